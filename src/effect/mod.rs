@@ -1,0 +1,11 @@
+//! The plain description of an effect: what a script declares, with no Lua in it.
+
+mod look;
+mod parameter;
+mod scene;
+
+pub(crate) use look::{Align, Blend, Look, Sprite, SpriteSource, TrailStyle};
+pub use parameter::Value;
+pub(crate) use parameter::{Parameter, Setting};
+pub use scene::Pose;
+pub(crate) use scene::{Camera, Object, ReloadMode, Scene};

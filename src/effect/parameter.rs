@@ -1,0 +1,122 @@
+//! Parameters: the values of a script that its user may change while it runs.
+
+use std::fmt;
+
+use glam::{Quat, Vec3};
+
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::math::color;
+
+/// A value that a host gives to a script, as a parameter or in an event.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A number.
+    Number(f64),
+    /// A boolean.
+    Bool(bool),
+    /// A `vec3`.
+    Vector(Vec3),
+    /// A linear colour, which scripts see as a `vec3`.
+    Color(Vec3),
+    /// A `quat`.
+    Rotation(Quat),
+    /// A string. Given to a parameter of another type, it is read as `--set` reads it.
+    Text(String),
+}
+
+macro_rules! value_from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Self {
+                Value::$variant(value.into())
+            }
+        }
+    )*};
+}
+value_from!(f64 => Number, f32 => Number, i32 => Number, bool => Bool, Vec3 => Vector, Quat => Rotation, &str => Text, String => Text);
+
+/// The form that `--set` reads back as the same value.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Number(number) => number.fmt(f),
+            Value::Bool(flag) => flag.fmt(f),
+            Value::Color(c) if color::parse_hex(&color::to_hex(*c)) == Some(*c) => color::to_hex(*c).fmt(f),
+            Value::Vector(v) | Value::Color(v) => write!(f, "{},{},{}", v.x, v.y, v.z),
+            Value::Rotation(q) => write!(f, "{},{},{},{}", q.x, q.y, q.z, q.w),
+            Value::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub default: Value,
+    pub value: Value,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    /// The strings allowed, for a `Text` parameter.
+    pub choices: Vec<String>,
+    pub doc: String,
+    /// The script's top level read it, so that a change needs a reload.
+    pub read_at_load: bool,
+}
+
+/// A parameter's value set by hand, which outlives a reload.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Setting {
+    pub name: String,
+    pub value: Value,
+    /// The script's default when it was set: a load with another default, or without the
+    /// parameter, drops the setting. With `None` it must apply, or the load fails.
+    pub over_default: Option<Value>,
+}
+
+impl Parameter {
+    /// Turns `value` into one of this parameter's type.
+    pub fn accept(&self, value: &Value) -> Result<Value> {
+        let refuse = |message| Fault::new(FaultKind::Argument, message);
+        let given = match (value, &self.default) {
+            (Value::Text(text), Value::Text(_)) if !self.choices.contains(text) => {
+                let choice = unknown_name("choice", text, &self.choices);
+                return Err(refuse(format!("parameter '{}': {choice}", self.name)));
+            }
+            (Value::Text(_), Value::Text(_)) => return Ok(value.clone()),
+            (Value::Text(text), _) => parse(text),
+            _ => Some(value.clone()),
+        };
+        let wanted = match (given, &self.default) {
+            (Some(Value::Number(n)), Value::Number(_)) if n.is_finite() => return Ok(n.into()),
+            (Some(Value::Bool(flag)), Value::Bool(_)) => return Ok(flag.into()),
+            (Some(Value::Vector(v) | Value::Color(v)), Value::Vector(_)) if v.is_finite() => {
+                return Ok(v.into());
+            }
+            (Some(Value::Vector(v) | Value::Color(v)), Value::Color(_)) if v.is_finite() => {
+                return Ok(Value::Color(v));
+            }
+            (_, Value::Number(_)) => "a finite number, such as 1.5",
+            (_, Value::Bool(_)) => "true or false",
+            (_, Value::Vector(_)) => "three numbers, such as 1,2,3",
+            (_, Value::Color(_)) => "a colour, such as #ff8800",
+            _ => "one of its choices",
+        };
+        Err(refuse(format!("parameter '{}' takes {wanted}, not '{value}'", self.name)))
+    }
+}
+
+fn parse(text: &str) -> Option<Value> {
+    if let Ok(flag) = text.trim().to_lowercase().parse() {
+        return Some(Value::Bool(flag));
+    }
+    if let Some(color) = color::parse_hex(text) {
+        return Some(Value::Color(color));
+    }
+    match text.split(',').map(str::trim).take(4).collect::<Vec<_>>()[..] {
+        [number] => number.parse().ok().map(Value::Number),
+        [x, y, z] => Some(Vec3::new(x.parse().ok()?, y.parse().ok()?, z.parse().ok()?).into()),
+        _ => None,
+    }
+}

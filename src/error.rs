@@ -1,0 +1,118 @@
+//! A fault: what went wrong, and where.
+
+use std::fmt;
+
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// The broad cause of a [`Fault`], for hosts that treat causes differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The script has a mistake in it, or raised an error.
+    Script,
+    /// A script, model or image is missing or damaged.
+    File,
+    /// The script went past one of its [`Limits`](crate::Limits).
+    Limit,
+    /// The host or the command line gave a name or value that the script does not take.
+    Argument,
+    /// The host stopped the work before it finished.
+    Cancelled,
+}
+
+/// An error in loading or running an effect. It displays as `file:line: message`.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Details {
+    kind: FaultKind,
+    message: String,
+    file: Option<String>,
+    line: Option<u32>,
+    source_line: Option<String>,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { kind, message, file: None, line: None, source_line: None }))
+    }
+
+    pub(crate) fn script(message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Script, message)
+    }
+
+    /// Places a fault that has no place yet; the innermost place wins.
+    pub(crate) fn at(mut self, file: &str, line: Option<u32>) -> Self {
+        if self.0.file.is_none() {
+            self.0.file = Some(file.to_owned());
+            self.0.line = line;
+        }
+        self
+    }
+
+    pub(crate) fn with_source_line(mut self, text: Option<String>) -> Self {
+        self.0.source_line = text;
+        self
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
+    }
+
+    /// The cause in words, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The script file at fault.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.0.line
+    }
+
+    /// The text of the line at fault.
+    pub fn source_line(&self) -> Option<&str> {
+        self.0.source_line.as_deref()
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file(), self.line()) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            _ => {}
+        }
+        f.write_str(self.message())
+    }
+}
+
+/// Words for a name that is not among `known`, offering the nearest one.
+pub(crate) fn unknown_name<S: AsRef<str>>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = S>,
+) -> String {
+    // A script can make a name of any length, and the distance is quadratic.
+    let name: String = name.chars().take(80).collect();
+    let lower = name.to_lowercase();
+    let likeness = |other: &str| {
+        let other = other.chars().take(80).collect::<String>().to_lowercase();
+        strsim::normalized_damerau_levenshtein(&lower, &other) + strsim::jaro_winkler(&lower, &other)
+    };
+    let nearest = known
+        .into_iter()
+        .map(|other| (likeness(other.as_ref()), other))
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    match nearest {
+        Some((_, other)) => format!("unknown {what} '{name}'; did you mean '{}'?", other.as_ref()),
+        None => format!("unknown {what} '{name}'; there are none"),
+    }
+}

@@ -1,0 +1,20 @@
+//! A live-coding particle runtime that compiles plain Lua hooks to vector code.
+
+#![warn(missing_docs)]
+
+mod assets;
+mod effect;
+mod error;
+mod limits;
+mod math;
+mod options;
+mod particles;
+mod runtime;
+
+pub use effect::{Pose, Value};
+pub use error::{Fault, FaultKind};
+pub use glam;
+pub use limits::Limits;
+pub use options::{Message, Options};
+pub use particles::AttributeType;
+pub use runtime::{Counts, Emitter, Particles, Values};

@@ -1,0 +1,3 @@
+//! Numbers: colours, hashed random draws, noise, easing, rotations and fast elementary functions.
+
+pub(crate) mod color;

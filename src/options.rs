@@ -1,0 +1,60 @@
+//! How an effect is run.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use crate::limits::Limits;
+
+/// A line that an effect has for its user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Message {
+    /// The script called `print`.
+    Print(String),
+    /// Births were skipped or particles removed; the effect runs on.
+    Warning(String),
+}
+
+impl Message {
+    pub(crate) fn write_to_stderr(&self) {
+        // A closed standard error is no reason to stop an effect.
+        let _ = match self {
+            Message::Print(text) => writeln!(std::io::stderr(), "{text}"),
+            Message::Warning(text) => writeln!(std::io::stderr(), "warning: {text}"),
+        };
+    }
+}
+
+/// How an effect is run. Start from `Options::default()` and set fields.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// The seed of every random number.
+    pub seed: u64,
+    /// Steps a second, from 1 to 10,000, in place of the script's own.
+    pub hz: Option<f64>,
+    /// Threads for a step; `None` uses every core. The results are the same at any count.
+    pub threads: Option<usize>,
+    /// Interpret every Lua hook rather than compiling it.
+    pub interpret: bool,
+    /// Keep each particle's position before the step, for drawing between steps.
+    pub keep_previous: bool,
+    /// Bounds on what the script may use.
+    pub limits: Limits,
+    /// Receives `print` output and warnings. The default writes them to standard error.
+    pub on_message: Arc<dyn Fn(Message) + Send + Sync>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            hz: None,
+            threads: None,
+            interpret: false,
+            keep_previous: false,
+            limits: Limits::default(),
+            on_message: Arc::new(|message| message.write_to_stderr()),
+        }
+    }
+}
