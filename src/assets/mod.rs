@@ -1,8 +1,13 @@
 //! Files, meshes and images, as plain data.
 
+mod cube_sphere;
 mod files;
+mod image;
+mod mesh;
+mod model;
+mod primitives;
 
 pub(crate) use files::{Files, MAX_SCRIPT_BYTES};
-
-pub(crate) struct Mesh;
-pub(crate) struct Image;
+pub(crate) use image::Image;
+pub(crate) use mesh::Mesh;
+pub(crate) use primitives::Primitive;

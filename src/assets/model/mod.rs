@@ -1,0 +1,76 @@
+//! Meshes from model files. All of a file's objects become one mesh; materials are not read.
+
+mod gltf;
+mod obj;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use glam::{Affine3A, Vec3};
+
+use super::Files;
+use super::mesh::{Geometry, Mesh, average_normals, reserve, validate};
+use crate::error::{Fault, FaultKind, Result};
+use crate::limits::{Budget, MIB};
+
+const MAX_FILE_BYTES: usize = 1024 * MIB;
+
+impl Mesh {
+    /// Reads OBJ, glTF or GLB. `center` moves the middle of the bounding box to the origin.
+    pub fn load(files: &Files, path: &Path, center: bool, budget: &Budget) -> Result<Mesh> {
+        let in_model = |fault: Fault| {
+            Fault::new(fault.kind(), format!("cannot load the model {}: {}", path.display(), fault.message()))
+        };
+        let bytes = files.read(path, MAX_FILE_BYTES)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let geometry = match extension.to_str() {
+            Some("obj") => obj::read(&bytes, budget),
+            Some("gltf" | "glb") => gltf::read(&bytes, files, path, budget),
+            _ => Err(damaged("only .obj, .gltf and .glb files can be read")),
+        };
+        geometry.and_then(|geometry| finish(geometry, center, budget)).map_err(in_model)
+    }
+}
+
+fn damaged(cause: impl Display) -> Fault {
+    Fault::new(FaultKind::File, cause.to_string())
+}
+
+fn finish(mut geometry: Geometry, center: bool, budget: &Budget) -> Result<Mesh> {
+    if geometry.triangles.is_empty() {
+        return Err(damaged("it has no faces"));
+    }
+    let lease = reserve(geometry.vertices.len(), geometry.triangles.len(), budget)?;
+    if center {
+        let corner = |pick| geometry.vertices.iter().copied().reduce(pick).unwrap_or_default();
+        let corners: [fn(Vec3, Vec3) -> Vec3; 2] = [Vec3::min, Vec3::max];
+        let middle: Vec3 = corners.map(|pick| corner(pick) * 0.5).iter().sum();
+        geometry.vertices.iter_mut().for_each(|vertex| *vertex -= middle);
+    }
+    Ok(Mesh::from_geometry(geometry, lease))
+}
+
+impl Geometry {
+    /// Adds one object of a file. Its normals may be missing or unusable.
+    fn append(&mut self, mut part: Geometry, transform: Affine3A) -> Result<()> {
+        part.vertices.iter_mut().for_each(|vertex| *vertex = transform.transform_point3(*vertex));
+        validate(&part.vertices, &part.triangles).map_err(damaged)?;
+        let determinant = transform.matrix3.determinant();
+        if determinant < 0.0 {
+            part.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        let turn = transform.matrix3.inverse().transpose();
+        let normals: Option<Vec<Vec3>> = part.normals.iter().map(|&n| (turn * n).try_normalize()).collect();
+        let normals = normals.filter(|normals| normals.len() == part.vertices.len()).unwrap_or_else(|| {
+            self.guessed_normals = true;
+            average_normals(&part.vertices, &part.triangles)
+        });
+        let first = self.vertices.len() as u32;
+        self.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+        self.vertices.extend(part.vertices);
+        self.normals.extend(normals);
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Wavefront OBJ.
+
+use glam::{Affine3A, Vec3};
+
+use super::damaged;
+use crate::assets::mesh::Geometry;
+use crate::error::Result;
+use crate::limits::Budget;
+
+/// What the parser and we hold for each word of the file, at the most.
+const BYTES_PER_WORD: usize = 48;
+/// Ear clipping is quadratic at worst; a larger face is taken to be convex.
+const MAX_CONCAVE_CORNERS: usize = 4096;
+
+pub(super) fn read(bytes: &[u8], budget: &Budget) -> Result<Geometry> {
+    let words = bytes.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).count();
+    let _while_parsing = budget.lease(words.saturating_mul(BYTES_PER_WORD) + bytes.len(), "reading it")?;
+    let options =
+        tobj::LoadOptions { single_index: true, triangulate: false, ignore_points: true, ignore_lines: true };
+    let text = shape_statements(&encoding_rs::UTF_8.decode(bytes).0)?;
+    let (models, _) =
+        tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default())).map_err(damaged)?;
+    let mut geometry = Geometry::default();
+    for tobj::Model { mesh, .. } in models {
+        let vectors = |numbers: &[f32]| numbers.chunks_exact(3).map(Vec3::from_slice).collect::<Vec<_>>();
+        let mut part = Geometry {
+            vertices: vectors(&mesh.positions),
+            normals: vectors(&mesh.normals),
+            ..Default::default()
+        };
+        let mut rest = mesh.indices.as_slice();
+        // The list of sizes is empty when every face is a triangle.
+        let mut sizes = mesh.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));
+        while let Some((face, after)) = sizes.next().and_then(|size| rest.split_at_checked(size)) {
+            triangulate(face, &part.vertices, &mut part.triangles);
+            rest = after;
+        }
+        geometry.append(part, Affine3A::IDENTITY)?;
+    }
+    Ok(geometry)
+}
+
+/// Keeps only what gives the shape, so that names, materials, colours and texture coordinates can
+/// neither fail the load nor split vertices. Indices are checked here, since tobj's arithmetic
+/// overflows on wild ones.
+fn shape_statements(text: &str) -> Result<String> {
+    let mut kept = String::new();
+    let (mut vertices, mut normals) = (0, 0);
+    // A negative index counts back from the latest; a positive one may still be to come.
+    let is_index =
+        |word: &str, so_far: i64| word.parse::<i32>().is_ok_and(|i| i != 0 && i64::from(i) >= -so_far);
+    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").split(['\n', '\r']) {
+        let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+        match words.next() {
+            Some(keyword @ ("v" | "vn")) => {
+                *(if keyword == "v" { &mut vertices } else { &mut normals }) += 1;
+                kept.push_str(keyword);
+                kept.extend(words.take(3).flat_map(|word| [" ", word]));
+            }
+            Some("f") if words.clone().count() >= 3 => {
+                kept.push('f');
+                for word in words {
+                    let mut indices = word.split('/');
+                    let (vertex, normal) =
+                        (indices.next().unwrap_or_default(), indices.nth(1).unwrap_or_default());
+                    if !is_index(vertex, vertices) || !(normal.is_empty() || is_index(normal, normals)) {
+                        return Err(damaged(format!(
+                            "a face has the corner '{word:.40}', which names no vertex or normal"
+                        )));
+                    }
+                    kept.extend([" ", vertex, "//", normal]);
+                }
+            }
+            Some("o" | "g") => kept.push('o'),
+            _ => continue,
+        }
+        kept.push('\n');
+    }
+    Ok(kept)
+}
+
+fn triangulate(face: &[u32], vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) {
+    let point = |corner: usize| vertices[face[corner % face.len()] as usize];
+    let fan = (2..face.len()).map(|last| [0, last - 1, last]);
+    let area = |[a, b, c]: [usize; 3]| (point(b) - point(a)).cross(point(c) - point(a));
+    let normal: Vec3 = fan.clone().map(area).sum();
+    let fan_folds_over = fan.clone().any(|corners| area(corners).dot(normal) < 0.0);
+    let clipped = normal
+        .try_normalize()
+        .filter(|_| fan_folds_over && face.len() <= MAX_CONCAVE_CORNERS)
+        .and_then(|normal| {
+            let (u, v) = normal.any_orthonormal_pair();
+            let flat =
+                (0..face.len()).flat_map(|corner| [u, v].map(|axis| f64::from(point(corner).dot(axis))));
+            earcutr::earcut(&flat.collect::<Vec<_>>(), &[], 2).ok()
+        });
+    match clipped {
+        Some(corners) => triangles.extend(corners.as_chunks().0.iter().map(|&[a, b, c]| {
+            let wound = if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] };
+            wound.map(|corner| face[corner])
+        })),
+        None => triangles.extend(fan.map(|corners| corners.map(|corner| face[corner]))),
+    }
+}

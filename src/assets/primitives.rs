@@ -1,0 +1,171 @@
+//! The built-in shapes. Each is one unit across, centred on the origin, with its axis along y.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, Vec2, Vec3, vec2, vec3};
+
+use super::mesh::{Geometry, Mesh, reserve};
+use crate::error::{Fault, Result};
+use crate::limits::Budget;
+
+/// Steps around the axis of a round shape.
+const SEGMENTS: u32 = 32;
+const TORUS_TUBE_RADIUS: f32 = 0.15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    Cube,
+    Sphere,
+    Cone,
+    Cylinder,
+    Torus,
+    Octahedron,
+}
+
+impl Mesh {
+    pub fn primitive(primitive: Primitive, budget: &Budget) -> Result<Mesh> {
+        let mut shape = Geometry::default();
+        match primitive {
+            Primitive::Cube => shape.add_cube(),
+            Primitive::Octahedron => shape.add_octahedron(),
+            Primitive::Sphere => shape.add_revolved((0..=16).map(|ring| {
+                let latitude = on_circle(PI * (f64::from(ring) / 16.0 - 0.5));
+                (latitude * 0.5, latitude)
+            })),
+            Primitive::Torus => shape.add_revolved((0..=16).map(|ring| {
+                let outward = on_circle(TAU * f64::from(ring) / 16.0);
+                (vec2(0.5 - TORUS_TUBE_RADIUS, 0.0) + outward * TORUS_TUBE_RADIUS, outward)
+            })),
+            Primitive::Cone => shape.add_revolved_edges(&[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.0, 0.5)]),
+            Primitive::Cylinder => {
+                shape.add_revolved_edges(&[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(0.0, 0.5)])
+            }
+        }
+        let lease = reserve(shape.vertices.len(), shape.triangles.len(), budget)?;
+        Ok(Mesh::from_geometry(shape, lease))
+    }
+
+    /// A regular polygon that faces +z, with a corner at the top.
+    pub fn polygon(sides: usize, budget: &Budget) -> Result<Mesh> {
+        if sides < 3 {
+            return Err(Fault::script(format!("a polygon needs at least 3 sides, not {sides}")));
+        }
+        let lease = reserve(sides, sides - 2, budget)?;
+        let corner = |index| on_circle(TAU * (index as f64 / sides as f64 + 0.25)).extend(0.0) * 0.5;
+        let geometry = Geometry {
+            vertices: (0..sides).map(corner).collect(),
+            normals: vec![Vec3::Z; sides],
+            triangles: (2..sides as u32).map(|last| [0, last - 1, last]).collect(),
+            guessed_normals: false,
+        };
+        Ok(Mesh::from_geometry(geometry, lease))
+    }
+}
+
+/// Exact at the quarter turns, so that poles close and rings meet.
+fn on_circle(angle: f64) -> Vec2 {
+    DVec2::from_angle(angle).map(|c| if c.abs() < 1e-12 { 0.0 } else { c }).as_vec2()
+}
+
+impl Geometry {
+    fn add_flat_face(&mut self, corners: &[Vec3]) {
+        let first = self.vertices.len() as u32;
+        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize();
+        self.vertices.extend(corners);
+        self.normals.resize(self.vertices.len(), normal);
+        self.triangles.extend((first + 2..self.vertices.len() as u32).map(|last| [first, last - 1, last]));
+    }
+
+    fn add_cube(&mut self) {
+        for out in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
+            let a = vec3(out.y, out.z, out.x);
+            let b = out.cross(a);
+            self.add_flat_face(&[out - a - b, out + a - b, out + a + b, out - a + b].map(|c| c * 0.5));
+        }
+    }
+
+    fn add_octahedron(&mut self) {
+        for octant in 0..8 {
+            let [x, y, z] = [0, 1, 2].map(|axis| Vec3::AXES[axis] * (0.5 - (octant >> axis & 1) as f32));
+            self.add_flat_face(&if x.cross(y).dot(z) > 0.0 { [x, y, z] } else { [x, z, y] });
+        }
+    }
+
+    /// Revolves an outline whose corners stay sharp.
+    fn add_revolved_edges(&mut self, outline: &[Vec2]) {
+        for edge in outline.windows(2) {
+            let normal = -(edge[1] - edge[0]).perp().normalize();
+            self.add_revolved(edge.iter().map(|&point| (point, normal)));
+        }
+    }
+
+    /// Turns a profile about y. Its points and normals are (distance from the axis, height), and
+    /// it runs anticlockwise.
+    fn add_revolved(&mut self, profile: impl Iterator<Item = (Vec2, Vec2)>) {
+        let mut lower_radius = None;
+        for (point, normal) in profile {
+            let upper = self.vertices.len() as u32;
+            for segment in 0..SEGMENTS {
+                let around = on_circle(TAU * f64::from(segment) / f64::from(SEGMENTS));
+                let turn = |v: Vec2| vec3(v.x * around.y, v.y, v.x * around.x);
+                self.vertices.push(turn(point));
+                self.normals.push(turn(normal));
+            }
+            let Some(lower_radius) = lower_radius.replace(point.x) else { continue };
+            let lower = upper - SEGMENTS;
+            for this in 0..SEGMENTS {
+                let next = (this + 1) % SEGMENTS;
+                if lower_radius > 0.0 {
+                    self.triangles.push([lower + this, lower + next, upper + next]);
+                }
+                if point.x > 0.0 {
+                    self.triangles.push([lower + this, upper + next, upper + this]);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::FaultKind;
+
+    #[test]
+    fn each_primitive_is_one_unit_across_faces_outward_and_has_its_volume() {
+        let volumes = [
+            (Primitive::Cube, 1.0),
+            (Primitive::Sphere, PI / 6.0),
+            (Primitive::Cone, PI / 12.0),
+            (Primitive::Cylinder, PI / 4.0),
+            (Primitive::Torus, 2.0 * PI * PI * 0.35 * 0.15 * 0.15),
+            (Primitive::Octahedron, 1.0 / 6.0),
+        ];
+        for (primitive, volume) in volumes {
+            let mesh = Mesh::primitive(primitive, &Budget::new(1)).unwrap();
+            let reach = mesh.vertices().iter().fold(Vec3::ZERO, |reach, vertex| reach.max(vertex.abs()));
+            assert_eq!((reach.x, reach.max_element()), (0.5, 0.5), "{primitive:?}");
+            assert!((mesh.volume() / volume - 1.0).abs() < 0.04, "{primitive:?}: {}", mesh.volume());
+            assert!(mesh.normals_follow_winding(), "{primitive:?}");
+            assert!(mesh.normals().iter().all(|normal| normal.is_normalized()), "{primitive:?}");
+        }
+    }
+
+    #[test]
+    fn a_polygon_faces_z_and_has_the_area_of_its_formula() {
+        for sides in [3, 4, 7, 64] {
+            let mesh = Mesh::polygon(sides, &Budget::new(1)).unwrap();
+            let area = sides as f64 / 8.0 * (TAU / sides as f64).sin();
+            assert!((mesh.area() - area).abs() < 1e-6);
+            assert!(mesh.normals_follow_winding() && mesh.normals()[0] == Vec3::Z);
+        }
+    }
+
+    #[test]
+    fn a_polygon_of_too_few_or_too_many_sides_is_refused() {
+        let fault = |sides, mib| Mesh::polygon(sides, &Budget::new(mib)).unwrap_err();
+        assert_eq!(fault(2, 1).message(), "a polygon needs at least 3 sides, not 2");
+        assert!(fault(1_000_000_000, 4096).message().contains("--max-data"));
+        assert_eq!(fault(usize::MAX, usize::MAX).kind(), FaultKind::Limit);
+    }
+}
