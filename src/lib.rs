@@ -3,9 +3,13 @@
 #![warn(missing_docs)]
 
 mod assets;
+#[doc(hidden)]
+pub mod cli;
 mod effect;
 mod error;
+mod export;
 mod limits;
+mod live;
 mod math;
 mod options;
 mod particles;
@@ -15,6 +19,7 @@ pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;
 pub use limits::Limits;
+pub use live::{Effect, Source, builtin_names};
 pub use options::{Message, Options};
 pub use particles::AttributeType;
 pub use runtime::{Counts, Emitter, Particles, Values};

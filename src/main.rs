@@ -1,1 +1,5 @@
-fn main(){}
+//! The `ennead` command.
+
+fn main() -> std::process::ExitCode {
+    ennead::cli::main()
+}

@@ -1,0 +1,53 @@
+//! The `ennead` command: one file for each subcommand.
+
+mod bench;
+mod check;
+mod failure;
+mod flags;
+mod new;
+mod script;
+mod sim;
+mod watchdog;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::live::builtin_names;
+
+/// A live-coding particle runtime. Write an effect in Lua, save it, and watch it change.
+#[derive(Parser)]
+#[command(name = "ennead", version, after_help = after_help())]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a starter script, with completion for your editor
+    New(new::Args),
+    /// Load and run scripts, and tell how each hook runs
+    Check(check::Args),
+    /// Run an effect with no window, and print or save its state
+    Sim(sim::Args),
+    /// Time an effect's steps
+    Bench(bench::Args),
+}
+
+fn after_help() -> String {
+    let names = builtin_names().collect::<Vec<_>>().join(", ");
+    format!("With no command, the viewer opens on sphere_flow.\n\nBuilt-in effects: {names}")
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        None => Err(anyhow::anyhow!("this build has no viewer; check, sim, bench and new work without it")),
+        Some(Command::New(args)) => new::run(args),
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Sim(args)) => sim::run(args),
+        Some(Command::Bench(args)) => bench::run(args),
+    };
+    ExitCode::from(outcome.map_or_else(|error| failure::report(&error), |()| 0))
+}

@@ -1,0 +1,58 @@
+//! `ennead new`: a first script, and completion for it in the user's editor.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::cli::failure::usage;
+use crate::live::builtin_text;
+
+const STARTER: &str = include_str!("templates/starter.lua");
+
+/// The Lua language server reads both from the folder that the editor opens.
+const EDITOR_FILES: [(&str, &str); 2] = [
+    ("ennead.d.lua", include_str!("../script/lua/annotations.lua")),
+    (".luarc.json", include_str!("templates/luarc.json")),
+];
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The script to write, such as sparks.lua; it must not exist yet
+    file: PathBuf,
+    /// Copy this built-in effect instead of the starter
+    #[arg(long, value_name = "NAME")]
+    from: Option<String>,
+}
+
+pub(super) fn run(Args { file, from }: Args) -> Result<()> {
+    let text = from.as_deref().map_or(Ok(STARTER), builtin_text).map_err(|fault| usage(fault.message()))?;
+    if let Some(folder) = file.parent() {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    }
+    if !write_new(&file, text)? {
+        bail!("{} already exists, and is left as it is", file.display());
+    }
+    let mut report = format!("wrote {}\n", file.display());
+    for (name, text) in EDITOR_FILES {
+        let path = file.with_file_name(name);
+        if write_new(&path, text)? {
+            report += &format!("wrote {} (for completion in your editor)\n", path.display());
+        }
+    }
+    let shown = file.to_string_lossy();
+    let quoted = shlex::try_quote(&shown)?;
+    Ok(writeln!(io::stdout(), "{report}Open it with: ennead run {quoted}")?)
+}
+
+/// Returns false, having touched nothing, if something is in the way.
+fn write_new(path: &Path, text: &str) -> Result<bool> {
+    let written = match File::create_new(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
+        Err(error) => Err(error),
+        Ok(mut file) => file.write_all(text.as_bytes()).inspect_err(|_| drop(std::fs::remove_file(path))),
+    };
+    written.map(|()| true).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,105 @@
+//! `ennead sim`: an effect's state, with no window.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::failure::usage;
+use crate::cli::flags::{self, RunFlags};
+use crate::export::{AtomicFile, NumberedPath, StateFormat};
+use crate::live::Effect;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A script's path, or the name of a built-in effect
+    script: PathBuf,
+    /// Seconds to run, counted from the end of the prewarm
+    #[arg(long, value_name = "T", value_parser = flags::seconds, allow_negative_numbers = true)]
+    time: f64,
+    /// Give the state every S seconds, as well as at the end
+    #[arg(long, value_name = "S", value_parser = flags::positive_seconds, allow_negative_numbers = true)]
+    every: Option<f64>,
+    /// Leave out the particles
+    #[arg(long)]
+    summary: bool,
+    /// Write a .json, .csv or .ply file; with --every, numbered ones such as state_%04d.ply
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let mut output = Output::new(&args)?;
+    let mut effect = args.flags.load(&args.script)?;
+    while !output.offer(&effect)? {
+        effect.step()?;
+    }
+    Ok(())
+}
+
+/// Where the state goes, and when.
+struct Output {
+    format: StateFormat,
+    target: Target,
+    every: Option<f64>,
+    end: Option<f64>,
+    written: u64,
+}
+
+enum Target {
+    Stdout,
+    File(PathBuf),
+    Numbered(NumberedPath),
+}
+
+impl Output {
+    fn new(args: &Args) -> Result<Self> {
+        let (format, target) = match &args.out {
+            None => (StateFormat::Json, Target::Stdout),
+            Some(path) => {
+                let unknown = || usage(format!("--out writes .json, .csv or .ply, not {}", path.display()));
+                let target = NumberedPath::parse(path).map_or(Target::File(path.clone()), Target::Numbered);
+                (StateFormat::of(path).ok_or_else(unknown)?, target)
+            }
+        };
+        let format = match format {
+            StateFormat::Json if args.summary => StateFormat::Summary,
+            _ if args.summary => return Err(usage("--summary is for JSON: CSV and PLY hold only particles")),
+            format => format,
+        };
+        if args.every.is_some() && matches!(target, Target::File(_)) {
+            return Err(usage("with --every, --out needs a place for the number, such as state_%04d.ply"));
+        }
+        let output = Self { format, target, every: args.every, end: Some(args.time), written: 0 };
+        // A missing folder is better found before a long run than after it.
+        output.next_file()?;
+        Ok(output)
+    }
+
+    fn next_file(&self) -> Result<Option<AtomicFile>> {
+        match &self.target {
+            Target::Stdout => Ok(None),
+            Target::File(path) => AtomicFile::create(path).map(Some),
+            Target::Numbered(paths) => AtomicFile::create(&paths.nth(self.written + 1)).map(Some),
+        }
+    }
+
+    /// Writes the state if it is due at this step, and returns whether the run is over.
+    fn offer(&mut self, effect: &Effect) -> Result<bool> {
+        let is_over = self.end.is_some_and(|end| effect.steps() >= effect.steps_in(end));
+        if is_over || self.every.is_some_and(|every| is_nearest_to_a_multiple(effect, every)) {
+            match self.next_file()? {
+                Some(file) => file.finish_with(|file| Ok(self.format.write(effect, file)?))?,
+                None => self.format.write(effect, &mut std::io::stdout().lock())?,
+            }
+            self.written += 1;
+        }
+        Ok(is_over)
+    }
+}
+
+fn is_nearest_to_a_multiple(effect: &Effect, seconds: f64) -> bool {
+    let (step, period) = (effect.steps() as f64, (seconds * effect.hz()).max(1.0));
+    step > 0.0 && ((step / period).round() * period).round() == step
+}

@@ -1,0 +1,111 @@
+//! Files that appear whole or not at all.
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempPath;
+
+/// The shell's status for a program ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+/// Temporary files that an abrupt exit must remove, since no destructor will run.
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends the process from any thread.
+pub(crate) fn exit_discarding_unfinished(status: i32) -> ! {
+    // The lock is held to the end, so that no other thread begins a new file.
+    let paths = unfinished();
+    for path in paths.iter() {
+        let _ = std::fs::remove_file(path);
+    }
+    std::process::exit(status)
+}
+
+/// A file written under a temporary name beside its destination, which it replaces on `commit`.
+/// Dropping it, Ctrl-C and SIGTERM remove it and leave the destination as it was.
+pub(crate) struct AtomicFile {
+    destination: PathBuf,
+    writer: BufWriter<std::fs::File>,
+    temporary: TempPath,
+    _listed: Listed,
+}
+
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().retain(|path| *path != self.0);
+    }
+}
+
+impl AtomicFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        static HANDLER: Once = Once::new();
+        // Without the handler the worst that can happen is a stray hidden file.
+        HANDLER.call_once(|| drop(ctrlc::set_handler(|| exit_discarding_unfinished(INTERRUPTED))));
+        Self::beside(path).with_context(|| cannot_write(path))
+    }
+
+    fn beside(path: &Path) -> Result<Self> {
+        // Writing to a link replaces what it points to, not the link.
+        let destination =
+            if path.is_symlink() { path.canonicalize().unwrap_or(path.into()) } else { path.into() };
+        let folder = destination.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+        let existing = destination.metadata().ok();
+        ensure!(existing.as_ref().is_none_or(|file| file.is_file()), "it is not a regular file");
+
+        let mut suffix = OsString::from(".");
+        suffix.push(path.extension().unwrap_or("tmp".as_ref()));
+        let mut listed = unfinished();
+        let (file, temporary) = (tempfile::Builder::new().prefix(".ennead-").suffix(&suffix))
+            .make_in(folder, |path| std::fs::File::create_new(path))?
+            .into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        listed.push(temporary.to_path_buf());
+        let _listed = Listed(temporary.to_path_buf());
+        Ok(Self { destination, writer: BufWriter::with_capacity(1 << 16, file), temporary, _listed })
+    }
+
+    /// The temporary name, for another program to write to. It has the destination's extension.
+    pub fn temporary_path(&self) -> &Path {
+        &self.temporary
+    }
+
+    /// Writes the contents with `write`, then commits.
+    pub fn finish_with(mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        write(&mut self).with_context(|| cannot_write(&self.destination))?;
+        self.commit()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Self { destination, writer, temporary, _listed } = self;
+        let finish = || {
+            writer.into_inner()?.sync_all()?;
+            temporary.persist(&destination).map_err(|failure| failure.error)
+        };
+        finish().with_context(|| cannot_write(&destination))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}

@@ -1,0 +1,38 @@
+//! The effects that ship inside the library: one for each file in `scripts/`.
+
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+
+macro_rules! builtins {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../scripts/", $name, ".lua")))),*]
+    };
+}
+
+/// In the order that lists show them.
+#[rustfmt::skip]
+const BUILTINS: &[(&str, &str)] = builtins![
+];
+
+/// The names that [`Source::builtin`](crate::Source::builtin) takes.
+pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().map(|(name, _)| *name)
+}
+
+pub(crate) fn builtin_text(name: &str) -> Result<&'static str> {
+    let found = BUILTINS.iter().find(|(other, _)| *other == name).map(|(_, text)| *text);
+    found.ok_or_else(|| Fault::new(FaultKind::File, unknown_name("built-in effect", name, builtin_names())))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn the_list_matches_the_scripts_folder() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts"));
+        let on_disk: BTreeSet<String> = (folder.into_iter().flatten())
+            .filter_map(|entry| Some(entry.ok()?.file_name().to_str()?.strip_suffix(".lua")?.to_owned()))
+            .collect();
+        assert_eq!(super::builtin_names().map(str::to_owned).collect::<BTreeSet<_>>(), on_disk);
+    }
+}

@@ -1,0 +1,211 @@
+//! The effect that a host program holds.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use glam::{Vec2, Vec3};
+
+use crate::assets::Files;
+use crate::effect::{Pose, Value};
+use crate::error::{Fault, FaultKind, Result};
+use crate::live::{Job, Monitor, Recipe, Source};
+use crate::options::Options;
+use crate::runtime::{Emitter, Input, Runtime};
+
+/// Sums of frame times that miss a step's end by less than this share of a step reach it.
+const ROUNDING: f64 = 1e-4;
+
+/// A running script and its particles. It is `Send`.
+///
+/// ```
+/// use ennead::{Effect, Options, Source};
+///
+/// let script = "fx.emitter { name = 'sparks', rate = 100, init = { lifetime = 5 } }";
+/// let mut effect = Effect::load(Source::text("sparks.lua", script), Options::default())?;
+/// effect.advance(0.5)?;
+/// assert_eq!(effect.emitter("sparks").unwrap().counts().alive, 50);
+/// # Ok::<(), ennead::Fault>(())
+/// ```
+pub struct Effect {
+    pub(crate) runtime: Runtime,
+    pub(crate) recipe: Recipe,
+    pub(crate) monitor: Monitor,
+    pub(super) hz: f64,
+    /// The part of a step that `advance` has been given and has not used.
+    pub(super) owed: f64,
+    pub(super) fault: Option<Fault>,
+    /// The particles are what a run of the recipe from 0 would give; an edit in `keep` mode ends that.
+    pub(super) straight: bool,
+    /// The files of the last reload, if it failed.
+    pub(super) rejected: Option<Files>,
+}
+
+impl Effect {
+    /// Loads the script at `path` with the default options.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
+        Self::load(Source::file(path), Options::default())
+    }
+
+    /// Loads a script and runs its `prewarm`.
+    pub fn load(source: Source, options: Options) -> Result<Self> {
+        Self::load_with(source, options, &[])
+    }
+
+    /// Loads a script with some of its parameters set from the start, as `--set` does.
+    pub fn load_with(source: Source, options: Options, parameters: &[(&str, Value)]) -> Result<Self> {
+        let parameters = parameters.iter().map(|(name, value)| (name.to_string(), value.clone()));
+        Self::start(Recipe::new(&source.0, options, parameters), &Monitor::default())
+    }
+
+    /// Takes one fixed step. A fault pauses the effect: each later step returns the same fault,
+    /// until a reload, restart or seek succeeds.
+    pub fn step(&mut self) -> Result<()> {
+        if self.fault.is_none() {
+            self.fault = self.take_step().err();
+        }
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// Takes the steps that fit in `seconds` and keeps the rest for the next call, so that the
+    /// result does not depend on the host's frame rate. Returns how many it took.
+    pub fn advance(&mut self, seconds: f64) -> Result<u64> {
+        let owed = self.owed + checked_time(seconds)? * self.hz;
+        let steps = (owed + ROUNDING).floor();
+        self.fault.clone().map_or(Ok(()), Err)?;
+        (0..steps as u64).try_for_each(|_| self.step())?;
+        self.owed = owed - steps;
+        Ok(steps as u64)
+    }
+
+    /// The share of a step that [`advance`](Self::advance) has left over, from 0 to 1. Draw
+    /// particles that far from their previous positions to their present ones.
+    pub fn fraction(&self) -> f32 {
+        self.owed.clamp(0.0, 1.0) as f32
+    }
+
+    /// Seconds run, not counting the `prewarm`.
+    pub fn time(&self) -> f64 {
+        self.recipe.time
+    }
+
+    /// Steps a second.
+    pub fn hz(&self) -> f64 {
+        self.hz
+    }
+
+    /// The fault that has paused the effect, if one has.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.fault.as_ref()
+    }
+
+    /// Whether nothing is alive and the script can add nothing more.
+    pub fn has_ended(&self) -> bool {
+        self.runtime.has_ended()
+    }
+
+    /// The emitters, in the order declared.
+    pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {
+        self.runtime.emitters()
+    }
+
+    /// The emitter of that name.
+    pub fn emitter(&self, name: &str) -> Option<Emitter<'_>> {
+        self.emitters().find(|emitter| emitter.name() == name)
+    }
+
+    /// The pose of the `fx.object` of that name.
+    pub fn object(&self, name: &str) -> Option<Pose> {
+        self.runtime.objects().iter().find(|object| object.name == name).map(|object| object.pose)
+    }
+
+    /// Each parameter's name and value, in source order.
+    pub fn parameters(&self) -> Vec<(String, Value)> {
+        self.described_parameters().into_iter().map(|parameter| (parameter.name, parameter.value)).collect()
+    }
+
+    /// Sets a parameter for the next step, and reloads the script if its top level read it.
+    /// The value outlives reloads, until the script's default changes.
+    pub fn set_parameter(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
+        match self.change_parameter(name, &value.into())? {
+            Some(job) => self.work(job),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets `fx.input.mouse` (from 0 to 1, origin bottom left) and `fx.input.pointer`. Without a
+    /// `pointer`, it is worked out from the script's camera.
+    pub fn set_mouse(&mut self, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
+        self.input(Input::Mouse { mouse, pointer })
+    }
+
+    /// Presses or releases a key or mouse button, such as `"w"`, `"space"` or `"mouse_left"`.
+    pub fn set_button(&mut self, name: &str, down: bool) -> Result<()> {
+        self.input(Input::Button { name: name.into(), down })
+    }
+
+    /// Sends an event to the script's `fx.on(name, ...)` handlers, which run in the next step.
+    pub fn send(&mut self, name: &str, values: &[(&str, Value)]) -> Result<()> {
+        let values = values.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
+        self.input(Input::Event { name: name.into(), values })
+    }
+
+    /// Moves an emitter to `pose` over the next step, with births spread along the way.
+    /// The pose outlives reloads.
+    pub fn set_pose(&mut self, emitter: &str, pose: Pose) -> Result<()> {
+        self.input(Input::Pose { emitter: emitter.into(), pose, teleport: false })
+    }
+
+    /// Moves an emitter to `pose` at once, with no births on the way.
+    pub fn teleport(&mut self, emitter: &str, pose: Pose) -> Result<()> {
+        self.input(Input::Pose { emitter: emitter.into(), pose, teleport: true })
+    }
+
+    /// Reads the script, its modules and its assets again, and reloads if any has changed since
+    /// the last attempt. Returns whether it reloaded. After an error the old script runs on.
+    pub fn reload(&mut self) -> Result<bool> {
+        if self.rejected.as_ref().is_some_and(|files| !files.changed_on_disk()) {
+            return Ok(false);
+        }
+        self.rejected = None;
+        if !self.recipe.files.changed_on_disk() {
+            return Ok(false);
+        }
+        let files = self.recipe.files.afresh();
+        self.work(Job::Edit(files.clone())).inspect_err(|_| self.rejected = Some(files))?;
+        Ok(true)
+    }
+
+    /// Reloads from another source, as if it had been saved over the script.
+    /// After an error the old script runs on.
+    pub fn reload_from(&mut self, source: Source) -> Result<()> {
+        self.work(Job::Edit(source.0.afresh()))?;
+        self.rejected = None;
+        Ok(())
+    }
+
+    /// Begins again at time 0, with the present parameters, input and poses.
+    pub fn restart(&mut self) -> Result<()> {
+        self.work(Job::Start)
+    }
+
+    /// Gives the state that a straight run has at `time`, with input, events and parameter changes
+    /// replayed as they happened. Going back runs the script again from 0. Steps then go on
+    /// replaying the record, until a new input replaces the rest of it.
+    pub fn seek(&mut self, time: f64) -> Result<()> {
+        if self.can_step_to(checked_time(time)?) { self.run_to(time) } else { self.work(Job::Seek(time)) }
+    }
+}
+
+fn checked_time(seconds: f64) -> Result<f64> {
+    if seconds.is_finite() && seconds >= 0.0 {
+        return Ok(seconds);
+    }
+    Err(Fault::new(FaultKind::Argument, format!("a time must be finite and not negative, not {seconds}")))
+}
+
+impl fmt::Debug for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let script = self.recipe.files.main_path();
+        f.debug_struct("Effect").field("script", &script).field("time", &self.time()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,219 @@
+//! The inner workings of an [`Effect`]: beginning a run, recording and replaying changes, and
+//! taking on a finished job.
+
+use std::time::Instant;
+
+use crate::effect::{Parameter, Setting, Value};
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::live::history::Change;
+use crate::live::job::{Job, Loaded, Swap, load};
+use crate::live::recipe::applicable;
+use crate::live::{Effect, Monitor, Recipe};
+use crate::runtime::{Input, Runtime, Script};
+
+/// No machine steps faster, so a prewarm that would need to is refused without trying.
+const MOST_STEPS_A_SECOND: f64 = 1e7;
+
+impl Effect {
+    pub(crate) fn start(recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
+        let recipe = recipe.restarted();
+        Effect::begin(load(&recipe, 0.0, monitor)?, recipe, monitor)
+    }
+
+    /// Starts `script` at time 0 and runs its prewarm.
+    pub(super) fn begin(script: Script, recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
+        let mut effect = Effect::around(Runtime::start(script), recipe, monitor.clone());
+        effect.prewarm()?;
+        effect.recipe.origin = effect.runtime.time();
+        effect.replay_due_changes()?;
+        Ok(effect)
+    }
+
+    pub(super) fn around(mut runtime: Runtime, mut recipe: Recipe, monitor: Monitor) -> Effect {
+        let (scene, parameters) = (runtime.scene(), runtime.parameters());
+        recipe.script_mode = scene.reload;
+        recipe.first.reconcile(&parameters);
+        recipe.present.reconcile(&parameters);
+        recipe.present.inputs.retain(|input| runtime.input(input.clone()).is_ok());
+        Effect {
+            runtime,
+            recipe,
+            monitor,
+            hz: scene.hz,
+            owed: 0.0,
+            fault: None,
+            straight: true,
+            rejected: None,
+        }
+    }
+
+    /// The prewarm is part of the load, so all its steps share one time limit.
+    fn prewarm(&mut self) -> Result<()> {
+        let (seconds, limit) = (self.runtime.scene().prewarm, self.recipe.options.limits.seconds);
+        let (steps, began) = (self.steps_in(seconds), Instant::now());
+        for _ in 0..steps {
+            if steps as f64 > limit * MOST_STEPS_A_SECOND || began.elapsed().as_secs_f64() > limit {
+                let message = format!(
+                    "a prewarm of {seconds} s takes longer than the time limit of {limit} s (--max-seconds)"
+                );
+                return Err(Fault::new(FaultKind::Limit, message).at(&self.recipe.script_name(), None));
+            }
+            self.monitor.timed(|| self.runtime.step())?;
+        }
+        Ok(())
+    }
+
+    /// The whole number of steps nearest to `seconds`.
+    pub(crate) fn steps_in(&self, seconds: f64) -> u64 {
+        (seconds * self.hz).round() as u64
+    }
+
+    /// Steps since the end of the prewarm.
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps_in(self.runtime.time() - self.recipe.origin)
+    }
+
+    pub(super) fn take_step(&mut self) -> Result<()> {
+        self.monitor.timed(|| self.runtime.step())?;
+        self.recipe.time = self.steps() as f64 / self.hz;
+        self.replay_due_changes()
+    }
+
+    /// Steps on to the step nearest `time`, if that is still ahead.
+    pub(crate) fn run_to(&mut self, time: f64) -> Result<()> {
+        let steps = self.steps_in(time).saturating_sub(self.steps());
+        for done in 0..steps {
+            self.monitor.set_progress(done as f32 / steps as f32);
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn input(&mut self, input: Input) -> Result<()> {
+        self.runtime.input(input.clone())?;
+        self.recipe.present.note(&input);
+        self.recipe.history.record(self.recipe.time, Change::Input(input));
+        Ok(())
+    }
+
+    /// The script's parameters, with the values that the next step will see.
+    pub(crate) fn described_parameters(&self) -> Vec<Parameter> {
+        let mut parameters = self.runtime.parameters();
+        for parameter in &mut parameters {
+            let setting = self.recipe.present.settings.iter().find(|setting| setting.name == parameter.name);
+            parameter.value = setting.map_or(&parameter.default, |setting| &setting.value).clone();
+        }
+        parameters
+    }
+
+    /// Changes a parameter now, or returns the job that will if it needs a reload.
+    pub(crate) fn change_parameter(&mut self, name: &str, value: &Value) -> Result<Option<Job>> {
+        let parameters = self.described_parameters();
+        let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
+            let names = parameters.iter().map(|parameter| &parameter.name);
+            return Err(Fault::new(FaultKind::Argument, unknown_name("parameter", name, names)));
+        };
+        let value = parameter.accept(value)?;
+        if value == parameter.value {
+            return Ok(None);
+        }
+        let setting = Setting { name: name.into(), value, over_default: Some(parameter.default.clone()) };
+        // The old value may be what caused the fault, and only a load clears one.
+        if parameter.read_at_load || self.fault.is_some() {
+            return Ok(Some(Job::Set(setting)));
+        }
+        self.runtime.input(Input::Parameter { name: name.into(), value: setting.value.clone() })?;
+        self.recipe.present.set(setting.clone());
+        self.recipe.history.record(self.recipe.time, Change::Parameter { setting, reloaded_at: None });
+        Ok(None)
+    }
+
+    fn replay_due_changes(&mut self) -> Result<()> {
+        // Half a step of slack puts a change recorded at another `hz` on its nearest step.
+        while let Some(change) = self.recipe.history.next_due(self.recipe.time + 0.5 / self.hz) {
+            match change {
+                // An edit may have taken away the emitter that this input names.
+                Change::Input(input) if self.runtime.input(input.clone()).is_ok() => {
+                    self.recipe.present.note(&input);
+                }
+                Change::Parameter { setting, reloaded_at } => self.replay_setting(&setting, reloaded_at)?,
+                Change::Input(_) | Change::Nothing => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn replay_setting(&mut self, setting: &Setting, reloaded_at: Option<f64>) -> Result<()> {
+        let parameters = self.described_parameters();
+        let Some(setting) = applicable(setting, &parameters) else { return Ok(()) };
+        let changed =
+            |parameter: &&Parameter| parameter.name == setting.name && parameter.value != setting.value;
+        let Some(parameter) = parameters.iter().find(changed) else { return Ok(()) };
+        self.recipe.present.set(setting.clone());
+        if parameter.read_at_load {
+            let script = load(&self.recipe, reloaded_at.unwrap_or(self.recipe.clock()), &self.monitor)?;
+            self.swap(script);
+            Ok(())
+        } else {
+            self.runtime.input(Input::Parameter { name: setting.name, value: setting.value })
+        }
+    }
+
+    fn swap(&mut self, script: Script) {
+        self.runtime.swap(script);
+        let scene = self.runtime.scene();
+        (self.hz, self.recipe.script_mode) = (scene.hz, scene.reload);
+        self.recipe.present.reconcile(&self.runtime.parameters());
+        let is_pose = |input: &Input| matches!(input, Input::Pose { .. });
+        self.recipe
+            .present
+            .inputs
+            .retain(|input| !is_pose(input) || self.runtime.input(input.clone()).is_ok());
+    }
+
+    /// The quick half of a job, done between two steps. After an error nothing has changed.
+    pub(crate) fn adopt(&mut self, loaded: Loaded) -> Result<()> {
+        let mut next = match loaded {
+            Loaded::Script(swap) => {
+                self.adopt_script(*swap);
+                return Ok(());
+            }
+            Loaded::Run(next) => next,
+            Loaded::Replay(mut next, setting) => {
+                next.recipe.history.follow(&self.recipe.history);
+                if let Some(setting) = setting {
+                    next.recipe.history.forget_parameters(|name| name == setting.name);
+                }
+                next.replay_due_changes()?;
+                next.run_to(self.recipe.time)?;
+                next
+            }
+        };
+        next.owed = self.owed;
+        next.rejected = self.rejected.take();
+        *self = *next;
+        Ok(())
+    }
+
+    fn adopt_script(&mut self, Swap { script, files, setting, clock, monitor }: Swap) {
+        self.straight &= setting.is_some() && self.fault.is_none();
+        (self.recipe.files, self.monitor, self.fault) = (files, monitor, None);
+        if let Some(setting) = setting {
+            self.recipe.present.set(setting.clone());
+            self.recipe
+                .history
+                .record(self.recipe.time, Change::Parameter { setting, reloaded_at: Some(clock) });
+        }
+        self.swap(script);
+    }
+
+    /// Whether stepping on gives what a run from 0 to `time` would.
+    pub(crate) fn can_step_to(&self, time: f64) -> bool {
+        self.straight && self.fault.is_none() && self.steps_in(time) >= self.steps()
+    }
+
+    pub(super) fn work(&mut self, job: Job) -> Result<()> {
+        let loaded = job.run(self.recipe.clone(), &self.monitor)?;
+        self.adopt(loaded)
+    }
+}

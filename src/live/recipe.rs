@@ -1,0 +1,126 @@
+//! All that is needed to make a run again: its files, its options and what was done to it.
+
+use crate::assets::Files;
+use crate::effect::{Parameter, ReloadMode, Setting, Value};
+use crate::live::history::{History, same_control};
+use crate::options::Options;
+use crate::runtime::Input;
+
+/// What the user or host has set, and which outlives a reload.
+#[derive(Clone, Default)]
+pub(crate) struct Controls {
+    pub settings: Vec<Setting>,
+    /// The mouse, the keys that are down, and emitters' poses.
+    pub inputs: Vec<Input>,
+}
+
+impl Controls {
+    pub fn set(&mut self, setting: Setting) {
+        self.settings.retain(|other| other.name != setting.name);
+        if setting.over_default.as_ref() != Some(&setting.value) {
+            self.settings.push(setting);
+        }
+    }
+
+    pub fn note(&mut self, input: &Input) {
+        self.inputs.retain(|other| !same_control(input, other));
+        match input {
+            Input::Mouse { .. } | Input::Button { down: true, .. } => self.inputs.push(input.clone()),
+            // A new script's emitter is put in place; it does not travel there.
+            Input::Pose { emitter, pose, .. } => {
+                self.inputs.push(Input::Pose { emitter: emitter.clone(), pose: *pose, teleport: true });
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps the settings that a script with these parameters takes.
+    pub fn reconcile(&mut self, parameters: &[Parameter]) {
+        for setting in std::mem::take(&mut self.settings) {
+            if let Some(setting) = applicable(&setting, parameters) {
+                self.set(setting);
+            }
+        }
+    }
+}
+
+/// The setting in its parameter's own type, unless that parameter is gone or has a new default.
+pub(super) fn applicable(setting: &Setting, parameters: &[Parameter]) -> Option<Setting> {
+    let parameter = parameters.iter().find(|parameter| parameter.name == setting.name)?;
+    let same_default = setting.over_default.as_ref().is_none_or(|default| *default == parameter.default);
+    let value = parameter.accept(&setting.value).ok().filter(|_| same_default)?;
+    Some(Setting { name: setting.name.clone(), value, over_default: Some(parameter.default.clone()) })
+}
+
+/// Cheap to copy: files and history are shared.
+#[derive(Clone)]
+pub(crate) struct Recipe {
+    pub files: Files,
+    pub options: Options,
+    /// The controls at time 0, from which `history` leads to the `present` ones.
+    pub first: Controls,
+    pub present: Controls,
+    pub history: History,
+    pub script_mode: ReloadMode,
+    /// The user's choice, which wins over the script's.
+    pub chosen_mode: Option<ReloadMode>,
+    /// `fx.time` at the end of the prewarm.
+    pub origin: f64,
+    /// Seconds since `origin`.
+    pub time: f64,
+}
+
+impl Recipe {
+    pub fn new(
+        files: &Files,
+        options: Options,
+        parameters: impl IntoIterator<Item = (String, Value)>,
+    ) -> Self {
+        let mut controls = Controls::default();
+        for (name, value) in parameters {
+            controls.set(Setting { name, value, over_default: None });
+        }
+        Self {
+            files: files.afresh(),
+            options,
+            first: controls.clone(),
+            present: controls,
+            history: History::default(),
+            script_mode: ReloadMode::Keep,
+            chosen_mode: None,
+            origin: 0.0,
+            time: 0.0,
+        }
+    }
+
+    pub fn mode(&self) -> ReloadMode {
+        self.chosen_mode.unwrap_or(self.script_mode)
+    }
+
+    /// `fx.time`.
+    pub fn clock(&self) -> f64 {
+        self.origin + self.time
+    }
+
+    pub fn script_name(&self) -> String {
+        self.files.main_path().display().to_string()
+    }
+
+    /// A new run that begins with the present controls.
+    pub fn restarted(self) -> Self {
+        Self { first: self.present.clone(), history: History::default(), time: 0.0, ..self }
+    }
+
+    /// The same run, back at its beginning.
+    pub fn rewound(mut self) -> Self {
+        self.history.rewind();
+        Self { present: self.first.clone(), time: 0.0, ..self }
+    }
+
+    /// Rewrites the past as if the chosen parameters had always had their present values.
+    pub fn backdate(&mut self, chosen: impl Fn(&str) -> bool) {
+        self.history.forget_parameters(&chosen);
+        self.first.settings.retain(|setting| !chosen(&setting.name));
+        self.first.settings.extend(self.present.settings.iter().filter(|s| chosen(&s.name)).cloned());
+    }
+}
