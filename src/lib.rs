@@ -13,6 +13,8 @@ mod live;
 mod math;
 mod options;
 mod particles;
+#[cfg(feature = "viewer")]
+mod render;
 mod runtime;
 
 pub use effect::{Pose, Value};

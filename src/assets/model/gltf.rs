@@ -136,10 +136,10 @@ fn read_primitive(primitive: &Primitive, buffers: &[Arc<Vec<u8>>]) -> Result<Geo
         }
         _ => corners.extend(0..count as u32),
     }
-    let threes = corners.windows(3).enumerate();
+    let threes = corners.windows(3);
     let triangles = match primitive.mode() {
-        Mode::TriangleStrip => threes.map(|(n, w)| [w[0], w[1 + n % 2], w[2 - n % 2]]).collect(),
-        Mode::TriangleFan => threes.map(|(_, w)| [corners[0], w[1], w[2]]).collect(),
+        Mode::TriangleStrip => threes.enumerate().map(|(n, w)| [w[0], w[1 + n % 2], w[2 - n % 2]]).collect(),
+        Mode::TriangleFan => threes.map(|w| [corners[0], w[1], w[2]]).collect(),
         _ => corners.as_chunks().0.to_vec(),
     };
     let (vertices, normals) = (vectors(reader.read_positions()), vectors(reader.read_normals()));

@@ -1,0 +1,115 @@
+//! Everything to draw of one step, packed as the GPU will read it.
+
+mod columns;
+mod meshes;
+mod quads;
+mod ribbons;
+mod style;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::Vec3;
+
+pub(super) use meshes::{Instance, MeshBatch, Surface};
+pub(super) use quads::{Features, Quads, Texture};
+pub(super) use style::{GpuStyle, Style};
+
+use crate::effect::{Blend, Look, Scene, SpriteSource};
+use crate::runtime::{Emitter, Runtime};
+
+/// A step's particles and objects, ready to draw. The default is an empty scene.
+#[derive(Default)]
+pub(crate) struct Frame {
+    /// Different for each capture, so that a painter can tell what it has uploaded.
+    pub(super) serial: u64,
+    pub(super) scene: Scene,
+    pub(super) styles: Vec<Style>,
+    pub(super) quads: Quads,
+    pub(super) meshes: meshes::Meshes,
+}
+
+impl Frame {
+    /// Replaces the contents with the runtime's present state.
+    pub fn capture(&mut self, runtime: &Runtime) {
+        static CAPTURES: AtomicU64 = AtomicU64::new(1);
+        self.serial = CAPTURES.fetch_add(1, Relaxed);
+        self.scene = runtime.scene();
+        let dt = self.scene.hz.recip() as f32;
+        let pools = || runtime.emitters().flat_map(|emitter| emitter.pools()).filter(|pool| !pool.is_empty());
+        let sorted = pools().any(|pool| has_quads(pool.look()) && pool.look().blend == Blend::Alpha);
+        self.styles.clear();
+        self.quads.begin(pools().any(|pool| quads::needs_long_records(&pool)), sorted);
+        self.meshes.clear();
+        let trail_stride = ribbons::stride(pools());
+        let mut first_rank = 0;
+        for emitter in runtime.emitters() {
+            let ranks = Ranks { emitter, first: first_rank, ids: OnceCell::new() };
+            for pool in emitter.pools().filter(|pool| !pool.is_empty()) {
+                let style = Style::of_pool(&pool);
+                if self.styles.last() != Some(&style) {
+                    self.styles.push(style);
+                }
+                let style = self.styles.len() - 1;
+                self.meshes.add_pool(&pool, style as u32, dt, &ranks);
+                if let Ok(style) = u16::try_from(style) {
+                    ribbons::add_pool(&mut self.quads, &pool, style, dt, trail_stride, &ranks);
+                    self.quads.add_sprites(&pool, style, dt, &ranks);
+                }
+            }
+            first_rank = ranks.end();
+        }
+        for (object, rank) in runtime.objects().iter().zip(0..).filter(|(object, _)| object.visible) {
+            self.meshes.add_object(object, self.styles.len() as u32, first_rank.wrapping_add(rank));
+            self.styles.push(Style::of_object(object));
+        }
+        self.quads.end();
+        self.meshes.end();
+    }
+
+    /// The lowest and highest corners of a box around all that is drawn, if anything is.
+    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
+        let spaces: Vec<_> = self.styles.iter().map(|style| style.space.to_affine()).collect();
+        let boxes = self.quads.spheres().chain(self.meshes.spheres()).map(|(style, center, radius)| {
+            let center = spaces[style].transform_point3(center);
+            let radius = radius * self.styles[style].space.scale.abs().max_element();
+            (center - radius, center + radius)
+        });
+        boxes
+            .filter(|(low, high)| low.is_finite() && high.is_finite())
+            .reduce(|all, next| (all.0.min(next.0), all.1.max(next.1)))
+    }
+}
+
+fn has_quads(look: &Look) -> bool {
+    look.sprite.is_some() || look.trail.is_some()
+}
+
+fn is_textured(source: &SpriteSource) -> bool {
+    matches!(source, SpriteSource::Smoke | SpriteSource::Image(_))
+}
+
+/// Orders particles that are equally far away: by emitter, then by id. A pool's own order would
+/// not do, since it changes as particles die.
+struct Ranks<'a> {
+    emitter: Emitter<'a>,
+    first: u32,
+    /// The emitter's live ids. Finding them reads every particle, and most frames need no ranks.
+    ids: OnceCell<Range<u64>>,
+}
+
+impl Ranks<'_> {
+    fn of(&self, id: u64) -> u32 {
+        let ids = self.ids.get_or_init(|| {
+            let ids = self.emitter.pools().flat_map(|pool| (0..pool.len()).map(move |index| pool.id(index)));
+            ids.map(|id| id..id + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+        });
+        self.first.wrapping_add((id - ids.start) as u32)
+    }
+
+    /// The first rank of the next emitter.
+    fn end(&self) -> u32 {
+        self.ids.get().map_or(self.first, |ids| self.of(ids.end))
+    }
+}

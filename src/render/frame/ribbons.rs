@@ -1,0 +1,117 @@
+//! Trails, cut into segments. Each segment knows its neighbours, so that the shader can join them.
+
+use glam::Vec3;
+
+use super::Ranks;
+use super::columns::{half_and_index, halves, rounded_to_halves, vector};
+use super::quads::{Features, LONG, Quads, SEGMENT_MARK};
+use crate::particles::AttributeId as Id;
+use crate::runtime::{Particles, Values};
+
+/// Past about this many segments in a frame, trails use fewer of their samples.
+const MAX_SEGMENTS: usize = 2_000_000;
+/// A segment shorter than this share of the trail's width adds cost and nothing to see.
+const SHORTEST: f32 = 0.25;
+
+/// One sample in how many is drawn.
+pub(super) fn stride<'a>(pools: impl Iterator<Item = Particles<'a>>) -> usize {
+    let segments =
+        pools.filter(|pool| pool.look().trail.is_some()).map(|pool| pool.len() * pool.trail().len());
+    segments.sum::<usize>().div_ceil(MAX_SEGMENTS).max(1)
+}
+
+/// A corner of a trail.
+#[derive(Clone, Copy)]
+struct Point {
+    position: Vec3,
+    /// From the point before it.
+    step: Vec3,
+    /// 0 at the head and 1 at the tail.
+    along: f32,
+}
+
+pub(super) fn add_pool(
+    quads: &mut Quads,
+    pool: &Particles,
+    style: u16,
+    dt: f32,
+    stride: usize,
+    ranks: &Ranks,
+) {
+    let Some(trail) = pool.look().trail else { return };
+    let samples: Vec<_> = pool.trail().into_iter().rev().step_by(stride).rev().collect();
+    let (positions, colors, [alphas]) =
+        (pool.positions(), pool.components(Id::COLOR), pool.components(Id::ALPHA));
+    let mut points = Vec::new();
+    for index in 0..pool.len() {
+        // A young trail tapers over the little length that it has.
+        let seconds = if pool.leg(index) == 1 { pool.age(index).min(trail.seconds) } else { trail.seconds };
+        let (color, alpha) = (vector(&colors, index), alphas.get(index));
+        if !(seconds > 0.0 && alpha > 0.0) {
+            continue;
+        }
+        let path = Path { samples: &samples, index, seconds, is_whole_life: seconds < trail.seconds };
+        path.trace(vector(&positions, index), SHORTEST * trail.width, &mut points);
+        let records = quads.grow(points.len() - 1).as_chunks_mut::<LONG>().0;
+        for (at, record) in records.iter_mut().enumerate() {
+            let (newer, older) = (points[at], points[at + 1]);
+            let (back, onward) = (-newer.step, points.get(at + 2).map_or(Vec3::ZERO, |point| point.step));
+            let [x, y, z] = newer.position.to_array().map(f32::to_bits);
+            *record = [
+                x,
+                y,
+                z,
+                halves(older.step.x, older.step.y),
+                half_and_index(older.step.z, style),
+                halves(color.x, color.y),
+                halves(color.z, alpha),
+                halves(newer.along, older.along),
+                halves(back.x, back.y),
+                halves(back.z, dt / seconds),
+                halves(onward.x, onward.y),
+                half_and_index(onward.z, SEGMENT_MARK),
+            ];
+        }
+        if quads.sorted {
+            quads.ranks.resize(quads.len(), ranks.of(pool.id(index)));
+        }
+    }
+    quads.close_batch(None, Features { ribbons: true, ..Features::default() });
+}
+
+/// One particle's past.
+struct Path<'a> {
+    samples: &'a [(f32, [Values<'a>; 3])],
+    index: usize,
+    seconds: f32,
+    is_whole_life: bool,
+}
+
+impl Path<'_> {
+    /// Replaces `points` with the head and the corners behind it.
+    fn trace(&self, head: Vec3, shortest: f32, points: &mut Vec<Point>) {
+        let mut last = Point { position: head, step: Vec3::ZERO, along: 0.0 };
+        points.clear();
+        points.push(last);
+        let (mut newer_ago, mut newer) = (0.0, head);
+        for (at, (ago, positions)) in self.samples.iter().enumerate() {
+            let mut position = vector(positions, self.index);
+            let is_past_end = *ago >= self.seconds;
+            // A sample from before the birth is the birthplace, and needs no cutting short.
+            if is_past_end && !self.is_whole_life {
+                position = newer.lerp(position, (self.seconds - newer_ago) / (ago - newer_ago));
+            }
+            (newer_ago, newer) = (*ago, position);
+            // Each point is where the shader's sum will put it, so that neighbours agree exactly.
+            let step = rounded_to_halves(position - last.position);
+            let shortest = if is_past_end || at + 1 == self.samples.len() { 0.0 } else { shortest };
+            if step.length_squared() > shortest * shortest {
+                last = Point { position: last.position + step, step, along: (ago / self.seconds).min(1.0) };
+                points.push(last);
+            }
+            if is_past_end {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The graphics device, and its failures as errors rather than panics.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow, bail};
+use kiss3d::pollster::block_on;
+
+const NO_DRIVER: &str = "no graphics driver for Vulkan, Metal or Direct3D 12 was found (on Debian, install \
+    mesa-vulkan-drivers); `ennead check`, `sim`, `bench` and `new` work without one";
+
+/// Fails, in one sentence, if nothing can be drawn on this machine.
+pub(crate) fn check_driver() -> Result<()> {
+    adapter().map(drop)
+}
+
+/// OpenGL is left out: it cannot read the multisampled depth that soft sprites need.
+fn adapter() -> Result<wgpu::Adapter> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::PRIMARY,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    block_on(instance.request_adapter(&Default::default())).map_err(|_| anyhow!(NO_DRIVER))
+}
+
+pub(super) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// A device of our own, with no window.
+    pub fn open() -> Result<Gpu> {
+        let adapter = adapter()?;
+        let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = block_on(adapter.request_device(&wanted))
+            .map_err(|error| anyhow!("the graphics driver would not start: {error}"))?;
+        Ok(Gpu::new(device, queue))
+    }
+
+    /// Takes over the device's error handlers; wgpu's own would panic.
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
+        let failure = Arc::new(OnceLock::new());
+        let first = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            first.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "it ran out of memory".to_owned(),
+                other => other.to_string(),
+            });
+        }));
+        let first = failure.clone();
+        device.set_device_lost_callback(move |_, why| {
+            first.get_or_init(|| format!("it was lost ({why})"));
+        });
+        Gpu { device, queue, failure }
+    }
+
+    /// The device's first failure. Those after it are only its consequences.
+    pub fn check(&self) -> Result<()> {
+        match self.failure.get() {
+            Some(cause) => bail!("the graphics device failed: {cause}"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        Ok(waited.map(drop)?)
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// A buffer that the queue can write to.
+    pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size: bytes as u64, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    /// Unlike `create_buffer_init`, this does not panic when the device is out of memory.
+    pub fn filled_buffer<T: bytemuck::Pod>(&self, items: &[T], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(size_of_val(items), usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        buffer
+    }
+
+    /// A texture that can be drawn to, read by shaders and, with one sample, copied.
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        detail: Detail,
+    ) -> wgpu::Texture {
+        use wgpu::TextureUsages as Usage;
+        let (sample_count, mip_level_count, copies) = match detail {
+            Detail::Multisampled => (SAMPLES, 1, Usage::empty()),
+            Detail::Levels(levels) => (1, levels, Usage::COPY_SRC | Usage::COPY_DST),
+        };
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count,
+            sample_count,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | copies,
+            view_formats: &[],
+        })
+    }
+
+    pub fn target(&self, size: [u32; 2], format: wgpu::TextureFormat, detail: Detail) -> wgpu::TextureView {
+        self.texture(size, format, detail).create_view(&Default::default())
+    }
+
+    /// Binds `resources` to a layout's slots, in order.
+    pub fn bind<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource; N],
+    ) -> wgpu::BindGroup {
+        let entries = resources
+            .into_iter()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
+        let entries = &entries.collect::<Vec<_>>();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+}
+
+/// Samples for each pixel of a mesh. Every device supports four.
+pub(super) const SAMPLES: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub(super) enum Detail {
+    Multisampled,
+    /// One sample, and so many mip levels.
+    Levels(u32),
+}
+
+/// Draws into `view`, over a colour or else over what it holds.
+pub(super) fn attachment(
+    view: &wgpu::TextureView,
+    clear: Option<wgpu::Color>,
+) -> wgpu::RenderPassColorAttachment<'_> {
+    let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+pub(super) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colors: &[Option<wgpu::RenderPassColorAttachment>],
+    depth: Option<wgpu::RenderPassDepthStencilAttachment>,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: colors,
+        depth_stencil_attachment: depth,
+        ..Default::default()
+    })
+}
+
+/// Runs a fragment shader over the whole of the pass's target.
+pub(super) fn fill(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, inputs: &wgpu::BindGroup) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, inputs, &[]);
+    pass.draw(0..3, 0..1);
+}

@@ -1,0 +1,53 @@
+// From linear light to what a display shows.
+
+const TRANSPARENT = 1u;
+const WINDOW = 2u;
+override OUTPUT: u32;
+override BLOOM: bool;
+
+// The share of the light above 1 that is spread around it, at `bloom = 1`.
+const BLOOM_SHARE = 0.45;
+
+@group(1) @binding(0) var film: texture_2d<f32>;
+@group(2) @binding(0) var glow: texture_2d<f32>;
+@group(2) @binding(1) var linear: sampler;
+
+// Colours up to 1 are shown as they are. Brighter ones keep their hue and pale toward white, the
+// stronger channels first, as a flame goes from orange through yellow.
+fn tone_map(light: vec3f) -> vec3f {
+    let most = max(peak(light), 1.0);
+    let hue = light / most;
+    let paling = (most - 1.0) * (0.025 + 0.45 * hue);
+    return 1.0 - (1.0 - hue) / (1.0 + paling + 0.5 * paling * paling);
+}
+
+fn to_srgb(c: vec3f) -> vec3f {
+    return select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c * 12.92, c <= vec3f(0.0031308));
+}
+
+// From -0.5 to 0.5, evenly spread over any few pixels.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(dot(floor(pixel), vec2f(0.75487767, 0.56984029))) - 0.5;
+}
+
+@fragment
+fn fragment(pixel: Pixel) -> @location(0) vec4f {
+    let exposed = min(textureLoad(film, vec2u(pixel.position.xy), 0), vec4f(4000.0));
+    var halo = vec3f(0.0);
+    if BLOOM {
+        halo = textureSampleLevel(glow, linear, pixel.uv, 0.0).rgb * min(scene.bloom * BLOOM_SHARE, 1000.0);
+    }
+    // Only a halo is wide and faint enough to show bands; flat colours stay flat.
+    let noise = dither(pixel.position.xy) * saturate(peak(halo) * 4000.0) * (0.9 / 255.0);
+    let shown = saturate(to_srgb(saturate(tone_map(exposed.rgb + halo))) + noise);
+    if OUTPUT == WINDOW {
+        return vec4f(pow(shown, vec3f(2.2)), 1.0);
+    }
+    if OUTPUT == TRANSPARENT {
+        // Added light covers nothing, so it gets the least alpha that can carry it. Dividing
+        // by alpha as it will be stored keeps the product true.
+        let alpha = round(max(saturate(exposed.a), peak(shown)) * 255.0) / 255.0;
+        return vec4f(select(vec3f(1.0), shown / alpha, alpha > 0.0), alpha);
+    }
+    return vec4f(shown, 1.0);
+}

@@ -1,0 +1,13 @@
+// One triangle that covers the target.
+
+struct Pixel {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) corner: u32) -> Pixel {
+    let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
+    return Pixel(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
+}
+

@@ -1,0 +1,57 @@
+//! The built-in smoke sprite: a sheet of different puffs, made from noise.
+
+use glam::{IVec2, Vec2, ivec2, vec2};
+use image::{Rgba, RgbaImage};
+
+/// Puffs along each side of the sheet. A particle's id picks one, so no pattern repeats nearby.
+pub(super) const PUFFS_ACROSS: u32 = 4;
+const PUFF_PIXELS: u32 = 128;
+
+pub(super) fn sheet() -> RgbaImage {
+    RgbaImage::from_fn(PUFFS_ACROSS * PUFF_PIXELS, PUFFS_ACROSS * PUFF_PIXELS, |x, y| {
+        let within = |pixel: u32| ((pixel % PUFF_PIXELS) as f32 + 0.5) / PUFF_PIXELS as f32 * 2.0 - 1.0;
+        let puff = vec2((x / PUFF_PIXELS) as f32, (y / PUFF_PIXELS) as f32);
+        let alpha = density(vec2(within(x), within(y)), puff * 17.3 + 5.7);
+        Rgba([255, 255, 255, (alpha * 255.0).round() as u8])
+    })
+}
+
+/// A puff's alpha at a point from -1 to 1. `seed` is its own corner of the noise.
+fn density(point: Vec2, seed: Vec2) -> f32 {
+    let inside = 1.0 - point.length_squared();
+    if inside <= 0.0 {
+        return 0.0;
+    }
+    let swirl = vec2(noise(point * 1.6 + seed + 3.1), noise(point * 1.6 - seed)) - 0.5;
+    let warped = point + swirl * 0.45;
+    let billows = clouds(warped * 2.1 + seed);
+    // The noise eats into the rim more than the middle, which leaves a ragged outline.
+    let thickness = (inside * 1.1 + (billows - 0.62) * 1.7).max(0.0);
+    (1.0 - (-1.9 * thickness * thickness).exp()) * smooth((inside * 1.8).min(1.0))
+}
+
+fn clouds(point: Vec2) -> f32 {
+    let turn_and_double = vec2(1.6, 1.2);
+    let octaves =
+        std::iter::successors(Some((point, 0.5)), |&(p, w)| Some((turn_and_double.rotate(p), w * 0.52)));
+    octaves.take(5).map(|(point, weight)| noise(point) * weight).sum()
+}
+
+/// Value noise from 0 to 1.
+fn noise(point: Vec2) -> f32 {
+    let (cell, within) = (point.floor().as_ivec2(), (point - point.floor()).map(smooth));
+    let row = |y| {
+        let (left, right) = (corner(cell + ivec2(0, y)), corner(cell + ivec2(1, y)));
+        left + (right - left) * within.x
+    };
+    row(0) * (1.0 - within.y) + row(1) * within.y
+}
+
+fn corner(cell: IVec2) -> f32 {
+    let mixed = (cell.x as u32).wrapping_mul(0x9e37_79b1) ^ (cell.y as u32).wrapping_mul(0x85eb_ca6b);
+    ((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 24) as f32
+}
+
+fn smooth(t: f32) -> f32 {
+    t * t * (3.0 - 2.0 * t)
+}

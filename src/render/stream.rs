@@ -1,0 +1,59 @@
+//! A list of any length on the GPU, in pieces that every device can bind.
+
+use std::ops::Range;
+
+use super::gpu::Gpu;
+
+/// At 64 bytes a record, a piece is half of the 128 MiB binding that WebGPU guarantees.
+const PIECE_RECORDS: usize = 1 << 20;
+
+pub(super) struct Stream {
+    usage: wgpu::BufferUsages,
+    pieces: Vec<wgpu::Buffer>,
+}
+
+impl Stream {
+    pub fn new(usage: wgpu::BufferUsages) -> Self {
+        Self { usage, pieces: Vec::new() }
+    }
+
+    /// Replaces the contents with records of `stride` words each.
+    pub fn write(&mut self, gpu: &Gpu, words: &[u32], stride: usize) {
+        let pieces = words.chunks(PIECE_RECORDS * stride);
+        self.pieces.truncate(pieces.len());
+        for (index, words) in pieces.enumerate() {
+            let bytes = size_of_val(words);
+            let suits =
+                |buffer: &wgpu::Buffer| (bytes..=8 * bytes.max(4096)).contains(&(buffer.size() as usize));
+            if !self.pieces.get(index).is_some_and(suits) {
+                self.pieces.truncate(index);
+                self.pieces.push(gpu.buffer(bytes.next_power_of_two(), self.usage));
+            }
+            gpu.queue.write_buffer(&self.pieces[index], 0, bytemuck::cast_slice(words));
+        }
+    }
+
+    pub fn pieces(&self) -> &[wgpu::Buffer] {
+        &self.pieces
+    }
+}
+
+/// A range of records, as a piece's index and a range within it for each piece that it touches.
+pub(super) fn split(records: Range<usize>) -> impl Iterator<Item = (usize, Range<u32>)> {
+    (records.start / PIECE_RECORDS..records.end.div_ceil(PIECE_RECORDS)).map(move |piece| {
+        let within = |record: usize| record.saturating_sub(piece * PIECE_RECORDS).min(PIECE_RECORDS) as u32;
+        (piece, within(records.start)..within(records.end))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_split_where_pieces_meet() {
+        let whole = PIECE_RECORDS as u32;
+        assert!(split(5..2 * PIECE_RECORDS + 7).eq([(0, 5..whole), (1, 0..whole), (2, 0..7)]));
+        assert!(split(PIECE_RECORDS..2 * PIECE_RECORDS).eq([(1, 0..whole)]));
+    }
+}
