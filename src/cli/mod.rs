@@ -7,6 +7,7 @@ mod flags;
 mod new;
 mod script;
 mod sim;
+mod watch;
 mod watchdog;
 
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::assets::MAX_SCRIPT_BYTES;
 use crate::error::{Fault, FaultKind, Result};
 use crate::live::Source;
 
@@ -18,4 +19,17 @@ pub(super) fn find(script: &Path) -> Result<Source> {
         }),
         _ => Ok(Source::file(script)),
     }
+}
+
+/// As [`find`], for commands that follow saves. They outlast a broken script, but a path that leads
+/// nowhere is a slip to report at once.
+pub(super) fn find_editable(script: &Path) -> Result<Source> {
+    let source = find(script)?;
+    if !script.is_file() {
+        source.0.read(source.0.main_path(), MAX_SCRIPT_BYTES)?;
+        if let Some(name) = script.to_str() {
+            return Source::editable_builtin(name);
+        }
+    }
+    Ok(source)
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::cli::failure::usage;
 use crate::cli::flags::{self, RunFlags};
+use crate::cli::{script, watch};
 use crate::export::{AtomicFile, NumberedPath, StateFormat};
 use crate::live::Effect;
 
@@ -15,13 +16,17 @@ pub(super) struct Args {
     script: PathBuf,
     /// Seconds to run, counted from the end of the prewarm
     #[arg(long, value_name = "T", value_parser = flags::seconds, allow_negative_numbers = true)]
-    time: f64,
+    #[arg(required_unless_present = "watch")]
+    time: Option<f64>,
     /// Give the state every S seconds, as well as at the end
     #[arg(long, value_name = "S", value_parser = flags::positive_seconds, allow_negative_numbers = true)]
     every: Option<f64>,
     /// Leave out the particles
     #[arg(long)]
     summary: bool,
+    /// Run in real time and reload on each save; with no --time, give the state each second
+    #[arg(long)]
+    watch: bool,
     /// Write a .json, .csv or .ply file; with --every, numbered ones such as state_%04d.ply
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -31,6 +36,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let mut output = Output::new(&args)?;
+    if args.watch {
+        let recipe = args.flags.recipe(&script::find_editable(&args.script)?);
+        return watch::run(recipe, move |effect| output.offer(effect));
+    }
     let mut effect = args.flags.load(&args.script)?;
     while !output.offer(&effect)? {
         effect.step()?;
@@ -71,7 +80,8 @@ impl Output {
         if args.every.is_some() && matches!(target, Target::File(_)) {
             return Err(usage("with --every, --out needs a place for the number, such as state_%04d.ply"));
         }
-        let output = Self { format, target, every: args.every, end: Some(args.time), written: 0 };
+        let every = args.every.or(args.time.is_none().then_some(1.0));
+        let output = Self { format, target, every, end: args.time, written: 0 };
         // A missing folder is better found before a long run than after it.
         output.next_file()?;
         Ok(output)

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
 
-use crate::assets::Files;
 use crate::effect::{Pose, Value};
 use crate::error::{Fault, FaultKind, Result};
+use crate::live::saves::Saves;
 use crate::live::{Job, Monitor, Recipe, Source};
 use crate::options::Options;
 use crate::runtime::{Emitter, Input, Runtime};
@@ -36,8 +36,7 @@ pub struct Effect {
     pub(super) fault: Option<Fault>,
     /// The particles are what a run of the recipe from 0 would give; an edit in `keep` mode ends that.
     pub(super) straight: bool,
-    /// The files of the last reload, if it failed.
-    pub(super) rejected: Option<Files>,
+    pub(super) saves: Saves,
 }
 
 impl Effect {
@@ -158,29 +157,6 @@ impl Effect {
     /// Moves an emitter to `pose` at once, with no births on the way.
     pub fn teleport(&mut self, emitter: &str, pose: Pose) -> Result<()> {
         self.input(Input::Pose { emitter: emitter.into(), pose, teleport: true })
-    }
-
-    /// Reads the script, its modules and its assets again, and reloads if any has changed since
-    /// the last attempt. Returns whether it reloaded. After an error the old script runs on.
-    pub fn reload(&mut self) -> Result<bool> {
-        if self.rejected.as_ref().is_some_and(|files| !files.changed_on_disk()) {
-            return Ok(false);
-        }
-        self.rejected = None;
-        if !self.recipe.files.changed_on_disk() {
-            return Ok(false);
-        }
-        let files = self.recipe.files.afresh();
-        self.work(Job::Edit(files.clone())).inspect_err(|_| self.rejected = Some(files))?;
-        Ok(true)
-    }
-
-    /// Reloads from another source, as if it had been saved over the script.
-    /// After an error the old script runs on.
-    pub fn reload_from(&mut self, source: Source) -> Result<()> {
-        self.work(Job::Edit(source.0.afresh()))?;
-        self.rejected = None;
-        Ok(())
     }
 
     /// Begins again at time 0, with the present parameters, input and poses.

@@ -11,7 +11,10 @@ mod job;
 mod monitor;
 mod playback;
 mod recipe;
+mod saves;
+pub(crate) mod session;
 mod source;
+mod watch;
 
 pub use builtins::builtin_names;
 pub(crate) use builtins::builtin_text;
@@ -20,3 +23,4 @@ pub(crate) use job::Job;
 pub(crate) use monitor::Monitor;
 pub(crate) use recipe::Recipe;
 pub use source::Source;
+use watch::Watcher;

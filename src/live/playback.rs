@@ -43,7 +43,7 @@ impl Effect {
             owed: 0.0,
             fault: None,
             straight: true,
-            rejected: None,
+            saves: Default::default(),
         }
     }
 
@@ -185,14 +185,27 @@ impl Effect {
                     next.recipe.history.forget_parameters(|name| name == setting.name);
                 }
                 next.replay_due_changes()?;
-                next.run_to(self.recipe.time)?;
                 next
             }
         };
         next.owed = self.owed;
-        next.rejected = self.rejected.take();
+        next.saves = std::mem::take(&mut self.saves);
         *self = *next;
         Ok(())
+    }
+
+    /// Takes on a finished job when there is no effect to adopt it, and so no particles to keep.
+    pub(super) fn revive(loaded: Loaded, mut recipe: Recipe) -> Effect {
+        match loaded {
+            Loaded::Run(effect) | Loaded::Replay(effect, _) => *effect,
+            Loaded::Script(swap) => {
+                let Swap { script, files, setting, monitor, .. } = *swap;
+                recipe.files = files;
+                setting.into_iter().for_each(|setting| recipe.present.set(setting));
+                let runtime = Runtime::start_at(script, recipe.clock());
+                Effect { straight: false, ..Effect::around(runtime, recipe, monitor) }
+            }
+        }
     }
 
     fn adopt_script(&mut self, Swap { script, files, setting, clock, monitor }: Swap) {

@@ -26,4 +26,19 @@ impl Source {
     pub fn builtin(name: &str) -> Result<Self> {
         Ok(Self::text(format!("{name}.lua"), builtin_text(name)?))
     }
+
+    /// In a checkout of Ennead, a built-in effect is its file in `scripts/`, so that saves show.
+    pub(crate) fn editable_builtin(name: &str) -> Result<Self> {
+        let builtin = Self::builtin(name)?;
+        let (here, program) =
+            (std::env::current_dir().unwrap_or_default(), std::env::current_exe().unwrap_or_default());
+        let checkout = here
+            .ancestors()
+            .chain(program.ancestors())
+            .find(|folder| folder.join("src/live/builtins.rs").is_file());
+        let file = checkout
+            .map(|folder| folder.join("scripts").join(builtin.0.main_path()))
+            .filter(|file| file.is_file());
+        Ok(file.map_or(builtin, |file| Self::file(file.strip_prefix(&here).unwrap_or(&file))))
+    }
 }

@@ -1,0 +1,47 @@
+//! `ennead sim --watch`: a live session with no window.
+
+use std::io::Write;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+
+use crate::cli::failure::{Reported, WRONG_USAGE, report_fault};
+use crate::error::Fault;
+use crate::live::session::{Observer, Session};
+use crate::live::{Effect, Recipe};
+
+/// Runs until `offer`, which sees each step, fails or says that the run is over.
+pub(super) fn run(recipe: Recipe, offer: impl FnMut(&Effect) -> Result<bool> + Send + 'static) -> Result<()> {
+    let (finish, finished) = channel();
+    let reporter = Reporter { script: recipe.script_name(), offer: Mutex::new(offer), finish };
+    let _session = Session::start(recipe, Arc::new(reporter))?;
+    finished.recv()?
+}
+
+struct Reporter<F> {
+    script: String,
+    offer: Mutex<F>,
+    finish: Sender<Result<()>>,
+}
+
+impl<F: FnMut(&Effect) -> Result<bool> + Send> Observer for Reporter<F> {
+    fn stepped(&self, effect: &Effect) -> bool {
+        match self.offer.lock().unwrap_or_else(PoisonError::into_inner)(effect) {
+            Ok(false) => return true,
+            outcome => drop(self.finish.send(outcome.map(drop))),
+        }
+        false
+    }
+
+    fn reloaded(&self) {
+        let _ = writeln!(std::io::stderr(), "reloaded {}", self.script);
+    }
+
+    fn failed(&self, fault: &Fault) {
+        // No save can mend a wrong --set.
+        if report_fault(fault) == WRONG_USAGE {
+            let _ = self.finish.send(Err(Reported(WRONG_USAGE).into()));
+        }
+    }
+}

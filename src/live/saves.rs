@@ -1,0 +1,56 @@
+//! Reloading an [`Effect`] that a host program steps by itself.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::assets::Files;
+use crate::error::Result;
+use crate::live::{Effect, Job, Source, Watcher};
+
+#[derive(Default)]
+pub(super) struct Saves {
+    /// The files of the last reload, if it failed.
+    rejected: Option<Files>,
+    watcher: Option<Watcher>,
+    noticed: Arc<AtomicBool>,
+}
+
+impl Effect {
+    /// Reads the script, its modules and its assets again, and reloads if any has changed since
+    /// the last attempt. Returns whether it reloaded. After an error the old script runs on.
+    pub fn reload(&mut self) -> Result<bool> {
+        if self.saves.rejected.as_ref().is_some_and(|files| !files.changed_on_disk()) {
+            return Ok(false);
+        }
+        self.saves.rejected = None;
+        if !self.recipe.files.changed_on_disk() {
+            return Ok(false);
+        }
+        let files = self.recipe.files.afresh();
+        self.work(Job::Edit(files.clone())).inspect_err(|_| self.saves.rejected = Some(files))?;
+        Ok(true)
+    }
+
+    /// As [`reload`](Self::reload), but cheap enough to call every frame: it reads nothing until a
+    /// save has finished. The first call starts watching the files.
+    pub fn reload_if_saved(&mut self) -> Result<bool> {
+        let Saves { rejected, watcher, noticed } = &mut self.saves;
+        let watcher = match watcher {
+            Some(watcher) => watcher,
+            None => {
+                let noticed = noticed.clone();
+                watcher.insert(Watcher::new(move || noticed.store(true, Relaxed))?)
+            }
+        };
+        watcher.watch(rejected.iter().chain([&self.recipe.files]).flat_map(Files::paths).collect());
+        if noticed.swap(false, Relaxed) { self.reload() } else { Ok(false) }
+    }
+
+    /// Reloads from another source, as if it had been saved over the script.
+    /// After an error the old script runs on.
+    pub fn reload_from(&mut self, source: Source) -> Result<()> {
+        self.work(Job::Edit(source.0.afresh()))?;
+        self.saves.rejected = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,270 @@
+//! The conductor's handling of saves, seeks and parameter changes: one job at a time.
+
+use std::time::{Duration, Instant};
+
+use crate::assets::Files;
+use crate::error::{Fault, FaultKind, Result};
+use crate::live::job::Loaded;
+use crate::live::session::conductor::{Conductor, Event, Slot};
+use crate::live::session::workers::{self, Stepper, surviving_panics};
+use crate::live::{Effect, Job, Monitor, Recipe};
+
+/// A step that has taken this long is cancelled when a good load is waiting.
+const STUCK: Duration = Duration::from_millis(500);
+/// One that then does not stop within this long is left behind, and its particles with it.
+const BEYOND_HELP: Duration = Duration::from_secs(2);
+/// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
+const QUICK_SEEK: Duration = Duration::from_millis(250);
+/// A running script can `require` more files.
+const WATCH_REFRESH: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub(super) struct Loading {
+    pub wanted_seek: Option<f64>,
+    current: Option<Underway>,
+    /// The files of the last save, if it did not load.
+    rejected: Option<Files>,
+    watched_at: Option<Instant>,
+}
+
+struct Underway {
+    ticket: u64,
+    job: Job,
+    /// The files, if the job reads them anew.
+    fresh: Option<Files>,
+    /// The time that it will replay to, if it replays.
+    goal: f64,
+    monitor: Monitor,
+    began: Instant,
+    done: Option<Loaded>,
+    step_cancelled_at: Option<Instant>,
+}
+
+impl Loading {
+    pub fn is_busy(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// Whether the running effect is about to be replaced by one at a set time.
+    pub fn holds_the_clock(&self) -> bool {
+        self.current.as_ref().is_some_and(|job| job.done.is_some() || job.monitor.progress().is_some())
+    }
+
+    pub fn progress(&self) -> Option<(f64, f32)> {
+        self.current.as_ref().and_then(|job| Some((job.goal, job.monitor.progress()?)))
+    }
+
+    pub fn cancel(&mut self) -> Option<Job> {
+        let underway = self.current.take()?;
+        underway.monitor.cancel.set(true);
+        Some(underway.job)
+    }
+}
+
+impl Conductor {
+    pub fn begin(&mut self, job: Job, mut recipe: Recipe, fresh: Option<Files>) {
+        match self.loading.cancel() {
+            Some(Job::Set(setting)) => self.waiting_settings.push_front((setting.name, setting.value)),
+            Some(Job::Seek(time)) if fresh.is_some() => drop(self.loading.wanted_seek.get_or_insert(time)),
+            _ => {}
+        }
+        recipe.chosen_mode = self.chosen_mode;
+        let (ticket, monitor, events) = (self.next_ticket(), Monitor::default(), self.events.clone());
+        self.loading.current = Some(Underway {
+            ticket,
+            job: job.clone(),
+            fresh,
+            goal: if let Job::Seek(time) = job { time } else { recipe.time },
+            monitor: monitor.clone(),
+            began: Instant::now(),
+            done: None,
+            step_cancelled_at: None,
+        });
+        let load =
+            move || drop(events.send(Event::Loaded(ticket, surviving_panics(|| job.run(recipe, &monitor)))));
+        if let Err(fault) = workers::spawn("loader", load) {
+            self.loaded(ticket, Err(fault));
+        }
+    }
+
+    pub fn saved(&mut self) {
+        let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
+        if underway.or(self.loading.rejected.as_ref()).is_some_and(|files| !files.changed_on_disk()) {
+            return;
+        }
+        if underway.is_some() {
+            self.loading.cancel();
+        }
+        let recipe = self.slot.recipe().clone();
+        let files = recipe.files.afresh();
+        if matches!(self.slot, Slot::Empty(_)) {
+            self.begin(Job::Start, Recipe { files: files.clone(), ..recipe }, Some(files));
+        } else if recipe.files.changed_on_disk() {
+            self.begin(Job::Edit(files.clone()), recipe, Some(files));
+        } else if self.loading.rejected.take().is_some() {
+            // The broken edit was undone, and what runs is what is on disk.
+            self.status.load_fault = None;
+            self.observer.reloaded();
+        }
+    }
+
+    pub fn restart(&mut self) {
+        (self.loading.wanted_seek, self.playing.seek) = (None, None);
+        let mut recipe = self.slot.recipe().clone();
+        // A save that is still loading is not forgotten: the restart takes it in.
+        let has_save = self.loading.current.as_ref().is_some_and(|job| job.fresh.is_some());
+        let fresh = (has_save || matches!(self.slot, Slot::Empty(_))).then(|| recipe.files.afresh());
+        recipe.files = fresh.clone().unwrap_or(recipe.files);
+        self.begin(Job::Start, recipe, fresh);
+    }
+
+    pub fn cancel_seek(&mut self) {
+        (self.loading.wanted_seek, self.playing.seek) = (None, None);
+        if let Some(job) = self.loading.current.take_if(|job| job.monitor.progress().is_some()) {
+            job.monitor.cancel.set(true);
+            if job.fresh.is_some() {
+                let message = "the replay was cancelled, so this save is not running";
+                self.reject(job.fresh, Fault::new(FaultKind::Cancelled, message));
+            }
+        }
+    }
+
+    pub fn loaded(&mut self, ticket: u64, result: Result<Loaded>) {
+        let Some(mut job) = self.loading.current.take_if(|job| job.ticket == ticket) else { return };
+        match result {
+            // Part of it may have been read in the middle of the next save, which the watcher will report.
+            _ if job.fresh.as_ref().is_some_and(Files::changed_on_disk) => {
+                self.loading.rejected = None;
+                self.watch_files(job.fresh.as_ref());
+            }
+            Ok(loaded) => {
+                job.done = Some(loaded);
+                self.loading.current = Some(job);
+            }
+            Err(fault) => {
+                // A loop that cannot get back to its start would otherwise try for ever.
+                self.status.paused |= matches!(job.job, Job::Seek(_));
+                self.playing.again_when_ended &= job.fresh.is_some() || !matches!(job.job, Job::Start);
+                self.reject(job.fresh, fault);
+            }
+        }
+    }
+
+    fn reject(&mut self, files: Option<Files>, fault: Fault) {
+        self.loading.rejected = files.or(self.loading.rejected.take());
+        self.watch_files(None);
+        self.observer.failed(&fault);
+        self.status.load_fault = Some(fault);
+    }
+
+    fn watch_files(&mut self, extra: Option<&Files>) {
+        let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
+        let all = [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), underway, extra];
+        self.watcher.watch(all.into_iter().flatten().flat_map(Files::paths).collect());
+        self.loading.watched_at = Some(Instant::now());
+    }
+
+    pub fn tend_loading(&mut self) {
+        if let Some(job) = &self.loading.current {
+            let recipe = self.slot.recipe();
+            if let Some(fault) = job.monitor.overrun(&recipe.options.limits, &recipe.script_name()) {
+                job.monitor.cancel.set(true);
+                self.loaded(job.ticket, Err(fault));
+            } else if job.done.is_some() {
+                self.hurry_the_stepper();
+                self.adopt();
+            }
+        }
+        self.begin_wanted_seek();
+        self.apply_settings();
+        if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) && self.has_read_something()
+        {
+            self.watch_files(None);
+        }
+    }
+
+    /// With nothing read there is nothing to watch, and the last list is better than an empty one.
+    fn has_read_something(&self) -> bool {
+        !matches!(self.slot, Slot::Empty(_)) || self.loading.rejected.is_some() || self.loading.is_busy()
+    }
+
+    fn hurry_the_stepper(&mut self) {
+        let (Slot::Lent { monitor, recipe, .. }, Some(job)) = (&self.slot, &mut self.loading.current) else {
+            return;
+        };
+        if monitor.busy_for() < STUCK {
+            return;
+        }
+        monitor.cancel.set(true);
+        if job.step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > BEYOND_HELP
+            && let Ok(stepper) = Stepper::new(self.observer.clone(), self.events.clone())
+        {
+            (self.slot, self.stepper) = (Slot::Empty(recipe.clone()), stepper);
+        }
+    }
+
+    fn adopt(&mut self) {
+        if matches!(self.slot, Slot::Lent { .. }) {
+            return;
+        }
+        let Some(Underway { job, fresh, done: Some(loaded), .. }) = self.loading.current.take() else {
+            return;
+        };
+        let (time, is_replay) = (self.slot.recipe().time, matches!(loaded, Loaded::Replay(..)));
+        let is_new_run = matches!(loaded, Loaded::Run(_)) && !matches!(job, Job::Seek(_));
+        let is_save = fresh.is_some() && (matches!(job, Job::Edit(_)) || self.status.load_fault.is_some());
+        if let Slot::Here(effect) = &mut self.slot {
+            if let Err(fault) = effect.adopt(loaded) {
+                return self.reject(fresh, fault);
+            }
+        } else {
+            self.slot = Slot::Here(Box::new(Effect::revive(loaded, self.slot.recipe().clone())));
+        }
+
+        if fresh.is_some() {
+            self.loading.rejected = None;
+        }
+        if self.loading.rejected.is_none() {
+            self.status.load_fault = None;
+        }
+        (self.status.run_fault, self.status.nan) = (None, None);
+        if is_new_run {
+            (self.status.furthest, self.playing.seek) = (0.0, None);
+        } else if is_replay && self.playing.seek.is_none() {
+            // The old script ran on for a moment while the new one loaded.
+            self.playing.seek = Some((self.slot.recipe().time, time));
+        }
+        self.playing.changed(is_new_run);
+        self.watch_files(None);
+        if is_save {
+            self.observer.reloaded();
+        }
+    }
+
+    fn begin_wanted_seek(&mut self) {
+        let Slot::Here(effect) = &self.slot else { return };
+        let gives_way = |job: &Underway| matches!(job.job, Job::Seek(_)) && job.began.elapsed() > QUICK_SEEK;
+        let is_free = self.loading.current.as_ref().is_none_or(gives_way);
+        let Some(time) = self.loading.wanted_seek.take_if(|_| is_free) else { return };
+        self.loading.cancel();
+        self.playing.seek = effect.can_step_to(time).then_some((effect.time(), time));
+        if self.playing.seek.is_none() {
+            self.begin(Job::Seek(time), effect.recipe.clone(), None);
+        }
+    }
+
+    /// Settings wait for a job to end, since it works from the settings that it began with.
+    fn apply_settings(&mut self) {
+        while !self.loading.is_busy()
+            && let Slot::Here(effect) = &mut self.slot
+            && let Some((name, value)) = self.waiting_settings.pop_front()
+        {
+            self.playing.has_news = true;
+            match effect.change_parameter(&name, &value) {
+                Ok(Some(job)) => self.begin(job, self.slot.recipe().clone(), None),
+                Ok(None) => {}
+                Err(fault) => self.observer.failed(&fault),
+            }
+        }
+    }
+}
