@@ -118,7 +118,7 @@ impl Lookout {
                 _ => {}
             }
             match &mut self.saving {
-                None if self.targets.have_changed() => drop(self.stir()),
+                None if self.targets.have_changed() => _ = self.stir(),
                 None => {}
                 Some(saving)
                     if saving.began.elapsed() < PATIENCE
@@ -155,10 +155,10 @@ impl Lookout {
             match event.kind {
                 // Only Linux tells when a writer closes the file.
                 EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
-                    drop(open.insert(path.clone()))
+                    _ = open.insert(path.clone())
                 }
                 EventKind::Modify(ModifyKind::Metadata(_)) => {}
-                _ => drop(open.remove(path)),
+                _ => _ = open.remove(path),
             }
         }
         true
@@ -191,7 +191,7 @@ mod tests {
         let path = folder.path().join("main.lua");
         std::fs::write(&path, "old").unwrap();
         let ((notices, inbox), (report, reports)) = (channel(), channel());
-        let mut watcher = Watcher::spawn(notices, inbox, None, move || drop(report.send(()))).unwrap();
+        let mut watcher = Watcher::spawn(notices, inbox, None, move || _ = report.send(())).unwrap();
         watcher.watch(vec![path.clone()]);
         reports.recv_timeout(LONG).expect("the first report");
         std::fs::write(&path, "newer").unwrap();
@@ -204,7 +204,7 @@ mod tests {
         let path = folder.path().join("main.lua");
         std::fs::write(&path, "old").unwrap();
         let (report, reports) = channel();
-        let mut watcher = Watcher::new(move || drop(report.send(()))).unwrap();
+        let mut watcher = Watcher::new(move || _ = report.send(())).unwrap();
         watcher.watch(vec![path.clone()]);
         reports.recv_timeout(LONG).expect("the first report");
         std::fs::read(&path).unwrap();
