@@ -24,4 +24,7 @@ pub use limits::Limits;
 pub use live::{Effect, Source, builtin_names};
 pub use options::{Message, Options};
 pub use particles::AttributeType;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub use render::DrawProbe;
 pub use runtime::{Counts, Emitter, Particles, Values};

@@ -5,6 +5,8 @@ mod check;
 mod failure;
 mod flags;
 mod new;
+#[cfg(feature = "viewer")]
+mod render;
 mod script;
 mod sim;
 mod watch;
@@ -32,6 +34,9 @@ enum Command {
     Check(check::Args),
     /// Run an effect with no window, and print or save its state
     Sim(sim::Args),
+    /// Save a picture, an animation or a flipbook, with no window
+    #[cfg(feature = "viewer")]
+    Render(render::Args),
     /// Time an effect's steps
     Bench(bench::Args),
 }
@@ -48,6 +53,8 @@ pub fn main() -> ExitCode {
         Some(Command::New(args)) => new::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Sim(args)) => sim::run(args),
+        #[cfg(feature = "viewer")]
+        Some(Command::Render(args)) => render::run(args),
         Some(Command::Bench(args)) => bench::run(args),
     };
     ExitCode::from(outcome.map_or_else(|error| failure::report(&error), |()| 0))

@@ -4,10 +4,14 @@ mod atomic;
 mod csv;
 mod json;
 mod numbered;
+#[cfg(feature = "viewer")]
+mod pictures;
 mod ply;
 mod state;
 mod table;
 
 pub(crate) use atomic::{AtomicFile, exit_discarding_unfinished};
 pub(crate) use numbered::NumberedPath;
+#[cfg(feature = "viewer")]
+pub(crate) use pictures::{Moments, PictureExport, PictureFile};
 pub(crate) use state::StateFormat;

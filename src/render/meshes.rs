@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use glam::Vec3;
@@ -27,7 +26,7 @@ struct Part {
     indices: wgpu::Buffer,
 }
 
-type Parts = Rc<[Part]>;
+type Parts = Arc<[Part]>;
 
 struct Draw {
     parts: Parts,
@@ -43,7 +42,7 @@ pub(super) struct Layer {
 
 pub(super) struct Meshes {
     /// By address. The weak pointer keeps that address from being given to another mesh.
-    uploaded: HashMap<(*const Mesh, Surface), (Weak<Mesh>, Parts)>,
+    uploaded: HashMap<(usize, Surface), (Weak<Mesh>, Parts)>,
     pub solid: Layer,
     pub blended: Layer,
     sorter: Sorter,
@@ -98,7 +97,7 @@ impl Meshes {
         MeshBatch { mesh, surface, .. }: &MeshBatch,
         instances: Range<usize>,
     ) -> Draw {
-        let (_, parts) = self.uploaded.entry((Arc::as_ptr(mesh), *surface)).or_insert_with(|| {
+        let (_, parts) = self.uploaded.entry((Arc::as_ptr(mesh).addr(), *surface)).or_insert_with(|| {
             let parts = mesh
                 .triangles()
                 .chunks(PART_TRIANGLES)

@@ -11,7 +11,7 @@ use super::view::View;
 
 /// Draws frames as the script's own camera sees them.
 pub(crate) struct Offscreen {
-    pub(super) painter: Painter,
+    painter: Painter,
     size: [u32; 2],
     output: Output,
 }

@@ -286,3 +286,33 @@ const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
         ],
     }),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a graphics driver"]
+    fn every_pipeline_builds() {
+        let gpu = Gpu::open().unwrap();
+        let mut pipelines = Pipelines::new(&gpu);
+        let quads = (0..64).map(|bits| {
+            let [long, shapes, images, ribbons, solids, veil] =
+                [1, 2, 4, 8, 16, 32].map(|bit| bits & bit != 0);
+            Program::Quads {
+                long,
+                features: Features { shapes, images, ribbons },
+                obstacles: Obstacles { solids, veil },
+            }
+        });
+        let meshes = [Surface::Solid, Surface::Translucent, Surface::Wireframe].map(Program::Mesh);
+        let finishes = [Output::Opaque, Output::Transparent, Output::Window]
+            .map(|output| [false, true].map(|bloom| Program::Finish { output, bloom }));
+        let bloom = [Program::BloomExtract, Program::BloomShrink, Program::BloomSpread];
+        let others = [Program::SolidDistances, Program::LayVeil, Program::Mipmap];
+        for program in quads.chain(meshes).chain(finishes.into_iter().flatten()).chain(bloom).chain(others) {
+            pipelines.get(&gpu, program);
+            gpu.check().unwrap();
+        }
+    }
+}

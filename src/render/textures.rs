@@ -16,7 +16,7 @@ use crate::math::color::{linear_to_srgb, srgb_to_linear};
 pub(super) struct Textures {
     smoke: Option<wgpu::BindGroup>,
     /// By address. The weak pointer keeps that address from being given to another image.
-    images: HashMap<*const Image, (Weak<Image>, wgpu::BindGroup)>,
+    images: HashMap<usize, (Weak<Image>, wgpu::BindGroup)>,
 }
 
 impl Textures {
@@ -24,7 +24,7 @@ impl Textures {
         match texture {
             Texture::Smoke => self.smoke.get_or_insert_with(|| upload(gpu, pipelines, &smoke::sheet())),
             Texture::Image(image) => {
-                let entry = self.images.entry(Arc::as_ptr(image));
+                let entry = self.images.entry(Arc::as_ptr(image).addr());
                 &entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, pipelines, image.pixels()))).1
             }
         }

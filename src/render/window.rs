@@ -92,3 +92,98 @@ impl Renderer3d for WindowPass<'_> {
         self.drawn = true;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use kiss3d::camera::OrbitCamera3d;
+
+    use super::*;
+    use crate::live::{Effect, Source};
+    use crate::options::Options;
+
+    const SCRIPT: &str = r##"
+        fx.scene { background = "#0a1430" }
+        fx.object { mesh = mesh.cube_sphere(6, 3), color = "#4080c0" }
+        fx.object { mesh = mesh.torus(), scale = 12, alpha = 0.5 }
+        fx.object { mesh = mesh.cube(), scale = 8, wireframe = true }
+        fx.emitter {
+          rate = 60, sprite = "dot.png", trail = { seconds = 0.2, width = 0.3 },
+          init = { color = vec3(5, 2, 1), function(p) p.velocity = random.on_sphere() * 20 end },
+        }"##;
+
+    /// A window with no display behind it, and an effect that uses every pass.
+    struct Rig {
+        renderer: Renderer,
+        window: Window,
+        camera: OrbitCamera3d,
+        effect: Effect,
+        frame: Frame,
+        folder: tempfile::TempDir,
+    }
+
+    impl Rig {
+        fn new(width: u32, height: u32) -> Rig {
+            let folder = tempfile::tempdir().unwrap();
+            std::fs::write(folder.path().join("main.lua"), SCRIPT).unwrap();
+            RgbaImage::from_pixel(4, 4, image::Rgba([255; 4])).save(folder.path().join("dot.png")).unwrap();
+            let mut effect =
+                Effect::load(Source::file(folder.path().join("main.lua")), Options::default()).unwrap();
+            effect.advance(0.5).unwrap();
+            let scene = effect.runtime.scene().camera;
+            let mut window = kiss3d::pollster::block_on(Window::new_headless_with_setup(
+                width,
+                height,
+                Default::default(),
+            ));
+            let (renderer, camera) =
+                (Renderer::new(&mut window), OrbitCamera3d::new(scene.position, scene.target));
+            Rig { renderer, window, camera, effect, frame: Frame::default(), folder }
+        }
+
+        fn draw(&mut self) {
+            self.effect.step().unwrap();
+            self.frame.capture(&self.effect.runtime);
+            assert!(self.renderer.draw(&mut self.window, &self.frame, &mut self.camera, 1.0).unwrap());
+        }
+
+        /// Live buffers, textures, views, bind groups and pipelines.
+        fn resources(&self) -> [usize; 5] {
+            self.renderer.painter.gpu.wait().unwrap();
+            let hub = Context::get().instance.generate_report().unwrap().hub;
+            [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups, hub.render_pipelines]
+                .map(|registry| registry.num_kept_from_user)
+        }
+    }
+
+    #[test]
+    #[ignore = "needs a graphics driver"]
+    fn the_window_a_screenshot_and_an_export_show_the_same_picture() {
+        let mut rig = Rig::new(160, 120);
+        rig.draw();
+        let shown = image::DynamicImage::from(rig.window.snap_image()).into_rgba8();
+        let screenshot = rig.renderer.screenshot(&rig.window, &rig.frame, &rig.camera, 1.0).unwrap();
+        let exported =
+            crate::render::Offscreen::new([160, 120], false).unwrap().picture(&rig.frame, 1.0).unwrap();
+        let differing =
+            |other: &RgbaImage| shown.iter().zip(other.iter()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
+        assert!(shown.pixels().any(|pixel| pixel[0] > 200));
+        assert_eq!(differing(&screenshot), 0);
+        // The two cameras round differently, which can move an edge across a sample.
+        assert!(differing(&exported) < 60, "{}", differing(&exported));
+    }
+
+    #[test]
+    #[ignore = "needs a graphics driver"]
+    fn gpu_resources_stay_flat_over_a_thousand_reloads() {
+        let mut rig = Rig::new(16, 16);
+        let mut settled = None;
+        for round in 0..1000 {
+            rig.effect.reload_from(Source::file(rig.folder.path().join("main.lua"))).unwrap();
+            rig.draw();
+            if round == 10 {
+                settled = Some(rig.resources());
+            }
+        }
+        assert_eq!(Some(rig.resources()), settled);
+    }
+}

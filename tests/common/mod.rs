@@ -52,7 +52,8 @@ impl Folder {
     /// The names in the folder, hidden ones too, in order.
     pub fn names(&self) -> Vec<String> {
         let entries = std::fs::read_dir(self.root()).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }

@@ -113,3 +113,41 @@ impl Ranks<'_> {
         self.ids.get().map_or(self.first, |ids| self.of(ids.end))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+    use crate::live::{Effect, Source};
+
+    fn captured(script: &str) -> Frame {
+        let mut effect = Effect::load(Source::text("main.lua", script), Default::default()).unwrap();
+        effect.advance(0.5).unwrap();
+        let mut frame = Frame::default();
+        frame.capture(&effect.runtime);
+        frame
+    }
+
+    #[test]
+    fn bounds_hold_sprites_meshes_and_visible_objects_in_the_world() {
+        assert_eq!(captured("fx.emitter {}").bounds(), None);
+        let frame = captured(
+            "fx.emitter { space = 'local', position = vec3(10, 0, 0), scale = 2 }:emit(1, { position = vec3(1, 0, 0) })
+            fx.emitter { mesh = mesh.octahedron() }:emit(1, { position = vec3(0, -5, 0), size = 4 })
+            fx.object { mesh = mesh.octahedron(), position = vec3(0, 0, 7) }
+            fx.object { mesh = mesh.cube(), scale = 100, visible = false }",
+        );
+        assert_eq!(frame.bounds(), Some((vec3(-2.0, -7.0, -2.0), vec3(13.0, 1.0, 7.5))));
+    }
+
+    #[test]
+    fn a_sprite_takes_32_bytes_or_48_if_it_turns() {
+        let bytes = |script| size_of_val(captured(script).quads.words());
+        assert_eq!(bytes("fx.emitter {}:emit(100)"), 100 * 32);
+        assert_eq!(
+            bytes("fx.emitter { sprite = 'smoke', align = 'rotation' }:emit(100, { angle = 1 })"),
+            100 * 48
+        );
+    }
+}

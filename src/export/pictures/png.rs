@@ -1,0 +1,80 @@
+//! PNG files: a numbered sequence, or a sheet of one or more pictures.
+
+use std::path::Path;
+
+use anyhow::Result;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, GenericImage, RgbaImage};
+
+use super::Sink;
+use crate::export::{AtomicFile, NumberedPath};
+
+fn write(file: AtomicFile, picture: RgbaImage, transparent: bool) -> Result<()> {
+    let picture = DynamicImage::from(picture);
+    let picture = if transparent { picture } else { picture.into_rgb8().into() };
+    file.finish_with(|file| {
+        let encoder = PngEncoder::new_with_quality(file, CompressionType::Default, FilterType::Adaptive);
+        Ok(picture.write_with_encoder(encoder)?)
+    })
+}
+
+pub(super) struct Sequence {
+    paths: NumberedPath,
+    transparent: bool,
+}
+
+impl Sequence {
+    pub fn new(paths: NumberedPath, first: u64, transparent: bool) -> Result<Self> {
+        AtomicFile::create(&paths.nth(first))?;
+        Ok(Self { paths, transparent })
+    }
+}
+
+impl Sink for Sequence {
+    fn add(&mut self, number: u64, picture: RgbaImage) -> Result<()> {
+        write(AtomicFile::create(&self.paths.nth(number))?, picture, self.transparent)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Filled row by row from the top left, as a flipbook is read.
+pub(super) struct Sheet {
+    file: AtomicFile,
+    sheet: RgbaImage,
+    columns: u32,
+    filled: u32,
+    transparent: bool,
+}
+
+impl Sheet {
+    pub fn new(
+        path: &Path,
+        [columns, rows]: [u32; 2],
+        [width, height]: [u32; 2],
+        transparent: bool,
+    ) -> Result<Self> {
+        let file = AtomicFile::create(path)?;
+        Ok(Self {
+            file,
+            sheet: RgbaImage::new(columns * width, rows * height),
+            columns,
+            filled: 0,
+            transparent,
+        })
+    }
+}
+
+impl Sink for Sheet {
+    fn add(&mut self, _: u64, picture: RgbaImage) -> Result<()> {
+        let (column, row) = (self.filled % self.columns, self.filled / self.columns);
+        self.filled += 1;
+        Ok(self.sheet.copy_from(&picture, column * picture.width(), row * picture.height())?)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        write(self.file, self.sheet, self.transparent)
+    }
+}

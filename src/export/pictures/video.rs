@@ -1,0 +1,93 @@
+//! MP4, by piping raw pictures to ffmpeg.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, bail};
+use image::RgbaImage;
+
+use super::{Sink, cannot_write};
+use crate::export::AtomicFile;
+
+const NO_FFMPEG: &str = "writing .mp4 needs ffmpeg, which is not on the PATH; install it, or write a .gif or numbered PNGs instead";
+
+/// What browsers and editors play, with its colours declared so that they need not guess.
+const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int -pix_fmt yuv420p -crf 17 \
+    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4 -y";
+
+pub(super) struct Video {
+    // Declared first, so that ffmpeg has stopped before its file is removed.
+    ffmpeg: Ffmpeg,
+    file: AtomicFile,
+    path: PathBuf,
+}
+
+struct Ffmpeg {
+    child: Child,
+    /// Its standard error. A pipe that nobody read could fill up and stall it.
+    log: File,
+}
+
+impl Video {
+    pub fn new(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self> {
+        let file = AtomicFile::create(path)?;
+        let log = tempfile::tempfile().context("cannot make a temporary file")?;
+        // The prefix keeps ffmpeg from reading a path with a colon as an address.
+        let mut target = OsString::from("file:");
+        target.push(file.temporary_path());
+        let input = format!(
+            "-loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i pipe:0"
+        );
+        let mut command = Command::new("ffmpeg");
+        command.args(input.split(' ')).args(ENCODING.split_whitespace()).arg(target);
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
+        let child = child.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => anyhow!(NO_FFMPEG),
+            _ => anyhow!("cannot start ffmpeg: {error}"),
+        })?;
+        Ok(Self { ffmpeg: Ffmpeg { child, log }, file, path: path.into() })
+    }
+}
+
+impl Sink for Video {
+    fn add(&mut self, _: u64, picture: RgbaImage) -> Result<()> {
+        if self.ffmpeg.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(&picture).is_ok()) {
+            return Ok(());
+        }
+        let cause = self.ffmpeg.wait().err().unwrap_or_else(|| anyhow!("ffmpeg stopped early"));
+        Err(cause.context(cannot_write(&self.path)))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.ffmpeg.wait().with_context(|| cannot_write(&self.path))?;
+        self.file.commit()
+    }
+}
+
+impl Ffmpeg {
+    /// Ends its input, and waits for it to finish.
+    fn wait(&mut self) -> Result<()> {
+        let status = self.child.wait()?;
+        if status.success() {
+            return Ok(());
+        }
+        let mut log = Vec::new();
+        self.log.rewind()?;
+        self.log.read_to_end(&mut log)?;
+        bail!(
+            "ffmpeg failed ({status}): {}",
+            String::from_utf8_lossy(&log).lines().next().unwrap_or("it gave no reason")
+        )
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,112 @@
+//! Rendering a script on a stage whose pixels are easy to reason about.
+
+// Each test binary uses a different part of this module.
+#![allow(dead_code)]
+
+use ennead::glam::{DVec2, DVec3};
+use image::RgbaImage;
+
+use crate::common::Folder;
+
+/// A black stage with no bloom. In a square picture the plane z = 0 shows from -5 to 5.
+/// `one` makes an emitter of a single lasting particle, and `square` is a mesh that faces +z.
+const STAGE: &str = r##"
+local function stage(scene)
+  scene.background, scene.bloom = scene.background or "#000", scene.bloom or 0
+  scene.camera = scene.camera or { position = vec3(0, 0, 10), target = vec3(0, 0, 0), fov = 2 * math.atan(0.5) }
+  fx.scene(scene)
+end
+local function one(emitter, values)
+  values.lifetime = values.lifetime or math.huge
+  local handle = fx.emitter(emitter)
+  handle:emit(1, values)
+  return handle
+end
+local square = mesh.new {
+  vertices = { vec3(-0.5, -0.5, 0), vec3(0.5, -0.5, 0), vec3(0.5, 0.5, 0), vec3(-0.5, 0.5, 0) },
+  triangles = { { 1, 2, 3 }, { 1, 3, 4 } },
+}
+"##;
+
+pub const PIXELS_PER_UNIT: f64 = 10.0;
+
+/// A folder whose `main.lua` is `script` on the stage. A script may call `stage` itself.
+pub fn staged(script: &str) -> Folder {
+    let plain = if script.contains("stage {") { "" } else { "stage {}" };
+    Folder::with_script(&format!("{STAGE}{plain}\n{script}"))
+}
+
+/// The stage at 0.1 seconds.
+#[track_caller]
+pub fn render(script: &str) -> Picture {
+    render_in(&staged(script), &[])
+}
+
+/// `flags` may replace the time and the size.
+#[track_caller]
+pub fn render_in(folder: &Folder, flags: &[&str]) -> Picture {
+    let defaults = [["--time", "0.1"], ["--size", "100x100"]];
+    let defaults = defaults.into_iter().filter(|[name, _]| !flags.contains(name)).flatten();
+    let args: Vec<_> = ["render", "main.lua", "--out", "out.png"].into_iter().chain(defaults).collect();
+    folder.run(&[&args, flags].concat()).success();
+    Picture::open(folder, "out.png")
+}
+
+#[derive(PartialEq)]
+pub struct Picture(pub RgbaImage);
+
+impl Picture {
+    #[track_caller]
+    pub fn open(folder: &Folder, name: &str) -> Picture {
+        Picture(image::open(folder.path(name)).unwrap().into_rgba8())
+    }
+
+    /// The pixel that shows a point of the plane z = 0.
+    pub fn bytes(&self, x: f64, y: f64) -> [u8; 4] {
+        let scale = f64::from(self.0.height()) / 10.0;
+        self.0[(((x + 5.0) * scale) as u32, ((5.0 - y) * scale) as u32)].0
+    }
+
+    /// Linear light at a point of the plane z = 0.
+    pub fn at(&self, x: f64, y: f64) -> DVec3 {
+        linear(self.bytes(x, y))
+    }
+
+    /// Each pixel's centre on the plane z = 0, and its linear light.
+    pub fn points(&self) -> impl Iterator<Item = (DVec2, DVec3)> {
+        let scale = f64::from(self.0.height()) / 10.0;
+        self.0.enumerate_pixels().map(move |(x, y, pixel)| {
+            (
+                DVec2::new((f64::from(x) + 0.5) / scale - 5.0, 5.0 - (f64::from(y) + 0.5) / scale),
+                linear(pixel.0),
+            )
+        })
+    }
+
+    /// The light of all pixels together.
+    pub fn total(&self) -> DVec3 {
+        self.points().map(|(_, light)| light).sum()
+    }
+
+    /// The middle of the red light.
+    pub fn centroid(&self) -> DVec2 {
+        self.points().map(|(point, light)| point * light.x).sum::<DVec2>() / self.total().x
+    }
+
+    /// The largest difference in any byte.
+    pub fn distance(&self, other: &Picture) -> u8 {
+        assert_eq!(self.0.dimensions(), other.0.dimensions());
+        self.0.iter().zip(other.0.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+    }
+}
+
+/// The sRGB curve of IEC 61966-2-1.
+pub fn linear([r, g, b, _]: [u8; 4]) -> DVec3 {
+    let decode = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    [r, g, b].map(|byte| decode(f64::from(byte) / 255.0)).into()
+}
+
+#[track_caller]
+pub fn assert_light(got: DVec3, wanted: [f64; 3]) {
+    assert!(got.abs_diff_eq(wanted.into(), 0.012), "the light is {got:.3}, not {wanted:?}");
+}
