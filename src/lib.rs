@@ -16,6 +16,8 @@ mod particles;
 #[cfg(feature = "viewer")]
 mod render;
 mod runtime;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};

@@ -7,6 +7,7 @@ mod flags;
 mod new;
 #[cfg(feature = "viewer")]
 mod render;
+mod run;
 mod script;
 mod sim;
 mod watch;
@@ -28,6 +29,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open an effect in the viewer, and reload it on each save
+    Run(run::Args),
     /// Write a starter script, with completion for your editor
     New(new::Args),
     /// Load and run scripts, and tell how each hook runs
@@ -49,7 +52,8 @@ fn after_help() -> String {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        None => Err(anyhow::anyhow!("this build has no viewer; check, sim, bench and new work without it")),
+        None => run::run(run::Args::parse_from(["run"])),
+        Some(Command::Run(args)) => run::run(args),
         Some(Command::New(args)) => new::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Sim(args)) => sim::run(args),

@@ -135,6 +135,7 @@ impl Conductor {
                 self.waiting_settings.push_back((name, value));
             }
             Command::Play(play) => self.status.paused = !play,
+            Command::TogglePause => self.status.paused ^= true,
             Command::Step => {
                 self.status.paused = true;
                 self.playing.single_steps += 1;
@@ -186,7 +187,7 @@ impl Conductor {
 
     fn publish(&mut self) {
         let Recipe { time, history, .. } = self.slot.recipe();
-        self.status.time = *time;
+        (self.status.time, self.status.speed) = (*time, self.playing.speed);
         self.status.furthest = self.status.furthest.max(*time);
         self.status.is_replaying = history.has_future();
         self.status.inexact_after = history.overflowed_at();

@@ -37,6 +37,7 @@ pub(crate) enum Command {
     Input(Input),
     Set(String, Value),
     Play(bool),
+    TogglePause,
     /// Pauses, and takes one step.
     Step,
     Restart,
@@ -59,6 +60,7 @@ pub(crate) struct Status {
     /// The furthest time that this run has reached.
     pub furthest: f64,
     pub paused: bool,
+    pub speed: f64,
     /// Why the last load was turned down.
     pub load_fault: Option<Fault>,
     /// Why the effect has stopped.

@@ -1,0 +1,110 @@
+//! The orbit camera, and the mapping between the world and the window.
+
+use glam::{Affine3A, Vec2, Vec3};
+use kiss3d::camera::{Camera3d, OrbitCamera3d};
+use kiss3d::window::Window;
+
+use crate::effect::Camera;
+
+/// kiss3d wants clip planes, though our own passes use neither.
+const PLANES: (f32, f32) = (0.1, 1000.0);
+
+pub(super) struct Orbit {
+    pub camera: OrbitCamera3d,
+    scripted: Camera,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self::at(Camera::default())
+    }
+}
+
+impl Orbit {
+    fn at(scripted: Camera) -> Self {
+        let Camera { position, target, fov } = scripted;
+        // An orbit needs a distance, and from straight above it needs a side to lean to.
+        let mut offset = Some(position - target).filter(|offset| offset.length() > 1e-4).unwrap_or(Vec3::Z);
+        if offset.x == 0.0 && offset.z == 0.0 {
+            offset.z = offset.length() * 0.01;
+        }
+        let mut camera = OrbitCamera3d::new_with_frustum(fov, PLANES.0, PLANES.1, target + offset, target);
+        // Enter belongs to the script.
+        camera.rebind_reset_key(None);
+        Self { camera, scripted }
+    }
+
+    /// The user's view stays through reloads, unless the edit was to the script's camera.
+    pub fn heed_script(&mut self, camera: Camera) {
+        if camera != self.scripted {
+            *self = Self::at(camera);
+        }
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self::at(self.scripted);
+    }
+
+    pub fn look_toward(&mut self, point: Vec3) {
+        self.camera.set_at(point);
+    }
+
+    /// Moves along the line of sight until the whole box is in view.
+    pub fn frame(&mut self, (low, high): (Vec3, Vec3), window: &Window) {
+        let (center, lens) = (low.midpoint(high), self.lens(window));
+        let slopes = lens.size / 2.0 / lens.focal;
+        let distance_for = |corner: u32| {
+            let corner =
+                Vec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
+            let seen = lens.to_eye.transform_vector3(corner - center);
+            (seen.truncate().abs() / slopes).max_element() + seen.z
+        };
+        let distance = (0..8).map(distance_for).fold(PLANES.0, f32::max);
+        if distance.is_finite() {
+            self.camera.set_at(center);
+            self.camera.set_dist(distance);
+        }
+    }
+
+    pub fn lens(&self, window: &Window) -> Lens {
+        let size = Vec2::new(window.width() as f32, window.height() as f32) / window.scale_factor() as f32;
+        Lens {
+            to_eye: Affine3A::from_mat4(self.camera.view_transform().to_mat4()),
+            focal: size.y / 2.0 / (self.scripted.fov / 2.0).tan(),
+            target_depth: self.camera.dist(),
+            size,
+        }
+    }
+}
+
+/// A view at one moment. Points in the window are egui's: logical, from the top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lens {
+    to_eye: Affine3A,
+    /// Points for each unit of the world, one unit from the eye.
+    focal: f32,
+    target_depth: f32,
+    size: Vec2,
+}
+
+const FLIP_Y: Vec2 = Vec2::new(1.0, -1.0);
+
+impl Lens {
+    /// Where something in front of the eye appears, and the points for each unit there.
+    pub fn project(&self, world: Vec3) -> Option<(Vec2, f32)> {
+        let seen = self.to_eye.transform_point3(world);
+        let zoom = self.focal / -seen.z;
+        (seen.z < 0.0).then(|| (self.size / 2.0 + seen.truncate() * FLIP_Y * zoom, zoom))
+    }
+
+    /// `fx.input.mouse` for a point in the window.
+    pub fn mouse(&self, point: Vec2) -> Vec2 {
+        (Vec2::Y + point / self.size * FLIP_Y).clamp(Vec2::ZERO, Vec2::ONE)
+    }
+
+    /// `fx.input.pointer`: the world under a point, on the plane through the camera's target.
+    pub fn pointer(&self, point: Vec2) -> Vec3 {
+        let across = (point - self.size / 2.0) * FLIP_Y * self.target_depth / self.focal;
+        self.to_eye.inverse().transform_point3(across.extend(-self.target_depth))
+    }
+}

@@ -1,0 +1,114 @@
+//! Snapshots of the effect, made on its thread and handed to the window's.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::effect::{Camera, Parameter, ReloadMode};
+use crate::error::{Fault, FaultKind};
+use crate::live::Effect;
+use crate::live::session::Observer;
+use crate::render::Frame;
+use crate::runtime::{Counts, HookReport};
+use crate::viewer::inspect::{Inspected, Selection};
+
+/// Costs that changed every frame could not be read.
+const HOOKS_REFRESH: Duration = Duration::from_millis(500);
+
+/// All that the window shows of one step.
+#[derive(Default)]
+pub(super) struct Snapshot {
+    pub frame: Frame,
+    pub stepped_at: Option<Instant>,
+    pub hz: f64,
+    pub camera: Camera,
+    pub script_mode: Option<ReloadMode>,
+    pub parameters: Vec<Parameter>,
+    pub emitters: Vec<(String, Counts)>,
+    pub hooks: Vec<HookReport>,
+    pub inspected: Option<Inspected>,
+}
+
+pub(super) struct Feed {
+    exchange: Mutex<Exchange>,
+    report: fn(&Fault),
+}
+
+#[derive(Default)]
+pub(super) struct Exchange {
+    /// The newest snapshot, and one to fill next: frames reuse their memory.
+    ready: Option<Snapshot>,
+    spare: Option<Snapshot>,
+    stepped_at: Option<Instant>,
+    hooks: Option<(Instant, Vec<HookReport>)>,
+    pub selection: Selection,
+    pub has_reloaded: bool,
+}
+
+impl Feed {
+    pub fn new(report: fn(&Fault)) -> Self {
+        Self { exchange: Mutex::default(), report }
+    }
+
+    pub fn exchange(&self) -> MutexGuard<'_, Exchange> {
+        self.exchange.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Swaps `shown` for a newer snapshot, and returns whether there was one.
+    pub fn update(&self, shown: &mut Snapshot) -> bool {
+        let mut exchange = self.exchange();
+        let Some(ready) = exchange.ready.take() else { return false };
+        exchange.spare = Some(std::mem::replace(shown, ready));
+        true
+    }
+}
+
+impl Observer for Feed {
+    fn stepped(&self, _: &Effect) -> bool {
+        self.exchange().stepped_at = Some(Instant::now());
+        true
+    }
+
+    fn show(&self, effect: &mut Effect) {
+        // The lock is not held while capturing, which can take as long as a step.
+        let (spare, hooks, asked, stepped_at) = {
+            let mut exchange = self.exchange();
+            (exchange.spare.take(), exchange.hooks.take(), exchange.selection.clone(), exchange.stepped_at)
+        };
+        let is_playing = stepped_at.is_some_and(|at| at.elapsed() < HOOKS_REFRESH / 10);
+        let hooks = hooks.filter(|(at, _)| is_playing && at.elapsed() < HOOKS_REFRESH);
+        let hooks = hooks.unwrap_or_else(|| (Instant::now(), effect.runtime.hooks()));
+        let mut frame = spare.unwrap_or_default().frame;
+        frame.capture(&effect.runtime);
+        let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());
+        let snapshot = Snapshot {
+            frame,
+            stepped_at,
+            hz: scene.hz,
+            camera: scene.camera,
+            script_mode: Some(scene.reload),
+            parameters: effect.described_parameters(),
+            emitters: effect.emitters().map(|emitter| (emitter.name().into(), emitter.counts())).collect(),
+            hooks: hooks.1.clone(),
+            inspected: selection.inspect(effect),
+        };
+
+        let mut exchange = self.exchange();
+        if exchange.selection == asked {
+            exchange.selection = selection;
+        }
+        exchange.hooks = Some(hooks);
+        exchange.spare = exchange.ready.replace(snapshot).or(exchange.spare.take());
+    }
+
+    fn reloaded(&self) {
+        let mut exchange = self.exchange();
+        (exchange.has_reloaded, exchange.hooks) = (true, None);
+    }
+
+    fn failed(&self, fault: &Fault) {
+        // A wrong --set is reported once, on the way out.
+        if fault.kind() != FaultKind::Argument {
+            (self.report)(fault);
+        }
+    }
+}

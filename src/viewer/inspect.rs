@@ -1,0 +1,123 @@
+//! Finding the particle under a click, and reading all of it.
+
+use glam::{Vec2, Vec3};
+
+use crate::live::Effect;
+use crate::particles::{AttributeId, AttributeType};
+use crate::runtime::{Emitter, NanReport, Particles, Values};
+use crate::viewer::camera::Lens;
+
+/// How near, in points, a click must be to a particle too small to aim at.
+const REACH: f32 = 10.0;
+/// A fainter particle is not what the user saw.
+const FAINTEST: f32 = 0.01;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Selection {
+    #[default]
+    Nothing,
+    Under(Vec2, Lens),
+    /// An emitter's name and an id. It outlasts the particle, which a seek may bring back.
+    Particle(String, u64),
+}
+
+pub(super) struct Inspected {
+    pub emitter: String,
+    pub id: u64,
+    /// `None` while no such particle lives.
+    pub state: Option<State>,
+}
+
+pub(super) struct State {
+    pub kind: String,
+    pub age: f32,
+    pub leg: u32,
+    pub attributes: Vec<Reading>,
+    /// In the world, before and after the step.
+    path: [Vec3; 2],
+}
+
+pub(super) struct Reading {
+    pub name: String,
+    pub is_bool: bool,
+    pub value: Vec<f32>,
+    pub target: Option<Vec<f32>>,
+}
+
+impl Inspected {
+    pub fn position_at(&self, fraction: f32) -> Option<Vec3> {
+        let [before, after] = self.state.as_ref()?.path;
+        Some(before.lerp(after, fraction)).filter(|position| position.is_finite())
+    }
+
+    pub fn of_nan(report: &NanReport) -> Self {
+        let read = |(name, value): &(String, Vec<f32>)| Reading {
+            name: name.clone(),
+            is_bool: false,
+            value: value.clone(),
+            target: None,
+        };
+        let NanReport { emitter, kind, id, age, leg, attributes } = report;
+        let (attributes, path) = (attributes.iter().map(read).collect(), [Vec3::NAN; 2]);
+        let state = State { kind: kind.clone(), age: *age, leg: *leg, attributes, path };
+        Self { emitter: emitter.clone(), id: *id, state: Some(state) }
+    }
+}
+
+fn vector_at(components: &[Values; 3], index: usize) -> Vec3 {
+    components.map(|values| values.get(index)).into()
+}
+
+impl Selection {
+    /// Turns a click into the particle under it.
+    pub fn resolve(&self, effect: &Effect) -> Selection {
+        let Selection::Under(click, lens) = self else { return self.clone() };
+        let mut best = None;
+        for (emitter, pool) in
+            effect.emitters().flat_map(|emitter| emitter.pools().map(move |pool| (emitter, pool)))
+        {
+            let (space, positions, scales) =
+                (pool.space(), pool.positions(), pool.components(AttributeId::SCALE));
+            let ([sizes], [alphas]) =
+                (pool.components(AttributeId::SIZE), pool.components(AttributeId::ALPHA));
+            let to_world = space.to_affine();
+            for index in (0..pool.len()).filter(|&index| alphas.get(index) > FAINTEST) {
+                let world = to_world.transform_point3(vector_at(&positions, index));
+                let Some((point, points_per_unit)) = lens.project(world) else { continue };
+                let width = (vector_at(&scales, index) * space.scale * sizes.get(index)).abs().max_element();
+                let distance = point.distance(*click);
+                let is_hit = distance < REACH.max(width / 2.0 * points_per_unit);
+                if is_hit && best.is_none_or(|(least, _, _)| distance < least) {
+                    best = Some((distance, emitter.name(), pool.id(index)));
+                }
+            }
+        }
+        best.map_or(Selection::Nothing, |(_, emitter, id)| Selection::Particle(emitter.into(), id))
+    }
+
+    pub fn inspect(&self, effect: &Effect) -> Option<Inspected> {
+        let Selection::Particle(name, id) = self else { return None };
+        let find = |emitter: Emitter| {
+            let place = |pool: &Particles| (0..pool.len()).find(|&index| pool.id(index) == *id);
+            emitter.pools().find_map(|pool| Some(read(&emitter, &pool, place(&pool)?)))
+        };
+        Some(Inspected { emitter: name.clone(), id: *id, state: effect.emitter(name).and_then(find) })
+    }
+}
+
+fn read(emitter: &Emitter, pool: &Particles, index: usize) -> State {
+    let reading = |(name, of_type): (&str, AttributeType)| Reading {
+        name: name.into(),
+        is_bool: of_type == AttributeType::Bool,
+        value: pool.attribute(name).iter().flatten().map(|values| values.get(index)).collect(),
+        target: pool.target(name, index),
+    };
+    let ends = [(pool.previous_space(), pool.previous_positions()), (pool.space(), pool.positions())];
+    State {
+        kind: pool.kind().into(),
+        age: pool.age(index),
+        leg: pool.leg(index),
+        attributes: emitter.attributes().map(reading).collect(),
+        path: ends.map(|(space, positions)| space.to_affine().transform_point3(vector_at(&positions, index))),
+    }
+}

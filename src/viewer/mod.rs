@@ -1,0 +1,103 @@
+//! The window: a live session drawn with its panels.
+//!
+//! This thread only draws and listens. It sends commands to the session, and `feed` brings back
+//! snapshots, so nothing that a script does can freeze the window.
+
+mod actions;
+mod camera;
+mod console;
+mod feed;
+mod fonts;
+mod input;
+mod inspect;
+mod panels;
+mod stage;
+mod window;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use kiss3d::window::Window;
+
+use crate::error::{Fault, FaultKind};
+use crate::live::Recipe;
+use crate::live::session::Command;
+use crate::render::Renderer;
+use camera::Orbit;
+use input::Listener;
+use panels::Panels;
+use stage::Stage;
+
+/// The shortest frame, for displays that do not make us wait.
+const SHORTEST_FRAME: Duration = Duration::from_millis(3);
+
+struct Viewer {
+    stage: Stage,
+    orbit: Orbit,
+    listener: Listener,
+    panels: Panels,
+    /// On X11, what was copied is gone once its owner is.
+    clipboard: Option<arboard::Clipboard>,
+    // The renderer must be dropped before the window.
+    renderer: Renderer,
+    window: Window,
+}
+
+/// Shows the effect until the window is closed. `report` also hears of each fault.
+pub(crate) fn run(recipe: Recipe, report: fn(&Fault)) -> Result<()> {
+    let mut window = window::open()?;
+    let renderer = Renderer::new(&mut window);
+    fonts::install(window.egui_context());
+    let (panels, stage) = (Panels::new(window.egui_context()), Stage::open(recipe, report)?);
+    let (orbit, listener) = (Orbit::default(), Listener::default());
+    let mut viewer = Viewer { stage, orbit, listener, panels, clipboard: None, renderer, window };
+    viewer.greet_script();
+
+    loop {
+        let began = Instant::now();
+        if !viewer.frame()? {
+            return Ok(());
+        }
+        std::thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
+        viewer.panels.note_frame_time(began.elapsed());
+    }
+}
+
+impl Viewer {
+    /// Returns whether the window is still open.
+    fn frame(&mut self) -> Result<bool> {
+        self.stage.refresh();
+        if let Some(fault) = self.stage.status.load_fault.as_ref().filter(|_| !self.stage.has_loaded)
+            && fault.kind() == FaultKind::Argument
+        {
+            // No save can mend a wrong --set.
+            return Err(fault.clone().into());
+        }
+        let fraction = self.stage.fraction();
+        self.orbit.heed_script(self.stage.shown.camera);
+        let followed =
+            self.stage.shown.inspected.as_ref().and_then(|particle| particle.position_at(fraction));
+        if let Some(position) = followed.filter(|_| self.panels.camera_follows()) {
+            self.orbit.look_toward(position);
+        }
+
+        let mut actions = self.listener.listen(&self.window, &self.orbit, self.stage.status.paused);
+        let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
+        let (panels, stage) = (&mut self.panels, &self.stage);
+        self.window
+            .draw_ui(|context| panels.show(context, stage, marker.map(|(point, _)| point), &mut actions));
+        for action in actions {
+            if let Err(error) = self.perform(action) {
+                self.panels.announce(format!("{error:#}"));
+            }
+        }
+        self.stage.send(Command::Show { even_if_unchanged: false });
+        self.renderer.draw(&mut self.window, &self.stage.shown.frame, &mut self.orbit.camera, fraction)
+    }
+
+    fn greet_script(&mut self) {
+        self.window.set_title(&format!("{} - Ennead", self.stage.title()));
+        self.orbit = Orbit::default();
+        self.panels.greet(&self.stage);
+    }
+}

@@ -1,0 +1,90 @@
+//! The cards that float over the scene. They read the stage and answer with actions.
+
+mod console;
+mod hooks;
+mod inspector;
+mod notices;
+mod parameters;
+mod sidebar;
+mod switcher;
+mod theme;
+mod time_bar;
+mod track;
+
+use std::time::{Duration, Instant};
+
+use kiss3d::egui::{Context, Rect, pos2};
+
+use crate::viewer::actions::Action;
+use crate::viewer::stage::Stage;
+use sidebar::Sidebar;
+use theme::GAP;
+use time_bar::TimeBar;
+
+/// The weight of the latest frame in the smoothed frame time.
+const SMOOTHING: f64 = 0.1;
+
+#[derive(Default)]
+pub(super) struct Panels {
+    pub is_hidden: bool,
+    pub shows_help: bool,
+    camera_follows: bool,
+    sidebar: Sidebar,
+    time_bar: TimeBar,
+    announcement: Option<(Instant, String)>,
+    frame_seconds: f64,
+}
+
+impl Panels {
+    pub fn new(context: &Context) -> Self {
+        theme::apply(context);
+        Self::default()
+    }
+
+    pub fn greet(&mut self, stage: &Stage) {
+        self.sidebar.greet(stage);
+        self.time_bar = TimeBar::default();
+    }
+
+    pub fn camera_follows(&self) -> bool {
+        self.camera_follows
+    }
+
+    pub fn announce(&mut self, text: String) {
+        self.announcement = Some((Instant::now(), text));
+    }
+
+    pub fn note_frame_time(&mut self, time: Duration) {
+        self.frame_seconds += (time.as_secs_f64() - self.frame_seconds) * SMOOTHING;
+    }
+
+    /// `marker` is where the followed particle is in the window.
+    pub fn show(
+        &mut self,
+        context: &Context,
+        stage: &Stage,
+        marker: Option<glam::Vec2>,
+        actions: &mut Vec<Action>,
+    ) {
+        // Each card takes its side of what is left.
+        let mut free: Rect = context.content_rect().shrink(GAP);
+        if !self.is_hidden {
+            free.max.y = self.time_bar.show(context, free, stage, actions).top() - GAP;
+            free.min.x = self.sidebar.show(context, free, stage, self.frame_seconds, actions).right() + GAP;
+            if let Some(card) = inspector::show(context, free, stage, &mut self.camera_follows, actions) {
+                free.max.x = card.left() - GAP;
+            }
+            if let Some(marker) = marker {
+                inspector::mark(context, pos2(marker.x, marker.y));
+            }
+            if let Some(card) = console::show(context, free, stage) {
+                free.max.y = card.top() - GAP;
+            }
+        }
+        notices::faults(context, free, &stage.status, stage.has_loaded);
+        notices::announcement(context, free, self.announcement.as_ref());
+        if self.shows_help {
+            notices::help(context);
+        }
+    }
+}

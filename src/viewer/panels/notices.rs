@@ -1,0 +1,82 @@
+//! What comes and goes over the scene: faults, announcements and the list of keys.
+
+use std::time::{Duration, Instant};
+
+use kiss3d::egui::{Align2, Context, Frame, Rect, RichText, Ui};
+
+use super::theme::{self, ACCENT, ERROR, cell, faint};
+use crate::error::Fault;
+use crate::live::session::Status;
+use crate::viewer::actions::SHORTCUTS;
+
+const WIDEST_FAULT: f32 = 640.0;
+const ANNOUNCEMENT: Duration = Duration::from_secs(3);
+
+/// A script can raise an error of any length.
+fn clipped(text: &str, characters: usize) -> String {
+    let lines: Vec<_> = text.trim().lines().take(8).collect();
+    lines
+        .iter()
+        .flat_map(|line| line.chars().chain(['\n']))
+        .take(characters)
+        .collect::<String>()
+        .trim_end()
+        .into()
+}
+
+pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) {
+    let after_load = match (has_loaded, &status.run_fault) {
+        (true, None) => "The last good version is still running.",
+        _ => "Save the script to try again.",
+    };
+    let shown = status.load_fault.as_ref().map(|fault| (fault, after_load));
+    let shown = shown.or(status.run_fault.as_ref().map(|fault| (fault, "Paused until the next good save.")));
+    let Some((fault, consequence)) = shown else { return };
+    theme::card(
+        context,
+        "fault",
+        (Align2::CENTER_TOP, free.center_top()),
+        free.width().min(WIDEST_FAULT),
+        |ui| {
+            describe(ui, fault);
+            ui.label(faint(consequence).small());
+        },
+    );
+}
+
+fn describe(ui: &mut Ui, fault: &Fault) {
+    let line = fault.line().map(|line| format!(", line {line}")).unwrap_or_default();
+    ui.label(RichText::new(format!("{}{line}", fault.file().unwrap_or("Error"))).color(ERROR));
+    ui.label(RichText::new(clipped(fault.message(), 600)).size(15.0));
+    if let (Some(line), Some(source)) = (fault.line(), fault.source_line()) {
+        Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(4).inner_margin(8).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.horizontal_wrapped(|ui| {
+                ui.label(RichText::new(format!("{line}  ")).monospace().color(ERROR));
+                ui.label(RichText::new(clipped(source, 200)).monospace());
+            });
+        });
+    }
+}
+
+pub fn announcement(context: &Context, free: Rect, announcement: Option<&(Instant, String)>) {
+    let Some((_, text)) = announcement.filter(|(at, _)| at.elapsed() < ANNOUNCEMENT) else { return };
+    theme::card(context, "announcement", (Align2::RIGHT_BOTTOM, free.right_bottom()), 300.0, |ui| {
+        ui.label(text);
+    });
+}
+
+pub fn help(context: &Context) {
+    let mouse = [("Drag", "Orbit"), ("Right drag", "Pan"), ("Wheel", "Zoom"), ("Click", "Follow a particle")];
+    let keys = SHORTCUTS.iter().map(|shortcut| (format!("{:?}", shortcut.key), shortcut.meaning));
+    theme::card(context, "help", (Align2::CENTER_CENTER, context.content_rect().center()), 360.0, |ui| {
+        for (name, meaning) in mouse.into_iter().map(|(name, meaning)| (name.into(), meaning)).chain(keys) {
+            ui.horizontal(|ui| {
+                cell(ui, 84.0, RichText::new(name).color(ACCENT));
+                ui.label(meaning);
+            });
+        }
+        ui.separator();
+        ui.label(faint("Letters, digits, arrows and the space bar go to the script.").small());
+    });
+}

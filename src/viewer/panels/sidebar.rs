@@ -1,0 +1,147 @@
+//! The main card: the script, its figures, its parameters and the viewer's options.
+
+use std::time::Duration;
+
+use kiss3d::egui::{Align2, Context, Rect, RichText, Sense, Ui, vec2};
+
+use super::hooks;
+use super::parameters::Parameters;
+use super::switcher::Switcher;
+use super::theme::{self, ERROR, FAINT, GOOD, WARNING, at_right, cell, faint, grouped, section};
+use crate::effect::ReloadMode;
+use crate::live::session::Command;
+use crate::viewer::actions::Action;
+use crate::viewer::stage::Stage;
+
+const WIDTH: f32 = 312.0;
+const RELOAD_FLASH: Duration = Duration::from_millis(1500);
+/// Lists stop here, so that a script of thousands of emitters does not slow the window.
+pub const MOST_ROWS: usize = 60;
+
+#[derive(Default)]
+pub struct Sidebar {
+    switcher: Switcher,
+    parameters: Parameters,
+    mode: Option<ReloadMode>,
+    pause_on_nan: bool,
+}
+
+impl Sidebar {
+    pub fn greet(&mut self, stage: &Stage) {
+        self.switcher.greet(&stage.path);
+        *self = Self { switcher: std::mem::take(&mut self.switcher), ..Self::default() };
+    }
+
+    pub fn show(
+        &mut self,
+        context: &Context,
+        free: Rect,
+        stage: &Stage,
+        frame_seconds: f64,
+        actions: &mut Vec<Action>,
+    ) -> Rect {
+        theme::card(context, "sidebar", (Align2::LEFT_TOP, free.left_top()), WIDTH, |ui| {
+            ui.horizontal(|ui| {
+                self.switcher.show(ui, stage, actions);
+                at_right(ui, |ui| state(ui, stage));
+            });
+            figures(ui, stage, frame_seconds);
+            theme::scrolling(ui, free.bottom()).show(ui, |ui| {
+                if !stage.shown.parameters.is_empty() {
+                    section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, stage, actions));
+                }
+                let count = faint(stage.shown.emitters.len().to_string());
+                section(ui, "Emitters", Some(count), false, |ui| emitters(ui, stage));
+                let hooks = &stage.shown.hooks;
+                section(ui, "Hooks", hooks::summary(hooks), false, |ui| hooks::show(ui, hooks));
+                section(ui, "Options", None, false, |ui| self.options(ui, stage, actions));
+            });
+        })
+    }
+
+    fn options(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+        ui.horizontal(|ui| {
+            ui.label("On save");
+            for (mode, name, tip) in [
+                (ReloadMode::Keep, "keep", "The clock goes on, and live particles stay"),
+                (ReloadMode::Restart, "restart", "Begin again at 0"),
+                (
+                    ReloadMode::Replay,
+                    "replay",
+                    "Run the new script up to the present time, even while paused",
+                ),
+            ] {
+                let is_chosen = self.mode.or(stage.shown.script_mode) == Some(mode);
+                if ui.selectable_label(is_chosen, name).on_hover_text(tip).clicked() {
+                    // Choosing the script's own mode hands the choice back to the script.
+                    self.mode = Some(mode).filter(|mode| Some(*mode) != stage.shown.script_mode);
+                    actions.push(Action::Send(Command::Mode(self.mode)));
+                }
+            }
+        });
+        let tip = "Stop at the first particle with a NaN in any attribute, and show it";
+        if ui.checkbox(&mut self.pause_on_nan, "Pause on NaN").on_hover_text(tip).changed() {
+            actions.push(Action::Send(Command::PauseOnNan(self.pause_on_nan)));
+        }
+    }
+}
+
+fn state(ui: &mut Ui, stage: &Stage) {
+    let status = &stage.status;
+    let (word, color) = match () {
+        _ if status.load_fault.is_some() || status.run_fault.is_some() => ("error", ERROR),
+        _ if status.is_loading && status.seeking.is_none() => ("loading", WARNING),
+        _ if stage.reloaded_at.is_some_and(|at| at.elapsed() < RELOAD_FLASH) => ("reloaded", theme::ACCENT),
+        _ if status.paused => ("paused", FAINT),
+        _ => ("live", GOOD),
+    };
+    ui.label(RichText::new(word).small().color(color));
+    let (dot, _) = ui.allocate_exact_size(vec2(6.0, 6.0), Sense::hover());
+    ui.painter().circle_filled(dot.center(), 3.0, color);
+}
+
+fn figures(ui: &mut Ui, stage: &Stage, frame_seconds: f64) {
+    let alive = stage.shown.emitters.iter().map(|(_, counts)| counts.alive).sum();
+    let figures = [
+        (grouped(alive), "particles"),
+        (format!("{:.2} ms", stage.status.step_seconds * 1e3), "step"),
+        (format!("{:.1} ms", frame_seconds * 1e3), "frame"),
+    ];
+    ui.columns(figures.len(), |columns| {
+        for (ui, (figure, name)) in columns.iter_mut().zip(figures) {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.label(RichText::new(figure).size(15.0));
+            ui.label(faint(name).small());
+        }
+    });
+}
+
+fn emitters(ui: &mut Ui, stage: &Stage) {
+    ui.spacing_mut().interact_size.y = 14.0;
+    let row = |ui: &mut Ui, cells: [RichText; 4]| {
+        ui.horizontal(|ui| {
+            for (text, width) in cells.into_iter().zip([76.0, 62.0, 72.0, 54.0]) {
+                cell(ui, width, text.small());
+            }
+        });
+    };
+    row(ui, ["", "alive", "born", "skipped"].map(faint));
+    for (name, counts) in stage.shown.emitters.iter().take(MOST_ROWS) {
+        row(
+            ui,
+            [name.clone(), grouped(counts.alive), grouped(counts.born), grouped(counts.skipped)]
+                .map(RichText::new),
+        );
+        if counts.removed > 0 {
+            let text = format!("{} removed: their positions were not finite", grouped(counts.removed));
+            ui.label(RichText::new(text).small().color(WARNING));
+        }
+    }
+    more(ui, stage.shown.emitters.len());
+}
+
+pub fn more(ui: &mut Ui, rows: usize) {
+    if rows > MOST_ROWS {
+        ui.label(faint(format!("and {} more", rows - MOST_ROWS)).small());
+    }
+}

@@ -1,0 +1,83 @@
+//! The menu of built-in effects, and of the scripts beside the open one.
+
+use std::path::{Path, PathBuf};
+
+use kiss3d::egui::{ComboBox, RichText, Ui};
+
+use super::theme::faint;
+use crate::live::{Source, builtin_names};
+use crate::viewer::actions::Action;
+use crate::viewer::stage::Stage;
+
+const MOST_SCRIPTS: usize = 200;
+
+#[derive(Default)]
+pub struct Switcher {
+    /// It is remembered while a built-in effect is open, so that there is a way back.
+    folder: Option<PathBuf>,
+    /// Listed when the menu opens.
+    scripts: Option<Vec<PathBuf>>,
+}
+
+impl Switcher {
+    pub fn greet(&mut self, script: &Path) {
+        let is_builtin = builtin_names().any(|name| script.ends_with(format!("scripts/{name}.lua")));
+        if script.is_file() && !(is_builtin && self.folder.is_some()) {
+            self.folder = script.parent().map(Path::to_owned);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = kiss3d::egui::Color32::TRANSPARENT;
+        let title = RichText::new(stage.title()).heading();
+        let menu =
+            ComboBox::from_id_salt("effects").selected_text(title).width(196.0).height(480.0).truncate();
+        let menu = ui.allocate_ui(kiss3d::egui::vec2(200.0, 24.0), |ui| {
+            menu.show_ui(ui, |ui| self.entries(ui, stage, actions))
+        });
+        if menu.inner.inner.is_none() {
+            self.scripts = None;
+        }
+        menu.inner.response.on_hover_text(stage.path.display().to_string());
+    }
+
+    fn entries(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+        let builtins: Vec<_> =
+            builtin_names().filter_map(|name| Some((name, Source::editable_builtin(name).ok()?))).collect();
+        let scripts = self.scripts.get_or_insert_with(|| {
+            let mut scripts = self.folder.as_deref().map(scripts_in).unwrap_or_default();
+            scripts.retain(|path| builtins.iter().all(|(_, source)| source.0.main_path() != path));
+            scripts
+        });
+        let files = scripts
+            .iter()
+            .map(|path| (path.file_name().unwrap_or_default().to_string_lossy(), Source::file(path)));
+        let builtins = builtins.into_iter().map(|(name, source)| (name.into(), source));
+        for (heading, entries) in
+            [("In this folder", files.collect::<Vec<_>>()), ("Built in", builtins.collect())]
+        {
+            if !entries.is_empty() {
+                ui.label(faint(heading).small());
+            }
+            for (name, source) in entries {
+                if ui.selectable_label(source.0.main_path() == stage.path, name).clicked() {
+                    actions.push(Action::Open(source));
+                }
+            }
+        }
+    }
+}
+
+fn scripts_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let is_script = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // `.d.lua` holds annotations, and editors keep hidden copies.
+        let is_wanted = !name.starts_with('.') && !name.ends_with(".d.lua");
+        is_wanted && (name.ends_with(".lua") || name.ends_with(".luau")) && path.is_file()
+    };
+    let mut scripts: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).filter(is_script).collect();
+    scripts.sort();
+    scripts.truncate(MOST_SCRIPTS);
+    scripts
+}

@@ -1,0 +1,102 @@
+//! The open script: its session, and the latest that is known of it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use crate::error::{Fault, Result};
+use crate::live::session::{Command, Session, Status};
+use crate::live::{Recipe, Source};
+use crate::options::{Message, Options};
+use crate::viewer::console::Console;
+use crate::viewer::feed::{Feed, Snapshot};
+use crate::viewer::inspect::Selection;
+
+pub(super) struct Stage {
+    pub path: PathBuf,
+    pub shown: Snapshot,
+    pub status: Status,
+    pub has_loaded: bool,
+    pub reloaded_at: Option<Instant>,
+    session: Session,
+    feed: Arc<Feed>,
+    console: Arc<Mutex<Console>>,
+    /// As the command line gave them, for the next script.
+    options: Options,
+    report: fn(&Fault),
+}
+
+impl Stage {
+    pub fn open(mut recipe: Recipe, report: fn(&Fault)) -> Result<Self> {
+        let (options, console) = (recipe.options.clone(), Arc::<Mutex<Console>>::default());
+        let (lines, on_message) = (console.clone(), options.on_message.clone());
+        recipe.options.keep_previous = true;
+        recipe.options.on_message = Arc::new(move |message| {
+            lines.lock().unwrap_or_else(PoisonError::into_inner).push(&message);
+            on_message(message);
+        });
+        let (path, feed) = (recipe.files.main_path().into(), Arc::new(Feed::new(report)));
+        let session = Session::start(recipe, feed.clone())?;
+        session.send(Command::PlayAgainWhenEnded);
+        let (shown, status) = Default::default();
+        Ok(Self {
+            path,
+            shown,
+            status,
+            has_loaded: false,
+            reloaded_at: None,
+            session,
+            feed,
+            console,
+            options,
+            report,
+        })
+    }
+
+    /// `--set` was for the first script; the other flags hold for all.
+    pub fn open_another(&self, source: &Source) -> Result<Self> {
+        Self::open(Recipe::new(&source.0, self.options.clone(), []), self.report)
+    }
+
+    pub fn title(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn send(&self, command: Command) {
+        self.session.send(command);
+    }
+
+    pub fn select(&self, selection: Selection) {
+        self.feed.exchange().selection = selection;
+        self.send(Command::Show { even_if_unchanged: true });
+    }
+
+    pub fn console(&self) -> MutexGuard<'_, Console> {
+        self.console.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn say(&self, message: Message) {
+        self.console().push(&message);
+        (self.options.on_message)(message);
+    }
+
+    pub fn refresh(&mut self) {
+        let earlier = std::mem::replace(&mut self.status, self.session.status());
+        if let (None, Some(nan)) = (earlier.nan, &self.status.nan) {
+            self.select(Selection::Particle(nan.emitter.clone(), nan.id));
+        }
+        self.has_loaded |= self.feed.update(&mut self.shown);
+        if std::mem::take(&mut self.feed.exchange().has_reloaded) {
+            self.reloaded_at = Some(Instant::now());
+        }
+    }
+
+    /// How far through the shown step to draw, so that motion is smooth on a display faster than `hz`.
+    pub fn fraction(&self) -> f32 {
+        let Status { paused, run_fault, seeking, step_seconds, speed, .. } = &self.status;
+        let is_playing = !paused && run_fault.is_none() && seeking.is_none();
+        let period = (self.shown.hz * speed).recip().max(*step_seconds);
+        let stepped_at = self.shown.stepped_at.filter(|_| is_playing);
+        stepped_at.map_or(1.0, |at| (at.elapsed().as_secs_f64() / period).min(1.0) as f32)
+    }
+}

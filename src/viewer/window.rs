@@ -1,0 +1,42 @@
+//! Opening a window, with a sentence in place of each of kiss3d's panics.
+
+use std::panic;
+
+use anyhow::{Result, anyhow, ensure};
+use kiss3d::window::{CanvasSetup, NumSamples, Window};
+
+use crate::render::check_driver;
+
+const SIZE: (u32, u32) = (1280, 720);
+const WITHOUT: &str = "`ennead render`, `sim`, `check`, `bench` and `new` work without one";
+
+pub(super) fn open() -> Result<Window> {
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_built_in = cfg!(any(windows, target_os = "macos"));
+    ensure!(
+        is_built_in || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set),
+        "there is no display to open a window on (DISPLAY and WAYLAND_DISPLAY are not set); {WITHOUT}"
+    );
+    check_driver()?;
+
+    // kiss3d has no constructor that returns an error. No other thread of ours runs yet, so no
+    // other panic can be silenced.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let opened = panic::catch_unwind(|| {
+        let setup = CanvasSetup { samples: NumSamples::One, ..CanvasSetup::default() };
+        kiss3d::pollster::block_on(Window::new_with_setup("Ennead", SIZE.0, SIZE.1, setup))
+    });
+    panic::set_hook(hook);
+    opened.map_err(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let cause = match text.unwrap_or_default() {
+            text if text.contains("event loop") => {
+                "the display does not answer, or its libraries are missing"
+            }
+            text => text.split([':', '\n']).next().unwrap_or(text),
+        };
+        anyhow!("cannot open a window on this display ({cause}); {WITHOUT}")
+    })
+}
