@@ -1,5 +1,6 @@
 //! A live-coding particle runtime that compiles plain Lua hooks to vector code.
-
+//!
+#![doc = include_str!("../docs/embedding.md")]
 #![warn(missing_docs)]
 
 mod assets;
@@ -22,6 +23,8 @@ mod viewer;
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;
+#[cfg(feature = "viewer")]
+pub use kiss3d;
 pub use limits::Limits;
 pub use live::{Effect, Source, builtin_names};
 pub use options::{Message, Options};
@@ -29,4 +32,6 @@ pub use particles::AttributeType;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub use render::DrawProbe;
+#[cfg(feature = "viewer")]
+pub use render::Layer;
 pub use runtime::{Counts, Emitter, Particles, Values};

@@ -52,6 +52,7 @@ impl Effect {
 
     /// Loads a script with some of its parameters set from the start, as `--set` does.
     pub fn load_with(source: Source, options: Options, parameters: &[(&str, Value)]) -> Result<Self> {
+        check_options(&options)?;
         let parameters = parameters.iter().map(|(name, value)| (name.to_string(), value.clone()));
         Self::start(Recipe::new(&source.0, options, parameters), &Monitor::default())
     }
@@ -170,6 +171,18 @@ impl Effect {
     pub fn seek(&mut self, time: f64) -> Result<()> {
         if self.can_step_to(checked_time(time)?) { self.run_to(time) } else { self.work(Job::Seek(time)) }
     }
+}
+
+fn check_options(options: &Options) -> Result<()> {
+    let complaint = match options {
+        Options { hz: Some(hz), .. } if !(1.0..=10_000.0).contains(hz) => "`hz` must be from 1 to 10000",
+        Options { threads: Some(0), .. } => "`threads` must be at least 1",
+        Options { limits, .. } if limits.seconds.is_nan() || limits.seconds <= 0.0 => {
+            "`limits.seconds` must be above 0"
+        }
+        _ => return Ok(()),
+    };
+    Err(Fault::new(FaultKind::Argument, format!("the option {complaint}")))
 }
 
 fn checked_time(seconds: f64) -> Result<f64> {

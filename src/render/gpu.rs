@@ -55,6 +55,11 @@ impl Gpu {
         Gpu { device, queue, failure }
     }
 
+    /// A host's device, whose error handlers stay the host's.
+    pub fn borrowed(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
+        Gpu { device, queue, failure: Arc::default() }
+    }
+
     /// The device's first failure. Those after it are only its consequences.
     pub fn check(&self) -> Result<()> {
         match self.failure.get() {

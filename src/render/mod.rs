@@ -15,6 +15,7 @@ mod bloom;
 mod film;
 mod frame;
 mod gpu;
+mod layer;
 mod meshes;
 mod offscreen;
 mod painter;
@@ -30,6 +31,7 @@ mod window;
 
 pub(crate) use frame::Frame;
 pub(crate) use gpu::check_driver;
+pub use layer::Layer;
 pub(crate) use offscreen::Offscreen;
 pub use probe::DrawProbe;
 pub(crate) use window::Renderer;

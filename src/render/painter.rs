@@ -33,7 +33,8 @@ struct Uniforms {
     focal: f32,
     lag: f32,
     bloom: f32,
-    padding: [f32; 3],
+    host_depth: [f32; 2],
+    padding: f32,
 }
 
 pub(super) struct Painter {
@@ -83,7 +84,7 @@ impl Painter {
         }
         self.upload(frame, view);
         let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
-        let scene = self.bind_scene(frame, view, fraction);
+        let scene = self.bind_scene(frame, view, fraction, [0.0; 2]);
         let [r, g, b] = frame.scene.background.to_array().map(|c| f64::from(c.max(0.0)).min(LARGEST_HALF));
         let background =
             if output == Output::Transparent { Color::TRANSPARENT } else { Color { r, g, b, a: 1.0 } };
@@ -111,7 +112,31 @@ impl Painter {
         fill(pass, self.pipelines.get(&self.gpu, Program::Finish { output, bloom }), &scene);
     }
 
-    fn bind_scene(&self, frame: &Frame, view: &View, fraction: f32) -> wgpu::BindGroup {
+    /// Draws straight into a host's pass, against its depth buffer, in place of all our passes.
+    /// `depth` is the slope and offset of the host's projection.
+    pub fn draw_hosted(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        fraction: f32,
+        samples: u32,
+        depth: [f32; 2],
+        pass: &mut wgpu::RenderPass,
+    ) {
+        self.pipelines.host(samples);
+        self.upload(frame, view);
+        pass.set_bind_group(0, &self.bind_scene(frame, view, fraction, depth), &[]);
+        let Self { gpu, pipelines, meshes, sprites, .. } = self;
+        meshes.solid.draw(gpu, pipelines, pass);
+        meshes.blended.draw(gpu, pipelines, pass);
+        let nothing = gpu.bind(&pipelines.layouts.obstacles, [&pipelines.blank; 3].map(TextureView));
+        pass.set_bind_group(1, &nothing, &[]);
+        if frame.quads.len() > 0 {
+            sprites.draw(gpu, pipelines, pass, Obstacles { solids: false, veil: false });
+        }
+    }
+
+    fn bind_scene(&self, frame: &Frame, view: &View, fraction: f32, host_depth: [f32; 2]) -> wgpu::BindGroup {
         let turn = Mat3::from(view.to_eye.matrix3);
         let uniforms = Uniforms {
             key_light: (turn * KEY_LIGHT.normalize()).extend(0.0),
@@ -120,7 +145,8 @@ impl Painter {
             focal: view.focal * view.size[1] as f32 / 2.0,
             lag: 1.0 - fraction,
             bloom: frame.scene.bloom,
-            padding: [0.0; 3],
+            host_depth,
+            padding: 0.0,
         };
         let mut styles = styles(frame, view, fraction);
         // A binding may not be empty.

@@ -60,6 +60,7 @@ pub(super) struct Pipelines {
     pub blank: wgpu::TextureView,
     sampler: wgpu::Sampler,
     built: HashMap<Program, wgpu::RenderPipeline>,
+    host_samples: Option<u32>,
 }
 
 impl Pipelines {
@@ -71,7 +72,14 @@ impl Pipelines {
             ..Default::default()
         });
         let blank = gpu.target([1, 1], LIGHT_FORMAT, Detail::Levels(1));
-        Self { layouts: Layouts::new(gpu), blank, sampler, built: HashMap::new() }
+        Self { layouts: Layouts::new(gpu), blank, sampler, built: HashMap::new(), host_samples: None }
+    }
+
+    /// Makes meshes and quads fit a pass of a host's kiss3d scene.
+    pub fn host(&mut self, samples: u32) {
+        if self.host_samples.replace(samples) != Some(samples) {
+            self.built.clear();
+        }
     }
 
     /// Binds a texture for filtered reading.
@@ -80,7 +88,8 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, gpu: &Gpu, program: Program) -> &wgpu::RenderPipeline {
-        self.built.entry(program).or_insert_with(|| Recipe::of(program, &self.layouts).build(gpu))
+        let host = self.host_samples.filter(|_| matches!(program, Program::Mesh(_) | Program::Quads { .. }));
+        self.built.entry(program).or_insert_with(|| Recipe::of(program, &self.layouts).build(gpu, host))
     }
 }
 
@@ -212,7 +221,16 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+    fn build(mut self, gpu: &Gpu, host_samples: Option<u32>) -> wgpu::RenderPipeline {
+        let mut depth_stencil = self.surface.map(depth_test).or(self.in_window.then(window_depth));
+        if host_samples.is_some() {
+            self.targets = vec![(kiss3d::post_processing::HDR_FORMAT, Some(OVER))];
+            depth_stencil = Some(wgpu::DepthStencilState {
+                depth_write_enabled: Some(self.surface == Some(Surface::Solid)),
+                depth_compare: Some(wgpu::CompareFunction::LessEqual),
+                ..window_depth()
+            });
+        }
         let label = Some(self.fragment);
         let source = wgpu::ShaderSource::Wgsl(Cow::Borrowed(self.source));
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
@@ -243,9 +261,9 @@ impl<'a> Recipe<'a> {
                 cull_mode: (self.surface == Some(Surface::Translucent)).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: self.surface.map(depth_test).or(self.in_window.then(window_depth)),
+            depth_stencil,
             multisample: wgpu::MultisampleState {
-                count: self.surface.map_or(1, |_| SAMPLES),
+                count: host_samples.unwrap_or(self.surface.map_or(1, |_| SAMPLES)),
                 ..Default::default()
             },
             multiview_mask: None,

@@ -48,7 +48,7 @@ fn ribbon_corner(record: Record, style: Style, corner: vec2f) -> Quad {
     let is_older = corner.x > 0.0;
     let pixel = select(quad.a.zw, quad.b.xy, is_older) + (heading * corner.x + vec2f(-heading.y, heading.x) * corner.y) * reach;
     let distance = select(distances.x, distances.y, is_older);
-    quad.clip = vec4f((pixel / scene.size * 2.0 - 1.0) * vec2f(distance, -distance), NEAR, distance);
+    quad.clip = vec4f((pixel / scene.size * 2.0 - 1.0) * vec2f(distance, -distance), clip_depth(distance), distance);
     quad.at = vec3f(0.0, 0.0, distance);
     let is_seen = cut < 1.0 && min(start_seen.z, end_seen.z) < -4.0 * NEAR;
     quad.color = record.color * vec4f(1.0, 1.0, 1.0, f32(is_seen));

@@ -9,6 +9,9 @@ struct Scene {
     // How much of the step to go back: 0 draws its end.
     lag: f32,
     bloom: f32,
+    // In a host's scene, depth follows the host's projection. The slope is 0 otherwise.
+    depth_slope: f32,
+    depth_offset: f32,
 }
 
 const GLOW = 0u;
@@ -34,8 +37,12 @@ struct Style {
 @group(0) @binding(0) var<uniform> scene: Scene;
 @group(0) @binding(1) var<storage> styles: array<Style>;
 
+fn clip_depth(distance: f32) -> f32 {
+    return select(NEAR, scene.depth_offset - scene.depth_slope * distance, scene.depth_slope != 0.0);
+}
+
 fn to_clip(point: vec3f) -> vec4f {
-    return vec4f(point.xy * (2.0 * scene.focal / scene.size), NEAR, -point.z);
+    return vec4f(point.xy * (2.0 * scene.focal / scene.size), clip_depth(-point.z), -point.z);
 }
 
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
