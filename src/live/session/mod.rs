@@ -10,6 +10,8 @@
 mod conductor;
 mod loading;
 mod playing;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 use std::sync::mpsc::{Sender, channel};

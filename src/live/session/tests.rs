@@ -1,0 +1,143 @@
+//! The transport controls, driven as the viewer drives them.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::*;
+use crate::live::Source;
+use crate::options::Options;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Passes on the time and the number of births at each step.
+struct Steps(Sender<(f64, u64)>);
+
+impl Observer for Steps {
+    fn stepped(&self, effect: &Effect) -> bool {
+        self.0.send((effect.time(), effect.emitters().map(|emitter| emitter.counts().born).sum())).is_ok()
+    }
+}
+
+struct Rig {
+    session: Session,
+    steps: Receiver<(f64, u64)>,
+}
+
+impl Rig {
+    fn paused(script: &str) -> Self {
+        let (send, steps) = channel();
+        let recipe = Recipe::new(&Source::text("main.lua", script).0, Options::default(), []);
+        let session = Session::start(recipe, Arc::new(Steps(send))).unwrap();
+        session.send(Command::Play(false));
+        let rig = Self { session, steps };
+        assert_eq!(rig.next_step(), (0.0, 0));
+        rig
+    }
+
+    fn next_step(&self) -> (f64, u64) {
+        self.steps.recv_timeout(PATIENCE).unwrap()
+    }
+
+    fn send<const N: usize>(&self, commands: [Command; N]) {
+        commands.into_iter().for_each(|command| self.session.send(command));
+    }
+
+    #[track_caller]
+    fn until(&self, is_wanted: impl Fn(&Status) -> bool) -> Status {
+        let began = Instant::now();
+        loop {
+            let status = self.session.status();
+            if is_wanted(&status) {
+                return status;
+            }
+            assert!(began.elapsed() < PATIENCE, "{status:?}");
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    fn seek(&self, time: f64) -> Status {
+        self.send([Command::Seek(time)]);
+        self.until(|status| status.time == time && status.seeking.is_none())
+    }
+}
+
+fn press(name: &str, down: bool) -> Command {
+    Command::Input(Input::Button { name: name.into(), down })
+}
+
+#[test]
+fn a_paused_effect_steps_and_seeks_both_ways() {
+    let rig = Rig::paused("fx.scene { hz = 10 } fx.emitter { rate = 10 }");
+    rig.send([Command::Step, Command::Step]);
+    assert_eq!([rig.next_step(), rig.next_step()], [(0.1, 1), (0.2, 2)]);
+    rig.seek(5.0);
+    assert_eq!(rig.seek(1.0).furthest, 5.0);
+    rig.send([Command::Step]);
+    assert_eq!(rig.next_step(), (1.1, 11));
+}
+
+#[test]
+fn a_loop_laps_with_the_latest_parameters_throughout() {
+    let rig = Rig::paused(
+        "fx.scene { hz = 10 } local params = fx.params { each = 1 } local e = fx.emitter {}
+        fx.on('step', function() e:emit(params.each) end)",
+    );
+    rig.seek(0.3);
+    rig.send([Command::Set("each".into(), 10.into()), Command::Loop(Some((0.2, 0.4))), Command::Play(true)]);
+    assert_eq!([(); 4].map(|()| rig.next_step()), [(0.4, 13), (0.3, 30), (0.4, 40), (0.3, 30)]);
+}
+
+#[test]
+fn an_effect_that_has_ended_plays_again() {
+    let rig = Rig::paused("fx.emitter { init = { lifetime = 0.1 } }:emit(5)");
+    rig.send([Command::PlayAgainWhenEnded, Command::Speed(4.0), Command::Play(true)]);
+    let first_lap = std::iter::repeat_with(|| rig.next_step()).take(600).take_while(|step| *step != (0.0, 0));
+    assert!((6..100).contains(&first_lap.count()));
+    assert_eq!(rig.next_step().1, 5);
+}
+
+#[test]
+fn a_long_seek_reports_progress_and_can_be_cancelled() {
+    let rig = Rig::paused("fx.emitter { rate = 1000 }");
+    rig.send([Command::Seek(1e9)]);
+    rig.until(|status| status.seeking.is_some_and(|(goal, progress)| goal == 1e9 && progress > 0.0));
+    rig.send([Command::CancelSeek]);
+    assert!(rig.until(|status| status.seeking.is_none()).time < 1e9);
+}
+
+#[test]
+fn seeking_back_from_a_fault_clears_it() {
+    let rig =
+        Rig::paused("fx.emitter { rate = 10, init = function() if fx.time > 1 then error('stop') end end }");
+    rig.send([Command::Seek(2.0)]);
+    rig.until(|status| status.run_fault.is_some());
+    assert!(rig.seek(0.5).run_fault.is_none());
+}
+
+#[test]
+fn the_mouse_leaves_a_recording_alone_and_a_key_takes_over() {
+    let rig =
+        Rig::paused("fx.scene { hz = 10 } local e = fx.emitter {} fx.on('key', function() e:emit(1) end)");
+    rig.seek(0.2);
+    rig.send([press("a", true), press("a", false), Command::Step]);
+    assert_eq!(rig.next_step(), (0.3, 1));
+
+    assert!(rig.seek(0.1).is_replaying);
+    rig.send([press("mouse_left", true), press("mouse_left", false), Command::Step, Command::Step]);
+    assert_eq!([rig.next_step(), rig.next_step()], [(0.2, 0), (0.3, 1)]);
+
+    rig.seek(0.1);
+    rig.send([press("b", true), Command::Step, Command::Step]);
+    assert_eq!([rig.next_step(), rig.next_step()], [(0.2, 1), (0.3, 1)]);
+}
+
+#[test]
+fn it_pauses_on_the_first_nan() {
+    let rig = Rig::paused(
+        "fx.scene { hz = 10 }
+        fx.emitter { name = 'e', rate = 10, process = function(p) if p.id == 3 then p.size = 0 / 0 end end }",
+    );
+    rig.send([Command::PauseOnNan(true), Command::Play(true)]);
+    let status = rig.until(|status| status.nan.is_some());
+    assert_eq!((status.paused, status.time, status.nan.unwrap().id), (true, 0.3, 3));
+}

@@ -1,0 +1,248 @@
+//! The viewer in a real X11 window, driven with `xdotool` and photographed with ImageMagick.
+//!
+//!     xvfb-run -a -s '-screen 0 1280x720x24' cargo test --test window -- --ignored
+
+#![cfg(all(target_os = "linux", feature = "viewer"))]
+
+mod common;
+
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use common::running::{Running, eventually};
+use common::{Folder, Outcome};
+use image::RgbImage;
+
+const CENTRE: (u32, u32) = (640, 360);
+/// Places that one of the cards covers, when it is shown.
+const SIDEBAR: (u32, u32) = (16, 60);
+const FIRST_SLIDER_END: (u32, u32) = (236, 124);
+const FAULT_CARD: (u32, u32) = (800, 14);
+const INSPECTOR: (u32, u32) = (1264, 60);
+const TRACK_START: (u32, u32) = (236, 682);
+
+const WHITE: [u8; 3] = [255; 3];
+
+/// A white stage on which the plane z = 0 shows from -5 at the bottom to 5 at the top.
+fn staged(script: &str) -> String {
+    format!(
+        "fx.scene {{ background = '#fff', bloom = 0, camera = {{ position = vec3(0, 0, 10), fov = 2 * math.atan(0.5) }} }}
+        {script}"
+    )
+}
+
+/// One lasting disc in the middle, whose colour a hook sets.
+fn disc(color: &str) -> String {
+    staged(&format!(
+        "fx.emitter {{ sprite = 'disc', process = function(p) p.color = {color} end }}:emit(1, {{ lifetime = math.huge, size = 2 }})"
+    ))
+}
+
+struct Viewer {
+    running: Running,
+    folder: Folder,
+    window: String,
+    _turn: MutexGuard<'static, ()>,
+}
+
+fn xdotool(line: &str) -> Outcome {
+    Outcome::of(Command::new("xdotool").args(line.split(' ')))
+}
+
+impl Viewer {
+    fn open(script: &str, flags: &[&str]) -> Self {
+        // There is one pointer and one keyboard.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = Folder::with_script(script);
+        let mut command = folder.command(&[&["run", "main.lua"], flags].concat());
+        let running =
+            Running::start(command.env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1"));
+        let search = format!("search --all --onlyvisible --pid {} --name main.*Ennead", running.child.id());
+        let window = eventually("the window", || xdotool(&search).stdout.lines().next().map(str::to_owned));
+        xdotool(&format!("windowfocus --sync {window}")).success();
+        Self { running, folder, window, _turn }
+    }
+
+    fn picture(&self) -> RgbImage {
+        let png =
+            Command::new("import").args(["-silent", "-window", &self.window, "png:-"]).output().unwrap();
+        image::load_from_memory(&png.stdout).unwrap().into_rgb8()
+    }
+
+    #[track_caller]
+    fn sees(&self, (x, y): (u32, u32), color: [u8; 3]) {
+        let is_near = |seen: [u8; 3]| seen.iter().zip(color).all(|(seen, wanted)| seen.abs_diff(wanted) < 8);
+        eventually(&format!("{color:?} at {x}, {y}"), || {
+            is_near(self.picture().get_pixel(x, y).0).then_some(())
+        });
+    }
+
+    #[track_caller]
+    fn sees_a_card(&self, (x, y): (u32, u32)) {
+        let is_dark = |seen: [u8; 3]| seen.iter().all(|channel| (10..90).contains(channel));
+        eventually(&format!("a card at {x}, {y}"), || {
+            is_dark(self.picture().get_pixel(x, y).0).then_some(())
+        });
+    }
+
+    fn click(&self, (x, y): (u32, u32)) {
+        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 click 1 sleep 0.3", self.window)).success();
+    }
+
+    fn press(&self, keys: &str) {
+        xdotool(&format!("key {keys}")).success();
+    }
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_save_changes_the_picture_and_a_broken_one_is_shown_over_it() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.folder.write("main.lua", disc("vec3(0, 0, 1)"));
+    viewer.sees(CENTRE, [0, 0, 255]);
+
+    viewer.folder.write("main.lua", "fx.emitter {");
+    viewer.sees_a_card(FAULT_CARD);
+    viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.folder.write("main.lua", disc("vec3(0, 1, 0)"));
+    viewer.sees(CENTRE, [0, 255, 0]);
+    viewer.sees(FAULT_CARD, WHITE);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn in_replay_mode_an_edit_to_init_changes_a_paused_picture() {
+    let script = |color| {
+        let emitter = format!(
+            "fx.emitter {{ sprite = 'disc', init = {{ color = '{color}' }} }}:emit(1, {{ lifetime = 1e9 }})"
+        );
+        staged(&emitter).replace("bloom", "reload = 'replay', bloom")
+    };
+    let viewer = Viewer::open(&script("#f00"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.press("F5");
+    viewer.folder.write("main.lua", script("#00f"));
+    viewer.sees(CENTRE, [0, 0, 255]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_script_hears_the_scene_but_not_the_panels_or_the_shortcuts() {
+    let script = staged(
+        "fx.emitter {}
+        fx.on('key', function(key) print('heard ' .. key) end)
+        fx.on('click', function(at) print(('heard %.1f %.1f at %.2f'):format(at.x, at.y, fx.input.mouse.y)) end)",
+    );
+    let viewer = Viewer::open(&script, &[]);
+    viewer.sees(CENTRE, WHITE);
+    viewer.sees_a_card(SIDEBAR);
+    viewer.click(SIDEBAR);
+    viewer.press("End Tab space Left w");
+    // 72 pixels are one unit.
+    viewer.click((CENTRE.0 + 144, CENTRE.1 - 180));
+    for heard in ["tab", "space", "left", "w", "2.0 2.5 at 0.75"] {
+        assert_eq!(viewer.running.message("heard"), format!("heard {heard}"));
+    }
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_slider_sets_its_parameter() {
+    let params = "local params = fx.params { red = { 0, min = 0, max = 1, step = 1 } }";
+    let viewer = Viewer::open(&format!("{params} {}", disc("vec3(params.red, 0, 1)")), &[]);
+    viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.click(FIRST_SLIDER_END);
+    viewer.sees(CENTRE, [255, 0, 255]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_time_bar_goes_back_and_a_step_goes_on() {
+    let script = disc("fx.time < 2 and vec3(1, 0, 0) or vec3(0, 0, 1)");
+    let viewer = Viewer::open(&script, &[]);
+    viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.press("F5");
+    viewer.click((TRACK_START.0 + 10, TRACK_START.1));
+    viewer.sees(CENTRE, [255, 0, 0]);
+    // A restart while paused stays at 0, where nothing has been born.
+    viewer.press("F4");
+    viewer.sees(CENTRE, WHITE);
+    viewer.press("F7");
+    viewer.sees(CENTRE, [255, 0, 0]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_click_opens_a_particle_and_escape_closes_it() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.click(CENTRE);
+    viewer.sees_a_card(INSPECTOR);
+    viewer.press("Escape");
+    viewer.sees(INSPECTOR, WHITE);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn home_frames_an_effect_and_a_screenshot_has_no_panels() {
+    let viewer =
+        Viewer::open(&disc("vec3(1, 0, 0)").replace("size = 2", "size = 2, position = vec3(500, 0, 0)"), &[]);
+    viewer.sees(CENTRE, WHITE);
+    viewer.folder.write("main-1.png", "taken");
+    viewer.press("Home");
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.press("F12");
+    let shot =
+        eventually("the screenshot", || image::open(viewer.folder.path("main-2.png")).ok()).into_rgb8();
+    assert_eq!([CENTRE, SIDEBAR].map(|(x, y)| shot.get_pixel(x, y).0), [[255, 0, 0], WHITE]);
+    assert_eq!(viewer.folder.read("main-1.png"), "taken");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_stuck_script_leaves_the_window_responsive() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &["--max-seconds", "1000"]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.folder.write("main.lua", disc("print('stuck') while true do end"));
+    viewer.running.message("stuck");
+    viewer.press("F2");
+    viewer.sees(SIDEBAR, WHITE);
+    viewer.folder.write("main.lua", disc("vec3(0, 0, 1)"));
+    viewer.sees(CENTRE, [0, 0, 255]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_window_outlives_being_shrunk_and_hidden() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    let window = &viewer.window;
+    xdotool(&format!(
+        "windowsize {window} 1 1 sleep 0.5 windowsize {window} 90 40 sleep 0.5 windowunmap {window}"
+    ))
+    .success();
+    viewer.folder.write("main.lua", disc("vec3(0, 0, 1)"));
+    xdotool(&format!("sleep 0.5 windowmap --sync {window} windowsize --sync {window} 1280 720")).success();
+    viewer.sees(CENTRE, [0, 0, 255]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn what_stops_the_viewer_from_starting_is_one_sentence() {
+    let folder = Folder::with_script("fx.params { speed = 1 } fx.emitter {}");
+    let failure = |flags: &[&str], variables: &[(&str, &str)], status| {
+        let mut command = folder.command(&[&["run", "main.lua"], flags].concat());
+        command.env_remove("WAYLAND_DISPLAY").envs(variables.iter().copied());
+        let message = Outcome::of(command.env("XDG_RUNTIME_DIR", folder.root())).failure(status);
+        assert_eq!(message.lines().count(), 1, "{message}");
+        message
+    };
+    assert!(
+        failure(&[], &[("VK_ICD_FILENAMES", "none"), ("VK_DRIVER_FILES", "none")], 1)
+            .contains("no graphics driver")
+    );
+    assert!(failure(&[], &[("DISPLAY", "not a display")], 1).contains("cannot open a window"));
+    assert!(failure(&["--set", "sped=1"], &[], 2).contains("did you mean 'speed'"));
+}
