@@ -9,6 +9,7 @@ pub mod cli;
 mod effect;
 mod error;
 mod export;
+mod kernel;
 mod limits;
 mod live;
 mod math;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use crate::error::{Fault, FaultKind, Result};
 
@@ -43,6 +44,12 @@ impl Budget {
         Lease { budget: self.clone(), bytes: 0 }
     }
 
+    /// Counts bytes that exist already, even past the limit: a reload must not lose particles.
+    pub fn adopt(&self, bytes: usize) -> Lease {
+        self.used.fetch_add(bytes, Relaxed);
+        Lease { budget: self.clone(), bytes }
+    }
+
     /// Claims `bytes` for `what` ("a mesh of 100 vertices"). Call it before allocating.
     pub fn lease(&self, bytes: usize, what: &str) -> Result<Lease> {
         let mut lease = self.empty_lease();
@@ -73,12 +80,6 @@ impl Lease {
         self.bytes = bytes;
         Ok(())
     }
-
-    /// Moves the share to another budget, even one that it overfills: the bytes exist already.
-    pub fn transfer(&mut self, budget: &Budget) {
-        budget.used.fetch_add(self.bytes, Relaxed);
-        *self = Lease { budget: budget.clone(), bytes: self.bytes };
-    }
 }
 
 impl Drop for Lease {
@@ -98,5 +99,34 @@ impl Cancel {
 
     pub fn is_set(&self) -> bool {
         self.0.load(Relaxed)
+    }
+}
+
+/// The time by which one load, or one step, must end.
+#[derive(Clone, Debug)]
+pub(crate) struct Deadline {
+    end: Option<Instant>,
+    seconds: f64,
+    cancel: Cancel,
+}
+
+impl Deadline {
+    pub fn new(seconds: f64, cancel: &Cancel) -> Self {
+        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|span| Instant::now().checked_add(span));
+        Self { end, seconds, cancel: cancel.clone() }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.is_set() {
+            return Err(Fault::new(FaultKind::Cancelled, "the script was stopped"));
+        }
+        if self.end.is_some_and(|end| Instant::now() > end) {
+            let message = format!(
+                "the script ran past the time limit of {} seconds for one load or step (--max-seconds)",
+                self.seconds
+            );
+            return Err(Fault::new(FaultKind::Limit, message));
+        }
+        Ok(())
     }
 }

@@ -2,8 +2,12 @@
 
 use glam::Vec3;
 
+use super::elementary::{exp2, log2};
+
+#[inline(always)]
 pub(crate) fn srgb_to_linear(c: f32) -> f32 {
-    if c <= 0.04045 { c / 12.92 } else { ((f64::from(c) + 0.055) / 1.055).powf(2.4) as f32 }
+    let curved = exp2(2.4 * log2((c + 0.055) / 1.055));
+    if c <= 0.04045 { c / 12.92 } else { curved }
 }
 
 pub(crate) fn linear_to_srgb(c: f32) -> f32 {
@@ -24,4 +28,15 @@ pub(crate) fn parse_hex(text: &str) -> Option<Vec3> {
 pub(crate) fn to_hex(color: Vec3) -> String {
     let [r, g, b] = color.to_array().map(|c| (linear_to_srgb(c) * 255.0).round() as u8);
     format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+/// Hue wraps; saturation and value are from 0 to 1. The result is sRGB.
+#[inline(always)]
+pub(crate) fn hsv_to_srgb(hue: f32, saturation: f32, value: f32) -> [f32; 3] {
+    let channel = |shift: f32| {
+        let sector = hue + shift - (hue + shift).floor();
+        let pure = ((sector * 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0);
+        value * (1.0 - saturation * (1.0 - pure))
+    };
+    [channel(0.0), channel(2.0 / 3.0), channel(1.0 / 3.0)]
 }

@@ -1,5 +1,7 @@
 //! A particle's attributes, and the columns that hold them.
 
+use crate::math::random::Key;
+
 /// What an attribute holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -44,6 +46,199 @@ impl AttributeId {
     pub const ALPHA: Self = Self(11);
     pub const LIFETIME: Self = Self(12);
 }
-pub(crate) struct Attribute;
-pub(crate) struct Column;
-pub(crate) struct Schema;
+
+/// One 32-bit word of every particle in a pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Column(pub u16);
+
+impl Column {
+    pub const ID: [Self; 2] = [Self(0), Self(1)];
+    /// Age is derived from the low bits of a step's number and the age at that step's end,
+    /// because a running sum in f32 would end legs on the wrong step.
+    pub const LEG_STEP: Self = Self(2);
+    pub const LEG_AGE: Self = Self(3);
+    pub const LEG: Self = Self(4);
+    pub const INDEX: Self = Self(5);
+    pub const COUNT: Self = Self(6);
+    pub const KILLED: Self = Self(7);
+    pub const PREVIOUS: [Self; 3] = [Self(8), Self(9), Self(10)];
+
+    // These last only as long as a pass.
+    /// The time that a newborn, or a new leg, has left in the step.
+    pub const REST: Self = Self(11);
+    /// Tells apart the random draws of several calls for one particle.
+    pub const SALT: Self = Self(12);
+    /// Progress under the emitter's ease, and under the kind's.
+    pub const EASED: [Self; 2] = [Self(13), Self(14)];
+    pub const RESTARTED: Self = Self(15);
+    /// The kind that `select` chose, from 1; 0 skips the birth.
+    pub const CHOICE: Self = Self(16);
+    /// The kind that `emit` named, from 1, or 0.
+    pub const GIVEN_KIND: Self = Self(17);
+
+    const FIXED: u16 = 18;
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// Where an attribute lies: its value, its value at the start of the leg, its target, and two flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    base: u16,
+    pub ty: AttributeType,
+}
+
+impl Slot {
+    fn part(self, part: u16) -> impl ExactSizeIterator<Item = Column> + Clone {
+        let width = self.ty.width() as u16;
+        (self.base + part * width..self.base + (part + 1) * width).map(Column)
+    }
+
+    pub fn value(self) -> impl ExactSizeIterator<Item = Column> + Clone {
+        self.part(0)
+    }
+
+    pub fn start(self) -> impl ExactSizeIterator<Item = Column> + Clone {
+        self.part(1)
+    }
+
+    pub fn target(self) -> impl ExactSizeIterator<Item = Column> + Clone {
+        self.part(2)
+    }
+
+    /// Who set the target: 0 for nobody, 1 for the emitter, 2 for the kind.
+    pub const fn aim(self) -> Column {
+        Column(self.base + 3 * self.ty.width() as u16)
+    }
+
+    /// 1 while a newborn holds a value that `emit` gave it.
+    pub const fn given(self) -> Column {
+        Column(self.aim().0 + 1)
+    }
+
+    /// The first column of the value.
+    pub const fn first(self) -> Column {
+        Column(self.base)
+    }
+
+    pub fn columns<const N: usize>(self) -> [Column; N] {
+        debug_assert_eq!(N, self.ty.width());
+        std::array::from_fn(|component| Column(self.base + component as u16))
+    }
+
+    const fn end(self) -> u16 {
+        self.given().0 + 1
+    }
+}
+
+const BUILT_IN: [(&str, AttributeType, [f32; 4]); 13] = {
+    use AttributeType::{Number, Rotation, Vector};
+    [
+        ("position", Vector, [0.0; 4]),
+        ("rotation", Rotation, [0.0, 0.0, 0.0, 1.0]),
+        ("velocity", Vector, [0.0; 4]),
+        ("spin", Vector, [0.0; 4]),
+        ("direction", Vector, [0.0, 1.0, 0.0, 0.0]),
+        ("size", Number, [1.0; 4]),
+        ("scale", Vector, [1.0; 4]),
+        ("angle", Number, [0.0; 4]),
+        ("roll", Number, [0.0; 4]),
+        ("frame", Number, [0.0; 4]),
+        ("color", Vector, [1.0; 4]),
+        ("alpha", Number, [1.0; 4]),
+        ("lifetime", Number, [1.0; 4]),
+    ]
+};
+
+const BUILT_IN_SLOTS: [Slot; BUILT_IN.len()] = {
+    let mut slots = [Slot { base: Column::FIXED, ty: BUILT_IN[0].1 }; BUILT_IN.len()];
+    let mut at = 1;
+    while at < slots.len() {
+        slots[at] = Slot { base: slots[at - 1].end(), ty: BUILT_IN[at].1 };
+        at += 1;
+    }
+    slots
+};
+
+impl AttributeId {
+    /// The slot of a built-in attribute, which is the same in every schema.
+    pub const fn slot(self) -> Slot {
+        BUILT_IN_SLOTS[self.0 as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Attribute {
+    pub name: String,
+    pub id: AttributeId,
+    pub slot: Slot,
+    pub default: [f32; 4],
+    /// The runtime's own state, which scripts and exports do not see.
+    pub hidden: bool,
+    /// Labels the random stream of a range of this attribute.
+    pub label: u32,
+}
+
+/// An emitter's attributes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Schema {
+    attributes: Vec<Attribute>,
+    defaults: Vec<u32>,
+}
+
+impl Default for Schema {
+    fn default() -> Self {
+        let mut schema = Self { attributes: Vec::new(), defaults: vec![0; Column::FIXED.into()] };
+        for column in [Column::LEG, Column::INDEX, Column::COUNT] {
+            schema.defaults[column.index()] = 1f32.to_bits();
+        }
+        for (name, ty, default) in BUILT_IN {
+            schema.add(name, ty, default, false);
+        }
+        schema
+    }
+}
+
+impl Schema {
+    /// Keeps the number of columns well inside a [`Column`].
+    pub const MAX_ATTRIBUTES: usize = 256;
+
+    pub fn add(&mut self, name: &str, ty: AttributeType, default: [f32; 4], hidden: bool) -> AttributeId {
+        let id = AttributeId(self.attributes.len() as u16);
+        let slot = Slot { base: self.defaults.len() as u16, ty };
+        self.defaults.resize(slot.end().into(), 0);
+        for (column, value) in slot.value().zip(default) {
+            self.defaults[column.index()] = value.to_bits();
+        }
+        let label = Key::default().with_name(name).halves()[0];
+        self.attributes.push(Attribute { name: name.to_owned(), id, slot, default, hidden, label });
+        id
+    }
+
+    pub fn all(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    pub fn visible(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|attribute| !attribute.hidden)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Attribute> {
+        self.visible().find(|attribute| attribute.name == name)
+    }
+
+    /// The word that each column holds until it is written.
+    pub fn defaults(&self) -> &[u32] {
+        &self.defaults
+    }
+}
+
+impl std::ops::Index<AttributeId> for Schema {
+    type Output = Attribute;
+
+    fn index(&self, id: AttributeId) -> &Attribute {
+        &self.attributes[usize::from(id.0)]
+    }
+}

@@ -1,6 +1,8 @@
 //! Particles in memory: their attributes, and pools that hold one column for each.
 
 mod attribute;
+mod pool;
 
 pub use attribute::AttributeType;
-pub(crate) use attribute::{Attribute, AttributeId, Column, Schema};
+pub(crate) use attribute::{Attribute, AttributeId, Column, Schema, Slot};
+pub(crate) use pool::{Block, LANES, Pool, Words};

@@ -1,0 +1,339 @@
+//! A pool: the particles of one kind, as dense columns with no holes.
+//!
+//! A column in which every particle holds the same word is only that word. It gets memory when
+//! one of them comes to differ, so unused and constant attributes cost nothing.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Column;
+use crate::error::Result;
+use crate::limits::{Budget, Lease};
+
+pub(crate) const LANES: usize = 16;
+
+/// One cache line of a column. Columns are padded to whole blocks, so vector loops have no tail.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [u32; LANES]);
+
+/// A column's words, one for each particle.
+#[derive(Clone, Copy)]
+pub(crate) enum Words<'a> {
+    Same(u32),
+    Each(&'a [u32]),
+}
+
+struct Dense {
+    column: Column,
+    blocks: Vec<Block>,
+}
+
+impl Dense {
+    fn words(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.blocks)
+    }
+}
+
+const SHARED: u16 = u16::MAX;
+
+pub(crate) struct Pool {
+    len: usize,
+    /// The rows that each dense column has memory for: whole blocks.
+    room: usize,
+    /// Growth stops at this many rows, unless more are asked for.
+    ceiling: usize,
+    /// For each column, its word while it is not dense.
+    shared: Vec<u32>,
+    /// For each column, its place in `dense`, or `SHARED`.
+    places: Vec<u16>,
+    dense: Vec<Dense>,
+    /// Memory kept from columns that are no longer dense.
+    spare: Vec<Vec<Block>>,
+    lease: Lease,
+}
+
+impl Pool {
+    pub fn new(defaults: &[u32], capacity: Option<usize>, budget: &Budget) -> Pool {
+        Pool {
+            len: 0,
+            room: 0,
+            ceiling: capacity.unwrap_or(usize::MAX),
+            shared: defaults.to_vec(),
+            places: vec![SHARED; defaults.len()],
+            dense: Vec::new(),
+            spare: Vec::new(),
+            lease: budget.empty_lease(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.dense.len() + self.spare.len()) * self.room * 4
+    }
+
+    /// Becomes `len` particles that all hold `defaults`, keeping its memory.
+    pub fn reset(&mut self, defaults: &[u32], len: usize) -> Result<()> {
+        self.spare.extend(self.dense.drain(..).map(|dense| dense.blocks));
+        self.shared.clear();
+        self.shared.extend_from_slice(defaults);
+        self.places.clear();
+        self.places.resize(defaults.len(), SHARED);
+        self.len = 0;
+        self.reserve(len)?;
+        self.len = len;
+        Ok(())
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    fn claim(&mut self, columns: usize, room: usize) -> Result<()> {
+        self.lease.resize(room.saturating_mul(4 * columns), "particles")
+    }
+
+    fn reserve(&mut self, rows: usize) -> Result<()> {
+        if rows <= self.room {
+            return Ok(());
+        }
+        let columns = self.dense.len() + self.spare.len();
+        let mut room = rows.max((self.room + self.room / 4).min(self.ceiling)).next_multiple_of(LANES);
+        if self.claim(columns, room).is_err() {
+            room = rows.next_multiple_of(LANES);
+            self.claim(columns, room)?;
+        }
+        for blocks in self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare) {
+            blocks.reserve_exact(room / LANES - blocks.len());
+            blocks.resize(room / LANES, Block::zeroed());
+        }
+        self.room = room;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn words(&self, column: Column) -> Words<'_> {
+        match self.dense.get(usize::from(self.places[column.index()])) {
+            Some(dense) => Words::Each(&bytemuck::cast_slice(&dense.blocks)[..self.len]),
+            None => Words::Same(self.shared[column.index()]),
+        }
+    }
+
+    /// The word that every particle holds, if the column is not dense.
+    #[inline]
+    pub fn same(&self, column: Column) -> Option<u32> {
+        (self.places[column.index()] == SHARED).then(|| self.shared[column.index()])
+    }
+
+    /// Whether any particle may hold something other than zero.
+    #[inline]
+    pub fn uses(&self, column: Column) -> bool {
+        self.same(column) != Some(0)
+    }
+
+    #[inline]
+    pub fn word(&self, column: Column, row: usize) -> u32 {
+        match self.words(column) {
+            Words::Same(word) => word,
+            Words::Each(words) => words[row],
+        }
+    }
+
+    #[inline]
+    pub fn number(&self, column: Column, row: usize) -> f32 {
+        f32::from_bits(self.word(column, row))
+    }
+
+    #[inline]
+    pub fn numbers<const N: usize>(&self, columns: [Column; N], row: usize) -> [f32; N] {
+        columns.map(|column| self.number(column, row))
+    }
+
+    pub fn id(&self, row: usize) -> u64 {
+        u64::from(self.word(Column::ID[0], row)) | u64::from(self.word(Column::ID[1], row)) << 32
+    }
+
+    /// Makes the column dense, and lends its words.
+    #[inline]
+    pub fn words_mut(&mut self, column: Column) -> Result<&mut [u32]> {
+        if self.places[column.index()] == SHARED {
+            self.make_dense(column)?;
+        }
+        Ok(&mut self.dense[usize::from(self.places[column.index()])].words()[..self.len])
+    }
+
+    fn make_dense(&mut self, column: Column) -> Result<()> {
+        let mut blocks = match self.spare.pop() {
+            Some(blocks) => blocks,
+            None => {
+                self.claim(self.dense.len() + 1, self.room)?;
+                vec![Block::zeroed(); self.room / LANES]
+            }
+        };
+        blocks[..self.len.div_ceil(LANES)].fill(Block([self.shared[column.index()]; LANES]));
+        self.places[column.index()] = self.dense.len() as u16;
+        self.dense.push(Dense { column, blocks });
+        Ok(())
+    }
+
+    /// The start of a dense column, which has `len` rounded up to whole blocks. It stays valid
+    /// until the pool next grows or is reset, whatever happens to other columns.
+    #[inline]
+    pub fn blocks_ptr(&mut self, column: Column) -> Option<*mut Block> {
+        let dense = self.dense.get_mut(usize::from(self.places[column.index()]))?;
+        Some(dense.blocks.as_mut_ptr())
+    }
+
+    #[inline]
+    pub fn set(&mut self, column: Column, row: usize, value: f32) -> Result<()> {
+        self.fill(column, row..row + 1, value.to_bits())
+    }
+
+    #[inline]
+    pub fn fill(&mut self, column: Column, rows: Range<usize>, word: u32) -> Result<()> {
+        if self.same(column) != Some(word) {
+            self.words_mut(column)?[rows].fill(word);
+        }
+        Ok(())
+    }
+
+    /// Gives every particle the same word.
+    #[inline]
+    pub fn set_all(&mut self, column: Column, word: u32) {
+        self.shared[column.index()] = word;
+        let place = usize::from(std::mem::replace(&mut self.places[column.index()], SHARED));
+        if place < self.dense.len() {
+            self.spare.push(self.dense.swap_remove(place).blocks);
+            if let Some(moved) = self.dense.get(place) {
+                self.places[moved.column.index()] = place as u16;
+            }
+        }
+    }
+
+    pub fn copy_column(&mut self, from: Column, to: Column) -> Result<()> {
+        if let Some(word) = self.same(from) {
+            self.set_all(to, word);
+            return Ok(());
+        }
+        self.words_mut(to)?;
+        let places = [from, to].map(|column| usize::from(self.places[column.index()]));
+        if let Ok([from, to]) = self.dense.get_disjoint_mut(places) {
+            to.words()[..self.len].copy_from_slice(&from.words()[..self.len]);
+        }
+        Ok(())
+    }
+
+    /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
+    pub fn remove(&mut self, rows: &[u32]) {
+        for dense in &mut self.dense {
+            let words = &mut dense.words()[..self.len];
+            for (last, &row) in (0..self.len).rev().zip(rows.iter().rev()) {
+                words[row as usize] = words[last];
+            }
+        }
+        self.len -= rows.len();
+    }
+
+    /// Becomes a copy of those `rows` of `source`.
+    pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
+        self.reset(&source.shared, rows.len())?;
+        for dense in &source.dense {
+            let words: &[u32] = bytemuck::cast_slice(&dense.blocks);
+            for (word, &row) in self.words_mut(dense.column)?.iter_mut().zip(rows) {
+                *word = words[row as usize];
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the particles of `source` over `rows`: all of them or, on a fault, none.
+    pub fn scatter(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
+        self.make_way_for(source)?;
+        for dense in &mut self.dense {
+            match (source.words(dense.column), dense.words()) {
+                (Words::Same(word), words) => rows.iter().for_each(|&row| words[row as usize] = word),
+                (Words::Each(new), words) => rows.iter().zip(new).for_each(|(&row, &new)| words[row as usize] = new),
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the particles of `source`: all of them or, on a fault, none.
+    pub fn append(&mut self, source: &Pool) -> Result<()> {
+        if source.is_empty() {
+            return Ok(());
+        }
+        if self.is_empty() {
+            self.reset(&source.shared, 0)?;
+            for dense in &source.dense {
+                self.shared[dense.column.index()] = dense.blocks[0].0[0];
+            }
+        }
+        let rows = self.len..self.len + source.len;
+        self.reserve(rows.end)?;
+        self.make_way_for(source)?;
+        for dense in &mut self.dense {
+            match source.words(dense.column) {
+                Words::Same(word) => dense.words()[rows.clone()].fill(word),
+                Words::Each(words) => dense.words()[rows.clone()].copy_from_slice(words),
+            }
+        }
+        self.len = rows.end;
+        Ok(())
+    }
+
+    /// Makes dense each column in which `source` differs from the word that this pool shares.
+    fn make_way_for(&mut self, source: &Pool) -> Result<()> {
+        for dense in &source.dense {
+            if let (Some(ours), Words::Each(words)) = (self.same(dense.column), source.words(dense.column))
+                && words.iter().fold(0, |differences, word| differences | (word ^ ours)) != 0
+            {
+                self.make_dense(dense.column)?;
+            }
+        }
+        let differs = |pool: &Pool, at: usize| {
+            (pool.shared[at] != source.shared[at]) & (pool.places[at] & source.places[at] == SHARED)
+        };
+        let columns = 0..self.shared.len();
+        let pairs = self.shared.iter().zip(&source.shared).zip(self.places.iter().zip(&source.places));
+        // One vector sweep settles the usual case, in which nothing differs.
+        if pairs.fold(false, |any, ((a, b), (p, q))| any | ((a != b) & (p & q == SHARED))) {
+            for at in columns {
+                if differs(self, at) {
+                    self.make_dense(Column(at as u16))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes on another layout without copying: each `(old, new)` column of `moves` is kept, and
+    /// every other holds its default.
+    pub fn rearrange(&mut self, defaults: &[u32], moves: &[(Column, Column)], capacity: Option<usize>, budget: &Budget) {
+        let mut next = Pool { len: self.len, room: self.room, ..Pool::new(defaults, capacity, budget) };
+        for &(old, new) in moves {
+            next.shared[new.index()] = self.shared[old.index()];
+            if let Some(dense) = self.dense.get_mut(usize::from(self.places[old.index()])) {
+                next.places[new.index()] = next.dense.len() as u16;
+                next.dense.push(Dense { column: new, blocks: std::mem::take(&mut dense.blocks) });
+            }
+        }
+        if next.room > next.ceiling.saturating_add(LANES) {
+            next.room = next.ceiling.max(next.len).next_multiple_of(LANES);
+            for dense in &mut next.dense {
+                dense.blocks.truncate(next.room / LANES);
+                dense.blocks.shrink_to_fit();
+            }
+        }
+        next.lease = budget.adopt(next.bytes());
+        *self = next;
+    }
+}
