@@ -20,6 +20,7 @@ mod render;
 mod runtime;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod sim;
 
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};

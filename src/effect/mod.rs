@@ -1,9 +1,13 @@
 //! The plain description of an effect: what a script declares, with no Lua in it.
 
+mod emitter;
+mod field;
 mod look;
 mod parameter;
 mod scene;
 
+pub(crate) use emitter::{Body, Burst, EmitterSpec, Entry, Hook, Kind, Needs, Place, ScriptId, Spawn, SpawnValues};
+pub(crate) use field::{Field, Spread};
 pub(crate) use look::{Align, Blend, Look, Sprite, SpriteSource, TrailStyle};
 pub use parameter::Value;
 pub(crate) use parameter::{Parameter, Setting};

@@ -118,6 +118,11 @@ impl Slot {
         Column(self.aim().0 + 1)
     }
 
+    /// The columns that outlast a particle's birth.
+    pub fn lasting(self) -> impl Iterator<Item = Column> {
+        (self.base..=self.aim().0).map(Column)
+    }
+
     /// The first column of the value.
     pub const fn first(self) -> Column {
         Column(self.base)
@@ -126,6 +131,11 @@ impl Slot {
     pub fn columns<const N: usize>(self) -> [Column; N] {
         debug_assert_eq!(N, self.ty.width());
         std::array::from_fn(|component| Column(self.base + component as u16))
+    }
+
+    /// A number below 2^18 that no other slot has.
+    pub fn signature(self) -> u64 {
+        u64::from(self.base) << 2 | self.ty as u64
     }
 
     const fn end(self) -> u16 {

@@ -38,6 +38,8 @@ impl Dense {
 
 const SHARED: u16 = u16::MAX;
 
+/// The default has no columns and no budget: it only holds the place of a pool that is lent out.
+#[derive(Default)]
 pub(crate) struct Pool {
     len: usize,
     /// The rows that each dense column has memory for: whole blocks.
@@ -51,7 +53,7 @@ pub(crate) struct Pool {
     dense: Vec<Dense>,
     /// Memory kept from columns that are no longer dense.
     spare: Vec<Vec<Block>>,
-    lease: Lease,
+    lease: Option<Lease>,
 }
 
 impl Pool {
@@ -64,7 +66,7 @@ impl Pool {
             places: vec![SHARED; defaults.len()],
             dense: Vec::new(),
             spare: Vec::new(),
-            lease: budget.empty_lease(),
+            lease: Some(budget.empty_lease()),
         }
     }
 
@@ -93,12 +95,19 @@ impl Pool {
         Ok(())
     }
 
+    /// Adds columns of zeros, up to `columns` in all.
+    pub fn widen(&mut self, columns: usize) {
+        self.shared.resize(columns, 0);
+        self.places.resize(columns, SHARED);
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
 
     fn claim(&mut self, columns: usize, room: usize) -> Result<()> {
-        self.lease.resize(room.saturating_mul(4 * columns), "particles")
+        let bytes = room.saturating_mul(4 * columns);
+        self.lease.as_mut().map_or(Ok(()), |lease| lease.resize(bytes, "particles and their trails"))
     }
 
     fn reserve(&mut self, rows: usize) -> Result<()> {
@@ -218,7 +227,11 @@ impl Pool {
         }
     }
 
-    pub fn copy_column(&mut self, from: Column, to: Column) -> Result<()> {
+    pub fn copy_columns(&mut self, from: impl IntoIterator<Item = Column>, to: impl IntoIterator<Item = Column>) -> Result<()> {
+        from.into_iter().zip(to).try_for_each(|(from, to)| self.copy_column(from, to))
+    }
+
+    fn copy_column(&mut self, from: Column, to: Column) -> Result<()> {
         if let Some(word) = self.same(from) {
             self.set_all(to, word);
             return Ok(());
@@ -333,7 +346,7 @@ impl Pool {
                 dense.blocks.shrink_to_fit();
             }
         }
-        next.lease = budget.adopt(next.bytes());
+        next.lease = Some(budget.adopt(next.bytes()));
         *self = next;
     }
 }

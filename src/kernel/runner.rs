@@ -1,0 +1,246 @@
+//! Runs a tape over a pool, in batches, on one thread or many. Work is always cut at the same
+//! rows and its events read in order, so the result does not depend on the threads.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use bytemuck::Zeroable;
+use fearless_simd::{Level, dispatch};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use super::lanes::{BATCH_BLOCKS, Operand, run_batch};
+use super::program::{evaluate, evaluate_call};
+use super::tape::{Place, Tape};
+use super::{Inputs, Op, Resource, Type};
+use crate::error::Result;
+use crate::limits::Deadline;
+use crate::particles::{Block, LANES, Pool};
+
+const BATCH: usize = BATCH_BLOCKS * LANES;
+/// The rows that a thread takes at a time.
+const TASK: usize = 16 * BATCH;
+/// Below this many instructions times rows, waking other threads costs more than it saves.
+const WORTH_SHARING: usize = 1 << 19;
+
+/// What one task hands back.
+#[derive(Default)]
+pub(super) struct Events {
+    /// A report's tag, its row, and where its words end.
+    reports: Vec<(u32, u32, u32)>,
+    words: Vec<f32>,
+    refused: Vec<(Range<usize>, u32)>,
+}
+
+impl Events {
+    pub fn push(&mut self, tag: u32, row: usize, words: impl Iterator<Item = f32>) {
+        self.words.extend(words);
+        self.reports.push((tag, row as u32, self.words.len() as u32));
+    }
+}
+
+/// A thread's registers, and its table of operands.
+#[derive(Default)]
+struct Scratch {
+    registers: Vec<Block>,
+    table: Vec<Operand>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+/// The operands that all threads share: columns from row 0, and uniforms.
+#[derive(Default)]
+struct Shared {
+    table: Vec<Operand>,
+    /// The places in `table` that are dense columns, and those that are registers.
+    columns: Vec<u32>,
+    registers: Vec<(u32, u32)>,
+}
+
+// SAFETY: the pointers are followed only inside `Runner::run`, which holds the pool exclusively
+// and gives each task rows of its own; uniforms are only read.
+unsafe impl Sync for Shared {}
+// SAFETY: as above; between runs they are stale and unused.
+unsafe impl Send for Shared {}
+
+pub(crate) struct Runner {
+    level: Level,
+    threads: Option<Arc<ThreadPool>>,
+    scalars: Vec<f64>,
+    uniforms: Vec<Block>,
+    shared: Shared,
+    events: Vec<Events>,
+    tasks: usize,
+}
+
+/// Effects share their threads, so that reloads and seeks start none.
+fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
+    static POOLS: LazyLock<Mutex<HashMap<usize, Option<Arc<ThreadPool>>>>> = LazyLock::new(Mutex::default);
+    let build = || rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build();
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    pools.entry(threads).or_insert_with(|| build().ok().map(Arc::new)).clone()
+}
+
+impl Runner {
+    pub fn new(threads: Option<usize>) -> Runner {
+        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Runner {
+            level: Level::new(),
+            threads: if threads > 1 { thread_pool(threads.min(256)) } else { None },
+            scalars: Vec::new(),
+            uniforms: Vec::new(),
+            shared: Shared::default(),
+            events: Vec::new(),
+            tasks: 0,
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn at_level(level: Level) -> Runner {
+        Runner { level, ..Runner::new(Some(1)) }
+    }
+
+    /// The last run's reports: tag, row and words. Rows ascend within a tag.
+    pub fn reports(&self) -> impl Iterator<Item = (u32, usize, &[f32])> {
+        self.events[..self.tasks].iter().flat_map(|events| {
+            events.reports.iter().scan(0, |start, &(tag, row, end)| {
+                let start = std::mem::replace(start, end as usize);
+                Some((tag, row as usize, &events.words[start..end as usize]))
+            })
+        })
+    }
+
+    /// The batches that the last run left untouched, each with its refusal's tag.
+    pub fn refused(&self) -> impl Iterator<Item = (Range<usize>, u32)> {
+        self.events[..self.tasks].iter().flat_map(|events| events.refused.iter().cloned())
+    }
+
+    fn run_prelude(&mut self, tape: &Tape, inputs: &Inputs) {
+        let scalars = &mut self.scalars;
+        scalars.clear();
+        scalars.extend_from_slice(&tape.constants);
+        for step in &tape.prelude {
+            let result = step.result as usize;
+            let args = tape.prelude_args[step.first as usize..][..step.count as usize].iter();
+            if let Op::Call(function) = step.op {
+                let outputs = evaluate_call(function, args.map(|&(at, ty)| (ty, scalars[at as usize])));
+                scalars[result..][..outputs.len()].copy_from_slice(&outputs);
+            } else {
+                let mut values = [0.0; 3];
+                values.iter_mut().zip(args).for_each(|(value, &(at, _))| *value = scalars[at as usize]);
+                scalars[result] = evaluate(step.op, &values, inputs);
+            }
+        }
+    }
+
+    fn bind(&mut self, tape: &Tape, pool: &mut Pool) {
+        let Shared { table, columns, registers } = &mut self.shared;
+        table.clear();
+        columns.clear();
+        registers.clear();
+        if self.uniforms.len() < 2 * tape.places.len() {
+            self.uniforms.resize(2 * tape.places.len(), Block::zeroed());
+        }
+        let mut next = self.uniforms.as_mut_ptr();
+        let mut uniform = |block: Block, count: usize| {
+            let start = next;
+            for _ in 0..count {
+                // SAFETY: `uniforms` has two blocks for each place, and a place takes at most two.
+                unsafe { next.write(block) };
+                next = next.wrapping_add(1);
+            }
+            Operand { start, stride: 0 }
+        };
+        for (at, &place) in (0..).zip(&tape.places) {
+            table.push(match place {
+                Place::Register(register) => {
+                    registers.push((at, register));
+                    Operand { start: std::ptr::null_mut(), stride: 1 }
+                }
+                Place::Column(column) => match pool.blocks_ptr(column) {
+                    Some(start) => {
+                        columns.push(at);
+                        Operand { start, stride: 1 }
+                    }
+                    None => uniform(Block([pool.word(column, 0); LANES]), 1),
+                },
+                Place::Uniform(value, Type::Wide) => uniform(bytemuck::cast([self.scalars[value as usize]; LANES / 2]), 2),
+                Place::Uniform(value, ty) => uniform(Block([ty.to_word(self.scalars[value as usize]); LANES]), 1),
+            });
+        }
+    }
+
+    /// Runs `tape` on `rows`, which are the whole pool or a batch that an earlier run refused.
+    pub fn run(&mut self, tape: &Tape, pool: &mut Pool, rows: Range<usize>, inputs: &Inputs, deadline: &Deadline) -> Result<()> {
+        assert!(rows.start.is_multiple_of(BATCH) && rows.end <= pool.len());
+        assert!(rows.end.is_multiple_of(BATCH) || rows.end == pool.len());
+        self.tasks = 0;
+        self.run_prelude(tape, inputs);
+        for &column in &tape.written {
+            pool.words_mut(column)?;
+        }
+        self.bind(tape, pool);
+
+        let tasks = rows.len().div_ceil(TASK);
+        if self.events.len() < tasks {
+            self.events.resize_with(tasks, Events::default);
+        }
+        let heavy = rows.len() * tape.instructions.len() >= WORTH_SHARING;
+        let task = |(at, events): (usize, &mut Events)| {
+            if heavy {
+                deadline.check()?;
+            }
+            let start = rows.start + at * TASK;
+            run_task(self.level, tape, &self.shared, &inputs.resources, start..rows.end.min(start + TASK), events);
+            Ok::<(), crate::Fault>(())
+        };
+        let events = &mut self.events[..tasks];
+        match &self.threads {
+            Some(threads) if heavy && tasks > 1 => threads.install(|| events.par_iter_mut().enumerate().try_for_each(task))?,
+            _ => events.iter_mut().enumerate().try_for_each(task)?,
+        }
+        self.tasks = tasks;
+
+        for &(column, value, ty) in &tape.filled {
+            let word = ty.to_word(self.scalars[value as usize]);
+            if rows.len() == pool.len() {
+                pool.set_all(column, word);
+            } else {
+                pool.fill(column, rows.clone(), word)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn run_task(level: Level, tape: &Tape, shared: &Shared, resources: &[Resource], rows: Range<usize>, events: &mut Events) {
+    events.reports.clear();
+    events.words.clear();
+    events.refused.clear();
+    SCRATCH.with_borrow_mut(|Scratch { registers, table }| {
+        // Short runs pack their registers closer, and so touch fewer cache lines.
+        let blocks = rows.len().div_ceil(LANES).min(BATCH_BLOCKS);
+        if registers.len() < tape.registers * blocks {
+            registers.resize(tape.registers * blocks, Block::zeroed());
+        }
+        table.clone_from(&shared.table);
+        for &(at, register) in &shared.registers {
+            table[at as usize].start = registers.as_mut_ptr().wrapping_add(register as usize * blocks);
+        }
+        for start in rows.clone().step_by(BATCH) {
+            for &at in &shared.columns {
+                table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
+            }
+            let batch = start..rows.end.min(start + BATCH);
+            // SAFETY: each register has `blocks` blocks of this thread's own, a wide value two
+            // registers in a row. Written columns were made dense, are padded to whole blocks,
+            // and `rows` lie inside the pool and belong to this task alone.
+            let refusal = dispatch!(level, simd => unsafe { run_batch(simd, tape, table, resources, batch.clone(), events) });
+            events.refused.extend(refusal.map(|tag| (batch, tag)));
+        }
+    });
+}

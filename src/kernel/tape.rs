@@ -1,0 +1,279 @@
+//! Lays a [`Program`] out for the CPU: a uniform prelude, then instructions that each loop over
+//! a batch. Registers are reused so that a batch stays in the first-level cache, and results go
+//! straight to their columns where that is safe.
+
+use rustc_hash::FxHashMap;
+
+use super::program::{Node, needed};
+use super::{Binary, Function, Op, Program, Type};
+use crate::particles::Column;
+
+/// Where an operand lies. The runner turns each into a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    /// The first of a value's registers; a wide value has two.
+    Register(u32),
+    Column(Column),
+    /// One of the prelude's values.
+    Uniform(u32, Type),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Action {
+    /// An operation whose last argument has this type.
+    Plain(Op, Type),
+    /// `a * b + c`, `a * b - c` and `c - a * b`, each rounded twice, in one loop.
+    MultiplyAdd,
+    MultiplySubtract,
+    SubtractProduct,
+    Copy,
+    Refuse(u32),
+    Report(u32),
+}
+
+/// Its operands, arguments and then results, are a run of [`Tape::operands`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Instruction {
+    pub action: Action,
+    pub first: u32,
+    pub count: u32,
+}
+
+/// One uniform operation. Its arguments are a run of [`Tape::prelude_args`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scalar {
+    pub op: Op,
+    pub result: u32,
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tape {
+    /// The prelude's values before it runs, with the constants in place.
+    pub(super) constants: Vec<f64>,
+    pub(super) prelude: Vec<Scalar>,
+    pub(super) prelude_args: Vec<(u32, Type)>,
+    pub(super) places: Vec<Place>,
+    pub(super) instructions: Vec<Instruction>,
+    /// Indices into `places`.
+    pub(super) operands: Vec<u32>,
+    pub(super) registers: usize,
+    pub(super) written: Vec<Column>,
+    /// Columns that end up holding one uniform value, and so need no loop and no memory.
+    pub(super) filled: Vec<(Column, u32, Type)>,
+}
+
+/// An instruction over values, before they have places. Values are nodes' indices, or new ones.
+struct Step {
+    action: Action,
+    args: Vec<usize>,
+    results: Vec<usize>,
+}
+
+struct Layout<'a> {
+    nodes: &'a [Node],
+    /// For each value, its place once it has one.
+    places: Vec<Option<Place>>,
+    tape: Tape,
+}
+
+impl Tape {
+    pub fn new(program: &Program) -> Tape {
+        let mut layout = Layout { nodes: &program.nodes, places: vec![None; program.nodes.len()], tape: Tape::default() };
+        layout.write_prelude();
+        let mut stores = Vec::new();
+        for &(column, var) in &program.stores {
+            match layout.places[var.index()] {
+                // A refused batch must keep its old values.
+                Some(Place::Uniform(at, ty)) if program.refusals.is_empty() => layout.tape.filled.push((column, at, ty)),
+                _ => stores.push((column, var.index())),
+            }
+        }
+        let mut steps = layout.order(program, &mut stores);
+        layout.place_stores(&mut steps, &stores);
+        layout.allocate(&steps);
+        layout.tape
+    }
+}
+
+impl Layout<'_> {
+    fn new_value(&mut self, place: Option<Place>) -> usize {
+        self.places.push(place);
+        self.places.len() - 1
+    }
+
+    fn write_prelude(&mut self) {
+        let tape = &mut self.tape;
+        let mut results = vec![0; self.nodes.len()];
+        for (at, node) in self.nodes.iter().enumerate() {
+            results[at] = tape.constants.len() as u32;
+            match node.op {
+                Op::Load(column) => self.places[at] = Some(Place::Column(column)),
+                _ if !node.uniform => {}
+                Op::Constant(bits) => tape.constants.push(f64::from_bits(bits)),
+                Op::Output(output) => results[at] = results[node.args[0].index()] + u32::from(output),
+                op => {
+                    let (first, count) = (tape.prelude_args.len() as u32, node.args.len() as u32);
+                    let args = node.args.iter().map(|arg| (results[arg.index()], self.nodes[arg.index()].ty));
+                    tape.prelude_args.extend(args);
+                    tape.prelude.push(Scalar { op, result: results[at], first, count });
+                    let width = if matches!(op, Op::Call(_)) { Function::MAX_OUTPUTS } else { 1 };
+                    tape.constants.extend(std::iter::repeat_n(0.0, width));
+                }
+            }
+            if node.uniform {
+                self.places[at] = Some(Place::Uniform(results[at], node.ty));
+            }
+        }
+    }
+
+    /// For each node, the step that works it out, if it needs one.
+    fn steps(&mut self, program: &Program) -> Vec<Option<Step>> {
+        let nodes = self.nodes;
+        let mut uses = vec![0u32; nodes.len()];
+        let reported = program.reports.iter().flat_map(|report| &report.values);
+        let stored = program.stores.iter().map(|store| &store.1);
+        nodes.iter().flat_map(|node| &node.args).chain(reported).chain(stored).for_each(|var| uses[var.index()] += 1);
+        let mut outputs = FxHashMap::default();
+        for (at, node) in nodes.iter().enumerate() {
+            if let Op::Output(output) = node.op {
+                outputs.insert((node.args[0].index(), usize::from(output)), at);
+            }
+        }
+
+        let mut steps: Vec<Option<Step>> = Vec::with_capacity(nodes.len());
+        for (at, node) in nodes.iter().enumerate() {
+            if self.places[at].is_some() || matches!(node.op, Op::Output(_)) {
+                steps.push(None);
+                continue;
+            }
+            let args: Vec<usize> = node.args.iter().map(|arg| arg.index()).collect();
+            let mut pick = |count: usize| -> Vec<usize> {
+                (0..count).map(|n| outputs.get(&(at, n)).copied().unwrap_or_else(|| self.new_value(None))).collect()
+            };
+            let results = match node.op {
+                Op::Call(function) => pick(function.outputs()),
+                Op::Sample(_) => pick(6),
+                _ => vec![at],
+            };
+            let mut step = Step { action: Action::Plain(node.op, nodes[args[args.len() - 1]].ty), args, results };
+            absorb_product(&mut step, &mut steps, &uses);
+            steps.push(Some(step));
+        }
+        steps
+    }
+
+    /// Puts the refusals, and what they rest on, before anything that may write to a column.
+    fn order(&mut self, program: &Program, stores: &mut [(Column, usize)]) -> Vec<Step> {
+        let mut steps = self.steps(program);
+        let early = needed(self.nodes, program.refusals.iter().map(|refusal| refusal.0));
+        let mut ordered: Vec<Step> =
+            steps.iter_mut().zip(&early).filter(|(_, early)| **early).filter_map(|(step, _)| step.take()).collect();
+        let effect = |action, args| Step { action, args, results: Vec::new() };
+        ordered.extend(program.refusals.iter().map(|&(mask, tag)| effect(Action::Refuse(tag), vec![mask.index()])));
+        // One column stored to another is copied before it can be overwritten.
+        for (_, value) in stores {
+            if let Some(Place::Column(_)) = self.places[*value] {
+                let copy = self.new_value(None);
+                ordered.push(Step { action: Action::Copy, args: vec![*value], results: vec![copy] });
+                *value = copy;
+            }
+        }
+        ordered.extend(steps.into_iter().flatten());
+        ordered.extend(program.reports.iter().map(|report| {
+            let args = [report.mask].into_iter().chain(report.values.iter().copied());
+            effect(Action::Report(report.tag), args.map(|var| var.index()).collect())
+        }));
+        ordered
+    }
+
+    /// Has a result go straight to its column if the column's old value is not read after that.
+    /// Other stores become copies at the end.
+    fn place_stores(&mut self, steps: &mut Vec<Step>, stores: &[(Column, usize)]) {
+        let mut made = vec![0; self.places.len()];
+        let mut last_read: FxHashMap<Column, usize> = FxHashMap::default();
+        for (at, step) in steps.iter().enumerate() {
+            step.results.iter().for_each(|&result| made[result] = at);
+            for &arg in &step.args {
+                if let Some(Place::Column(column)) = self.places[arg] {
+                    last_read.insert(column, at);
+                }
+            }
+        }
+        let last_refusal = steps.iter().rposition(|step| matches!(step.action, Action::Refuse(_))).unwrap_or(0);
+        for &(column, value) in stores {
+            self.tape.written.push(column);
+            let free_from = last_read.get(&column).copied().unwrap_or(0).max(last_refusal);
+            if self.places[value].is_none() && made[value] >= free_from {
+                self.places[value] = Some(Place::Column(column));
+            } else {
+                let results = vec![self.new_value(Some(Place::Column(column)))];
+                steps.push(Step { action: Action::Copy, args: vec![value], results });
+            }
+        }
+    }
+
+    fn allocate(&mut self, steps: &[Step]) {
+        let mut last_use = vec![0; self.places.len()];
+        for (at, step) in steps.iter().enumerate() {
+            step.args.iter().chain(&step.results).for_each(|&value| last_use[value] = at);
+        }
+        let is_wide = |value: usize| usize::from(self.nodes.get(value).is_some_and(|node| node.ty == Type::Wide));
+        let mut free: [Vec<u32>; 2] = Default::default();
+        let mut indices: FxHashMap<Place, u32> = FxHashMap::default();
+        let tape = &mut self.tape;
+        for (at, step) in steps.iter().enumerate() {
+            let mut release = |values: &[usize], places: &[Option<Place>], free: &mut [Vec<u32>; 2]| {
+                for &value in values {
+                    if let (Some(Place::Register(register)), true) = (places[value], last_use[value] == at) {
+                        free[is_wide(value)].push(register);
+                        last_use[value] = usize::MAX;
+                    }
+                }
+            };
+            // A loop reads all of a block's arguments before it writes, so a result may take an
+            // argument's register.
+            release(&step.args, &self.places, &mut free);
+            for &result in &step.results {
+                self.places[result].get_or_insert_with(|| {
+                    Place::Register(free[is_wide(result)].pop().unwrap_or_else(|| {
+                        let register = tape.registers as u32;
+                        tape.registers += 1 + is_wide(result);
+                        register
+                    }))
+                });
+            }
+            release(&step.results, &self.places, &mut free);
+
+            let first = tape.operands.len() as u32;
+            for place in step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]) {
+                let index = *indices.entry(place).or_insert_with(|| {
+                    tape.places.push(place);
+                    tape.places.len() as u32 - 1
+                });
+                tape.operands.push(index);
+            }
+            tape.instructions.push(Instruction { action: step.action, first, count: tape.operands.len() as u32 - first });
+        }
+    }
+}
+
+/// Merges a product that only this sum or difference uses into it, saving a pass over the batch.
+fn absorb_product(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {
+    let actions = match step.action {
+        Action::Plain(Op::Binary(Binary::Add), Type::Real) => [Action::MultiplyAdd; 2],
+        Action::Plain(Op::Binary(Binary::Subtract), Type::Real) => [Action::MultiplySubtract, Action::SubtractProduct],
+        _ => return,
+    };
+    for side in [1, 0] {
+        let arg = step.args[side];
+        let is_lone_product =
+            |product: &mut Step| uses[arg] == 1 && product.action == Action::Plain(Op::Binary(Binary::Multiply), Type::Real);
+        if let Some(product) = earlier[arg].take_if(is_lone_product) {
+            step.args = vec![product.args[0], product.args[1], step.args[1 - side]];
+            step.action = actions[side];
+            return;
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Carries particles over a reload. Emitters, kinds and attributes are matched by name.
+
+use rustc_hash::FxHashMap;
+
+use super::queue::Run;
+use super::{Controls, EmitterState, World, lock};
+use crate::effect::{EmitterSpec, Field, Needs};
+use crate::limits::Budget;
+use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
+
+/// The attribute of `new` that carries on an old one.
+fn successor<'a>(old: &Attribute, new: &'a Schema) -> Option<&'a Attribute> {
+    new.all().iter().find(|new| new.name == old.name && new.slot.ty == old.slot.ty)
+}
+
+fn kind_named(spec: &EmitterSpec, name: &str) -> Option<usize> {
+    spec.kinds.iter().position(|kind| kind.name == name)
+}
+
+impl World {
+    /// Takes over the clock, the particles and the waiting births of the world that it replaces.
+    pub fn inherit(&mut self, mut old: World) {
+        let hz = std::mem::replace(&mut self.clock, old.clock).hz;
+        let now = old.clock.now();
+        if hz != old.clock.hz {
+            // This only fails for want of memory, and then ages stretch rather than particles going.
+            let _ = old.recount_legs();
+            self.clock.set_hz(hz);
+        }
+        self.warned_of_limit = old.warned_of_limit;
+        let by_name: FxHashMap<String, usize> = self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
+        let heirs: Vec<Option<usize>> = old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
+        let mut controls = lock(&self.machine.controls);
+        let mut inherits = vec![false; self.emitters.len()];
+        for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
+            if let Some(heir) = *heir {
+                self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.machine.budget);
+                controls.emitters[heir].alive = self.emitters[heir].alive();
+                inherits[heir] = true;
+            }
+        }
+        // Before the first step the old script's own top-level births have not happened yet.
+        if now.step > 0 {
+            controls.unqueue(|emitter| inherits[emitter]);
+            inherits.iter().zip(&mut controls.emitters).filter(|(kept, _)| **kept).for_each(|(_, control)| control.turned_away = 0);
+        }
+        carry_waiting(&lock(&old.machine.controls), &mut controls, &heirs);
+        controls.recount();
+    }
+}
+
+/// Keeps the births that hooks have asked for and that wait for the next step.
+fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
+    for run in &old.late.runs {
+        let Some(heir) = heirs[run.emitter as usize] else { continue };
+        let (before, after) = (&old.emitters[run.emitter as usize].spec, new.emitters[heir].spec.clone());
+        let kind = match usize::from(run.kind).checked_sub(1).map(|kind| kind_named(&after, &before.kinds[kind].name)) {
+            None => 0,
+            Some(Some(kind)) => kind as u16 + 1,
+            Some(None) => continue,
+        };
+        let carried = |field: &Field| Some(Field { attribute: successor(&before.schema[field.attribute], &after.schema)?.id, ..*field });
+        let fields: Vec<Field> = old.late.fields_of(run).iter().filter_map(carried).collect();
+        if new.late.push(Run { emitter: heir as u32, kind, ..run.clone() }, None, &fields).is_err() {
+            return;
+        }
+    }
+}
+
+impl EmitterState {
+    fn inherit(&mut self, old: &mut EmitterState, [old_needs, needs]: [&Needs; 2], budget: &Budget) {
+        (self.counts, self.births, self.warned_of_loss) = (old.counts, old.births, old.warned_of_loss);
+        self.schedule.resume(&old.schedule);
+        let alive = old.alive();
+        let schema = &self.spec.schema;
+        let mut moves: Vec<(Column, Column)> = (0..=Column::PREVIOUS[2].0).map(|at| (Column(at), Column(at))).collect();
+        for before in old.spec.schema.all() {
+            if let Some(after) = successor(before, schema) {
+                moves.extend(before.slot.lasting().zip(after.slot.lasting()));
+            }
+        }
+        for (before, kind) in old.kinds.iter_mut().zip(&old.spec.kinds) {
+            let Some(after) = kind_named(&self.spec, &kind.name).map(|at| &mut self.kinds[at]) else { continue };
+            let (mut defaults, mut moves) = (schema.defaults().to_vec(), moves.clone());
+            defaults.extend(after.trail.iter().flat_map(|trail| trail.columns()).map(|_| 0));
+            let kept_trail = before.trail.zip(after.trail).filter(|(old, new)| old.samples_alike(new));
+            moves.extend(kept_trail.iter().flat_map(|(old, new)| old.columns().zip(new.columns())));
+            after.pool = std::mem::take(&mut before.pool);
+            keep_youngest(&mut after.pool, after.capacity.unwrap_or(usize::MAX));
+            after.pool.rearrange(&defaults, &moves, after.capacity, budget);
+
+            // History that the old script did not keep starts from the present. Where there is no
+            // memory for it, the next step reports that; here no particle may be lost.
+            let pool = &mut after.pool;
+            if let (Some(trail), None) = (after.trail, kept_trail) {
+                let _ = trail.begin(pool);
+            }
+            if needs.previous && !old_needs.previous {
+                let _ = pool.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS);
+            }
+            for attribute in schema.all().iter().filter(|attribute| needs.start_of(&attribute.name)) {
+                if !old_needs.start_of(&attribute.name) || successor(attribute, &old.spec.schema).is_none() {
+                    let _ = start_from_present(pool, attribute);
+                }
+            }
+        }
+        self.counts.ended += alive - self.alive();
+    }
+}
+
+fn start_from_present(pool: &mut Pool, attribute: &Attribute) -> crate::error::Result<()> {
+    for row in 0..pool.len() {
+        if pool.word(attribute.slot.aim(), row) == 0 {
+            for (value, start) in attribute.slot.value().zip(attribute.slot.start()) {
+                pool.set(start, row, pool.number(value, row))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn keep_youngest(pool: &mut Pool, capacity: usize) {
+    if let Some(excess) = pool.len().checked_sub(capacity).filter(|&excess| excess > 0) {
+        let mut rows: Vec<u32> = (0..pool.len() as u32).collect();
+        rows.select_nth_unstable_by_key(excess - 1, |&row| pool.id(row as usize));
+        rows.truncate(excess);
+        rows.sort_unstable();
+        pool.remove(&rows);
+    }
+}

@@ -1,0 +1,82 @@
+//! Time from step counts, so that nothing drifts however long an effect runs.
+
+use crate::kernel::Function;
+use crate::particles::{AttributeId, Column, Pool};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    pub steps: u64,
+    pub hz: f64,
+    /// The step and time at which `hz` took effect.
+    since: (u64, f64),
+}
+
+impl Clock {
+    pub fn new(hz: f64, time: f64) -> Clock {
+        Clock { steps: 0, hz, since: (0, time) }
+    }
+
+    pub fn set_hz(&mut self, hz: f64) {
+        self.since = (self.steps, self.now().time);
+        self.hz = hz;
+    }
+
+    fn at(&self, step: u64) -> Now {
+        Now { step, time: self.since.1 + (step - self.since.0) as f64 / self.hz, dt: 1.0 / self.hz }
+    }
+
+    /// The end of the last step.
+    pub fn now(&self) -> Now {
+        self.at(self.steps)
+    }
+
+    /// The end of the step to come, or under way.
+    pub fn next(&self) -> Now {
+        self.at(self.steps + 1)
+    }
+}
+
+/// The end of a step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Now {
+    pub step: u64,
+    pub time: f64,
+    pub dt: f64,
+}
+
+impl Now {
+    /// How far past a step's end a moment may be and still fall in it.
+    pub fn tolerance(&self) -> f64 {
+        self.dt * 1e-7 + self.time * 1e-15
+    }
+
+    /// The same for a leg, whose length is an f32.
+    pub fn leg_slack(&self) -> f32 {
+        (self.dt * 1e-4) as f32
+    }
+
+    /// `dt` as the sum of two f32s.
+    pub fn dt_parts(&self) -> [f32; 2] {
+        [self.dt as f32, (self.dt - f64::from(self.dt as f32)) as f32]
+    }
+
+    pub fn age(&self, pool: &Pool, row: usize) -> f32 {
+        let [leg_step, leg_age] = pool.numbers([Column::LEG_STEP, Column::LEG_AGE], row);
+        let [dt, dt_rest] = self.dt_parts();
+        Function::Age.call(&[f32::from_bits(self.step as u32), leg_step, leg_age, dt, dt_rest])[0]
+    }
+
+    pub fn progress(&self, pool: &Pool, row: usize) -> f32 {
+        let lifetime = pool.number(AttributeId::LIFETIME.slot().first(), row);
+        Function::Progress.call(&[self.age(pool, row), lifetime, self.leg_slack()])[0]
+    }
+
+    /// How long ago, within this step, the particle's leg ended; 0 if it has not.
+    pub fn overtime(&self, pool: &Pool, row: usize) -> f64 {
+        let steps = (self.step as u32).wrapping_sub(pool.word(Column::LEG_STEP, row)) as i32;
+        let [leg_age, lifetime] = pool.numbers([Column::LEG_AGE, AttributeId::LIFETIME.slot().first()], row);
+        let over = f64::from(steps) * self.dt + f64::from(leg_age) - f64::from(lifetime.max(0.0));
+        // A lifetime's own rounding must not build up from leg to leg.
+        if over > f64::from(self.leg_slack() + lifetime.abs() * f32::EPSILON) { over.min(self.dt) } else { 0.0 }
+    }
+}

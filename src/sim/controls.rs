@@ -1,0 +1,148 @@
+//! What a script may change at any time, hooks included: emitters' poses and rates, and the
+//! births that it asks for. The pools are not here, so a hook can never disturb a pass.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::queue::{Queue, Run, Start, Sweep};
+use super::{Clock, Now};
+use crate::effect::{EmitterSpec, Field, Pose};
+use crate::error::Result;
+use crate::limits::Budget;
+
+/// Nothing that these locks guard is left half-changed by a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Who called `emit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Origin {
+    /// The top level, a handler or a timeline, at [`Controls::moment`].
+    Script,
+    Hook { emitter: usize, parent: u64 },
+    /// A `spawn`'s `values`, for the child at this row.
+    Spawn { row: usize },
+}
+
+/// A pose, and when the emitter had it.
+pub(super) type Waypoint = (f64, Pose);
+
+pub(crate) struct Control {
+    pub spec: Arc<EmitterSpec>,
+    pub pose: Pose,
+    pub alive: u64,
+    rate: f64,
+    /// Since the last births: each new rate and its moment.
+    pub(super) rate_changes: Vec<(f64, f64)>,
+    /// Since the last births: where each teleport left from and came to.
+    pub(super) jumps: Vec<(f64, Pose, Pose)>,
+    /// Births that the particle limit turned away, not yet counted as skipped.
+    pub(super) turned_away: u64,
+}
+
+impl Control {
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+}
+
+pub(crate) struct Controls {
+    pub emitters: Vec<Control>,
+    /// The end of the step under way.
+    pub now: Now,
+    /// When what the script does now takes effect.
+    pub moment: f64,
+    /// Births with a moment in this step, and those of hooks, which come at its end.
+    pub(super) timed: Queue,
+    pub(super) late: Queue,
+    /// What a `spawn`'s `values` returned, with the child's row as its parent.
+    pub(super) spawn_values: Queue,
+    /// Live and queued particles, and their limit.
+    pub(super) population: u64,
+    pub(super) limit: u64,
+}
+
+impl Controls {
+    pub fn new(limit: usize, time: f64, budget: &Budget) -> Controls {
+        Controls {
+            emitters: Vec::new(),
+            now: Clock::new(1.0, time).now(),
+            moment: time,
+            timed: Queue::new(budget),
+            late: Queue::new(budget),
+            spawn_values: Queue::new(budget),
+            population: 0,
+            limit: limit.min(u32::MAX as usize / 2) as u64,
+        }
+    }
+
+    pub fn add_emitter(&mut self, spec: Arc<EmitterSpec>) {
+        let (pose, rate) = (spec.pose, spec.rate);
+        self.emitters.push(Control { spec, pose, alive: 0, rate, rate_changes: Vec::new(), jumps: Vec::new(), turned_away: 0 });
+    }
+
+    pub fn set_rate(&mut self, emitter: usize, rate: f64) {
+        let control = &mut self.emitters[emitter];
+        if std::mem::replace(&mut control.rate, rate) != rate {
+            control.rate_changes.pop_if(|change| change.0 >= self.moment);
+            control.rate_changes.push((self.moment, rate));
+        }
+    }
+
+    pub fn teleport(&mut self, emitter: usize, pose: Pose) {
+        let control = &mut self.emitters[emitter];
+        let from = control.jumps.pop_if(|jump| jump.0 >= self.moment).map_or(control.pose, |jump| jump.1);
+        control.jumps.push((self.moment, from, pose));
+        control.pose = pose;
+    }
+
+    /// `kind` counts from 1; 0 leaves it to `select`.
+    pub fn emit(&mut self, emitter: usize, count: u64, kind: u16, fields: &[Field], origin: Origin) -> Result<()> {
+        let control = &self.emitters[emitter];
+        let rest = if let Origin::Script = origin { (self.now.time - self.moment).max(0.0) } else { 0.0 };
+        let run = Run { kind, ..Run::new(emitter, count, Start::new(&control.pose, control.spec.local, rest)) };
+        match origin {
+            Origin::Script => self.queue_timed(run, None, fields),
+            Origin::Spawn { row } => self.spawn_values.push(Run { asker: (0, 0, row as u64), ..run }, None, fields),
+            Origin::Hook { emitter, parent } => {
+                let asker = (self.now.step as u32, emitter as u32, parent);
+                self.admit(Run { asker, ..run }).map_or(Ok(()), |run| self.late.push(run, None, fields))
+            }
+        }
+    }
+
+    pub(super) fn queue_timed(&mut self, run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
+        self.admit(run).map_or(Ok(()), |run| self.timed.push(run, sweep, fields))
+    }
+
+    /// Cuts a run down to what the particle limit leaves room for.
+    pub(super) fn admit(&mut self, mut run: Run) -> Option<Run> {
+        let admitted = run.count.min(self.room());
+        let control = &mut self.emitters[run.emitter as usize];
+        control.turned_away = control.turned_away.saturating_add(run.count - admitted);
+        self.population += admitted;
+        run.count = admitted;
+        (admitted > 0).then_some(run)
+    }
+
+    pub(super) fn room(&self) -> u64 {
+        self.limit.saturating_sub(self.population)
+    }
+
+    pub(super) fn set_alive(&mut self, emitter: usize, alive: u64) {
+        let before = std::mem::replace(&mut self.emitters[emitter].alive, alive);
+        self.population = (self.population + alive).saturating_sub(before);
+    }
+
+    /// Forgets the births queued for the emitters that `dropped` picks.
+    pub fn unqueue(&mut self, dropped: impl Fn(usize) -> bool) {
+        self.timed.runs.retain(|run| !dropped(run.emitter as usize));
+        self.late.runs.retain(|run| !dropped(run.emitter as usize));
+        self.recount();
+    }
+
+    pub(super) fn recount(&mut self) {
+        let queued = self.timed.runs.iter().chain(&self.late.runs).map(|run| run.count);
+        self.population = self.emitters.iter().map(|control| control.alive).chain(queued).sum();
+    }
+}

@@ -1,0 +1,68 @@
+//! `flow.sphere`: particles rise to a sphere, then follow currents of noise over it.
+
+use std::sync::{Arc, LazyLock};
+
+use super::formulas::{self, FIRST_OWN_INPUT};
+use super::{Code, Now};
+use crate::kernel::{Binary, Builder, Compare, Function, Type, Var};
+use crate::particles::{AttributeId, Column};
+
+pub(crate) const FLOW_ARGUMENTS: [(&str, f64); 6] =
+    [("radius", 5.0), ("birth_duration", 1.2), ("frequency", 0.6), ("strength", 2.0), ("speed", 1.5), ("time_scale", 0.8)];
+
+/// For each component of the push, the two axes that its noise reads and how fast each drifts.
+const SAMPLES: [[(usize, f64); 2]; 3] = [[(1, 1.0), (2, 0.3)], [(2, 0.2), (0, 1.0)], [(0, 0.4), (1, 0.1)]];
+
+/// The noise repeats at this distance, on either side of zero.
+const PERIOD: f64 = 256.0;
+
+pub(super) fn push_inputs(arguments: &[f64], now: Now, inputs: &mut Vec<f64>) {
+    let [radius, birth_duration, frequency, strength, speed, time_scale] = std::array::from_fn(|at| arguments[at]);
+    let radius = radius.max(0.1);
+    inputs.extend([radius, if birth_duration > 0.0 { birth_duration } else { 0.1 }, frequency, strength, speed]);
+    // A large offset would swamp a position in f32, so whole periods are dropped, short of
+    // bringing any sample near zero, where the noise is mirrored.
+    let reach = 2.0 * (radius * frequency).abs() + 16.0;
+    inputs.extend(SAMPLES.as_flattened().iter().map(|(_, drift)| {
+        let offset = now.time * time_scale * drift;
+        if offset.abs() > reach { (reach + (offset.abs() - reach) % PERIOD).copysign(offset) } else { offset }
+    }));
+}
+
+pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
+    let mut builder = Builder::default();
+    let b = &mut builder;
+    let inputs: [Var; 11] = std::array::from_fn(|at| b.input(FIRST_OWN_INPUT + at, Type::Real));
+    let [radius, birth_duration, frequency, strength, speed, offsets @ ..] = inputs;
+    let position = b.load_all(AttributeId::POSITION.slot().value());
+    let direction = b.load_all(AttributeId::DIRECTION.slot().value());
+    let (age, dt) = (formulas::age(b), b.load(Column::REST));
+
+    // Rising particles, and any left at the origin, lie along their direction.
+    let rising = b.compare(Compare::Less, age, birth_duration);
+    let squared = b.call(Function::Dot, &[&position[..], &position].concat())[0];
+    let at_origin = b.equals(squared, 0.0);
+    let placed = b.or(rising, at_origin);
+    let risen = b.binary(Binary::Min, age, birth_duration);
+    let rise_speed = b.binary(Binary::Divide, radius, birth_duration);
+    let height = b.multiply(risen, rise_speed);
+    let point = [0, 1, 2].map(|axis| {
+        let along = b.multiply(direction[axis], height);
+        b.select(placed, along, position[axis])
+    });
+
+    let two = b.constant(2.0);
+    let twice_strength = b.multiply(strength, two);
+    let scaled = point.map(|coordinate| b.multiply(coordinate, frequency));
+    let push = [0, 1, 2].map(|axis| {
+        let args = [0, 1].map(|side| b.add(scaled[SAMPLES[axis][side].0], offsets[2 * axis + side]));
+        let noise = b.call(Function::Perlin, &args)[0];
+        let doubled = b.multiply(noise, twice_strength);
+        b.subtract(doubled, strength)
+    });
+    let distance = b.multiply(speed, dt);
+    let moved = b.call(Function::Glide, &[&point[..], &push, &[distance, radius]].concat());
+    let position = [0, 1, 2].map(|axis| b.select(rising, point[axis], moved[axis]));
+    b.store_all(AttributeId::POSITION.slot().value(), &position, Var::ALWAYS);
+    Arc::new(Code { program: builder.finish(), emits: Vec::new() })
+});

@@ -1,0 +1,96 @@
+//! The stages that every particle passes on every step: moving, tweening, and the test for its end.
+//! Each is written for what its pool holds, so that a pool which never spins pays nothing for spin.
+
+use super::formulas;
+use crate::kernel::{Builder, Function, Var};
+use crate::math::ease::Ease;
+use crate::particles::{AttributeId, Column, Pool, Schema};
+
+/// The tag of `finish`'s report, which holds whether the particle was killed.
+pub(super) const DUE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    moves: bool,
+    spins: bool,
+    rolls: bool,
+}
+
+impl Motion {
+    pub fn of(pool: &Pool) -> Motion {
+        let uses = |attribute: AttributeId| attribute.slot().value().any(|column| pool.uses(column));
+        Motion { moves: uses(AttributeId::VELOCITY), spins: uses(AttributeId::SPIN), rolls: uses(AttributeId::ROLL) }
+    }
+
+    pub fn bits(self) -> u64 {
+        u64::from(self.moves) | u64::from(self.spins) << 1 | u64::from(self.rolls) << 2
+    }
+}
+
+pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, keep_previous: bool) {
+    let dt = b.load(Column::REST);
+    if newborn {
+        b.store(Column::LEG_AGE, dt, Var::ALWAYS);
+    }
+    if keep_previous {
+        let position = b.load_all(AttributeId::POSITION.slot().value());
+        b.store_all(Column::PREVIOUS, &position, Var::ALWAYS);
+    }
+    let drifts = [(motion.moves, AttributeId::POSITION, AttributeId::VELOCITY), (motion.rolls, AttributeId::ANGLE, AttributeId::ROLL)];
+    for (_, value, rate) in drifts.into_iter().filter(|drift| drift.0) {
+        for (value, rate) in value.slot().value().zip(rate.slot().value()) {
+            let (old, rate) = (b.load(value), b.load(rate));
+            let change = b.multiply(rate, dt);
+            let new = b.add(old, change);
+            b.store(value, new, Var::ALWAYS);
+        }
+    }
+    if motion.spins {
+        let rotation = AttributeId::ROTATION.slot().value();
+        let args = b.load_all(rotation.clone().chain(AttributeId::SPIN.slot().value()).chain([Column::REST]));
+        let turned = b.call(Function::Turn, &args);
+        b.store_all(rotation, &turned, Var::ALWAYS);
+    }
+}
+
+/// For each attribute that has a target: its aim, if that is the same throughout the pool.
+pub(super) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = (AttributeId, Option<u32>)> + 'a {
+    let aims = schema.all().iter().map(|attribute| (attribute.id, pool.same(attribute.slot.aim())));
+    aims.filter(|(_, aim)| *aim != Some(0))
+}
+
+/// `eases` are the emitter's and the kind's; `None` for a function, which has filled `Column::EASED`.
+pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Option<Ease>; 2]) {
+    let progress = formulas::progress(b);
+    let eased = [0, 1].map(|level| match eases[level] {
+        Some(Ease::LINEAR) => progress,
+        Some(ease) => b.call(Function::Ease(ease), &[progress])[0],
+        None => b.load(Column::EASED[level]),
+    });
+    for (attribute, aim) in aims(schema, pool) {
+        let slot = schema[attribute].slot;
+        let aim = match aim {
+            Some(word) => b.constant(f32::from_bits(word).into()),
+            None => b.load(slot.aim()),
+        };
+        let (aimed, by_kind) = (b.nonzero(aim), b.equals(aim, 2.0));
+        let t = b.select(by_kind, eased[1], eased[0]);
+        let (start, target) = (b.load_all(slot.start()), b.load_all(slot.target()));
+        let value = formulas::between(b, slot.ty, &start, &target, t);
+        b.store_all(slot.value(), &value, aimed);
+    }
+}
+
+/// Reports particles whose position is not finite and, if `legs_end`, those whose leg is over.
+pub(super) fn finish(b: &mut Builder, legs_end: bool) {
+    let zero = b.constant(0.0);
+    let (timing, killed) =
+        if legs_end { (formulas::leg_timing(b), b.load(Column::KILLED)) } else { ([zero, b.constant(1.0), zero], zero) };
+    let position = b.load_all(AttributeId::POSITION.slot().value());
+    let (due, is_killed) = (b.call(Function::Due, &[&timing[..], &position].concat())[0], b.nonzero(killed));
+    let due = b.or(due, is_killed);
+    b.report(due, DUE, &[killed]);
+    if legs_end {
+        [Column::KILLED, Column::EASED[0], Column::EASED[1]].into_iter().for_each(|column| b.discard(column));
+    }
+}

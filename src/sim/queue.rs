@@ -1,0 +1,94 @@
+//! Births that have been asked for and not yet made.
+
+use std::ops::Range;
+
+use glam::{Quat, Vec3};
+
+use crate::effect::{Field, Pose};
+use crate::error::Result;
+use crate::limits::{Budget, Lease};
+
+/// Where and when a particle starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Start {
+    pub position: Vec3,
+    pub rotation: [f32; 4],
+    /// The time from its birth to the step's end.
+    pub rest: f32,
+}
+
+impl Start {
+    pub fn new(pose: &Pose, local: bool, rest: f64) -> Start {
+        let (position, rotation) = if local { (Vec3::ZERO, Quat::IDENTITY) } else { (pose.position, pose.rotation) };
+        Start { position, rotation: rotation.to_array(), rest: rest as f32 }
+    }
+}
+
+/// Spreads a run's births evenly over part of the way from its `start` to `end`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sweep {
+    pub end: Start,
+    /// The share of the way at which the first birth falls, and from each to the next.
+    pub first: f64,
+    pub spacing: f64,
+}
+
+/// Births that belong together: one `emit`, one burst, or a step's worth of a rate.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub emitter: u32,
+    /// The step, emitter and particle that asked for it, by which the births of hooks are ordered.
+    pub asker: (u32, u32, u64),
+    pub count: u64,
+    /// The size of the `emit` or burst that `index` counts through; 1 for a rate.
+    pub group: u64,
+    pub start: Start,
+    pub sweep: Option<u32>,
+    /// From 1, or 0 to leave it to `select`.
+    pub kind: u16,
+    pub fields: Range<u32>,
+}
+
+impl Run {
+    pub fn new(emitter: usize, count: u64, start: Start) -> Run {
+        Run { emitter: emitter as u32, asker: (0, 0, 0), count, group: count, start, sweep: None, kind: 0, fields: 0..0 }
+    }
+}
+
+pub(super) struct Queue {
+    pub runs: Vec<Run>,
+    pub sweeps: Vec<Sweep>,
+    pub fields: Vec<Field>,
+    lease: Lease,
+    leased: usize,
+}
+
+impl Queue {
+    pub fn new(budget: &Budget) -> Queue {
+        Queue { runs: Vec::new(), sweeps: Vec::new(), fields: Vec::new(), lease: budget.empty_lease(), leased: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.runs.clear();
+        self.sweeps.clear();
+        self.fields.clear();
+    }
+
+    pub fn fields_of(&self, run: &Run) -> &[Field] {
+        &self.fields[run.fields.start as usize..run.fields.end as usize]
+    }
+
+    pub fn push(&mut self, mut run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
+        let bytes = size_of_val(&self.runs[..]) + size_of_val(&self.sweeps[..]) + size_of_val(&self.fields[..]);
+        if bytes > self.leased {
+            self.lease.resize(bytes + bytes / 2, "queued births")?;
+            self.leased = bytes + bytes / 2;
+        }
+        run.fields = self.fields.len() as u32..(self.fields.len() + fields.len()) as u32;
+        run.sweep = sweep.map(|_| self.sweeps.len() as u32);
+        self.fields.extend_from_slice(fields);
+        self.sweeps.extend(sweep);
+        self.runs.push(run);
+        Ok(())
+    }
+}

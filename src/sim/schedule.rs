@@ -1,0 +1,187 @@
+//! When and where an emitter's own births fall: by `rate`, by `per_distance` and in `bursts`.
+//! All are worked out from running totals, so their counts do not depend on `hz`.
+
+use super::Now;
+use super::controls::{Control, Waypoint};
+use super::queue::{Run, Start, Sweep};
+use crate::effect::{Burst, EmitterSpec, Pose};
+
+/// Past this many firings in one step, a burst is spread like a rate rather than listed.
+const MAX_FIRINGS: u64 = 64;
+/// Positions are f32, so a whole number of births may come out this much short.
+pub(super) const SHORTFALL: f64 = 1e-4;
+
+/// Births spread evenly over a stretch of the step and of the emitter's path.
+#[derive(Clone, Copy)]
+pub(super) struct Series {
+    pub count: u64,
+    group: u64,
+    /// The stretch's ends.
+    from: Start,
+    to: Start,
+    first: f64,
+    spacing: f64,
+}
+
+impl Series {
+    /// The time from its next birth to the step's end.
+    pub fn rest(&self) -> f64 {
+        f64::from(self.from.rest) + f64::from(self.to.rest - self.from.rest) * self.first
+    }
+
+    /// Takes those of its births that have at least `rest` of the step left, or else one.
+    pub fn take(&mut self, emitter: usize, rest: f64) -> (Run, Sweep) {
+        let gap = f64::from(self.from.rest - self.to.rest) * self.spacing;
+        let due = if gap > 0.0 { ((self.rest() - rest) / gap + 1.0 + SHORTFALL) as u64 } else { self.count };
+        let count = due.max(1).checked_next_multiple_of(self.group).unwrap_or(due).min(self.count);
+        let sweep = Sweep { end: self.to, first: self.first, spacing: self.spacing };
+        self.count -= count;
+        self.first += self.spacing * count as f64;
+        (Run { group: self.group, ..Run::new(emitter, count, self.from) }, sweep)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Schedule {
+    /// When the emitter came to be, from which `bursts` and `duration` count.
+    pub origin: f64,
+    /// Births up to this moment have been made, and the emitter was here.
+    reached: Waypoint,
+    /// The rate, the moment since which it has held, the part of a birth owed then, and the births since.
+    rate: (f64, f64, f64, f64),
+    distance_owed: f64,
+    /// Bursts at the moment reached have fired, as they have after any step.
+    begun: bool,
+    /// The next step has no path, because a reload lost track of where the emitter was.
+    adrift: bool,
+}
+
+impl Schedule {
+    pub fn new(control: &mut Control, time: f64) -> Schedule {
+        // The top level only sets the emitter up.
+        control.jumps.clear();
+        control.rate_changes.clear();
+        let rate = (control.rate(), time, 0.0, 0.0);
+        Schedule { origin: time, reached: (time, control.pose), rate, distance_owed: 0.0, begun: false, adrift: false }
+    }
+
+    /// Goes on from where `old` was, with this one's rate.
+    pub fn resume(&mut self, old: &Schedule) {
+        let (rate, moment) = (self.rate.0, old.reached.0);
+        *self = Schedule { adrift: true, ..old.clone() };
+        if rate != old.rate.0 {
+            self.set_rate(moment, rate);
+        }
+    }
+
+    fn set_rate(&mut self, moment: f64, rate: f64) {
+        let (old, since, owed, born) = self.rate;
+        self.rate = (rate, moment, (owed + old * (moment - since) - born).min(1.0), 0.0);
+    }
+
+    pub fn is_spent(&self, control: &Control, births: u64) -> bool {
+        let (spec, time) = (&control.spec, self.reached.0 - self.origin);
+        let fires = |burst: &Burst| burst.count > 0 && (burst.every.is_some() || burst.time > time || !self.begun);
+        births >= spec.limit
+            || (self.begun && time >= spec.duration)
+            || (control.rate() == 0.0 && spec.per_distance == 0.0 && !spec.bursts.iter().any(fires))
+    }
+
+    /// Adds the births from the moment reached to `now`.
+    pub fn advance(&mut self, control: &mut Control, now: Now, series: &mut Vec<Series>) {
+        let spec = &*control.spec;
+        if std::mem::take(&mut self.adrift) {
+            self.reached.1 = control.jumps.first().map_or(control.pose, |jump| jump.1);
+        }
+        let mut changes = control.rate_changes.drain(..).peekable();
+        for (moment, from, to) in control.jumps.drain(..).chain([(now.time, control.pose, control.pose)]) {
+            let stretch = Stretch { spec, now, from: self.reached, to: (moment.clamp(self.reached.0.min(now.time), now.time), from) };
+            let stop = self.origin + spec.duration;
+            let mut at = stretch.from.0;
+            while let Some((moment, rate)) = changes.next_if(|change| change.0 <= stretch.to.0) {
+                let moment = moment.max(at);
+                self.by_rate(&stretch, at, moment, stop, series);
+                self.set_rate(moment, rate);
+                at = moment;
+            }
+            self.by_rate(&stretch, at, stretch.to.0, stop, series);
+            self.by_distance(&stretch, stop, series);
+            // A burst at the very moment of a teleport comes after it.
+            if stretch.to.0 > stretch.from.0 {
+                spec.bursts.iter().for_each(|burst| self.by_burst(&stretch, burst, series));
+                self.begun = true;
+            }
+            self.reached = (stretch.to.0, to);
+        }
+        changes.for_each(|(_, rate)| self.set_rate(now.time, rate));
+    }
+
+    fn by_rate(&mut self, stretch: &Stretch<'_>, from: f64, to: f64, stop: f64, series: &mut Vec<Series>) {
+        let (rate, since, owed, born) = self.rate;
+        let due = (owed + rate * (to + stretch.now.tolerance() - since)).floor();
+        if rate > 0.0 && due > born {
+            self.rate.3 = due;
+            // Births past the duration are passed over, so that lengthening it makes no burst.
+            let allowed = (owed + rate * (stop + stretch.now.tolerance() - since)).floor();
+            let first = (since + (born + 1.0 - owed) / rate).max(from);
+            series.extend(stretch.series((due.min(allowed) - born) as u64, 1, first, 1.0 / rate));
+        }
+    }
+
+    fn by_distance(&mut self, stretch: &Stretch<'_>, stop: f64, series: &mut Vec<Series>) {
+        if stretch.spec.per_distance == 0.0 || stretch.from.0 >= stop {
+            return;
+        }
+        let whole = stretch.spec.per_distance * stretch.from.1.position.as_dvec3().distance(stretch.to.1.position.as_dvec3());
+        let share = ((stop - stretch.from.0) / (stretch.to.0 - stretch.from.0)).min(1.0);
+        if whole > 0.0 && whole.is_finite() {
+            let owed = self.distance_owed;
+            let count = (owed + whole * share + SHORTFALL).floor();
+            self.distance_owed = owed + whole * share - count;
+            series.extend(stretch.spread(count as u64, 1, (1.0 - owed) / whole, 1.0 / whole));
+        }
+    }
+
+    fn by_burst(&self, stretch: &Stretch<'_>, burst: &Burst, series: &mut Vec<Series>) {
+        let tolerance = stretch.now.tolerance();
+        let fired_by = |time: f64| match (time + tolerance - burst.time, burst.every) {
+            (since, _) if since < 0.0 => 0,
+            (since, Some(every)) => ((since / every) as u64).saturating_add(1),
+            (_, None) => 1,
+        };
+        let before = if self.begun { fired_by(stretch.from.0 - self.origin) } else { 0 };
+        // A burst at the very end of the duration would belong to the time after it.
+        let last = (stretch.spec.duration - 2.0 * tolerance).max(0.0);
+        let after = fired_by((stretch.to.0 - self.origin).min(last));
+        let every = burst.every.unwrap_or(0.0);
+        let moment = |firing: u64| self.origin + burst.time + every * firing as f64;
+        if after.saturating_sub(before) > MAX_FIRINGS {
+            let count = (after - before).saturating_mul(burst.count);
+            series.extend(stretch.series(count, burst.count, moment(before), every / burst.count as f64));
+        } else {
+            series.extend((before..after).filter_map(|firing| stretch.series(burst.count, burst.count, moment(firing), 0.0)));
+        }
+    }
+}
+
+/// A part of the step in which the emitter moves in a straight line.
+struct Stretch<'a> {
+    spec: &'a EmitterSpec,
+    now: Now,
+    from: Waypoint,
+    to: Waypoint,
+}
+
+impl Stretch<'_> {
+    /// Births by their moments.
+    fn series(&self, count: u64, group: u64, first: f64, gap: f64) -> Option<Series> {
+        let span = (self.to.0 - self.from.0).max(f64::MIN_POSITIVE);
+        self.spread(count, group, ((first - self.from.0) / span).clamp(0.0, 1.0), (gap / span).min(1.0))
+    }
+
+    /// Births by their share of the way.
+    fn spread(&self, count: u64, group: u64, first: f64, spacing: f64) -> Option<Series> {
+        let start = |(moment, pose): &(f64, Pose)| Start::new(pose, self.spec.local, (self.now.time - moment).min(self.now.dt));
+        (count > 0).then(|| Series { count, group, from: start(&self.from), to: start(&self.to), first, spacing })
+    }
+}

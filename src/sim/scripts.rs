@@ -1,0 +1,76 @@
+//! What the simulation asks of a script.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Now;
+use crate::effect::{EmitterSpec, Field, Hook, ScriptId, Spread};
+use crate::error::Result;
+use crate::kernel::{Inputs, Program};
+use crate::math::random::Key;
+use crate::particles::{AttributeId, Pool, Schema};
+
+/// An entry as a program. Its inputs follow those that `formulas` names.
+pub(crate) struct Code {
+    pub program: Program,
+    /// What each of the program's reports means, by tag.
+    pub emits: Vec<EmitSite>,
+}
+
+/// One call of `emit`. Its report holds the emitter's index, the count and the kind (from 1, or
+/// 0), and then for each field whether it is present, its low value, and its high one if it has one.
+#[derive(Clone, Debug)]
+pub(crate) struct EmitSite {
+    pub fields: Vec<(AttributeId, Spread)>,
+    /// It is the result of a `spawn`'s `values`.
+    pub spawned: bool,
+}
+
+impl EmitSite {
+    pub(super) fn read_fields(&self, schema: &Schema, mut words: &[f32], fields: &mut Vec<Field>) {
+        fields.clear();
+        let mut take = |count: usize| {
+            let mut value = [0.0; 4];
+            value[..count].copy_from_slice(&words[..count]);
+            words = &words[count..];
+            value
+        };
+        for &(attribute, spread) in &self.fields {
+            let width = schema[attribute].slot.ty.width();
+            let (present, low) = (take(1)[0] != 0.0, take(width));
+            let high = if spread == Spread::Fixed { low } else { take(width) };
+            if present {
+                fields.push(Field { attribute, spread, low, high });
+            }
+        }
+    }
+}
+
+/// A function to be run on some particles.
+pub(crate) struct Call<'a> {
+    pub hook: Hook,
+    /// 0 for an emitter's hook, 1 for a kind's.
+    pub level: usize,
+    pub spec: &'a EmitterSpec,
+    pub emitter: usize,
+    pub kind: usize,
+    pub pool: &'a mut Pool,
+    pub rows: Range<usize>,
+    pub now: Now,
+    pub key: Key,
+    /// Each particle has its own `dt`, in `Column::REST`.
+    pub newborn: bool,
+}
+
+pub(crate) trait Scripts {
+    /// The function as a program, with the present values of its inputs; `None` to interpret it.
+    fn compiled(&mut self, function: ScriptId, step: u64) -> Option<(&Arc<Code>, &Inputs)>;
+
+    fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()>;
+
+    /// The function's program refused a batch with this tag.
+    fn refused(&mut self, function: ScriptId, tag: u32, step: u64);
+
+    /// The present values of a native loop's arguments.
+    fn arguments(&mut self, arguments: ScriptId, step: u64) -> Result<&[f64]>;
+}

@@ -1,0 +1,253 @@
+//! All the emitters of an effect, and the order of their work within a step.
+
+use std::sync::{Arc, Mutex};
+
+use super::machine::Machine;
+use super::plan::FieldPrograms;
+use super::queue::{Queue, Run};
+use super::schedule::Series;
+use super::{Call, Clock, Controls, EmitterState, NanReport, Now, Scripts, lock};
+use crate::effect::{Hook, Needs};
+use crate::error::Result;
+use crate::limits::{Budget, Deadline};
+use crate::math::random::Key;
+use crate::options::{Message, Options};
+use crate::particles::Column;
+
+/// Newborns may spawn in the step of their birth, and so may theirs, to this depth.
+const SPAWN_GENERATIONS: usize = 4;
+/// Legs count their steps in 32 bits, so this often they are counted anew.
+const RECOUNT_EVERY: u64 = 1 << 30;
+
+/// Lists that are reused, so that a steady step allocates nothing.
+#[derive(Default)]
+pub(super) struct Lists {
+    pub rows: [Vec<u32>; 2],
+    series: Vec<Series>,
+    runs: Vec<Run>,
+}
+
+/// What the emitters have in common while they work.
+pub(super) struct Turn<'a> {
+    pub scripts: &'a mut dyn Scripts,
+    /// The time to which ages are measured, and the end of the step under way.
+    pub now: Now,
+    pub ends: Now,
+    pub needs: &'a Needs,
+    pub lost: &'a mut Option<NanReport>,
+    pub lists: &'a mut Lists,
+}
+
+pub(crate) struct World {
+    pub clock: Clock,
+    pub emitters: Vec<EmitterState>,
+    pub needs: Needs,
+    /// The first particle that the last step removed for a position that was not finite.
+    pub lost: Option<NanReport>,
+    pub(super) machine: Machine,
+    pub(super) warned_of_limit: bool,
+    lists: Lists,
+    /// The queue being worked through, while hooks fill the one in `Controls`.
+    taken: Queue,
+    on_message: Arc<dyn Fn(Message) + Send + Sync>,
+}
+
+impl World {
+    pub fn new(controls: Arc<Mutex<Controls>>, clock: Clock, options: &Options, budget: &Budget, deadline: Deadline) -> World {
+        let mut programs = FieldPrograms::default();
+        let emitters = (lock(&controls).emitters.iter_mut().enumerate())
+            .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
+            .collect();
+        // The top level emits at the start of the first step, whose length it could not know.
+        lock(&controls).timed.runs.iter_mut().for_each(|run| run.start.rest = clock.now().dt as f32);
+        World {
+            clock,
+            emitters,
+            needs: Needs::default(),
+            lost: None,
+            machine: Machine::new(options.threads, controls, budget.clone(), deadline),
+            warned_of_limit: false,
+            lists: Lists::default(),
+            taken: Queue::new(budget),
+            on_message: options.on_message.clone(),
+        }
+    }
+
+    pub fn set_deadline(&mut self, deadline: Deadline) {
+        self.machine.deadline = deadline;
+    }
+
+    /// Advances every particle, makes the step's births, and only then moves the clock.
+    pub fn step(&mut self, scripts: &mut dyn Scripts) -> Result<()> {
+        if self.clock.steps % RECOUNT_EVERY == RECOUNT_EVERY - 1 {
+            self.recount_legs()?;
+        }
+        let now = self.clock.next();
+        self.lost = None;
+        lock(&self.machine.controls).moment = now.time;
+        let World { emitters, machine, taken, .. } = self;
+        let turn = &mut Turn { scripts, now, ends: now, needs: &self.needs, lost: &mut self.lost, lists: &mut self.lists };
+        let result = advance_and_give_birth(emitters, machine, taken, turn);
+        self.count_and_warn();
+        result?;
+        self.clock.steps += 1;
+        Ok(())
+    }
+
+    fn count_and_warn(&mut self) {
+        let mut warnings = Vec::new();
+        let mut controls = lock(&self.machine.controls);
+        let limit = controls.limit;
+        for (emitter, control) in self.emitters.iter_mut().zip(&mut controls.emitters) {
+            control.alive = emitter.alive();
+            let turned_away = std::mem::take(&mut control.turned_away);
+            emitter.skip(turned_away);
+            if turned_away > 0 && !std::mem::replace(&mut self.warned_of_limit, true) {
+                let name = &emitter.spec.name;
+                warnings.push(format!("emitter '{name}' reached the limit of {limit} particles (--max-particles); births past it are skipped"));
+            }
+            if emitter.counts.removed > 0 && !std::mem::replace(&mut emitter.warned_of_loss, true) {
+                let name = &emitter.spec.name;
+                warnings.push(format!("emitter '{name}' has particles whose position is NaN or infinite; they are removed"));
+            }
+        }
+        controls.recount();
+        drop(controls);
+        warnings.into_iter().for_each(|warning| (self.on_message)(Message::Warning(warning)));
+    }
+
+    /// Has every leg count its steps from now.
+    pub(super) fn recount_legs(&mut self) -> Result<()> {
+        let now = self.clock.now();
+        for pool in self.emitters.iter_mut().flat_map(|emitter| &mut emitter.kinds).map(|kind| &mut kind.pool) {
+            pool.words_mut(Column::LEG_AGE)?;
+            for row in 0..pool.len() {
+                pool.set(Column::LEG_AGE, row, now.age(pool, row))?;
+            }
+            pool.set_all(Column::LEG_STEP, now.step as u32);
+        }
+        Ok(())
+    }
+
+    /// Runs a function on each live particle of an emitter, before the particles advance.
+    pub fn each<S: Scripts>(&mut self, emitter: usize, scripts: &mut S, mut visit: impl FnMut(&mut S, Call<'_>) -> Result<()>) -> Result<()> {
+        let (now, ends) = (self.clock.now(), self.clock.next());
+        let World { emitters, machine, needs, lost, lists, .. } = self;
+        let state = &mut emitters[emitter];
+        (0..state.kinds.len()).try_for_each(|kind| {
+            state.with_pool(kind, |state, pool| {
+                let (spec, rows, key) = (&*state.spec, 0..pool.len(), Key::default());
+                let visited = visit(scripts, Call { hook: Hook::Each, level: 0, spec, emitter, kind, pool, rows, now, key, newborn: false });
+                if !pool.uses(Column::RESTARTED) {
+                    return visited;
+                }
+                let mut rows: Vec<u32> = (0..pool.len() as u32).filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0).collect();
+                machine.with_scratch(|machine, marked| {
+                    let gathered = marked.gather(pool, &rows);
+                    pool.set_all(Column::RESTARTED, 0);
+                    visited.and(gathered)?;
+                    let rest = (ends.time - lock(&machine.controls).moment).clamp(0.0, ends.dt);
+                    marked.set_all(Column::REST, (rest as f32).to_bits());
+                    state.restart(kind, marked, &mut rows, pool, machine, &mut Turn { scripts, now, ends, needs, lost, lists })
+                })
+            })
+        })
+    }
+
+    /// Removes an emitter's particles without completing them.
+    pub fn clear(&mut self, emitter: usize) {
+        let state = &mut self.emitters[emitter];
+        state.counts.ended += state.alive();
+        state.kinds.iter_mut().for_each(|kind| kind.pool.truncate(0));
+        lock(&self.machine.controls).set_alive(emitter, 0);
+    }
+
+    /// Whether nothing is alive, and nothing but the script could give birth again.
+    pub fn is_spent(&self) -> bool {
+        let controls = lock(&self.machine.controls);
+        let mut emitters = self.emitters.iter().zip(&controls.emitters);
+        controls.population == 0 && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
+    }
+}
+
+fn advance_and_give_birth(emitters: &mut [EmitterState], machine: &mut Machine, taken: &mut Queue, turn: &mut Turn<'_>) -> Result<()> {
+    for (at, emitter) in emitters.iter_mut().enumerate() {
+        if at % 64 == 63 {
+            machine.deadline.check()?;
+        }
+        emitter.advance(machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+    }
+
+    for generation in 0..SPAWN_GENERATIONS {
+        taken.clear();
+        std::mem::swap(taken, &mut lock(&machine.controls).timed);
+        if generation > 0 && taken.runs.is_empty() {
+            break;
+        }
+        taken.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
+        let mut next = 0;
+        for emitter in emitters.iter_mut() {
+            let asked = next..next + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();
+            next = asked.end;
+            let mut runs = std::mem::take(&mut turn.lists.runs);
+            runs.clear();
+            if generation == 0 {
+                merge_scheduled(emitter, asked, taken, &mut runs, machine, turn);
+            } else {
+                runs.extend_from_slice(&taken.runs[asked]);
+            }
+            if !runs.is_empty() {
+                emitter.give_birth(&runs, taken, true, machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+            }
+            turn.lists.runs = runs;
+        }
+    }
+
+    taken.clear();
+    std::mem::swap(taken, &mut lock(&machine.controls).late);
+    // Those that waited from the last step come first.
+    let step = turn.now.step as u32;
+    taken.runs.sort_by_key(|run| (run.emitter, run.asker.0 == step, run.asker.1, run.asker.2));
+    for runs in taken.runs.chunk_by(|a, b| a.emitter == b.emitter) {
+        let emitter = &mut emitters[runs[0].emitter as usize];
+        emitter.give_birth(runs, taken, false, machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+    }
+    Ok(())
+}
+
+/// Lists the births that were `asked` for together with the emitter's own, in order of time, so
+/// that ids and `limit` do not depend on `hz`.
+fn merge_scheduled(emitter: &mut EmitterState, asked: std::ops::Range<usize>, queue: &mut Queue, runs: &mut Vec<Run>, machine: &Machine, turn: &mut Turn<'_>) {
+    let mut controls = lock(&machine.controls);
+    let series = &mut turn.lists.series;
+    series.clear();
+    emitter.schedule.advance(&mut controls.emitters[emitter.index], turn.now, series);
+    let (mut asked, mut births) = (&queue.runs[asked], emitter.births);
+    // Two dense series would take turns for ever, so past a point each is taken whole.
+    let mut turns_left = 256_u32;
+    while births < emitter.spec.limit && !series.is_empty() {
+        let earliest = (0..series.len()).rev().max_by(|&a, &b| series[a].rest().total_cmp(&series[b].rest())).unwrap_or(0);
+        let slack = f64::from(turn.now.leg_slack());
+        if let [run, later @ ..] = asked
+            && f64::from(run.start.rest) > series[earliest].rest() + slack
+        {
+            births = births.saturating_add(run.count);
+            runs.push(run.clone());
+            asked = later;
+            continue;
+        }
+        let others = series.iter().enumerate().filter(|(at, _)| *at != earliest).map(|(_, series)| series.rest());
+        let next = others.chain(asked.first().map(|run| run.start.rest.into())).fold(f64::NEG_INFINITY, f64::max);
+        turns_left = turns_left.saturating_sub(1);
+        let (mut run, sweep) = series[earliest].take(emitter.index, if turns_left > 0 { next } else { f64::NEG_INFINITY });
+        if series[earliest].count == 0 {
+            series.remove(earliest);
+        }
+        run.count = run.count.min(emitter.spec.limit - births);
+        run.sweep = Some(queue.sweeps.len() as u32);
+        queue.sweeps.push(sweep);
+        births += run.count;
+        runs.extend(controls.admit(run));
+    }
+    runs.extend_from_slice(asked);
+}
