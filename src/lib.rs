@@ -18,9 +18,10 @@ mod particles;
 #[cfg(feature = "viewer")]
 mod render;
 mod runtime;
+mod script;
+mod sim;
 #[cfg(feature = "viewer")]
 mod viewer;
-mod sim;
 
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};

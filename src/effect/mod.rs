@@ -6,7 +6,9 @@ mod look;
 mod parameter;
 mod scene;
 
-pub(crate) use emitter::{Body, Burst, EmitterSpec, Entry, Hook, Kind, Needs, Place, ScriptId, Spawn, SpawnValues};
+pub(crate) use emitter::{
+    Body, Burst, EmitterSpec, Entry, Hook, Kind, Needs, Place, ScriptId, Spawn, SpawnValues,
+};
 pub(crate) use field::{Field, Spread};
 pub(crate) use look::{Align, Blend, Look, Sprite, SpriteSource, TrailStyle};
 pub use parameter::Value;

@@ -124,7 +124,9 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Unary(Unary::Cos), Type::Wide) => map!(self, |x: f64| sin_cos(x).1),
             (Op::Unary(op), Type::Wide) => each_unary!(op, OP => map!(self, |x: f64| OP.exact(x))),
             (Op::Unary(op), _) => each_unary!(op, OP => map!(self, |x: f32| OP.single(x))),
-            (Op::Binary(op), Type::Wide) => each_binary!(op, OP => map!(self, |a: f64, b: f64| OP.exact(a, b))),
+            (Op::Binary(op), Type::Wide) => {
+                each_binary!(op, OP => map!(self, |a: f64, b: f64| OP.exact(a, b)))
+            }
             (Op::Binary(op), _) => each_binary!(op, OP => map!(self, |a: f32, b: f32| OP.single(a, b))),
             (Op::Compare(op), Type::Wide) => self.compare::<f64>(op),
             (Op::Compare(op), _) => self.compare::<f32>(op),
@@ -134,13 +136,24 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Or, _) => map!(self, |a: u32, b: u32| a | b),
             (Op::Not, _) => map!(self, |a: u32| !a),
             (Op::Widen, _) => map!(self, |x: f32| f64::from(x)),
-            (Op::Join, _) => map!(self, |low: u32, high: u32| f64::from(low) + f64::from(high) * 4_294_967_296.0),
-            (Op::Element(list), Type::Wide) => map!(self, |at: f64| resources[list as usize].element(at) as f32),
-            (Op::Element(list), _) => map!(self, |at: f32| resources[list as usize].element(at.into()) as f32),
-            (Op::Call(Function::Perlin), _) => self.simd.vectorize(#[inline(always)] || self.perlin()),
+            (Op::Join, _) => {
+                map!(self, |low: u32, high: u32| f64::from(low) + f64::from(high) * 4_294_967_296.0)
+            }
+            (Op::Element(list), Type::Wide) => {
+                map!(self, |at: f64| resources[list as usize].element(at) as f32)
+            }
+            (Op::Element(list), _) => {
+                map!(self, |at: f32| resources[list as usize].element(at.into()) as f32)
+            }
+            (Op::Call(Function::Perlin), _) => self.simd.vectorize(
+                #[inline(always)]
+                || self.perlin(),
+            ),
             (Op::Call(function), _) => function.define(self),
             (Op::Sample(mesh), _) => self.apply(|draws| resources[mesh as usize].sample(draws)),
-            (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => unreachable!("{op:?} is not an instruction"),
+            (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
+                unreachable!("{op:?} is not an instruction")
+            }
         }
     }
 
@@ -177,29 +190,32 @@ impl<S: Simd> Apply for Lanes<'_, S> {
     #[inline(always)]
     fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
         // Each function is compiled on its own, which keeps the tape's own loop small.
-        self.simd.vectorize(#[inline(always)] || {
-            let (args, results) = (self.take::<I>(0), self.take::<O>(I));
-            for block in 0..self.blocks {
-                let mut inputs = [[0.0; LANES]; I];
-                for at in 0..I {
-                    inputs[at] = args[at].read(block);
-                }
-                let mut outputs = [[0.0; LANES]; O];
-                for lane in 0..LANES {
-                    let mut values = [0.0; I];
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                let (args, results) = (self.take::<I>(0), self.take::<O>(I));
+                for block in 0..self.blocks {
+                    let mut inputs = [[0.0; LANES]; I];
                     for at in 0..I {
-                        values[at] = inputs[at][lane];
+                        inputs[at] = args[at].read(block);
                     }
-                    let values = function(values);
+                    let mut outputs = [[0.0; LANES]; O];
+                    for lane in 0..LANES {
+                        let mut values = [0.0; I];
+                        for at in 0..I {
+                            values[at] = inputs[at][lane];
+                        }
+                        let values = function(values);
+                        for at in 0..O {
+                            outputs[at][lane] = values[at];
+                        }
+                    }
                     for at in 0..O {
-                        outputs[at][lane] = values[at];
+                        results[at].write(block, outputs[at]);
                     }
                 }
-                for at in 0..O {
-                    results[at].write(block, outputs[at]);
-                }
-            }
-        });
+            },
+        );
     }
 }
 
@@ -234,7 +250,8 @@ pub(super) unsafe fn run_batch<S: Simd>(
                 }
             }
             Action::Report(tag) => lanes.each_set_lane(rows.len(), |row| {
-                let words = operands[1..].iter().map(|&at| table[at as usize].read::<f32>(row / LANES)[row % LANES]);
+                let words =
+                    operands[1..].iter().map(|&at| table[at as usize].read::<f32>(row / LANES)[row % LANES]);
                 events.push(tag, rows.start + row, words);
             }),
         }

@@ -179,12 +179,17 @@ pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
         Op::Widen => args[0],
         Op::Join => args[0] + args[1] * 4_294_967_296.0,
         Op::Element(list) => inputs.resources[list as usize].element(args[0]),
-        Op::Load(_) | Op::Call(_) | Op::Sample(_) | Op::Output(_) => unreachable!("{op:?} has no single uniform value"),
+        Op::Load(_) | Op::Call(_) | Op::Sample(_) | Op::Output(_) => {
+            unreachable!("{op:?} has no single uniform value")
+        }
     }
 }
 
 /// The outputs of a uniform call.
-pub(super) fn evaluate_call(function: Function, args: impl Iterator<Item = (Type, f64)>) -> [f64; Function::MAX_OUTPUTS] {
+pub(super) fn evaluate_call(
+    function: Function,
+    args: impl Iterator<Item = (Type, f64)>,
+) -> [f64; Function::MAX_OUTPUTS] {
     let mut words = [0.0; Function::MAX_INPUTS];
     for (word, (ty, value)) in words.iter_mut().zip(args) {
         *word = f32::from_bits(ty.to_word(value));

@@ -80,7 +80,9 @@ pub(crate) struct Runner {
 /// Effects share their threads, so that reloads and seeks start none.
 fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
     static POOLS: LazyLock<Mutex<HashMap<usize, Option<Arc<ThreadPool>>>>> = LazyLock::new(Mutex::default);
-    let build = || rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build();
+    let build = || {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build()
+    };
     let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
     pools.entry(threads).or_insert_with(|| build().ok().map(Arc::new)).clone()
 }
@@ -168,14 +170,25 @@ impl Runner {
                     }
                     None => uniform(Block([pool.word(column, 0); LANES]), 1),
                 },
-                Place::Uniform(value, Type::Wide) => uniform(bytemuck::cast([self.scalars[value as usize]; LANES / 2]), 2),
-                Place::Uniform(value, ty) => uniform(Block([ty.to_word(self.scalars[value as usize]); LANES]), 1),
+                Place::Uniform(value, Type::Wide) => {
+                    uniform(bytemuck::cast([self.scalars[value as usize]; LANES / 2]), 2)
+                }
+                Place::Uniform(value, ty) => {
+                    uniform(Block([ty.to_word(self.scalars[value as usize]); LANES]), 1)
+                }
             });
         }
     }
 
     /// Runs `tape` on `rows`, which are the whole pool or a batch that an earlier run refused.
-    pub fn run(&mut self, tape: &Tape, pool: &mut Pool, rows: Range<usize>, inputs: &Inputs, deadline: &Deadline) -> Result<()> {
+    pub fn run(
+        &mut self,
+        tape: &Tape,
+        pool: &mut Pool,
+        rows: Range<usize>,
+        inputs: &Inputs,
+        deadline: &Deadline,
+    ) -> Result<()> {
         assert!(rows.start.is_multiple_of(BATCH) && rows.end <= pool.len());
         assert!(rows.end.is_multiple_of(BATCH) || rows.end == pool.len());
         self.tasks = 0;
@@ -195,12 +208,21 @@ impl Runner {
                 deadline.check()?;
             }
             let start = rows.start + at * TASK;
-            run_task(self.level, tape, &self.shared, &inputs.resources, start..rows.end.min(start + TASK), events);
+            run_task(
+                self.level,
+                tape,
+                &self.shared,
+                &inputs.resources,
+                start..rows.end.min(start + TASK),
+                events,
+            );
             Ok::<(), crate::Fault>(())
         };
         let events = &mut self.events[..tasks];
         match &self.threads {
-            Some(threads) if heavy && tasks > 1 => threads.install(|| events.par_iter_mut().enumerate().try_for_each(task))?,
+            Some(threads) if heavy && tasks > 1 => {
+                threads.install(|| events.par_iter_mut().enumerate().try_for_each(task))?
+            }
             _ => events.iter_mut().enumerate().try_for_each(task)?,
         }
         self.tasks = tasks;
@@ -217,7 +239,14 @@ impl Runner {
     }
 }
 
-fn run_task(level: Level, tape: &Tape, shared: &Shared, resources: &[Resource], rows: Range<usize>, events: &mut Events) {
+fn run_task(
+    level: Level,
+    tape: &Tape,
+    shared: &Shared,
+    resources: &[Resource],
+    rows: Range<usize>,
+    events: &mut Events,
+) {
     events.reports.clear();
     events.words.clear();
     events.refused.clear();

@@ -80,13 +80,16 @@ struct Layout<'a> {
 
 impl Tape {
     pub fn new(program: &Program) -> Tape {
-        let mut layout = Layout { nodes: &program.nodes, places: vec![None; program.nodes.len()], tape: Tape::default() };
+        let mut layout =
+            Layout { nodes: &program.nodes, places: vec![None; program.nodes.len()], tape: Tape::default() };
         layout.write_prelude();
         let mut stores = Vec::new();
         for &(column, var) in &program.stores {
             match layout.places[var.index()] {
                 // A refused batch must keep its old values.
-                Some(Place::Uniform(at, ty)) if program.refusals.is_empty() => layout.tape.filled.push((column, at, ty)),
+                Some(Place::Uniform(at, ty)) if program.refusals.is_empty() => {
+                    layout.tape.filled.push((column, at, ty))
+                }
                 _ => stores.push((column, var.index())),
             }
         }
@@ -134,7 +137,12 @@ impl Layout<'_> {
         let mut uses = vec![0u32; nodes.len()];
         let reported = program.reports.iter().flat_map(|report| &report.values);
         let stored = program.stores.iter().map(|store| &store.1);
-        nodes.iter().flat_map(|node| &node.args).chain(reported).chain(stored).for_each(|var| uses[var.index()] += 1);
+        nodes
+            .iter()
+            .flat_map(|node| &node.args)
+            .chain(reported)
+            .chain(stored)
+            .for_each(|var| uses[var.index()] += 1);
         let mut outputs = FxHashMap::default();
         for (at, node) in nodes.iter().enumerate() {
             if let Op::Output(output) = node.op {
@@ -150,14 +158,17 @@ impl Layout<'_> {
             }
             let args: Vec<usize> = node.args.iter().map(|arg| arg.index()).collect();
             let mut pick = |count: usize| -> Vec<usize> {
-                (0..count).map(|n| outputs.get(&(at, n)).copied().unwrap_or_else(|| self.new_value(None))).collect()
+                (0..count)
+                    .map(|n| outputs.get(&(at, n)).copied().unwrap_or_else(|| self.new_value(None)))
+                    .collect()
             };
             let results = match node.op {
                 Op::Call(function) => pick(function.outputs()),
                 Op::Sample(_) => pick(6),
                 _ => vec![at],
             };
-            let mut step = Step { action: Action::Plain(node.op, nodes[args[args.len() - 1]].ty), args, results };
+            let mut step =
+                Step { action: Action::Plain(node.op, nodes[args[args.len() - 1]].ty), args, results };
             absorb_product(&mut step, &mut steps, &uses);
             steps.push(Some(step));
         }
@@ -168,10 +179,16 @@ impl Layout<'_> {
     fn order(&mut self, program: &Program, stores: &mut [(Column, usize)]) -> Vec<Step> {
         let mut steps = self.steps(program);
         let early = needed(self.nodes, program.refusals.iter().map(|refusal| refusal.0));
-        let mut ordered: Vec<Step> =
-            steps.iter_mut().zip(&early).filter(|(_, early)| **early).filter_map(|(step, _)| step.take()).collect();
+        let mut ordered: Vec<Step> = steps
+            .iter_mut()
+            .zip(&early)
+            .filter(|(_, early)| **early)
+            .filter_map(|(step, _)| step.take())
+            .collect();
         let effect = |action, args| Step { action, args, results: Vec::new() };
-        ordered.extend(program.refusals.iter().map(|&(mask, tag)| effect(Action::Refuse(tag), vec![mask.index()])));
+        ordered.extend(
+            program.refusals.iter().map(|&(mask, tag)| effect(Action::Refuse(tag), vec![mask.index()])),
+        );
         // One column stored to another is copied before it can be overwritten.
         for (_, value) in stores {
             if let Some(Place::Column(_)) = self.places[*value] {
@@ -201,7 +218,8 @@ impl Layout<'_> {
                 }
             }
         }
-        let last_refusal = steps.iter().rposition(|step| matches!(step.action, Action::Refuse(_))).unwrap_or(0);
+        let last_refusal =
+            steps.iter().rposition(|step| matches!(step.action, Action::Refuse(_))).unwrap_or(0);
         for &(column, value) in stores {
             self.tape.written.push(column);
             let free_from = last_read.get(&column).copied().unwrap_or(0).max(last_refusal);
@@ -219,7 +237,8 @@ impl Layout<'_> {
         for (at, step) in steps.iter().enumerate() {
             step.args.iter().chain(&step.results).for_each(|&value| last_use[value] = at);
         }
-        let is_wide = |value: usize| usize::from(self.nodes.get(value).is_some_and(|node| node.ty == Type::Wide));
+        let is_wide =
+            |value: usize| usize::from(self.nodes.get(value).is_some_and(|node| node.ty == Type::Wide));
         let mut free: [Vec<u32>; 2] = Default::default();
         let mut indices: FxHashMap<Place, u32> = FxHashMap::default();
         let tape = &mut self.tape;
@@ -254,7 +273,11 @@ impl Layout<'_> {
                 });
                 tape.operands.push(index);
             }
-            tape.instructions.push(Instruction { action: step.action, first, count: tape.operands.len() as u32 - first });
+            tape.instructions.push(Instruction {
+                action: step.action,
+                first,
+                count: tape.operands.len() as u32 - first,
+            });
         }
     }
 }
@@ -263,13 +286,16 @@ impl Layout<'_> {
 fn absorb_product(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {
     let actions = match step.action {
         Action::Plain(Op::Binary(Binary::Add), Type::Real) => [Action::MultiplyAdd; 2],
-        Action::Plain(Op::Binary(Binary::Subtract), Type::Real) => [Action::MultiplySubtract, Action::SubtractProduct],
+        Action::Plain(Op::Binary(Binary::Subtract), Type::Real) => {
+            [Action::MultiplySubtract, Action::SubtractProduct]
+        }
         _ => return,
     };
     for side in [1, 0] {
         let arg = step.args[side];
-        let is_lone_product =
-            |product: &mut Step| uses[arg] == 1 && product.action == Action::Plain(Op::Binary(Binary::Multiply), Type::Real);
+        let is_lone_product = |product: &mut Step| {
+            uses[arg] == 1 && product.action == Action::Plain(Op::Binary(Binary::Multiply), Type::Real)
+        };
         if let Some(product) = earlier[arg].take_if(is_lone_product) {
             step.args = vec![product.args[0], product.args[1], step.args[1 - side]];
             step.action = actions[side];

@@ -37,9 +37,11 @@ impl Ease {
     pub fn all() -> impl Iterator<Item = (String, Ease)> {
         use Family::*;
         let ends = [("in", Ends::In), ("out", Ends::Out), ("in_out", Ends::InOut)];
-        let curves = [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Back, Elastic, Bounce].into_iter().flat_map(
-            move |family| ends.map(|(name, ends)| (format!("{family:?}_{name}").to_lowercase(), Ease { family, ends })),
-        );
+        let curves = [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Back, Elastic, Bounce]
+            .into_iter()
+            .flat_map(move |family| {
+                ends.map(|(name, ends)| (format!("{family:?}_{name}").to_lowercase(), Ease { family, ends }))
+            });
         std::iter::once(("linear".to_owned(), Ease::LINEAR)).chain(curves)
     }
 

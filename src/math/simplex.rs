@@ -25,7 +25,8 @@ impl Corner {
             ^ j.to_bits().wrapping_mul(0xd816_3841)
             ^ k.to_bits().wrapping_mul(0xcb1a_b31f);
         let unskew = steps * (1.0 / 6.0);
-        let offset = [within[0] - step[0] + unskew, within[1] - step[1] + unskew, within[2] - step[2] + unskew];
+        let offset =
+            [within[0] - step[0] + unskew, within[1] - step[1] + unskew, within[2] - step[2] + unskew];
         let falloff = 0.5 - dot(offset, offset);
         Corner { offset, hash: scramble(hash), falloff: if falloff < 0.0 { 0.0 } else { falloff } }
     }

@@ -162,6 +162,16 @@ const BUILT_IN: [(&str, AttributeType, [f32; 4]); 13] = {
     ]
 };
 
+pub(crate) const BUILT_IN_NAMES: [&str; BUILT_IN.len()] = {
+    let mut names = [""; BUILT_IN.len()];
+    let mut at = 0;
+    while at < names.len() {
+        names[at] = BUILT_IN[at].0;
+        at += 1;
+    }
+    names
+};
+
 const BUILT_IN_SLOTS: [Slot; BUILT_IN.len()] = {
     let mut slots = [Slot { base: Column::FIXED, ty: BUILT_IN[0].1 }; BUILT_IN.len()];
     let mut at = 1;
@@ -229,6 +239,10 @@ impl Schema {
 
     pub fn all(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    pub fn custom(&self) -> &[Attribute] {
+        &self.attributes[BUILT_IN.len()..]
     }
 
     pub fn visible(&self) -> impl Iterator<Item = &Attribute> {

@@ -4,5 +4,5 @@ mod attribute;
 mod pool;
 
 pub use attribute::AttributeType;
-pub(crate) use attribute::{Attribute, AttributeId, Column, Schema, Slot};
+pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schema, Slot};
 pub(crate) use pool::{Block, LANES, Pool, Words};

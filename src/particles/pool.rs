@@ -227,7 +227,11 @@ impl Pool {
         }
     }
 
-    pub fn copy_columns(&mut self, from: impl IntoIterator<Item = Column>, to: impl IntoIterator<Item = Column>) -> Result<()> {
+    pub fn copy_columns(
+        &mut self,
+        from: impl IntoIterator<Item = Column>,
+        to: impl IntoIterator<Item = Column>,
+    ) -> Result<()> {
         from.into_iter().zip(to).try_for_each(|(from, to)| self.copy_column(from, to))
     }
 
@@ -273,7 +277,9 @@ impl Pool {
         for dense in &mut self.dense {
             match (source.words(dense.column), dense.words()) {
                 (Words::Same(word), words) => rows.iter().for_each(|&row| words[row as usize] = word),
-                (Words::Each(new), words) => rows.iter().zip(new).for_each(|(&row, &new)| words[row as usize] = new),
+                (Words::Each(new), words) => {
+                    rows.iter().zip(new).for_each(|(&row, &new)| words[row as usize] = new)
+                }
             }
         }
         Ok(())
@@ -330,7 +336,13 @@ impl Pool {
 
     /// Takes on another layout without copying: each `(old, new)` column of `moves` is kept, and
     /// every other holds its default.
-    pub fn rearrange(&mut self, defaults: &[u32], moves: &[(Column, Column)], capacity: Option<usize>, budget: &Budget) {
+    pub fn rearrange(
+        &mut self,
+        defaults: &[u32],
+        moves: &[(Column, Column)],
+        capacity: Option<usize>,
+        budget: &Budget,
+    ) {
         let mut next = Pool { len: self.len, room: self.room, ..Pool::new(defaults, capacity, budget) };
         for &(old, new) in moves {
             next.shared[new.index()] = self.shared[old.index()];

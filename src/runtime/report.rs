@@ -1,20 +1,7 @@
-//! What a running effect tells of itself.
+//! How each hook entry runs, for `check` and the viewer.
 
-/// An emitter's totals. Always `born == alive + ended + removed`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Particles born, without those skipped.
-    pub born: u64,
-    /// Births that `select`, a full pool or the particle limit turned away.
-    pub skipped: u64,
-    /// Particles that completed, were cleared, or went in a reload.
-    pub ended: u64,
-    /// Particles removed because their position was NaN or infinite.
-    pub removed: u64,
-    /// Particles alive now.
-    pub alive: u64,
-}
+use crate::effect::Body;
+use crate::script::Engine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -42,13 +29,31 @@ pub(crate) struct HookReport {
     pub ns_per_particle: Option<f64>,
 }
 
-/// The first particle seen with a NaN attribute, as it was then.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct NanReport {
-    pub emitter: String,
-    pub kind: String,
-    pub id: u64,
-    pub age: f32,
-    pub leg: u32,
-    pub attributes: Vec<(String, Vec<f32>)>,
+/// Every listed entry; a table's named fields are not code, and are left out.
+pub(super) fn hooks(Engine { world, hooks }: &mut Engine) -> Vec<HookReport> {
+    let mut reports = Vec::new();
+    for emitter in &world.emitters {
+        for (entry, state) in emitter.spec.entries.iter().zip(&emitter.entries) {
+            let (mode, refusal) = match entry.body {
+                Body::Fields(_) => continue,
+                Body::SphereFlow(_) | Body::Spawn(_) => (Mode::Native, None),
+                Body::Function(function) => match hooks.refusal(function, world.clock.steps) {
+                    None => (Mode::Compiled, None),
+                    refusal => (Mode::Interpreted, refusal),
+                },
+            };
+            let place = refusal.as_ref().and_then(|refusal| refusal.place.as_ref()).unwrap_or(&entry.place);
+            reports.push(HookReport {
+                emitter: emitter.spec.name.clone(),
+                kind: entry.kind.map(|kind| emitter.spec.kinds[kind].name.clone()),
+                hook: entry.hook.name(),
+                mode,
+                file: place.file.to_string(),
+                line: place.line,
+                reason: refusal.map(|refusal| refusal.reason),
+                ns_per_particle: state.ns_per_particle(),
+            });
+        }
+    }
+    reports
 }

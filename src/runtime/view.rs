@@ -1,8 +1,9 @@
 //! Read-only views of live particles.
 
+use super::Runtime;
 use crate::effect::{Look, Pose};
-use crate::particles::{AttributeId, AttributeType};
-use crate::runtime::Counts;
+use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
+use crate::sim::{Counts, EmitterState, lock};
 
 /// One number for each particle of a pool.
 #[derive(Clone, Copy, Debug)]
@@ -26,99 +27,161 @@ impl Values<'_> {
 
 /// A running emitter.
 #[derive(Clone, Copy)]
-pub struct Emitter<'a>(&'a ());
+pub struct Emitter<'a> {
+    pub(super) runtime: &'a Runtime,
+    pub(super) index: usize,
+}
 
 impl<'a> Emitter<'a> {
+    fn state(&self) -> &'a EmitterState {
+        &self.runtime.world().emitters[self.index]
+    }
+
     /// Its name in the script.
     pub fn name(&self) -> &'a str {
-        unimplemented!()
+        &self.state().spec.name
     }
+
     /// Its totals.
     pub fn counts(&self) -> Counts {
-        unimplemented!()
+        self.state().counts()
     }
+
     /// Where it is.
     pub fn pose(&self) -> Pose {
-        unimplemented!()
+        lock(self.runtime.script.controls()).emitters[self.index].pose
     }
+
     /// The name and type of each writable attribute, built-in ones first.
     pub fn attributes(&self) -> impl Iterator<Item = (&'a str, AttributeType)> + use<'a> {
-        std::iter::empty()
+        self.state().spec.schema.visible().map(|attribute| (attribute.name.as_str(), attribute.slot.ty))
     }
+
     /// Its particles, in one pool for each kind.
     pub fn pools(&self) -> impl Iterator<Item = Particles<'a>> + use<'a> {
-        std::iter::empty()
+        let (emitter, state) = (self.index, self.state());
+        let runtime = self.runtime;
+        state.kinds.iter().enumerate().map(move |(kind, own)| Particles {
+            runtime,
+            emitter,
+            state,
+            kind,
+            pool: &own.pool,
+        })
     }
 }
 
 /// The live particles of one kind, in no particular order.
 #[derive(Clone, Copy)]
-pub struct Particles<'a>(&'a ());
+pub struct Particles<'a> {
+    runtime: &'a Runtime,
+    emitter: usize,
+    state: &'a EmitterState,
+    kind: usize,
+    pool: &'a Pool,
+}
 
 impl<'a> Particles<'a> {
+    fn values(&self, column: Column) -> Values<'a> {
+        match self.pool.words(column) {
+            Words::Same(word) => Values::Same(f32::from_bits(word)),
+            Words::Each(words) => Values::Each(bytemuck::cast_slice(words)),
+        }
+    }
+
     /// The kind's name.
     pub fn kind(&self) -> &'a str {
-        unimplemented!()
+        &self.state.spec.kinds[self.kind].name
     }
+
     /// How many there are.
     pub fn len(&self) -> usize {
-        unimplemented!()
+        self.pool.len()
     }
+
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        unimplemented!()
+        self.pool.is_empty()
     }
+
     /// The id of the particle at `index`.
+    #[inline]
     pub fn id(&self, index: usize) -> u64 {
-        unimplemented!()
+        self.pool.id(index)
     }
+
     /// The time that the particle at `index` has spent in its leg.
     pub fn age(&self, index: usize) -> f32 {
-        unimplemented!()
+        self.runtime.world().clock.now().age(self.pool, index)
     }
+
     /// The leg of the particle at `index`, from 1.
     pub fn leg(&self, index: usize) -> u32 {
-        unimplemented!()
+        self.pool.number(Column::LEG, index) as u32
     }
+
     /// An attribute by name, as one [`Values`] for each of its components.
     pub fn attribute(&self, name: &str) -> Option<Vec<Values<'a>>> {
-        unimplemented!()
+        Some(self.state.spec.schema.find(name)?.slot.value().map(|column| self.values(column)).collect())
     }
+
     /// x, y and z of each position, in the pool's [`space`](Self::space).
     pub fn positions(&self) -> [Values<'a>; 3] {
-        unimplemented!()
+        self.components(AttributeId::POSITION)
     }
+
     /// The positions before the last step. They are kept only with
     /// [`Options::keep_previous`](crate::Options); otherwise they may equal the present ones.
     pub fn previous_positions(&self) -> [Values<'a>; 3] {
-        unimplemented!()
+        if self.runtime.world().needs.previous {
+            Column::PREVIOUS.map(|column| self.values(column))
+        } else {
+            self.positions()
+        }
     }
+
     /// The space that the particles are in: the emitter's pose if local, else the identity.
     pub fn space(&self) -> Pose {
-        unimplemented!()
+        if self.state.spec.local {
+            Emitter { runtime: self.runtime, index: self.emitter }.pose()
+        } else {
+            Pose::default()
+        }
     }
+
     /// The memory that the pool holds.
     pub fn bytes(&self) -> usize {
-        unimplemented!()
+        self.pool.bytes()
     }
 
     pub(crate) fn previous_space(&self) -> Pose {
-        unimplemented!()
+        if self.state.spec.local { self.state.pose_before_step() } else { Pose::default() }
     }
+
     pub(crate) fn look(&self) -> &'a Look {
-        unimplemented!()
+        &self.state.spec.kinds[self.kind].look
     }
+
     /// A built-in attribute; `N` is its width.
     pub(crate) fn components<const N: usize>(&self, attribute: AttributeId) -> [Values<'a>; N] {
-        unimplemented!()
+        attribute.slot().columns().map(|column| self.values(column))
     }
+
     /// The target of the particle at `index` for the named attribute, if it has one.
     pub(crate) fn target(&self, name: &str, index: usize) -> Option<Vec<f32>> {
-        unimplemented!()
+        let slot = self.state.spec.schema.find(name)?.slot;
+        (self.pool.word(slot.aim(), index) != 0)
+            .then(|| slot.target().map(|column| self.pool.number(column, index)).collect())
     }
+
     /// Past positions, newest first, each with how many seconds ago it was taken: at most 64, and
     /// none without a trail. Samples from before a particle's birth hold its birthplace.
     pub(crate) fn trail(&self) -> Vec<(f32, [Values<'a>; 3])> {
-        unimplemented!()
+        let (trail, now) = (&self.state.kinds[self.kind].trail, self.runtime.world().clock.now());
+        trail
+            .iter()
+            .flat_map(|trail| trail.history(now))
+            .map(|(age, columns)| (age, columns.map(|column| self.values(column))))
+            .collect()
     }
 }

@@ -46,7 +46,10 @@ impl Stager<'_> {
         if self.rows.len() == 1 {
             return self.same(column, word(0));
         }
-        self.pool.words_mut(column)?[self.rows.clone()].iter_mut().zip(0..).for_each(|(slot, at)| *slot = word(at));
+        self.pool.words_mut(column)?[self.rows.clone()]
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(slot, at)| *slot = word(at));
         Ok(())
     }
 
@@ -61,7 +64,9 @@ impl Stager<'_> {
         self.same(Column::COUNT, (run.group as f32).to_bits())?;
         match run.group {
             1 => self.same(Column::INDEX, ONE),
-            group if group >= run.count => self.each(Column::INDEX, |at| ((before + at + 1) as f32).to_bits()),
+            group if group >= run.count => {
+                self.each(Column::INDEX, |at| ((before + at + 1) as f32).to_bits())
+            }
             group => self.each(Column::INDEX, |at| (((before + at) % group + 1) as f32).to_bits()),
         }
     }
@@ -89,7 +94,9 @@ impl Stager<'_> {
         }
         if start.rotation != end.rotation {
             for (row, at) in self.rows.clone().zip(0..) {
-                for (column, value) in columns.clone().zip(words(quat::slerp(start.rotation, end.rotation, share(at)))) {
+                for (column, value) in
+                    columns.clone().zip(words(quat::slerp(start.rotation, end.rotation, share(at))))
+                {
                     self.pool.set(column, row, value)?;
                 }
             }
@@ -104,7 +111,8 @@ impl Stager<'_> {
             self.pool.fill(attribute.slot.given(), self.rows.clone(), ONE)?;
             let together = if field.spread == Spread::Fixed { self.rows.len() } else { 1 };
             for (row, id) in self.rows.clone().step_by(together).zip(self.id..) {
-                let value = field.draw(attribute, Stream::new(spec.key.with_name("emit").halves(), halves(id), 0));
+                let value =
+                    field.draw(attribute, Stream::new(spec.key.with_name("emit").halves(), halves(id), 0));
                 for (column, value) in attribute.slot.value().zip(value) {
                     self.pool.fill(column, row..row + together, value.to_bits())?;
                 }
@@ -116,7 +124,14 @@ impl Stager<'_> {
 
 impl EmitterState {
     /// Makes the births of `runs`. With `advance`, each then lives through the rest of the step.
-    pub(super) fn give_birth(&mut self, runs: &[Run], queue: &Queue, advance: bool, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
+    pub(super) fn give_birth(
+        &mut self,
+        runs: &[Run],
+        queue: &Queue,
+        advance: bool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
         let (mut left, mut runs, mut before) = (total, runs, 0);
         let result = machine.with_scratch(|machine, staged| {
@@ -135,7 +150,8 @@ impl EmitterState {
                 while row < count {
                     let run = &runs[0];
                     let rows = row..count.min(row + (run.count - before).min(CHUNK as u64) as usize);
-                    let mut stager = Stager { pool: staged, rows: rows.clone(), id: self.births + 1 + row as u64, before };
+                    let mut stager =
+                        Stager { pool: staged, rows: rows.clone(), id: self.births + 1 + row as u64, before };
                     stager.identify(run)?;
                     stager.place(run, queue)?;
                     stager.give(run, queue, &self.spec)?;
@@ -163,7 +179,14 @@ impl EmitterState {
         self.counts.skipped = self.counts.skipped.saturating_add(count);
     }
 
-    fn sort_into_kinds(&mut self, staged: &mut Pool, given: bool, advance: bool, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
+    fn sort_into_kinds(
+        &mut self,
+        staged: &mut Pool,
+        given: bool,
+        advance: bool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
         let count = staged.len();
         if turn.needs.previous {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
@@ -204,7 +227,15 @@ impl EmitterState {
     }
 
     /// Takes newborns of one kind through `init`, `target` and their first advance, into their pool.
-    fn raise(&mut self, kind: usize, staged: &mut Pool, given: bool, advance: bool, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
+    fn raise(
+        &mut self,
+        kind: usize,
+        staged: &mut Pool,
+        given: bool,
+        advance: bool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
         let count = staged.len() as u64;
         let (plan, _, mut pass) = self.pass(kind, turn, Life::Birth { given });
         machine.run(&plan.birth, staged, &mut pass)?;

@@ -28,8 +28,10 @@ impl World {
             self.clock.set_hz(hz);
         }
         self.warned_of_limit = old.warned_of_limit;
-        let by_name: FxHashMap<String, usize> = self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
-        let heirs: Vec<Option<usize>> = old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
+        let by_name: FxHashMap<String, usize> =
+            self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
+        let heirs: Vec<Option<usize>> =
+            old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
         let mut controls = lock(&self.machine.controls);
         let mut inherits = vec![false; self.emitters.len()];
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
@@ -42,7 +44,11 @@ impl World {
         // Before the first step the old script's own top-level births have not happened yet.
         if now.step > 0 {
             controls.unqueue(|emitter| inherits[emitter]);
-            inherits.iter().zip(&mut controls.emitters).filter(|(kept, _)| **kept).for_each(|(_, control)| control.turned_away = 0);
+            inherits
+                .iter()
+                .zip(&mut controls.emitters)
+                .filter(|(kept, _)| **kept)
+                .for_each(|(_, control)| control.turned_away = 0);
         }
         carry_waiting(&lock(&old.machine.controls), &mut controls, &heirs);
         controls.recount();
@@ -54,12 +60,17 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
     for run in &old.late.runs {
         let Some(heir) = heirs[run.emitter as usize] else { continue };
         let (before, after) = (&old.emitters[run.emitter as usize].spec, new.emitters[heir].spec.clone());
-        let kind = match usize::from(run.kind).checked_sub(1).map(|kind| kind_named(&after, &before.kinds[kind].name)) {
+        let kind = match usize::from(run.kind)
+            .checked_sub(1)
+            .map(|kind| kind_named(&after, &before.kinds[kind].name))
+        {
             None => 0,
             Some(Some(kind)) => kind as u16 + 1,
             Some(None) => continue,
         };
-        let carried = |field: &Field| Some(Field { attribute: successor(&before.schema[field.attribute], &after.schema)?.id, ..*field });
+        let carried = |field: &Field| {
+            Some(Field { attribute: successor(&before.schema[field.attribute], &after.schema)?.id, ..*field })
+        };
         let fields: Vec<Field> = old.late.fields_of(run).iter().filter_map(carried).collect();
         if new.late.push(Run { emitter: heir as u32, kind, ..run.clone() }, None, &fields).is_err() {
             return;
@@ -73,14 +84,17 @@ impl EmitterState {
         self.schedule.resume(&old.schedule);
         let alive = old.alive();
         let schema = &self.spec.schema;
-        let mut moves: Vec<(Column, Column)> = (0..=Column::PREVIOUS[2].0).map(|at| (Column(at), Column(at))).collect();
+        let mut moves: Vec<(Column, Column)> =
+            (0..=Column::PREVIOUS[2].0).map(|at| (Column(at), Column(at))).collect();
         for before in old.spec.schema.all() {
             if let Some(after) = successor(before, schema) {
                 moves.extend(before.slot.lasting().zip(after.slot.lasting()));
             }
         }
         for (before, kind) in old.kinds.iter_mut().zip(&old.spec.kinds) {
-            let Some(after) = kind_named(&self.spec, &kind.name).map(|at| &mut self.kinds[at]) else { continue };
+            let Some(after) = kind_named(&self.spec, &kind.name).map(|at| &mut self.kinds[at]) else {
+                continue;
+            };
             let (mut defaults, mut moves) = (schema.defaults().to_vec(), moves.clone());
             defaults.extend(after.trail.iter().flat_map(|trail| trail.columns()).map(|_| 0));
             let kept_trail = before.trail.zip(after.trail).filter(|(old, new)| old.samples_alike(new));

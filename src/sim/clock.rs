@@ -77,6 +77,10 @@ impl Now {
         let [leg_age, lifetime] = pool.numbers([Column::LEG_AGE, AttributeId::LIFETIME.slot().first()], row);
         let over = f64::from(steps) * self.dt + f64::from(leg_age) - f64::from(lifetime.max(0.0));
         // A lifetime's own rounding must not build up from leg to leg.
-        if over > f64::from(self.leg_slack() + lifetime.abs() * f32::EPSILON) { over.min(self.dt) } else { 0.0 }
+        if over > f64::from(self.leg_slack() + lifetime.abs() * f32::EPSILON) {
+            over.min(self.dt)
+        } else {
+            0.0
+        }
     }
 }

@@ -19,9 +19,14 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) enum Origin {
     /// The top level, a handler or a timeline, at [`Controls::moment`].
     Script,
-    Hook { emitter: usize, parent: u64 },
+    Hook {
+        emitter: usize,
+        parent: u64,
+    },
     /// A `spawn`'s `values`, for the child at this row.
-    Spawn { row: usize },
+    Spawn {
+        row: usize,
+    },
 }
 
 /// A pose, and when the emitter had it.
@@ -78,7 +83,15 @@ impl Controls {
 
     pub fn add_emitter(&mut self, spec: Arc<EmitterSpec>) {
         let (pose, rate) = (spec.pose, spec.rate);
-        self.emitters.push(Control { spec, pose, alive: 0, rate, rate_changes: Vec::new(), jumps: Vec::new(), turned_away: 0 });
+        self.emitters.push(Control {
+            spec,
+            pose,
+            alive: 0,
+            rate,
+            rate_changes: Vec::new(),
+            jumps: Vec::new(),
+            turned_away: 0,
+        });
     }
 
     pub fn set_rate(&mut self, emitter: usize, rate: f64) {
@@ -97,13 +110,23 @@ impl Controls {
     }
 
     /// `kind` counts from 1; 0 leaves it to `select`.
-    pub fn emit(&mut self, emitter: usize, count: u64, kind: u16, fields: &[Field], origin: Origin) -> Result<()> {
+    pub fn emit(
+        &mut self,
+        emitter: usize,
+        count: u64,
+        kind: u16,
+        fields: &[Field],
+        origin: Origin,
+    ) -> Result<()> {
         let control = &self.emitters[emitter];
         let rest = if let Origin::Script = origin { (self.now.time - self.moment).max(0.0) } else { 0.0 };
-        let run = Run { kind, ..Run::new(emitter, count, Start::new(&control.pose, control.spec.local, rest)) };
+        let run =
+            Run { kind, ..Run::new(emitter, count, Start::new(&control.pose, control.spec.local, rest)) };
         match origin {
             Origin::Script => self.queue_timed(run, None, fields),
-            Origin::Spawn { row } => self.spawn_values.push(Run { asker: (0, 0, row as u64), ..run }, None, fields),
+            Origin::Spawn { row } => {
+                self.spawn_values.push(Run { asker: (0, 0, row as u64), ..run }, None, fields)
+            }
             Origin::Hook { emitter, parent } => {
                 let asker = (self.now.step as u32, emitter as u32, parent);
                 self.admit(Run { asker, ..run }).map_or(Ok(()), |run| self.late.push(run, None, fields))

@@ -9,7 +9,7 @@ use super::schedule::Schedule;
 use super::trail::Trail;
 use super::world::Turn;
 use super::{Clock, Now, lock};
-use crate::effect::{EmitterSpec, Hook};
+use crate::effect::{EmitterSpec, Hook, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
 use crate::particles::{Column, Pool};
@@ -89,7 +89,13 @@ pub(crate) struct EmitterState {
 }
 
 impl EmitterState {
-    pub(super) fn new(index: usize, control: &mut Control, clock: Clock, budget: &Budget, programs: &mut FieldPrograms) -> EmitterState {
+    pub(super) fn new(
+        index: usize,
+        control: &mut Control,
+        clock: Clock,
+        budget: &Budget,
+        programs: &mut FieldPrograms,
+    ) -> EmitterState {
         let spec = control.spec.clone();
         let columns = spec.schema.defaults();
         let kinds = spec.kinds.iter().enumerate().map(|(at, kind)| KindState {
@@ -126,12 +132,21 @@ impl EmitterState {
         self.kinds.iter().map(|kind| kind.pool.len() as u64).sum()
     }
 
+    pub fn pose_before_step(&self) -> Pose {
+        self.schedule.set_out
+    }
+
     pub fn counts(&self) -> Counts {
         Counts { alive: self.alive(), ..self.counts }
     }
 
     /// What running one kind's stages takes. The stages of `select` come with it.
-    pub(super) fn pass<'a>(&'a mut self, kind: usize, turn: &'a mut Turn<'_>, life: Life) -> (&'a Plan, &'a [Stage], Pass<'a>) {
+    pub(super) fn pass<'a>(
+        &'a mut self,
+        kind: usize,
+        turn: &'a mut Turn<'_>,
+        life: Life,
+    ) -> (&'a Plan, &'a [Stage], Pass<'a>) {
         let plan = &self.kinds[kind].plan;
         let pass = Pass {
             scripts: turn.scripts,

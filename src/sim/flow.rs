@@ -7,8 +7,14 @@ use super::{Code, Now};
 use crate::kernel::{Binary, Builder, Compare, Function, Type, Var};
 use crate::particles::{AttributeId, Column};
 
-pub(crate) const FLOW_ARGUMENTS: [(&str, f64); 6] =
-    [("radius", 5.0), ("birth_duration", 1.2), ("frequency", 0.6), ("strength", 2.0), ("speed", 1.5), ("time_scale", 0.8)];
+pub(crate) const FLOW_ARGUMENTS: [(&str, f64); 6] = [
+    ("radius", 5.0),
+    ("birth_duration", 1.2),
+    ("frequency", 0.6),
+    ("strength", 2.0),
+    ("speed", 1.5),
+    ("time_scale", 0.8),
+];
 
 /// For each component of the push, the two axes that its noise reads and how fast each drifts.
 const SAMPLES: [[(usize, f64); 2]; 3] = [[(1, 1.0), (2, 0.3)], [(2, 0.2), (0, 1.0)], [(0, 0.4), (1, 0.1)]];
@@ -17,9 +23,16 @@ const SAMPLES: [[(usize, f64); 2]; 3] = [[(1, 1.0), (2, 0.3)], [(2, 0.2), (0, 1.
 const PERIOD: f64 = 256.0;
 
 pub(super) fn push_inputs(arguments: &[f64], now: Now, inputs: &mut Vec<f64>) {
-    let [radius, birth_duration, frequency, strength, speed, time_scale] = std::array::from_fn(|at| arguments[at]);
+    let [radius, birth_duration, frequency, strength, speed, time_scale] =
+        std::array::from_fn(|at| arguments[at]);
     let radius = radius.max(0.1);
-    inputs.extend([radius, if birth_duration > 0.0 { birth_duration } else { 0.1 }, frequency, strength, speed]);
+    inputs.extend([
+        radius,
+        if birth_duration > 0.0 { birth_duration } else { 0.1 },
+        frequency,
+        strength,
+        speed,
+    ]);
     // A large offset would swamp a position in f32, so whole periods are dropped, short of
     // bringing any sample near zero, where the noise is mirrored.
     let reach = 2.0 * (radius * frequency).abs() + 16.0;

@@ -65,7 +65,13 @@ pub(super) fn between(b: &mut Builder, ty: AttributeType, low: &[Var], high: &[V
 }
 
 /// `Field::draw` as a program.
-pub(crate) fn draw_range(b: &mut Builder, attribute: &Attribute, spread: Spread, ends: [&[Var]; 2], stream: Var) -> Vec<Var> {
+pub(crate) fn draw_range(
+    b: &mut Builder,
+    attribute: &Attribute,
+    spread: Spread,
+    ends: [&[Var]; 2],
+    stream: Var,
+) -> Vec<Var> {
     let [low, high] = ends;
     let label = b.typed_constant(attribute.label.into(), Type::Bits);
     let mut stream = b.call(Function::Branch, &[stream, label])[0];

@@ -21,7 +21,13 @@ impl EmitterState {
 
     /// Completes the particles that the last pass found due, and removes those that are not
     /// restarted. Returns how many ended, and how many had lost their position.
-    pub(super) fn settle(&mut self, kind: usize, pool: &mut Pool, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<(u64, u64)> {
+    pub(super) fn settle(
+        &mut self,
+        kind: usize,
+        pool: &mut Pool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<(u64, u64)> {
         if machine.due.is_empty() {
             return Ok((0, 0));
         }
@@ -66,12 +72,21 @@ impl EmitterState {
 
     /// Begins a new leg for each of `marked` that called `restart`, aged by its `Column::REST` at
     /// the step's end. `marked` are copies of `rows` of `pool`; only the restarted stay in `rows`.
-    pub(super) fn restart(&mut self, kind: usize, marked: &mut Pool, rows: &mut Vec<u32>, pool: &mut Pool, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
+    pub(super) fn restart(
+        &mut self,
+        kind: usize,
+        marked: &mut Pool,
+        rows: &mut Vec<u32>,
+        pool: &mut Pool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
         if !marked.uses(Column::RESTARTED) {
             rows.clear();
             return Ok(());
         }
-        let places: Vec<u32> = (0..marked.len() as u32).filter(|&at| marked.word(Column::RESTARTED, at as usize) != 0).collect();
+        let places: Vec<u32> =
+            (0..marked.len() as u32).filter(|&at| marked.word(Column::RESTARTED, at as usize) != 0).collect();
         *rows = places.iter().map(|&at| rows[at as usize]).collect();
         machine.with_scratch(|machine, renewed| {
             renewed.gather(marked, &places)?;

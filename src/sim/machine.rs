@@ -41,7 +41,9 @@ pub(super) struct Pass<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Life {
     /// Before the first advance. With `given`, `emit` supplied values to some particles.
-    Birth { given: bool },
+    Birth {
+        given: bool,
+    },
     /// Advancing by the rest of the step of birth.
     Newborn,
     Grown,
@@ -78,7 +80,12 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    pub fn new(threads: Option<usize>, controls: Arc<Mutex<Controls>>, budget: Budget, deadline: Deadline) -> Machine {
+    pub fn new(
+        threads: Option<usize>,
+        controls: Arc<Mutex<Controls>>,
+        budget: Budget,
+        deadline: Deadline,
+    ) -> Machine {
         Machine {
             runner: Runner::new(threads),
             tapes: FxHashMap::default(),
@@ -110,7 +117,14 @@ impl Machine {
         self.run_rows(stages, pool, 0..pool.len(), pass, true)
     }
 
-    pub fn run_rows(&mut self, mut stages: &[Stage], pool: &mut Pool, rows: Range<usize>, pass: &mut Pass<'_>, compile: bool) -> Result<()> {
+    pub fn run_rows(
+        &mut self,
+        mut stages: &[Stage],
+        pool: &mut Pool,
+        rows: Range<usize>,
+        pass: &mut Pass<'_>,
+        compile: bool,
+    ) -> Result<()> {
         while !stages.is_empty() {
             let fused;
             (fused, stages) = stages.split_at(self.gather(stages, pool, pass, compile)?);
@@ -159,7 +173,9 @@ impl Machine {
                     if signature.len() == before {
                         continue;
                     }
-                    let number = |ease: Option<Ease>| ease.map_or(255, |ease| (ease.family as u64) << 2 | ease.ends as u64);
+                    let number = |ease: Option<Ease>| {
+                        ease.map_or(255, |ease| (ease.family as u64) << 2 | ease.ends as u64)
+                    };
                     signature.push(number(pass.eases[0]) << 11 | number(pass.eases[1]) << 3 | 4);
                 }
                 Stage::Entry(at) => {
@@ -174,11 +190,17 @@ impl Machine {
                             code
                         }
                         (&Body::SphereFlow(arguments), _) => {
-                            flow::push_inputs(pass.scripts.arguments(arguments, pass.now.step)?, pass.now, &mut inputs.numbers);
+                            flow::push_inputs(
+                                pass.scripts.arguments(arguments, pass.now.step)?,
+                                pass.now,
+                                &mut inputs.numbers,
+                            );
                             &*flow::CODE
                         }
                         (&Body::Function(function), _) if compile => {
-                            let Some((code, own)) = pass.scripts.compiled(function, pass.now.step) else { return Ok(taken) };
+                            let Some((code, own)) = pass.scripts.compiled(function, pass.now.step) else {
+                                return Ok(taken);
+                            };
                             inputs.numbers.extend_from_slice(&own.numbers);
                             inputs.resources.extend_from_slice(&own.resources);
                             code
@@ -211,12 +233,17 @@ impl Machine {
         for (place, part) in (0..).zip(&self.parts) {
             match (part.stage, &part.code) {
                 (Stage::Entry(at), Some(code)) => {
-                    let skipped = pass.spec.entries[at].hook.skipped_by().map_or(zero, |column| b.load(column));
+                    let skipped =
+                        pass.spec.entries[at].hook.skipped_by().map_or(zero, |column| b.load(column));
                     let runs = b.equals(skipped, 0.0);
-                    let input = |index| if index < COMMON_INPUTS { index } else { index - COMMON_INPUTS + part.inputs.0 };
+                    let input = |index| {
+                        if index < COMMON_INPUTS { index } else { index - COMMON_INPUTS + part.inputs.0 }
+                    };
                     b.append(&code.program, runs, input, part.inputs.1, place << TAG_BITS);
                 }
-                (Stage::Advance, _) => motion::advance(&mut b, Motion::of(pool), pass.life == Life::Newborn, pass.keep_previous),
+                (Stage::Advance, _) => {
+                    motion::advance(&mut b, Motion::of(pool), pass.life == Life::Newborn, pass.keep_previous)
+                }
                 (Stage::Tween, _) => motion::tween(&mut b, &pass.spec.schema, pool, pass.eases),
                 (stage, _) => motion::finish(&mut b, stage == Stage::Finish),
             }
@@ -224,7 +251,13 @@ impl Machine {
         Tape::new(&b.finish())
     }
 
-    fn run_tape(&mut self, stages: &[Stage], pool: &mut Pool, rows: Range<usize>, pass: &mut Pass<'_>) -> Result<()> {
+    fn run_tape(
+        &mut self,
+        stages: &[Stage],
+        pool: &mut Pool,
+        rows: Range<usize>,
+        pass: &mut Pass<'_>,
+    ) -> Result<()> {
         // Reading the clock on every pass would be a large share of a small pool's step.
         let started = (rows.len() > 256 || pass.now.step % 16 == 1).then(Instant::now);
         let tape = match self.tapes.get(&self.signature) {
@@ -282,14 +315,24 @@ impl Machine {
                 let site = &code.emits[(tag & ((1 << TAG_BITS) - 1)) as usize];
                 let target = words[0] as usize;
                 site.read_fields(&controls.emitters[target].spec.schema, &words[3..], &mut self.fields);
-                let origin = if site.spawned { Origin::Spawn { row } } else { Origin::Hook { emitter: pass.emitter, parent: pool.id(row) } };
+                let origin = if site.spawned {
+                    Origin::Spawn { row }
+                } else {
+                    Origin::Hook { emitter: pass.emitter, parent: pool.id(row) }
+                };
                 controls.emit(target, words[1] as u64, words[2] as u16, &self.fields, origin)?;
             }
         }
         Ok(())
     }
 
-    fn run_alone(&mut self, at: usize, pool: &mut Pool, rows: Range<usize>, pass: &mut Pass<'_>) -> Result<()> {
+    fn run_alone(
+        &mut self,
+        at: usize,
+        pool: &mut Pool,
+        rows: Range<usize>,
+        pass: &mut Pass<'_>,
+    ) -> Result<()> {
         let (spec, started, count) = (pass.spec, Instant::now(), rows.len());
         let entry = &spec.entries[at];
         let result = match &entry.body {

@@ -26,8 +26,8 @@ mod world;
 
 pub(crate) use clock::{Clock, Now};
 pub(crate) use controls::{Controls, Origin, lock};
-pub(crate) use flow::FLOW_ARGUMENTS;
-pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
 pub use emitter::Counts;
 pub(crate) use emitter::{EmitterState, NanReport};
+pub(crate) use flow::FLOW_ARGUMENTS;
+pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
 pub(crate) use world::World;

@@ -19,7 +19,11 @@ pub(super) struct Motion {
 impl Motion {
     pub fn of(pool: &Pool) -> Motion {
         let uses = |attribute: AttributeId| attribute.slot().value().any(|column| pool.uses(column));
-        Motion { moves: uses(AttributeId::VELOCITY), spins: uses(AttributeId::SPIN), rolls: uses(AttributeId::ROLL) }
+        Motion {
+            moves: uses(AttributeId::VELOCITY),
+            spins: uses(AttributeId::SPIN),
+            rolls: uses(AttributeId::ROLL),
+        }
     }
 
     pub fn bits(self) -> u64 {
@@ -36,7 +40,10 @@ pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, keep_previ
         let position = b.load_all(AttributeId::POSITION.slot().value());
         b.store_all(Column::PREVIOUS, &position, Var::ALWAYS);
     }
-    let drifts = [(motion.moves, AttributeId::POSITION, AttributeId::VELOCITY), (motion.rolls, AttributeId::ANGLE, AttributeId::ROLL)];
+    let drifts = [
+        (motion.moves, AttributeId::POSITION, AttributeId::VELOCITY),
+        (motion.rolls, AttributeId::ANGLE, AttributeId::ROLL),
+    ];
     for (_, value, rate) in drifts.into_iter().filter(|drift| drift.0) {
         for (value, rate) in value.slot().value().zip(rate.slot().value()) {
             let (old, rate) = (b.load(value), b.load(rate));
@@ -54,7 +61,10 @@ pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, keep_previ
 }
 
 /// For each attribute that has a target: its aim, if that is the same throughout the pool.
-pub(super) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = (AttributeId, Option<u32>)> + 'a {
+pub(super) fn aims<'a>(
+    schema: &'a Schema,
+    pool: &'a Pool,
+) -> impl Iterator<Item = (AttributeId, Option<u32>)> + 'a {
     let aims = schema.all().iter().map(|attribute| (attribute.id, pool.same(attribute.slot.aim())));
     aims.filter(|(_, aim)| *aim != Some(0))
 }
@@ -84,8 +94,11 @@ pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Optio
 /// Reports particles whose position is not finite and, if `legs_end`, those whose leg is over.
 pub(super) fn finish(b: &mut Builder, legs_end: bool) {
     let zero = b.constant(0.0);
-    let (timing, killed) =
-        if legs_end { (formulas::leg_timing(b), b.load(Column::KILLED)) } else { ([zero, b.constant(1.0), zero], zero) };
+    let (timing, killed) = if legs_end {
+        (formulas::leg_timing(b), b.load(Column::KILLED))
+    } else {
+        ([zero, b.constant(1.0), zero], zero)
+    };
     let position = b.load_all(AttributeId::POSITION.slot().value());
     let (due, is_killed) = (b.call(Function::Due, &[&timing[..], &position].concat())[0], b.nonzero(killed));
     let due = b.or(due, is_killed);

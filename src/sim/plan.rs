@@ -81,8 +81,13 @@ pub(super) struct FieldPrograms(FxHashMap<FieldsShape, Arc<Code>>);
 impl FieldPrograms {
     pub fn entry_state(&mut self, entry: &Entry, schema: &Schema) -> EntryState {
         let Body::Fields(fields) = &entry.body else { return EntryState::default() };
-        let shape = fields.iter().map(|field| (schema[field.attribute].slot, schema[field.attribute].label, field.spread));
-        let code = self.0.entry((entry.hook, entry.level(), shape.collect())).or_insert_with(|| program(entry, fields, schema));
+        let shape = fields
+            .iter()
+            .map(|field| (schema[field.attribute].slot, schema[field.attribute].label, field.spread));
+        let code = self
+            .0
+            .entry((entry.hook, entry.level(), shape.collect()))
+            .or_insert_with(|| program(entry, fields, schema));
         let inputs = fields.iter().flat_map(|field| {
             let width = schema[field.attribute].slot.ty.width();
             field.low[..width].iter().chain(&field.high[..width]).map(|&value| f64::from(value))
@@ -97,8 +102,9 @@ fn program(entry: &Entry, fields: &[Field], schema: &Schema) -> Arc<Code> {
     let mut inputs = FIRST_OWN_INPUT..;
     for field in fields {
         let attribute = &schema[field.attribute];
-        let [low, high]: [Vec<Var>; 2] =
-            std::array::from_fn(|_| inputs.by_ref().take(attribute.slot.ty.width()).map(|at| b.input(at, Type::Real)).collect());
+        let [low, high]: [Vec<Var>; 2] = std::array::from_fn(|_| {
+            inputs.by_ref().take(attribute.slot.ty.width()).map(|at| b.input(at, Type::Real)).collect()
+        });
         let value = formulas::draw_range(&mut b, attribute, field.spread, [&low, &high], stream);
         let given = b.load(attribute.slot.given());
         let mask = if entry.hook == Hook::Init { b.equals(given, 0.0) } else { Var::ALWAYS };

@@ -19,7 +19,8 @@ pub(super) struct Start {
 
 impl Start {
     pub fn new(pose: &Pose, local: bool, rest: f64) -> Start {
-        let (position, rotation) = if local { (Vec3::ZERO, Quat::IDENTITY) } else { (pose.position, pose.rotation) };
+        let (position, rotation) =
+            if local { (Vec3::ZERO, Quat::IDENTITY) } else { (pose.position, pose.rotation) };
         Start { position, rotation: rotation.to_array(), rest: rest as f32 }
     }
 }
@@ -51,7 +52,16 @@ pub(super) struct Run {
 
 impl Run {
     pub fn new(emitter: usize, count: u64, start: Start) -> Run {
-        Run { emitter: emitter as u32, asker: (0, 0, 0), count, group: count, start, sweep: None, kind: 0, fields: 0..0 }
+        Run {
+            emitter: emitter as u32,
+            asker: (0, 0, 0),
+            count,
+            group: count,
+            start,
+            sweep: None,
+            kind: 0,
+            fields: 0..0,
+        }
     }
 }
 
@@ -65,7 +75,13 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn new(budget: &Budget) -> Queue {
-        Queue { runs: Vec::new(), sweeps: Vec::new(), fields: Vec::new(), lease: budget.empty_lease(), leased: 0 }
+        Queue {
+            runs: Vec::new(),
+            sweeps: Vec::new(),
+            fields: Vec::new(),
+            lease: budget.empty_lease(),
+            leased: 0,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -79,7 +95,8 @@ impl Queue {
     }
 
     pub fn push(&mut self, mut run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
-        let bytes = size_of_val(&self.runs[..]) + size_of_val(&self.sweeps[..]) + size_of_val(&self.fields[..]);
+        let bytes =
+            size_of_val(&self.runs[..]) + size_of_val(&self.sweeps[..]) + size_of_val(&self.fields[..]);
         if bytes > self.leased {
             self.lease.resize(bytes + bytes / 2, "queued births")?;
             self.leased = bytes + bytes / 2;

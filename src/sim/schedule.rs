@@ -47,6 +47,8 @@ pub(super) struct Schedule {
     pub origin: f64,
     /// Births up to this moment have been made, and the emitter was here.
     reached: Waypoint,
+    /// Where the last step's path began, after any teleport.
+    pub set_out: Pose,
     /// The rate, the moment since which it has held, the part of a birth owed then, and the births since.
     rate: (f64, f64, f64, f64),
     distance_owed: f64,
@@ -62,7 +64,15 @@ impl Schedule {
         control.jumps.clear();
         control.rate_changes.clear();
         let rate = (control.rate(), time, 0.0, 0.0);
-        Schedule { origin: time, reached: (time, control.pose), rate, distance_owed: 0.0, begun: false, adrift: false }
+        Schedule {
+            origin: time,
+            reached: (time, control.pose),
+            set_out: control.pose,
+            rate,
+            distance_owed: 0.0,
+            begun: false,
+            adrift: false,
+        }
     }
 
     /// Goes on from where `old` was, with this one's rate.
@@ -81,7 +91,8 @@ impl Schedule {
 
     pub fn is_spent(&self, control: &Control, births: u64) -> bool {
         let (spec, time) = (&control.spec, self.reached.0 - self.origin);
-        let fires = |burst: &Burst| burst.count > 0 && (burst.every.is_some() || burst.time > time || !self.begun);
+        let fires =
+            |burst: &Burst| burst.count > 0 && (burst.every.is_some() || burst.time > time || !self.begun);
         births >= spec.limit
             || (self.begun && time >= spec.duration)
             || (control.rate() == 0.0 && spec.per_distance == 0.0 && !spec.bursts.iter().any(fires))
@@ -95,7 +106,12 @@ impl Schedule {
         }
         let mut changes = control.rate_changes.drain(..).peekable();
         for (moment, from, to) in control.jumps.drain(..).chain([(now.time, control.pose, control.pose)]) {
-            let stretch = Stretch { spec, now, from: self.reached, to: (moment.clamp(self.reached.0.min(now.time), now.time), from) };
+            let stretch = Stretch {
+                spec,
+                now,
+                from: self.reached,
+                to: (moment.clamp(self.reached.0.min(now.time), now.time), from),
+            };
             let stop = self.origin + spec.duration;
             let mut at = stretch.from.0;
             while let Some((moment, rate)) = changes.next_if(|change| change.0 <= stretch.to.0) {
@@ -111,7 +127,7 @@ impl Schedule {
                 spec.bursts.iter().for_each(|burst| self.by_burst(&stretch, burst, series));
                 self.begun = true;
             }
-            self.reached = (stretch.to.0, to);
+            (self.set_out, self.reached) = (stretch.from.1, (stretch.to.0, to));
         }
         changes.for_each(|(_, rate)| self.set_rate(now.time, rate));
     }
@@ -132,7 +148,8 @@ impl Schedule {
         if stretch.spec.per_distance == 0.0 || stretch.from.0 >= stop {
             return;
         }
-        let whole = stretch.spec.per_distance * stretch.from.1.position.as_dvec3().distance(stretch.to.1.position.as_dvec3());
+        let whole = stretch.spec.per_distance
+            * stretch.from.1.position.as_dvec3().distance(stretch.to.1.position.as_dvec3());
         let share = ((stop - stretch.from.0) / (stretch.to.0 - stretch.from.0)).min(1.0);
         if whole > 0.0 && whole.is_finite() {
             let owed = self.distance_owed;
@@ -159,7 +176,10 @@ impl Schedule {
             let count = (after - before).saturating_mul(burst.count);
             series.extend(stretch.series(count, burst.count, moment(before), every / burst.count as f64));
         } else {
-            series.extend((before..after).filter_map(|firing| stretch.series(burst.count, burst.count, moment(firing), 0.0)));
+            series.extend(
+                (before..after)
+                    .filter_map(|firing| stretch.series(burst.count, burst.count, moment(firing), 0.0)),
+            );
         }
     }
 }
@@ -181,7 +201,16 @@ impl Stretch<'_> {
 
     /// Births by their share of the way.
     fn spread(&self, count: u64, group: u64, first: f64, spacing: f64) -> Option<Series> {
-        let start = |(moment, pose): &(f64, Pose)| Start::new(pose, self.spec.local, (self.now.time - moment).min(self.now.dt));
-        (count > 0).then(|| Series { count, group, from: start(&self.from), to: start(&self.to), first, spacing })
+        let start = |(moment, pose): &(f64, Pose)| {
+            Start::new(pose, self.spec.local, (self.now.time - moment).min(self.now.dt))
+        };
+        (count > 0).then(|| Series {
+            count,
+            group,
+            from: start(&self.from),
+            to: start(&self.to),
+            first,
+            spacing,
+        })
     }
 }

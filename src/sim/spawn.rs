@@ -27,7 +27,13 @@ struct Child {
 }
 
 impl Machine {
-    pub(super) fn spawn(&mut self, spawn: &Spawn, pool: &mut Pool, rows: Range<usize>, pass: &mut Pass<'_>) -> Result<()> {
+    pub(super) fn spawn(
+        &mut self,
+        spawn: &Spawn,
+        pool: &mut Pool,
+        rows: Range<usize>,
+        pass: &mut Pass<'_>,
+    ) -> Result<()> {
         let arguments = pass.scripts.arguments(spawn.arguments, pass.now.step)?;
         let (rate, per_distance) = (arguments[0], arguments[1]);
         let shared = self.controls.clone();
@@ -36,14 +42,23 @@ impl Machine {
             let control = &controls.emitters[emitter];
             if control.spec.local { control.pose.to_affine() } else { Affine3A::IDENTITY }
         };
-        let carry_over = if spawn.emitter == pass.emitter { Affine3A::IDENTITY } else { space(spawn.emitter).inverse() * space(pass.emitter) };
+        let carry_over = if spawn.emitter == pass.emitter {
+            Affine3A::IDENTITY
+        } else {
+            space(spawn.emitter).inverse() * space(pass.emitter)
+        };
         let target = &controls.emitters[spawn.emitter];
         let rotation = Start::new(&target.pose, target.spec.local, 0.0).rotation;
-        let start = |place: Vec3, rest: f64| Start { position: carry_over.transform_point3(place), rotation, rest: rest as f32 };
+        let start = |place: Vec3, rest: f64| Start {
+            position: carry_over.transform_point3(place),
+            rotation,
+            rest: rest as f32,
+        };
 
         let mut children = Vec::new();
         for row in rows {
-            let dt = if pass.life == Life::Newborn { pool.number(Column::REST, row).into() } else { pass.now.dt };
+            let dt =
+                if pass.life == Life::Newborn { pool.number(Column::REST, row).into() } else { pass.now.dt };
             let from = Vec3::from(pool.numbers(Column::PREVIOUS, row));
             let to = Vec3::from(pool.numbers(AttributeId::POSITION.slot().columns(), row));
             if pool.word(Column::KILLED, row) != 0 || !(to - from).is_finite() {
@@ -52,7 +67,9 @@ impl Machine {
             // A parent whose time ran out within the step gives no births after that.
             let lived = if dt > 0.0 { (1.0 - pass.now.overtime(pool, row) / dt).max(0.0) } else { 1.0 };
             let mut ordinal = 0;
-            for (whole, owed) in [rate * dt, per_distance * f64::from(from.distance(to))].into_iter().zip(spawn.owed) {
+            for (whole, owed) in
+                [rate * dt, per_distance * f64::from(from.distance(to))].into_iter().zip(spawn.owed)
+            {
                 if whole <= 0.0 {
                     continue;
                 }
@@ -73,7 +90,12 @@ impl Machine {
                     let share = (sweep.first + sweep.spacing * at as f64).min(1.0);
                     let place = from.lerp(to, share as f32);
                     ordinal += 1;
-                    children.push(Child { parent: row as u32, ordinal, place, start: start(place, dt * (1.0 - share)) });
+                    children.push(Child {
+                        parent: row as u32,
+                        ordinal,
+                        place,
+                        start: start(place, dt * (1.0 - share)),
+                    });
                     if children.len() == CHUNK {
                         drop(controls);
                         self.deadline.check()?;
@@ -85,13 +107,22 @@ impl Machine {
         }
         drop(controls);
         match spawn.values {
-            SpawnValues::Entry(entry) if !children.is_empty() => self.queue_children(spawn.emitter, entry, &mut children, pool, pass),
+            SpawnValues::Entry(entry) if !children.is_empty() => {
+                self.queue_children(spawn.emitter, entry, &mut children, pool, pass)
+            }
             _ => Ok(()),
         }
     }
 
     /// Runs the `values` entry once for each child, on a copy of its parent at the birthplace.
-    fn queue_children(&mut self, emitter: usize, entry: usize, children: &mut Vec<Child>, pool: &Pool, pass: &mut Pass<'_>) -> Result<()> {
+    fn queue_children(
+        &mut self,
+        emitter: usize,
+        entry: usize,
+        children: &mut Vec<Child>,
+        pool: &Pool,
+        pass: &mut Pass<'_>,
+    ) -> Result<()> {
         lock(&self.controls).spawn_values.clear();
         self.with_scratch(|machine, parents| {
             parents.gather(pool, &children.iter().map(|child| child.parent).collect::<Vec<_>>())?;

@@ -53,7 +53,13 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub fn new(controls: Arc<Mutex<Controls>>, clock: Clock, options: &Options, budget: &Budget, deadline: Deadline) -> World {
+    pub fn new(
+        controls: Arc<Mutex<Controls>>,
+        clock: Clock,
+        options: &Options,
+        budget: &Budget,
+        deadline: Deadline,
+    ) -> World {
         let mut programs = FieldPrograms::default();
         let emitters = (lock(&controls).emitters.iter_mut().enumerate())
             .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
@@ -86,7 +92,14 @@ impl World {
         self.lost = None;
         lock(&self.machine.controls).moment = now.time;
         let World { emitters, machine, taken, .. } = self;
-        let turn = &mut Turn { scripts, now, ends: now, needs: &self.needs, lost: &mut self.lost, lists: &mut self.lists };
+        let turn = &mut Turn {
+            scripts,
+            now,
+            ends: now,
+            needs: &self.needs,
+            lost: &mut self.lost,
+            lists: &mut self.lists,
+        };
         let result = advance_and_give_birth(emitters, machine, taken, turn);
         self.count_and_warn();
         result?;
@@ -108,7 +121,9 @@ impl World {
             }
             if emitter.counts.removed > 0 && !std::mem::replace(&mut emitter.warned_of_loss, true) {
                 let name = &emitter.spec.name;
-                warnings.push(format!("emitter '{name}' has particles whose position is NaN or infinite; they are removed"));
+                warnings.push(format!(
+                    "emitter '{name}' has particles whose position is NaN or infinite; they are removed"
+                ));
             }
         }
         controls.recount();
@@ -119,7 +134,8 @@ impl World {
     /// Has every leg count its steps from now.
     pub(super) fn recount_legs(&mut self) -> Result<()> {
         let now = self.clock.now();
-        for pool in self.emitters.iter_mut().flat_map(|emitter| &mut emitter.kinds).map(|kind| &mut kind.pool) {
+        for pool in self.emitters.iter_mut().flat_map(|emitter| &mut emitter.kinds).map(|kind| &mut kind.pool)
+        {
             pool.words_mut(Column::LEG_AGE)?;
             for row in 0..pool.len() {
                 pool.set(Column::LEG_AGE, row, now.age(pool, row))?;
@@ -130,25 +146,53 @@ impl World {
     }
 
     /// Runs a function on each live particle of an emitter, before the particles advance.
-    pub fn each<S: Scripts>(&mut self, emitter: usize, scripts: &mut S, mut visit: impl FnMut(&mut S, Call<'_>) -> Result<()>) -> Result<()> {
+    pub fn each<S: Scripts>(
+        &mut self,
+        emitter: usize,
+        scripts: &mut S,
+        mut visit: impl FnMut(&mut S, Call<'_>) -> Result<()>,
+    ) -> Result<()> {
         let (now, ends) = (self.clock.now(), self.clock.next());
         let World { emitters, machine, needs, lost, lists, .. } = self;
         let state = &mut emitters[emitter];
         (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
                 let (spec, rows, key) = (&*state.spec, 0..pool.len(), Key::default());
-                let visited = visit(scripts, Call { hook: Hook::Each, level: 0, spec, emitter, kind, pool, rows, now, key, newborn: false });
+                let visited = visit(
+                    scripts,
+                    Call {
+                        hook: Hook::Each,
+                        level: 0,
+                        spec,
+                        emitter,
+                        kind,
+                        pool,
+                        rows,
+                        now,
+                        key,
+                        newborn: false,
+                    },
+                );
                 if !pool.uses(Column::RESTARTED) {
                     return visited;
                 }
-                let mut rows: Vec<u32> = (0..pool.len() as u32).filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0).collect();
+                let mut rows: Vec<u32> = (0..pool.len() as u32)
+                    .filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0)
+                    .collect();
                 machine.with_scratch(|machine, marked| {
                     let gathered = marked.gather(pool, &rows);
                     pool.set_all(Column::RESTARTED, 0);
                     visited.and(gathered)?;
                     let rest = (ends.time - lock(&machine.controls).moment).clamp(0.0, ends.dt);
                     marked.set_all(Column::REST, (rest as f32).to_bits());
-                    state.restart(kind, marked, &mut rows, pool, machine, &mut Turn { scripts, now, ends, needs, lost, lists })
+                    state.restart(
+                        kind,
+                        marked,
+                        &mut rows,
+                        pool,
+                        machine,
+                        &mut Turn { scripts, now, ends, needs, lost, lists },
+                    )
                 })
             })
         })
@@ -166,11 +210,17 @@ impl World {
     pub fn is_spent(&self) -> bool {
         let controls = lock(&self.machine.controls);
         let mut emitters = self.emitters.iter().zip(&controls.emitters);
-        controls.population == 0 && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
+        controls.population == 0
+            && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
     }
 }
 
-fn advance_and_give_birth(emitters: &mut [EmitterState], machine: &mut Machine, taken: &mut Queue, turn: &mut Turn<'_>) -> Result<()> {
+fn advance_and_give_birth(
+    emitters: &mut [EmitterState],
+    machine: &mut Machine,
+    taken: &mut Queue,
+    turn: &mut Turn<'_>,
+) -> Result<()> {
     for (at, emitter) in emitters.iter_mut().enumerate() {
         if at % 64 == 63 {
             machine.deadline.check()?;
@@ -187,7 +237,8 @@ fn advance_and_give_birth(emitters: &mut [EmitterState], machine: &mut Machine, 
         taken.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
         let mut next = 0;
         for emitter in emitters.iter_mut() {
-            let asked = next..next + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();
+            let asked = next..next
+                + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();
             next = asked.end;
             let mut runs = std::mem::take(&mut turn.lists.runs);
             runs.clear();
@@ -197,7 +248,9 @@ fn advance_and_give_birth(emitters: &mut [EmitterState], machine: &mut Machine, 
                 runs.extend_from_slice(&taken.runs[asked]);
             }
             if !runs.is_empty() {
-                emitter.give_birth(&runs, taken, true, machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+                emitter
+                    .give_birth(&runs, taken, true, machine, turn)
+                    .map_err(|fault| emitter.spec.place.blame(fault))?;
             }
             turn.lists.runs = runs;
         }
@@ -210,14 +263,23 @@ fn advance_and_give_birth(emitters: &mut [EmitterState], machine: &mut Machine, 
     taken.runs.sort_by_key(|run| (run.emitter, run.asker.0 == step, run.asker.1, run.asker.2));
     for runs in taken.runs.chunk_by(|a, b| a.emitter == b.emitter) {
         let emitter = &mut emitters[runs[0].emitter as usize];
-        emitter.give_birth(runs, taken, false, machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+        emitter
+            .give_birth(runs, taken, false, machine, turn)
+            .map_err(|fault| emitter.spec.place.blame(fault))?;
     }
     Ok(())
 }
 
 /// Lists the births that were `asked` for together with the emitter's own, in order of time, so
 /// that ids and `limit` do not depend on `hz`.
-fn merge_scheduled(emitter: &mut EmitterState, asked: std::ops::Range<usize>, queue: &mut Queue, runs: &mut Vec<Run>, machine: &Machine, turn: &mut Turn<'_>) {
+fn merge_scheduled(
+    emitter: &mut EmitterState,
+    asked: std::ops::Range<usize>,
+    queue: &mut Queue,
+    runs: &mut Vec<Run>,
+    machine: &Machine,
+    turn: &mut Turn<'_>,
+) {
     let mut controls = lock(&machine.controls);
     let series = &mut turn.lists.series;
     series.clear();
@@ -226,7 +288,10 @@ fn merge_scheduled(emitter: &mut EmitterState, asked: std::ops::Range<usize>, qu
     // Two dense series would take turns for ever, so past a point each is taken whole.
     let mut turns_left = 256_u32;
     while births < emitter.spec.limit && !series.is_empty() {
-        let earliest = (0..series.len()).rev().max_by(|&a, &b| series[a].rest().total_cmp(&series[b].rest())).unwrap_or(0);
+        let earliest = (0..series.len())
+            .rev()
+            .max_by(|&a, &b| series[a].rest().total_cmp(&series[b].rest()))
+            .unwrap_or(0);
         let slack = f64::from(turn.now.leg_slack());
         if let [run, later @ ..] = asked
             && f64::from(run.start.rest) > series[earliest].rest() + slack
@@ -236,10 +301,13 @@ fn merge_scheduled(emitter: &mut EmitterState, asked: std::ops::Range<usize>, qu
             asked = later;
             continue;
         }
-        let others = series.iter().enumerate().filter(|(at, _)| *at != earliest).map(|(_, series)| series.rest());
-        let next = others.chain(asked.first().map(|run| run.start.rest.into())).fold(f64::NEG_INFINITY, f64::max);
+        let others =
+            series.iter().enumerate().filter(|(at, _)| *at != earliest).map(|(_, series)| series.rest());
+        let next =
+            others.chain(asked.first().map(|run| run.start.rest.into())).fold(f64::NEG_INFINITY, f64::max);
         turns_left = turns_left.saturating_sub(1);
-        let (mut run, sweep) = series[earliest].take(emitter.index, if turns_left > 0 { next } else { f64::NEG_INFINITY });
+        let (mut run, sweep) =
+            series[earliest].take(emitter.index, if turns_left > 0 { next } else { f64::NEG_INFINITY });
         if series[earliest].count == 0 {
             series.remove(earliest);
         }

@@ -12,7 +12,14 @@ use crate::particles::Column;
 impl Builder {
     /// Continues with all of `program`, for the particles where `mask` is set. `input` and
     /// `resource` say where its inputs now lie, and `tag` is added to its tags.
-    pub fn append(&mut self, program: &Program, mask: Var, input: impl Fn(usize) -> usize, resource: usize, tag: u32) {
+    pub fn append(
+        &mut self,
+        program: &Program,
+        mask: Var,
+        input: impl Fn(usize) -> usize,
+        resource: usize,
+        tag: u32,
+    ) {
         let mut vars: Vec<Var> = Vec::with_capacity(program.nodes.len());
         let mut calls = FxHashMap::default();
         for (at, node) in program.nodes.iter().enumerate() {
@@ -32,7 +39,9 @@ impl Builder {
                 Op::Join => self.join(args[0], args[1]),
                 Op::Element(list) => self.element(resource + list as usize, args[0]),
                 Op::Call(function) => calls.entry(at).or_insert(self.call(function, &args))[0],
-                Op::Sample(mesh) => calls.entry(at).or_insert(self.sample(resource + mesh as usize, &args))[0],
+                Op::Sample(mesh) => {
+                    calls.entry(at).or_insert(self.sample(resource + mesh as usize, &args))[0]
+                }
                 Op::Output(output) => calls[&node.args[0].index()][usize::from(output)],
             });
         }
@@ -61,7 +70,8 @@ impl Builder {
             .collect();
         let mut roots: Vec<&mut Var> = stores.iter_mut().map(|store| &mut store.1).collect();
         roots.extend(refusals.iter_mut().map(|refusal| &mut refusal.0));
-        roots.extend(reports.iter_mut().flat_map(|report| report.values.iter_mut().chain([&mut report.mask])));
+        roots
+            .extend(reports.iter_mut().flat_map(|report| report.values.iter_mut().chain([&mut report.mask])));
         let needed = needed(&nodes, roots.iter().map(|root| **root));
         let mut places = Vec::with_capacity(nodes.len());
         let mut kept: Vec<Node> = Vec::new();

@@ -46,7 +46,8 @@ impl Logic {
             return Some(result);
         }
         *steps = steps.checked_sub(1)?;
-        let decisions = parts.map(|part| part.0.checked_sub(2).map_or((0, part, part), |at| self.decisions[at as usize]));
+        let decisions =
+            parts.map(|part| part.0.checked_sub(2).map_or((0, part, part), |at| self.decisions[at as usize]));
         let newest = decisions.iter().map(|decision| decision.0).max()?;
         let side = |holds: bool| {
             std::array::from_fn(|at| match decisions[at] {

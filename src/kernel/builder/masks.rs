@@ -96,7 +96,11 @@ impl Builder {
         {
             var = if value { yes } else { no };
         }
-        if self.type_of(var) == Type::Mask { self.decide(var, given, holds).map_or(var, Var::truth) } else { var }
+        if self.type_of(var) == Type::Mask {
+            self.decide(var, given, holds).map_or(var, Var::truth)
+        } else {
+            var
+        }
     }
 
     pub fn select(&mut self, mask: Var, yes: Var, no: Var) -> Var {

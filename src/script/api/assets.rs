@@ -1,0 +1,202 @@
+//! `mesh`, and the images of sprites.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::Vec3;
+use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Record, as_number, count, finite, flag, function, key_name, table, text, vector, vector_value, wrong,
+};
+use crate::assets::{Image, Mesh, Primitive};
+use crate::error::{Fault, Result, unknown_name};
+use crate::limits::MIB;
+use crate::script::host::Host;
+use crate::script::raw::with_running;
+
+const METHODS: &str = "mesh methods";
+/// Lua cannot see how large a mesh is, so it is told to collect after this many bytes of them.
+const COLLECT_EVERY: usize = 64 * MIB;
+
+const PRIMITIVES: [(&str, Primitive); 6] = [
+    ("cube", Primitive::Cube),
+    ("sphere", Primitive::Sphere),
+    ("cone", Primitive::Cone),
+    ("cylinder", Primitive::Cylinder),
+    ("torus", Primitive::Torus),
+    ("octahedron", Primitive::Octahedron),
+];
+
+/// What has been made or read already, so that many emitters share one copy.
+#[derive(Default)]
+pub struct Assets {
+    primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
+    models: FxHashMap<(PathBuf, bool), Arc<Mesh>>,
+    images: FxHashMap<PathBuf, Arc<Image>>,
+    uncollected: usize,
+}
+
+#[derive(Clone)]
+pub struct MeshHandle(pub Arc<Mesh>);
+
+impl UserData for MeshHandle {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "mesh");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| match key_name(&key).as_str() {
+            "vertex_count" => Ok(Value::Number(this.0.vertices().len() as f64)),
+            "triangle_count" => Ok(Value::Number(this.0.triangles().len() as f64)),
+            name @ ("vertex" | "normal" | "triangle" | "sample") => {
+                lua.named_registry_value::<Table>(METHODS)?.raw_get(name)
+            }
+            name => {
+                let known = ["vertex_count", "triangle_count", "vertex", "normal", "triangle", "sample"];
+                Err(Fault::script(unknown_name("mesh field or method", name, known)).into())
+            }
+        });
+        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): (Value, Value)| {
+            Ok(mesh("", &a).is_ok_and(|a| mesh("", &b).is_ok_and(|b| Arc::ptr_eq(&a, &b))))
+        });
+    }
+}
+
+pub fn mesh(name: &str, value: &Value) -> Result<Arc<Mesh>> {
+    let handle = value.as_userdata().and_then(|data| data.borrow::<MeshHandle>().ok());
+    handle
+        .map(|handle| handle.0.clone())
+        .ok_or_else(|| wrong(name, "a mesh, such as mesh.cube() or mesh.load(path)", value))
+}
+
+pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
+    let (path, images) = (host.files.resolve(path), &mut host.state().assets.images);
+    if !images.contains_key(&path) {
+        images.insert(path.clone(), Arc::new(Image::load(&host.files, &path, &host.budget)?));
+    }
+    Ok(images[&path].clone())
+}
+
+pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> {
+    match &mut host.state().assets.primitives[primitive as usize] {
+        Some(mesh) => Ok(mesh.clone()),
+        absent => Ok(absent.insert(Arc::new(Mesh::primitive(primitive, &host.budget)?)).clone()),
+    }
+}
+
+fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
+    host.deadline().check()?;
+    let due = {
+        let uncollected = &mut host.state().assets.uncollected;
+        *uncollected += mesh.bytes();
+        *uncollected > COLLECT_EVERY.min(host.options.limits.data_mib.saturating_mul(MIB) / 4)
+    };
+    if due {
+        host.state().assets.uncollected = 0;
+        lua.gc_collect()?;
+    }
+    Ok(MeshHandle(Arc::new(mesh)))
+}
+
+fn cube_sphere(lua: &Lua, host: &Host, (resolution, radius): (Value, Value)) -> Result<MeshHandle> {
+    let mut radius_at = |direction: Vec3| match &radius {
+        Value::Nil => Ok(1.0),
+        Value::Function(radius) => {
+            Ok(finite("the radius that the function returns", &radius.call(vector_value(direction))?)? as f32)
+        }
+        radius => Ok(finite("radius", radius)? as f32),
+    };
+    handle(
+        lua,
+        host,
+        Mesh::cube_sphere(count("resolution", &resolution)? as usize, &mut radius_at, &host.budget)?,
+    )
+}
+
+fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshHandle> {
+    let center = match options {
+        Value::Nil => None,
+        options => {
+            Record::new(host, host.caller(lua), "mesh.load", &options, &["center"])?.get("center", flag)?
+        }
+    };
+    let key = (host.files.resolve(text("the path", &path)?), center.unwrap_or(false));
+    let models = &mut host.state().assets.models;
+    if !models.contains_key(&key) {
+        models.insert(key.clone(), Arc::new(Mesh::load(&host.files, &key.0, key.1, &host.budget)?));
+    }
+    Ok(MeshHandle(models[&key].clone()))
+}
+
+fn new(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {
+    let record = Record::new(host, host.caller(lua), "mesh.new", &fields, &["vertices", "triangles"])?;
+    let vertices = record.require("vertices", |name, list| {
+        table(name, list)?.sequence_values().map(|vertex| vector("a vertex", &vertex?)).collect()
+    })?;
+    let triangle = |triangle: Value| {
+        let corners = triangle.as_table().filter(|corners| corners.raw_len() == 3);
+        let corner = |at| {
+            as_number(&corners?.raw_get(at).ok()?)
+                .filter(|index| *index >= 1.0 && index.fract() == 0.0)
+                .map(|index| (index - 1.0) as u32)
+        };
+        let corners = corner(1).zip(corner(2)).zip(corner(3)).map(|((a, b), c)| [a, b, c]);
+        corners.ok_or_else(|| {
+            Fault::script("each triangle must be three whole indices from 1, such as { 1, 2, 3 }")
+        })
+    };
+    let triangles = record.require("triangles", |name, list| {
+        table(name, list)?.sequence_values().map(|item| triangle(item?)).collect()
+    })?;
+    handle(lua, host, Mesh::new(vertices, triangles, &host.budget)?)
+}
+
+fn item<T: Copy>(items: &[T], what: &str, index: &Value) -> Result<T> {
+    let found = as_number(index)
+        .filter(|index| *index >= 1.0 && index.fract() == 0.0)
+        .and_then(|index| items.get(index as usize - 1));
+    found.copied().ok_or_else(|| {
+        wrong(&format!("a {what}'s index"), &format!("a whole number from 1 to {}", items.len()), index)
+    })
+}
+
+pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
+    let meshes = lua.create_table()?;
+    for (name, shape) in PRIMITIVES {
+        function(lua, &meshes, name, move |_, host, size: Value| match size {
+            Value::Nil => primitive(host, shape).map(MeshHandle),
+            _ => Err(Fault::script(format!(
+                "mesh.{name} takes no arguments: it is one unit across, and drawn at size * scale"
+            ))),
+        })?;
+    }
+    function(lua, &meshes, "polygon", |lua, host, sides: Value| {
+        handle(lua, host, Mesh::polygon(count("sides", &sides)? as usize, &host.budget)?)
+    })?;
+    function(lua, &meshes, "cube_sphere", cube_sphere)?;
+    function(lua, &meshes, "load", load)?;
+    function(lua, &meshes, "new", new)?;
+    lua.globals().set("mesh", meshes)?;
+
+    let methods = lua.create_table()?;
+    let this = |value: &Value| mesh("what comes before the colon", value);
+    function(lua, &methods, "vertex", move |_, _, (mesh, at): (Value, Value)| {
+        item(this(&mesh)?.vertices(), "vertex", &at).map(vector_value)
+    })?;
+    function(lua, &methods, "normal", move |_, _, (mesh, at): (Value, Value)| {
+        item(this(&mesh)?.normals(), "vertex", &at).map(vector_value)
+    })?;
+    function(lua, &methods, "triangle", move |_, _, (mesh, at): (Value, Value)| {
+        item(this(&mesh)?.triangles(), "triangle", &at).map(|[a, b, c]| (a + 1, b + 1, c + 1))
+    })?;
+    function(lua, &methods, "sample", move |_, _, mesh: Value| {
+        let draws =
+            with_running(|running| running.with_stream(|stream| std::array::from_fn(|_| stream.draw())));
+        let (point, normal) = this(&mesh)?.sample(draws.unwrap_or_default());
+        Ok((vector_value(point), vector_value(normal)))
+    })?;
+    helpers.set("mesh", &methods)?;
+    lua.set_named_registry_value(METHODS, methods)
+}

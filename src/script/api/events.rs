@@ -1,0 +1,245 @@
+//! Timelines, `fx.on` and `fx.input`.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec3};
+use mlua::{Function, Lua, Table, Thread, Value};
+use rand::rngs::Xoshiro256PlusPlus;
+use rustc_hash::FxHashMap;
+
+use super::parameters::{set_frozen, to_lua};
+use super::{amount, function, key_name, phase, strict, text, vector_value, wrong};
+use crate::effect::{self, Camera};
+use crate::error::{Fault, Result, unknown_name};
+use crate::script::host::Host;
+use crate::script::raw::Phase;
+use crate::sim::{Now, lock};
+
+/// Besides these, each letter and digit names its key.
+const KEYS: [&str; 15] = [
+    "space",
+    "left",
+    "right",
+    "up",
+    "down",
+    "enter",
+    "escape",
+    "tab",
+    "backspace",
+    "shift",
+    "control",
+    "alt",
+    "mouse_left",
+    "mouse_right",
+    "mouse_middle",
+];
+const INPUT: &str = "fx.input";
+const BUTTONS: &str = "buttons";
+
+struct Timeline {
+    thread: Thread,
+    /// Its function, until it has started.
+    body: Option<Function>,
+    /// When it wakes, as a sum that keeps its rounding error apart, so that waits add up exactly.
+    wake: (f64, f64),
+    random: Xoshiro256PlusPlus,
+}
+
+#[derive(Default)]
+pub struct Events {
+    /// By when they wake, then by when they were started.
+    sleeping: BTreeMap<(u64, u64), Timeline>,
+    /// Those that wake at the start of the next step.
+    yielded: Vec<(u64, Timeline)>,
+    started: u64,
+    /// The timeline that is running, and the wait that it has asked for.
+    current: Option<(Thread, f64)>,
+    handlers: FxHashMap<String, Vec<(Function, Xoshiro256PlusPlus)>>,
+}
+
+impl Events {
+    /// Whether the script could still do anything of its own accord.
+    pub fn is_idle(&self) -> bool {
+        self.sleeping.is_empty() && self.yielded.is_empty() && self.handlers.is_empty()
+    }
+
+    fn sleep(&mut self, order: u64, timeline: Timeline) {
+        // Times are not negative, so their bits sort as they do.
+        self.sleeping.insert(((timeline.wake.0 + timeline.wake.1).max(0.0).to_bits(), order), timeline);
+    }
+}
+
+fn run(lua: &Lua, host: &Host, body: Value) -> Result<()> {
+    let body = body.as_function().ok_or_else(|| wrong("what fx.run is given", "a function", &body))?.clone();
+    let (thread, moment) = (lua.create_thread(host.prelude().protect.clone())?, lock(&host.controls).moment);
+    let events = &mut host.state().events;
+    events.started += 1;
+    let timeline = Timeline {
+        thread,
+        body: Some(body),
+        wake: (moment, 0.0),
+        random: host.generator("timeline", events.started),
+    };
+    match phase() {
+        Some(Phase::Handler | Phase::Timeline) => events.sleep(events.started, timeline),
+        _ => events.yielded.push((events.started, timeline)),
+    }
+    Ok(())
+}
+
+fn wait(lua: &Lua, host: &Host, seconds: Value) -> Result<()> {
+    match (phase(), &mut host.state().events.current) {
+        (Some(Phase::Hook), _) => {
+            Err(Fault::script("fx.wait cannot be called inside a hook or an each; call it from a timeline"))
+        }
+        (Some(Phase::Timeline), Some((thread, wait))) if *thread == lua.current_thread() => {
+            amount("a wait", &seconds).map(|seconds| *wait = seconds)
+        }
+        _ => {
+            Err(Fault::script("fx.wait works only in a timeline; start one with fx.run(function() ... end)"))
+        }
+    }
+}
+
+/// Runs the timelines that wake by the end of the step, in order. On a step's first call, those
+/// that waited for it wake at its start.
+pub fn run_timelines(host: &Host, start: f64, now: Now, first_call: bool) -> Result<()> {
+    if first_call {
+        let events = &mut host.state().events;
+        for (order, timeline) in std::mem::take(&mut events.yielded) {
+            events.sleep(order, Timeline { wake: (start, 0.0), ..timeline });
+        }
+    }
+    loop {
+        let mut state = host.state();
+        let due = state
+            .events
+            .sleeping
+            .first_entry()
+            .filter(|entry| f64::from_bits(entry.key().0) <= now.time + now.tolerance());
+        let Some(((wake, order), mut timeline)) = due.map(|entry| entry.remove_entry()) else {
+            return Ok(());
+        };
+        state.events.current = Some((timeline.thread.clone(), 0.0));
+        drop(state);
+        let wake = f64::from_bits(wake);
+        lock(&host.controls).moment = wake.min(now.time);
+        let mut running = host.running(Phase::Timeline, wake, &mut timeline.random);
+        let outcome = running.during(|| timeline.thread.resume::<(Value, Value)>(timeline.body.take()));
+        let asleep = timeline.thread.is_resumable();
+        host.conclude(
+            &mut running,
+            outcome.map(|(ok, value)| (asleep || ok.as_boolean() == Some(true), value)),
+        )?;
+
+        let events = &mut host.state().events;
+        match events.current.take().filter(|_| asleep) {
+            Some((_, 0.0)) => events.yielded.push((order, timeline)),
+            Some((_, wait)) => {
+                let (sum, error) = timeline.wake;
+                let (next, rounded_wait) = (sum + wait, sum + wait - sum);
+                timeline.wake = (next, error + (sum - (next - rounded_wait)) + (wait - rounded_wait));
+                events.sleep(order, timeline);
+            }
+            None => {}
+        }
+    }
+}
+
+fn on(_: &Lua, host: &Host, (name, handler): (Value, Value)) -> Result<()> {
+    let name = text("an event's name", &name)?;
+    let handler = handler.as_function().ok_or_else(|| wrong("a handler", "a function", &handler))?.clone();
+    let mut state = host.state();
+    let handlers = state.events.handlers.entry(name.clone()).or_default();
+    handlers.push((handler, host.generator(&name, handlers.len() as u64)));
+    Ok(())
+}
+
+fn call_handlers(host: &Host, name: &str, time: f64, argument: impl Fn() -> Result<Value>) -> Result<()> {
+    let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
+    for at in 0..count {
+        let (handler, mut random) = host.state().events.handlers[name][at].clone();
+        host.call(&mut host.running(Phase::Handler, time, &mut random), &handler, argument()?)?;
+        if let Some(handlers) = host.state().events.handlers.get_mut(name) {
+            handlers[at].1 = random;
+        }
+    }
+    Ok(())
+}
+
+/// Calls the handlers of `step` with `dt`, or those of a host's event with a table of `values`.
+pub fn dispatch(
+    lua: &Lua,
+    host: &Host,
+    name: &str,
+    now: Now,
+    values: Option<&[(String, effect::Value)]>,
+) -> Result<()> {
+    call_handlers(host, name, now.time, || {
+        let Some(values) = values else { return Ok(Value::Number(now.dt)) };
+        let table = lua.create_table()?;
+        values.iter().try_for_each(|(name, value)| {
+            Ok::<(), Fault>(table.raw_set(name.as_str(), to_lua(lua, value)?)?)
+        })?;
+        Ok(Value::Table(table))
+    })
+}
+
+/// The point under the mouse, on the plane through the camera's target that faces the camera.
+fn pointer_at(mouse: Vec2, camera: Camera) -> Vec3 {
+    let view = camera.target - camera.position;
+    let right = view.cross(Vec3::Y).normalize_or(Vec3::X);
+    let height = 2.0 * view.length() * (camera.fov / 2.0).tan();
+    camera.target
+        + (right * (mouse.x - 0.5) * (16.0 / 9.0) + right.cross(view.normalize()) * (mouse.y - 0.5)) * height
+}
+
+pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
+    let input: Table = lua.named_registry_value(INPUT)?;
+    host.note_change();
+    set_frozen(&input, "mouse", vector_value(mouse.extend(0.0)))?;
+    set_frozen(
+        &input,
+        "pointer",
+        vector_value(pointer.unwrap_or_else(|| pointer_at(mouse, host.state().scene.camera))),
+    )
+}
+
+/// With `now`, a press also calls the handlers of `key` or `click`.
+pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool, now: Option<Now>) -> Result<()> {
+    host.note_change();
+    lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?;
+    match now.filter(|_| down) {
+        Some(now) if name == "mouse_left" => call_handlers(host, "click", now.time, || {
+            Ok(lua.named_registry_value::<Table>(INPUT)?.raw_get("pointer")?)
+        }),
+        Some(now) if !name.starts_with("mouse_") => {
+            call_handlers(host, "key", now.time, || Ok(Value::String(lua.create_string(name)?)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {
+    function(lua, fx, "run", run)?;
+    function(lua, fx, "on", on)?;
+    function(lua, helpers, "wait", wait)?;
+
+    let names = || ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from));
+    let buttons = lua.create_table_from(names().map(|name| (name, false)))?;
+    let metatable = lua.create_table()?;
+    function(lua, &metatable, "__index", move |_, _, (_, key): (Table, Value)| -> Result<()> {
+        Err(Fault::script(unknown_name("key", &key_name(&key), names())))
+    })?;
+    buttons.set_metatable(Some(metatable))?;
+    helpers.set(BUTTONS, &buttons)?;
+    lua.set_named_registry_value(BUTTONS, buttons)?;
+
+    let input = lua.create_table_from([
+        ("mouse", vector_value(Vec3::new(0.5, 0.5, 0.0))),
+        ("pointer", vector_value(Vec3::ZERO)),
+    ])?;
+    strict(lua, &input, "fx.input field".to_owned())?;
+    fx.raw_set("input", &input)?;
+    lua.set_named_registry_value(INPUT, input)
+}

@@ -1,0 +1,98 @@
+//! `fx.object`: single meshes in the scene.
+
+use glam::Vec3;
+use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
+
+use super::assets::primitive;
+use super::{
+    MeshHandle, POSE_FIELDS, Record, color, finite, flag, get_pose, key_name, mesh, set_pose, text,
+    vector_value,
+};
+use crate::assets::Primitive;
+use crate::effect::{Object, Pose};
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::script::host::Host;
+
+const FIELDS: [&str; 9] =
+    ["name", "mesh", "position", "rotation", "scale", "color", "alpha", "visible", "wireframe"];
+const MAX_OBJECTS: usize = 10_000;
+
+pub type Objects = Vec<Object>;
+
+pub struct ObjectHandle(usize);
+
+fn unknown(name: &str) -> Fault {
+    Fault::script(unknown_name("object field", name, FIELDS))
+}
+
+fn get(lua: &Lua, object: &Object, name: &str) -> Result<Value> {
+    Ok(match name {
+        "name" => object.name.as_str().into_lua(lua)?,
+        "mesh" => MeshHandle(object.mesh.clone()).into_lua(lua)?,
+        "color" => vector_value(object.color),
+        "alpha" => Value::Number(object.alpha.into()),
+        "visible" => Value::Boolean(object.visible),
+        "wireframe" => Value::Boolean(object.wireframe),
+        _ if POSE_FIELDS.contains(&name) => get_pose(lua, &object.pose, name)?,
+        _ => return Err(unknown(name)),
+    })
+}
+
+fn set(lua: &Lua, object: &mut Object, name: &str, value: &Value) -> Result<()> {
+    match name {
+        "name" => return Err(Fault::script("an object's name is read-only")),
+        "mesh" => object.mesh = mesh(name, value)?,
+        "color" => object.color = color(name, value)?,
+        "alpha" => object.alpha = finite(name, value)? as f32,
+        "visible" => object.visible = flag(name, value)?,
+        "wireframe" => object.wireframe = flag(name, value)?,
+        _ if POSE_FIELDS.contains(&name) => set_pose(lua, &mut object.pose, name, value)?,
+        _ => return Err(unknown(name)),
+    }
+    Ok(())
+}
+
+impl UserData for ObjectHandle {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "object");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
+            Ok(get(lua, &Host::of(lua).state().objects[this.0], &key_name(&key))?)
+        });
+        methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
+            Ok(set(lua, &mut Host::of(lua).state().objects[this.0], &key_name(&key), &value)?)
+        });
+    }
+}
+
+pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<ObjectHandle> {
+    let record = Record::new(host, host.caller(lua), "fx.object", &fields, &FIELDS)?;
+    let index = host.state().objects.len();
+    let mut object = Object {
+        name: record.get("name", text)?.unwrap_or_else(|| format!("object{}", index + 1)),
+        mesh: primitive(host, Primitive::Cube)?,
+        pose: Pose::default(),
+        previous: Pose::default(),
+        color: Vec3::ONE,
+        alpha: 1.0,
+        visible: true,
+        wireframe: false,
+    };
+    for name in &FIELDS[1..] {
+        record.get(name, |name, value| set(lua, &mut object, name, value))?;
+    }
+    object.previous = object.pose;
+    let objects = &mut host.state().objects;
+    if objects.iter().any(|other| other.name == object.name) {
+        return Err(Fault::script(format!("there is already an object named '{}'", object.name)));
+    } else if index == MAX_OBJECTS {
+        return Err(Fault::new(
+            FaultKind::Limit,
+            format!("a script may have at most {MAX_OBJECTS} objects; use an emitter for more"),
+        ));
+    }
+    objects.push(object);
+    Ok(ObjectHandle(index))
+}

@@ -1,0 +1,180 @@
+//! `fx.params`. While the script loads, its table notes each read, because a change to such a
+//! parameter needs a reload. Afterwards it is a plain table, which compiled hooks read like any other.
+
+use mlua::{Lua, Table, Value};
+
+use super::{
+    Record, as_number, as_vector, finite, function, key_name, list, positive, require_loading, strict, table,
+    text, vector_value, wrong,
+};
+use crate::effect::{self, Parameter, Setting};
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::math::color::parse_hex;
+use crate::script::host::Host;
+use crate::script::raw::new_rotation;
+
+const MAX_PARAMETERS: usize = 1024;
+
+#[derive(Default)]
+pub struct Parameters {
+    pub settings: Vec<Setting>,
+    /// Each with the table that shows it.
+    declared: Vec<(Parameter, Table)>,
+}
+
+impl Parameters {
+    pub fn list(&self) -> Vec<Parameter> {
+        self.declared.iter().map(|declared| declared.0.clone()).collect()
+    }
+
+    pub fn find(&mut self, name: &str, kind: FaultKind) -> Result<&mut (Parameter, Table)> {
+        match self.declared.iter().position(|declared| declared.0.name == name) {
+            Some(at) => Ok(&mut self.declared[at]),
+            None => Err(Fault::new(
+                kind,
+                unknown_name("parameter", name, self.declared.iter().map(|declared| &declared.0.name)),
+            )),
+        }
+    }
+}
+
+pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
+    Ok(match value {
+        effect::Value::Number(number) => Value::Number(*number),
+        effect::Value::Bool(flag) => Value::Boolean(*flag),
+        effect::Value::Vector(v) | effect::Value::Color(v) => vector_value(*v),
+        effect::Value::Rotation(q) => new_rotation(lua, q.to_array())?,
+        effect::Value::Text(text) => Value::String(lua.create_string(text)?),
+    })
+}
+
+fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Parameter> {
+    let details =
+        Record { table: value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?, ..record.clone() };
+    let known = ["min", "max", "step", "choices", "doc"];
+    for pair in details.table.pairs::<Value, Value>() {
+        let key = pair?.0;
+        if key.is_string() && !known.contains(&key_name(&key).as_str()) {
+            return Err(Fault::script(unknown_name("parameter field", &key_name(&key), known)));
+        } else if !key.is_string() && as_number(&key) != Some(1.0) {
+            return Err(Fault::script(format!(
+                "parameter '{name}' has one default, then named fields, as in {{ 1, min = 0, max = 2 }}"
+            )));
+        }
+    }
+    let given = if value.is_table() { details.table.raw_get(1)? } else { value.clone() };
+    let choices = details.get("choices", |name, value| {
+        list(name, value)?.iter().map(|choice| text("a choice", choice)).collect::<Result<Vec<_>>>()
+    })?;
+    let default = match (&given, &choices) {
+        (Value::String(_), Some(_)) => effect::Value::Text(text(name, &given)?),
+        (_, Some(_)) => return Err(wrong(&format!("the default of '{name}'"), "one of its choices", &given)),
+        (Value::Boolean(flag), _) => effect::Value::Bool(*flag),
+        (Value::String(text), _) if let Some(color) = parse_hex(&text.to_string_lossy()) => {
+            effect::Value::Color(color)
+        }
+        _ => as_number(&given)
+            .map(effect::Value::Number)
+            .or(as_vector(&given).map(effect::Value::Vector))
+            .ok_or_else(|| {
+                wrong(
+                    &format!("the default of '{name}'"),
+                    "a number, a boolean, a vec3, a hex colour or a string with choices",
+                    &given,
+                )
+            })?,
+    };
+    let parameter = Parameter {
+        name: name.to_owned(),
+        value: default.clone(),
+        default,
+        min: details.get("min", finite)?,
+        max: details.get("max", finite)?,
+        step: details.get("step", positive)?,
+        choices: choices.unwrap_or_default(),
+        doc: details.get("doc", text)?.unwrap_or_default(),
+        read_at_load: false,
+    };
+    parameter.accept(&parameter.default).map_err(|fault| Fault::script(fault.message()))?;
+    match parameter.min.zip(parameter.max) {
+        Some((min, max)) if min > max => {
+            Err(Fault::script(format!("parameter '{name}' has a min of {min}, above its max of {max}")))
+        }
+        _ => Ok(parameter),
+    }
+}
+
+pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
+    require_loading("fx.params")?;
+    let record = Record { host, table: table("what fx.params is given", &fields)?, place: host.caller(lua) };
+    let (names, shown) = (record.fields_in_order(), lua.create_table()?);
+    if record.table.pairs::<Value, Value>().count() > names.len() {
+        return Err(Fault::script("each parameter needs a name, as in fx.params { speed = 8 }"));
+    }
+    for (name, _) in names {
+        let parameter = record.require(&name, |name, value| read(lua, &record, name, value))?;
+        let declared = &mut host.state().parameters.declared;
+        if declared.iter().any(|declared| declared.0.name == name) {
+            return Err(Fault::script(format!("parameter '{name}' is declared twice")));
+        } else if declared.len() == MAX_PARAMETERS {
+            return Err(Fault::new(
+                FaultKind::Limit,
+                format!("a script may have at most {MAX_PARAMETERS} parameters"),
+            ));
+        }
+        declared.push((parameter, shown.clone()));
+    }
+    let Parameters { settings, declared } = &mut host.state().parameters;
+    for (parameter, _) in declared {
+        for setting in settings.iter().filter(|setting| setting.name == parameter.name) {
+            match (&setting.over_default, parameter.accept(&setting.value)) {
+                (None, accepted) => parameter.value = accepted?,
+                (Some(default), Ok(value)) if *default == parameter.default => parameter.value = value,
+                _ => {}
+            }
+        }
+    }
+
+    let metatable = lua.create_table_from([("__metatable", "parameters")])?;
+    function(lua, &metatable, "__index", |lua, host, (_, key): (Table, Value)| {
+        let parameters = &mut host.state().parameters;
+        let (parameter, _) = parameters.find(&text("a parameter's name", &key)?, FaultKind::Script)?;
+        parameter.read_at_load = true;
+        to_lua(lua, &parameter.value)
+    })?;
+    shown.set_metatable(Some(metatable))?;
+    shown.set_readonly(true);
+    Ok(shown)
+}
+
+/// Sets a field of a table that scripts may only read.
+pub(super) fn set_frozen(table: &Table, name: &str, value: Value) -> Result<()> {
+    table.set_readonly(false);
+    let result = table.raw_set(name, value);
+    table.set_readonly(true);
+    Ok(result?)
+}
+
+/// Once the script has loaded: fills the tables in, and checks that every setting found its parameter.
+pub fn finish_parameters(lua: &Lua, host: &Host) -> Result<()> {
+    let parameters = &mut host.state().parameters;
+    for setting in
+        std::mem::take(&mut parameters.settings).iter().filter(|setting| setting.over_default.is_none())
+    {
+        parameters.find(&setting.name, FaultKind::Argument)?;
+    }
+    for (parameter, table) in &parameters.declared {
+        table.set_readonly(false);
+        strict(lua, table, "parameter".to_owned())?;
+        set_frozen(table, &parameter.name, to_lua(lua, &parameter.value)?)?;
+    }
+    Ok(())
+}
+
+pub fn set_parameter(lua: &Lua, host: &Host, name: &str, value: &effect::Value) -> Result<()> {
+    let parameters = &mut host.state().parameters;
+    let (parameter, table) = parameters.find(name, FaultKind::Argument)?;
+    parameter.value = parameter.accept(value)?;
+    host.note_change();
+    set_frozen(table, name, to_lua(lua, &parameter.value)?)
+}

@@ -1,0 +1,228 @@
+//! Reads what scripts pass to Rust. Each error says what was wanted and what came.
+
+use glam::{Quat, Vec3};
+use mlua::{Lua, Table, Value};
+
+use crate::effect::{Place, Pose};
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::math::color::parse_hex;
+use crate::script::host::Host;
+use crate::script::raw::{new_rotation, rotation_of};
+
+const MAX_LISTED: usize = 10_000;
+
+pub fn describe(value: &Value) -> String {
+    match value {
+        Value::Nil => "nil".to_owned(),
+        Value::Boolean(flag) => flag.to_string(),
+        Value::Integer(_) | Value::Number(_) => key_name(value),
+        Value::Vector(v) => format!("vec3({}, {}, {})", v.x(), v.y(), v.z()),
+        Value::String(_) => format!("the string \"{}\"", key_name(value)),
+        Value::UserData(data) => {
+            format!("a {}", data.type_name().map_or("userdata".to_owned(), |name| name.to_string_lossy()))
+        }
+        _ => format!("a {}", value.type_name()),
+    }
+}
+
+pub fn key_name(key: &Value) -> String {
+    match (key, as_number(key)) {
+        (Value::String(text), _) => text.to_string_lossy().chars().take(80).collect(),
+        (_, Some(number)) if number.abs() >= 1e16 => format!("{number:e}"),
+        (_, Some(number)) => number.to_string(),
+        _ => key.type_name().to_owned(),
+    }
+}
+
+/// A table's string keys, sorted.
+pub fn names_in(table: &Table) -> Vec<String> {
+    let keys =
+        table.pairs::<Value, Value>().filter_map(|pair| Some(pair.ok()?.0.as_string()?.to_string_lossy()));
+    let mut names: Vec<String> = keys.collect();
+    names.sort();
+    names
+}
+
+pub fn wrong(name: &str, wanted: &str, value: &Value) -> Fault {
+    Fault::script(format!("{name} must be {wanted}, not {}", describe(value)))
+}
+
+pub fn as_number(value: &Value) -> Option<f64> {
+    value.as_number().or(value.as_integer().map(|whole| whole as f64))
+}
+
+pub fn number_where(name: &str, value: &Value, wanted: &str, holds: impl Fn(f64) -> bool) -> Result<f64> {
+    as_number(value).filter(|&number| holds(number)).ok_or_else(|| wrong(name, wanted, value))
+}
+
+pub fn finite(name: &str, value: &Value) -> Result<f64> {
+    number_where(name, value, "a finite number", f64::is_finite)
+}
+
+/// A rate, a wait or a length.
+pub fn amount(name: &str, value: &Value) -> Result<f64> {
+    number_where(name, value, "a finite number, 0 or more", |number| number.is_finite() && number >= 0.0)
+}
+
+pub fn positive(name: &str, value: &Value) -> Result<f64> {
+    number_where(name, value, "a finite number above 0", |number| number.is_finite() && number > 0.0)
+}
+
+pub fn count(name: &str, value: &Value) -> Result<u64> {
+    Ok(amount(name, value)? as u64)
+}
+
+pub fn flag(name: &str, value: &Value) -> Result<bool> {
+    value.as_boolean().ok_or_else(|| wrong(name, "true or false", value))
+}
+
+pub fn text(name: &str, value: &Value) -> Result<String> {
+    value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| wrong(name, "a string", value))
+}
+
+pub fn table(name: &str, value: &Value) -> Result<Table> {
+    value.as_table().cloned().ok_or_else(|| wrong(name, "a table", value))
+}
+
+/// A table with the keys 1 to n and no others.
+pub fn list(name: &str, value: &Value) -> Result<Vec<Value>> {
+    let table = table(name, value)?;
+    // Each item held takes a slot of a stack that `mlua` cannot grow for ever.
+    if table.raw_len() > MAX_LISTED {
+        return Err(Fault::new(FaultKind::Limit, format!("{name} may list at most {MAX_LISTED} items")));
+    }
+    let items: Vec<Value> = table.sequence_values().collect::<mlua::Result<_>>()?;
+    if table.pairs::<Value, Value>().count() > items.len() {
+        return Err(Fault::script(format!(
+            "{name} must be a plain list, with no named fields and no nil among its items"
+        )));
+    }
+    Ok(items)
+}
+
+pub fn as_vector(value: &Value) -> Option<Vec3> {
+    if let Value::Vector(v) = value { Some(Vec3::new(v.x(), v.y(), v.z())) } else { None }
+}
+
+pub fn vector(name: &str, value: &Value) -> Result<Vec3> {
+    as_vector(value).filter(|v| v.is_finite()).ok_or_else(|| wrong(name, "a finite vec3", value))
+}
+
+pub fn color(name: &str, value: &Value) -> Result<Vec3> {
+    let hex = value.as_string().and_then(|text| parse_hex(&text.to_str().ok()?));
+    hex.or(as_vector(value)).ok_or_else(|| wrong(name, "a vec3 or a hex colour such as \"#ff8800\"", value))
+}
+
+pub fn one_of<T: Copy>(what: &str, value: &Value, choices: &[(&str, T)]) -> Result<T> {
+    let name = text(what, value)?;
+    let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1);
+    found.ok_or_else(|| Fault::script(unknown_name(what, &name, choices.iter().map(|choice| choice.0))))
+}
+
+pub fn vector_value(v: Vec3) -> Value {
+    Value::Vector(mlua::Vector::new(v.x, v.y, v.z))
+}
+
+pub const POSE_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
+
+/// `name` is one of [`POSE_FIELDS`].
+pub fn get_pose(lua: &Lua, pose: &Pose, name: &str) -> Result<Value> {
+    Ok(match name {
+        "position" => vector_value(pose.position),
+        "rotation" => new_rotation(lua, pose.rotation.to_array())?,
+        _ => vector_value(pose.scale),
+    })
+}
+
+/// `name` is one of [`POSE_FIELDS`].
+pub fn set_pose(lua: &Lua, pose: &mut Pose, name: &str, value: &Value) -> Result<()> {
+    match name {
+        "position" => pose.position = vector(name, value)?,
+        "rotation" => {
+            let rotation =
+                rotation_of(lua, value).map(Quat::from_array).filter(|rotation| rotation.is_finite());
+            pose.rotation = rotation.ok_or_else(|| wrong(name, "a finite quat", value))?;
+        }
+        _ => {
+            let scale = as_vector(value).or(as_number(value).map(|scale| Vec3::splat(scale as f32)));
+            pose.scale = scale
+                .filter(|scale| scale.is_finite())
+                .ok_or_else(|| wrong(name, "a finite number or vec3", value))?;
+        }
+    }
+    Ok(())
+}
+
+/// A table of named fields, whose errors are placed at the line of the field at fault.
+#[derive(Clone)]
+pub struct Record<'a> {
+    pub host: &'a Host,
+    pub table: Table,
+    pub place: Place,
+}
+
+impl<'a> Record<'a> {
+    /// `what` is the function or field that takes the table, and `known` its fields.
+    pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
+        let record = Record { host, table: table(&format!("what {what} is given"), value)?, place };
+        for pair in record.table.pairs::<Value, Value>() {
+            let (key, value) = pair?;
+            let name = key_name(&key);
+            if !key.is_string() {
+                return Err(Fault::script(format!(
+                    "{what} takes only named fields, such as {}; {} has no name",
+                    known[0],
+                    describe(&value)
+                )));
+            } else if !known.contains(&name.as_str()) {
+                return Err(
+                    record.blame(&name, Fault::script(unknown_name(&format!("{what} field"), &name, known)))
+                );
+            }
+        }
+        Ok(record)
+    }
+
+    /// A table among this one's values.
+    pub fn inner(&self, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
+        Record::new(self.host, self.place.clone(), what, value, known)
+    }
+
+    /// The named fields, in the order of the source where that can be found, with their lines.
+    pub fn fields_in_order(&self) -> Vec<(String, u32)> {
+        let names = names_in(&self.table);
+        let source = self.host.source_named(&self.place.file);
+        match source.as_ref().map(|source| source.fields_near(self.place.line, &names)) {
+            Some(fields @ [_, ..]) => fields.iter().map(|(name, line)| (name.to_string(), *line)).collect(),
+            _ => names.into_iter().map(|name| (name, self.place.line)).collect(),
+        }
+    }
+
+    pub fn blame(&self, name: &str, fault: Fault) -> Fault {
+        let line = self
+            .fields_in_order()
+            .into_iter()
+            .find(|field| field.0 == name)
+            .map_or(self.place.line, |field| field.1);
+        fault.at(&self.place.file, Some(line))
+    }
+
+    pub fn get<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<Option<T>> {
+        match self.table.raw_get(name)? {
+            Value::Nil => Ok(None),
+            value => read(name, &value).map(Some).map_err(|fault| self.blame(name, fault)),
+        }
+    }
+
+    pub fn require<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<T> {
+        self.get(name, read)?.ok_or_else(|| Fault::script(format!("the field '{name}' is missing")))
+    }
+
+    pub fn pose(&self, lua: &Lua) -> Result<Pose> {
+        let mut pose = Pose::default();
+        for name in POSE_FIELDS {
+            self.get(name, |name, value| set_pose(lua, &mut pose, name, value))?;
+        }
+        Ok(pose)
+    }
+}

@@ -1,0 +1,243 @@
+//! `fx.emitter` and `fx.kind`.
+
+use std::sync::Arc;
+
+use mlua::{Lua, Table, Value};
+
+use super::hooks::{Entries, HOOKS};
+use super::look::{LOOK_FIELDS, PartialLook};
+use crate::effect::{Burst, EmitterSpec, Hook, Kind, Place};
+use crate::error::{Fault, FaultKind, Result};
+use crate::math::ease::Ease;
+use crate::particles::{AttributeType, Schema};
+use crate::script::api::{
+    EmitterHandle, POSE_FIELDS, Record, amount, as_number, color, count, list, names_in, number_where,
+    one_of, positive, require_loading, table, text, wrong,
+};
+use crate::script::host::Host;
+use crate::script::raw::{READ_ONLY, rotation_of};
+use crate::sim::lock;
+
+const EMITTER_FIELDS: [&str; 12] = [
+    "name",
+    "kinds",
+    "capacity",
+    "rate",
+    "per_distance",
+    "bursts",
+    "duration",
+    "limit",
+    "space",
+    "attributes",
+    "select",
+    "ease",
+];
+const MAX_EMITTERS: usize = 20_000;
+const MAX_KINDS: usize = 1024;
+/// Bounds the kinds of all emitters together.
+const MAX_POOLS: usize = 50_000;
+const MAX_PARTS: usize = 500_000;
+
+#[derive(Clone)]
+pub(super) struct KindDeclaration {
+    _handle: Table,
+    name: String,
+    weight: f64,
+    look: PartialLook,
+    /// Its hooks are read for each emitter that lists it, since their attributes may differ.
+    fields: Table,
+    place: Place,
+}
+
+fn known_fields(own: &[&'static str]) -> Vec<&'static str> {
+    [own, &HOOKS.map(Hook::name), &LOOK_FIELDS].concat()
+}
+
+fn over_limit(what: &str, limit: usize) -> Fault {
+    Fault::new(FaultKind::Limit, format!("too many {what}: the limit is {limit}"))
+}
+
+pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
+    require_loading("fx.kind")?;
+    let record =
+        Record::new(host, host.caller(lua), "fx.kind", &fields, &known_fields(&["name", "weight", "ease"]))?;
+    let number = host.state().declarations.kinds.len() + 1;
+    if number > MAX_POOLS {
+        return Err(over_limit("kinds", MAX_POOLS));
+    }
+    let name = record.get("name", text)?.unwrap_or_else(|| format!("kind{number}"));
+    let handle = lua.create_table_from([("name", name.as_str())])?;
+    handle.set_readonly(true);
+    let declaration = KindDeclaration {
+        _handle: handle.clone(),
+        name,
+        weight: record.get("weight", amount)?.unwrap_or(1.0),
+        look: PartialLook::read(&record)?,
+        // A copy, in case the script goes on to change its table for the next kind.
+        fields: lua.create_table_from(record.table.pairs::<Value, Value>().flatten())?,
+        place: record.place,
+    };
+    host.state().declarations.kinds.insert(handle.to_pointer() as usize, declaration);
+    Ok(handle)
+}
+
+fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Schema> {
+    let attributes = Record { table: table("attributes", value)?, ..record.clone() };
+    let (names, mut schema) = (names_in(&attributes.table), Schema::default());
+    if attributes.table.pairs::<Value, Value>().count() > names.len() {
+        return Err(Fault::script(
+            "each attribute needs a name and a default, as in attributes = { heat = 0 }",
+        ));
+    } else if schema.all().len() + names.len() > Schema::MAX_ATTRIBUTES {
+        return Err(over_limit("attributes", Schema::MAX_ATTRIBUTES));
+    }
+    for name in names {
+        attributes.get(&name, |name, default| {
+            if schema.find(name).is_some() || READ_ONLY.contains(&name) {
+                return Err(Fault::script(format!(
+                    "every particle has '{name}' already; set it in init, or choose another name"
+                )));
+            }
+            let (ty, default) = match default {
+                Value::Boolean(flag) => (AttributeType::Bool, [u8::from(*flag).into(); 4]),
+                Value::Vector(_) | Value::String(_) => {
+                    (AttributeType::Vector, color(name, default)?.extend(0.0).to_array())
+                }
+                _ if let Some(number) = as_number(default) => (AttributeType::Number, [number as f32; 4]),
+                _ if let Some(rotation) = rotation_of(lua, default) => (AttributeType::Rotation, rotation),
+                _ => {
+                    return Err(wrong(
+                        &format!("the default of '{name}'"),
+                        "a number, a vec3, a quat or a boolean",
+                        default,
+                    ));
+                }
+            };
+            Ok(schema.add(name, ty, default, false))
+        })?;
+    }
+    Ok(schema)
+}
+
+fn read_kinds(host: &Host, value: &Value) -> Result<Vec<KindDeclaration>> {
+    let mut kinds: Vec<KindDeclaration> = Vec::new();
+    for item in list("kinds", value)? {
+        let kind = host.state().declarations.kinds.get(&(item.to_pointer() as usize)).cloned();
+        let kind = kind.ok_or_else(|| wrong("each of kinds", "made by fx.kind { ... }", &item))?;
+        if kinds.iter().any(|other| other.name == kind.name) {
+            return Err(Fault::script(format!("two kinds are named '{}'", kind.name)));
+        } else if kinds.len() == MAX_KINDS {
+            return Err(over_limit("kinds in one emitter", MAX_KINDS));
+        }
+        kinds.push(kind);
+    }
+    if kinds.is_empty() {
+        Err(Fault::script("kinds is empty; list at least one fx.kind, or leave kinds out"))
+    } else {
+        Ok(kinds)
+    }
+}
+
+fn read_bursts(record: &Record<'_>, value: &Value) -> Result<Vec<Burst>> {
+    let bursts = list("bursts", value)
+        .map_err(|_| wrong("bursts", "a list of tables, such as { { time = 0, count = 100 } }", value))?;
+    let burst = |value: &Value| {
+        let burst = record.inner("burst", value, &["time", "count", "every"])?;
+        Ok(Burst {
+            time: burst.get("time", amount)?.unwrap_or(0.0),
+            count: burst.require("count", count)?,
+            every: burst.get("every", positive)?,
+        })
+    };
+    bursts.iter().map(burst).collect()
+}
+
+pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterHandle> {
+    require_loading("fx.emitter")?;
+    let known = known_fields(&[&EMITTER_FIELDS[..], &POSE_FIELDS].concat());
+    let record = Record::new(host, host.caller(lua), "fx.emitter", &fields, &known)?;
+    let index = lock(&host.controls).emitters.len();
+    let name = record.get("name", text)?.unwrap_or_else(|| format!("emitter{}", index + 1));
+    let key = host.key.with_name(&name);
+    let schema =
+        record.get("attributes", |_, value| read_attributes(lua, &record, value))?.unwrap_or_default();
+    let mut entries = Entries { lua, host, emitter: index, schema, entries: Vec::new(), tables_read: 0 };
+    let (ease, look) = (entries.read(&record, None, key)?, PartialLook::read(&record)?);
+
+    let mut kinds = Vec::new();
+    for (at, kind) in
+        record.get("kinds", |_, value| read_kinds(host, value))?.unwrap_or_default().into_iter().enumerate()
+    {
+        let ease = entries.read(
+            &Record { host, table: kind.fields, place: kind.place },
+            Some(at),
+            key.with_name(&kind.name),
+        )?;
+        kinds.push(Kind {
+            name: kind.name,
+            weight: kind.weight,
+            capacity: None,
+            ease,
+            look: kind.look.over(&look),
+        });
+    }
+    if kinds.is_empty() {
+        kinds.push(Kind {
+            name: "default".to_owned(),
+            weight: 1.0,
+            capacity: None,
+            ease: Ease::LINEAR,
+            look: look.over(&look),
+        });
+    }
+    if let Some(capacity) = record.get("capacity", count)? {
+        let (capacity, pools) = (usize::try_from(capacity).unwrap_or(usize::MAX), kinds.len());
+        kinds.iter_mut().enumerate().for_each(|(at, kind)| {
+            kind.capacity = Some(capacity / pools + usize::from(at < capacity % pools))
+        });
+    }
+
+    let unbounded =
+        |name: &str, value: &Value| number_where(name, value, "a number, 0 or more", |number| number >= 0.0);
+    let Entries { schema, entries, .. } = entries;
+    let schema = host
+        .state()
+        .declarations
+        .schemas
+        .entry(format!("{:?}", schema.custom()))
+        .or_insert_with(|| Arc::new(schema))
+        .clone();
+    let spec = EmitterSpec {
+        rate: record.get("rate", amount)?.unwrap_or(0.0),
+        per_distance: record.get("per_distance", amount)?.unwrap_or(0.0),
+        bursts: record.get("bursts", |_, value| read_bursts(&record, value))?.unwrap_or_default(),
+        duration: record.get("duration", unbounded)?.unwrap_or(f64::INFINITY),
+        limit: record.get("limit", count)?.unwrap_or(u64::MAX),
+        pose: record.pose(lua)?,
+        local: record
+            .get("space", |name, value| one_of(name, value, &[("world", false), ("local", true)]))?
+            .unwrap_or(false),
+        place: record.place.clone(),
+        name,
+        key,
+        schema,
+        kinds,
+        entries,
+        ease,
+    };
+    let declarations = &mut host.state().declarations;
+    declarations.pools += spec.kinds.len();
+    declarations.parts +=
+        spec.entries.len() + spec.bursts.len() + spec.kinds.len() * spec.schema.custom().len();
+    if index == MAX_EMITTERS {
+        return Err(over_limit("emitters", MAX_EMITTERS));
+    } else if declarations.pools > MAX_POOLS {
+        return Err(over_limit("kinds in all emitters together", MAX_POOLS));
+    } else if declarations.parts > MAX_PARTS {
+        return Err(over_limit("hook entries, attributes and bursts in all emitters together", MAX_PARTS));
+    } else if !declarations.names.insert(spec.name.clone()) {
+        return Err(Fault::script(format!("there is already an emitter named '{}'", spec.name)));
+    }
+    lock(&host.controls).add_emitter(Arc::new(spec));
+    Ok(EmitterHandle(index))
+}

@@ -1,0 +1,191 @@
+//! Flattens hooks, which may be functions or tables of them, into entries.
+
+use mlua::{Function, Lua, Table, Value};
+
+use super::native::{NativeHook, PendingSpawn};
+use crate::effect::{Body, Entry, Hook, Place, ScriptId};
+use crate::error::{Fault, FaultKind, Result};
+use crate::math::ease::Ease;
+use crate::math::random::Key;
+use crate::particles::Schema;
+use crate::script::api::{Record, as_number, describe, key_name, one_of, wrong};
+use crate::script::host::Host;
+use crate::script::raw;
+
+pub(super) const HOOKS: [Hook; 4] = [Hook::Init, Hook::Target, Hook::Process, Hook::Complete];
+const MAX_NESTING: usize = 16;
+const MAX_ENTRIES: usize = 4096;
+
+/// Collects one emitter's entries.
+pub(super) struct Entries<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Host,
+    pub emitter: usize,
+    pub schema: Schema,
+    pub entries: Vec<Entry>,
+    pub tables_read: usize,
+}
+
+/// The hook being read, and how many of each sort of entry it has so far.
+struct Owner {
+    hook: Hook,
+    kind: Option<usize>,
+    key: Key,
+    listed: u64,
+    tables: u64,
+}
+
+impl Entries<'_> {
+    /// Reads the hooks of an emitter or kind, and returns its ease.
+    pub fn read(&mut self, record: &Record<'_>, kind: Option<usize>, key: Key) -> Result<Ease> {
+        let owner = |hook: Hook| Owner { hook, kind, key: key.with_name(hook.name()), listed: 0, tables: 0 };
+        record.get("select", |name, value| match value {
+            Value::Function(_) => self.add(record, &mut owner(Hook::Select), value, 0),
+            _ => Err(wrong(name, "a function", value)),
+        })?;
+        for hook in HOOKS {
+            record.get(hook.name(), |_, value| self.add(record, &mut owner(hook), value, 0))?;
+        }
+        let ease = record.get("ease", |name, value| match value {
+            Value::Function(function) => match self.named_ease(function) {
+                Some(ease) => Ok(ease),
+                None => self.add(record, &mut owner(Hook::Ease), value, 0).map(|()| Ease::LINEAR),
+            },
+            Value::String(_) => {
+                let eases: Vec<(String, Ease)> = Ease::all().collect();
+                one_of(
+                    name,
+                    value,
+                    &eases.iter().map(|(name, ease)| (name.as_str(), *ease)).collect::<Vec<_>>(),
+                )
+            }
+            _ => Err(wrong(name, "a function or a name such as \"quad_out\"", value)),
+        })?;
+        Ok(ease.unwrap_or(Ease::LINEAR))
+    }
+
+    /// `ease = ease.quad_in` means the same as its name.
+    fn named_ease(&self, function: &Function) -> Option<Ease> {
+        match raw::native_of(self.lua, function)?.function {
+            crate::kernel::Function::Ease(ease) => Some(ease),
+            _ => None,
+        }
+    }
+
+    fn push(&mut self, owner: &Owner, key: Key, place: Place, body: Body) {
+        self.entries.push(Entry { hook: owner.hook, kind: owner.kind, key, place, body });
+    }
+
+    fn add(&mut self, record: &Record<'_>, owner: &mut Owner, value: &Value, depth: usize) -> Result<()> {
+        let name = owner.hook.name();
+        self.tables_read += 1;
+        if depth > MAX_NESTING || self.tables_read > MAX_ENTRIES {
+            let message = format!(
+                "{name} is too large: an emitter may have {MAX_ENTRIES} entries, in tables {MAX_NESTING} deep"
+            );
+            return Err(Fault::new(FaultKind::Limit, message));
+        }
+        if let Value::Table(table) = value {
+            return self.add_table(record, owner, table, depth);
+        }
+        owner.listed += 1;
+        let key = owner.key.with(owner.listed);
+        let native = value
+            .as_userdata()
+            .and_then(|data| data.borrow::<NativeHook>().ok())
+            .map(|native| native.clone());
+        match (value, native) {
+            (Value::Function(function), _) => {
+                let (id, place) = register(self.lua, self.host, function, &record.place);
+                self.push(owner, key, place, Body::Function(id));
+            }
+            (_, Some(native)) if owner.hook == Hook::Process => {
+                let body = native.body(self.host, &mut self.schema)?;
+                if let Some((target, values)) = native.spawn {
+                    let pending =
+                        PendingSpawn { emitter: self.emitter, entry: self.entries.len(), target, values };
+                    self.host.state().declarations.spawns.push(pending);
+                }
+                self.push(owner, key, native.arguments.place, body);
+            }
+            (_, Some(native)) => {
+                return Err(native
+                    .arguments
+                    .place
+                    .blame(Fault::script(format!("flow.sphere and spawn belong in process, not in {name}"))));
+            }
+            // `condition and hook` leaves this where the hook is not wanted.
+            (Value::Boolean(false), _) => {}
+            _ => {
+                return Err(Fault::script(format!(
+                    "{name} must be a function or a table of them, not {}",
+                    describe(value)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_table(
+        &mut self,
+        record: &Record<'_>,
+        owner: &mut Owner,
+        table: &Table,
+        depth: usize,
+    ) -> Result<()> {
+        let record = Record { table: table.clone(), ..record.clone() };
+        let (mut fields, mut listed) = (Vec::new(), Vec::new());
+        for pair in table.pairs::<Value, Value>() {
+            let (key, value) = pair?;
+            let name = key_name(&key);
+            match as_number(&key) {
+                Some(index) => listed.push((index, value)),
+                None if matches!(owner.hook, Hook::Init | Hook::Target) => {
+                    fields.push(
+                        raw::read_value(self.lua, &key, &value, &self.schema)
+                            .map_err(|fault| record.blame(&name, fault))?,
+                    );
+                }
+                None => {
+                    let message = format!(
+                        "{} takes a list of functions; named fields such as '{name}' belong in init or target",
+                        owner.hook.name()
+                    );
+                    return Err(record.blame(&name, Fault::script(message)));
+                }
+            }
+        }
+        if !fields.is_empty() {
+            fields.sort_by_key(|field| field.attribute);
+            owner.tables += 1;
+            self.push(
+                owner,
+                owner.key.with_name("fields").with(owner.tables),
+                record.place.clone(),
+                Body::Fields(fields),
+            );
+        }
+        listed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (expected, (index, value)) in (1..).zip(listed) {
+            if index != f64::from(expected) {
+                return Err(Fault::script(format!(
+                    "entry {expected} of {} is nil; is a name misspelt?",
+                    owner.hook.name()
+                )));
+            }
+            self.add(&record, owner, &value, depth + 1)?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives a function its id, and finds the line of the script that best stands for it.
+pub(super) fn register(lua: &Lua, host: &Host, function: &Function, otherwise: &Place) -> (ScriptId, Place) {
+    let own = raw::prototype(lua, function)
+        .filter(|code| host.source(&code.chunk).is_some_and(|source| !source.is_built_in()));
+    let own = own.map(|code| host.place(&code.chunk, code.line));
+    let declarations = &mut host.state().declarations;
+    let asked = declarations.places.get(&(function.to_pointer() as usize)).map(|located| located.1.clone());
+    declarations.functions.push(function.clone());
+    (ScriptId(declarations.functions.len() - 1), own.or(asked).unwrap_or_else(|| otherwise.clone()))
+}

@@ -1,0 +1,185 @@
+//! What a script's Rust functions share, and the one way in which Rust calls Lua.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, IntoLuaMulti, Lua, Value};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rustc_hash::FxHashMap;
+
+use super::api::{Assets, Events, Objects, Parameters};
+use super::declare::Declarations;
+use super::raw::{self, Phase, Running};
+use super::source::Source;
+use super::{Engine, errors};
+use crate::assets::Files;
+use crate::effect::{Needs, Place, Scene};
+use crate::error::{Fault, Result};
+use crate::limits::{Budget, Cancel, Deadline};
+use crate::math::random::Key;
+use crate::options::Options;
+use crate::sim::{Controls, lock};
+
+/// The functions that `prelude.lua` returns.
+pub(super) struct Prelude {
+    pub protect: Function,
+    pub each_particle: Function,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub scene: Scene,
+    pub needs: Arc<Needs>,
+    pub assets: Assets,
+    pub declarations: Declarations,
+    pub events: Events,
+    pub objects: Objects,
+    pub parameters: Parameters,
+}
+
+/// None of its locks is ever held while Lua code runs.
+pub(super) struct Host {
+    pub files: Files,
+    pub options: Options,
+    pub budget: Budget,
+    pub key: Key,
+    pub controls: Arc<Mutex<Controls>>,
+    pub prelude: OnceLock<Prelude>,
+    /// The particles, while handlers and timelines run and may ask for them.
+    pub engine: Mutex<Option<Box<Engine>>>,
+    cancel: Cancel,
+    deadline: Mutex<Deadline>,
+    sources: Mutex<FxHashMap<String, Arc<Source>>>,
+    state: Mutex<State>,
+    /// Grows whenever anything that Lua can see may have changed.
+    changes: AtomicU64,
+}
+
+impl Host {
+    pub fn new(files: &Files, options: &Options, time: f64, cancel: &Cancel) -> Host {
+        let budget = Budget::new(options.limits.data_mib);
+        Host {
+            files: files.clone(),
+            options: options.clone(),
+            key: Key::default().with(options.seed),
+            controls: Arc::new(Mutex::new(Controls::new(options.limits.particles, time, &budget))),
+            budget,
+            prelude: OnceLock::new(),
+            engine: Mutex::default(),
+            cancel: cancel.clone(),
+            deadline: Mutex::new(Deadline::new(options.limits.seconds, cancel)),
+            sources: Mutex::default(),
+            state: Mutex::default(),
+            changes: AtomicU64::new(0),
+        }
+    }
+
+    pub fn of(lua: &Lua) -> Arc<Host> {
+        lua.app_data_ref::<Arc<Host>>().expect("every state is made with a host").clone()
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub fn prelude(&self) -> &Prelude {
+        self.prelude.get().expect("the prelude runs before any script")
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        lock(&self.deadline).clone()
+    }
+
+    pub fn renew_deadline(&self) -> Deadline {
+        *lock(&self.deadline) = Deadline::new(self.options.limits.seconds, &self.cancel);
+        self.deadline()
+    }
+
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Relaxed)
+    }
+
+    pub fn note_change(&self) {
+        self.changes.fetch_add(1, Relaxed);
+    }
+
+    /// A generator of its own for each timeline and handler, so that none disturbs another.
+    pub fn generator(&self, name: &str, ordinal: u64) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.key.with_name(name).with(ordinal).0)
+    }
+
+    pub fn load(&self, lua: &Lua, source: Arc<Source>) -> Result<Function> {
+        // Machine code is worth its time only for the script's own functions.
+        lua.enable_jit(!source.is_built_in());
+        let name = format!("={}", source.chunk_name());
+        // The bytecode is our own: no file is ever loaded as such.
+        let chunk =
+            lua.load(&source.bytecode[..]).set_name(name).set_mode(ChunkMode::Binary).into_function()?;
+        if !source.is_built_in() {
+            Arc::make_mut(&mut self.state().needs).include(&source.needs());
+        }
+        source.note_function_count(raw::prototype(lua, &chunk).map(|main| main.index));
+        lock(&self.sources).insert(source.chunk_name().to_owned(), source);
+        Ok(chunk)
+    }
+
+    pub fn source(&self, chunk: &str) -> Option<Arc<Source>> {
+        lock(&self.sources).get(chunk).cloned()
+    }
+
+    pub fn source_named(&self, file: &str) -> Option<Arc<Source>> {
+        lock(&self.sources).values().find(|source| &*source.name == file).cloned()
+    }
+
+    pub fn place(&self, chunk: &str, line: u32) -> Place {
+        Place { file: self.source(chunk).map_or_else(|| chunk.into(), |source| source.name.clone()), line }
+    }
+
+    /// The line of the script that called the Rust function now running.
+    pub fn caller(&self, lua: &Lua) -> Place {
+        let main = || Place { file: self.files.main_path().display().to_string().into(), line: 1 };
+        raw::caller(lua).map_or_else(main, |(chunk, line)| self.place(&chunk, line))
+    }
+
+    pub fn running<'a>(&self, phase: Phase, time: f64, random: &'a mut Xoshiro256PlusPlus) -> Running<'a> {
+        Running::new(phase, time, self.deadline(), random)
+    }
+
+    /// Calls a Lua function, and gives its first result.
+    pub fn call(
+        &self,
+        running: &mut Running<'_>,
+        function: &Function,
+        args: impl IntoLuaMulti,
+    ) -> Result<Value> {
+        let outcome = running.during(|| self.prelude().protect.call((function, args)));
+        self.conclude(running, outcome)
+    }
+
+    /// Makes sense of what `protect` returned.
+    pub fn conclude(&self, running: &mut Running<'_>, outcome: mlua::Result<(bool, Value)>) -> Result<Value> {
+        self.note_change();
+        let cause = match outcome {
+            Ok((true, value)) => return Ok(value),
+            Ok((false, cause)) => cause,
+            Err(error) => Value::Error(Box::new(error)),
+        };
+        let place = running.failed_at.take().map(|(chunk, line)| self.place(&chunk, line));
+        // A script that catches the time limit's error and raises another is still out of time.
+        let fault = running
+            .deadline
+            .check()
+            .err()
+            .unwrap_or_else(|| errors::fault_from(self, &cause, running.raised.take()));
+        Err(place.iter().fold(fault, |fault, place| place.blame(fault)))
+    }
+
+    /// Completes a fault on its way out, with a file and the text of its line.
+    pub fn finish(&self, fault: Fault) -> Fault {
+        let fault = fault.at(&self.files.main_path().display().to_string(), None);
+        let line = fault.file().and_then(|file| self.source_named(file)?.line(fault.line()?));
+        if line.is_some() { fault.with_source_line(line) } else { fault }
+    }
+}

@@ -1,0 +1,115 @@
+-- The parts of the sandbox that are simplest in Lua. `host` holds their Rust halves.
+local host = ...
+
+local error, select, setmetatable, tostring, type, xpcall = error, select, setmetatable, tostring, type, xpcall
+local concat, yield = table.concat, coroutine.yield
+local advance, on_error = host.advance, host.on_error
+
+function print(...)
+  local parts = { ... }
+  for i = 1, select("#", ...) do
+    parts[i] = tostring(parts[i])
+  end
+  host.print(concat(parts, "\t"))
+end
+
+-- Errors raised by Rust reach `pcall` as plain strings, like any other.
+local function plain(ok, ...)
+  if ok then return true, ... end
+  return false, host.error_text(...)
+end
+local raw_pcall = pcall
+function pcall(...) return plain(raw_pcall(...)) end
+
+-- A few built-ins cannot be interrupted, so the work that one call may do is bounded here.
+local raw_move, raw_sort, raw_find, raw_split = table.move, table.sort, string.find, string.split
+
+function table.move(from, first, last, ...)
+  if (tonumber(last) or 0) - (tonumber(first) or 0) > 2 ^ 25 then
+    host.too_long("table.move")
+  end
+  return raw_move(from, first, last, ...)
+end
+
+local function less(a, b) return a < b end
+function table.sort(list, before) return raw_sort(list, before or less) end
+
+local function effort(text, part)
+  return type(text) == "string" and type(part) == "string" and #text * #part or 0
+end
+
+function string.find(text, pattern, start, is_plain)
+  if effort(text, pattern) > 2 ^ 28 and (is_plain or not raw_find(pattern, "[%^%$%*%+%?%.%(%[%%%-]")) then
+    return host.find(text, pattern, start)
+  end
+  return raw_find(text, pattern, start, is_plain)
+end
+
+function string.split(text, separator)
+  if effort(text, separator) > 2 ^ 33 then host.too_long("string.split") end
+  return raw_split(text, separator)
+end
+
+-- Modules.
+package = { loaded = {}, path = "" }
+local loaded, modules, loading = package.loaded, {}, {}
+for _, name in ipairs { "bit32", "buffer", "coroutine", "math", "os", "string", "table", "utf8", "vector" } do
+  loaded[name] = _G[name]
+end
+
+local function run_module(path, name)
+  local result = host.load_module(path)(name)
+  if result == nil then result = loaded[name] end
+  modules[path] = result == nil or result
+end
+
+function require(name)
+  if loaded[name] ~= nil then return loaded[name] end
+  local path = host.find_module(name)
+  if modules[path] == nil then
+    local first = table.find(loading, path)
+    if first then error("require goes round in a cycle: " .. concat(loading, " -> ", first) .. " -> " .. path, 0) end
+    loading[#loading + 1] = path
+    local ok, cause = xpcall(run_module, host.placed, path, name)
+    loading[#loading] = nil
+    if not ok then error(cause, 0) end
+  end
+  return modules[path]
+end
+
+function package.seeall(module_table) setmetatable(module_table, { __index = _G }) end
+
+function module(name, ...)
+  local module_table = loaded[name] or { _NAME = name }
+  module_table._M, loaded[name], _G[name] = module_table, module_table, module_table
+  setfenv(2, module_table)
+  for _, option in ipairs { ... } do
+    option(module_table)
+  end
+end
+
+function fx.wait(seconds)
+  host.wait(seconds)
+  yield()
+end
+
+local buttons = host.buttons
+function fx.input.down(name) return buttons[name] end
+table.freeze(fx.input)
+
+return {
+  protect = function(work, ...) return xpcall(work, on_error, ...) end,
+
+  -- The interpreter's loop: `advance` takes each result and gives the next arguments.
+  each_particle = function(hook)
+    local subject, dt = advance()
+    while subject do
+      subject, dt = advance(hook(subject, dt))
+    end
+  end,
+
+  -- Has a library function note where the script called it, for errors in the hook that it makes.
+  located = function(make)
+    return function(...) return host.locate(make(...)) end
+  end,
+}

@@ -1,0 +1,90 @@
+//! Looks inside closures and the call stack.
+
+use std::ffi::{CStr, c_int};
+
+use mlua::{Function, Lua, Value, ffi};
+
+use crate::script::source::BUILT_IN;
+
+/// The code behind a Lua closure.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Prototype {
+    pub chunk: String,
+    /// Its place among its chunk's functions, in the order that they end.
+    pub index: usize,
+    pub line: u32,
+    pub parameters: usize,
+    pub variadic: bool,
+    pub upvalues: usize,
+}
+
+/// # Safety
+/// `state` is live, and a negative `level` is the place of a function on its stack.
+unsafe fn info(
+    state: *mut ffi::lua_State,
+    level: c_int,
+    what: &CStr,
+) -> Option<(ffi::lua_Debug, Option<String>)> {
+    // SAFETY: `lua_Debug` is plain data; with "s", its `what` and `source` are C strings that Lua keeps.
+    unsafe {
+        let mut info: ffi::lua_Debug = std::mem::zeroed();
+        if ffi::lua_getinfo(state, level, what.as_ptr(), &mut info) == 0 {
+            return None;
+        }
+        let chunk = (CStr::from_ptr(info.what) != c"C")
+            .then(|| CStr::from_ptr(info.source).to_string_lossy()[1..].to_owned());
+        Some((info, chunk))
+    }
+}
+
+/// The chunk and line of the innermost call that is in the script's own code.
+///
+/// # Safety
+/// `state` is live.
+pub(super) unsafe fn user_frame(state: *mut ffi::lua_State) -> Option<(String, u32)> {
+    // SAFETY: the levels are not negative.
+    let frames = (0..).map_while(|level| unsafe { info(state, level, c"sl") });
+    frames
+        .filter_map(|(info, chunk)| Some((chunk?, info.currentline as u32)))
+        .find(|(chunk, _)| !chunk.starts_with(BUILT_IN))
+}
+
+/// Where the script called the Rust function that is running.
+pub fn caller(lua: &Lua) -> Option<(String, u32)> {
+    let mut place = None;
+    // SAFETY: `exec_raw` gives a live state.
+    unsafe { lua.exec_raw::<()>((), |state| place = user_frame(state)) }.ok()?;
+    place
+}
+
+/// `None` for a function that is not written in Lua.
+pub fn prototype(lua: &Lua, function: &Function) -> Option<Prototype> {
+    let mut found = None;
+    // SAFETY: the function is on top of the protected call's stack.
+    unsafe { lua.exec_raw::<()>(function, |state| found = info(state, -1, c"spau")) }.ok()?;
+    let (info, chunk) = found?;
+    Some(Prototype {
+        chunk: chunk?,
+        index: info.bytecodeid as usize,
+        line: info.linedefined as u32,
+        parameters: info.nparams.into(),
+        variadic: info.isvararg != 0,
+        upvalues: info.nupvals.into(),
+    })
+}
+
+/// A closure's captured variable, from 0. Its name is written to `name`, if that is wanted.
+pub fn upvalue(lua: &Lua, function: &Function, index: usize, name: Option<&mut String>) -> Option<Value> {
+    // SAFETY: the function is alone on the protected call's stack. A name that is not null is a C
+    // string that Lua keeps, and comes with one value pushed.
+    let (_, value): (Value, Value) = unsafe {
+        lua.exec_raw(function, |state| {
+            let found = ffi::lua_getupvalue(state, 1, index as c_int + 1);
+            if let (Some(name), false) = (name, found.is_null()) {
+                *name = CStr::from_ptr(found).to_string_lossy().into_owned();
+            }
+        })
+    }
+    .ok()?;
+    Some(value)
+}

@@ -1,0 +1,297 @@
+//! `p` in an interpreted hook: one userdata that stands for whichever row the cursor is on.
+//! Reads and writes go straight to the columns, so a mistake is raised at its own line.
+
+use std::ffi::{c_char, c_int};
+use std::sync::Mutex;
+
+use mlua::{AnyUserData, Function, Lua, Table, ffi};
+
+use super::stack::{Item, Stack, c_function, closure, upvalue};
+use super::{values, with_running};
+use crate::effect::{Hook, Needs};
+use crate::error::{Fault, Result, unknown_name};
+use crate::math::random::Stream;
+use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column};
+use crate::sim::{Call, Controls, Origin, lock};
+
+pub const READ_ONLY: [&str; 13] = [
+    "age", "progress", "leg", "killed", "id", "kind", "index", "count", "previous", "from", "to", "kill",
+    "restart",
+];
+
+pub struct Cursor<'a> {
+    call: Call<'a>,
+    needs: &'a Needs,
+    controls: &'a Mutex<Controls>,
+    /// The particle whose hook is running.
+    row: usize,
+    begun: bool,
+    stream: Option<Stream>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(call: Call<'a>, needs: &'a Needs, controls: &'a Mutex<Controls>) -> Self {
+        Cursor { call, needs, controls, row: 0, begun: false, stream: None }
+    }
+
+    /// `each` has none: it draws from the stream of its caller.
+    pub(super) fn stream(&mut self) -> Option<&mut Stream> {
+        let (call, row) = (&self.call, self.row);
+        let word = |column| call.pool.word(column, row);
+        let start = || Stream::new(call.key.halves(), Column::ID.map(word), word(Column::SALT));
+        (call.hook != Hook::Each).then(|| self.stream.get_or_insert_with(start))
+    }
+
+    pub fn origin(&self) -> Origin {
+        match self.call.hook {
+            Hook::Each => Origin::Script,
+            _ => Origin::Hook { emitter: self.call.emitter, parent: self.call.pool.id(self.row) },
+        }
+    }
+
+    /// Built-in attributes' names are their strings' atoms, so most look-ups compare no text.
+    #[inline]
+    fn attribute(&self, stack: Stack, key: c_int) -> Option<&'a Attribute> {
+        let schema = &self.call.spec.schema;
+        match usize::try_from(stack.atom(key)) {
+            Ok(atom) if atom < BUILT_IN_NAMES.len() => Some(&schema.all()[atom]),
+            Ok(_) => None,
+            Err(_) => values::attribute_named(stack, key, schema),
+        }
+    }
+
+    #[inline]
+    fn read(&self, ty: AttributeType, first: Column) -> Item<'static> {
+        let number = |offset: u16| self.call.pool.number(Column(first.0 + offset), self.row);
+        match ty {
+            AttributeType::Number => Item::Number(number(0).into()),
+            AttributeType::Vector => Item::Vector([number(0), number(1), number(2)]),
+            AttributeType::Rotation => Item::Rotation([number(0), number(1), number(2), number(3)]),
+            AttributeType::Bool => Item::Bool(number(0) != 0.0),
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, columns: impl Iterator<Item = Column>, value: [f32; 4]) -> Result<()> {
+        columns.zip(value).try_for_each(|(column, value)| self.call.pool.set(column, self.row, value))
+    }
+
+    fn check_writable(&self) -> Result<()> {
+        match self.call.hook {
+            Hook::Select => Err(Fault::script("p is read-only in select; set attributes in init")),
+            Hook::Values(_) => Err(Fault::script("the parent is read-only in spawn's values")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Acts on what the hook returned for this particle, which is first on the stack.
+    fn take_result(&mut self, stack: Stack) -> Result<()> {
+        let (spec, level) = (self.call.spec, self.call.level);
+        match (self.call.hook, stack.get(1)) {
+            (Hook::Process | Hook::Complete | Hook::Each, _) => Ok(()),
+            (Hook::Ease, Item::Number(eased)) => {
+                self.call.pool.set(Column::EASED[level], self.row, eased as f32)
+            }
+            (Hook::Ease, _) => {
+                Err(Fault::script(format!("ease must return a number, not {}", stack.describe(1))))
+            }
+            (_, Item::Nil | Item::Bool(false)) => Ok(()),
+            (Hook::Select, _) => {
+                self.call.pool.set(Column::CHOICE, self.row, values::kind(stack, 1, spec)?.into())
+            }
+            (Hook::Values(emitter), _) => {
+                let mut controls = lock(self.controls);
+                let given = values::given(stack, 1, &controls.emitters[emitter].spec)?;
+                controls.emit(emitter, 1, given.kind, &given.fields, Origin::Spawn { row: self.row })
+            }
+            (hook, Item::Table) => stack.each_pair(1, |key, value| {
+                let field = values::named_field(stack, key, value, &spec.schema)?;
+                let attribute = &spec.schema[field.attribute];
+                let value = field.draw(attribute, self.stream().map_or(Stream(0), |stream| *stream));
+                if hook == Hook::Init {
+                    return self.write(attribute.slot.value(), value);
+                }
+                self.write(attribute.slot.target(), value)?;
+                self.call.pool.set(attribute.slot.aim(), self.row, level as f32 + 1.0)
+            }),
+            (hook, _) => Err(Fault::script(format!(
+                "{} must return a table of attributes or nothing, not {}",
+                hook.name(),
+                stack.describe(1)
+            ))),
+        }
+    }
+}
+
+#[inline]
+fn with_cursor(work: impl FnOnce(&mut Cursor<'_>) -> Result<c_int>) -> Result<c_int> {
+    let gone = || Err(Fault::script("this particle's hook has returned; keep values from p, not p itself"));
+    with_running(|running| running.cursor.as_mut().map(work)).flatten().unwrap_or_else(gone)
+}
+
+/// Takes the last call's result, moves to the next particle, and returns the hook's arguments.
+fn advance(stack: Stack) -> Result<c_int> {
+    with_cursor(|cursor| {
+        if std::mem::replace(&mut cursor.begun, true) {
+            cursor.take_result(stack)?;
+        }
+        let Call { hook, pool, rows, now, newborn, .. } = &mut cursor.call;
+        let skipped = hook.skipped_by();
+        let Some(row) = rows.find(|&row| skipped.is_none_or(|column| pool.word(column, row) == 0)) else {
+            return Ok(0);
+        };
+        (cursor.row, cursor.stream) = (row, None);
+        Ok(match hook {
+            Hook::Ease => stack.push(Item::Number(now.progress(pool, row).into())),
+            Hook::Process => {
+                let dt = if *newborn { pool.number(Column::REST, row).into() } else { now.dt };
+                stack.push_copy(upvalue(1)) + stack.push(Item::Number(dt))
+            }
+            _ => stack.push_copy(upvalue(1)),
+        })
+    })
+}
+
+fn not_kept(name: &str) -> Fault {
+    Fault::script(format!("p.{name} is kept only if the script spells it out; write p.{name} somewhere"))
+}
+
+fn index(stack: Stack) -> Result<c_int> {
+    with_cursor(|cursor| {
+        if let Some(attribute) = cursor.attribute(stack, 2) {
+            return Ok(stack.push(cursor.read(attribute.slot.ty, attribute.slot.first())));
+        }
+        let (Call { hook, pool, now, spec, kind, .. }, row) = (&cursor.call, cursor.row);
+        let name = usize::try_from(stack.atom(2)).map_or("", |atom| READ_ONLY[atom - BUILT_IN_NAMES.len()]);
+        Ok(stack.push(match name {
+            "age" => Item::Number(now.age(pool, row).into()),
+            "progress" => Item::Number(now.progress(pool, row).into()),
+            "leg" => cursor.read(AttributeType::Number, Column::LEG),
+            "killed" => cursor.read(AttributeType::Bool, Column::KILLED),
+            "id" => Item::Number(pool.id(row) as f64),
+            "kind" if *hook == Hook::Select => Item::Nil,
+            "kind" => Item::Text(spec.kinds[*kind].name.as_bytes()),
+            "index" => cursor.read(AttributeType::Number, Column::INDEX),
+            "count" => cursor.read(AttributeType::Number, Column::COUNT),
+            "previous" if cursor.needs.previous => cursor.read(AttributeType::Vector, Column::PREVIOUS[0]),
+            "previous" => return Err(not_kept(name)),
+            "" => {
+                let known = spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(READ_ONLY);
+                return Err(Fault::script(unknown_name("attribute", &stack.name(2), known)));
+            }
+            _ => {
+                stack.push_copy(2);
+                return Ok(stack.look_up(upvalue(1)).into());
+            }
+        }))
+    })
+}
+
+fn assign(stack: Stack) -> Result<c_int> {
+    with_cursor(|cursor| {
+        let attribute = cursor
+            .attribute(stack, 2)
+            .ok_or_else(|| values::not_writable(&stack.name(2), &cursor.call.spec.schema))?;
+        cursor.check_writable()?;
+        cursor.write(attribute.slot.value(), values::value(stack, 3, attribute)?)?;
+        Ok(0)
+    })
+}
+
+/// Indexes `p.from` or, with `TARGET`, `p.to`.
+fn index_leg<const TARGET: bool>(stack: Stack) -> Result<c_int> {
+    with_cursor(|cursor| {
+        let known = cursor.call.spec.schema.visible().map(|attribute| &attribute.name);
+        let attribute = cursor
+            .attribute(stack, 2)
+            .ok_or_else(|| Fault::script(unknown_name("attribute", &stack.name(2), known)))?;
+        let slot = attribute.slot;
+        let column = match TARGET {
+            true if cursor.call.pool.word(slot.aim(), cursor.row) == 0 => None,
+            true => slot.target().next(),
+            false if cursor.call.hook.starts_leg() => slot.value().next(),
+            false if cursor.needs.start_of(&attribute.name) => slot.start().next(),
+            false => return Err(not_kept(&format!("from.{}", attribute.name))),
+        };
+        Ok(stack.push(column.map_or(Item::Nil, |column| cursor.read(slot.ty, column))))
+    })
+}
+
+fn check_method(stack: Stack, name: &str) -> Result<()> {
+    match stack.get(1) {
+        Item::Other => Ok(()),
+        _ => Err(Fault::script(format!("{name} is a method: write p:{name}(), with a colon"))),
+    }
+}
+
+fn kill(stack: Stack) -> Result<c_int> {
+    check_method(stack, "kill")?;
+    with_cursor(|cursor| {
+        cursor.check_writable()?;
+        cursor.write([Column::KILLED, Column::RESTARTED].into_iter(), [1.0, 0.0, 0.0, 0.0])?;
+        Ok(0)
+    })
+}
+
+fn restart(stack: Stack) -> Result<c_int> {
+    check_method(stack, "restart")?;
+    with_cursor(|cursor| {
+        if !matches!(cursor.call.hook, Hook::Complete | Hook::Each) {
+            return Err(Fault::script(
+                "p:restart() works only in complete or each; call p:kill() to get there early",
+            ));
+        }
+        if !matches!(stack.get(2), Item::Nil) {
+            let lifetime = &cursor.call.spec.schema[AttributeId::LIFETIME];
+            cursor.write(lifetime.slot.value(), values::value(stack, 2, lifetime)?)?;
+        }
+        cursor.call.pool.set(Column::RESTARTED, cursor.row, 1.0)?;
+        Ok(0)
+    })
+}
+
+unsafe extern "C-unwind" fn atom_of(_: *mut ffi::lua_State, text: *const c_char, length: usize) -> i16 {
+    // SAFETY: Luau passes a string's bytes and their count.
+    let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), length) };
+    BUILT_IN_NAMES
+        .iter()
+        .chain(&READ_ONLY)
+        .position(|name| name.as_bytes() == text)
+        .map_or(-1, |atom| atom as i16)
+}
+
+fn proxy(lua: &Lua, index: Function, assign: Function) -> mlua::Result<AnyUserData> {
+    let metatable = lua.create_table_from([("__index", index), ("__newindex", assign)])?;
+    metatable.set("__metatable", "particle")?;
+    metatable.set("__type", "particle")?;
+    // SAFETY: the metatable is alone on the protected call's stack, and the userdata is empty.
+    unsafe {
+        lua.exec_raw(metatable, |state| {
+            ffi::lua_newuserdatatagged(state, 0, 0);
+            ffi::lua_insert(state, 1);
+            ffi::lua_setmetatable(state, 1);
+        })
+    }
+}
+
+/// The function that moves the cursor on, and the table of `p`'s `kill`, `restart`, `from` and `to`.
+pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
+    // SAFETY: the callbacks belong to this state, and nothing else uses atoms.
+    unsafe { lua.exec_raw::<()>((), |state| (*ffi::lua_callbacks(state)).useratom = Some(atom_of))? };
+    let members = lua.create_table_from([
+        ("kill", closure(lua, c_function!(kill), ())?),
+        ("restart", closure(lua, c_function!(restart), ())?),
+    ])?;
+    let refuse = closure(
+        lua,
+        c_function!(|_| Err(Fault::script(
+            "p.from and p.to are read-only; return targets from the target hook"
+        ))),
+        (),
+    )?;
+    members.set("from", proxy(lua, closure(lua, c_function!(index_leg::<false>), ())?, refuse.clone())?)?;
+    members.set("to", proxy(lua, closure(lua, c_function!(index_leg::<true>), ())?, refuse)?)?;
+    let particle =
+        proxy(lua, closure(lua, c_function!(index), &members)?, closure(lua, c_function!(assign), ())?)?;
+    Ok((closure(lua, c_function!(advance), particle)?, members))
+}

@@ -1,0 +1,134 @@
+//! On whose behalf Lua is running on this thread, and the check that stops it in time.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+use mlua::{Function, Lua, ffi};
+use rand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use super::Cursor;
+use super::inspect::user_frame;
+use super::stack::{Stack, closure};
+use crate::error::Fault;
+use crate::limits::Deadline;
+use crate::math::random::Stream;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Load,
+    Handler,
+    Timeline,
+    /// A hook, an `each`, or a function given as an argument to a native loop.
+    Hook,
+}
+
+pub struct Running<'a> {
+    pub phase: Phase,
+    /// `fx.time`.
+    pub time: f64,
+    pub deadline: Deadline,
+    /// The source of draws that are not a hook's.
+    pub random: &'a mut Xoshiro256PlusPlus,
+    pub cursor: Option<Cursor<'a>>,
+    /// The last fault that a C function raised.
+    pub raised: Option<Fault>,
+    /// The chunk and line of the script's own code that was running when an error came.
+    pub failed_at: Option<(String, u32)>,
+    /// The tick at which the deadline was last found not to have passed.
+    checked: u32,
+}
+
+thread_local! {
+    static RUNNING: Cell<*mut Running<'static>> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// Puts back what was running, even when unwinding.
+struct Restore(*mut Running<'static>);
+
+impl Drop for Restore {
+    #[inline]
+    fn drop(&mut self) {
+        RUNNING.set(self.0);
+    }
+}
+
+impl<'a> Running<'a> {
+    pub fn new(phase: Phase, time: f64, deadline: Deadline, random: &'a mut Xoshiro256PlusPlus) -> Self {
+        let checked = TICKS.load(Relaxed).wrapping_sub(1);
+        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: None, checked }
+    }
+
+    /// Makes this what [`with_running`] sees while `work` runs.
+    pub fn during<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let _restore = Restore(RUNNING.replace(std::ptr::from_mut(self).cast()));
+        work()
+    }
+
+    pub fn with_stream<R>(&mut self, draw: impl FnOnce(&mut Stream) -> R) -> R {
+        match self.cursor.as_mut().and_then(Cursor::stream) {
+            Some(stream) => draw(stream),
+            None => draw(&mut Stream(self.random.next_u32())),
+        }
+    }
+}
+
+/// Gives `None` when no script is running, and to a call nested in another.
+#[inline]
+pub fn with_running<R>(work: impl FnOnce(&mut Running<'_>) -> R) -> Option<R> {
+    let taken = Restore(RUNNING.replace(std::ptr::null_mut()));
+    // SAFETY: a pointer is here only while `during` holds its target exclusively, and it is taken
+    // out for this call, so the reference is unique. `work` is generic over the lifetime, so it
+    // can keep nothing from inside.
+    unsafe { taken.0.as_mut() }.map(work)
+}
+
+/// Lua is interrupted at every call and loop, far too often to read the clock each time.
+static TICKS: AtomicU32 = AtomicU32::new(0);
+
+unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collecting: c_int) {
+    // An error may not be raised from inside the garbage collector.
+    if collecting >= 0 {
+        return;
+    }
+    let tick = TICKS.load(Relaxed);
+    // Once the deadline has passed `checked` stays behind, so `pcall` cannot outlast it.
+    let late = with_running(|running| {
+        (running.checked != tick).then(|| running.deadline.check().map(|()| running.checked = tick))
+    });
+    if let Some(Some(Err(fault))) = late {
+        // SAFETY: Luau calls this on the running state, where raising an error is allowed.
+        unsafe { Stack::new(state) }.raise(fault);
+    }
+}
+
+pub fn install_interrupt(lua: &Lua) -> mlua::Result<()> {
+    static TICKER: Once = Once::new();
+    TICKER.call_once(|| {
+        let tick = || loop {
+            std::thread::sleep(Duration::from_millis(20));
+            TICKS.fetch_add(1, Relaxed);
+        };
+        std::thread::Builder::new()
+            .name("ennead-ticker".to_owned())
+            .spawn(tick)
+            .expect("a thread can be started");
+    });
+    // SAFETY: the callbacks belong to this state, and `mlua`'s own interrupt is never set.
+    unsafe { lua.exec_raw((), |state| (*ffi::lua_callbacks(state)).interrupt = Some(interrupt)) }
+}
+
+/// A handler for `xpcall` that notes where the error came. It allocates nothing in Lua, so it
+/// works when memory has run out.
+pub fn error_handler(lua: &Lua) -> mlua::Result<Function> {
+    unsafe extern "C-unwind" fn handler(state: *mut ffi::lua_State) -> c_int {
+        // SAFETY: Luau is calling this as a C function.
+        let place = unsafe { user_frame(state) };
+        with_running(|running| running.failed_at = place);
+        1
+    }
+    closure(lua, handler, ())
+}

@@ -1,0 +1,207 @@
+//! A safe face for the arguments and results of one call from Lua.
+
+use std::ffi::{CStr, c_int};
+
+use mlua::{IntoLuaMulti, Lua, ffi};
+
+use super::with_running;
+use crate::error::{Fault, Result};
+
+/// Tags our kinds of userdata. `mlua` leaves its own untagged.
+pub(super) const ROTATION_TAG: c_int = 100;
+
+/// A value on the stack. Text borrows from Lua, and is good while it stays there.
+#[derive(Clone, Copy)]
+pub(super) enum Item<'a> {
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Vector([f32; 3]),
+    Rotation([f32; 4]),
+    Text(&'a [u8]),
+    Table,
+    Other,
+}
+
+/// The stack of a C function that Luau has called, or of a protected call.
+///
+/// Every `unsafe` block below rests on that: the state is live and belongs to this thread, errors
+/// that the API raises are caught by a caller, and there is room for the few values pushed.
+#[derive(Clone, Copy)]
+pub(super) struct Stack(*mut ffi::lua_State);
+
+impl Stack {
+    /// # Safety
+    /// `state` is as the type describes, for as long as the `Stack` is used.
+    pub unsafe fn new(state: *mut ffi::lua_State) -> Stack {
+        Stack(state)
+    }
+
+    /// Runs `read` with `args` as the whole stack.
+    pub fn with<R>(lua: &Lua, args: impl IntoLuaMulti, read: impl FnOnce(Stack) -> Result<R>) -> Result<R> {
+        let mut result = None;
+        // SAFETY: `exec_raw` makes a protected call, whose stack holds `args`.
+        unsafe { lua.exec_raw::<()>(args, |state| result = Some(read(Stack(state))))? };
+        result.unwrap_or_else(|| Err(Fault::script("Lua did not make the call")))
+    }
+
+    pub fn len(self) -> c_int {
+        // SAFETY: see the type.
+        unsafe { ffi::lua_gettop(self.0) }
+    }
+
+    #[inline]
+    pub fn get(&self, at: c_int) -> Item<'_> {
+        let state = self.0;
+        // SAFETY: see the type. Each pointer is read as the type that Luau has just reported, and
+        // only `push` makes userdata with that tag.
+        unsafe {
+            match ffi::lua_type(state, at) {
+                ffi::LUA_TNUMBER => Item::Number(ffi::lua_tonumber(state, at)),
+                ffi::LUA_TVECTOR => Item::Vector(ffi::lua_tovector(state, at).cast::<[f32; 3]>().read()),
+                ffi::LUA_TNIL | ffi::LUA_TNONE => Item::Nil,
+                ffi::LUA_TBOOLEAN => Item::Bool(ffi::lua_toboolean(state, at) != 0),
+                ffi::LUA_TTABLE => Item::Table,
+                ffi::LUA_TSTRING => {
+                    let mut length = 0;
+                    let start = ffi::lua_tolstring(state, at, &mut length);
+                    Item::Text(std::slice::from_raw_parts(start.cast(), length))
+                }
+                _ => ffi::lua_touserdatatagged(state, at, ROTATION_TAG)
+                    .cast::<[f32; 4]>()
+                    .as_ref()
+                    .map_or(Item::Other, |q| Item::Rotation(*q)),
+            }
+        }
+    }
+
+    /// The number that `lua_Callbacks::useratom` gave a string; negative for any other value.
+    #[inline]
+    pub fn atom(self, at: c_int) -> c_int {
+        let mut atom = -1;
+        // SAFETY: see the type.
+        unsafe { ffi::lua_tostringatom(self.0, at, &mut atom) };
+        atom
+    }
+
+    /// A value in words, for an error.
+    pub fn describe(self, at: c_int) -> String {
+        match self.get(at) {
+            Item::Nil => "nil".to_owned(),
+            Item::Bool(flag) => flag.to_string(),
+            Item::Number(number) => format!("the number {number}"),
+            Item::Vector(_) => "a vec3".to_owned(),
+            Item::Rotation(_) => "a quat".to_owned(),
+            Item::Text(_) => format!("the string \"{}\"", self.name(at)),
+            // SAFETY: see the type; the name is a C string that Lua keeps.
+            _ => format!("a {}", unsafe { CStr::from_ptr(ffi::luaL_typename(self.0, at)) }.to_string_lossy()),
+        }
+    }
+
+    /// A key in words, for an error.
+    pub fn name(self, at: c_int) -> String {
+        match self.get(at) {
+            Item::Text(text) => String::from_utf8_lossy(&text[..text.len().min(80)]).into_owned(),
+            Item::Number(number) => number.to_string(),
+            _ => self.describe(at),
+        }
+    }
+
+    /// Pushes a value, and returns 1 for the count of results.
+    #[inline]
+    pub fn push(self, item: Item<'_>) -> c_int {
+        let state = self.0;
+        // SAFETY: see the type. A new userdata has the size asked for, and is aligned to 8.
+        unsafe {
+            match item {
+                Item::Number(number) => ffi::lua_pushnumber(state, number),
+                Item::Vector([x, y, z]) => ffi::lua_pushvector(state, x, y, z),
+                Item::Bool(flag) => ffi::lua_pushboolean(state, flag.into()),
+                Item::Text(text) => ffi::lua_pushlstring_(state, text.as_ptr().cast(), text.len()),
+                Item::Rotation(q) => ffi::lua_newuserdatataggedwithmetatable(state, 16, ROTATION_TAG)
+                    .cast::<[f32; 4]>()
+                    .write(q),
+                Item::Nil | Item::Table | Item::Other => ffi::lua_pushnil(state),
+            }
+        }
+        1
+    }
+
+    pub fn push_copy(self, at: c_int) -> c_int {
+        // SAFETY: see the type.
+        unsafe { ffi::lua_pushvalue(self.0, at) };
+        1
+    }
+
+    pub fn pop(self, count: c_int) {
+        assert!(count <= self.len());
+        // SAFETY: see the type.
+        unsafe { ffi::lua_pop(self.0, count) }
+    }
+
+    /// Replaces the key on top with its raw value in the table at `at`, which is not relative.
+    pub fn look_up(self, at: c_int) -> bool {
+        assert!(matches!(self.get(at), Item::Table) && self.len() > 0);
+        // SAFETY: see the type, and the assertion.
+        unsafe { ffi::lua_rawget(self.0, at) != ffi::LUA_TNIL }
+    }
+
+    /// Calls `visit` with the places of each key and value of the table at `at`, which is not relative.
+    pub fn each_pair(self, at: c_int, mut visit: impl FnMut(c_int, c_int) -> Result<()>) -> Result<()> {
+        assert!(matches!(self.get(at), Item::Table));
+        let (top, mut cursor) = (self.len(), 0);
+        loop {
+            // SAFETY: see the type, and the assertion.
+            cursor = unsafe {
+                ffi::lua_rawcheckstack(self.0, 4);
+                ffi::lua_rawiter(self.0, at, cursor)
+            };
+            if cursor < 0 {
+                return Ok(());
+            }
+            visit(top + 1, top + 2)?;
+            self.pop(self.len() - top);
+        }
+    }
+
+    /// Raises the fault as an ordinary Lua error, remembering it so that its kind survives.
+    #[cold]
+    pub fn raise(self, fault: Fault) -> ! {
+        // SAFETY: see the type. Luau unwinds with a C++ exception, which runs our destructors.
+        unsafe {
+            ffi::lua_rawcheckstack(self.0, 2);
+            self.push(Item::Text(fault.message().as_bytes()));
+            with_running(|running| running.raised = Some(fault));
+            ffi::lua_error(self.0)
+        }
+    }
+}
+
+/// Makes a C function from a `fn(Stack) -> Result<c_int>`.
+macro_rules! c_function {
+    ($body:expr) => {{
+        unsafe extern "C-unwind" fn entry(state: *mut mlua::ffi::lua_State) -> std::ffi::c_int {
+            // SAFETY: Luau is calling this as a C function.
+            let stack = unsafe { $crate::script::raw::stack::Stack::new(state) };
+            let body: fn($crate::script::raw::stack::Stack) -> $crate::error::Result<std::ffi::c_int> = $body;
+            body(stack).unwrap_or_else(|fault| stack.raise(fault))
+        }
+        entry as mlua::ffi::lua_CFunction
+    }};
+}
+pub(super) use c_function;
+
+/// A closure of a function from [`c_function`], which finds `upvalues` at [`upvalue`].
+pub(super) fn closure(
+    lua: &Lua,
+    function: ffi::lua_CFunction,
+    upvalues: impl IntoLuaMulti,
+) -> mlua::Result<mlua::Function> {
+    // SAFETY: the protected call's stack holds just the upvalues, and `function` keeps to `Stack`.
+    unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, function, ffi::lua_gettop(state))) }
+}
+
+/// The place of a closure's upvalue, from 1.
+pub(super) fn upvalue(number: c_int) -> c_int {
+    ffi::lua_upvalueindex(number)
+}

@@ -1,0 +1,169 @@
+//! Reads attributes' values from Lua, for assignments, returned tables, declarations and `emit`.
+
+use std::ffi::c_int;
+
+use mlua::{Lua, Value};
+
+use super::READ_ONLY;
+use super::stack::{Item, Stack};
+use crate::effect::{EmitterSpec, Field, Spread};
+use crate::error::{Fault, Result, unknown_name};
+use crate::math::color::parse_hex;
+use crate::particles::{Attribute, AttributeId, AttributeType, Schema};
+
+/// Whether the attribute may hold a colour.
+pub fn accepts_hex(attribute: &Attribute) -> bool {
+    attribute.slot.ty == AttributeType::Vector && attribute.id >= AttributeId::COLOR
+}
+
+#[inline]
+pub(super) fn value(stack: Stack, at: c_int, attribute: &Attribute) -> Result<[f32; 4]> {
+    match (attribute.slot.ty, stack.get(at)) {
+        (AttributeType::Number, Item::Number(x))
+            if !(x.is_nan() && attribute.id == AttributeId::LIFETIME) =>
+        {
+            Ok([x as f32, 0.0, 0.0, 0.0])
+        }
+        (AttributeType::Vector, Item::Vector([x, y, z])) => Ok([x, y, z, 0.0]),
+        (AttributeType::Rotation, Item::Rotation(q)) => Ok(q),
+        (AttributeType::Bool, Item::Bool(flag)) => Ok([u8::from(flag).into(), 0.0, 0.0, 0.0]),
+        (_, Item::Number(x)) if attribute.id == AttributeId::SCALE => Ok([x as f32; 4]),
+        (_, Item::Text(text)) if accepts_hex(attribute) => {
+            let color = str::from_utf8(text).ok().and_then(parse_hex);
+            color.map(|color| color.extend(0.0).to_array()).ok_or_else(|| wrong_value(stack, at, attribute))
+        }
+        _ => Err(wrong_value(stack, at, attribute)),
+    }
+}
+
+#[cold]
+fn wrong_value(stack: Stack, at: c_int, attribute: &Attribute) -> Fault {
+    let wanted = match (attribute.id, attribute.slot.ty) {
+        (AttributeId::LIFETIME, _) => "a number of seconds",
+        (AttributeId::COLOR, _) => "a vec3 or a hex colour such as \"#ff8800\"",
+        (AttributeId::SCALE, _) => "a vec3 or a number",
+        (_, AttributeType::Number) => "a number",
+        (_, AttributeType::Vector) => "a vec3",
+        (_, AttributeType::Rotation) => "a quat",
+        (_, AttributeType::Bool) => "true or false",
+    };
+    Fault::script(format!("'{}' must be {wanted}, not {}", attribute.name, stack.describe(at)))
+}
+
+/// A value, or a pair of them.
+fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
+    if !matches!(stack.get(at), Item::Table) {
+        let low = value(stack, at, attribute)?;
+        return Ok(Field { attribute: attribute.id, spread: Spread::Fixed, low, high: low });
+    }
+    let not_a_pair = || {
+        Fault::script(format!(
+            "a range for '{}' must be a pair such as {{ 1, 2 }}; for a vector write vec3(x, y, z)",
+            attribute.name
+        ))
+    };
+    let (mut ends, mut vectors) = ([None, None], 0);
+    stack.each_pair(at, |key, end| {
+        let Item::Number(place @ (1.0 | 2.0)) = stack.get(key) else { return Err(not_a_pair()) };
+        vectors += usize::from(matches!(stack.get(end), Item::Vector(_)));
+        ends[place as usize - 1] = Some(value(stack, end, attribute));
+        Ok(())
+    })?;
+    let [Some(low), Some(high)] = ends else { return Err(not_a_pair()) };
+    let spread = if vectors == 2 && attribute.id != AttributeId::COLOR {
+        Spread::ByComponent
+    } else {
+        Spread::AlongLine
+    };
+    Ok(Field { attribute: attribute.id, spread, low: low?, high: high? })
+}
+
+pub(super) fn attribute_named<'a>(stack: Stack, at: c_int, schema: &'a Schema) -> Option<&'a Attribute> {
+    let Item::Text(name) = stack.get(at) else { return None };
+    schema.visible().find(|attribute| attribute.name.as_bytes() == name)
+}
+
+#[cold]
+pub(super) fn not_writable(name: &str, schema: &Schema) -> Fault {
+    Fault::script(match READ_ONLY.contains(&name) {
+        true => format!("'{name}' is read-only"),
+        false => unknown_name("attribute", name, schema.visible().map(|attribute| &attribute.name)),
+    })
+}
+
+pub(super) fn named_field(stack: Stack, key: c_int, at: c_int, schema: &Schema) -> Result<Field> {
+    match attribute_named(stack, key, schema) {
+        Some(attribute) => field(stack, at, attribute),
+        None if matches!(stack.get(key), Item::Text(_)) => Err(not_writable(&stack.name(key), schema)),
+        None => Err(Fault::script("a table of attributes has only named fields, such as { size = 2 }")),
+    }
+}
+
+/// A kind, its name or its index, as an index from 1.
+pub(super) fn kind(stack: Stack, at: c_int, spec: &EmitterSpec) -> Result<u16> {
+    match stack.get(at) {
+        Item::Number(index) if index >= 1.0 && index <= spec.kinds.len() as f64 && index.fract() == 0.0 => {
+            Ok(index as u16)
+        }
+        Item::Number(index) => Err(Fault::script(format!(
+            "there is no kind {index}: emitter '{}' has kinds 1 to {}",
+            spec.name,
+            spec.kinds.len()
+        ))),
+        Item::Text(name) => {
+            let found = spec.kinds.iter().position(|kind| kind.name.as_bytes() == name);
+            let unknown = || {
+                Fault::script(unknown_name("kind", &stack.name(at), spec.kinds.iter().map(|kind| &kind.name)))
+            };
+            found.map(|found| found as u16 + 1).ok_or_else(unknown)
+        }
+        Item::Table
+            if stack.push(Item::Text(b"name")) == 1
+                && stack.look_up(at)
+                && matches!(stack.get(-1), Item::Text(_)) =>
+        {
+            kind(stack, stack.len(), spec)
+        }
+        _ => {
+            Err(Fault::script(format!("expected a kind, its name or its index, not {}", stack.describe(at))))
+        }
+    }
+}
+
+/// The `values` of an `emit`.
+#[derive(Default)]
+pub struct Given {
+    pub fields: Vec<Field>,
+    /// From 1, or 0.
+    pub kind: u16,
+}
+
+pub(super) fn given(stack: Stack, at: c_int, spec: &EmitterSpec) -> Result<Given> {
+    let mut given = Given::default();
+    match stack.get(at) {
+        Item::Nil => {}
+        Item::Table => stack.each_pair(at, |key, value| {
+            match stack.get(key) {
+                Item::Text(b"kind") => given.kind = kind(stack, value, spec)?,
+                _ => given.fields.push(named_field(stack, key, value, &spec.schema)?),
+            }
+            Ok(())
+        })?,
+        _ => {
+            return Err(Fault::script(format!(
+                "values must be a table of attributes, not {}",
+                stack.describe(at)
+            )));
+        }
+    }
+    Ok(given)
+}
+
+pub fn read_given(lua: &Lua, values: &Value, spec: &EmitterSpec) -> Result<Given> {
+    Stack::with(lua, values, |stack| given(stack, 1, spec))
+}
+
+/// One named field of an `init` or `target` table.
+pub fn read_value(lua: &Lua, name: &Value, value: &Value, schema: &Schema) -> Result<Field> {
+    Stack::with(lua, (name, value), |stack| named_field(stack, 1, 2, schema))
+}

@@ -1,0 +1,169 @@
+//! Makes the Lua state in which one script runs: no files, no processes, no network.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Value};
+
+use super::api::{self, function, strict};
+use super::compile::Builtins;
+use super::errors::fault_from;
+use super::host::{Host, Prelude};
+use super::raw::{self, with_running};
+use super::source::{BUILT_IN, Source};
+use crate::assets::MAX_SCRIPT_BYTES;
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::limits::MIB;
+use crate::options::Message;
+
+macro_rules! built_in_sources {
+    ($($file:literal),*) => {
+        LazyLock::new(|| {
+            let parse = |name: &str, text: &str| Source::new(Path::new(&format!("{BUILT_IN}{name}")), text.as_bytes()).map(Arc::new);
+            [$(parse($file, include_str!(concat!("lua/", $file)))),*].into_iter().collect()
+        })
+    };
+}
+
+/// The prelude, then the library of behaviours, which is parsed once for the process.
+static SOURCES: LazyLock<Result<Vec<Arc<Source>>>> = built_in_sources!("prelude.lua");
+
+/// The library's tables of functions that make hooks.
+const BEHAVIOURS: [&str; 3] = ["shape", "force", "collide"];
+/// The longest line that `print` passes on.
+const MAX_PRINTED: usize = 1 << 16;
+
+pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
+    let libraries = StdLib::MATH
+        | StdLib::STRING
+        | StdLib::TABLE
+        | StdLib::BIT
+        | StdLib::UTF8
+        | StdLib::COROUTINE
+        | StdLib::VECTOR
+        | StdLib::BUFFER;
+    let lua = Lua::new_with(libraries, LuaOptions::new())?;
+    lua.set_app_data(host.clone());
+    let globals = lua.globals();
+    globals.raw_remove("loadstring")?;
+    raw::install_interrupt(&lua)?;
+    let methods = raw::install_natives(&lua)?;
+    let (advance, members) = raw::particle_functions(&lua)?;
+
+    let helpers = helpers(&lua)?;
+    helpers.set("advance", advance)?;
+    api::install(&lua, &helpers)?;
+    let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
+
+    let mut sources = SOURCES.clone()?.into_iter();
+    let prelude: Table = host.load(&lua, sources.next().expect("the prelude is listed"))?.call(&helpers)?;
+    host.prelude
+        .set(Prelude { protect: prelude.get("protect")?, each_particle: prelude.get("each_particle")? })
+        .ok();
+    for source in sources {
+        host.load(&lua, source)?.call::<()>(&helpers)?;
+    }
+    let located: Function = prelude.get("located")?;
+    for name in BEHAVIOURS {
+        let Some(table) = globals.get::<Option<Table>>(name)? else { continue };
+        for (name, make) in table.pairs::<Value, Function>().collect::<mlua::Result<Vec<_>>>()? {
+            table.set(name, located.call::<Function>(make)?)?;
+        }
+    }
+    for name in BEHAVIOURS.into_iter().chain(["quat", "noise", "random", "ease", "mesh", "flow"]) {
+        if let Some(table) = globals.get::<Option<Table>>(name)? {
+            strict(&lua, &table, format!("{name} function"))?;
+        }
+    }
+    globals.get::<Table>("fx")?.set_readonly(true);
+    lua.set_memory_limit(host.options.limits.memory_mib.saturating_mul(MIB).clamp(1, isize::MAX as usize))?;
+    Ok((lua, builtins))
+}
+
+/// The Rust halves of the functions in `lua/`.
+fn helpers(lua: &Lua) -> mlua::Result<Table> {
+    let helpers = lua.create_table()?;
+    helpers.set("on_error", raw::error_handler(lua)?)?;
+    function(lua, &helpers, "print", |_, host, text: LuaString| {
+        let bytes = text.as_bytes();
+        (host.options.on_message)(Message::Print(
+            String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_PRINTED)]).into_owned(),
+        ));
+        Ok(())
+    })?;
+    function(lua, &helpers, "error_text", |lua, _, cause: Value| match cause {
+        Value::Error(error) => Ok(Value::String(lua.create_string(Fault::from(*error).to_string())?)),
+        cause => Ok(cause),
+    })?;
+    function(lua, &helpers, "placed", |lua, host, cause: Value| {
+        let fault = fault_from(host, &cause, with_running(|running| running.raised.take()).flatten());
+        Ok(Value::Error(Box::new(host.caller(lua).blame(fault).into())))
+    })?;
+    function(lua, &helpers, "too_long", |_, _, name: String| -> Result<()> {
+        let message = format!("{name} was given more than it could do within the time limit (--max-seconds)");
+        Err(Fault::new(FaultKind::Limit, message))
+    })?;
+    function(lua, &helpers, "find", |lua, _, (text, part, start): (LuaString, LuaString, Option<f64>)| {
+        let (text, part, start) = (text.as_bytes(), part.as_bytes(), start.unwrap_or(1.0));
+        let skipped = if start < 0.0 { text.len() as f64 + start } else { start - 1.0 } as usize;
+        Ok(match text.get(skipped..).and_then(|rest| memchr::memmem::find(rest, &part)) {
+            Some(at) => (skipped + at + 1, skipped + at + part.len()).into_lua_multi(lua)?,
+            None => Value::Nil.into_lua_multi(lua)?,
+        })
+    })?;
+    function(lua, &helpers, "unknown_name", |_, _, (what, name, known): (String, String, Vec<String>)| {
+        Ok(unknown_name(&what, &name, known))
+    })?;
+    function(lua, &helpers, "keep_previous", |_, host, ()| {
+        Arc::make_mut(&mut host.state().needs).previous = true;
+        Ok(())
+    })?;
+    function(lua, &helpers, "keep_start", |_, host, attribute: String| {
+        Arc::make_mut(&mut host.state().needs).starts.insert(attribute);
+        Ok(())
+    })?;
+    function(lua, &helpers, "find_module", |lua, host, name: Value| {
+        Ok(find_module(lua, host, &api::text("the name given to require", &name)?)?.display().to_string())
+    })?;
+    function(lua, &helpers, "load_module", |lua, host, path: String| load_file(lua, host, Path::new(&path)))?;
+    Ok(helpers)
+}
+
+pub(super) fn load_file(lua: &Lua, host: &Host, path: &Path) -> Result<Function> {
+    host.load(lua, Arc::new(Source::new(path, &host.files.read(path, MAX_SCRIPT_BYTES)?)?))
+}
+
+fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
+    let bare = name
+        .strip_suffix(".lua")
+        .or_else(|| name.strip_suffix(".luau"))
+        .filter(|_| name.contains('/'))
+        .unwrap_or(name);
+    let base = if name.starts_with("./") || name.starts_with("../") {
+        let caller = host.source_named(&host.caller(lua).file).map(|source| source.path.clone());
+        caller.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(bare)
+    } else {
+        host.files.resolve(bare.replace('.', "/").trim_start_matches('/'))
+    };
+    // One file reached by two routes must be one module.
+    let base = base.components().fold(PathBuf::new(), |mut path, part| {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
+            part => path.push(part),
+        }
+        path
+    });
+    let candidates = [".lua", ".luau", "/init.lua", "/init.luau", ".LUA"]
+        .map(|ending| PathBuf::from(format!("{}{ending}", base.display())));
+    for path in &candidates {
+        match host.files.read(path, MAX_SCRIPT_BYTES) {
+            Err(fault) if fault.kind() == FaultKind::File => {}
+            found => return found.map(|_| path.clone()),
+        }
+    }
+    Err(Fault::new(
+        FaultKind::File,
+        format!("cannot find module '{name}': there is no readable {}", candidates[0].display()),
+    ))
+}

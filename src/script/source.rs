@@ -1,0 +1,139 @@
+//! One Lua file, from the bytes that were saved to bytecode and a syntax tree.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use mlua::chunk::Compiler;
+
+use super::syntax::{self, Tree};
+use crate::effect::Needs;
+use crate::error::{Fault, FaultKind, Result};
+
+/// Both parsers recurse, to the 1,000 levels that Luau allows. Only what is used is committed.
+const PARSER_STACK: usize = 256 << 20;
+/// The chunk names of Ennead's own Lua start with this. Errors skip those frames.
+pub(super) const BUILT_IN: &str = "[ennead] ";
+
+/// What to write instead of syntax from other versions of Lua.
+const MISSING_SYNTAX: [(&str, &str); 9] = [
+    ("goto ", "Luau has no goto; use continue, break or a function"),
+    ("::", "Luau has no goto or labels; use continue, break or a function"),
+    ("<const>", "Luau has no <const>; write a plain local"),
+    ("<close>", "Luau has no <close>; write a plain local"),
+    ("<<", "Luau has no << operator; write bit32.lshift(a, b)"),
+    (">>", "Luau has no >> operator; write bit32.rshift(a, b)"),
+    ("&", "Luau has no & operator; write bit32.band(a, b), or 'and'"),
+    ("|", "Luau has no | operator; write bit32.bor(a, b), or 'or'"),
+    ("~", "Luau has no ~ operator; write bit32.bxor(a, b) or bit32.bnot(a)"),
+];
+
+pub(super) struct Source {
+    pub path: PathBuf,
+    /// How errors name it.
+    pub name: Arc<str>,
+    pub text: String,
+    pub bytecode: Vec<u8>,
+    /// Absent if the file nests too deeply, or has syntax that only Luau knows.
+    tree: Option<Tree>,
+    /// How many functions Luau found in it.
+    functions: OnceLock<Option<usize>>,
+}
+
+impl Source {
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Source> {
+        let name: Arc<str> = path.display().to_string().into();
+        let mut text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        if let Some(at) = text.find('\0') {
+            let fault = Fault::new(
+                FaultKind::File,
+                "the file holds a NUL byte, so it is not Lua text; save it as UTF-8",
+            );
+            return Err(fault.at(&name, Some(text[..at].matches('\n').count() as u32 + 1)));
+        }
+        if text.starts_with("#!") {
+            text.replace_range(..2, "--");
+        }
+        let parse = || {
+            let plain = syntax::blank_directives(&text);
+            // At higher levels, a closure's captured variables would not match its source.
+            let bytecode = Compiler::new().set_optimization_level(0).set_debug_level(2).compile(&plain)?;
+            mlua::Result::Ok((bytecode, std::panic::catch_unwind(|| syntax::parse(&plain)).ok().flatten()))
+        };
+        let parsed = std::thread::scope(|scope| {
+            let parser = std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse);
+            parser.map(|parser| parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        match parsed {
+            Ok(Ok((bytecode, tree))) => {
+                Ok(Source { path: path.to_owned(), name, text, bytecode, tree, functions: OnceLock::new() })
+            }
+            Ok(Err(mlua::Error::SyntaxError { message, .. })) => Err(syntax_fault(&name, &text, &message)),
+            Ok(Err(error)) => Err(Fault::script(error.to_string()).at(&name, None)),
+            Err(error) => {
+                Err(Fault::new(FaultKind::Limit, format!("cannot start the parser: {error}")).at(&name, None))
+            }
+        }
+    }
+
+    pub fn note_function_count(&self, count: Option<usize>) {
+        self.functions.get_or_init(|| count);
+    }
+
+    /// The tree, unless the two parsers disagree on its functions.
+    pub fn tree(&self) -> Option<&Tree> {
+        self.tree.as_ref().filter(|tree| self.functions.get() == Some(&Some(tree.functions.len())))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with(BUILT_IN)
+    }
+
+    /// The name under which Luau knows it: the end of a path that Luau would otherwise cut.
+    pub fn chunk_name(&self) -> &str {
+        &self.name[self.name.ceil_char_boundary(self.name.len().saturating_sub(200))..]
+    }
+
+    pub fn line(&self, line: u32) -> Option<String> {
+        line_of(&self.text, line)
+    }
+
+    pub fn needs(&self) -> Needs {
+        let everything = || Needs { previous: true, every_start: true, ..Needs::default() };
+        self.tree.as_ref().map_or_else(everything, |tree| tree.needs.clone())
+    }
+
+    /// The named fields, in order and with their lines, of the table constructor nearest to
+    /// `line` that has just the sorted `names`.
+    pub fn fields_near(&self, line: u32, names: &[String]) -> &[(Arc<str>, u32)] {
+        let tables = self.tree.iter().flat_map(|tree| &tree.tables).filter(|table| {
+            table.keys.len() == names.len()
+                && table
+                    .keys
+                    .iter()
+                    .all(|key| names.binary_search_by(|name| name.as_str().cmp(&key.0)).is_ok())
+        });
+        tables
+            .min_by_key(|table| (table.line < line, table.line.abs_diff(line)))
+            .map_or(&[], |table| &table.keys)
+    }
+}
+
+fn line_of(text: &str, line: u32) -> Option<String> {
+    text.lines().nth((line as usize).checked_sub(1)?).map(|line| line.chars().take(300).collect())
+}
+
+fn syntax_fault(name: &str, text: &str, message: &str) -> Fault {
+    let (line, cause) =
+        match message.trim_start_matches(':').split_once(": ").map(|(line, cause)| (line.parse(), cause)) {
+            Some((Ok(line), cause)) => (line, cause),
+            _ => (1, message),
+        };
+    let source_line = line_of(text, line);
+    let code = source_line.as_deref().unwrap_or("").split("--").next().unwrap_or("").replace("~=", "");
+    let code: String = code.split(['"', '\'']).step_by(2).collect();
+    let message = match MISSING_SYNTAX.iter().find(|(sign, _)| code.contains(sign)) {
+        Some((_, advice)) => format!("{cause} ({advice})"),
+        None => cause.to_owned(),
+    };
+    Fault::script(message).at(name, Some(line)).with_source_line(source_line)
+}

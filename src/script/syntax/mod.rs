@@ -1,0 +1,107 @@
+//! A script's syntax tree, cut down to what the compiler needs, with every local resolved.
+
+mod lower;
+
+use std::sync::Arc;
+
+pub(super) use lower::{blank_directives, parse};
+
+use crate::effect::Needs;
+use crate::kernel::Binary;
+
+/// A local variable, unique in its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Local(pub u32);
+
+#[derive(Default)]
+pub(super) struct Tree {
+    /// In the order that they end, which is how Luau numbers them.
+    pub functions: Vec<Definition>,
+    pub local_names: Vec<Arc<str>>,
+    pub tables: Vec<TableKeys>,
+    pub needs: Needs,
+}
+
+/// The named fields of one table constructor, and their lines.
+pub(super) struct TableKeys {
+    pub line: u32,
+    pub keys: Vec<(Arc<str>, u32)>,
+}
+
+pub(super) struct Definition {
+    /// The first and last lines on which Luau may say that it is defined.
+    pub lines: (u32, u32),
+    pub parameters: Vec<Local>,
+    pub variadic: bool,
+    /// The locals of enclosing functions that it uses.
+    pub captures: Vec<Local>,
+    pub body: Block,
+}
+
+pub(super) type Block = Vec<Statement>;
+
+pub(super) struct Statement {
+    pub line: u32,
+    pub kind: StatementKind,
+}
+
+pub(super) enum StatementKind {
+    Local(Vec<Local>, Vec<Expression>),
+    LocalFunction(Local, usize),
+    Assign(Vec<Expression>, Vec<Expression>),
+    Compound(Binary, Expression, Expression),
+    Call(Expression),
+    Do(Block),
+    If(Vec<(Expression, Block)>, Block),
+    While(Expression, Block),
+    Repeat(Block, Expression),
+    /// The variable, then the start, the end and perhaps the step.
+    NumericFor(Local, Vec<Expression>, Block),
+    GenericFor(Vec<Local>, Vec<Expression>, Block),
+    Return(Vec<Expression>),
+    Break,
+    Continue,
+}
+
+pub(super) struct Expression {
+    pub line: u32,
+    pub kind: ExpressionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Operator {
+    Arithmetic(Binary),
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+}
+
+pub(super) enum ExpressionKind {
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Text(Arc<str>),
+    Varargs,
+    Local(Local),
+    Global(Arc<str>),
+    Index(Box<[Expression; 2]>),
+    Call(Box<Expression>, Vec<Expression>),
+    Method(Box<Expression>, Arc<str>, Vec<Expression>),
+    Function(usize),
+    Table(Vec<(Option<Expression>, Expression)>),
+    Negate(Box<Expression>),
+    Not(Box<Expression>),
+    Length(Box<Expression>),
+    Binary(Operator, Box<[Expression; 2]>),
+    /// The condition, then both results.
+    If(Box<[Expression; 3]>),
+    /// Parentheses or a type assertion, which cut several results to one.
+    First(Box<Expression>),
+    /// Why it cannot be compiled.
+    Unsupported(&'static str),
+}
