@@ -141,7 +141,7 @@ fn a_trail_lasts_its_seconds_and_tapers_and_fades() {
     };
     for (x, along) in [(2.95, 0.0), (1.45, 0.25), (0.05, 0.5)] {
         let middle = picture.at(x, 0.05).x;
-        assert!((middle / (0.5 * (1.0 - along)) - 1.0).abs() < 0.15, "{middle} at {x}");
+        assert!((middle / (0.5 * (1.0 - along) * (1.0 - along)) - 1.0).abs() < 0.15, "{middle} at {x}");
         assert!((width(x) as f64 - PIXELS_PER_UNIT * (1.0 - along)).abs() <= 1.5, "{} wide at {x}", width(x));
     }
     assert!(width(-2.45) > 0 && width(-3.25) == 0 && width(3.65) == 0);
@@ -159,7 +159,7 @@ fn a_trail_has_no_gap_or_overlap_at_a_sharp_turn() {
         for (point, light) in
             picture.points().filter(|(point, _)| point.distance(DVec2::new(3.0, 0.0)) < 0.12)
         {
-            assert!((0.1..0.28).contains(&light.x), "{path}: {} at {point}", light.x);
+            assert!((0.06..0.15).contains(&light.x), "{path}: {} at {point}", light.x);
         }
     }
 }
@@ -181,7 +181,7 @@ fn a_trail_is_not_joined_to_the_particle_that_had_its_slot() {
         fx.run(function() fx.wait(0.4) e:emit(1, { position = vec3(4, -2, 0) }) end)",
     );
     let picture = render_in(&folder, &["--time", "0.6"]);
-    assert!(picture.at(3.0, -0.5).x > 0.1 && picture.at(4.0, -1.4).x > 0.1);
+    assert!(picture.at(3.0, -0.1).x > 0.1 && picture.at(4.0, -1.3).x > 0.1);
     assert!(
         picture
             .points()

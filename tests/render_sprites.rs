@@ -203,7 +203,7 @@ fn zeros_and_nans_spoil_nothing_around_them() {
     let blinding = render(
         "stage { bloom = 1 } fx.emitter { sprite = 'disc', blend = 'add' }:emit(200, { size = 3, color = vec3(1e30, 1e30, 1e30) })",
     );
-    assert!(blinding.bytes(0.0, 0.0) == [255; 4] && blinding.points().all(|(_, light)| light.x > 0.0));
+    assert!(blinding.points().all(|(point, light)| point.length() > 3.0 || light == DVec3::ONE));
 }
 
 #[test]

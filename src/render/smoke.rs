@@ -26,8 +26,8 @@ fn density(point: Vec2, seed: Vec2) -> f32 {
     let warped = point + swirl * 0.45;
     let billows = clouds(warped * 2.1 + seed);
     // The noise eats into the rim more than the middle, which leaves a ragged outline.
-    let thickness = (inside * 1.1 + (billows - 0.62) * 1.7).max(0.0);
-    (1.0 - (-1.9 * thickness * thickness).exp()) * smooth((inside * 1.8).min(1.0))
+    let thickness = (0.35 + inside * 0.65 + (billows - 0.55) * 1.7).max(0.0);
+    1.0 - (-2.0 * (thickness * inside).powi(2) * inside).exp()
 }
 
 fn clouds(point: Vec2) -> f32 {

@@ -17,8 +17,8 @@ const BLOOM_SHARE = 0.45;
 fn tone_map(light: vec3f) -> vec3f {
     let most = max(peak(light), 1.0);
     let hue = light / most;
-    let paling = (most - 1.0) * (0.025 + 0.45 * hue);
-    return 1.0 - (1.0 - hue) / (1.0 + paling + 0.5 * paling * paling);
+    let over = most - 1.0;
+    return 1.0 - (1.0 - hue) * exp(-over * (0.03 + 0.9 * hue + 0.009 * over));
 }
 
 fn to_srgb(c: vec3f) -> vec3f {

@@ -2,7 +2,7 @@
 // are round and closed at any angle, and no pixel is lit twice.
 
 // The half-width, in pixels, that is added in quadrature to a ribbon.
-const RIBBON_BLUR = 1.1;
+const RIBBON_BLUR = 1.3;
 
 // Rounded, so that two segments agree on a point that each works out in its own way.
 fn to_pixels(point: vec3f) -> vec2f {
@@ -72,6 +72,6 @@ fn ribbon_alpha(quad: Quad) -> f32 {
     let radius = mix(quad.c.x, quad.c.y, own.y);
     let blurred = radius * radius + RIBBON_BLUR * RIBBON_BLUR;
     let inside = saturate(1.0 - own.x / blurred);
-    let profile = inside * inside * (3.0 - 2.0 * inside) * radius * inverseSqrt(blurred);
-    return profile * (1.0 - mix(quad.c.z, quad.c.w, own.y)) * f32(beats_newer && beats_older);
+    let left = 1.0 - mix(quad.c.z, quad.c.w, own.y);
+    return inside * inside * radius * inverseSqrt(blurred) * left * left * f32(beats_newer && beats_older);
 }

@@ -2,7 +2,7 @@
 // widened and dimmed to match, so that it gives the same light wherever it falls on the grid.
 
 // The radius, in pixels, that is added in quadrature to each lobe.
-const BLUR = 1.7;
+const BLUR = 1.85;
 
 struct Lobes {
     widths: vec3f,
@@ -12,11 +12,11 @@ struct Lobes {
 
 fn lobes_of(shape: u32) -> Lobes {
     switch shape {
-        // For when it is too small for an edge. A lobe has a quarter of its disc's area.
-        case DISC: { return Lobes(vec3f(1.0), vec3f(1.0), vec3f(4.0, 0.0, 0.0)); }
-        case STAR: { return Lobes(vec3f(0.085, 1.0, 0.42), vec3f(1.0, 0.085, 0.42), vec3f(0.6, 0.6, 0.5)); }
-        case STREAK: { return Lobes(vec3f(0.22, 0.5, 1.0), vec3f(1.0, 0.9, 1.0), vec3f(0.6, 0.32, 0.08)); }
-        default: { return Lobes(vec3f(0.34, 0.62, 1.0), vec3f(0.34, 0.62, 1.0), vec3f(0.5, 0.34, 0.16)); }
+        // For when it is too small for an edge. A lobe has a fifth of its disc's area.
+        case DISC: { return Lobes(vec3f(1.0), vec3f(1.0), vec3f(5.0, 0.0, 0.0)); }
+        case STAR: { return Lobes(vec3f(0.09, 1.0, 0.55), vec3f(1.0, 0.09, 0.55), vec3f(0.6, 0.6, 0.25)); }
+        case STREAK: { return Lobes(vec3f(0.28, 0.6, 1.0), vec3f(1.0, 0.9, 1.0), vec3f(0.62, 0.32, 0.06)); }
+        default: { return Lobes(vec3f(0.42, 0.7, 1.0), vec3f(0.42, 0.7, 1.0), vec3f(0.58, 0.33, 0.09)); }
     }
 }
 
@@ -96,7 +96,7 @@ fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
     quad.at = vec3f(at, -point.z);
     quad.color = record.color * vec4f(1.0, 1.0, 1.0, f32(area > 0.0));
     // A flat sprite is often laid on a surface, where a fade would erase it.
-    let softness = select(min(radii.x, radii.y) * 0.7, 0.0, is_flat);
+    let softness = select(min(radii.x, radii.y), 0.0, is_flat);
     quad.traits = vec3f(quad.traits.x, style.covers, 1.0 / max(softness, distance * 1e-5));
     return quad;
 }
@@ -107,7 +107,7 @@ fn shape_alpha(quad: Quad) -> f32 {
     // Pixels inside the disc's rim, to first order.
     let radius = sqrt(square.x + square.y) + 1e-6;
     let inside = (1.0 - radius) * radius / (length(quad.at.xy / vec2f(quad.a.w, quad.b.w)) + 1e-9);
-    return min(dot(lobes * lobes * lobes, quad.c.xyz) + quad.c.w * saturate(inside + 0.5), 1.0);
+    return min(dot((lobes * lobes) * (lobes * lobes), quad.c.xyz) + quad.c.w * saturate(inside + 0.5), 1.0);
 }
 
 fn image_color(quad: Quad) -> vec4f {

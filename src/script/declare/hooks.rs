@@ -109,10 +109,9 @@ impl Entries<'_> {
                 self.push(owner, key, native.arguments.place, body);
             }
             (_, Some(native)) => {
-                return Err(native
-                    .arguments
-                    .place
-                    .blame(Fault::script(format!("flow.sphere and spawn belong in process, not in {name}"))));
+                return Err(native.arguments.place.blame(Fault::script(format!(
+                    "flow.sphere and spawn belong in process, not in {name}"
+                ))));
             }
             // `condition and hook` leaves this where the hook is not wanted.
             (Value::Boolean(false), _) => {}
