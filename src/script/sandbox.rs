@@ -26,7 +26,8 @@ macro_rules! built_in_sources {
 }
 
 /// The prelude, then the library of behaviours, which is parsed once for the process.
-static SOURCES: LazyLock<Result<Vec<Arc<Source>>>> = built_in_sources!("prelude.lua");
+static SOURCES: LazyLock<Result<Vec<Arc<Source>>>> =
+    built_in_sources!("prelude.lua", "arguments.lua", "shape.lua", "force.lua", "collide.lua", "curve.lua");
 
 /// The library's tables of functions that make hooks.
 const BEHAVIOURS: [&str; 3] = ["shape", "force", "collide"];
