@@ -11,6 +11,7 @@ macro_rules! builtins {
 /// In the order that lists show them.
 #[rustfmt::skip]
 const BUILTINS: &[(&str, &str)] = builtins![
+    "sphere_flow",
 ];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.
