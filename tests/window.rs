@@ -16,10 +16,10 @@ use image::RgbImage;
 const CENTRE: (u32, u32) = (640, 360);
 /// Places that one of the cards covers, when it is shown.
 const SIDEBAR: (u32, u32) = (16, 60);
-const FIRST_SLIDER_END: (u32, u32) = (236, 124);
+const FIRST_SLIDER_END: (u32, u32) = (240, 133);
 const FAULT_CARD: (u32, u32) = (800, 14);
 const INSPECTOR: (u32, u32) = (1264, 60);
-const TRACK_START: (u32, u32) = (236, 682);
+const TRACK_START: (u32, u32) = (229, 683);
 
 const WHITE: [u8; 3] = [255; 3];
 

@@ -1,6 +1,6 @@
 //! Snapshots of the effect, made on its thread and handed to the window's.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::effect::{Camera, Parameter, ReloadMode};
@@ -24,7 +24,7 @@ pub(super) struct Snapshot {
     pub script_mode: Option<ReloadMode>,
     pub parameters: Vec<Parameter>,
     pub emitters: Vec<(String, Counts)>,
-    pub hooks: Vec<HookReport>,
+    pub hooks: Arc<[HookReport]>,
     pub inspected: Option<Inspected>,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Exchange {
     ready: Option<Snapshot>,
     spare: Option<Snapshot>,
     stepped_at: Option<Instant>,
-    hooks: Option<(Instant, Vec<HookReport>)>,
+    hooks: Option<(Instant, Arc<[HookReport]>)>,
     pub selection: Selection,
     pub has_reloaded: bool,
 }
@@ -76,7 +76,7 @@ impl Observer for Feed {
         };
         let is_playing = stepped_at.is_some_and(|at| at.elapsed() < HOOKS_REFRESH / 10);
         let hooks = hooks.filter(|(at, _)| is_playing && at.elapsed() < HOOKS_REFRESH);
-        let hooks = hooks.unwrap_or_else(|| (Instant::now(), effect.runtime.hooks()));
+        let hooks = hooks.unwrap_or_else(|| (Instant::now(), effect.runtime.hooks().into()));
         let mut frame = spare.unwrap_or_default().frame;
         frame.capture(&effect.runtime);
         let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());

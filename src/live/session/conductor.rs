@@ -164,7 +164,6 @@ impl Conductor {
         let takes_over = |input: &Input| matches!(input, Input::Button { name, down: true } if !name.starts_with("mouse_"));
         for input in self.waiting_inputs.drain(..) {
             if takes_over(&input) || !effect.recipe.history.has_future() {
-                self.status.furthest = effect.time();
                 let _ = effect.input(input);
             }
         }

@@ -21,7 +21,7 @@ pub fn show(context: &Context, free: Rect, stage: &Stage) -> Option<Rect> {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 ui.horizontal(|ui| {
                     ui.label(RichText::new("CONSOLE").small().color(FAINT).extra_letter_spacing(1.0));
-                    if at_right(ui, |ui| theme::icon(ui, "🗙", "Clear")) {
+                    if at_right(ui, |ui| theme::icon(ui, "×", "Clear")) {
                         console.lines.clear();
                     }
                 });

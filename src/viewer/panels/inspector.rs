@@ -26,7 +26,7 @@ pub fn show(
     Some(theme::card(context, "inspector", (Align2::RIGHT_TOP, free.right_top()), WIDTH, |ui| {
         ui.horizontal(|ui| {
             cell(ui, 240.0, RichText::new(format!("{} #{}", particle.emitter, particle.id)).size(15.0));
-            if at_right(ui, |ui| icon(ui, "🗙", "Let it go (Escape)")) {
+            if at_right(ui, |ui| icon(ui, "×", "Let it go (Escape)")) {
                 actions.push(Action::Select(Selection::Nothing));
             }
         });

@@ -71,14 +71,14 @@ impl Panels {
         if !self.is_hidden {
             free.max.y = self.time_bar.show(context, free, stage, actions).top() - GAP;
             free.min.x = self.sidebar.show(context, free, stage, self.frame_seconds, actions).right() + GAP;
+            if let Some(card) = console::show(context, free, stage) {
+                free.max.y = card.top() - GAP;
+            }
             if let Some(card) = inspector::show(context, free, stage, &mut self.camera_follows, actions) {
                 free.max.x = card.left() - GAP;
             }
             if let Some(marker) = marker {
                 inspector::mark(context, pos2(marker.x, marker.y));
-            }
-            if let Some(card) = console::show(context, free, stage) {
-                free.max.y = card.top() - GAP;
             }
         }
         notices::faults(context, free, &stage.status, stage.has_loaded);

@@ -14,8 +14,8 @@ use crate::math::color::{linear_to_srgb, srgb_to_linear, to_hex};
 use crate::viewer::actions::Action;
 use crate::viewer::stage::Stage;
 
-const NAME_WIDTH: f32 = 104.0;
-const NUMBER_WIDTH: f32 = 60.0;
+const NAME_WIDTH: f32 = 114.0;
+const NUMBER_WIDTH: f32 = 62.0;
 /// How long a control shows a value that the effect has not confirmed, while nothing is loading.
 const UNCONFIRMED: Duration = Duration::from_millis(600);
 /// A slider whose top is so many times its bottom moves by ratios.

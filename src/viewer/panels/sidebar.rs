@@ -13,7 +13,7 @@ use crate::live::session::Command;
 use crate::viewer::actions::Action;
 use crate::viewer::stage::Stage;
 
-const WIDTH: f32 = 312.0;
+const WIDTH: f32 = 320.0;
 const RELOAD_FLASH: Duration = Duration::from_millis(1500);
 /// Lists stop here, so that a script of thousands of emitters does not slow the window.
 pub const MOST_ROWS: usize = 60;

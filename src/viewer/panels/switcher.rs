@@ -29,6 +29,7 @@ impl Switcher {
 
     pub fn show(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
         ui.visuals_mut().widgets.inactive.weak_bg_fill = kiss3d::egui::Color32::TRANSPARENT;
+        ui.spacing_mut().button_padding.x = 1.0;
         let title = RichText::new(stage.title()).heading();
         let menu =
             ComboBox::from_id_salt("effects").selected_text(title).width(196.0).height(480.0).truncate();
