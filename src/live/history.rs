@@ -108,9 +108,9 @@ impl History {
         *self = History { cursor: cursor - usize::from(repeat), ..newer.clone() };
     }
 
-    pub fn forget_parameters(&mut self, chosen: impl Fn(&str) -> bool) {
+    pub fn forget_settings(&mut self, chosen: impl Fn(&Setting) -> bool) {
         let matches =
-            |change: &Change| matches!(change, Change::Parameter { setting, .. } if chosen(&setting.name));
+            |change: &Change| matches!(change, Change::Parameter { setting, .. } if chosen(setting));
         if self.entries.iter().any(|(_, change)| matches(change)) {
             let entries = Arc::make_mut(&mut self.entries).iter_mut();
             entries.filter(|(_, change)| matches(change)).for_each(|entry| entry.1 = Change::Nothing);

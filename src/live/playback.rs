@@ -164,11 +164,6 @@ impl Effect {
         let scene = self.runtime.scene();
         (self.hz, self.recipe.script_mode) = (scene.hz, scene.reload);
         self.recipe.present.reconcile(&self.runtime.parameters());
-        let is_pose = |input: &Input| matches!(input, Input::Pose { .. });
-        self.recipe
-            .present
-            .inputs
-            .retain(|input| !is_pose(input) || self.runtime.input(input.clone()).is_ok());
     }
 
     /// The quick half of a job, done between two steps. After an error nothing has changed.
@@ -176,14 +171,16 @@ impl Effect {
         let mut next = match loaded {
             Loaded::Script(swap) => {
                 self.adopt_script(*swap);
+                self.recipe.forget_stale_settings(&self.runtime.parameters());
                 return Ok(());
             }
             Loaded::Run(next) => next,
             Loaded::Replay(mut next, setting) => {
                 next.recipe.history.follow(&self.recipe.history);
                 if let Some(setting) = setting {
-                    next.recipe.history.forget_parameters(|name| name == setting.name);
+                    next.recipe.history.forget_settings(|other| other.name == setting.name);
                 }
+                next.recipe.forget_stale_settings(&next.runtime.parameters());
                 next.replay_due_changes()?;
                 next
             }

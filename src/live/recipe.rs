@@ -117,9 +117,15 @@ impl Recipe {
         Self { present: self.first.clone(), time: 0.0, ..self }
     }
 
+    /// A value that an edit has overruled must not come back if the edit is undone.
+    pub fn forget_stale_settings(&mut self, parameters: &[Parameter]) {
+        self.first.reconcile(parameters);
+        self.history.forget_settings(|setting| applicable(setting, parameters).is_none());
+    }
+
     /// Rewrites the past as if the chosen parameters had always had their present values.
     pub fn backdate(&mut self, chosen: impl Fn(&str) -> bool) {
-        self.history.forget_parameters(&chosen);
+        self.history.forget_settings(|setting| chosen(&setting.name));
         self.first.settings.retain(|setting| !chosen(&setting.name));
         self.first.settings.extend(self.present.settings.iter().filter(|s| chosen(&s.name)).cloned());
     }

@@ -4,7 +4,7 @@ mod input;
 mod report;
 mod view;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
 
@@ -12,11 +12,11 @@ pub(crate) use self::input::Input;
 pub(crate) use self::report::{HookReport, Mode};
 pub use self::view::{Emitter, Particles, Values};
 use crate::assets::Files;
-use crate::effect::{Object, Parameter, Scene};
+use crate::effect::{Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::Words;
-use crate::script::Engine;
 pub(crate) use crate::script::Script;
+use crate::script::{Engine, button_names};
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;
 use crate::sim::{Now, World, lock};
@@ -34,6 +34,7 @@ pub(crate) struct Runtime {
 struct Held {
     mouse: (Vec2, Option<Vec3>),
     buttons: BTreeSet<String>,
+    poses: BTreeMap<String, Pose>,
 }
 
 impl Runtime {
@@ -44,13 +45,13 @@ impl Runtime {
 
     /// Starts with the clock at `time`, as if every emitter were new then.
     pub fn start_at(mut script: Script, time: f64) -> Runtime {
-        let held = Held { mouse: (Vec2::splat(0.5), None), buttons: BTreeSet::new() };
+        let held = Held { mouse: (Vec2::splat(0.5), None), buttons: BTreeSet::new(), poses: BTreeMap::new() };
         let mut runtime = Runtime { engine: Some(script.start(time)), script, waiting: Vec::new(), held };
         runtime.restore_input();
         runtime
     }
 
-    /// Carries the clock, the particles, the mouse and the keys over to a newly loaded script.
+    /// Carries the clock, the particles, the mouse, the keys and the host's poses over to a newly loaded script.
     pub fn swap(&mut self, mut script: Script) {
         let mut engine = script.start(self.time());
         if let Some(old) = self.engine.take() {
@@ -66,6 +67,11 @@ impl Runtime {
         for name in &self.held.buttons {
             let _ = self.script.set_button(name, true, None);
         }
+        let mut controls = lock(self.script.controls());
+        self.held.poses.retain(|name, pose| {
+            let index = controls.emitters.iter().position(|control| control.spec.name == *name);
+            index.map(|index| controls.teleport(index, *pose)).is_some()
+        });
     }
 
     fn world(&self) -> &World {
@@ -81,6 +87,9 @@ impl Runtime {
                 if !(mouse.is_finite() && pointer.is_none_or(Vec3::is_finite)) =>
             {
                 return refuse("the mouse's position must be finite".to_owned());
+            }
+            Input::Button { name, .. } if !button_names().any(|known| known == *name) => {
+                return refuse(unknown_name("key", name, button_names()));
             }
             Input::Event { name, .. } if ["step", "key", "click"].contains(&name.as_str()) => {
                 return refuse(format!("'{name}' is one of Ennead's own events; choose another name"));
@@ -193,8 +202,9 @@ fn deliver(script: &Script, held: &mut Held, input: Input, now: Now) -> Result<(
             match controls.emitters.iter().position(|control| control.spec.name == emitter) {
                 Some(index) if teleport => controls.teleport(index, pose),
                 Some(index) => controls.emitters[index].pose = pose,
-                None => {}
+                None => return Ok(()),
             }
+            held.poses.insert(emitter, pose);
             Ok(())
         }
         Input::Parameter { name, value } => script.set_parameter(&name, &value),

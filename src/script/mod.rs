@@ -21,6 +21,7 @@ use std::sync::{Arc, Mutex};
 use glam::{Vec2, Vec3};
 use mlua::Lua;
 
+pub(crate) use self::api::button_names;
 pub(crate) use self::hooks::Hooks;
 use self::host::Host;
 use self::raw::Phase;

@@ -206,6 +206,10 @@ pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> 
 }
 
 /// With `now`, a press also calls the handlers of `key` or `click`.
+pub(crate) fn button_names() -> impl Iterator<Item = String> {
+    ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from))
+}
+
 pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool, now: Option<Now>) -> Result<()> {
     host.note_change();
     lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?;
@@ -225,11 +229,10 @@ pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()
     function(lua, fx, "on", on)?;
     function(lua, helpers, "wait", wait)?;
 
-    let names = || ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from));
-    let buttons = lua.create_table_from(names().map(|name| (name, false)))?;
+    let buttons = lua.create_table_from(button_names().map(|name| (name, false)))?;
     let metatable = lua.create_table()?;
     function(lua, &metatable, "__index", move |_, _, (_, key): (Table, Value)| -> Result<()> {
-        Err(Fault::script(unknown_name("key", &key_name(&key), names())))
+        Err(Fault::script(unknown_name("key", &key_name(&key), button_names())))
     })?;
     buttons.set_metatable(Some(metatable))?;
     helpers.set(BUTTONS, &buttons)?;

@@ -12,6 +12,7 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
 
 pub(super) use self::assets::{Assets, MeshHandle, image, mesh};
 pub(super) use self::emitter::EmitterHandle;
+pub(crate) use self::events::button_names;
 pub(super) use self::events::{Events, dispatch, run_timelines, set_button, set_mouse};
 pub(super) use self::objects::{ObjectHandle, Objects};
 pub(super) use self::parameters::{Parameters, finish_parameters, set_parameter};
