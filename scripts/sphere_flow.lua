@@ -14,12 +14,13 @@ local params = fx.params {
   spinning = { true, doc = "Let particles tumble" },
   min_spin = { vec3(-20, -20, -20), min = -360, max = 360, doc = "Degrees a second about each axis" },
   max_spin = { vec3(20, 20, 20), min = -360, max = 360, doc = "Degrees a second about each axis" },
+  trail = { 0, min = 0, max = 3, doc = "Seconds of ribbon behind each particle" },
 }
 
 fx.scene { background = "#070a14", camera = { position = vec3(0, 3.5, 15), target = vec3(0, 0, 0) } }
 
 -- The more there are, the smaller each is drawn.
-local size = math.min(0.5, 8 / math.sqrt(math.max(params.count, 1)))
+local size = math.min(0.4, 7 / math.sqrt(math.max(params.count, 1)))
 
 local function solid(name, color)
   return fx.kind { name = name, mesh = mesh[name](), init = { color = color, size = size } }
@@ -33,6 +34,7 @@ fx.emitter {
   name = "flow",
   capacity = params.count,
   rate = math.max(params.count / params.lifetime, 0.1),
+  trail = params.trail > 0 and { seconds = params.trail, width = size / 4 } or nil,
 
   kinds = {
     solid("cube", "#ff6b6b"),

@@ -12,6 +12,18 @@ macro_rules! builtins {
 #[rustfmt::skip]
 const BUILTINS: &[(&str, &str)] = builtins![
     "sphere_flow",
+    "cup",
+    "snow",
+    "magic_balls",
+    "planet",
+    "fireworks",
+    "campfire",
+    "galaxy",
+    "nebula",
+    "rain",
+    "bullets",
+    "morph",
+    "lorenz",
 ];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.

@@ -1,0 +1,20 @@
+-- What the sandbox gives a script, beyond standard Lua.
+stds.ennead = {
+  read_globals = {
+    "bit32", "buffer", "collide", "curve", "ease", "flow", "force", "fx", "hsv", "mesh", "noise", "over_life",
+    "quat", "random", "rgb", "shape", "spawn", "typeof", "utf8", "vec3", "vector",
+    math = { fields = { "clamp", "lerp", "map", "noise", "round", "sign" } },
+    string = { fields = { "split" } },
+    table = { fields = { "clear", "clone", "create", "find", "freeze", "isfrozen", "move", "pack", "unpack" } },
+  },
+}
+std = "lua51+ennead"
+max_line_length = 120
+
+-- The library defines the globals that scripts only read.
+files["src/script/lua"] = { globals = { "collide", "curve", "force", "over_life", "shape" } }
+files["src/script/lua/prelude.lua"] = {
+  globals = { "fx", "module", "package", "pcall", "print", "require", "string", "table" },
+}
+-- Declarations for editors, with no bodies.
+exclude_files = { "src/script/lua/annotations.lua" }
