@@ -15,6 +15,8 @@ const TRIANGLE_BYTES: usize = 20;
 pub(crate) struct Mesh {
     geometry: Geometry,
     areas: AreaTable,
+    #[cfg(feature = "viewer")]
+    reach: f32,
     _lease: Lease,
 }
 
@@ -41,7 +43,13 @@ impl Mesh {
     }
 
     pub(super) fn from_geometry(geometry: Geometry, lease: Lease) -> Mesh {
-        Mesh { areas: AreaTable::new(&geometry), geometry, _lease: lease }
+        Mesh {
+            areas: AreaTable::new(&geometry),
+            #[cfg(feature = "viewer")]
+            reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
+            geometry,
+            _lease: lease,
+        }
     }
 
     pub fn vertices(&self) -> &[Vec3] {
@@ -54,6 +62,12 @@ impl Mesh {
 
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.geometry.triangles
+    }
+
+    /// How far the farthest vertex is from the origin.
+    #[cfg(feature = "viewer")]
+    pub fn reach(&self) -> f32 {
+        self.reach
     }
 
     /// Whether the normals were averaged from the faces, and so smooth over sharp edges too.

@@ -1,7 +1,8 @@
 //! From a running effect to pixels.
 //!
 //! 1. [`Frame::capture`] runs on the effect's thread after a step, and packs everything to draw. A
-//!    frame owns its data and reuses its memory, so keep a few and pass them round.
+//!    frame owns its data and reuses its memory, so keep a few and pass them round. It may
+//!    borrow memory from the first device that draws it, and is then for that device alone.
 //! 2. [`Renderer::draw`] shows a frame in a kiss3d window, any fraction of the way through the step
 //!    (which needs `Options::keep_previous`). Drawing the same frame again uploads nothing.
 //! 3. [`Renderer::screenshot`] and [`Offscreen::picture`] give the same picture as an image.
@@ -24,6 +25,7 @@ mod probe;
 mod smoke;
 mod sort;
 mod sprites;
+mod staging;
 mod stream;
 mod textures;
 mod view;

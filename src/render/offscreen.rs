@@ -76,3 +76,38 @@ pub(super) fn develop(
     }
     Ok(image)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::live::{Effect, Source};
+
+    #[test]
+    #[ignore = "needs a graphics driver"]
+    fn frames_packed_into_lent_memory_draw_as_fresh_ones_do() {
+        let script = "fx.emitter { rate = 60000, blend = 'add', init = { alpha = 0.01, size = 0.2 } }
+            :emit(40000, { velocity = vec3(30, 0, 0), alpha = 0.001 })";
+        let mut effect = Effect::load(Source::text("main.lua", script), Default::default()).unwrap();
+        let [mut lending, mut plain] = [(); 2].map(|()| Offscreen::new([64, 64], false).unwrap());
+        let mut frames: [Frame; 2] = Default::default();
+        let mut loans = 0;
+        for round in 0..14 {
+            effect.step().unwrap();
+            let (frame, mut fresh) = (&mut frames[round % 2], Frame::default());
+            frame.capture(&effect.runtime);
+            fresh.capture(&effect.runtime);
+            // A viewer skips some frames.
+            if round % 5 != 4 {
+                loans += usize::from(frame.quads.loan.is_some());
+                assert!(
+                    lending.picture(frame, 1.0).unwrap() == plain.picture(&fresh, 1.0).unwrap(),
+                    "round {round}"
+                );
+            }
+        }
+        assert!(loans >= 6, "{loans}");
+        drop(lending);
+        frames[0].capture(&effect.runtime);
+        assert!(frames[0].quads.loan.is_none(), "a device that has gone lends nothing");
+    }
+}

@@ -72,7 +72,7 @@ impl Painter {
             self.meshes.upload_solid(&self.gpu, frame);
         }
         self.meshes.upload_blended(&self.gpu, frame, &styles);
-        if is_new || frame.quads.sorted {
+        if is_new || frame.quads.layout.sorted {
             self.sprites.upload(&self.gpu, &mut self.pipelines, &frame.quads, &styles);
         }
     }
@@ -95,7 +95,7 @@ impl Painter {
         if obstacles.veil {
             self.draw_veil(&mut encoder, &scene);
         }
-        if frame.quads.len() > 0 {
+        if frame.quads.layout.count > 0 {
             self.draw_sprites(&mut encoder, &scene, obstacles);
         }
         let bloom = frame.scene.bloom > 0.0;
@@ -131,7 +131,7 @@ impl Painter {
         meshes.blended.draw(gpu, pipelines, pass);
         let nothing = gpu.bind(&pipelines.layouts.obstacles, [&pipelines.blank; 3].map(TextureView));
         pass.set_bind_group(1, &nothing, &[]);
-        if frame.quads.len() > 0 {
+        if frame.quads.layout.count > 0 {
             sprites.draw(gpu, pipelines, pass, Obstacles { solids: false, veil: false });
         }
     }

@@ -23,7 +23,7 @@ impl DrawProbe {
     /// Packs the effect's present state, and returns the bytes that its sprites take.
     pub fn capture(&mut self, effect: &Effect) -> usize {
         self.frame.capture(&effect.runtime);
-        size_of_val(self.frame.quads.words())
+        self.frame.quads.bytes()
     }
 
     /// Sorts the frame if it needs that, and hands it to the driver.

@@ -1,11 +1,13 @@
 //! Uploads and draws a frame's sprites and trails.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::frame::{Features, GpuStyle, Quads};
 use super::gpu::Gpu;
 use super::pipelines::{Obstacles, Pipelines, Program};
 use super::sort::{ANY_MATERIAL, Sorter};
+use super::staging::Shelf;
 use super::stream::{Stream, split};
 use super::textures::Textures;
 
@@ -20,6 +22,7 @@ struct Draw {
 
 pub(super) struct Sprites {
     records: Stream,
+    shelf: Arc<Shelf>,
     long: bool,
     indices: wgpu::Buffer,
     textures: Textures,
@@ -34,6 +37,7 @@ impl Sprites {
             (0..QUADS_PER_DRAW).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| (4 * quad + corner) as u16));
         Self {
             records: Stream::new(wgpu::BufferUsages::STORAGE),
+            shelf: Arc::default(),
             long: false,
             indices: gpu.filled_buffer(&indices.collect::<Vec<_>>(), wgpu::BufferUsages::INDEX),
             textures: Textures::default(),
@@ -45,9 +49,9 @@ impl Sprites {
 
     pub fn upload(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, quads: &Quads, styles: &[GpuStyle]) {
         self.textures.forget_dropped();
-        self.long = quads.is_long();
+        self.long = quads.layout.long;
         self.draws.clear();
-        for batch in &quads.batches {
+        for batch in &quads.layout.batches {
             let image =
                 batch.texture.as_ref().map(|texture| self.textures.get(gpu, pipelines, texture).clone());
             match self.draws.last_mut() {
@@ -59,18 +63,26 @@ impl Sprites {
                 }
             }
         }
-        if quads.sorted {
+        let stride = quads.layout.stride();
+        if quads.layout.sorted {
+            self.shelf.stock(gpu, 0);
             self.sort(quads, styles);
-            self.records.write(gpu, &self.sorted_words, quads.stride());
-        } else {
-            (self.sorter, self.sorted_words) = Default::default();
-            self.records.write(gpu, quads.words(), quads.stride());
+            return self.records.write(gpu, &self.sorted_words, stride);
+        }
+        (self.sorter, self.sorted_words) = Default::default();
+        quads.shelf.get_or_init(|| self.shelf.clone());
+        match &quads.loan {
+            Some(loan) => self.records.copy(gpu, loan.source(), quads.bytes(), stride),
+            None => {
+                self.records.write(gpu, quads.words(), stride);
+                self.shelf.stock(gpu, quads.reserved);
+            }
         }
     }
 
     /// Added light is sorted too, so that smoke dims the fire behind it and not the fire in front.
     fn sort(&mut self, quads: &Quads, styles: &[GpuStyle]) {
-        self.sorter.sort(styles, quads.places(), &quads.ranks);
+        self.sorter.sort(styles, quads.places(), &quads.layout.ranks);
         let batches = std::mem::take(&mut self.draws);
         let features = batches.iter().fold(Features::default(), |all, batch| all | batch.features);
         // A material is the first batch with the same image.
@@ -86,7 +98,7 @@ impl Sprites {
         }));
         self.sorted_words.resize(quads.words().len(), 0);
         self.sorted_words.shrink_to(4 * quads.words().len());
-        if quads.is_long() {
+        if quads.layout.long {
             gather::<12>(quads.words(), &self.sorter, &mut self.sorted_words);
         } else {
             gather::<8>(quads.words(), &self.sorter, &mut self.sorted_words);
@@ -118,6 +130,12 @@ impl Sprites {
                 }
             }
         }
+    }
+}
+
+impl Drop for Sprites {
+    fn drop(&mut self) {
+        self.shelf.close();
     }
 }
 

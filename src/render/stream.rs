@@ -19,17 +19,37 @@ impl Stream {
 
     /// Replaces the contents with records of `stride` words each.
     pub fn write(&mut self, gpu: &Gpu, words: &[u32], stride: usize) {
-        let pieces = words.chunks(PIECE_RECORDS * stride);
-        self.pieces.truncate(pieces.len());
-        for (index, words) in pieces.enumerate() {
-            let bytes = size_of_val(words);
+        let bytes: &[u8] = bytemuck::cast_slice(words);
+        self.refill(gpu, bytes.len(), stride, |piece, range| gpu.queue.write_buffer(piece, 0, &bytes[range]));
+    }
+
+    /// The same, from the first `bytes` of a buffer.
+    pub fn copy(&mut self, gpu: &Gpu, source: &wgpu::Buffer, bytes: usize, stride: usize) {
+        let mut encoder = gpu.encoder();
+        self.refill(gpu, bytes, stride, |piece, range| {
+            encoder.copy_buffer_to_buffer(source, range.start as u64, piece, 0, range.len() as u64);
+        });
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    fn refill(
+        &mut self,
+        gpu: &Gpu,
+        bytes: usize,
+        stride: usize,
+        mut fill: impl FnMut(&wgpu::Buffer, Range<usize>),
+    ) {
+        let piece_bytes = PIECE_RECORDS * stride * 4;
+        self.pieces.truncate(bytes.div_ceil(piece_bytes));
+        for (index, start) in (0..bytes).step_by(piece_bytes).enumerate() {
+            let length = piece_bytes.min(bytes - start);
             let suits =
-                |buffer: &wgpu::Buffer| (bytes..=8 * bytes.max(4096)).contains(&(buffer.size() as usize));
+                |buffer: &wgpu::Buffer| (length..=8 * length.max(4096)).contains(&(buffer.size() as usize));
             if !self.pieces.get(index).is_some_and(suits) {
                 self.pieces.truncate(index);
-                self.pieces.push(gpu.buffer(bytes.next_power_of_two(), self.usage));
+                self.pieces.push(gpu.buffer(length.next_power_of_two(), self.usage));
             }
-            gpu.queue.write_buffer(&self.pieces[index], 0, bytemuck::cast_slice(words));
+            fill(&self.pieces[index], start..start + length);
         }
     }
 

@@ -78,7 +78,7 @@ pub(super) fn half_and_index(low: f32, high: u16) -> u32 {
 
 /// The number in a word's low half.
 #[inline]
-pub(super) fn low_half(word: u32) -> f32 {
+fn low_half(word: u32) -> f32 {
     let magnitude = if word & 0x7fff == 0 { 0 } else { ((word & 0x7fff) << 13) + REBIAS };
     f32::from_bits(magnitude | (word & 0x8000) << 16)
 }

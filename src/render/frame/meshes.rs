@@ -168,15 +168,4 @@ impl Meshes {
             self.ranks.push(rank());
         }
     }
-
-    pub(super) fn spheres(&self) -> impl Iterator<Item = (usize, Vec3, f32)> {
-        [&self.solid, &self.blended].into_iter().flat_map(|list| {
-            list.batches.iter().flat_map(|batch| {
-                let reach = batch.mesh.vertices().iter().map(|vertex| vertex.length()).fold(0.0, f32::max);
-                list.instances[batch.instances.clone()]
-                    .iter()
-                    .map(move |one| (one.style as usize, one.position, reach * one.scale.abs().max_element()))
-            })
-        })
-    }
 }

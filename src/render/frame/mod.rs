@@ -1,9 +1,11 @@
 //! Everything to draw of one step, packed as the GPU will read it.
 
+mod bounds;
 mod columns;
 mod meshes;
 mod quads;
 mod ribbons;
+mod sprites;
 mod style;
 
 use std::cell::OnceCell;
@@ -16,8 +18,8 @@ pub(super) use meshes::{Instance, MeshBatch, Surface};
 pub(super) use quads::{Features, Quads, Texture};
 pub(super) use style::{GpuStyle, Style};
 
-use crate::effect::{Blend, Look, Scene, SpriteSource};
-use crate::runtime::{Emitter, Runtime};
+use crate::effect::Scene;
+use crate::runtime::{Emitter, Particles, Runtime};
 
 /// A step's particles and objects, ready to draw. The default is an empty scene.
 #[derive(Default)]
@@ -28,6 +30,7 @@ pub(crate) struct Frame {
     pub(super) styles: Vec<Style>,
     pub(super) quads: Quads,
     pub(super) meshes: meshes::Meshes,
+    bounds: Option<(Vec3, Vec3)>,
 }
 
 impl Frame {
@@ -37,57 +40,48 @@ impl Frame {
         self.serial = CAPTURES.fetch_add(1, Relaxed);
         self.scene = runtime.scene();
         let dt = self.scene.hz.recip() as f32;
-        let pools = || runtime.emitters().flat_map(|emitter| emitter.pools()).filter(|pool| !pool.is_empty());
-        let sorted = pools().any(|pool| has_quads(pool.look()) && pool.look().blend == Blend::Alpha);
+        let pools: Vec<_> = runtime.emitters().flat_map(occupied_pools).collect();
+        let mut objects = runtime.objects();
+        objects.retain(|object| object.visible);
+        self.bounds = bounds::bounds(&pools, &objects);
         self.styles.clear();
-        self.quads.begin(pools().any(|pool| quads::needs_long_records(&pool)), sorted);
         self.meshes.clear();
-        let trail_stride = ribbons::stride(pools());
+        let trail_stride = ribbons::stride(&pools);
         let mut first_rank = 0;
-        for emitter in runtime.emitters() {
-            let ranks = Ranks { emitter, first: first_rank, ids: OnceCell::new() };
-            for pool in emitter.pools().filter(|pool| !pool.is_empty()) {
-                let style = Style::of_pool(&pool);
-                if self.styles.last() != Some(&style) {
-                    self.styles.push(style);
+        self.quads.fill(&pools, trail_stride, |quads| {
+            for emitter in runtime.emitters() {
+                let ranks = Ranks { emitter, first: first_rank, ids: OnceCell::new() };
+                for pool in occupied_pools(emitter) {
+                    let style = Style::of_pool(&pool);
+                    if self.styles.last() != Some(&style) {
+                        self.styles.push(style);
+                    }
+                    let style = self.styles.len() - 1;
+                    self.meshes.add_pool(&pool, style as u32, dt, &ranks);
+                    if let Ok(style) = u16::try_from(style) {
+                        ribbons::add_pool(quads, &pool, style, dt, trail_stride, &ranks);
+                        sprites::add_pool(quads, &pool, style, dt, &ranks);
+                    }
                 }
-                let style = self.styles.len() - 1;
-                self.meshes.add_pool(&pool, style as u32, dt, &ranks);
-                if let Ok(style) = u16::try_from(style) {
-                    ribbons::add_pool(&mut self.quads, &pool, style, dt, trail_stride, &ranks);
-                    self.quads.add_sprites(&pool, style, dt, &ranks);
-                }
+                first_rank = ranks.end();
             }
-            first_rank = ranks.end();
-        }
-        for (object, rank) in runtime.objects().iter().zip(0..).filter(|(object, _)| object.visible) {
+        });
+        for (object, rank) in objects.iter().zip(0..) {
             self.meshes.add_object(object, self.styles.len() as u32, first_rank.wrapping_add(rank));
             self.styles.push(Style::of_object(object));
         }
-        self.quads.end();
         self.meshes.end();
     }
 
-    /// The lowest and highest corners of a box around all that is drawn, if anything is.
+    /// The lowest and highest corners of a box around what is drawn, if anything is. With many
+    /// particles it is judged from a sample.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        let spaces: Vec<_> = self.styles.iter().map(|style| style.space.to_affine()).collect();
-        let boxes = self.quads.spheres().chain(self.meshes.spheres()).map(|(style, center, radius)| {
-            let center = spaces[style].transform_point3(center);
-            let radius = radius * self.styles[style].space.scale.abs().max_element();
-            (center - radius, center + radius)
-        });
-        boxes
-            .filter(|(low, high)| low.is_finite() && high.is_finite())
-            .reduce(|all, next| (all.0.min(next.0), all.1.max(next.1)))
+        self.bounds
     }
 }
 
-fn has_quads(look: &Look) -> bool {
-    look.sprite.is_some() || look.trail.is_some()
-}
-
-fn is_textured(source: &SpriteSource) -> bool {
-    matches!(source, SpriteSource::Smoke | SpriteSource::Image(_))
+fn occupied_pools(emitter: Emitter<'_>) -> impl Iterator<Item = Particles<'_>> {
+    emitter.pools().filter(|pool| !pool.is_empty())
 }
 
 /// Orders particles that are equally far away: by emitter, then by id. A pool's own order would
@@ -143,7 +137,7 @@ mod tests {
 
     #[test]
     fn a_sprite_takes_32_bytes_or_48_if_it_turns() {
-        let bytes = |script| size_of_val(captured(script).quads.words());
+        let bytes = |script| captured(script).quads.bytes();
         assert_eq!(bytes("fx.emitter {}:emit(100)"), 100 * 32);
         assert_eq!(
             bytes("fx.emitter { sprite = 'smoke', align = 'rotation' }:emit(100, { angle = 1 })"),

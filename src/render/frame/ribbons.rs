@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Ranks;
 use super::columns::{half_and_index, halves, rounded_to_halves, vector};
-use super::quads::{Features, LONG, Quads, SEGMENT_MARK};
+use super::quads::{Features, LONG, QuadWriter, SEGMENT_MARK};
 use crate::particles::AttributeId as Id;
 use crate::runtime::{Particles, Values};
 
@@ -14,10 +14,12 @@ const MAX_SEGMENTS: usize = 2_000_000;
 const SHORTEST: f32 = 0.25;
 
 /// One sample in how many is drawn.
-pub(super) fn stride<'a>(pools: impl Iterator<Item = Particles<'a>>) -> usize {
-    let segments =
-        pools.filter(|pool| pool.look().trail.is_some()).map(|pool| pool.len() * pool.trail().len());
-    segments.sum::<usize>().div_ceil(MAX_SEGMENTS).max(1)
+pub(super) fn stride(pools: &[Particles]) -> usize {
+    pools.iter().map(|pool| most_segments(pool, 1)).sum::<usize>().div_ceil(MAX_SEGMENTS).max(1)
+}
+
+pub(super) fn most_segments(pool: &Particles, stride: usize) -> usize {
+    pool.len() * pool.trail().len().div_ceil(stride)
 }
 
 /// A corner of a trail.
@@ -31,7 +33,7 @@ struct Point {
 }
 
 pub(super) fn add_pool(
-    quads: &mut Quads,
+    quads: &mut QuadWriter,
     pool: &Particles,
     style: u16,
     dt: f32,
@@ -72,9 +74,7 @@ pub(super) fn add_pool(
                 half_and_index(onward.z, SEGMENT_MARK),
             ];
         }
-        if quads.sorted {
-            quads.ranks.resize(quads.len(), ranks.of(pool.id(index)));
-        }
+        quads.rank(std::iter::repeat_n(index, points.len() - 1).map(|index| ranks.of(pool.id(index))));
     }
     quads.close_batch(None, Features { ribbons: true, ..Features::default() });
 }

@@ -1,0 +1,42 @@
+//! A box around what is drawn, for framing it.
+
+use glam::Vec3;
+
+use super::columns::vector;
+use crate::effect::{Object, Pose};
+use crate::particles::AttributeId as Id;
+use crate::runtime::Particles;
+
+/// About how many points are looked at. Reading them all would double the cost of a capture.
+const SAMPLES: usize = 2048;
+const TRAIL_STRIDE: usize = 4;
+
+/// The lowest and highest corners.
+pub(super) fn bounds(pools: &[Particles], objects: &[Object]) -> Option<(Vec3, Vec3)> {
+    let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    let mut add = |space: &Pose, center: Vec3, radius: f32| {
+        let center = space.position + space.rotation * (space.scale * center);
+        let radius = radius.abs() * space.scale.abs().max_element();
+        if (center + radius).is_finite() {
+            (low, high) = (low.min(center - radius), high.max(center + radius));
+        }
+    };
+    let points: usize = pools.iter().map(|pool| pool.len() * (1 + pool.trail().len() / TRAIL_STRIDE)).sum();
+    for pool in pools {
+        let (space, positions, trail) = (pool.space(), pool.positions(), pool.trail());
+        let ([sizes], scales) = (pool.components(Id::SIZE), pool.components(Id::SCALE));
+        let reach = pool.look().mesh.as_ref().map_or(0.5, |mesh| mesh.reach());
+        for index in (0..pool.len()).step_by(points.div_ceil(SAMPLES)) {
+            add(
+                &space,
+                vector(&positions, index),
+                reach * sizes.get(index) * vector(&scales, index).abs().max_element(),
+            );
+            trail.iter().step_by(TRAIL_STRIDE).for_each(|(_, past)| add(&space, vector(past, index), 0.0));
+        }
+    }
+    for object in objects {
+        add(&object.pose, Vec3::ZERO, object.mesh.reach());
+    }
+    low.is_finite().then_some((low, high))
+}

@@ -1,0 +1,111 @@
+//! Memory that the GPU can copy from, lent to frames so that a capture packs straight into it.
+//! With a million sprites, one more pass over memory would cost half as much again.
+//!
+//! A buffer goes round: mapped on the shelf, filled by a capture, unmapped and copied by an upload,
+//! and mapped again once its frame is captured anew.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::gpu::Gpu;
+
+/// Less is not worth lending, and more may be past a device's limit for a buffer.
+const LENT_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 28;
+const MOST_ON_SHELF: usize = 2;
+
+/// One device's mapped buffers.
+#[derive(Default)]
+pub(super) struct Shelf {
+    ready: Mutex<Vec<wgpu::Buffer>>,
+    /// Whether the device is about to go. A capture holds this lock for as long as it writes.
+    closed: Mutex<bool>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn suits(buffer: &wgpu::Buffer, bytes: usize) -> bool {
+    LENT_BYTES.contains(&bytes) && (bytes..=4 * bytes).contains(&(buffer.size() as usize))
+}
+
+impl Shelf {
+    /// Has a buffer ready for the next frame of this size.
+    pub fn stock(&self, gpu: &Gpu, bytes: usize) {
+        lock(&self.ready).retain(|buffer| suits(buffer, bytes));
+        if LENT_BYTES.contains(&bytes) && lock(&self.ready).is_empty() {
+            self.put(gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: (bytes + bytes / 4).next_multiple_of(1 << 16).min(*LENT_BYTES.end()) as u64,
+                usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
+                mapped_at_creation: true,
+            }));
+        }
+    }
+
+    /// Waits for any capture to finish, and lends no more.
+    pub fn close(&self) {
+        *lock(&self.closed) = true;
+    }
+
+    /// Takes back a frame's last loan, and runs `fill` on a buffer of at least `words`, if there is one.
+    pub fn lend(
+        self: &Arc<Self>,
+        last: Option<Loan>,
+        words: usize,
+        fill: impl FnOnce(&mut [u32]),
+    ) -> Option<Loan> {
+        let closed = lock(&self.closed);
+        if *closed {
+            return None;
+        }
+        if let Some(last) = last {
+            self.take_back(last);
+        }
+        let buffer = lock(&self.ready).pop().filter(|buffer| suits(buffer, 4 * words))?;
+        let mut view = buffer.get_mapped_range_mut(..4 * words as u64).ok()?;
+        let start = view.slice(..).as_raw_element_ptr().cast::<u32>();
+        // SAFETY: the view gives sole use of `4 * words` bytes, which wgpu has initialised and aligned
+        // to 8, and it outlives the slice. The device stays alive while `closed` is held. wgpu hands
+        // out no reference because such memory may be write-combining, where atomics fail and
+        // reads are slow; `fill` only makes plain stores.
+        fill(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), words) });
+        drop(view);
+        Some(Loan { buffer, is_mapped: AtomicBool::new(true) })
+    }
+
+    fn take_back(self: &Arc<Self>, Loan { buffer, is_mapped }: Loan) {
+        if is_mapped.into_inner() {
+            return self.put(buffer);
+        }
+        let shelf = Arc::downgrade(self);
+        buffer.clone().map_async(wgpu::MapMode::Write, .., move |mapped| {
+            if let (Ok(()), Some(shelf)) = (mapped, shelf.upgrade()) {
+                shelf.put(buffer);
+            }
+        });
+    }
+
+    fn put(&self, buffer: wgpu::Buffer) {
+        let mut ready = lock(&self.ready);
+        if ready.len() < MOST_ON_SHELF {
+            ready.push(buffer);
+        }
+    }
+}
+
+/// A buffer that holds a frame's records.
+pub(super) struct Loan {
+    buffer: wgpu::Buffer,
+    is_mapped: AtomicBool,
+}
+
+impl Loan {
+    /// The buffer, ready to be copied from.
+    pub fn source(&self) -> &wgpu::Buffer {
+        if self.is_mapped.swap(false, Relaxed) {
+            self.buffer.unmap();
+        }
+        &self.buffer
+    }
+}
