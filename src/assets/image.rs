@@ -54,13 +54,9 @@ impl Image {
         Ok(Image { pixels: decoded.into_rgba8(), _lease: lease })
     }
 
-    #[cfg(any(test, feature = "viewer"))]
+    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     pub fn pixels(&self) -> &RgbaImage {
         &self.pixels
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.pixels.as_raw().len()
     }
 }
 
@@ -103,7 +99,7 @@ mod tests {
         ];
         for (color, depth, data, expected) in forms {
             let image = load(&png(1, 1, color, depth, data), 1).unwrap();
-            assert_eq!((image.pixels()[(0, 0)].0, image.bytes()), (expected, 4), "{color:?} {depth:?}");
+            assert_eq!(image.pixels()[(0, 0)].0, expected, "{color:?} {depth:?}");
         }
     }
 
