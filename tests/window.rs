@@ -1,6 +1,6 @@
 //! The viewer in a real X11 window, driven with `xdotool` and photographed with ImageMagick.
 //!
-//!     xvfb-run -a -s '-screen 0 1280x720x24' cargo test --test window -- --ignored
+//!     xvfb-run -a -s '-screen 0 1280x720x24 -noreset' cargo test --test window -- --ignored
 
 #![cfg(all(target_os = "linux", feature = "viewer"))]
 
@@ -87,7 +87,7 @@ impl Viewer {
     }
 
     fn click(&self, (x, y): (u32, u32)) {
-        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 click 1 sleep 0.3", self.window)).success();
+        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 mousedown 1 sleep 0.4 mouseup 1 sleep 0.3", self.window)).success();
     }
 
     fn press(&self, keys: &str) {

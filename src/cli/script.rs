@@ -13,7 +13,7 @@ pub(super) fn find(script: &Path) -> Result<Source> {
         Some(name) if is_bare && !script.is_file() => Source::builtin(name).map_err(|unknown| {
             let hint = match script.with_extension("lua") {
                 file if file.is_file() => format!("; did you mean '{}'?", file.display()),
-                _ => format!(", and it is an {}", unknown.message()),
+                _ => format!(" ({})", unknown.message()),
             };
             Fault::new(FaultKind::File, format!("there is no file '{name}'{hint}"))
         }),

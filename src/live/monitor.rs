@@ -43,7 +43,7 @@ impl Monitor {
         let seconds = limits.seconds;
         (self.busy_for().as_secs_f64() > seconds + GRACE_SECONDS).then(|| {
             let message = format!(
-                "the script ran past the time limit of {seconds} s (--max-seconds), in a call that cannot be interrupted"
+                "the script ran past the time limit of {seconds} s (--max-seconds), where Lua cannot be interrupted"
             );
             Fault::new(FaultKind::Limit, message).at(script, None)
         })

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::common::running::Running;
 use crate::common::{Folder, run};
-use crate::{STEADY, UNINTERRUPTIBLE};
+use crate::{STEADY, uninterruptible};
 
 #[test]
 fn wrong_usage_exits_with_2_and_names_the_cause() {
@@ -74,12 +74,12 @@ fn a_closed_pipe_ends_sim_quietly() {
 
 #[test]
 fn a_command_exits_even_where_lua_cannot_be_interrupted() {
-    let in_a_step = format!("fx.emitter {{ rate = 60, init = function() {UNINTERRUPTIBLE} end }}");
-    for script in [UNINTERRUPTIBLE, &in_a_step] {
-        let folder = Folder::with_script(script);
-        let args = ["sim", "main.lua", "--time", "1", "--max-seconds", "0.2", "--out", "state.json"];
+    let in_a_step = format!("fx.emitter {{ rate = 60, init = function() {} end }}", uninterruptible());
+    for script in [uninterruptible(), in_a_step] {
+        let folder = Folder::with_script(&script);
+        let args = ["sim", "main.lua", "--time", "1", "--max-seconds", "2", "--out", "state.json"];
         let mut running = Running::start(&mut folder.command(&args));
-        assert!(running.message("--max-seconds").contains("main.lua"));
+        assert!(running.message("cannot be interrupted").contains("main.lua"));
         assert_eq!(running.status(), Some(1));
         assert_eq!(folder.names(), ["main.lua"]);
     }

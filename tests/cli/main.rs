@@ -12,5 +12,7 @@ mod watch;
 /// Ten births a second, which all outlive any test.
 const STEADY: &str = "fx.emitter { name = 'e', rate = 10, init = { lifetime = math.huge } }";
 
-/// A search of 10^14 comparisons, in one call that never returns to Lua.
-const UNINTERRUPTIBLE: &str = "string.find(string.rep('a', 2e7), string.rep('a', 1e7) .. 'b', 1, true)";
+/// Compares 300 GB of text. Luau looks at the time only in loops and calls, and this has neither.
+fn uninterruptible() -> String {
+    format!("local a = string.rep('a', 1e8) local b, less = a .. 'b' {}", "less = a < b ".repeat(3000))
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::common::running::Running;
 use crate::common::{Folder, Json, number};
-use crate::{STEADY, UNINTERRUPTIBLE};
+use crate::{STEADY, uninterruptible};
 
 /// Gives every particle the `size` of this Lua expression.
 fn sized(size: impl std::fmt::Display) -> String {
@@ -234,14 +234,14 @@ fn a_newer_save_ends_an_endless_load_or_step() {
 
 #[test]
 fn the_next_save_is_taken_where_lua_cannot_be_interrupted() {
-    let watched = Watched::plain(&["--max-seconds", "0.5"]);
-    watched.folder.write("main.lua", UNINTERRUPTIBLE);
-    watched.running.message("--max-seconds");
+    let watched = Watched::plain(&["--max-seconds", "2"]);
+    watched.folder.write("main.lua", uninterruptible());
+    watched.running.message("cannot be interrupted");
     watched.folder.write("main.lua", sized(2));
     let time = number(&watched.sees_size(2.0)["time"]);
 
-    watched.folder.write("main.lua", sized(1).replace("p.size = size", UNINTERRUPTIBLE));
-    watched.running.message("--max-seconds");
+    watched.folder.write("main.lua", sized(1).replace("p.size = size", &uninterruptible()));
+    watched.running.message("cannot be interrupted");
     watched.folder.write("main.lua", sized(3));
     let state = watched.running.state(|state| state["emitters"][0]["particles"][0]["size"] == 3.0);
     assert!(number(&state["time"]) > time);
