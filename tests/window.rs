@@ -87,7 +87,7 @@ impl Viewer {
     }
 
     fn click(&self, (x, y): (u32, u32)) {
-        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 mousedown 1 sleep 0.4 mouseup 1 sleep 0.3", self.window)).success();
+        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 click 1 sleep 0.3", self.window)).success();
     }
 
     fn press(&self, keys: &str) {

@@ -10,6 +10,7 @@ mod switcher;
 mod theme;
 mod time_bar;
 mod track;
+mod trickle;
 
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,7 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new(context: &Context) -> Self {
         theme::apply(context);
+        context.add_plugin(trickle::Trickle::default());
         Self::default()
     }
 

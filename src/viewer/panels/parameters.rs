@@ -99,23 +99,24 @@ fn number_control(ui: &mut Ui, parameter: &Parameter, number: &mut f64) -> bool 
             (*number, is_changed) = (snapped(slid, min, step).clamp(min, max), true);
         }
     }
-    let mut typed = *number;
-    let speed = range.map_or(drag_speed(number.abs()), |(min, max)| (max - min) / 300.0);
-    let field =
-        DragValue::new(&mut typed).speed(speed.max(step.unwrap_or(0.0) / 8.0)).update_while_editing(false);
-    let field =
-        ui.add_sized(vec2(ui.available_width(), ROW), field.custom_formatter(|number, _| short(number)));
-    if field.changed() {
-        // The range and the step bind a drag, but not a value that is typed.
-        let (min, max) = (parameter.min.unwrap_or(f64::MIN), parameter.max.unwrap_or(f64::MAX));
-        let dragged = || snapped(typed, parameter.min.unwrap_or(0.0), step).max(min).min(max);
-        (*number, is_changed) = (if field.dragged() { dragged() } else { typed }, true);
-    }
-    is_changed
+    number_field(ui, ui.available_width(), parameter, number) || is_changed
 }
 
-fn drag_speed(size: f64) -> f64 {
-    (size / 100.0).max(0.01)
+fn number_field(ui: &mut Ui, width: f32, parameter: &Parameter, number: &mut f64) -> bool {
+    let (min, max) = (parameter.min.unwrap_or(f64::MIN), parameter.max.unwrap_or(f64::MAX));
+    let step = parameter.step.filter(|step| *step > 0.0);
+    // Each point of a drag is a small share of the value, or of the range if that is less.
+    let speed =
+        (number.abs() / 100.0).max(0.01).min((max - min).abs() / 300.0).max(step.unwrap_or(0.0) / 8.0);
+    let mut typed = *number;
+    let field = DragValue::new(&mut typed).speed(speed).update_while_editing(false);
+    let field = ui.add_sized(vec2(width, ROW), field.custom_formatter(|number, _| short(number)));
+    if field.changed() {
+        // The range and the step bind a drag, but not a value that is typed.
+        let dragged = || snapped(typed, parameter.min.unwrap_or(0.0), step).max(min).min(max);
+        *number = if field.dragged() { dragged() } else { typed };
+    }
+    field.changed()
 }
 
 /// The nearest of `origin`, `origin + step` and so on, without the crumbs of binary fractions.
@@ -135,12 +136,11 @@ fn short(number: f64) -> String {
 fn vector_control(ui: &mut Ui, parameter: &Parameter, vector: &mut Vec3) -> bool {
     ui.spacing_mut().item_spacing.x = 3.0;
     let width = (ui.available_width() - 6.0) / 3.0;
-    let speed = parameter.step.unwrap_or(drag_speed(vector.abs().max_element().into()));
     let mut is_changed = false;
     for component in vector.as_mut() {
-        let field = DragValue::new(component).speed(speed).update_while_editing(false);
-        is_changed |=
-            ui.add_sized(vec2(width, ROW), field.custom_formatter(|number, _| short(number))).changed();
+        let mut number = f64::from(*component);
+        is_changed |= number_field(ui, width, parameter, &mut number);
+        *component = number as f32;
     }
     is_changed
 }

@@ -83,9 +83,7 @@ pub fn scrolling(ui: &Ui, bottom: f32) -> ScrollArea {
 }
 
 pub fn within(height: f32) -> ScrollArea {
-    // kiss3d reports a notch of the wheel as only 10 points.
-    let area = ScrollArea::vertical().wheel_scroll_multiplier(vec2(1.0, 4.0));
-    area.max_height(height).min_scrolled_height(height).auto_shrink([false, true])
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true])
 }
 
 pub fn section(ui: &mut Ui, title: &str, note: Option<RichText>, is_open: bool, add: impl FnOnce(&mut Ui)) {
