@@ -61,6 +61,7 @@ functions! {
     };
 
     Perlin[x, y] -> 1 = [perlin::perlin(x, y)];
+    Perlin3[x, y, z] -> 1 = [perlin::perlin3([x, y, z])];
     Simplex[x, y, z] -> 1 = [simplex::simplex([x, y, z])];
     Curl[x, y, z] -> 3 = simplex::curl([x, y, z]);
 

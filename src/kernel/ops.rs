@@ -36,9 +36,11 @@ macro_rules! operations {
 }
 
 operations! {
-    /// `Single` rounds to f32, as storing into an attribute or a vector does.
+    /// `Single` rounds to f32, as storing into an attribute or a vector does; the next two round one way.
     Unary(x), each_unary {
         Single => f64::from(x as f32), x;
+        SingleAbove => f64::from(if f64::from(x as f32) < x { (x as f32).next_up() } else { x as f32 }), x;
+        SingleBelow => f64::from(if f64::from(x as f32) > x { (x as f32).next_down() } else { x as f32 }), x;
         Negate => -x, -x;
         Abs => x.abs(), x.abs();
         Floor => x.floor(), x.floor();

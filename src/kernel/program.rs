@@ -98,6 +98,9 @@ pub(super) struct Node {
 pub(crate) enum Resource {
     List(Arc<[f64]>),
     Mesh(Arc<Mesh>),
+    /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
+    /// each triangle, from 1 (6 to 8).
+    MeshPart(Arc<Mesh>, u8),
 }
 
 impl Resource {
@@ -105,6 +108,14 @@ impl Resource {
     pub fn element(&self, index: f64) -> f64 {
         match self {
             Resource::List(list) if index >= 0.0 => list.get(index as usize).copied().unwrap_or(0.0),
+            Resource::MeshPart(mesh, part) if index >= 0.0 => {
+                let (index, axis) = (index as usize, usize::from(part % 3));
+                match part / 3 {
+                    0 => mesh.vertices().get(index).map_or(0.0, |vertex| vertex[axis].into()),
+                    1 => mesh.normals().get(index).map_or(0.0, |normal| normal[axis].into()),
+                    _ => mesh.triangles().get(index).map_or(0.0, |corners| f64::from(corners[axis]) + 1.0),
+                }
+            }
             _ => 0.0,
         }
     }

@@ -85,6 +85,31 @@ pub(crate) fn perlin(x: f32, y: f32) -> f32 {
     blend(gradients(cell(x, y)), x, y)
 }
 
+/// The same noise in three dimensions, unscaled, as Luau's `math.noise` gives it.
+pub(crate) fn perlin3(point: [f32; 3]) -> f32 {
+    let cell = point.map(|coordinate| coordinate.floor() as i32);
+    let within = point.map(|coordinate| coordinate - coordinate.floor());
+    let slope = |corner: [i32; 3]| {
+        let hash = (0..3).fold(0, |hash, axis| {
+            i32::from(PERMUTATION[(hash + (cell[axis] & 255) + corner[axis]) as usize % 256])
+        }) % 16;
+        let [x, y, z] = [0, 1, 2].map(|axis| within[axis] - corner[axis] as f32);
+        let (u, v) = (
+            if hash < 8 { x } else { y },
+            if hash < 4 {
+                y
+            } else if hash == 12 || hash == 14 {
+                x
+            } else {
+                z
+            },
+        );
+        (if hash & 1 == 0 { u } else { -u }) + if hash & 2 == 0 { v } else { -v }
+    };
+    let along = |axis: usize, [a, b]: [f32; 2]| a + fade(within[axis]) * (b - a);
+    along(2, [0, 1].map(|k| along(1, [0, 1].map(|j| along(0, [0, 1].map(|i| slope([i, j, k])))))))
+}
+
 #[cfg(test)]
 mod tests {
     /// Values printed by Unity 6, as published in the GitHub projects kelo221/bevyout,

@@ -37,7 +37,7 @@ pub(super) fn hooks(Engine { world, hooks }: &mut Engine) -> Vec<HookReport> {
             let (mode, refusal) = match entry.body {
                 Body::Fields(_) => continue,
                 Body::SphereFlow(_) | Body::Spawn(_) => (Mode::Native, None),
-                Body::Function(function) => match hooks.refusal(function, world.clock.steps) {
+                Body::Function(function) => match hooks.refusal(function) {
                     None => (Mode::Compiled, None),
                     refusal => (Mode::Interpreted, refusal),
                 },

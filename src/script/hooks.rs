@@ -59,9 +59,9 @@ impl Hooks {
     }
 
     /// Why a function is interpreted; `None` if it is compiled.
-    pub fn refusal(&mut self, function: ScriptId, step: u64) -> Option<Refusal> {
+    pub fn refusal(&mut self, function: ScriptId) -> Option<Refusal> {
         match &mut self.compiler {
-            Some(compiler) => compiler.refusal(function, step),
+            Some(compiler) => compiler.refusal(function),
             None => Some(Refusal { reason: "compiling is turned off (--interpret)".to_owned(), place: None }),
         }
     }

@@ -140,6 +140,11 @@ impl Builder {
         }
     }
 
+    /// Drops a wide value to f32 for an operation that could not keep it exact anyway.
+    fn narrow(&mut self, x: Var) -> Var {
+        if self.is_uniform(x) { x } else { self.single(x) }
+    }
+
     /// Brings two values to one type: a wide one makes the other wide.
     fn alike(&mut self, a: Var, b: Var) -> [Var; 2] {
         if self.type_of(a) == self.type_of(b) { [a, b] } else { [self.widen(a), self.widen(b)] }
@@ -149,11 +154,23 @@ impl Builder {
         match op {
             Unary::Single => self.single(x),
             Unary::Sin | Unary::Cos => self.fold(Op::Unary(op), &[x], Type::Real),
-            _ => self.fold(Op::Unary(op), &[x], self.type_of(x)),
+            Unary::Negate
+            | Unary::Abs
+            | Unary::Floor
+            | Unary::Ceil
+            | Unary::Trunc
+            | Unary::Round
+            | Unary::Sqrt => self.fold(Op::Unary(op), &[x], self.type_of(x)),
+            _ => {
+                let x = self.narrow(x);
+                self.fold(Op::Unary(op), &[x], self.type_of(x))
+            }
         }
     }
 
     pub fn binary(&mut self, op: Binary, a: Var, b: Var) -> Var {
+        let inexact = op == Binary::Atan2 || (op == Binary::Power && self.as_constant(b) != Some(2.0));
+        let [a, b] = if inexact { [self.narrow(a), self.narrow(b)] } else { [a, b] };
         let [a, b] = self.alike(a, b);
         match (op, self.as_constant(a), self.as_constant(b)) {
             (Binary::Multiply | Binary::Divide | Binary::Power, _, Some(1.0)) => a,

@@ -1,38 +1,37 @@
-//! Compiles hooks.
+//! Compiles a live Lua closure to a kernel program, by running its syntax tree on symbolic values.
+//!
+//! Calls are inlined and loops unrolled. A branch on a per-particle value runs both sides under
+//! masks. Whatever the hook reads from outside is recorded as a route from the closure: numbers
+//! become inputs, and all else a guard, so one program serves every closure that looks the same.
+//!
+//! - `outside` reads Lua's state along those routes, and `cache` keeps programs current.
+//! - `tracer` holds the state of one compilation, and `value` its symbolic values.
+//! - `statements`, `expressions`, `operators` and `tables` are the language; `library` and `maths`
+//!   are its functions; `particle` is `p`, `emit` and what hooks return.
+//!
+//! Anything not understood stops the compilation, and the entry is interpreted. Where Lua would
+//! raise an error for some particles, the program refuses their batch and the interpreter raises it.
 
-use std::sync::Arc;
+mod cache;
+mod expressions;
+mod library;
+mod maths;
+mod operators;
+mod outside;
+mod particle;
+mod statements;
+mod tables;
+mod tracer;
+mod value;
 
-use mlua::{Function, Lua, Table};
+pub(super) use cache::Compiler;
+pub(super) use outside::Builtins;
 
-use super::host::Host;
-use crate::effect::{Place, ScriptId};
-use crate::kernel::Inputs;
-use crate::sim::Code;
+use crate::effect::Place;
 
+/// Why an entry is interpreted.
+#[derive(Clone, Debug)]
 pub(crate) struct Refusal {
     pub reason: String,
     pub place: Option<Place>,
-}
-
-pub(super) struct Builtins;
-
-impl Builtins {
-    pub fn new(_: &Lua, _: &[Table; 2], _: &Table, _: &Table) -> mlua::Result<Self> {
-        Ok(Builtins)
-    }
-}
-
-pub(super) struct Compiler;
-
-impl Compiler {
-    pub fn new(_: &Lua, _: &Arc<Host>, _: Builtins, _: &[Function]) -> Self {
-        Compiler
-    }
-    pub fn compiled(&mut self, _: ScriptId, _: u64) -> Option<(&Arc<Code>, &Inputs)> {
-        None
-    }
-    pub fn refusal(&mut self, _: ScriptId, _: u64) -> Option<Refusal> {
-        Some(Refusal { reason: "it is a Lua function".to_owned(), place: None })
-    }
-    pub fn refused(&mut self, _: ScriptId, _: u32, _: u64) {}
 }

@@ -16,4 +16,4 @@ pub(super) use inspect::{Prototype, caller, prototype, upvalue};
 pub(super) use natives::{NATIVES, Native, Shape, install_natives, native_of, new_rotation, rotation_of};
 pub(super) use particle::{Cursor, READ_ONLY, particle_functions};
 pub(super) use running::{Phase, Running, error_handler, install_interrupt, with_running};
-pub(super) use values::{Given, accepts_hex, read_given, read_value};
+pub(super) use values::{accepts_hex, read_given, read_value};

@@ -78,7 +78,7 @@ fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
     Ok(Field { attribute: attribute.id, spread, low: low?, high: high? })
 }
 
-pub(super) fn attribute_named<'a>(stack: Stack, at: c_int, schema: &'a Schema) -> Option<&'a Attribute> {
+pub(super) fn attribute_named(stack: Stack, at: c_int, schema: &Schema) -> Option<&Attribute> {
     let Item::Text(name) = stack.get(at) else { return None };
     schema.visible().find(|attribute| attribute.name.as_bytes() == name)
 }

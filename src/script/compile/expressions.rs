@@ -1,0 +1,172 @@
+//! Expressions.
+
+use std::rc::Rc;
+
+use super::outside::{Key, Route};
+use super::tracer::{Captured, Held, Traced, Tracer};
+use super::value::{Closure, Value, first};
+use crate::kernel::Var;
+use crate::script::syntax::{Expression, ExpressionKind as E, Local, Operator};
+
+impl Tracer<'_> {
+    /// Every result of the last expression, and one of each before it.
+    pub fn list(&mut self, expressions: &[Expression]) -> Traced<Vec<Value>> {
+        let Some((last, before)) = expressions.split_last() else { return Ok(Vec::new()) };
+        let mut values =
+            before.iter().map(|expression| self.value(expression)).collect::<Traced<Vec<_>>>()?;
+        values.extend(self.values(last)?);
+        self.spend(values.len());
+        Ok(values)
+    }
+
+    pub fn value(&mut self, expression: &Expression) -> Traced<Value> {
+        self.values(expression).map(first)
+    }
+
+    /// Both operands of an operator or an index.
+    pub fn pair(&mut self, [left, right]: &[Expression; 2]) -> Traced<(Value, Value)> {
+        Ok((self.value(left)?, self.undisturbed(|this| this.value(right))?))
+    }
+
+    pub fn values(&mut self, expression: &Expression) -> Traced<Vec<Value>> {
+        self.at(expression.line, |this| match &expression.kind {
+            E::Varargs => Ok(this.frame().varargs.clone()),
+            E::Call(function, args) => {
+                let function = this.value(function)?;
+                if matches!(&function, Value::Builtin(name) if &**name == "error") {
+                    // Its message is the interpreter's business.
+                    return this.raise("it calls error");
+                }
+                let args = this.list(args)?;
+                this.call(function, args)
+            }
+            E::Method(object, name, args) => {
+                // Luau looks the method up after it has the arguments.
+                let object = this.value(object)?;
+                let args = this.undisturbed(|this| this.list(args))?;
+                this.cases(object, &mut |this, object| {
+                    let method = this.index(object.clone(), Value::Text(name.clone()))?;
+                    this.call(method, [object].into_iter().chain(args.iter().cloned()).collect())
+                })
+            }
+            kind => Ok(vec![this.single_value(kind)?]),
+        })
+    }
+
+    pub fn call(&mut self, function: Value, args: Vec<Value>) -> Traced<Vec<Value>> {
+        self.cases(function, &mut |this, function| match function {
+            Value::Closure(closure) => this.call_closure(closure, args.clone()),
+            Value::Builtin(name) => this.call_builtin(&name, &args),
+            Value::Outside(read) => match this.metamethod(read, "__call")? {
+                Value::Nil => this.raise("it calls a table"),
+                method @ Value::Closure(_) => {
+                    this.call(method, [function].into_iter().chain(args.iter().cloned()).collect())
+                }
+                _ => this.refuse("it calls a table"),
+            },
+            Value::Nil | Value::Bool(_) | Value::Number(_) | Value::Single(_) | Value::Vector(_) => {
+                this.raise("it calls something that is not a function")
+            }
+            _ => this.refuse("it calls something that the compiler cannot follow"),
+        })
+    }
+
+    fn single_value(&mut self, kind: &E) -> Traced<Value> {
+        match kind {
+            E::Nil => Ok(Value::Nil),
+            E::Bool(flag) => Ok(Value::truth(*flag)),
+            E::Number(number) => Ok(Value::Number(self.b.constant(*number))),
+            E::Text(text) => Ok(Value::Text(text.clone())),
+            E::Local(local) => self.local(*local),
+            E::Global(name) => {
+                let home = self.frame().closure.home;
+                let globals = self.read(Route::Globals(home))?;
+                self.index(globals, Value::Text(name.clone()))
+            }
+            E::Index(parts) => self.pair(parts).and_then(|(table, key)| self.index(table, key)),
+            E::Function(definition) => Ok(self.make_closure(*definition)),
+            E::Table(fields) => self.make_table(fields),
+            E::Negate(operand) => self.value(operand).and_then(|value| self.negate(value)),
+            E::Length(operand) => self.value(operand).and_then(|value| self.length(value)),
+            E::Not(operand) => {
+                let value = self.value(operand)?;
+                let truthy = self.truthy(&value);
+                Ok(Value::Bool(self.b.not(truthy)))
+            }
+            E::Binary(op @ (Operator::And | Operator::Or), parts) => {
+                let left = self.value(&parts[0])?;
+                let truthy = self.truthy(&left);
+                let goes_on = if *op == Operator::And { truthy } else { self.b.not(truthy) };
+                self.either(goes_on, |this| this.value(&parts[1]), |this| Ok(this.narrow(left)))
+            }
+            E::Binary(op, parts) => self.pair(parts).and_then(|(left, right)| self.operate(*op, left, right)),
+            E::If(parts) => {
+                let condition = self.value(&parts[0])?;
+                let truthy = self.truthy(&condition);
+                self.either(truthy, |this| this.value(&parts[1]), |this| this.value(&parts[2]))
+            }
+            E::First(inner) => self.value(inner),
+            E::Unsupported(reason) => self.refuse(*reason),
+            E::Varargs | E::Call(..) | E::Method(..) => unreachable!("these may have several values"),
+        }
+    }
+
+    /// One value for the particles in which `mask` is set, and another for the rest.
+    pub fn either(
+        &mut self,
+        mask: Var,
+        yes: impl FnOnce(&mut Self) -> Traced<Value>,
+        no: impl FnOnce(&mut Self) -> Traced<Value>,
+    ) -> Traced<Value> {
+        let rest = self.b.not(mask);
+        let arms = [(mask, self.branch(mask, yes)?), (rest, self.branch(rest, no)?)];
+        self.survivors(arms.into_iter().filter_map(|(mask, value)| Some((mask, vec![value?]))).collect())
+            .map(first)
+    }
+
+    fn local(&mut self, local: Local) -> Traced<Value> {
+        match self.frame().locals.get(&local).copied() {
+            Some(Captured::Cell(cell)) => Ok(self.narrow(self.cells[cell].contents.clone())),
+            Some(Captured::Shared(closure, index)) => self.read(Route::Upvalue(closure, index)),
+            None => self.refuse("it reads a variable that the compiler cannot find"),
+        }
+    }
+
+    pub fn make_closure(&mut self, definition: usize) -> Value {
+        let frame = self.frame();
+        let (source, home) = (frame.closure.source.clone(), frame.closure.home);
+        let captures = source.tree().into_iter().flat_map(|tree| &tree.functions[definition].captures);
+        let captured = captures.filter_map(|local| Some((*local, *frame.locals.get(local)?))).collect();
+        Value::Closure(Rc::new(Closure { source, definition, captured, home }))
+    }
+
+    fn make_table(&mut self, fields: &[(Option<Expression>, Expression)]) -> Traced<Value> {
+        let (mut contents, mut listed): (Vec<(Key, Value)>, f64) = (Vec::new(), 0.0);
+        for (at, (key, value)) in fields.iter().enumerate() {
+            let entries = match key {
+                Some(key) => {
+                    let key = self.value(key)?;
+                    vec![(self.fixed_key(&key)?, self.undisturbed(|this| this.value(value))?)]
+                }
+                None => {
+                    let values =
+                        if at + 1 == fields.len() { self.values(value)? } else { vec![self.value(value)?] };
+                    let number = |value| {
+                        listed += 1.0;
+                        (Key::number(listed), value)
+                    };
+                    values.into_iter().map(number).collect()
+                }
+            };
+            for (key, value) in entries {
+                self.spend(contents.len() / 8);
+                if contents.iter().any(|entry| entry.0 == key) {
+                    return self.refuse("a table names one key twice");
+                }
+                contents.push((key, value));
+            }
+        }
+        self.tables.push(Held { born: self.active, contents });
+        Ok(Value::Table(self.tables.len() - 1))
+    }
+}
