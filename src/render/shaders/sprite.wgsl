@@ -4,6 +4,9 @@
 // The radius, in pixels, that is added in quadrature to each lobe.
 const BLUR = 1.85;
 
+// The radius, in pixels, up to which a sprite is drawn as one triangle.
+const SPECK = 4.0;
+
 struct Lobes {
     widths: vec3f,
     heights: vec3f,
@@ -90,7 +93,11 @@ fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
     }
     // Nearly edge on, widening a sprite by a pixel would stretch it far into the scene.
     let growth = min(reach / pixels, 1.0 + 8.0 / max(radii * pixels_per_unit, vec2f(1e-4)));
-    let at = corner * growth;
+    var at = corner * growth;
+    // A speck costs by the triangle, not the pixel: it gets one, around its oval, and the other folds away.
+    if style.shape != IMAGE && max(reach.x, reach.y) < SPECK {
+        at = select(vec2f(corner.x * sqrt(3.0), -1.0), vec2f(0.0, 2.0), corner.y > 0.0) * growth;
+    }
     let point = center + x * at.x + y * at.y;
     quad.clip = to_clip(point);
     quad.at = vec3f(at, -point.z);
