@@ -58,7 +58,18 @@ fn measure(probe: &mut DrawProbe, count: usize, blend: &str, threads: usize) -> 
     Ok(costs)
 }
 
+/// Milliseconds to load a script that builds the largest cube sphere.
+fn planet() -> Result<f64> {
+    let mut best = f64::MAX;
+    for _ in 0..5 {
+        let source = Source::text("planet.lua", "fx.object { mesh = mesh.cube_sphere(256) }");
+        timed(&mut best, || Effect::load(source, Options::default()))?;
+    }
+    Ok(best)
+}
+
 fn main() -> Result<()> {
+    println!("loading mesh.cube_sphere(256): {:.1} ms (target: under 100)", planet()?);
     let mut probe = DrawProbe::new()?;
     println!("1,000,000 additive sprites (targets: at most 1 step, and 48 bytes)");
     for threads in [1, 2] {

@@ -4,9 +4,9 @@ use super::gpu::{Detail, Gpu, attachment, begin_pass, fill};
 use super::pipelines::{LIGHT_FORMAT, Pipelines, Program};
 
 /// The widest blur is about one part in this many of the picture's height, at any resolution.
-const COARSEST_HEIGHT: u32 = 8;
+const COARSEST_HEIGHT: u32 = 3;
 /// Each level's share of the glow, against the next finer level's.
-const FALLOFF: f64 = 0.85;
+const FALLOFF: f64 = 0.74;
 
 pub(super) struct Bloom {
     /// From half the picture's size down.
