@@ -26,6 +26,8 @@ pub(super) struct Listener {
     /// What the script believes to be down.
     buttons: Vec<String>,
     clicked_at: Option<Vec2>,
+    /// A press landed on a panel, and the drag is its own wherever it goes.
+    is_panel_drag: bool,
 }
 
 impl Listener {
@@ -46,14 +48,15 @@ impl Listener {
                 WindowEvent::CursorPos(x, y, _) => {
                     self.cursor = Vec2::new(x as f32, y as f32) / window.scale_factor() as f32;
                     self.clicked_at.take_if(|at| at.distance(self.cursor) > CLICK_SLACK);
-                    if !self.is_over_panel(egui) {
+                    if !(self.is_panel_drag || self.is_over_panel(egui)) {
                         self.aim = Some(self.cursor);
                     }
                 }
                 WindowEvent::MouseButton(button, motion, _) => {
                     let (is_down, is_left) = (motion == Motion::Press, button == MouseButton::Button1);
                     // A click that closes a menu belongs to the menu.
-                    if is_down && (self.is_over_panel(egui) || egui.any_popup_open()) {
+                    self.is_panel_drag = is_down && (self.is_over_panel(egui) || egui.any_popup_open());
+                    if self.is_panel_drag {
                         continue;
                     }
                     if is_left
@@ -96,7 +99,7 @@ impl Listener {
 
     fn is_over_panel(&self, egui: &Context) -> bool {
         let layer = egui.layer_id_at(pos2(self.cursor.x, self.cursor.y));
-        egui.egui_is_using_pointer() || layer.is_some_and(|layer| layer.order != Order::Background)
+        layer.is_some_and(|layer| layer.order != Order::Background)
     }
 
     fn tell_button(&mut self, name: String, down: bool, actions: &mut Vec<Action>) {

@@ -18,6 +18,11 @@ impl Plugin for Trickle {
         "trickle"
     }
 
+    fn setup(&mut self, context: &Context) {
+        // A press and its release are a frame apart here, however long a frame takes.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+    }
+
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
         self.waiting.extend(input.events.drain(..));
         while let Some(mut event) = self.waiting.pop_front() {
