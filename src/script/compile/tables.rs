@@ -111,7 +111,8 @@ impl Tracer<'_> {
             (Value::Table(_) | Value::Outside(_), _) => return self.index_table(table, key),
             (Value::Row(row), _) => return self.index_row(row, key),
             (Value::Text(_), _) => {
-                return self.refuse("it works on a string; keep text out of hooks that run for each particle");
+                return self
+                    .refuse("it works on a string; keep text out of hooks that run for each particle");
             }
             (Value::Other, _) | (_, Value::Other) => {
                 return self.refuse("it reads something that the compiler cannot follow");

@@ -15,6 +15,7 @@ local between, vec3 = random.between, vec3
 ---@class Sort
 ---@field wanted string ends the sentence "... must be"
 ---@field accepts fun(value: any): boolean
+---@field class? string what `typeof` must give, which can be asked only outside hooks
 ---@field convert? fun(value: any): any gives the one form that hooks deal with
 
 local function is_number(value) return type(value) == "number" and abs(value) < huge end
@@ -38,8 +39,13 @@ local sorts = {
   amount = { wanted = "a finite number, 0 or more", accepts = is_amount },
   vector = { wanted = "a finite vec3", accepts = is_vector },
   flag = { wanted = "true or false", accepts = function(value) return type(value) == "boolean" end },
-  mesh = { wanted = "a mesh, such as mesh.torus()", accepts = function(value) return typeof(value) == "mesh" end },
   direction = { wanted = "a finite vec3", accepts = is_vector, convert = unit },
+
+  mesh = {
+    wanted = "a mesh, such as mesh.torus()",
+    accepts = function(value) return type(value) == "userdata" end,
+    class = "mesh",
+  },
 
   size = {
     wanted = "a number or a vec3, 0 or more",
@@ -97,7 +103,8 @@ end
 ---@param sort_name string a key of `sorts`
 ---@return fun(): any
 function host.argument(subject, sort_name, given)
-  local wanted, accepts, convert = sorts[sort_name].wanted, sorts[sort_name].accepts, sorts[sort_name].convert
+  local rules = sorts[sort_name]
+  local wanted, accepts, convert = rules.wanted, rules.accepts, rules.convert
   local present
   if type(given) == "function" then
     local complaint = subject .. " is a function, which must return " .. wanted
@@ -107,7 +114,7 @@ function host.argument(subject, sort_name, given)
       return value
     end
   else
-    if not accepts(given) then host.refuse(subject, wanted, given) end
+    if not accepts(given) or rules.class and typeof(given) ~= rules.class then host.refuse(subject, wanted, given) end
     present = function() return given end
   end
   if not convert then return present end

@@ -9,6 +9,8 @@ local arguments, keep_previous, unit = host.arguments, host.keep_previous, host.
 local ORIGIN = vec3(0, 0, 0)
 -- Added to each side of a box, so that even one with no thickness has a top and a bottom.
 local SKIN = 1e-4
+-- Rounding can leave a resting particle this far above its surface.
+local TOUCH = 1e-5
 
 ---@class Collider
 ---@field position? Live<vec3>
@@ -18,10 +20,9 @@ local SKIN = 1e-4
 
 -- Finishes the step of a particle whose path met a surface at `contact`.
 local function respond(p, dt, contact, normal, a)
-  local depth = (contact - p.position):dot(normal)
-  if depth < 0 then return end
+  local depth, closing = (contact - p.position):dot(normal), -p.velocity:dot(normal)
+  if depth < (closing > 0 and -TOUCH or 0) then return end
 
-  local closing = -p.velocity:dot(normal)
   local moved = (p.previous - p.position):dot(normal)
   -- The forces show as a gap between the final speed and the step's average. Taking back what they
   -- added beyond the surface gives the speed at impact, and the time since, whatever `hz` is.
@@ -71,9 +72,9 @@ function collide.plane(given)
   return function(p, dt)
     local position, normal = a.position(), a.normal()
     local before, after = (p.previous - position):dot(normal), (p.position - position):dot(normal)
-    if after > 0 then return end
+    if after > TOUCH then return end
 
-    local point = p.previous:lerp(p.position, before > 0 and before / (before - after) or 0)
+    local point = p.previous:lerp(p.position, before > TOUCH and min(before / (before - after), 1) or 0)
     respond(p, dt, point - normal * (point - position):dot(normal), normal, a)
   end
 end
@@ -86,7 +87,7 @@ function collide.sphere(given)
     local center, radius = a.position(), a.radius()
     local point, path = p.previous - center, p.position - p.previous
 
-    if point:dot(point) > radius * radius then
+    if point:length() > radius + TOUCH then
       local heading = path:normalize()
       local to_nearest = -point:dot(heading)
       local nearest = point + heading * to_nearest
@@ -120,7 +121,7 @@ function collide.box(given)
     -- From inside, the face that counts is the nearest. From outside, it is the last one crossed.
     local x, y, z = abs(start.x) - half.x, abs(start.y) - half.y, abs(start.z) - half.z
     local point = start
-    if max(x, y, z) > 0 then
+    if max(x, y, z) > TOUCH then
       local leave_x, leave_y, leave_z
       x, leave_x = crossing(start.x, path.x, half.x)
       y, leave_y = crossing(start.y, path.y, half.y)
