@@ -9,7 +9,12 @@ local params = fx.params {
   speed = { 3, min = 1, max = 10, doc = "Units a second" },
 }
 
-fx.scene { background = "#08051a", bloom = 1.3, prewarm = 5, camera = { position = vec3(0, 0, 24), target = vec3(0, 0, 0) } }
+fx.scene {
+  background = "#08051a",
+  bloom = 1.3,
+  prewarm = 5,
+  camera = { position = vec3(0, 0, 24), target = vec3(0, 0, 0) },
+}
 
 local TURN, FACING = 2 * math.pi, vec3(0, 0, 1)
 
@@ -53,7 +58,11 @@ fx.run(function()
       for i = 1, count do
         local angle = i * TURN / count
         local reach = 0.75 + 0.35 * math.abs(math.sin(angle * params.petals / 2 + wave * TURN / 4))
-        bullets:emit(1, { kind = "orb", velocity = heading(angle + TURN / 4) * (params.speed * reach), color = rgb(color) * 2.5 })
+        bullets:emit(1, {
+          kind = "orb",
+          velocity = heading(angle + TURN / 4) * (params.speed * reach),
+          color = rgb(color) * 2.5,
+        })
       end
       fx.wait(1.4)
     end

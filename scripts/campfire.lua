@@ -4,20 +4,33 @@ local params = fx.params {
   heat = { 5, min = 1, max = 12, doc = "How hard the flames rise" },
   wind = { 0.5, min = -4, max = 4, doc = "From left to right" },
   flicker = { 3, min = 0, max = 10, doc = "How much the air churns" },
+  flames = { 2600, min = 0, max = 8000, doc = "Tongues of flame a second" },
   embers = { 35, min = 0, max = 300, doc = "Sparks a second" },
 }
 
-fx.scene { background = "#05060c", prewarm = 5, camera = { position = vec3(0, 2.4, 7), target = vec3(0, 1.7, 0) } }
+fx.scene { background = "#05060c", prewarm = 5, camera = { position = vec3(0, 2.4, 6.4), target = vec3(0, 1.6, 0) } }
 
 local UP = vec3(0, 1, 0)
 
 for i = 1, 13 do
   local around = quat.axis_angle(UP, i * 2 * math.pi / 13)
   local function lumpy(direction) return 1 + 0.2 * noise.simplex(direction + vec3(3 * i, 0, 0)) end
-  fx.object { mesh = mesh.cube_sphere(4, lumpy), position = around * vec3(1.45, 0.1, 0), rotation = around, scale = vec3(0.25, 0.2, 0.33), color = "#54382b" }
+  fx.object {
+    mesh = mesh.cube_sphere(4, lumpy),
+    position = around * vec3(1.45, 0.1, 0),
+    rotation = around,
+    scale = vec3(0.25, 0.2, 0.33),
+    color = "#54382b",
+  }
   if i % 2 == 0 then
     local lean = around * quat.euler(0.25, 0, 1.05)
-    fx.object { mesh = mesh.cylinder(), position = around * vec3(0.5, 0.36, 0), rotation = lean, scale = vec3(0.22, 1.4, 0.22), color = "#40200f" }
+    fx.object {
+      mesh = mesh.cylinder(),
+      position = around * vec3(0.5, 0.36, 0),
+      rotation = lean,
+      scale = vec3(0.22, 1.4, 0.22),
+      color = "#40200f",
+    }
   end
 end
 
@@ -25,7 +38,11 @@ local function air(lift)
   return force.gravity(function() return vec3(params.wind, params.heat * lift, 0) end)
 end
 local function churn(amount, frequency)
-  return force.turbulence { strength = function() return params.flicker * amount end, frequency = frequency, speed = 1.2 }
+  return force.turbulence {
+    strength = function() return params.flicker * amount end,
+    frequency = frequency,
+    speed = 1.2,
+  }
 end
 
 fx.emitter {
@@ -46,24 +63,33 @@ fx.emitter {
   init = { lifetime = { 3, 4 }, angle = { 0, 6.3 }, roll = { -0.5, 0.5 }, shape.cone { radius = 0.3, speed = 0.8 } },
   process = {
     air(0.2), churn(0.1, 0.4), force.drag(1),
-    over_life { size = curve { 0.8, 2.8 }, alpha = curve { 0, 0.22, 0.12, 0 }, color = curve { "#8a4520", "#463c3c", "#2c2e38" } },
+    over_life {
+      size = curve { 0.8, 2.8 },
+      alpha = curve { 0, 0.22, 0.12, 0 },
+      color = curve { "#8a4520", "#463c3c", "#2c2e38" },
+    },
   },
 }
 
 fx.emitter {
   name = "flames",
-  rate = 2600,
+  rate = params.flames,
   position = vec3(0, 0.2, 0),
   sprite = "smoke",
   align = "velocity",
   blend = "add",
-  init = { lifetime = { 0.5, 1.15 }, size = { 0.2, 0.42 }, scale = vec3(1, 1.9, 1), shape.cone { radius = 0.62, speed = 0.6 } },
+  init = {
+    lifetime = { 0.4, 1.05 },
+    size = { 0.2, 0.42 },
+    scale = vec3(0.9, 2.2, 1),
+    shape.cone { radius = 0.75, speed = 0.6 },
+  },
   process = {
-    air(1.3), churn(0.7, 0.9), force.drag(1.5),
-    force.attract { position = vec3(0, 2, 0), strength = 2 },
+    air(1), churn(0.8, 0.75), force.drag(1.5),
+    force.attract { position = vec3(0, 2, 0), strength = 3.5 },
     over_life {
       size = curve { 0.7, 1, 0.7, 0.15 },
-      alpha = curve { 0, 0.5, 0.5, 0.4, 0 },
+      alpha = curve { 0, 0.33, 0.42, 0.45, 0 },
       color = curve { vec3(1, 0.4, 0.08), vec3(1.1, 0.3, 0.03), vec3(1, 0.15, 0.01), vec3(0.6, 0.04, 0) },
     },
   },
@@ -75,7 +101,12 @@ fx.emitter {
   position = vec3(0, 0.5, 0),
   blend = "add",
   trail = { seconds = 0.12, width = 0.014 },
-  init = { lifetime = { 1, 3 }, size = { 0.03, 0.07 }, color = vec3(9, 2.2, 0.3), shape.cone { radius = 0.5, speed = { 1, 4 } } },
+  init = {
+    lifetime = { 1, 3 },
+    size = { 0.03, 0.07 },
+    color = vec3(9, 2.2, 0.3),
+    shape.cone { radius = 0.5, speed = { 1, 4 } },
+  },
   target = { color = vec3(1.5, 0.1, 0), alpha = 0 },
   process = { air(0.45), churn(0.8, 0.7), force.drag(1.2) },
 }

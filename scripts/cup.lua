@@ -2,7 +2,7 @@
 -- parabola. Move the mouse from side to side to change their shape and fill the cup.
 
 local params = fx.params {
-  rate = { 160, min = 0, max = 1000, doc = "Polygons a second" },
+  rate = { 70, min = 0, max = 1000, doc = "Polygons a second" },
   lifetime = { 4, min = 0.5, max = 10, doc = "Seconds for each journey" },
   easing = { "elastic", choices = { "linear", "elastic" }, doc = "How a polygon travels" },
   throw = { 3, min = 0, max = 6, doc = "How many times as far from the centre line it lands" },
@@ -22,7 +22,7 @@ local function hand()
   local mouse = fx.input.mouse
   if mouse.x ~= 0.5 or mouse.y ~= 0.5 then return mouse.x, fx.input.pointer end
   local sweep = math.asin(math.sin(fx.time * 3)) / (math.pi / 2)
-  return (sweep + 1) / 2, vec3(2.4 * sweep, 0.5, 0)
+  return (sweep + 1) / 2, vec3(2.4 * sweep, 1, 0)
 end
 
 local function polygon(name, sides, hue)
@@ -37,7 +37,7 @@ local function polygon(name, sides, hue)
       return { alpha = 0, scale = vec3(p.scale.x / 3, p.scale.y / 3, 1) }
     end,
     process = function(p)
-      p.color = hsv(hue + 0.08 * p.progress, 0.8, 0.85)
+      p.color = hsv(hue + 0.08 * p.progress, 0.75, 0.7)
     end,
     -- It has shrunk and faded; if it is going home, it must be seen again.
     complete = function(p)
@@ -74,7 +74,7 @@ fx.emitter {
     local _, point = hand()
     p.position, p.home = point, point
     p.angle = random.between(0, TURN)
-    p.size, p.lifetime = 0.24, params.lifetime
+    p.size, p.lifetime = 0.36, params.lifetime
   end,
 
   target = function(p)

@@ -3,17 +3,22 @@
 
 local params = fx.params {
   stars = { 1000000, min = 10000, max = 4000000, step = 1000, doc = "How many" },
-  twist = { 0.72, min = -2, max = 2, doc = "How tightly the arms wind" },
-  oval = { 0.2, min = 0, max = 0.5, doc = "How far the orbits are from circles" },
+  twist = { 0.75, min = -2, max = 2, doc = "How tightly the arms wind" },
+  oval = { 0.13, min = 0, max = 0.5, doc = "How far the orbits are from circles" },
   speed = { 0.8, min = 0, max = 5, doc = "Of the stars, in units a second" },
   young = { "#5a96ff", doc = "The colour of the arms" },
 }
 
-fx.scene { background = "#010208", reload = "restart", camera = { position = vec3(0, 13, 19), target = vec3(0, -1, 0) } }
+fx.scene {
+  background = "#010208",
+  reload = "restart",
+  camera = { position = vec3(0, 13, 17.5), target = vec3(0, -1.2, 0) },
+}
 
-local TURN, OLD, GAS = 2 * math.pi, rgb("#ffc488"), rgb("#ff4f9a")
+local TURN = 2 * math.pi
+local OLD, YOUNG, GAS = rgb("#ffc488"), params.young, rgb("#ff4f9a")
 -- The same light in all, however many share it.
-local LIGHT = math.min(2e5 / math.max(params.stars, 1), 4)
+local LIGHT = math.min(4e5 / math.max(params.stars, 1), 4)
 
 -- A bell curve, near enough.
 local function bell() return math.random() + math.random() + math.random() - 1.5 end
@@ -24,8 +29,8 @@ local function orbit(p, dt)
   local cos, sin = math.cos(p.orbit * params.twist), math.sin(p.orbit * params.twist)
   p.position = vec3(long * cos - short * sin, 0, long * sin + short * cos) * p.orbit + p.offset
   -- Stars shine brightest on their way through an arm.
-  local arm = math.sin(p.phase + 0.6) ^ 2
-  p.alpha = 1 - math.min(p.orbit / 3, 1) * 0.9 * (1 - arm * arm)
+  local arm = math.cos(p.phase + TURN / 8) ^ 2
+  p.alpha = 1 - math.min(p.orbit / 3, 1) * 0.78 * (1 - arm * arm)
 end
 
 local function population(name, share, init)
@@ -42,27 +47,32 @@ local function population(name, share, init)
 end
 
 population("disc", 0.88, function(p)
-  p.orbit = -2.3 * math.log(1 - 0.99 * math.random()) + 2.4 * math.random()
-  p.offset = vec3(bell() * 0.45, bell() * 0.2, bell() * 0.45)
-  p.color = OLD:lerp(params.young, math.min(p.orbit / 4.5, 1)) * LIGHT * (1 + p.orbit * 0.25)
-  p.size = 0.035 + 0.09 * math.random() ^ 60
+  p.orbit = 4.2 * math.abs(bell() + bell()) + 2.5 * math.random()
+  p.offset = vec3(bell(), bell() * 0.3, bell()) * (0.3 + 0.09 * p.orbit)
+  p.color = OLD:lerp(YOUNG, math.min(p.orbit / 4.5, 1)) * LIGHT * (0.5 + p.orbit * 0.25)
+  p.size = 0.035 + 0.1 * math.random() ^ 80
 end)
 
-population("bulge", 0.119, function(p)
+population("bulge", 0.118, function(p)
   p.orbit = 0.8 * math.random()
-  p.offset = random.on_sphere() * vec3(1, 0.6, 1) * -0.7 * math.log(1 - math.random())
-  p.color, p.size = OLD * LIGHT, 0.035
+  p.offset = random.on_sphere() * vec3(1, 0.6, 1) * -0.8 * math.log(1 - math.random())
+  p.color, p.size = OLD * LIGHT * 1.6, 0.035
 end)
 
-population("nurseries", 0.001, function(p)
+population("nurseries", 0.002, function(p)
   p.orbit = random.between(3, 10)
-  p.offset = random.in_sphere() * 0.15
-  p.color, p.size = GAS * random.between(0.3, 1.8), 0.06 + 0.25 * math.random() ^ 4
+  p.offset = random.in_sphere() * 0.4
+  p.color, p.size = GAS * random.between(0.3, 2), 0.06 + 0.22 * math.random() ^ 4
 end)
 
 fx.emitter {
   name = "sky",
   bursts = { { time = 0, count = 5000 } },
   blend = "add",
-  init = { lifetime = math.huge, size = { 0.1, 0.4 }, color = { "#9db8ff", "#ffe6c0" }, shape.sphere { radius = 70, surface = true } },
+  init = {
+    lifetime = math.huge,
+    size = { 0.1, 0.4 },
+    color = { "#9db8ff", "#ffe6c0" },
+    shape.sphere { radius = 70, surface = true },
+  },
 }

@@ -9,7 +9,7 @@ local params = fx.params {
   paths = { 1500, min = 10, max = 20000, step = 1, doc = "How many" },
 }
 
-fx.scene { background = "#03040b", prewarm = 14, camera = { position = vec3(0, 0, 13), target = vec3(0, 0, 0) } }
+fx.scene { background = "#03040b", prewarm = 14, camera = { position = vec3(0, 0, 12), target = vec3(0, 0, 0) } }
 
 local function slope(v)
   return vec3(params.sigma * (v.y - v.x), v.x * (params.rho - v.z) - v.y, v.x * v.y - params.beta * v.z)
@@ -38,7 +38,7 @@ fx.emitter {
       local c = slope(v + b * (h / 2))
       local d = slope(v + c * h)
       p.position = v + (a + (b + c) * 2 + d) * (h / 6)
-      p.color = tint(a:length()) * 1.5
+      p.color = tint(a:length()) * 2
     end,
     over_life { alpha = curve { { 0.06, 0 }, { 0.12, 0.8 }, { 0.95, 0.8 }, { 1, 0 } } },
   },

@@ -20,16 +20,28 @@ local params = fx.params {
 local UP, CHEST, RUN_SPEED = vec3(0, 1, 0), vec3(0, 5, 0), 25
 local RED, BLUE = rgb("#ff3524") * 9, rgb("#2f7dff") * 9
 
-fx.scene { background = "#080712", camera = { position = vec3(30, 21, 40), target = vec3(-2, 4, -20) } }
+fx.scene { background = "#080712", camera = { position = vec3(31, 15, 26), target = vec3(-4, 6, -20) } }
 
-fx.object { name = "floor", mesh = mesh.cylinder(), position = vec3(0, -0.5, -20), scale = vec3(110, 1, 110), color = "#17162b" }
-local boss = fx.object { name = "boss", mesh = mesh.octahedron(), position = vec3(0, 5, -50), scale = vec3(7, 10, 7), color = "#b070ff" }
-local player = fx.object { name = "player", mesh = mesh.cone(), position = vec3(8, 0, 0), scale = vec3(6, 12, 6), color = "#ffe2a0" }
+local function piece(name, form, position, scale, color)
+  return fx.object { name = name, mesh = form, position = position, scale = scale, color = color }
+end
+piece("floor", mesh.cylinder(), vec3(0, -3.5, 0), vec3(124, 7, 124), "#15132a")
+local boss = piece("boss", mesh.octahedron(), vec3(0, 5, -50), vec3(7, 10, 7), "#b070ff")
+-- Its lower half is in the floor, which puts its position at its feet.
+local player = piece("player", mesh.octahedron(), vec3(8, 0, 0), vec3(4, 13, 4), "#ffe2a0")
+
+local lamps = fx.emitter { name = "lamps", blend = "add", init = { lifetime = math.huge, size = 0.6 } }
+for radius = 12, 60, 12 do
+  for i = 1, radius * 5 do
+    local around = quat.axis_angle(UP, 2 * math.pi * i / (radius * 5))
+    lamps:emit(1, { position = around * vec3(radius, 0.3, 0), color = "#7a5cff" })
+  end
+end
 
 local sparks = fx.emitter {
   name = "sparks",
   blend = "add",
-  init = { lifetime = { 0.3, 0.9 }, size = { 0.3, 0.9 }, shape.sphere { radius = 1, speed = { 1, 4 } } },
+  init = { lifetime = { 0.3, 0.9 }, size = { 0.2, 0.7 }, shape.sphere { radius = 1, speed = { 1, 4 } } },
   target = { size = 0 },
 }
 
@@ -55,6 +67,7 @@ end
 local function hunt(p, dt)
   if p.leg == 1 then return end
   look_for_player(p, 0.5)
+  dt = math.min(dt, p.age) -- it may have been released partway through this step
   p.velocity = p.velocity + p.rotation * vec3(0, 0, params.blue_thrust * dt)
   if p.velocity:length() > params.blue_limit then p.velocity = p.velocity * 0.3 end
   if p.sees then

@@ -3,7 +3,7 @@
 local params = fx.params {
   resolution = { 10, min = 2, max = 256, step = 1, doc = "Vertices along each edge of the cube" },
   wireframe = { false, doc = "Show the triangles" },
-  terrain = { 0.07, min = 0, max = 0.2, doc = "The height of the mountains, as a share of the radius" },
+  terrain = { 0.045, min = 0, max = 0.2, doc = "The height of the mountains, as a share of the radius" },
   winds = { 1500, min = 0, max = 10000, step = 1, doc = "How many currents are in the air" },
 }
 
@@ -24,7 +24,7 @@ local planet = fx.object {
   name = "planet",
   mesh = mesh.cube_sphere(params.resolution, params.terrain ~= 0 and ground or 1),
   scale = RADIUS,
-  color = "#6fae5a",
+  color = "#5f9a52",
   wireframe = params.wireframe,
 }
 
@@ -32,7 +32,7 @@ fx.object {
   name = "ocean",
   mesh = mesh.cube_sphere(32),
   scale = RADIUS,
-  color = "#1559a8",
+  color = "#0f4690",
   visible = params.terrain ~= 0 and not params.wireframe,
 }
 
@@ -47,7 +47,13 @@ fx.emitter {
   trail = { seconds = 1.2, width = 0.025 },
   init = { lifetime = 5, size = 0.07, color = "#d8f0ff", shape.sphere { radius = 0 } },
   process = {
-    flow.sphere { radius = RADIUS * (1.04 + params.terrain), birth_duration = 0.01, frequency = 0.35, speed = 0.8, time_scale = 0.25 },
+    flow.sphere {
+      radius = RADIUS * (1.02 + 1.4 * math.abs(params.terrain)),
+      birth_duration = 0.01,
+      frequency = 0.35,
+      speed = 0.8,
+      time_scale = 0.25,
+    },
     over_life { alpha = curve { { 0.25, 0 }, { 0.4, 0.7 }, { 0.8, 0.7 }, { 1, 0 } } },
   },
 }
@@ -56,12 +62,18 @@ fx.emitter {
   name = "atmosphere",
   bursts = { { time = 0, count = 1 } },
   blend = "add",
-  init = { lifetime = math.huge, size = RADIUS * 3.6, color = rgb("#3d8bff") * 5 },
+  init = { lifetime = math.huge, size = RADIUS * 3.5, color = rgb("#3d8bff") * 4 },
+  process = function(p) p.alpha = params.wireframe and 0.03 or 1 end,
 }
 
 fx.emitter {
   name = "stars",
   bursts = { { time = 0, count = 6000 } },
   blend = "add",
-  init = { lifetime = math.huge, size = { 0.1, 0.4 }, color = { "#9db8ff", "#ffe6c0" }, shape.sphere { radius = 60, surface = true } },
+  init = {
+    lifetime = math.huge,
+    size = { 0.1, 0.4 },
+    color = { "#9db8ff", "#ffe6c0" },
+    shape.sphere { radius = 60, surface = true },
+  },
 }

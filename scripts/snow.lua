@@ -7,7 +7,7 @@ local params = fx.params {
   spread = { 0.5, min = 0, max = 1, doc = "0 is a line, 1 a whole hemisphere" },
 }
 
-fx.scene { background = "#0b1630", camera = { position = vec3(0, 0.6, 9), target = vec3(0, 0.6, 0) } }
+fx.scene { background = "#060c1e", camera = { position = vec3(0, 0.6, 9), target = vec3(0, 0.6, 0) } }
 
 -- Six arms, each a long sliver with three pairs of barbs.
 local function snowflake(radius)
@@ -34,8 +34,15 @@ local function snowflake(radius)
 end
 
 fx.emitter {
+  name = "moonlight",
+  bursts = { { time = 0, count = 1 } },
+  blend = "add",
+  init = { lifetime = math.huge, position = vec3(0, 5, -4), size = 30, color = rgb("#3f74c8") * 0.35 },
+}
+
+fx.emitter {
   name = "snow",
-  position = vec3(0, 4.4, 0),
+  position = vec3(0, 4, 0),
   rotation = quat.euler(math.pi / 2, 0, 0), -- its forward points down
   rate = 1 / math.max(params.interval, 1e-4),
   mesh = snowflake(0.5),
@@ -53,7 +60,7 @@ fx.emitter {
     p.rotation = quat.euler(random.between(-0.6, 0.6), random.between(-0.6, 0.6), random.between(0, math.pi))
     p.lifetime = params.lifetime
     p.size = random.between(0.35, 0.85)
-    p.color = rgb("#bfe0ff") * 1.5
+    p.color = rgb("#bfe0ff") * 2
   end,
 
   process = function(p)

@@ -17,7 +17,7 @@ local params = fx.params {
   trail = { 0, min = 0, max = 3, doc = "Seconds of ribbon behind each particle" },
 }
 
-fx.scene { background = "#070a14", camera = { position = vec3(0, 3.5, 15), target = vec3(0, 0, 0) } }
+fx.scene { background = "#070a14", camera = { position = vec3(0, 3.3, 14.3), target = vec3(0, 0, 0) } }
 
 -- The more there are, the smaller each is drawn.
 local size = math.min(0.4, 7 / math.sqrt(math.max(params.count, 1)))
@@ -33,15 +33,15 @@ end
 fx.emitter {
   name = "flow",
   capacity = params.count,
-  rate = math.max(params.count / params.lifetime, 0.1),
+  rate = math.max(params.count / math.max(params.lifetime, 0.01), 0.1),
   trail = params.trail > 0 and { seconds = params.trail, width = size / 4 } or nil,
 
   kinds = {
-    solid("cube", "#ff6b6b"),
-    solid("sphere", "#ffd166"),
-    solid("cone", "#2ee6b0"),
-    solid("torus", "#4cb8ff"),
-    solid("octahedron", "#b892ff"),
+    solid("cube", "#3d8bff"),
+    solid("sphere", "#ffc857"),
+    solid("cone", "#ff5fa2"),
+    solid("torus", "#4fe8ff"),
+    solid("octahedron", "#a77bff"),
   },
 
   init = function(p)
