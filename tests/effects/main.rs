@@ -1,0 +1,20 @@
+//! The shipped effects keep their published figures, and the library of behaviours keeps to the
+//! physics that it stands for, at any `hz`, compiled or interpreted.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod harness;
+
+mod arguments;
+mod colliders;
+mod compiling;
+mod cup;
+mod curves;
+mod forces;
+mod gallery;
+mod magic_balls;
+mod planet;
+mod shapes;
+mod snow;
+mod spawning;
+mod sphere_flow;
