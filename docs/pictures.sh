@@ -12,7 +12,7 @@ picture() {
   [[ $wanted == "  " || $wanted == *" $name "* ]] || return 0
   local ennead=(cargo run --release --quiet --)
   [[ -z ${ENNEAD:-} ]] || ennead=("$ENNEAD")
-  "${ennead[@]}" render "scripts/$name.lua" --time "$time" --size 800x450 \
+  "${ennead[@]}" render "scripts/$name.lua" --time "$time" --size "${size:-800x450}" \
     --out "docs/images/$name.png" "${@/#/--set=}"
   echo "docs/images/$name.png"
 }
@@ -27,6 +27,6 @@ picture campfire 0
 picture galaxy 0.1
 picture nebula 7
 picture rain 0
-picture bullets 1
+size=720x405 picture bullets 1 # its fine detail makes a large file
 picture morph 2.25
 picture lorenz 0

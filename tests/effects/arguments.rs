@@ -31,7 +31,7 @@ fn a_wrong_argument_is_refused_at_the_callers_line() {
         ("over_life { curve { 1 } }", &["named curves"]),
     ] {
         let script = format!("fx.emitter {{}}\n\nlocal hook = {call}\n");
-        let fault = Effect::load(Source::text("main.lua", &script), USUAL.options()).err().expect(call);
+        let fault = Effect::load(Source::text("main.lua", &script), USUAL.options()).expect_err(call);
         assert_eq!((fault.file(), fault.line()), (Some("main.lua"), Some(3)), "{fault}");
         assert!(words.iter().all(|word| fault.message().contains(word)), "{call}: {fault}");
     }
