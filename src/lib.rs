@@ -2,6 +2,8 @@
 //!
 #![doc = include_str!("../docs/embedding.md")]
 #![warn(missing_docs)]
+// Looks, trails and the transport controls are read only by what draws them.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 mod assets;
 #[doc(hidden)]

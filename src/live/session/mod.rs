@@ -4,9 +4,6 @@
 //! happens next. Steps run on a stepper thread and each load on a thread of its own, so either can
 //! be cancelled, or left behind if it cannot be interrupted.
 
-// Without the viewer, only `sim --watch` drives a session, and it needs few of the controls.
-#![cfg_attr(not(feature = "viewer"), allow(dead_code))]
-
 mod conductor;
 mod loading;
 mod playing;
