@@ -1,5 +1,7 @@
 //! A triangle mesh, and points drawn evenly from its surface.
 
+use std::sync::OnceLock;
+
 use glam::{DVec3, Vec3};
 
 use crate::error::{Fault, FaultKind, Result};
@@ -14,7 +16,8 @@ const TRIANGLE_BYTES: usize = 20;
 #[derive(Debug)]
 pub(crate) struct Mesh {
     geometry: Geometry,
-    areas: AreaTable,
+    /// Built on the first sample, since most meshes are only drawn. Its memory is claimed from the start.
+    areas: OnceLock<AreaTable>,
     #[cfg(feature = "viewer")]
     reach: f32,
     _lease: Lease,
@@ -44,7 +47,7 @@ impl Mesh {
 
     pub(super) fn from_geometry(geometry: Geometry, lease: Lease) -> Mesh {
         Mesh {
-            areas: AreaTable::new(&geometry),
+            areas: OnceLock::new(),
             #[cfg(feature = "viewer")]
             reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
             geometry,
@@ -82,7 +85,8 @@ impl Mesh {
 
     /// A point of the surface, uniform by area, and its unit normal, from three draws in [0, 1).
     pub fn sample(&self, u: [f32; 3]) -> (Vec3, Vec3) {
-        let corners = self.triangles()[self.areas.pick(u[0])].map(|index| index as usize);
+        let areas = self.areas.get_or_init(|| AreaTable::new(&self.geometry));
+        let corners = self.triangles()[areas.pick(u[0])].map(|index| index as usize);
         // Folding the unit square along its diagonal keeps the density even.
         let (s, t) = if u[1] + u[2] > 1.0 { (1.0 - u[1], 1.0 - u[2]) } else { (u[1], u[2]) };
         let mix = |[a, b, c]: [Vec3; 3]| a + (b - a) * s + (c - a) * t;
@@ -236,9 +240,10 @@ mod tests {
     #[test]
     fn the_table_picks_what_a_plain_search_would() {
         let mesh = Mesh::primitive(crate::assets::Primitive::Sphere, &Budget::new(1)).unwrap();
-        let shares = &mesh.areas.shares;
+        let areas = AreaTable::new(&mesh.geometry);
+        let shares = &areas.shares;
         for u in (0..10_000).map(|i| i as f32 / 10_000.0).chain(shares.iter().copied().filter(|&s| s < 1.0)) {
-            assert_eq!(mesh.areas.pick(u), shares.partition_point(|&share| share <= u), "{u}");
+            assert_eq!(areas.pick(u), shares.partition_point(|&share| share <= u), "{u}");
         }
     }
 
