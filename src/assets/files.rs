@@ -10,6 +10,8 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::limits::MIB;
 
 pub(crate) const MAX_SCRIPT_BYTES: usize = 4 * MIB;
+/// Paths asked for, missing ones too, since each is remembered and watched.
+const MAX_PATHS: usize = 10_000;
 
 type Contents = std::result::Result<Arc<Vec<u8>>, (FaultKind, String)>;
 
@@ -23,6 +25,8 @@ struct Record {
 #[derive(Clone)]
 pub(crate) struct Files {
     main: PathBuf,
+    /// The folder of the main script or, if that is a link, of what it leads to.
+    folder: PathBuf,
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
     records: Arc<Mutex<BTreeMap<PathBuf, Record>>>,
@@ -30,7 +34,10 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn on_disk(main: impl Into<PathBuf>) -> Self {
-        Self { main: main.into(), text: None, records: Arc::default() }
+        let main: PathBuf = main.into();
+        let target = main.is_symlink().then(|| main.canonicalize().ok()).flatten();
+        let folder = target.as_ref().unwrap_or(&main).parent().unwrap_or(Path::new("")).to_owned();
+        Self { main, folder, text: None, records: Arc::default() }
     }
 
     /// A script held in memory. `name` stands for its path, in errors and for finding other files.
@@ -40,7 +47,7 @@ impl Files {
 
     /// The same main script, with nothing read yet.
     pub fn afresh(&self) -> Self {
-        Self { records: Arc::default(), ..self.clone() }
+        Self { text: self.text.clone(), ..Self::on_disk(&self.main) }
     }
 
     pub fn main_path(&self) -> &Path {
@@ -49,7 +56,7 @@ impl Files {
 
     /// Where a path written in the script leads: it is relative to the main script's folder.
     pub fn resolve(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.main.parent().unwrap_or(Path::new("")).join(relative)
+        self.folder.join(relative)
     }
 
     /// Reads a regular file of at most `limit` bytes. A failure's message names the path.
@@ -60,6 +67,9 @@ impl Files {
             _ => {
                 let known = self.records().get(path).map(|record| record.contents.clone());
                 known.unwrap_or_else(|| {
+                    if self.records().len() == MAX_PATHS {
+                        return Err((FaultKind::Limit, format!("too many files: the limit is {MAX_PATHS}")));
+                    }
                     let contents = read_from_disk(path, limit);
                     let record = Record { limit, contents: contents.clone() };
                     self.records().insert(path.to_owned(), record);

@@ -1,9 +1,11 @@
 //! Between Lua's errors and [`Fault`]s.
 
+use std::sync::Arc;
+
 use mlua::Value;
 
 use super::host::Host;
-use super::source::BUILT_IN;
+use super::source::Source;
 use crate::error::{Fault, FaultKind};
 
 /// Luau's words when an allocation fails.
@@ -18,8 +20,11 @@ impl From<Fault> for mlua::Error {
 impl From<mlua::Error> for Fault {
     fn from(error: mlua::Error) -> Self {
         match error {
-            mlua::Error::CallbackError { cause, .. } => Fault::from((*cause).clone()),
-            mlua::Error::MemoryError(_) => Fault::script(NO_MEMORY),
+            mlua::Error::CallbackError { cause, .. } | mlua::Error::BadArgument { cause, .. } => {
+                Fault::from((*cause).clone())
+            }
+            // The stack on which `mlua` keeps what Rust holds is part of Lua's memory.
+            mlua::Error::MemoryError(_) | mlua::Error::StackError => Fault::script(NO_MEMORY),
             mlua::Error::RuntimeError(text) => {
                 Fault::script(text.split("\nstack traceback:").next().unwrap_or(""))
             }
@@ -47,21 +52,27 @@ pub(super) fn fault_from(host: &Host, cause: &Value, raised: Option<Fault>) -> F
     if fault.file().is_some() || fault.kind() != FaultKind::Script {
         return fault;
     }
-    let text = fault.message();
-    // Lua puts "chunk:line: " before its messages, and a path may hold colons of its own.
-    let prefixed = text.match_indices(": ").find_map(|(end, _)| {
-        let (chunk, line) = text[..end].rsplit_once(':')?;
-        Some((host.source(chunk)?, line.parse().ok()?, &text[end + 2..]))
-    });
-    match prefixed {
-        Some((source, _, message)) if source.name.starts_with(BUILT_IN) => explain(host, message),
-        Some((source, line, message)) => explain(host, message).at(&source.name, Some(line)),
-        None => explain(host, text),
+    // Lua puts "chunk:line: " before its messages, and again each time that one is raised anew.
+    let (mut text, mut place) = (fault.message(), None);
+    while let Some((source, line, rest)) = split_place(host, text) {
+        text = rest;
+        place = if source.is_built_in() { place } else { Some((source, line)) };
     }
+    place.into_iter().fold(Fault::script(text), |fault, (source, line)| fault.at(&source.name, Some(line)))
 }
 
-fn explain(host: &Host, message: &str) -> Fault {
-    match message {
+fn split_place<'a>(host: &Host, text: &'a str) -> Option<(Arc<Source>, u32, &'a str)> {
+    // A path may hold colons of its own.
+    text.match_indices(": ").find_map(|(end, _)| {
+        let (chunk, line) = text[..end].rsplit_once(':')?;
+        Some((host.source(chunk)?, line.parse().ok()?, &text[end + 2..]))
+    })
+}
+
+/// Rewords those of Luau's messages that do not say what to do.
+pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
+    let message = fault.message();
+    let explained = match message {
         NO_MEMORY => {
             let limit = host.options.limits.memory_mib;
             Fault::new(
@@ -72,6 +83,15 @@ fn explain(host: &Host, message: &str) -> Fault {
         "attempt to modify a readonly table" => {
             Fault::script(format!("{message} (fx, fx.input, parameters and kinds can be read but not set)"))
         }
-        _ => Fault::script(message),
-    }
+        // Luau says the last when there is no stack left even for the handler of an error.
+        "stack overflow" | "C stack overflow" | "error in error handling" => Fault::new(
+            FaultKind::Limit,
+            "stack overflow: calls nest too deeply; does a function call itself without end?",
+        ),
+        "attempt to yield across metamethod/C-call boundary" => Fault::script(format!(
+            "{message} (only a timeline can pause, and not inside a sort, a gsub or a metamethod)"
+        )),
+        _ => return fault,
+    };
+    fault.file().into_iter().fold(explained, |explained, file| explained.at(file, fault.line()))
 }

@@ -1,10 +1,11 @@
 //! What a script's Rust functions share, and the one way in which Rust calls Lua.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, IntoLuaMulti, Lua, Value};
+use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ use super::api::{Assets, Events, Objects, Parameters};
 use super::declare::Declarations;
 use super::raw::{self, Phase, Running};
 use super::source::Source;
-use super::{Engine, errors};
+use super::{Engine, errors, hints};
 use crate::assets::Files;
 use crate::effect::{Needs, Place, Scene};
 use crate::error::{Fault, Result};
@@ -26,6 +27,8 @@ use crate::sim::{Controls, lock};
 pub(super) struct Prelude {
     pub protect: Function,
     pub each_particle: Function,
+    pub end_loading: Function,
+    pub globals: Table,
 }
 
 #[derive(Default)]
@@ -35,6 +38,8 @@ pub(super) struct State {
     pub assets: Assets,
     pub declarations: Declarations,
     pub events: Events,
+    /// By the text that stands for each in Lua, since a path need not be text.
+    pub modules: FxHashMap<String, PathBuf>,
     pub objects: Objects,
     pub parameters: Parameters,
 }
@@ -176,10 +181,19 @@ impl Host {
         Err(place.iter().fold(fault, |fault, place| place.blame(fault)))
     }
 
-    /// Completes a fault on its way out, with a file and the text of its line.
+    /// Completes a fault on its way out, with a file, the text of its line and any name that is missing.
     pub fn finish(&self, fault: Fault) -> Fault {
-        let fault = fault.at(&self.files.main_path().display().to_string(), None);
-        let line = fault.file().and_then(|file| self.source_named(file)?.line(fault.line()?));
-        if line.is_some() { fault.with_source_line(line) } else { fault }
+        let fault = errors::explain(self, fault).at(&self.files.main_path().display().to_string(), None);
+        let Some((source, line)) = fault.file().and_then(|file| self.source_named(file)).zip(fault.line())
+        else {
+            return fault;
+        };
+        let hint = (self.prelude.get())
+            .and_then(|prelude| hints::missing_name(&source, &prelude.globals, line, fault.message()));
+        let fault = match hint {
+            Some(hint) => Fault::script(format!("{} ({hint})", fault.message())).at(&source.name, Some(line)),
+            None => fault,
+        };
+        fault.with_source_line(source.line(line))
     }
 }

@@ -9,6 +9,7 @@ mod api;
 mod compile;
 mod declare;
 mod errors;
+mod hints;
 mod hooks;
 mod host;
 mod raw;
@@ -61,15 +62,16 @@ impl Script {
         }
         let host = Arc::new(Host::new(files, options, time, cancel));
         host.state().parameters.settings = settings.to_vec();
-        Script::run_top_level(&host, time).map_err(|fault| host.finish(fault))
+        let (lua, builtins) = sandbox::new_state(&host).map_err(|fault| host.finish(fault))?;
+        Script::run_top_level(&lua, &host, time).map_err(|fault| host.finish(fault))?;
+        Ok(Script { hooks: Some(Hooks::new(&lua, &host, builtins)), lua, host })
     }
 
-    fn run_top_level(host: &Arc<Host>, time: f64) -> Result<Script> {
-        let (lua, builtins) = sandbox::new_state(host)?;
-        let main = sandbox::load_file(&lua, host, host.files.main_path())?;
+    fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<()> {
+        let main = sandbox::load_file(lua, host, host.files.main_path())?;
         host.call(&mut host.running(Phase::Load, time, &mut host.generator("top level", 0)), &main, ())?;
-        api::finish_parameters(&lua, host)?;
-        declare::resolve_spawns(&lua, host)?;
+        api::finish_parameters(lua, host)?;
+        declare::resolve_spawns(lua, host)?;
         if lock(&host.controls).emitters.is_empty() && host.state().objects.is_empty() {
             let fault =
                 Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
@@ -78,7 +80,7 @@ impl Script {
         if let Some(hz) = host.options.hz {
             host.state().scene.hz = hz;
         }
-        Ok(Script { hooks: Some(Hooks::new(&lua, host, builtins)), lua, host: host.clone() })
+        Ok(())
     }
 
     /// The scene, with `Options::hz` applied.

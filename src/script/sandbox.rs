@@ -59,7 +59,12 @@ pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
     let mut sources = SOURCES.clone()?.into_iter();
     let prelude: Table = host.load(&lua, sources.next().expect("the prelude is listed"))?.call(&helpers)?;
     host.prelude
-        .set(Prelude { protect: prelude.get("protect")?, each_particle: prelude.get("each_particle")? })
+        .set(Prelude {
+            protect: prelude.get("protect")?,
+            each_particle: prelude.get("each_particle")?,
+            end_loading: prelude.get("end_loading")?,
+            globals: globals.clone(),
+        })
         .ok();
     for source in sources {
         host.load(&lua, source)?.call::<()>(&helpers)?;
@@ -76,9 +81,25 @@ pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
             strict(&lua, &table, format!("{name} function"))?;
         }
     }
+    note_makers(host, &globals)?;
     globals.get::<Table>("fx")?.set_readonly(true);
     lua.set_memory_limit(host.options.limits.memory_mib.saturating_mul(MIB).clamp(1, isize::MAX as usize))?;
     Ok((lua, builtins))
+}
+
+fn note_makers(host: &Host, globals: &Table) -> mlua::Result<()> {
+    let makers = &mut host.state().declarations.makers;
+    let mut note = |make: Function, name| makers.insert(make.to_pointer() as usize, (make, name));
+    for name in ["over_life", "spawn"] {
+        note(globals.get(name)?, name.to_owned());
+    }
+    for table in BEHAVIOURS.into_iter().chain(["flow"]) {
+        for pair in globals.get::<Table>(table)?.pairs::<String, Function>() {
+            let (name, make) = pair?;
+            note(make, format!("{table}.{name}"));
+        }
+    }
+    Ok(())
 }
 
 /// The Rust halves of the functions in `lua/`.
@@ -115,6 +136,7 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
     function(lua, &helpers, "unknown_name", |_, _, (what, name, known): (String, String, Vec<String>)| {
         Ok(unknown_name(&what, &name, known))
     })?;
+    function(lua, &helpers, "reveal", |_, host, value: Value| api::reveal(host, &value))?;
     function(lua, &helpers, "keep_previous", |_, host, ()| {
         Arc::make_mut(&mut host.state().needs).previous = true;
         Ok(())
@@ -124,9 +146,15 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
         Ok(())
     })?;
     function(lua, &helpers, "find_module", |lua, host, name: Value| {
-        Ok(find_module(lua, host, &api::text("the name given to require", &name)?)?.display().to_string())
+        let path = find_module(lua, host, &api::text("the name given to require", &name)?)?;
+        let shown = path.display().to_string();
+        host.state().modules.insert(shown.clone(), path);
+        Ok(shown)
     })?;
-    function(lua, &helpers, "load_module", |lua, host, path: String| load_file(lua, host, Path::new(&path)))?;
+    function(lua, &helpers, "load_module", |lua, host, shown: String| {
+        let path = host.state().modules[&shown].clone();
+        load_file(lua, host, &path)
+    })?;
     Ok(helpers)
 }
 
@@ -135,14 +163,11 @@ pub(super) fn load_file(lua: &Lua, host: &Host, path: &Path) -> Result<Function>
 }
 
 fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
-    let bare = name
-        .strip_suffix(".lua")
-        .or_else(|| name.strip_suffix(".luau"))
-        .filter(|_| name.contains('/'))
-        .unwrap_or(name);
+    let bare = name.strip_suffix(".lua").or_else(|| name.strip_suffix(".luau")).unwrap_or(name);
     let base = if name.starts_with("./") || name.starts_with("../") {
         let caller = host.source_named(&host.caller(lua).file).map(|source| source.path.clone());
-        caller.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(bare)
+        let module = caller.filter(|path| path != host.files.main_path());
+        module.map_or_else(|| host.files.resolve(bare), |module| module.with_file_name(bare))
     } else {
         host.files.resolve(bare.replace('.', "/").trim_start_matches('/'))
     };
@@ -156,7 +181,7 @@ fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
         path
     });
     let candidates = [".lua", ".luau", "/init.lua", "/init.luau", ".LUA"]
-        .map(|ending| PathBuf::from(format!("{}{ending}", base.display())));
+        .map(|ending| PathBuf::from([base.as_os_str(), ending.as_ref()].join("".as_ref())));
     for path in &candidates {
         match host.files.read(path, MAX_SCRIPT_BYTES) {
             Err(fault) if fault.kind() == FaultKind::File => {}

@@ -1,5 +1,6 @@
 //! One Lua file, from the bytes that were saved to bytecode and a syntax tree.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -50,6 +51,8 @@ impl Source {
             );
             return Err(fault.at(&name, Some(text[..at].matches('\n').count() as u32 + 1)));
         }
+        // DOS tools end a file with this mark.
+        text.truncate(text.trim_end_matches('\u{1a}').len());
         if text.starts_with("#!") {
             text.replace_range(..2, "--");
         }
@@ -107,10 +110,7 @@ impl Source {
     pub fn fields_near(&self, line: u32, names: &[String]) -> &[(Arc<str>, u32)] {
         let tables = self.tree.iter().flat_map(|tree| &tree.tables).filter(|table| {
             table.keys.len() == names.len()
-                && table
-                    .keys
-                    .iter()
-                    .all(|key| names.binary_search_by(|name| name.as_str().cmp(&key.0)).is_ok())
+                && table.keys.iter().map(|key| &*key.0).collect::<BTreeSet<_>>().into_iter().eq(names)
         });
         tables
             .min_by_key(|table| (table.line < line, table.line.abs_diff(line)))

@@ -179,6 +179,14 @@ impl EmitterState {
         self.counts.skipped = self.counts.skipped.saturating_add(count);
     }
 
+    /// Counts births that a `clear` overtook within their step.
+    pub(super) fn end_unseen(&mut self, count: u64) {
+        let count = count.min((1u64 << 52).saturating_sub(self.births));
+        self.births += count;
+        self.counts.born += count;
+        self.counts.ended += count;
+    }
+
     fn sort_into_kinds(
         &mut self,
         staged: &mut Pool,

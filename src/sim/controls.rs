@@ -41,6 +41,8 @@ pub(crate) struct Control {
     pub(super) rate_changes: Vec<(f64, f64)>,
     /// Since the last births: where each teleport left from and came to.
     pub(super) jumps: Vec<(f64, Pose, Pose)>,
+    /// Since the last births: the moment of the last `clear`, and the queued births that went.
+    pub(super) cleared: Option<(f64, u64)>,
     /// Births that the particle limit turned away, not yet counted as skipped.
     pub(super) turned_away: u64,
 }
@@ -90,6 +92,7 @@ impl Controls {
             rate,
             rate_changes: Vec::new(),
             jumps: Vec::new(),
+            cleared: None,
             turned_away: 0,
         });
     }
@@ -157,8 +160,17 @@ impl Controls {
         self.population = (self.population + alive).saturating_sub(before);
     }
 
+    /// Cancels an emitter's births up to this moment, which a shorter step would have made by now.
+    pub fn clear_births(&mut self, emitter: usize) {
+        let queued = self.timed.runs.iter().chain(&self.late.runs);
+        let dropped: u64 = queued.filter(|run| run.emitter as usize == emitter).map(|run| run.count).sum();
+        let cleared = &mut self.emitters[emitter].cleared;
+        *cleared = Some((self.moment, dropped + cleared.map_or(0, |cleared| cleared.1)));
+        self.unqueue(|queued| queued == emitter);
+    }
+
     /// Forgets the births queued for the emitters that `dropped` picks.
-    pub fn unqueue(&mut self, dropped: impl Fn(usize) -> bool) {
+    pub(super) fn unqueue(&mut self, dropped: impl Fn(usize) -> bool) {
         self.timed.runs.retain(|run| !dropped(run.emitter as usize));
         self.late.runs.retain(|run| !dropped(run.emitter as usize));
         self.recount();

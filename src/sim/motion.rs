@@ -2,7 +2,7 @@
 //! Each is written for what its pool holds, so that a pool which never spins pays nothing for spin.
 
 use super::formulas;
-use crate::kernel::{Builder, Function, Var};
+use crate::kernel::{Builder, Compare, Function, Var};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeId, Column, Pool, Schema};
 
@@ -86,7 +86,13 @@ pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Optio
         let (aimed, by_kind) = (b.nonzero(aim), b.equals(aim, 2.0));
         let t = b.select(by_kind, eased[1], eased[0]);
         let (start, target) = (b.load_all(slot.start()), b.load_all(slot.target()));
-        let value = formulas::between(b, slot.ty, &start, &target, t);
+        let mut value = formulas::between(b, slot.ty, &start, &target, t);
+        if attribute == AttributeId::LIFETIME {
+            // There is no point part of the way to or from an endless lifetime.
+            let is_number = b.compare(Compare::Equal, value[0], value[0]);
+            let present = b.load(slot.first());
+            value[0] = b.select(is_number, value[0], present);
+        }
         b.store_all(slot.value(), &value, aimed);
     }
 }

@@ -41,6 +41,18 @@ impl Series {
     }
 }
 
+/// Drops the births that come before `moment`, and counts them. A burst at that moment stays.
+pub(super) fn drop_until(series: &mut Vec<Series>, moment: f64, now: Now) -> u64 {
+    let (rest, slack, mut dropped) = (now.time - moment, f64::from(now.leg_slack()), 0_u64);
+    series.retain_mut(|series| {
+        if series.rest() >= rest + if series.spacing == 0.0 { slack } else { -slack } {
+            dropped = dropped.saturating_add(series.take(0, rest).0.count);
+        }
+        series.count > 0
+    });
+    dropped
+}
+
 #[derive(Clone)]
 pub(super) struct Schedule {
     /// When the emitter came to be, from which `bursts` and `duration` count.
@@ -63,6 +75,7 @@ impl Schedule {
         // The top level only sets the emitter up.
         control.jumps.clear();
         control.rate_changes.clear();
+        control.cleared = None;
         let rate = (control.rate(), time, 0.0, 0.0);
         Schedule {
             origin: time,

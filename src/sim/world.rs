@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::machine::Machine;
 use super::plan::FieldPrograms;
 use super::queue::{Queue, Run};
-use super::schedule::Series;
+use super::schedule::{Series, drop_until};
 use super::{Call, Clock, Controls, EmitterState, NanReport, Now, Scripts, lock};
 use crate::effect::{Hook, Needs};
 use crate::error::Result;
@@ -284,32 +284,34 @@ fn merge_scheduled(
     let series = &mut turn.lists.series;
     series.clear();
     emitter.schedule.advance(&mut controls.emitters[emitter.index], turn.now, series);
+    if let Some((moment, queued)) = controls.emitters[emitter.index].cleared.take() {
+        let room = emitter.spec.limit.saturating_sub(emitter.births + queued);
+        emitter.end_unseen(queued.saturating_add(drop_until(series, moment, turn.now).min(room)));
+    }
     let (mut asked, mut births) = (&queue.runs[asked], emitter.births);
+    // The next to give birth is last and, of equals, the one listed first.
+    series.reverse();
+    series.sort_by(|a, b| a.rest().total_cmp(&b.rest()));
     // Two dense series would take turns for ever, so past a point each is taken whole.
     let mut turns_left = 256_u32;
-    while births < emitter.spec.limit && !series.is_empty() {
-        let earliest = (0..series.len())
-            .rev()
-            .max_by(|&a, &b| series[a].rest().total_cmp(&series[b].rest()))
-            .unwrap_or(0);
-        let slack = f64::from(turn.now.leg_slack());
+    while births < emitter.spec.limit
+        && let [others @ .., earliest] = &mut series[..]
+    {
         if let [run, later @ ..] = asked
-            && f64::from(run.start.rest) > series[earliest].rest() + slack
+            && f64::from(run.start.rest) > earliest.rest() + f64::from(turn.now.leg_slack())
         {
             births = births.saturating_add(run.count);
             runs.push(run.clone());
             asked = later;
             continue;
         }
-        let others =
-            series.iter().enumerate().filter(|(at, _)| *at != earliest).map(|(_, series)| series.rest());
-        let next =
-            others.chain(asked.first().map(|run| run.start.rest.into())).fold(f64::NEG_INFINITY, f64::max);
+        let rivals =
+            others.last().map(Series::rest).into_iter().chain(asked.first().map(|run| run.start.rest.into()));
         turns_left = turns_left.saturating_sub(1);
-        let (mut run, sweep) =
-            series[earliest].take(emitter.index, if turns_left > 0 { next } else { f64::NEG_INFINITY });
-        if series[earliest].count == 0 {
-            series.remove(earliest);
+        let next = rivals.filter(|_| turns_left > 0).fold(f64::NEG_INFINITY, f64::max);
+        let (mut run, sweep) = earliest.take(emitter.index, next);
+        if let Some(left) = series.pop().filter(|left| left.count > 0) {
+            series.insert(series.partition_point(|other| other.rest() <= left.rest()), left);
         }
         run.count = run.count.min(emitter.spec.limit - births);
         run.sweep = Some(queue.sweeps.len() as u32);

@@ -72,6 +72,7 @@ fn this(value: &Value, method: &str) -> Result<usize> {
 
 fn emit(lua: &Lua, host: &Host, (emitter, births, values): (Value, Value, Value)) -> Result<()> {
     let (emitter, births) = (this(&emitter, "emit")?, count("the count given to emit", &births)?);
+    super::reveal(host, &values)?;
     let origin = with_running(|running| running.cursor.as_ref().map(raw::Cursor::origin)).flatten();
     let mut controls = lock(&host.controls);
     let given = raw::read_given(lua, &values, &controls.emitters[emitter].spec)?;
@@ -106,7 +107,7 @@ fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
         engine.world.clear(emitter);
         Ok(())
     })?;
-    lock(&host.controls).unqueue(|queued| queued == emitter);
+    lock(&host.controls).clear_births(emitter);
     Ok(())
 }
 

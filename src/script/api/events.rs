@@ -8,8 +8,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use super::parameters::{set_frozen, to_lua};
-use super::{amount, function, key_name, phase, strict, text, vector_value, wrong};
-use crate::effect::{self, Camera};
+use super::{amount, check_limit, function, key_name, phase, strict, text, vector_value, wrong};
+use crate::effect::{self, Camera, Place};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
 use crate::script::raw::Phase;
@@ -35,6 +35,13 @@ const KEYS: [&str; 15] = [
 ];
 const INPUT: &str = "fx.input";
 const BUTTONS: &str = "buttons";
+/// Those that have not ended. Rust holds each outside the limit on Lua's memory.
+const MAX_TIMELINES: usize = 100_000;
+const MAX_HANDLERS: usize = 10_000;
+
+pub fn button_names() -> impl Iterator<Item = String> {
+    ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from))
+}
 
 struct Timeline {
     thread: Thread,
@@ -43,6 +50,15 @@ struct Timeline {
     /// When it wakes, as a sum that keeps its rounding error apart, so that waits add up exactly.
     wake: (f64, f64),
     random: Xoshiro256PlusPlus,
+    /// Where it was started, for a fault that comes while none of the script's own code runs.
+    place: Place,
+}
+
+#[derive(Clone)]
+struct Handler {
+    function: Function,
+    random: Xoshiro256PlusPlus,
+    place: Place,
 }
 
 #[derive(Default)]
@@ -52,9 +68,10 @@ pub struct Events {
     /// Those that wake at the start of the next step.
     yielded: Vec<(u64, Timeline)>,
     started: u64,
+    handler_count: usize,
     /// The timeline that is running, and the wait that it has asked for.
     current: Option<(Thread, f64)>,
-    handlers: FxHashMap<String, Vec<(Function, Xoshiro256PlusPlus)>>,
+    handlers: FxHashMap<String, Vec<Handler>>,
 }
 
 impl Events {
@@ -73,12 +90,14 @@ fn run(lua: &Lua, host: &Host, body: Value) -> Result<()> {
     let body = body.as_function().ok_or_else(|| wrong("what fx.run is given", "a function", &body))?.clone();
     let (thread, moment) = (lua.create_thread(host.prelude().protect.clone())?, lock(&host.controls).moment);
     let events = &mut host.state().events;
+    check_limit("timelines at once", events.sleeping.len() + events.yielded.len() + 1, MAX_TIMELINES)?;
     events.started += 1;
     let timeline = Timeline {
         thread,
         body: Some(body),
         wake: (moment, 0.0),
         random: host.generator("timeline", events.started),
+        place: host.caller(lua),
     };
     match phase() {
         Some(Phase::Handler | Phase::Timeline) => events.sleep(events.started, timeline),
@@ -87,12 +106,12 @@ fn run(lua: &Lua, host: &Host, body: Value) -> Result<()> {
     Ok(())
 }
 
-fn wait(lua: &Lua, host: &Host, seconds: Value) -> Result<()> {
+fn wait(_: &Lua, host: &Host, (seconds, caller): (Value, Value)) -> Result<()> {
     match (phase(), &mut host.state().events.current) {
         (Some(Phase::Hook), _) => {
             Err(Fault::script("fx.wait cannot be called inside a hook or an each; call it from a timeline"))
         }
-        (Some(Phase::Timeline), Some((thread, wait))) if *thread == lua.current_thread() => {
+        (Some(Phase::Timeline), Some((thread, wait))) if caller.as_thread() == Some(thread) => {
             amount("a wait", &seconds).map(|seconds| *wait = seconds)
         }
         _ => {
@@ -130,7 +149,8 @@ pub fn run_timelines(host: &Host, start: f64, now: Now, first_call: bool) -> Res
         host.conclude(
             &mut running,
             outcome.map(|(ok, value)| (asleep || ok.as_boolean() == Some(true), value)),
-        )?;
+        )
+        .map_err(|fault| timeline.place.blame(fault))?;
 
         let events = &mut host.state().events;
         match events.current.take().filter(|_| asleep) {
@@ -146,22 +166,32 @@ pub fn run_timelines(host: &Host, start: f64, now: Now, first_call: bool) -> Res
     }
 }
 
-fn on(_: &Lua, host: &Host, (name, handler): (Value, Value)) -> Result<()> {
+fn on(lua: &Lua, host: &Host, (name, handler): (Value, Value)) -> Result<()> {
     let name = text("an event's name", &name)?;
-    let handler = handler.as_function().ok_or_else(|| wrong("a handler", "a function", &handler))?.clone();
+    let function = handler.as_function().ok_or_else(|| wrong("a handler", "a function", &handler))?.clone();
     let mut state = host.state();
+    check_limit("handlers (each call of fx.on adds one)", state.events.handler_count + 1, MAX_HANDLERS)?;
+    state.events.handler_count += 1;
     let handlers = state.events.handlers.entry(name.clone()).or_default();
-    handlers.push((handler, host.generator(&name, handlers.len() as u64)));
+    handlers.push(Handler {
+        function,
+        random: host.generator(&name, handlers.len() as u64),
+        place: host.caller(lua),
+    });
     Ok(())
 }
 
 fn call_handlers(host: &Host, name: &str, time: f64, argument: impl Fn() -> Result<Value>) -> Result<()> {
     let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
     for at in 0..count {
-        let (handler, mut random) = host.state().events.handlers[name][at].clone();
-        host.call(&mut host.running(Phase::Handler, time, &mut random), &handler, argument()?)?;
+        let Handler { function, mut random, place } = host.state().events.handlers[name][at].clone();
+        argument()
+            .and_then(|argument| {
+                host.call(&mut host.running(Phase::Handler, time, &mut random), &function, argument)
+            })
+            .map_err(|fault| place.blame(fault))?;
         if let Some(handlers) = host.state().events.handlers.get_mut(name) {
-            handlers[at].1 = random;
+            handlers[at].random = random;
         }
     }
     Ok(())
@@ -206,10 +236,6 @@ pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> 
 }
 
 /// With `now`, a press also calls the handlers of `key` or `click`.
-pub(crate) fn button_names() -> impl Iterator<Item = String> {
-    ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from))
-}
-
 pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool, now: Option<Now>) -> Result<()> {
     host.note_change();
     lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?;
@@ -231,7 +257,7 @@ pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()
 
     let buttons = lua.create_table_from(button_names().map(|name| (name, false)))?;
     let metatable = lua.create_table()?;
-    function(lua, &metatable, "__index", move |_, _, (_, key): (Table, Value)| -> Result<()> {
+    function(lua, &metatable, "__index", |_, _, (_, key): (Table, Value)| -> Result<()> {
         Err(Fault::script(unknown_name("key", &key_name(&key), button_names())))
     })?;
     buttons.set_metatable(Some(metatable))?;

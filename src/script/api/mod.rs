@@ -15,7 +15,7 @@ pub(super) use self::emitter::EmitterHandle;
 pub(crate) use self::events::button_names;
 pub(super) use self::events::{Events, dispatch, run_timelines, set_button, set_mouse};
 pub(super) use self::objects::{ObjectHandle, Objects};
-pub(super) use self::parameters::{Parameters, finish_parameters, set_parameter};
+pub(super) use self::parameters::{Parameters, finish_parameters, reveal, set_parameter};
 pub(super) use self::read::*;
 use super::declare;
 use super::host::Host;

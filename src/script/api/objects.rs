@@ -5,12 +5,12 @@ use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, 
 
 use super::assets::primitive;
 use super::{
-    MeshHandle, POSE_FIELDS, Record, color, finite, flag, get_pose, key_name, mesh, set_pose, text,
-    vector_value,
+    MeshHandle, POSE_FIELDS, Record, check_limit, color, finite, flag, get_pose, key_name, mesh, set_pose,
+    text, vector_value,
 };
 use crate::assets::Primitive;
 use crate::effect::{Object, Pose};
-use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
 
 const FIELDS: [&str; 9] =
@@ -87,12 +87,8 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<ObjectHan
     let objects = &mut host.state().objects;
     if objects.iter().any(|other| other.name == object.name) {
         return Err(Fault::script(format!("there is already an object named '{}'", object.name)));
-    } else if index == MAX_OBJECTS {
-        return Err(Fault::new(
-            FaultKind::Limit,
-            format!("a script may have at most {MAX_OBJECTS} objects; use an emitter for more"),
-        ));
     }
+    check_limit("objects", index + 1, MAX_OBJECTS)?;
     objects.push(object);
     Ok(ObjectHandle(index))
 }

@@ -1,11 +1,11 @@
 //! `fx.params`. While the script loads, its table notes each read, because a change to such a
 //! parameter needs a reload. Afterwards it is a plain table, which compiled hooks read like any other.
 
-use mlua::{Lua, Table, Value};
+use mlua::{IntoLua, Lua, Table, Value};
 
 use super::{
-    Record, as_number, as_vector, finite, function, key_name, list, positive, require_loading, strict, table,
-    text, vector_value, wrong,
+    Record, as_number, as_vector, check_limit, finite, function, key_name, list, positive, require_loading,
+    strict, table, text, vector_value, wrong,
 };
 use crate::effect::{self, Parameter, Setting};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
@@ -14,6 +14,7 @@ use crate::script::host::Host;
 use crate::script::raw::new_rotation;
 
 const MAX_PARAMETERS: usize = 1024;
+const MAX_CHOICES: usize = 256;
 
 #[derive(Default)]
 pub struct Parameters {
@@ -64,7 +65,9 @@ fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Par
     }
     let given = if value.is_table() { details.table.raw_get(1)? } else { value.clone() };
     let choices = details.get("choices", |name, value| {
-        list(name, value)?.iter().map(|choice| text("a choice", choice)).collect::<Result<Vec<_>>>()
+        let choices = list(name, value)?;
+        check_limit("choices", choices.len(), MAX_CHOICES)?;
+        choices.iter().map(|choice| text("a choice", choice)).collect::<Result<Vec<_>>>()
     })?;
     let default = match (&given, &choices) {
         (Value::String(_), Some(_)) => effect::Value::Text(text(name, &given)?),
@@ -106,6 +109,7 @@ fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Par
 
 pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     require_loading("fx.params")?;
+    reveal(host, &fields)?;
     let record = Record { host, table: table("what fx.params is given", &fields)?, place: host.caller(lua) };
     let (names, shown) = (record.fields_in_order(), lua.create_table()?);
     if record.table.pairs::<Value, Value>().count() > names.len() {
@@ -116,12 +120,8 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
         let declared = &mut host.state().parameters.declared;
         if declared.iter().any(|declared| declared.0.name == name) {
             return Err(Fault::script(format!("parameter '{name}' is declared twice")));
-        } else if declared.len() == MAX_PARAMETERS {
-            return Err(Fault::new(
-                FaultKind::Limit,
-                format!("a script may have at most {MAX_PARAMETERS} parameters"),
-            ));
         }
+        check_limit("parameters", declared.len() + 1, MAX_PARAMETERS)?;
         declared.push((parameter, shown.clone()));
     }
     let Parameters { settings, declared } = &mut host.state().parameters;
@@ -142,13 +142,39 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
         parameter.read_at_load = true;
         to_lua(lua, &parameter.value)
     })?;
+    function(lua, &metatable, "__iter", |_, host, shown: Value| {
+        reveal(host, &shown)?;
+        Ok((host.prelude().globals.raw_get::<Value>("next")?, shown))
+    })?;
     shown.set_metatable(Some(metatable))?;
     shown.set_readonly(true);
     Ok(shown)
 }
 
+/// If the loading script is about to go through a whole table of parameters, fills that table in.
+pub fn reveal(host: &Host, value: &Value) -> Result<()> {
+    let Some(table) = value.as_table().filter(|table| table.is_readonly() && require_loading("").is_ok())
+    else {
+        return Ok(());
+    };
+    for (parameter, _) in host.state().parameters.declared.iter_mut().filter(|declared| declared.1 == *table)
+    {
+        parameter.read_at_load = true;
+        set_frozen(table, &parameter.name, Shown(&parameter.value))?;
+    }
+    Ok(())
+}
+
+struct Shown<'a>(&'a effect::Value);
+
+impl IntoLua for Shown<'_> {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
+        Ok(to_lua(lua, self.0)?)
+    }
+}
+
 /// Sets a field of a table that scripts may only read.
-pub(super) fn set_frozen(table: &Table, name: &str, value: Value) -> Result<()> {
+pub(super) fn set_frozen(table: &Table, name: &str, value: impl IntoLua) -> Result<()> {
     table.set_readonly(false);
     let result = table.raw_set(name, value);
     table.set_readonly(true);
@@ -157,6 +183,7 @@ pub(super) fn set_frozen(table: &Table, name: &str, value: Value) -> Result<()> 
 
 /// Once the script has loaded: fills the tables in, and checks that every setting found its parameter.
 pub fn finish_parameters(lua: &Lua, host: &Host) -> Result<()> {
+    host.prelude().end_loading.call::<()>(())?;
     let parameters = &mut host.state().parameters;
     for setting in
         std::mem::take(&mut parameters.settings).iter().filter(|setting| setting.over_default.is_none())

@@ -10,6 +10,15 @@ use crate::script::host::Host;
 use crate::script::raw::{new_rotation, rotation_of};
 
 const MAX_LISTED: usize = 10_000;
+/// Rust keeps its own copy of a name, a path or a doc, outside the limit on Lua's memory.
+const MAX_TEXT_BYTES: usize = 4096;
+
+pub fn check_limit(what: &str, count: usize, limit: usize) -> Result<()> {
+    match count > limit {
+        true => Err(Fault::new(FaultKind::Limit, format!("too many {what}: the limit is {limit}"))),
+        false => Ok(()),
+    }
+}
 
 pub fn describe(value: &Value) -> String {
     match value {
@@ -19,7 +28,8 @@ pub fn describe(value: &Value) -> String {
         Value::Vector(v) => format!("vec3({}, {}, {})", v.x(), v.y(), v.z()),
         Value::String(_) => format!("the string \"{}\"", key_name(value)),
         Value::UserData(data) => {
-            format!("a {}", data.type_name().map_or("userdata".to_owned(), |name| name.to_string_lossy()))
+            let name = data.type_name().map_or("userdata".to_owned(), |name| name.to_string_lossy());
+            format!("{} {name}", if name.starts_with(['e', 'o']) { "an" } else { "a" })
         }
         _ => format!("a {}", value.type_name()),
     }
@@ -77,7 +87,9 @@ pub fn flag(name: &str, value: &Value) -> Result<bool> {
 }
 
 pub fn text(name: &str, value: &Value) -> Result<String> {
-    value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| wrong(name, "a string", value))
+    let text = value.as_string().ok_or_else(|| wrong(name, "a string", value))?;
+    check_limit(&format!("bytes in {name}"), text.as_bytes().len(), MAX_TEXT_BYTES)?;
+    Ok(text.to_string_lossy())
 }
 
 pub fn table(name: &str, value: &Value) -> Result<Table> {
@@ -88,10 +100,8 @@ pub fn table(name: &str, value: &Value) -> Result<Table> {
 pub fn list(name: &str, value: &Value) -> Result<Vec<Value>> {
     let table = table(name, value)?;
     // Each item held takes a slot of a stack that `mlua` cannot grow for ever.
-    if table.raw_len() > MAX_LISTED {
-        return Err(Fault::new(FaultKind::Limit, format!("{name} may list at most {MAX_LISTED} items")));
-    }
-    let items: Vec<Value> = table.sequence_values().collect::<mlua::Result<_>>()?;
+    let items: Vec<Value> = table.sequence_values().take(MAX_LISTED + 1).collect::<mlua::Result<_>>()?;
+    check_limit(&format!("items in {name}"), items.len(), MAX_LISTED)?;
     if table.pairs::<Value, Value>().count() > items.len() {
         return Err(Fault::script(format!(
             "{name} must be a plain list, with no named fields and no nil among its items"
@@ -110,7 +120,8 @@ pub fn vector(name: &str, value: &Value) -> Result<Vec3> {
 
 pub fn color(name: &str, value: &Value) -> Result<Vec3> {
     let hex = value.as_string().and_then(|text| parse_hex(&text.to_str().ok()?));
-    hex.or(as_vector(value)).ok_or_else(|| wrong(name, "a vec3 or a hex colour such as \"#ff8800\"", value))
+    hex.or(as_vector(value).filter(|color| color.is_finite()))
+        .ok_or_else(|| wrong(name, "a vec3 or a hex colour such as \"#ff8800\"", value))
 }
 
 pub fn one_of<T: Copy>(what: &str, value: &Value, choices: &[(&str, T)]) -> Result<T> {
@@ -164,6 +175,7 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// `what` is the function or field that takes the table, and `known` its fields.
     pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
+        super::reveal(host, value)?;
         let record = Record { host, table: table(&format!("what {what} is given"), value)?, place };
         for pair in record.table.pairs::<Value, Value>() {
             let (key, value) = pair?;

@@ -196,11 +196,22 @@ impl<'a> Tracer<'a> {
                             Spread::AlongLine
                         };
                         let words = [this.words(attribute, &low)?, this.words(attribute, &high)?];
+                        if attribute.id == AttributeId::LIFETIME {
+                            this.check_lifetime_range(words[0][0], words[1][0])?;
+                        }
                         work(this, attribute, (spread, words))
                     })
                 })
             })
         })
+    }
+
+    fn check_lifetime_range(&mut self, low: Var, high: Var) -> Traced<()> {
+        let span = self.b.subtract(high, low);
+        let zero_if_finite = self.b.subtract(span, span);
+        let finite = self.b.equals(zero_if_finite, 0.0);
+        let endless = self.b.not(finite);
+        self.raise_where(endless, "a range of lifetimes is not finite")
     }
 
     /// Applies the table that `init` or `target` returned.

@@ -11,8 +11,8 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{
-    EmitterHandle, POSE_FIELDS, Record, amount, as_number, color, count, list, names_in, number_where,
-    one_of, positive, require_loading, table, text, wrong,
+    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, list, names_in,
+    number_where, one_of, positive, require_loading, reveal, table, text, wrong,
 };
 use crate::script::host::Host;
 use crate::script::raw::{READ_ONLY, rotation_of};
@@ -37,6 +37,7 @@ const MAX_KINDS: usize = 1024;
 /// Bounds the kinds of all emitters together.
 const MAX_POOLS: usize = 50_000;
 const MAX_PARTS: usize = 500_000;
+const MAX_ATTRIBUTE_NAME: usize = 256;
 
 #[derive(Clone)]
 pub(super) struct KindDeclaration {
@@ -53,18 +54,12 @@ fn known_fields(own: &[&'static str]) -> Vec<&'static str> {
     [own, &HOOKS.map(Hook::name), &LOOK_FIELDS].concat()
 }
 
-fn over_limit(what: &str, limit: usize) -> Fault {
-    Fault::new(FaultKind::Limit, format!("too many {what}: the limit is {limit}"))
-}
-
 pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     require_loading("fx.kind")?;
     let record =
         Record::new(host, host.caller(lua), "fx.kind", &fields, &known_fields(&["name", "weight", "ease"]))?;
     let number = host.state().declarations.kinds.len() + 1;
-    if number > MAX_POOLS {
-        return Err(over_limit("kinds", MAX_POOLS));
-    }
+    check_limit("kinds", number, MAX_POOLS)?;
     let name = record.get("name", text)?.unwrap_or_else(|| format!("kind{number}"));
     let handle = lua.create_table_from([("name", name.as_str())])?;
     handle.set_readonly(true);
@@ -82,17 +77,18 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
 }
 
 fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Schema> {
+    reveal(record.host, value)?;
     let attributes = Record { table: table("attributes", value)?, ..record.clone() };
     let (names, mut schema) = (names_in(&attributes.table), Schema::default());
     if attributes.table.pairs::<Value, Value>().count() > names.len() {
         return Err(Fault::script(
             "each attribute needs a name and a default, as in attributes = { heat = 0 }",
         ));
-    } else if schema.all().len() + names.len() > Schema::MAX_ATTRIBUTES {
-        return Err(over_limit("attributes", Schema::MAX_ATTRIBUTES));
     }
+    check_limit("attributes", schema.all().len() + names.len(), Schema::MAX_ATTRIBUTES)?;
     for name in names {
         attributes.get(&name, |name, default| {
+            check_limit("bytes in an attribute's name", name.len(), MAX_ATTRIBUTE_NAME)?;
             if schema.find(name).is_some() || READ_ONLY.contains(&name) {
                 return Err(Fault::script(format!(
                     "every particle has '{name}' already; set it in init, or choose another name"
@@ -126,9 +122,8 @@ fn read_kinds(host: &Host, value: &Value) -> Result<Vec<KindDeclaration>> {
         let kind = kind.ok_or_else(|| wrong("each of kinds", "made by fx.kind { ... }", &item))?;
         if kinds.iter().any(|other| other.name == kind.name) {
             return Err(Fault::script(format!("two kinds are named '{}'", kind.name)));
-        } else if kinds.len() == MAX_KINDS {
-            return Err(over_limit("kinds in one emitter", MAX_KINDS));
         }
+        check_limit("kinds in one emitter", kinds.len() + 1, MAX_KINDS)?;
         kinds.push(kind);
     }
     if kinds.is_empty() {
@@ -139,8 +134,10 @@ fn read_kinds(host: &Host, value: &Value) -> Result<Vec<KindDeclaration>> {
 }
 
 fn read_bursts(record: &Record<'_>, value: &Value) -> Result<Vec<Burst>> {
-    let bursts = list("bursts", value)
-        .map_err(|_| wrong("bursts", "a list of tables, such as { { time = 0, count = 100 } }", value))?;
+    let bursts = list("bursts", value).map_err(|fault| match fault.kind() {
+        FaultKind::Limit => fault,
+        _ => Fault::script("bursts must be a list of tables, such as { { time = 0, count = 100 } }"),
+    })?;
     let burst = |value: &Value| {
         let burst = record.inner("burst", value, &["time", "count", "every"])?;
         Ok(Burst {
@@ -227,15 +224,15 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     };
     let declarations = &mut host.state().declarations;
     declarations.pools += spec.kinds.len();
-    declarations.parts +=
-        spec.entries.len() + spec.bursts.len() + spec.kinds.len() * spec.schema.custom().len();
-    if index == MAX_EMITTERS {
-        return Err(over_limit("emitters", MAX_EMITTERS));
-    } else if declarations.pools > MAX_POOLS {
-        return Err(over_limit("kinds in all emitters together", MAX_POOLS));
-    } else if declarations.parts > MAX_PARTS {
-        return Err(over_limit("hook entries, attributes and bursts in all emitters together", MAX_PARTS));
-    } else if !declarations.names.insert(spec.name.clone()) {
+    // Each kind runs its emitter's entries as well as its own.
+    let shared = spec.entries.iter().filter(|entry| entry.kind.is_none()).count();
+    declarations.parts += spec.entries.len() - shared
+        + spec.bursts.len()
+        + spec.kinds.len() * (shared + spec.schema.custom().len());
+    check_limit("emitters", index + 1, MAX_EMITTERS)?;
+    check_limit("kinds in all emitters together", declarations.pools, MAX_POOLS)?;
+    check_limit("hook entries, attributes and bursts in all kinds together", declarations.parts, MAX_PARTS)?;
+    if !declarations.names.insert(spec.name.clone()) {
         return Err(Fault::script(format!("there is already an emitter named '{}'", spec.name)));
     }
     lock(&host.controls).add_emitter(Arc::new(spec));

@@ -8,7 +8,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::Schema;
-use crate::script::api::{Record, as_number, describe, key_name, one_of, wrong};
+use crate::script::api::{Record, as_number, check_limit, describe, key_name, one_of, reveal, wrong};
 use crate::script::host::Host;
 use crate::script::raw;
 
@@ -86,6 +86,7 @@ impl Entries<'_> {
             return Err(Fault::new(FaultKind::Limit, message));
         }
         if let Value::Table(table) = value {
+            reveal(self.host, value)?;
             return self.add_table(record, owner, table, depth);
         }
         owner.listed += 1;
@@ -96,6 +97,11 @@ impl Entries<'_> {
             .map(|native| native.clone());
         match (value, native) {
             (Value::Function(function), _) => {
+                if let Some((_, maker)) =
+                    self.host.state().declarations.makers.get(&(function.to_pointer() as usize))
+                {
+                    return Err(Fault::script(format!("{maker} makes a hook, so call it: {maker}(...)")));
+                }
                 let (id, place) = register(self.lua, self.host, function, &record.place);
                 self.push(owner, key, place, Body::Function(id));
             }
@@ -137,6 +143,7 @@ impl Entries<'_> {
         for pair in table.pairs::<Value, Value>() {
             let (key, value) = pair?;
             let name = key_name(&key);
+            check_limit("entries in one hook", listed.len(), MAX_ENTRIES)?;
             match as_number(&key) {
                 Some(index) => listed.push((index, value)),
                 None if matches!(owner.hook, Hook::Init | Hook::Target) => {

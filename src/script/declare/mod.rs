@@ -11,9 +11,12 @@ use mlua::{Function, Lua, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::native::{Arguments, resolve_spawns};
-use super::api::function;
+use super::api::{check_limit, function};
 use crate::effect::Place;
 use crate::particles::Schema;
+
+/// Calls of the library while the script loads.
+const MAX_BEHAVIOURS: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Declarations {
@@ -29,6 +32,8 @@ pub(super) struct Declarations {
     schemas: FxHashMap<String, Arc<Schema>>,
     /// Where the script asked the library for each hook, by the hook's address.
     places: FxHashMap<usize, (Function, Place)>,
+    /// The names of the functions that make hooks, by address, since one is easily listed uncalled.
+    pub makers: FxHashMap<usize, (Function, String)>,
     spawns: Vec<native::PendingSpawn>,
 }
 
@@ -42,7 +47,9 @@ pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()
     function(lua, helpers, "locate", |lua, host, hook: Value| {
         if let (Value::Function(hook), Ok(())) = (&hook, super::api::require_loading("")) {
             let place = host.caller(lua);
-            host.state().declarations.places.insert(hook.to_pointer() as usize, (hook.clone(), place));
+            let places = &mut host.state().declarations.places;
+            check_limit("behaviours", places.len() + 1, MAX_BEHAVIOURS)?;
+            places.insert(hook.to_pointer() as usize, (hook.clone(), place));
         }
         Ok(hook)
     })

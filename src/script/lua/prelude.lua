@@ -2,7 +2,7 @@
 local host = ...
 
 local error, select, setmetatable, tostring, type, xpcall = error, select, setmetatable, tostring, type, xpcall
-local concat, yield = table.concat, coroutine.yield
+local concat, getmetatable, running, yield = table.concat, getmetatable, coroutine.running, coroutine.yield
 local advance, on_error = host.advance, host.on_error
 
 function print(...)
@@ -13,13 +13,25 @@ function print(...)
   host.print(concat(parts, "\t"))
 end
 
--- Errors raised by Rust reach `pcall` as plain strings, like any other.
+-- Errors raised by Rust reach the script as plain strings, like any other.
 local function plain(ok, ...)
   if ok then return true, ... end
   return false, host.error_text(...)
 end
-local raw_pcall = pcall
+local raw_pcall, raw_resume = pcall, coroutine.resume
 function pcall(...) return plain(raw_pcall(...)) end
+function coroutine.resume(...) return plain(raw_resume(...)) end
+function _G.xpcall(work, handler, ...)
+  return xpcall(work, function(cause) return handler(host.error_text(cause)) end, ...)
+end
+
+-- While the script loads, a table of parameters is empty, so that each read can be noted.
+local raw_pairs = pairs
+local function revealing_pairs(values)
+  if getmetatable(values) == "parameters" then host.reveal(values) end
+  return raw_pairs(values)
+end
+pairs = revealing_pairs
 
 -- A few built-ins cannot be interrupted, so the work that one call may do is bounded here.
 local raw_move, raw_sort, raw_find, raw_split = table.move, table.sort, string.find, string.split
@@ -51,8 +63,8 @@ function string.split(text, separator)
 end
 
 -- Modules.
-package = { loaded = {}, path = "" }
-local loaded, modules, loading = package.loaded, {}, {}
+package = { loaded = {}, preload = {}, path = "" }
+local loaded, preload, modules, loading = package.loaded, package.preload, {}, {}
 for _, name in ipairs { "bit32", "buffer", "coroutine", "math", "os", "string", "table", "utf8", "vector" } do
   loaded[name] = _G[name]
 end
@@ -64,6 +76,7 @@ local function run_module(path, name)
 end
 
 function require(name)
+  if loaded[name] == nil and preload[name] then loaded[name] = preload[name](name) or loaded[name] or true end
   if loaded[name] ~= nil then return loaded[name] end
   local path = host.find_module(name)
   if modules[path] == nil then
@@ -81,7 +94,12 @@ function package.seeall(module_table) setmetatable(module_table, { __index = _G 
 
 function module(name, ...)
   local module_table = loaded[name] or { _NAME = name }
-  module_table._M, loaded[name], _G[name] = module_table, module_table, module_table
+  local holder = _G
+  for part in string.gmatch(name, "([^.]+)%.") do
+    holder[part] = holder[part] or {}
+    holder = holder[part]
+  end
+  module_table._M, loaded[name], holder[string.match(name, "[^.]*$")] = module_table, module_table, module_table
   setfenv(2, module_table)
   for _, option in ipairs { ... } do
     option(module_table)
@@ -89,7 +107,7 @@ function module(name, ...)
 end
 
 function fx.wait(seconds)
-  host.wait(seconds)
+  host.wait(seconds, running())
   yield()
 end
 
@@ -99,6 +117,10 @@ table.freeze(fx.input)
 
 return {
   protect = function(work, ...) return xpcall(work, on_error, ...) end,
+
+  end_loading = function()
+    if pairs == revealing_pairs then pairs = raw_pairs end
+  end,
 
   -- The interpreter's loop: `advance` takes each result and gives the next arguments.
   each_particle = function(hook)

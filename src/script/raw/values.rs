@@ -75,7 +75,12 @@ fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
     } else {
         Spread::AlongLine
     };
-    Ok(Field { attribute: attribute.id, spread, low: low?, high: high? })
+    let (low, high) = (low?, high?);
+    // A draw between such ends could be NaN, which no leg would ever reach.
+    if attribute.id == AttributeId::LIFETIME && !(high[0] - low[0]).is_finite() {
+        return Err(Fault::script("a range for 'lifetime' must have finite ends"));
+    }
+    Ok(Field { attribute: attribute.id, spread, low, high })
 }
 
 pub(super) fn attribute_named(stack: Stack, at: c_int, schema: &Schema) -> Option<&Attribute> {

@@ -116,7 +116,10 @@ impl Lowering {
                 }
                 E::Local(local)
             }
-            None => E::Global(name),
+            None => {
+                self.tree.globals.push((name.clone(), line_of(token)));
+                E::Global(name)
+            }
         };
         Expression { line: line_of(token), kind }
     }

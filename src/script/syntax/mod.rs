@@ -18,6 +18,8 @@ pub(super) struct Tree {
     /// In the order that they end, which is how Luau numbers them.
     pub functions: Vec<Definition>,
     pub local_names: Vec<Arc<str>>,
+    /// Each use of a global, with its line.
+    pub globals: Vec<(Arc<str>, u32)>,
     pub tables: Vec<TableKeys>,
     pub needs: Needs,
 }
