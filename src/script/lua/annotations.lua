@@ -1,1 +1,758 @@
 ---@meta
+-- What an Ennead script can use, described for the Lua language server. Nothing here is run.
+
+---Three f32 numbers that never change: to alter one, make a new vector.
+---@class vec3
+---@field x number
+---@field y number
+---@field z number
+---@operator add(vec3): vec3
+---@operator sub(vec3): vec3
+---@operator mul(vec3 | number): vec3
+---@operator div(vec3 | number): vec3
+---@operator unm: vec3
+local Vec3 = {}
+
+---The distance from the origin.
+---@return number
+function Vec3:length() end
+
+---The same direction at a length of 1. Zero stays zero.
+---@return vec3
+function Vec3:normalize() end
+
+---The dot product.
+---@param other vec3
+---@return number
+function Vec3:dot(other) end
+
+---The cross product: x cross y is z.
+---@param other vec3
+---@return vec3
+function Vec3:cross(other) end
+
+---The distance to another point.
+---@param other vec3
+---@return number
+function Vec3:distance(other) end
+
+---The point `t` of the way to `other`.
+---@param other vec3
+---@param t number
+---@return vec3
+function Vec3:lerp(other, t) end
+
+---A point, a direction or a linear colour. +y is up, and the axes are right-handed.
+---@param x number
+---@param y number
+---@param z number
+---@return vec3
+function vec3(x, y, z) end
+
+---A rotation, whose forward is its +z. `a * b` is `b` and then `a`; `q * v` turns a vector.
+---@class quat
+---@field x number
+---@field y number
+---@field z number
+---@field w number
+---@operator mul(quat): quat
+---@operator mul(vec3): vec3
+local Quat = {}
+
+---The rotation `t` of the way to `other`, along the shorter arc.
+---@param other quat
+---@param t number
+---@return quat
+function Quat:slerp(other, t) end
+
+---The rotation that undoes this one.
+---@return quat
+function Quat:inverse() end
+
+---Makes rotations. Angles are in radians.
+---@class QuatLibrary
+---@field identity quat No rotation.
+quat = {}
+
+---Turns about z, then x, then y, all fixed axes.
+---@param x number
+---@param y number
+---@param z number
+---@return quat
+function quat.euler(x, y, z) end
+
+---Turns anticlockwise, as seen from the tip of `axis`.
+---@param axis vec3
+---@param angle number
+---@return quat
+function quat.axis_angle(axis, angle) end
+
+---Points +z along `forward`, with +y as near to `up` as it can be. Never NaN.
+---@param forward vec3
+---@param up? vec3 +y if left out
+---@return quat
+function quat.look(forward, up) end
+
+---A linear `vec3`, which glows above 1, or sRGB in hex such as `"#ff8800"`.
+---@alias Color vec3 | string
+
+---A linear colour from sRGB: three numbers from 0 to 1, or one hex string.
+---@param r number
+---@param g number
+---@param b number
+---@return vec3
+---@overload fun(hex: string): vec3
+function rgb(r, g, b) end
+
+---A linear colour from hue, saturation and value, each from 0 to 1. The hue wraps round.
+---@param h number
+---@param s number
+---@param v number
+---@return vec3
+function hsv(h, s, v) end
+
+---Random values. Like `math.random`, they follow the run's seed.
+random = {}
+
+---A number between two numbers, or a vector between two vectors with each component drawn apart.
+---@generic T: number | vec3
+---@param a T
+---@param b T
+---@return T
+function random.between(a, b) end
+
+---A direction of length 1.
+---@return vec3
+function random.on_sphere() end
+
+---A point in the ball of radius 1.
+---@return vec3
+function random.in_sphere() end
+
+---Any rotation, each as likely as another.
+---@return quat
+function random.rotation() end
+
+---Smooth noise, which is the same for every seed.
+noise = {}
+
+---Unity's `Mathf.PerlinNoise`: about 0 to 1, mirrored at zero, and repeating every 256.
+---@param x number
+---@param y number
+---@return number
+function noise.perlin(x, y) end
+
+---Noise from -1 to 1, with features about one unit across.
+---@param point vec3
+---@return number
+function noise.simplex(point) end
+
+---A swirling flow that neither gathers nor spreads what it carries.
+---@param point vec3
+---@return vec3
+function noise.curl(point) end
+
+---@alias Ease fun(t: number): number
+
+---Robert Penner's curves from 0 to 1. `_in` eases the start, `_out` the end and `_in_out` both.
+---@class EaseLibrary
+---@field linear Ease A straight line.
+---@field quad_in Ease t squared, at the start.
+---@field quad_out Ease t squared, at the end.
+---@field quad_in_out Ease t squared, at both ends.
+---@field cubic_in Ease t cubed, at the start.
+---@field cubic_out Ease t cubed, at the end.
+---@field cubic_in_out Ease t cubed, at both ends.
+---@field quart_in Ease t to the fourth, at the start.
+---@field quart_out Ease t to the fourth, at the end.
+---@field quart_in_out Ease t to the fourth, at both ends.
+---@field quint_in Ease t to the fifth, at the start.
+---@field quint_out Ease t to the fifth, at the end.
+---@field quint_in_out Ease t to the fifth, at both ends.
+---@field sine_in Ease A quarter wave, at the start.
+---@field sine_out Ease A quarter wave, at the end.
+---@field sine_in_out Ease A quarter wave, at both ends.
+---@field expo_in Ease Ten doublings, at the start.
+---@field expo_out Ease Ten doublings, at the end.
+---@field expo_in_out Ease Ten doublings, at both ends.
+---@field circ_in Ease A quarter circle, at the start.
+---@field circ_out Ease A quarter circle, at the end.
+---@field circ_in_out Ease A quarter circle, at both ends.
+---@field back_in Ease Overshoots a little, at the start.
+---@field back_out Ease Overshoots a little, at the end.
+---@field back_in_out Ease Overshoots a little, at both ends.
+---@field elastic_in Ease Springs to and fro, at the start.
+---@field elastic_out Ease Springs to and fro, at the end.
+---@field elastic_in_out Ease Springs to and fro, at both ends.
+---@field bounce_in Ease Bounces like a ball, at the start.
+---@field bounce_out Ease Bounces like a ball, at the end.
+---@field bounce_in_out Ease Bounces like a ball, at both ends.
+ease = {}
+
+---@alias EaseName
+---| "linear"
+---| "quad_in"
+---| "quad_out"
+---| "quad_in_out"
+---| "cubic_in"
+---| "cubic_out"
+---| "cubic_in_out"
+---| "quart_in"
+---| "quart_out"
+---| "quart_in_out"
+---| "quint_in"
+---| "quint_out"
+---| "quint_in_out"
+---| "sine_in"
+---| "sine_out"
+---| "sine_in_out"
+---| "expo_in"
+---| "expo_out"
+---| "expo_in_out"
+---| "circ_in"
+---| "circ_out"
+---| "circ_in_out"
+---| "back_in"
+---| "back_out"
+---| "back_in_out"
+---| "elastic_in"
+---| "elastic_out"
+---| "elastic_in_out"
+---| "bounce_in"
+---| "bounce_out"
+---| "bounce_in_out"
+
+---Triangles to draw or to sample. Indices count from 1.
+---@class Mesh
+---@field vertex_count integer How many vertices it has.
+---@field triangle_count integer How many triangles it has.
+local Mesh = {}
+
+---A vertex's position.
+---@param index integer
+---@return vec3
+function Mesh:vertex(index) end
+
+---A vertex's unit normal.
+---@param index integer
+---@return vec3
+function Mesh:normal(index) end
+
+---The indices of a triangle's vertices.
+---@param index integer
+---@return integer, integer, integer
+function Mesh:triangle(index) end
+
+---A random point of the surface, even by area, and the normal there.
+---@return vec3 point, vec3 normal
+function Mesh:sample() end
+
+---Makes meshes.
+mesh = {}
+
+---A cube, one unit across.
+---@return Mesh
+function mesh.cube() end
+
+---A sphere, one unit across.
+---@return Mesh
+function mesh.sphere() end
+
+---A cone about the y axis, one unit across.
+---@return Mesh
+function mesh.cone() end
+
+---A cylinder about the y axis, one unit across.
+---@return Mesh
+function mesh.cylinder() end
+
+---A ring about the y axis, one unit across.
+---@return Mesh
+function mesh.torus() end
+
+---An octahedron, one unit across.
+---@return Mesh
+function mesh.octahedron() end
+
+---A flat, regular polygon, one unit across, that faces +z.
+---@param sides integer 3 or more
+---@return Mesh
+function mesh.polygon(sides) end
+
+---A sphere made of six square grids.
+---@param resolution integer vertices along each grid's side, from 2 to 256
+---@param radius? number | fun(direction: vec3): number 1 if left out
+---@return Mesh
+function mesh.cube_sphere(resolution, radius) end
+
+---@class LoadFields
+---@field center? boolean Moves the middle of the model to the origin.
+
+---Reads an OBJ or glTF file. Saving it reloads the effect.
+---@param path string from the main script's folder
+---@param fields? LoadFields
+---@return Mesh
+function mesh.load(path, fields) end
+
+---@class MeshFields
+---@field vertices vec3[] The positions.
+---@field triangles integer[][] Three indices each, anticlockwise from the front.
+
+---A mesh of your own.
+---@param fields MeshFields
+---@return Mesh
+function mesh.new(fields) end
+
+---The writable attributes, with any that the emitter adds in `attributes`.
+---@class Attributes
+---@field position vec3 Starts at the emitter's.
+---@field rotation quat Starts as the emitter's.
+---@field velocity vec3 Units a second; zero.
+---@field spin vec3 Radians a second about the particle's own axes; zero.
+---@field direction vec3 The unit direction that a shape sent it in; the emitter's +y.
+---@field size number It is drawn at `size * scale`; 1.
+---@field scale vec3 | number Stretches it along its own axes; 1.
+---@field angle number Turn in the sprite's plane, or about a mesh's z; 0.
+---@field roll number Radians a second added to `angle`; 0.
+---@field frame number The flipbook's cell, from 0.
+---@field color Color Reads as a linear `vec3`; white.
+---@field alpha number From 0, unseen, to 1, the default.
+---@field lifetime number Seconds in this leg; 1. `math.huge` never ends.
+---@field [string] any
+
+---The particle that a hook is running for. It means nothing once the hook has returned.
+---@class Particle: Attributes
+---@field age number Seconds in this leg. Read-only.
+---@field progress number `age / lifetime`, at most 1. Read-only.
+---@field leg integer From 1; each `restart` adds one. Read-only.
+---@field killed boolean Whether `kill` was called. Read-only.
+---@field id integer Counts the emitter's births from 1, skipped ones too. Read-only.
+---@field kind string Its kind's name. Read-only.
+---@field index integer Its place, from 1, in its `emit` or burst. Read-only.
+---@field count integer The size of its `emit` or burst. Read-only.
+---@field previous vec3 Its position before this step. Read-only.
+---@field from Attributes The attributes at the start of the leg. Read-only.
+---@field to Attributes The leg's targets; nil for an attribute that has none. Read-only.
+local Particle = {}
+
+---Ends the leg in this step: the remaining `process` entries are skipped, and `complete` runs.
+function Particle:kill() end
+
+---In `complete` or `each`, begins a new leg, for which `target` runs again.
+---@param lifetime? number as before if left out
+function Particle:restart(lifetime) end
+
+---Attribute values. A pair `{ a, b }` is a range, drawn for each particle.
+---@class Values
+---@field position? vec3 | vec3[]
+---@field rotation? quat | quat[]
+---@field velocity? vec3 | vec3[]
+---@field spin? vec3 | vec3[]
+---@field direction? vec3 | vec3[]
+---@field size? number | number[]
+---@field scale? number | vec3 | (number | vec3)[]
+---@field angle? number | number[]
+---@field roll? number | number[]
+---@field frame? number | number[]
+---@field color? Color | Color[]
+---@field alpha? number | number[]
+---@field lifetime? number | number[]
+---@field [string] any
+
+---@class Given: Values
+---@field kind? Kind | string | integer Takes the place of `select`.
+
+---@alias Setter fun(p: Particle): Values?
+---@alias Process fun(p: Particle, dt: number)
+---@alias Visitor fun(p: Particle)
+
+---Named values, which come first, and a list of further hooks.
+---@class Setters: Values
+---@field [integer] Setter | Setters | false
+
+---@class FlipbookFields
+---@field columns? integer Cells across the image; 1.
+---@field rows? integer Cells down it; 1.
+
+---@class TrailFields
+---@field seconds? number How far back it reaches; 0.5.
+---@field width? number At its head, in world units; 0.1.
+
+---What emitters and kinds both take. The emitter's hook runs first, and its look is the default.
+---@class SharedFields
+---@field name? string Unique. A reload matches emitters and kinds by it.
+---@field init? Setter | Setters At birth: sets attributes, or returns a table of them.
+---@field target? Setter | Setters At the start of each leg: gives the values to reach by its end.
+---@field process? Process | Process[] On each step, after moving and tweening.
+---@field complete? Visitor | Visitor[] When a leg's time is up, or after `p:kill()`.
+---@field ease? EaseName | Ease The curve of the targets that are set here; `"linear"`.
+---@field mesh? Mesh | false Draws each particle as this mesh.
+---@field lit? boolean Whether the mesh is shaded; true.
+---@field sprite? "glow" | "disc" | "smoke" | "spark" | string | false A built-in sprite, or an image's path.
+---@field flipbook? FlipbookFields Cuts the image into cells, which `frame` picks.
+---@field align? "camera" | "velocity" | "rotation" What the sprite faces or follows.
+---@field blend? "alpha" | "add" Whether it covers what is behind, or adds light.
+---@field trail? TrailFields | false A ribbon along each particle's path.
+
+---@class KindFields: SharedFields
+---@field weight? number Its share of births when there is no `select`; 1.
+
+---A sort of particle, to list in an emitter's `kinds`.
+---@class Kind
+---@field name string Its name.
+
+---@class BurstFields
+---@field time? number Seconds from the emitter's start; 0.
+---@field count number How many are born.
+---@field every? number Repeats it at this interval.
+
+---@class EmitterFields: SharedFields
+---@field kinds? Kind[] Without it there is one kind, `"default"`.
+---@field select? fun(p: Particle): (Kind | string | integer | nil) Picks each birth's kind; nil skips the birth.
+---@field attributes? table<string, number | Color | quat | boolean> Further attributes, with their defaults.
+---@field capacity? number The most that may live at once, split evenly among the kinds.
+---@field rate? number Births a second; 0.
+---@field per_distance? number Births for each unit that the emitter moves; 0.
+---@field bursts? BurstFields[] Births at set times.
+---@field duration? number Stops `rate`, `per_distance` and `bursts` after so many seconds.
+---@field limit? number Stops them after so many births.
+---@field position? vec3 Where particles start.
+---@field rotation? quat How they start out turned.
+---@field scale? vec3 | number Stretches the particles' space, when that is local.
+---@field space? "world" | "local" In local space, particles move with the emitter.
+
+---A source of particles.
+---@class Emitter
+---@field position vec3 Setting it moves the emitter there over the step, with births along the way.
+---@field rotation quat How new particles are turned.
+---@field scale vec3 | number Stretches the particles' space, when that is local.
+---@field rate number Births a second.
+---@field count integer How many are alive. Read-only.
+---@field name string Read-only.
+local Emitter = {}
+
+---Gives birth at the emitter's present pose. It may be called from anywhere, hooks included.
+---@param count number rounded down
+---@param values? Given start attributes, which `init`'s named fields leave alone
+function Emitter:emit(count, values) end
+
+---Runs a function on every live particle now. Not for use in a hook.
+---@param visit Visitor
+function Emitter:each(visit) end
+
+---Removes every particle, without `complete`. Not for use in a hook.
+function Emitter:clear() end
+
+---Moves the emitter with no births on the way.
+---@param position vec3
+function Emitter:teleport(position) end
+
+---@class ObjectFields
+---@field name? string Unique.
+---@field mesh? Mesh A cube if left out.
+---@field position? vec3 The origin if left out.
+---@field rotation? quat None if left out.
+---@field scale? vec3 | number 1 if left out.
+---@field color? Color White if left out.
+---@field alpha? number 1 if left out.
+---@field visible? boolean True if left out.
+---@field wireframe? boolean Draws only its edges.
+
+---A single mesh in the scene.
+---@class Object
+---@field name string Read-only.
+---@field mesh Mesh What is drawn.
+---@field position vec3 Where it is.
+---@field rotation quat How it is turned.
+---@field scale vec3 | number Its size along its own axes.
+---@field color Color Reads as a linear `vec3`.
+---@field alpha number From 0, unseen, to 1.
+---@field visible boolean Whether it is drawn.
+---@field wireframe boolean Draws only its edges.
+
+---@class CameraFields
+---@field position? vec3 (0, 4, 16) if left out.
+---@field target? vec3 The point that it looks at; the origin.
+---@field fov? number The vertical angle of view in radians; pi / 4.
+
+---@class SceneFields
+---@field background? Color Behind everything.
+---@field camera? CameraFields Where the view starts.
+---@field bloom? number | boolean The strength of the glow around bright light; 1.
+---@field hz? number Steps a second, from 1 to 10,000; 60.
+---@field prewarm? number Seconds that run before anything is shown; 0.
+---@field reload? "keep" | "restart" | "replay" What a save does to the running effect.
+
+---A parameter's default, followed by its details.
+---@class ParameterFields
+---@field [1] number | boolean | vec3 | string
+---@field min? number The slider's low end.
+---@field max? number The slider's high end.
+---@field step? number The slider's step.
+---@field choices? string[] The strings that it may be.
+---@field doc? string Shown beside the control.
+
+---@alias Key
+---| "space"
+---| "left"
+---| "right"
+---| "up"
+---| "down"
+---| "enter"
+---| "escape"
+---| "tab"
+---| "backspace"
+---| "shift"
+---| "control"
+---| "alt"
+---| "mouse_left"
+---| "mouse_right"
+---| "mouse_middle"
+
+---The mouse and the keys.
+---@class Input
+---@field mouse vec3 x and y from 0 to 1, from the bottom left.
+---@field pointer vec3 The point under the mouse, on the plane through the camera's target.
+local Input = {}
+
+---Whether a key or button is held: a letter, a digit, or one of the other names.
+---@param key string | Key
+---@return boolean
+function Input.down(key) end
+
+---The effect.
+---@class Fx
+---@field time number Seconds at the end of this step; in a timeline, the moment that it woke.
+---@field input Input The mouse and the keys.
+fx = {}
+
+---Declares an emitter, while the script loads.
+---@param fields EmitterFields
+---@return Emitter
+function fx.emitter(fields) end
+
+---Declares a kind of particle, while the script loads.
+---@param fields KindFields
+---@return Kind
+function fx.kind(fields) end
+
+---Adds a single mesh to the scene.
+---@param fields ObjectFields
+---@return Object
+function fx.object(fields) end
+
+---Sets up the scene, while the script loads.
+---@param fields SceneFields
+function fx.scene(fields) end
+
+---Declares values that the viewer's panel and `--set` can change. Returns their present values.
+---@param defaults table<string, number | boolean | vec3 | string | ParameterFields>
+---@return table<string, any>
+function fx.params(defaults) end
+
+---Starts a timeline: a function that may pause with `fx.wait`.
+---@param timeline fun()
+function fx.run(timeline) end
+
+---Pauses a timeline. Waits add up exactly; a wait of 0 ends in the next step.
+---@param seconds number
+function fx.wait(seconds) end
+
+---Calls a function on each step, key press or click, or on an event that a host program sends.
+---@param event string
+---@param handler fun(values: table<string, any>)
+---@overload fun(event: "step", handler: fun(dt: number))
+---@overload fun(event: "key", handler: fun(key: string))
+---@overload fun(event: "click", handler: fun(point: vec3))
+function fx.on(event, handler) end
+
+---A behaviour's argument may be a function that gives its present value.
+---@alias LiveNumber number | fun(): number
+---@alias LiveVector vec3 | fun(): vec3
+---@alias LiveSize number | vec3 | fun(): (number | vec3)
+---@alias Speed number | number[] | fun(): (number | number[])
+
+---@class ShapeFields
+---@field speed? Speed Adds `direction` times this number, or a draw from this range, to `velocity`; 0.
+
+---For `init`. Each moves a particle to an even draw from a shape, and sets its `direction`.
+shape = {}
+
+---@class ShapeSphereFields: ShapeFields
+---@field radius? LiveNumber 1 if left out.
+---@field surface? boolean | fun(): boolean Only its skin.
+
+---A ball. Particles leave outward.
+---@param fields? ShapeSphereFields
+---@return Setter
+function shape.sphere(fields) end
+
+---@class ShapeBoxFields: ShapeFields
+---@field size? LiveSize Its edges; 1.
+
+---A box, turned by the particle's `rotation`. Particles leave along its +y.
+---@param fields? ShapeBoxFields
+---@return Setter
+function shape.box(fields) end
+
+---@class ShapeDiscFields: ShapeFields
+---@field radius? LiveNumber 1 if left out.
+---@field axis? LiveVector What it faces; the particle's `direction`.
+
+---A filled circle. Particles leave outward, in its plane.
+---@param fields? ShapeDiscFields
+---@return Setter
+function shape.disc(fields) end
+
+---@class ShapeRingFields: ShapeFields
+---@field radius? LiveNumber 1 if left out.
+---@field axis? LiveVector What it faces; the particle's `direction`.
+
+---A circle's rim. Particles leave outward, in its plane.
+---@param fields? ShapeRingFields
+---@return Setter
+function shape.ring(fields) end
+
+---@class ShapeConeFields: ShapeFields
+---@field angle? LiveNumber The most that a particle leans from the axis, in radians; 0.5.
+---@field radius? LiveNumber The nozzle's; 0.
+---@field axis? LiveVector What it faces; the particle's `direction`.
+
+---A spray from a nozzle.
+---@param fields? ShapeConeFields
+---@return Setter
+function shape.cone(fields) end
+
+---@class ShapeLineFields: ShapeFields
+---@field from? LiveVector (-0.5, 0, 0) if left out.
+---@field to? LiveVector (0.5, 0, 0) if left out.
+
+---A straight line, turned by the particle's `rotation`. Particles leave along that rotation's +y.
+---@param fields? ShapeLineFields
+---@return Setter
+function shape.line(fields) end
+
+---@class ShapeMeshFields: ShapeFields
+---@field mesh Mesh | fun(): Mesh It is sampled by area.
+---@field scale? LiveNumber 1 if left out.
+
+---A mesh's surface, turned by the particle's `rotation`. Particles leave along its normals.
+---@param fields ShapeMeshFields
+---@return Setter
+function shape.mesh(fields) end
+
+---For `process`. Each changes `velocity`.
+force = {}
+
+---A steady pull. A number pulls down, and a `vec3` its own way.
+---@param g? LiveSize 9.8 if left out
+---@return Process
+function force.gravity(g) end
+
+---Air resistance: speed falls as `exp(-k t)`.
+---@param k LiveNumber
+---@return Process
+function force.drag(k) end
+
+---@class ForceAttractFields
+---@field position? LiveVector The origin if left out.
+---@field strength? LiveNumber Units a second gained each second; 1.
+---@field radius? LiveNumber Where the pull has faded to nothing; no limit.
+
+---A pull toward a point, or a push if `strength` is negative.
+---@param fields? ForceAttractFields
+---@return Process
+function force.attract(fields) end
+
+---@class ForceVortexFields
+---@field position? LiveVector The origin if left out.
+---@field axis? LiveVector +y if left out.
+---@field strength? LiveNumber Units a second gained each second; 1.
+
+---A push around a line: anticlockwise, seen from the axis's tip.
+---@param fields? ForceVortexFields
+---@return Process
+function force.vortex(fields) end
+
+---@class ForceTurbulenceFields
+---@field strength? LiveNumber Units a second gained each second; 1.
+---@field frequency? LiveNumber Gusts are about 1 / frequency wide; 1.
+---@field speed? LiveNumber How fast they change; 1.
+
+---Gusts of curl noise.
+---@param fields? ForceTurbulenceFields
+---@return Process
+function force.turbulence(fields) end
+
+---@class ColliderFields
+---@field position? LiveVector The origin if left out.
+---@field bounce? LiveNumber The share of the speed into the surface that comes back out; 0.5.
+---@field friction? LiveNumber How much the surface slows sliding; 0.
+---@field on_hit? fun(p: Particle, normal: vec3, speed: number) Runs at each impact, with `p` at the contact.
+
+---For `process`, after the forces. Each tests the whole path from `p.previous`.
+collide = {}
+
+---@class CollidePlaneFields: ColliderFields
+---@field normal? LiveVector The side that is free; +y.
+
+---Everything behind a plane: by default, the ground.
+---@param fields? CollidePlaneFields
+---@return Process
+function collide.plane(fields) end
+
+---@class CollideSphereFields: ColliderFields
+---@field radius? LiveNumber 1 if left out.
+
+---A solid ball.
+---@param fields? CollideSphereFields
+---@return Process
+function collide.sphere(fields) end
+
+---@class CollideBoxFields: ColliderFields
+---@field size? LiveSize Its edges; 1.
+
+---A solid box whose edges follow the axes.
+---@param fields? CollideBoxFields
+---@return Process
+function collide.box(fields) end
+
+---Native loops for `process`.
+flow = {}
+
+---@class FlowSphereFields
+---@field radius? LiveNumber 5 if left out.
+---@field birth_duration? LiveNumber The seconds that rising takes; 1.2.
+---@field frequency? LiveNumber Higher makes smaller currents; 0.6.
+---@field strength? LiveNumber Scales the noise; 2.
+---@field speed? LiveNumber Scales the motion; 1.5.
+---@field time_scale? LiveNumber How fast the currents change; 0.8.
+
+---Particles rise along their `direction` to a sphere, then follow currents of noise over it.
+---@param fields? FlowSphereFields
+---@return Process
+function flow.sphere(fields) end
+
+---@class SpawnFields
+---@field emitter Emitter | string Whose particles are born. By name, it may be declared later.
+---@field rate? LiveNumber Births a second from each parent; 0.
+---@field per_distance? LiveNumber Births for each unit that a parent moves; 0.
+---@field values? Given | fun(parent: Particle): Given? The children's start attributes.
+
+---For `process`: makes each particle a source, with births spread along its path.
+---@param fields SpawnFields
+---@return Process
+function spawn(fields) end
+
+---@alias Curve fun(t: number): (number | vec3)
+
+---A function of t that runs straight from key to key. Plain values are spread evenly from 0 to 1,
+---and pairs `{ time, value }` choose their own times.
+---@param keys (LiveSize | string | any[])[]
+---@return Curve
+function curve(keys) end
+
+---For `process`: sets each named attribute to its value at the start of the leg, times its curve at `progress`.
+---@param curves table<string, Curve | any[]>
+---@return Process
+function over_life(curves) end
