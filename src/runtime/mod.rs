@@ -2,6 +2,8 @@
 
 mod input;
 mod report;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,0 +1,75 @@
+-- Prints each member of the script API, after the name of its class in the annotations.
+-- The test puts `names`, the list of words to try, before this text.
+
+local STANDARD = [[ _G _VERSION assert bit32 buffer collectgarbage coroutine error gcinfo getfenv getmetatable
+  ipairs math module newproxy next os package pairs pcall print rawequal rawget rawlen rawset require select
+  setfenv setmetatable string table tonumber tostring type typeof unpack utf8 vector xpcall ]]
+local CLASSES = { ease = "EaseLibrary", fx = "Fx", quat = "QuatLibrary" }
+
+-- Any outcome but "unknown ... 'name'" shows that the name is known.
+local function try(class, use)
+  for _, name in ipairs(names) do
+    local ok, message = pcall(use, name)
+    if ok or not message:find("unknown [^;]*'" .. name .. "'") then print(class, name) end
+  end
+end
+
+local function members(class, value) try(class, function(name) return value[name] end) end
+
+local function fields(class, take) try(class, function(name) take { [name] = coroutine.create(print) } end) end
+
+local function capital(text) return (text:gsub("^.", string.upper)) end
+
+for global, value in pairs(_G) do
+  if not STANDARD:find("%s" .. global .. "%s") then
+    print("_G", global)
+    for name, member in pairs(type(value) == "table" and value or {}) do
+      print(CLASSES[global] or global, name)
+      if string.find("shape force collide flow", global) and name ~= "gravity" and name ~= "drag" then
+        fields(capital(global) .. capital(name) .. "Fields", member)
+      end
+    end
+  end
+end
+
+local e = fx.emitter { name = "probe" }
+members("Fx", fx)
+members("Input", fx.input)
+members("vec3", vec3(0, 0, 0))
+members("quat", quat.identity)
+members("Mesh", mesh.cube())
+members("Emitter", e)
+members("Object", fx.object {})
+for name in pairs(fx.kind {}) do print("Kind", name) end
+
+fields("EmitterFields", fx.emitter)
+fields("KindFields", fx.kind)
+fields("ObjectFields", fx.object)
+fields("SceneFields", fx.scene)
+fields("SpawnFields", spawn)
+fields("MeshFields", mesh.new)
+fields("LoadFields", function(given) mesh.load("", given) end)
+fields("CameraFields", function(given) fx.scene { camera = given } end)
+fields("ParameterFields", function(given) fx.params { name = given } end)
+fields("BurstFields", function(given) fx.emitter { bursts = { given } } end)
+fields("FlipbookFields", function(given) fx.kind { flipbook = given } end)
+fields("TrailFields", function(given) fx.kind { trail = given } end)
+
+local function writable(class, take)
+  try(class, function(name)
+    local _, message = pcall(take, { [name] = print })
+    error(message:find("read-only", 1, true) and "unknown '" .. name .. "'" or message)
+  end)
+end
+writable("Values", function(given) fx.emitter { init = given } end)
+writable("Setters", function(given) fx.emitter { target = given } end)
+writable("Given", function(given) e:emit(1, given) end)
+
+e:emit(1)
+fx.run(function()
+  fx.wait(0)
+  e:each(function(p)
+    members("Particle", p)
+    members("Attributes", p.to)
+  end)
+end)

@@ -1,0 +1,104 @@
+//! The annotations for editors name all that a script can use, and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ennead::Message;
+
+use crate::{entries, listen, modes, run, try_all};
+
+const ANNOTATIONS: &str = include_str!("../../src/script/lua/annotations.lua");
+
+/// The members of each class and global table, and under `_G` the globals.
+type Api = BTreeMap<String, BTreeSet<String>>;
+
+fn word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
+}
+
+fn annotated() -> Api {
+    let (mut api, mut class, mut parents) = (Api::new(), "", Vec::new());
+    let mut tables = BTreeMap::new();
+    let mut add = |owner: &str, member: &str| api.entry(owner.into()).or_default().insert(member.into());
+    let mut above = "";
+    for line in ANNOTATIONS.lines() {
+        if let Some(rest) = line.strip_prefix("---@class ") {
+            class = word(rest);
+            parents.extend(rest.split_once(": ").map(|(_, parent)| (class, parent)));
+        } else if let Some(field) =
+            line.strip_prefix("---@field ").map(word).filter(|field| !field.is_empty())
+        {
+            add(class, field);
+        } else if let Some(local) = line.strip_prefix("local ") {
+            tables.insert(word(local), class);
+        } else if let Some(global) = line.strip_suffix(" = {}") {
+            add("_G", global);
+            tables.insert(global, if above.starts_with("---@field") { class } else { global });
+        } else if let Some(path) = line.strip_prefix("function ") {
+            match path.split('(').next().unwrap().split_once(['.', ':']) {
+                Some((table, name)) => add(tables[table], name),
+                None => add("_G", word(path)),
+            };
+        }
+        above = line;
+    }
+    for (child, parent) in &parents {
+        let inherited = api[*parent].clone();
+        api.entry(child.to_string()).or_default().extend(inherited);
+    }
+    // These are only ever inherited.
+    api.retain(|class, _| !["SharedFields", "ShapeFields", "ColliderFields"].contains(&class.as_str()));
+    api
+}
+
+/// A script cannot list an API's fields, only try them. Any field's name is spelt in its source.
+fn possible_names() -> BTreeSet<String> {
+    let folders = ["script/api", "script/declare", "script/raw", "script/lua", "particles", "sim"];
+    let mut names = BTreeSet::new();
+    for path in
+        folders.iter().flat_map(|folder| entries(format!("src/{folder}"))).filter(|path| path.is_file())
+    {
+        let text = std::fs::read_to_string(&path).unwrap();
+        if path.extension().is_some_and(|extension| extension == "lua") {
+            let declaring = text.lines().filter(|line| line.contains("{ \""));
+            names.extend(
+                declaring.flat_map(|line| line.split([' ', '.'])).map(|piece| word(piece).to_owned()),
+            );
+        } else {
+            names.extend(text.split('"').filter(|piece| word(piece) == *piece).map(str::to_owned));
+        }
+    }
+    names.retain(|name| name.starts_with(char::is_lowercase));
+    names
+}
+
+#[test]
+fn the_annotations_match_the_api() {
+    let (annotated, mut names) = (annotated(), possible_names());
+    names.extend(annotated.values().flatten().filter(|name| !name.contains('_')).cloned());
+    let names = names.into_iter().collect::<Vec<_>>().join(" ");
+    let [mut options, _] = modes();
+    let heard = listen(&mut options);
+    run(&format!("local names = ('{names}'):split(' ') {}", include_str!("annotations.lua")), &options, 0.1);
+
+    let mut real = Api::new();
+    for message in heard.lock().unwrap().iter() {
+        let Message::Print(line) = message else { panic!("{message:?}") };
+        let (class, member) = line.split_once('\t').unwrap();
+        real.entry(class.into()).or_default().insert(member.into());
+    }
+    try_all(real.keys().chain(annotated.keys()).collect::<BTreeSet<_>>(), |class| {
+        let [real, annotated] = [&real, &annotated].map(|api| api.get(class).cloned().unwrap_or_default());
+        let (missing, extra) = (&real - &annotated, &annotated - &real);
+        (real == annotated)
+            .then_some(())
+            .ok_or(format!("{class}: not annotated: {missing:?}; not real: {extra:?}"))
+    });
+}
+
+#[test]
+fn the_annotations_are_lua_with_words_for_every_function() {
+    run(&format!("fx.emitter {{}} local function unused() {ANNOTATIONS}\nend"), &modes()[0], 0.0);
+    try_all(ANNOTATIONS.split("\n\n").filter(|entry| entry.contains("\nfunction ")), |entry| {
+        (entry.starts_with("---") && !entry.starts_with("---@")).then_some(()).ok_or(entry.to_owned())
+    });
+}

@@ -1,0 +1,2 @@
+-- line 2: belong in process
+fx.emitter { init = flow.sphere {} }

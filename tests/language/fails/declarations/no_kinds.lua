@@ -1,0 +1,2 @@
+-- line 2: kinds is empty
+fx.emitter { kinds = {} }

@@ -1,0 +1,2 @@
+-- line 2: select must be a function
+fx.emitter { select = {} }

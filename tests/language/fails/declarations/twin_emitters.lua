@@ -1,0 +1,3 @@
+-- line 3: there is already an emitter named 'a'
+fx.emitter { name = "a" }
+fx.emitter { name = "a" }

@@ -1,0 +1,4 @@
+-- line 3: absent.png
+fx.emitter {
+  sprite = "absent.png",
+}

@@ -1,0 +1,2 @@
+-- line 2: absent.obj
+mesh.load("absent.obj")

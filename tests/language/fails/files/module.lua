@@ -1,0 +1,2 @@
+-- line 2: cannot find module 'lib.absent'
+require("lib.absent")

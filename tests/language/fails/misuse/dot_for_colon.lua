@@ -1,0 +1,2 @@
+-- line 2: write emitter:emit(...), with a colon
+fx.emitter {}.emit(5)

@@ -1,0 +1,2 @@
+-- line 2: an emitter's count is read-only
+fx.emitter {}.count = 3

@@ -1,0 +1,2 @@
+-- line 2: fx.wait works only in a timeline
+fx.wait(1)

@@ -1,0 +1,2 @@
+-- line 2: did you mean 'emit'?
+fx.emitter {}:emitt(1)

@@ -1,0 +1,2 @@
+-- line 2: unknown fx field 'emiter'; did you mean 'emitter'?
+fx.emiter {}

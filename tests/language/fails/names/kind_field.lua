@@ -1,0 +1,4 @@
+-- line 3: did you mean 'weight'?
+fx.kind {
+  wieght = 2,
+}

@@ -1,0 +1,2 @@
+-- line 2: did you mean 'visible'?
+fx.object {}.visable = false

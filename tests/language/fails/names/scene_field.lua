@@ -1,0 +1,6 @@
+-- line 4: did you mean 'fov'?
+fx.scene {
+  camera = {
+    fovy = 1,
+  },
+}

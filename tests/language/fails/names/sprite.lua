@@ -1,0 +1,2 @@
+-- line 2: unknown sprite 'smok'; did you mean 'smoke'?
+fx.emitter { sprite = "smok" }

@@ -1,0 +1,2 @@
+-- line 2: write a plain local
+local limit <const> = 4

@@ -1,0 +1,5 @@
+-- line 4: Expected ','
+fx.emitter {
+  rate = 10
+  name = "sparks",
+}

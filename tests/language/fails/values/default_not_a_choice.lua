@@ -1,0 +1,2 @@
+-- line 2: unknown choice 'c'
+fx.params { mode = { "c", choices = { "a", "b" } } }

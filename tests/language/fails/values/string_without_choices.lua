@@ -1,0 +1,4 @@
+-- line 3: a string with choices
+fx.params {
+  mode = "fast",
+}

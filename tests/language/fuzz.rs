@@ -1,0 +1,220 @@
+//! Seeded fuzzers of what reads a user's declarations and `--set` values. Whatever they are given,
+//! the answer is an effect that runs or a fault that says where and why; never a panic or a hang.
+//!
+//! `ENNEAD_FUZZ_SECONDS=600` has each go on for that long, and `ENNEAD_FUZZ_SEED` sets the first seed.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use ennead::{Effect, Fault, FaultKind, Options, Value};
+use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::{modes, text, try_run};
+
+/// A rule's name, and its alternatives between bars. `<name>` stands for a rule, and `<name*>` for
+/// a few of it between commas. Now and then any of them is replaced by `<wild>`.
+const GRAMMAR: &[(&str, &str)] = &[
+    (
+        "statement",
+        "e = fx.emitter { <emitter*> }|e = fx.emitter { rate = 99, <emitter*> }|fx.scene { <scene*> }\
+        |params = fx.params { <parameter*> }|o = fx.object { <object*> }|<action>|<action>\
+        |fx.run(function() for _ = 1, 3 do <action> fx.wait(<time>) end end)|fx.on('step', function() <action> end)",
+    ),
+    (
+        "action",
+        "e:emit(<number>, { <value*> })|e:emit(<number>, { kind = <choice> })|e.rate = <number>|e:clear()\
+        |e.position = <vector>|e.rotation = <quat>|e.scale = <number>|e:teleport(<vector>)|e:each(<function>)\
+        |o.mesh = <mesh>|o.color = <color>|o[<name>] = <wild>|m = <mesh>|m:vertex(<number>)|m:triangle(<number>)|m:sample()",
+    ),
+    (
+        "emitter",
+        "name = <name>|rate = <number>|per_distance = <number>|capacity = <number>|limit = <number>\
+        |duration = <time>|bursts = { <burst*> }|position = <vector>|rotation = <quat>|scale = <vector>|space = 'local'\
+        |kinds = { <kind>, <kind*> }|attributes = { <attribute*> }|select = function() return <choice> end|<hook>|<hook>|<hook>|<look>",
+    ),
+    ("kind", "fx.kind { name = <name>, weight = <number> }|fx.kind { <hook*> }|fx.kind { <look*> }"),
+    (
+        "hook",
+        "init = { <value*> }|target = { <value*> }|init = <function>|target = function() return { <value*> } end\
+        |process = { <process*> }|complete = <function>|complete = function(p) p:restart(<time>) end\
+        |ease = 'back_in_out'|ease = function() return <number> end",
+    ),
+    (
+        "process",
+        "<function>|{ <process*> }|flow.sphere { radius = <number>, frequency = <number>, birth_duration = <time> }\
+        |spawn { emitter = e, rate = <number>, per_distance = <number> }|spawn { emitter = <name>, rate = 99, values = { <value*> } }\
+        |spawn { emitter = e, rate = function() return <number> end, values = function() return { <value*> } end }",
+    ),
+    (
+        "function",
+        "function(p) p.velocity = <vector> end|function(p) p:kill() end|function(p) p.size = p.from.size end\
+        |function(p) p.lifetime = <time> end|function(p) p[<name>] = <number> end|function() <action> end",
+    ),
+    (
+        "value",
+        "lifetime = <time>|lifetime = { <time>, <time> }|size = <number>|position = <vector>|scale = { <number>, <vector> }\
+        |velocity = { <vector>, <vector> }|rotation = { <quat>, <quat> }|color = <color>|spin = <vector>|frame = <number>",
+    ),
+    ("attribute", "[<name>] = <number>|[<name>] = <vector>|[<name>] = <quat>|[<name>] = true"),
+    (
+        "look",
+        "mesh = <mesh>|lit = false|sprite = 'smoke'|align = 'velocity'|blend = 'add'\
+        |flipbook = { columns = <number>, rows = <number> }|trail = { seconds = <time>, width = <number> }",
+    ),
+    ("burst", "{ count = <number> }|{ time = <time>, count = <number>, every = <time> }"),
+    (
+        "scene",
+        "background = <color>|bloom = <number>|hz = <number>|prewarm = <time>|reload = 'replay'\
+        |camera = { position = <vector>, target = <vector>, fov = <time> }",
+    ),
+    (
+        "parameter",
+        "[<name>] = <number>|[<name>] = <color>|[<name>] = <vector>|[<name>] = true\
+        |[<name>] = { <number>, min = <time>, max = <number>, step = <number>, doc = <name> }|[<name>] = { 'a', choices = { 'a', <name> } }",
+    ),
+    (
+        "object",
+        "name = <name>|mesh = <mesh>|position = <vector>|rotation = <quat>|scale = <number>|color = <color>|alpha = <number>",
+    ),
+    (
+        "mesh",
+        "mesh.cube()|mesh.polygon(<number>)|mesh.cube_sphere(<number>, <number>)|mesh.cube_sphere(2, function() return <number> end)\
+        |mesh.new { vertices = { <vector>, <vector>, <vector>, <vector*> }, triangles = { <triangle*> } }|mesh.load(<name>, { center = true })",
+    ),
+    ("triangle", "{ 1, 2, 3 }|{ 1, 1, 2 }|{ 3, 2, <number> }"),
+    ("choice", "1|1|<name>|<number>|nil"),
+    ("name", "'a'|'b'|'first'|'size'|'heat'|'default'|'불'|''"),
+    ("color", "'#f80'|'#102030'|<vector>"),
+    ("quat", "quat.euler(<number>, 1, <number>)|quat.look(<vector>)|quat.axis_angle(<vector>, <number>)"),
+    ("vector", "vec3(<number>, <number>, <number>)|vec3(0, 0, 0)|random.on_sphere() * <number>"),
+    ("time", "0|0.01|0.05|1 / 60|0.1|1|<extreme>"),
+    ("number", "0|1|2|3|3|7.5|40|40|100|<extreme>"),
+    ("extreme", "1e-320|1e-40|1e-9|1e9|2 ^ 32|2 ^ 53|2 ^ 64|3e38|1e39|1e308|math.huge|0 / 0|-1|-0|-1e308"),
+    (
+        "wild",
+        "nil|true|false|{}|{ {} }|{ 1, 2 }|{ nil, 2 }|{ [0] = 1 }|{ [true] = 1, [1.5] = 2 }|{ ['\\255'] = 1 }|print|e|o|m|params|fx|_G\
+        |cycle|'#'|'#12345'|'a\\0b'|'\\255'|('x'):rep(5000)|newproxy(true)|coroutine.create(print)|buffer.create(1)|flow.sphere()\
+        |setmetatable({}, { __index = error, __len = error, __iter = error })|<extreme>|<vector>|<quat>|<name>|<function>|fx.kind {}",
+    ),
+];
+const OPENING: &str =
+    "local e, o, m, params, cycle = fx.emitter { name = 'first' }, fx.object {}, mesh.cone(), {}, {}
+    cycle[1], cycle.size = cycle, cycle\n";
+/// Rules whose text is not an expression.
+const NEVER_WILD: &str = "statement action emitter hook value attribute look scene parameter object";
+
+fn expand(rule: &str, random: &mut Random, depth: usize) -> String {
+    let may_be_wild = !NEVER_WILD.split(' ').any(|name| name == rule);
+    if depth > 12 && may_be_wild {
+        return "nil".into();
+    }
+    let rule = if may_be_wild && random.random_bool(0.03) { "wild" } else { rule };
+    let alternatives: Vec<&str> = GRAMMAR.iter().find(|row| row.0 == rule).unwrap().1.split('|').collect();
+    let mut pieces = alternatives.choose(random).unwrap().split(['<', '>']);
+    let mut written = pieces.next().unwrap().to_owned();
+    while let (Some(inner), Some(after)) = (pieces.next(), pieces.next()) {
+        let count = if inner.ends_with('*') { random.random_range(0..5) } else { 1 };
+        let items: Vec<_> =
+            (0..count).map(|_| expand(inner.trim_end_matches('*'), random, depth + 1)).collect();
+        written += &(items.join(", ") + after);
+    }
+    written
+}
+
+/// Runs `trial`, which tells whether its input was accepted, on at least `least` inputs.
+fn fuzz(least: u64, make: impl Fn(&mut Random) -> String, trial: impl Fn(&str) -> bool) {
+    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
+    let (first, seconds, started) =
+        (setting("ENNEAD_FUZZ_SEED"), setting("ENNEAD_FUZZ_SECONDS"), Instant::now());
+    let (mut tried, mut accepted, mut failures) = (0, 0, Vec::new());
+    while (tried < least || started.elapsed().as_secs() < seconds) && failures.len() < 20 {
+        let input = make(&mut Random::seed_from_u64(first + tried));
+        match catch_unwind(AssertUnwindSafe(|| trial(&input))) {
+            Ok(taken) => accepted += u64::from(taken),
+            Err(_) => {
+                eprintln!("that was seed {}:\n{input}\n", first + tried);
+                failures.push(first + tried);
+            }
+        }
+        tried += 1;
+    }
+    println!("{tried} inputs in {:.0?}, of which {accepted} were accepted", started.elapsed());
+    assert!(failures.is_empty(), "these seeds failed: {failures:?}");
+    assert!(accepted > tried / 50 && accepted < tried, "the inputs should be a mix of good and bad");
+}
+
+fn run_and_reload(script: &str, options: &Options) -> Result<Effect, Fault> {
+    let mut effect = try_run(text(script), options, 0.0)?;
+    for step in 0..8 {
+        effect.step()?;
+        if step == 4 {
+            effect.reload_from(text(script))?;
+        }
+    }
+    for emitter in effect.emitters() {
+        let counts = emitter.counts();
+        assert_eq!(counts.born, counts.alive + counts.ended + counts.removed);
+        for pool in emitter.pools() {
+            let lifetimes = pool.attribute("lifetime").unwrap()[0];
+            assert!((0..pool.len()).all(|at| pool.age(at).is_finite() && !lifetimes.get(at).is_nan()));
+            assert!((0..pool.len()).all(|at| pool.positions().iter().all(|axis| axis.get(at).is_finite())));
+        }
+    }
+    Ok(effect)
+}
+
+#[test]
+fn declarations() {
+    let make = |random: &mut Random| {
+        let statements = (0..random.random_range(1..5)).map(|_| expand("statement", random, 0) + ";\n");
+        OPENING.to_owned() + &statements.collect::<String>()
+    };
+    fuzz(300, make, |script| {
+        let [compiled, interpreted] = modes().map(|mut options| {
+            let limits = &mut options.limits;
+            (limits.particles, limits.memory_mib, limits.data_mib, limits.seconds) = (300, 32, 16, 60.0);
+            run_and_reload(script, &options).err()
+        });
+        for fault in compiled.iter().chain(&interpreted) {
+            assert!(fault.line().is_some() && fault.source_line().is_some(), "no line: {fault}");
+            let leaks = ["[ennead]", "bad argument #", "error converting", "traceback", "--max-seconds"];
+            assert!(
+                fault.message().len() < 400 && !leaks.iter().any(|leak| fault.message().contains(leak)),
+                "{fault}"
+            );
+        }
+        compiled.is_none()
+    });
+}
+
+#[test]
+fn set_values() {
+    const SCRIPT: &str = "local params = fx.params { n = 1, on = true, v = vec3(0, 0, 0), c = '#fff', s = { 'a', choices = { 'a', '1' } } }
+        fx.emitter { rate = 60, init = function(p) p.size, p.position, p.color = params.n, params.v, params.c end }";
+    const PIECES: &str = "0|1|25|1.5|.|-|+|e|e39|e308|e-400|,|,|,2,3| |\t|#|f|F80|#102030|true|False|nan|inf|a|_|x|=|'|\0|é|１|−|\u{feff}";
+    let make = |random: &mut Random| {
+        let pieces: Vec<&str> = PIECES.split('|').collect();
+        (0..random.random_range(0..5)).map(|_| *pieces.choose(random).unwrap()).collect()
+    };
+    let load = |name: &str, value: &str| {
+        Effect::load_with(text(SCRIPT), modes()[0].clone(), &[(name, value.into())])
+    };
+    fuzz(100, make, |given| {
+        let accepted = ["n", "on", "v", "c", "s", given].into_iter().filter(|name| match load(name, given) {
+            Err(fault) => {
+                assert!(fault.kind() == FaultKind::Argument && fault.message().contains(name), "{fault:?}");
+                false
+            }
+            Ok(mut effect) => {
+                effect.step().unwrap();
+                let value = effect.parameters().into_iter().find(|parameter| parameter.0 == *name).unwrap().1;
+                assert!(!matches!(value, Value::Number(number) if !number.is_finite()));
+                assert_eq!(load(name, &value.to_string()).unwrap().parameters(), effect.parameters());
+                true
+            }
+        });
+        accepted.count() > 0
+    });
+}

@@ -1,0 +1,1 @@
+return { sibling = require("./sibling"), check = require("../check"), name = ... }

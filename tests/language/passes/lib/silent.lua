@@ -1,0 +1,1 @@
+silent_ran = true

@@ -1,0 +1,150 @@
+//! What a reload in `keep` mode carries over, beyond the particles' own attributes.
+
+use ennead::Effect;
+
+use crate::{column, modes, numbers, run, text};
+
+fn reload(effect: &mut Effect, script: &str, seconds: f64) {
+    effect.reload_from(text(script)).unwrap();
+    effect.advance(seconds).unwrap();
+}
+
+fn born(effect: &Effect, emitter: &str) -> u64 {
+    effect.emitter(emitter).unwrap().counts().born
+}
+
+#[test]
+fn schedules_go_on_however_often_the_script_is_saved() {
+    let script = "
+        fx.emitter { name = 'slow', rate = 0.5 }
+        fx.emitter { name = 'bursts', bursts = { { time = 0, count = 1 }, { time = 0.2, count = 10, every = 1 } } }
+        fx.emitter { name = 'timed', rate = 10, duration = 1 }
+        fx.emitter { name = 'limited', rate = 10, limit = 7 }
+        fx.emitter { name = 'child' }
+        fx.emitter { name = 'parent', init = { lifetime = 9 }, process = spawn { emitter = 'child', rate = 1.5 } }:emit(1)";
+    for mut options in modes() {
+        for hz in [15.0, 240.0] {
+            options.hz = Some(hz);
+            let mut effect = run(script, &options, 0.0);
+            (0..20).for_each(|_| reload(&mut effect, script, 0.2));
+            let names = ["slow", "bursts", "timed", "limited", "child", "parent"];
+            assert_eq!(names.map(|name| born(&effect, name)), [2, 41, 10, 7, 6, 1]);
+        }
+    }
+}
+
+#[test]
+fn a_new_rate_takes_over_the_part_of_a_birth_that_was_owed() {
+    for options in modes() {
+        let mut effect = run("fx.emitter { name = 'e', rate = 1 }", &options, 0.5);
+        reload(&mut effect, "fx.emitter { name = 'e', rate = 5 }", 0.1);
+        assert_eq!(born(&effect, "e"), 1);
+    }
+}
+
+#[test]
+fn emitters_and_kinds_are_matched_by_name_in_any_order() {
+    let script = |first: &str, second: &str| {
+        format!(
+            "local kinds = {{ fx.kind {{ name = '{first}' }}, fx.kind {{ name = '{second}' }} }}
+            for _, name in ipairs {{ '{first}', '{second}' }} do
+              fx.emitter {{ name = name, kinds = kinds, process = function(p) p.frame = p.kind == 'a' and 1 or 2 end }}
+                :emit(#name, {{ kind = name }})
+            end"
+        )
+    };
+    for options in modes() {
+        let mut effect = run(&script("a", "bb"), &options, 0.1);
+        reload(&mut effect, &script("bb", "a"), 0.1);
+        assert_eq!(
+            [numbers(&effect, "a", "frame"), numbers(&effect, "bb", "frame")],
+            [vec![1.0], vec![2.0, 2.0]]
+        );
+    }
+}
+
+#[test]
+fn a_leg_ends_on_time_when_hz_changes() {
+    let script = |hz| {
+        format!("fx.scene {{ hz = {hz} }} fx.emitter {{ name = 'e', target = {{ size = 11 }} }}:emit(1)")
+    };
+    for options in modes() {
+        let mut effect = run(&script(15), &options, 0.4);
+        reload(&mut effect, &script(100), 0.59);
+        assert!((numbers(&effect, "e", "size")[0] - 10.9).abs() < 1e-4);
+        effect.step().unwrap();
+        assert!(numbers(&effect, "e", "size").is_empty());
+    }
+}
+
+#[test]
+fn history_that_only_the_new_script_reads_starts_from_the_present() {
+    let script = |process| {
+        format!(
+            "fx.emitter {{ name = 'e', init = {{ size = 3, velocity = vec3(60, 0, 0) }}, process = {{ {process} }} }}:emit(1)"
+        )
+    };
+    for options in modes() {
+        let mut effect = run(&script(""), &options, 0.5);
+        reload(
+            &mut effect,
+            &script("function(p) p.frame = p.from.size + (p.position - p.previous).x end"),
+            1.0 / 60.0,
+        );
+        assert!((numbers(&effect, "e", "frame")[0] - 4.0).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_birth_that_waits_for_the_next_step_is_kept_and_ids_go_on() {
+    let script = "local e
+        e = fx.emitter { name = 'e', init = function(p) e:emit(1, { size = p.size + 1 }) end }
+        e:emit(1)";
+    for options in modes() {
+        let mut effect = run(script, &options, 1.0 / 60.0);
+        reload(&mut effect, script, 1.0 / 60.0);
+        assert_eq!(column(&effect, "e", "size"), [1, 2, 3].map(|id| (id, vec![id as f32])));
+    }
+}
+
+#[test]
+fn lua_starts_afresh_at_the_present_time_and_a_moved_emitter_leaves_no_smear() {
+    let script = |x: u32| {
+        format!(
+            "runs = (runs or 0) + 1
+            local e = fx.emitter {{ name = 'e', per_distance = 5, position = vec3({x}, 0, 0) }}
+            fx.run(function() fx.wait(0.25) e:emit(runs, {{ frame = fx.time, lifetime = 9 }}) end)"
+        )
+    };
+    for options in modes() {
+        let mut effect = run(&script(0), &options, 1.0);
+        reload(&mut effect, &script(100), 1.0);
+        assert_eq!(numbers(&effect, "e", "frame"), [0.25, 1.25]);
+        assert_eq!(born(&effect, "e"), 2);
+    }
+}
+
+#[test]
+fn a_fault_in_any_hook_loses_no_particle() {
+    let fail = "function(p) assert(fx.time < 0.5) return 1 end";
+    let quiet = "function(p) assert(fx.time < 0.5) end";
+    let healthy = |fields: &str| {
+        format!(
+            "fx.emitter {{ name = 'e', rate = 600, init = {{ lifetime = 0.1 }}, target = {{ alpha = 0 }},
+              complete = function(p) p:restart() end, {fields} }}"
+        )
+    };
+    let in_kind = ["init", "target", "process", "complete"]
+        .map(|hook| format!("kinds = {{ fx.kind {{ name = 'default', {hook} = {quiet} }} }}"));
+    for options in modes() {
+        for fields in in_kind.iter().cloned().chain(["select", "ease"].map(|hook| format!("{hook} = {fail}")))
+        {
+            let mut effect = run(&healthy(&fields), &options, 29.0 / 60.0);
+            assert!(effect.step().is_err(), "{fields}");
+            reload(&mut effect, &healthy(""), 0.5);
+            let ids: Vec<u64> = column(&effect, "e", "size").iter().map(|row| row.0).collect();
+            assert!(ids[..290].iter().copied().eq(1..=290) && ids.is_sorted_by(|a, b| a < b), "{fields}");
+            assert_eq!(born(&effect, "e"), ids.len() as u64);
+        }
+    }
+}
