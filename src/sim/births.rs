@@ -201,7 +201,7 @@ impl EmitterState {
         }
         if self.kinds.len() == 1 && self.select.is_empty() {
             staged.truncate(self.kinds[0].room());
-            self.counts.skipped += (count - staged.len()) as u64;
+            self.counts.skipped = self.counts.skipped.saturating_add((count - staged.len()) as u64);
             return self.raise(0, staged, given, advance, machine, turn);
         }
 
@@ -220,7 +220,7 @@ impl EmitterState {
             };
             match self.kinds.get_mut(choice.wrapping_sub(1)) {
                 Some(kind) if kind.chosen.len() < kind.room() => kind.chosen.push(row as u32),
-                _ => self.counts.skipped += 1,
+                _ => self.counts.skipped = self.counts.skipped.saturating_add(1),
             }
         }
         machine.with_scratch(|machine, chosen| {

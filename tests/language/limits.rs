@@ -203,6 +203,7 @@ fn what_only_looks_endless_runs() {
     let scripts = [
         ("fx.emitter { rate = 1e12, capacity = 10 }", 10),
         ("fx.emitter { rate = 60, capacity = 1e12 }", 30),
+        ("fx.emitter { rate = 60, capacity = 3, select = function() return 1 end }:emit(1e300)", 3),
         ("fx.emitter { rate = 60, init = { lifetime = 0 }, complete = function(p) p:restart(0) end }", 30),
         ("local e = fx.emitter {} fx.run(function() while true do e:emit(1) fx.wait(0) end end)", 30),
         ("local e e = fx.emitter { init = function() e:emit(1) end } e:emit(1)", 31),
