@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ennead::Message;
 
-use crate::{entries, listen, modes, run, try_all};
+use crate::{entries, listen, modes, run, text, try_all, try_run};
 
 const ANNOTATIONS: &str = include_str!("../../src/script/lua/annotations.lua");
+const LUAU_HEADING: &str = "-- What Luau adds";
 
 /// The members of each class and global table, and under `_G` the globals.
 type Api = BTreeMap<String, BTreeSet<String>>;
@@ -20,7 +21,7 @@ fn annotated() -> Api {
     let mut tables = BTreeMap::new();
     let mut add = |owner: &str, member: &str| api.entry(owner.into()).or_default().insert(member.into());
     let mut above = "";
-    for line in ANNOTATIONS.lines() {
+    for line in ANNOTATIONS.lines().take_while(|line| !line.starts_with(LUAU_HEADING)) {
         if let Some(rest) = line.strip_prefix("---@class ") {
             class = word(rest);
             parents.extend(rest.split_once(": ").map(|(_, parent)| (class, parent)));
@@ -92,6 +93,18 @@ fn the_annotations_match_the_api() {
         (real == annotated)
             .then_some(())
             .ok_or(format!("{class}: not annotated: {missing:?}; not real: {extra:?}"))
+    });
+}
+
+#[test]
+fn what_is_put_down_to_luau_is_there() {
+    let lines = ANNOTATIONS.split_once(LUAU_HEADING).unwrap().1.lines();
+    let paths = lines.filter_map(|line| {
+        line.strip_suffix(" = {}").or_else(|| line.strip_prefix("function ")?.split('(').next())
+    });
+    try_all(paths, |path| {
+        let script = text(&format!("fx.emitter {{}} assert({path})"));
+        try_run(script, &modes()[0], 0.0).map(drop).map_err(|_| path.to_owned())
     });
 }
 

@@ -311,11 +311,11 @@ function mesh.new(fields) end
 ---@field spin vec3 Radians a second about the particle's own axes; zero.
 ---@field direction vec3 The unit direction that a shape sent it in; the emitter's +y.
 ---@field size number It is drawn at `size * scale`; 1.
----@field scale vec3 | number Stretches it along its own axes; 1.
+---@field scale vec3 | any Stretches it along its own axes; 1. A number may be assigned.
 ---@field angle number Turn in the sprite's plane, or about a mesh's z; 0.
 ---@field roll number Radians a second added to `angle`; 0.
 ---@field frame number The flipbook's cell, from 0.
----@field color Color Reads as a linear `vec3`; white.
+---@field color vec3 | any Linear; white. A hex string may be assigned.
 ---@field alpha number From 0, unseen, to 1, the default.
 ---@field lifetime number Seconds in this leg; 1. `math.huge` never ends.
 ---@field [string] any
@@ -425,7 +425,7 @@ function Particle:restart(lifetime) end
 ---@class Emitter
 ---@field position vec3 Setting it moves the emitter there over the step, with births along the way.
 ---@field rotation quat How new particles are turned.
----@field scale vec3 | number Stretches the particles' space, when that is local.
+---@field scale vec3 | any Stretches the particles' space, when that is local. A number may be assigned.
 ---@field rate number Births a second.
 ---@field count integer How many are alive. Read-only.
 ---@field name string Read-only.
@@ -464,8 +464,8 @@ function Emitter:teleport(position) end
 ---@field mesh Mesh What is drawn.
 ---@field position vec3 Where it is.
 ---@field rotation quat How it is turned.
----@field scale vec3 | number Its size along its own axes.
----@field color Color Reads as a linear `vec3`.
+---@field scale vec3 | any Its size along its own axes. A number may be assigned.
+---@field color vec3 | any Linear. A hex string may be assigned.
 ---@field alpha number From 0, unseen, to 1.
 ---@field visible boolean Whether it is drawn.
 ---@field wireframe boolean Draws only its edges.
@@ -744,7 +744,7 @@ function flow.sphere(fields) end
 ---@return Process
 function spawn(fields) end
 
----@alias Curve fun(t: number): (number | vec3)
+---@alias Curve fun(t: number): any
 
 ---A function of t that runs straight from key to key. Plain values are spread evenly from 0 to 1,
 ---and pairs `{ time, value }` choose their own times.
@@ -756,3 +756,87 @@ function curve(keys) end
 ---@param curves table<string, Curve | any[]>
 ---@return Process
 function over_life(curves) end
+
+-- What Luau adds to standard Lua.
+
+---`x`, kept from `low` to `high`.
+---@param x number
+---@param low number
+---@param high number
+---@return number
+function math.clamp(x, low, high) end
+
+---The number `t` of the way from `a` to `b`.
+---@param a number
+---@param b number
+---@param t number
+---@return number
+function math.lerp(a, b, t) end
+
+---`x`, carried from the range `a` to `b` into the range `c` to `d`.
+---@param x number
+---@param a number
+---@param b number
+---@param c number
+---@param d number
+---@return number
+function math.map(x, a, b, c, d) end
+
+---The nearest whole number; halves go away from zero.
+---@param x number
+---@return integer
+function math.round(x) end
+
+----1, 0 or 1.
+---@param x number
+---@return integer
+function math.sign(x) end
+
+---The pieces of `text` between each `separator`.
+---@param text string
+---@param separator string
+---@return string[]
+function string.split(text, separator) end
+
+---Removes every key.
+---@param values table
+function table.clear(values) end
+
+---A shallow copy.
+---@param values table
+---@return table
+function table.clone(values) end
+
+---Makes a table read-only, and returns it.
+---@param values table
+---@return table
+function table.freeze(values) end
+
+---A list of `count` copies of `value`.
+---@param count integer
+---@param value any
+---@return any[]
+function table.create(count, value) end
+
+---The index of `value` in a list, if it is there.
+---@param list any[]
+---@param value any
+---@return integer?
+function table.find(list, value) end
+
+---Like `type`, but it also knows `"quat"`, `"mesh"`, `"emitter"` and `"object"`.
+---@param value any
+---@return string
+function typeof(value) end
+
+---Luau's functions on `vec3`, such as `vector.min`, `max`, `abs`, `floor` and `clamp`.
+---@type table<string, any>
+vector = {}
+
+---Functions on UTF-8 text, as in Lua 5.3.
+---@type table<string, any>
+utf8 = {}
+
+---Blocks of bytes.
+---@type table<string, any>
+buffer = {}
