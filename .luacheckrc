@@ -14,7 +14,7 @@ max_line_length = 120
 -- The library defines the globals that scripts only read.
 files["src/script/lua"] = { globals = { "collide", "curve", "force", "over_life", "shape" } }
 files["src/script/lua/prelude.lua"] = {
-  globals = { "fx", "module", "package", "pairs", "pcall", "print", "require", "coroutine", "string", "table" },
+  globals = { "fx", "module", "package", "pairs", "pcall", "print", "require", "coroutine", "math", "string", "table" },
 }
 -- Declarations for editors, with no bodies.
 exclude_files = { "src/script/lua/annotations.lua" }

@@ -115,6 +115,11 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
     })?;
     function(lua, &helpers, "error_text", |lua, _, cause: Value| match cause {
         Value::Error(error) => Ok(Value::String(lua.create_string(Fault::from(*error).to_string())?)),
+        // A line of Ennead's own Lua would mean nothing to the script.
+        Value::String(text) if text.as_bytes().starts_with(BUILT_IN.as_bytes()) => {
+            let text = text.to_string_lossy();
+            Ok(Value::String(lua.create_string(text.split_once(": ").map_or(&*text, |(_, cause)| cause))?))
+        }
         cause => Ok(cause),
     })?;
     function(lua, &helpers, "placed", |lua, host, cause: Value| {

@@ -6,6 +6,7 @@ use mlua::{Lua, Table, Value};
 use crate::effect::{Place, Pose};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::math::color::parse_hex;
+use crate::particles::BUILT_IN_NAMES;
 use crate::script::host::Host;
 use crate::script::raw::{new_rotation, rotation_of};
 
@@ -176,6 +177,10 @@ impl<'a> Record<'a> {
     /// `what` is the function or field that takes the table, and `known` its fields.
     pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
         super::reveal(host, value)?;
+        let holder = what.split_once('.').map(|(holder, _)| host.prelude().globals.raw_get::<Value>(holder));
+        if value.is_table() && holder.transpose()?.as_ref() == Some(value) {
+            return Err(Fault::script(format!("{what} is not a method: call it with a dot")));
+        }
         let record = Record { host, table: table(&format!("what {what} is given"), value)?, place };
         for pair in record.table.pairs::<Value, Value>() {
             let (key, value) = pair?;
@@ -187,9 +192,13 @@ impl<'a> Record<'a> {
                     describe(&value)
                 )));
             } else if !known.contains(&name.as_str()) {
-                return Err(
-                    record.blame(&name, Fault::script(unknown_name(&format!("{what} field"), &name, known)))
-                );
+                let message = match known.contains(&"init") && BUILT_IN_NAMES.contains(&name.as_str()) {
+                    true => format!(
+                        "unknown {what} field '{name}'; it is a particle's, so write init = {{ {name} = ... }}"
+                    ),
+                    false => unknown_name(&format!("{what} field"), &name, known),
+                };
+                return Err(record.blame(&name, Fault::script(message)));
             }
         }
         Ok(record)

@@ -11,6 +11,7 @@ use crate::particles::Schema;
 use crate::script::api::{Record, as_number, check_limit, describe, key_name, one_of, reveal, wrong};
 use crate::script::host::Host;
 use crate::script::raw;
+use crate::script::source::BUILT_IN;
 
 pub(super) const HOOKS: [Hook; 4] = [Hook::Init, Hook::Target, Hook::Process, Hook::Complete];
 const MAX_NESTING: usize = 16;
@@ -72,6 +73,11 @@ impl Entries<'_> {
         }
     }
 
+    fn is_behaviour_with_dt(&self, function: &Function) -> bool {
+        raw::prototype(self.lua, function)
+            .is_some_and(|code| code.parameters == 2 && code.chunk.starts_with(BUILT_IN))
+    }
+
     fn push(&mut self, owner: &Owner, key: Key, place: Place, body: Body) {
         self.entries.push(Entry { hook: owner.hook, kind: owner.kind, key, place, body });
     }
@@ -103,6 +109,11 @@ impl Entries<'_> {
                     return Err(Fault::script(format!("{maker} makes a hook, so call it: {maker}(...)")));
                 }
                 let (id, place) = register(self.lua, self.host, function, &record.place);
+                if owner.hook != Hook::Process && self.is_behaviour_with_dt(function) {
+                    return Err(place.blame(Fault::script(format!(
+                        "forces and colliders belong in process, not in {name}"
+                    ))));
+                }
                 self.push(owner, key, place, Body::Function(id));
             }
             (_, Some(native)) if owner.hook == Hook::Process => {
@@ -146,6 +157,12 @@ impl Entries<'_> {
             check_limit("entries in one hook", listed.len(), MAX_ENTRIES)?;
             match as_number(&key) {
                 Some(index) => listed.push((index, value)),
+                None if value.is_function() && self.schema.find(&name).is_some() => {
+                    let message = format!(
+                        "'{name}' takes a value or a range; to work it out, list a function that sets p.{name}"
+                    );
+                    return Err(record.blame(&name, Fault::script(message)));
+                }
                 None if matches!(owner.hook, Hook::Init | Hook::Target) => {
                     fields.push(
                         raw::read_value(self.lua, &key, &value, &self.schema)

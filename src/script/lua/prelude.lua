@@ -62,8 +62,9 @@ function string.split(text, separator)
   return raw_split(text, separator)
 end
 
--- Modules.
-package = { loaded = {}, preload = {}, path = "" }
+-- Modules, and the old names that those written for Lua 5.1 may use.
+math.mod, string.gfind = math.fmod, string.gmatch
+package = { loaded = {}, preload = {}, path = "", config = "/\n;\n?\n!\n-" }
 local loaded, preload, modules, loading = package.loaded, package.preload, {}, {}
 for _, name in ipairs { "bit32", "buffer", "coroutine", "math", "os", "string", "table", "utf8", "vector" } do
   loaded[name] = _G[name]

@@ -218,6 +218,12 @@ fn index_value(stack: Stack) -> Result<c_int> {
     {
         return Ok(stack.push(Item::Number(components[axis].into())));
     }
+    if table == "vec3" && matches!(stack.get(2), Item::Text(b"r" | b"g" | b"b")) {
+        let name = stack.name(2);
+        return Err(Fault::script(format!(
+            "unknown {what} '{name}'; a colour's red, green and blue are its x, y and z"
+        )));
+    }
     let methods = NATIVES.iter().filter(|native| native.table == table).map(|native| native.name.as_str());
     Err(Fault::script(unknown_name(what, &stack.name(2), axes.iter().copied().chain(methods))))
 }

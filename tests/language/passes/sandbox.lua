@@ -28,6 +28,7 @@ check.run(function()
   check.equal(type(select(2, pcall(bad))), "string")
   check.equal(select(2, xpcall(bad, type)), "string")
   check.equal(type(select(2, coroutine.resume(coroutine.create(bad)))), "string")
+  check.equal(select(2, pcall(string.find)):sub(1, 16), "invalid argument")
   local thrown = {}
   check.equal(select(2, pcall(error, thrown)), thrown)
   check.equal(select("#", pcall(function() return nil, nil end)), 3)

@@ -1,0 +1,3 @@
+-- line 3: invalid argument
+fx.emitter {}
+fx.on("step", table.insert)
