@@ -175,9 +175,11 @@ fn declarations() {
         let [compiled, interpreted] = modes().map(|mut options| {
             let limits = &mut options.limits;
             (limits.particles, limits.memory_mib, limits.data_mib, limits.seconds) = (300, 32, 16, 60.0);
-            run_and_reload(script, &options).err()
+            let effect = run_and_reload(script, &options)?;
+            Ok::<_, Fault>(effect.emitters().map(|emitter| emitter.counts()).collect::<Vec<_>>())
         });
-        for fault in compiled.iter().chain(&interpreted) {
+        assert_eq!(compiled, interpreted);
+        if let Err(fault) = &compiled {
             assert!(fault.line().is_some() && fault.source_line().is_some(), "no line: {fault}");
             let leaks = ["[ennead]", "bad argument #", "error converting", "traceback", "--max-seconds"];
             assert!(
@@ -185,7 +187,7 @@ fn declarations() {
                 "{fault}"
             );
         }
-        compiled.is_none()
+        compiled.is_ok()
     });
 }
 

@@ -206,12 +206,16 @@ impl<'a> Tracer<'a> {
         })
     }
 
+    /// An end that is the same for all particles is an f64 here, and may yet be infinite as an f32.
     fn check_lifetime_range(&mut self, low: Var, high: Var) -> Traced<()> {
-        let span = self.b.subtract(high, low);
-        let zero_if_finite = self.b.subtract(span, span);
-        let finite = self.b.equals(zero_if_finite, 0.0);
-        let endless = self.b.not(finite);
-        self.raise_where(endless, "a range of lifetimes is not finite")
+        let [least, most] = [-1e38, 1e38].map(|bound| self.b.constant(bound));
+        [(least, low), (low, most), (least, high), (high, most)].into_iter().try_for_each(
+            |(lesser, greater)| {
+                let within = self.b.compare(Compare::Less, lesser, greater);
+                let beyond = self.b.not(within);
+                self.raise_where(beyond, "a range of lifetimes is not finite")
+            },
+        )
     }
 
     /// Applies the table that `init` or `target` returned.
