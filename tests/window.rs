@@ -202,6 +202,20 @@ fn home_frames_an_effect_and_a_screenshot_has_no_panels() {
 
 #[test]
 #[ignore = "needs a display"]
+fn a_drag_moves_the_scene_with_the_pointer_even_straight_after_a_panel() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.click(SIDEBAR);
+    let to = format!("mousemove --window {}", viewer.window);
+    xdotool(&format!("{to} 600 500 mousedown 3 {to} 900 400 mouseup 3")).success();
+    viewer.sees((CENTRE.0 + 300, CENTRE.1 - 100), [255, 0, 0]);
+    // Half a turn, at 0.005 radians a pixel, puts it on the other side.
+    xdotool(&format!("{to} 400 500 mousedown 1 {to} 1028 500 mouseup 1")).success();
+    viewer.sees((CENTRE.0 - 300, CENTRE.1 - 100), [255, 0, 0]);
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn a_stuck_script_leaves_the_window_responsive() {
     let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &["--max-seconds", "1000"]);
     viewer.sees(CENTRE, [255, 0, 0]);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use glam::{Vec2, Vec3};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use kiss3d::event::Key;
@@ -21,6 +22,8 @@ pub(super) enum Action {
     Select(Selection),
     TogglePause,
     StepBack,
+    TurnCamera(Vec2),
+    ShiftCamera(Vec3),
     FrameEffect,
     ResetCamera,
     Screenshot,
@@ -78,6 +81,8 @@ impl Viewer {
                 self.orbit
                     .frame(stage.shown.frame.bounds().context("There is nothing to frame")?, &self.window);
             }
+            Action::TurnCamera(drag) => self.orbit.turn(drag),
+            Action::ShiftCamera(offset) => self.orbit.shift(offset),
             Action::ResetCamera => self.orbit.reset(),
             Action::Screenshot => self.save_screenshot()?,
             Action::CopyFlags => self.copy_flags()?,

@@ -9,6 +9,8 @@ use crate::effect::Camera;
 /// kiss3d wants clip planes, though our own passes use neither.
 const PLANES: (f32, f32) = (0.1, 1000.0);
 
+const RADIANS_PER_POINT: f32 = 0.005;
+
 pub(super) struct Orbit {
     pub camera: OrbitCamera3d,
     scripted: Camera,
@@ -31,6 +33,9 @@ impl Orbit {
         let mut camera = OrbitCamera3d::new_with_frustum(fov, PLANES.0, PLANES.1, target + offset, target);
         // Enter belongs to the script.
         camera.rebind_reset_key(None);
+        // kiss3d's own drags jump when they start soon after the pointer has left a panel.
+        camera.rebind_rotate_button(None);
+        camera.rebind_drag_button(None);
         Self { camera, scripted }
     }
 
@@ -43,6 +48,15 @@ impl Orbit {
 
     pub fn reset(&mut self) {
         *self = Self::at(self.scripted);
+    }
+
+    pub fn turn(&mut self, drag: Vec2) {
+        self.camera.set_yaw(self.camera.yaw() + drag.x * RADIANS_PER_POINT);
+        self.camera.set_pitch(self.camera.pitch() - drag.y * RADIANS_PER_POINT);
+    }
+
+    pub fn shift(&mut self, offset: Vec3) {
+        self.camera.set_at(self.camera.at() + offset);
     }
 
     pub fn look_toward(&mut self, point: Vec3) {

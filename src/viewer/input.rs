@@ -28,6 +28,8 @@ pub(super) struct Listener {
     clicked_at: Option<Vec2>,
     /// A press landed on a panel, and the drag is its own wherever it goes.
     is_panel_drag: bool,
+    /// The button that is dragging the scene.
+    scene_drag: Option<MouseButton>,
 }
 
 impl Listener {
@@ -46,7 +48,12 @@ impl Listener {
         for mut event in window.events().iter() {
             match event.value {
                 WindowEvent::CursorPos(x, y, _) => {
-                    self.cursor = Vec2::new(x as f32, y as f32) / window.scale_factor() as f32;
+                    let to = Vec2::new(x as f32, y as f32) / window.scale_factor() as f32;
+                    let from = std::mem::replace(&mut self.cursor, to);
+                    actions.extend(self.scene_drag.map(|button| match button {
+                        MouseButton::Button1 => Action::TurnCamera(to - from),
+                        _ => Action::ShiftCamera(lens.pointer(from) - lens.pointer(to)),
+                    }));
                     self.clicked_at.take_if(|at| at.distance(self.cursor) > CLICK_SLACK);
                     if !(self.is_panel_drag || self.is_over_panel(egui)) {
                         self.aim = Some(self.cursor);
@@ -59,6 +66,7 @@ impl Listener {
                     if self.is_panel_drag {
                         continue;
                     }
+                    self.scene_drag = is_down.then_some(button);
                     if is_left
                         && let Some(at) =
                             std::mem::replace(&mut self.clicked_at, is_down.then_some(self.cursor))

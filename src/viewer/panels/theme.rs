@@ -34,6 +34,11 @@ pub fn apply(context: &Context) {
         style.spacing.item_spacing = vec2(7.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 2.0);
         style.spacing.interact_size.y = ROW;
+        style.spacing.scroll = kiss3d::egui::style::ScrollStyle {
+            bar_width: 5.0,
+            floating_allocated_width: 9.0,
+            ..Default::default()
+        };
         style.spacing.slider_rail_height = 4.0;
 
         let visuals = &mut style.visuals;
