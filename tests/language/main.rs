@@ -4,6 +4,7 @@
 mod common;
 
 mod annotations;
+mod docs;
 mod driving;
 mod files;
 mod fuzz;
