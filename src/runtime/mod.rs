@@ -13,7 +13,6 @@ use glam::{Vec2, Vec3};
 pub(crate) use self::input::Input;
 pub(crate) use self::report::{HookReport, Mode};
 pub use self::view::{Emitter, Particles, Values};
-use crate::assets::Files;
 use crate::effect::{Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::Words;
@@ -125,18 +124,9 @@ impl Runtime {
         script.step(engine, |now| waiting.drain(..).try_for_each(|input| deliver(script, held, input, now)))
     }
 
-    /// Steps taken, those of `prewarm` included.
-    pub fn steps(&self) -> u64 {
-        self.world().clock.steps
-    }
-
     /// `fx.time` at the end of the last step.
     pub fn time(&self) -> f64 {
         self.world().clock.now().time
-    }
-
-    pub fn files(&self) -> &Files {
-        self.script.files()
     }
 
     pub fn scene(&self) -> Scene {

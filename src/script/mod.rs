@@ -97,10 +97,6 @@ impl Script {
         self.host.state().objects.clone()
     }
 
-    pub fn files(&self) -> &Files {
-        &self.host.files
-    }
-
     pub fn controls(&self) -> &Mutex<Controls> {
         &self.host.controls
     }
