@@ -1,0 +1,28 @@
+//! What a step costs, as ratios against baselines measured in the same run.
+//!
+//! `cargo bench --bench step` runs everything; names after `--` choose among the parts.
+
+mod flow;
+mod fountain;
+mod measure;
+mod scalar_flow;
+mod swirl;
+
+fn main() {
+    let parts: [(&str, fn()); _] = [
+        ("flow", flow::run),
+        ("swirl", swirl::run),
+        ("interpreter", swirl::interpreter),
+        ("scaling", swirl::scaling),
+        ("births", fountain::births),
+        ("fountain", fountain::run),
+        ("compiling", fountain::compiling),
+    ];
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in parts {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            println!("\n{name}");
+            run();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Timing and reporting. Other work on the machine only ever adds time, so rivals take turns and
+//! each keeps its best.
+
+use std::process::Command;
+use std::time::Instant;
+
+use ennead::{Effect, Options, Source, Value};
+
+pub const DT: f32 = 1.0 / 60.0;
+const TURNS: usize = 12;
+const STEPS_IN_A_TURN: usize = 5;
+
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub count: usize,
+    pub threads: usize,
+    pub interpret: bool,
+    /// Seconds to run before timing, so that births and deaths are steady.
+    pub warm_up: f64,
+}
+
+impl Setup {
+    pub fn new(count: usize, warm_up: f64) -> Setup {
+        Setup { count, threads: 1, interpret: false, warm_up }
+    }
+
+    pub fn load(&self, script: &str) -> Effect {
+        let mut options = Options::default();
+        (options.threads, options.interpret) = (Some(self.threads), self.interpret);
+        options.limits.seconds = 600.0;
+        let count = [("count", Value::Number(self.count as f64))];
+        let mut effect =
+            Effect::load_with(Source::text("bench.lua", script), options, &count).expect("the script loads");
+        (0..(self.warm_up * 60.0) as usize).for_each(|_| _ = step(&mut effect));
+        effect
+    }
+}
+
+/// Takes a step, and returns how many particles are alive.
+pub fn step(effect: &mut Effect) -> usize {
+    effect.step().expect("the script runs");
+    effect.emitters().map(|emitter| emitter.counts().alive as usize).sum()
+}
+
+/// For each rival, which takes one step and counts its particles: its best time for one particle, in ns.
+pub fn race<const N: usize>(mut rivals: [&mut dyn FnMut() -> usize; N]) -> [f64; N] {
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..TURNS {
+        for (rival, best) in rivals.iter_mut().zip(&mut best) {
+            let mut times: [f64; STEPS_IN_A_TURN] = std::array::from_fn(|_| {
+                let started = Instant::now();
+                let particles = rival();
+                started.elapsed().as_nanos() as f64 / particles as f64
+            });
+            times.sort_by(f64::total_cmp);
+            *best = best.min(times[STEPS_IN_A_TURN / 2]);
+        }
+    }
+    best
+}
+
+/// Runs another program that prints its own best time last, or says that it is missing.
+pub fn peer(package: &str, command: &mut Command) -> Option<f64> {
+    let output = command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/step")).output().ok();
+    let time = output
+        .and_then(|output| String::from_utf8_lossy(&output.stdout).split_whitespace().last()?.parse().ok());
+    if time.is_none() {
+        println!("  {package} is missing or did not run, so nothing is compared with it");
+    }
+    time
+}
+
+pub fn cost(what: &str, ns: f64) {
+    println!("  {what:<58}{ns:>9.2} ns");
+}
+
+pub fn ratio(what: &str, ratio: f64) {
+    println!("  {what:<58}{ratio:>9.2}");
+}
+
+fn judged(what: &str, value: f64, met: bool, target: String) {
+    println!("  {what:<58}{value:>9.2}     {target}: {}", if met { "met" } else { "MISSED" });
+}
+
+pub fn at_least(what: &str, value: f64, target: f64) {
+    judged(what, value, value >= target, format!("at least {target}"));
+}
+
+pub fn at_most(what: &str, value: f64, target: f64) {
+    judged(what, value, value <= target, format!("at most {target}"));
+}

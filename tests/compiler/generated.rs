@@ -1,0 +1,217 @@
+//! Random hooks, compared in both modes. Their numbers are kept to small whole ones, which f32 and
+//! f64 hold alike, so any difference at all is a fault. `ENNEAD_FUZZ_SECONDS` makes the run longer.
+
+use std::time::{Duration, Instant};
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::modes::{assert_modes_agree, entries};
+
+/// Each rule's forms. `<rule>` stands for another; the first `leaves` forms end the recursion.
+const RULES: [(&str, usize, &[&str]); 7] = [
+    (
+        "n",
+        16,
+        &[
+            "x",
+            "y",
+            "p.a",
+            "p.b",
+            "k",
+            "0",
+            "1",
+            "-2",
+            "7",
+            "(p.id % 9)",
+            "p.leg",
+            "t.u",
+            "state.n",
+            "#list",
+            "p.v.y",
+            "math.random(5)",
+            "((<n> + <n>) % 64)",
+            "((<n> - <n>) % -32)",
+            "(<n> * <n> % 50)",
+            "(<n> // 3)",
+            "(-(<n>))",
+            "math.min(<n>, <n>)",
+            "math.max(<n>, <n>, 1)",
+            "math.abs(<n>)",
+            "math.sign(<n>)",
+            "(<any> and <n> or <n>)",
+            "(if <b> then <n> else <n>)",
+            "(list[<n> % 7] or <n>)",
+            "rows[<n> % 2 + 1].w",
+            "(pick(<n>, <n>))",
+            "(select(2, pick(<n>, <n>)) or 3)",
+            "<v>.x",
+            "(t[<n> % 3] or 4)",
+            "(t.maybe or <n>)",
+            "state.f(<n>)",
+            "(sizes[<s>] or 0)",
+            "(type(m) == 'number' and m or 5)",
+            "math.clamp(<n>, -3, 9)",
+            "(function(x) <block> return x end)(<n>)",
+        ],
+    ),
+    (
+        "b",
+        6,
+        &[
+            "p.flag",
+            "f",
+            "state.on",
+            "(p.kind == 'red')",
+            "(math.random() < 0.5)",
+            "p.killed",
+            "(<n> < <n>)",
+            "(<n> >= <n>)",
+            "(<n> == <n>)",
+            "(<n> ~= <n>)",
+            "(not <any>)",
+            "(<b> and <b>)",
+            "(<b> or <b>)",
+            "(<any> == <any>)",
+            "(<v> == <v>)",
+        ],
+    ),
+    (
+        "v",
+        2,
+        &[
+            "p.v",
+            "w",
+            "vec3(<n>, <n>, 1)",
+            "(-(<v>))",
+            "vector.max(<v>, <v>)",
+            "(<b> and <v> or <v>)",
+            "(<v> // 2)",
+        ],
+    ),
+    ("s", 3, &["'red'", "p.kind", "state.mode", "(<b> and <s> or 'green')"]),
+    (
+        "any",
+        3,
+        &[
+            "nil",
+            "m",
+            "t.maybe",
+            "<n>",
+            "<b>",
+            "<b>",
+            "<s>",
+            "<v>",
+            "(<any> and <any>)",
+            "(<any> or <any>)",
+            "list[<n>]",
+        ],
+    ),
+    (
+        "statement",
+        9,
+        &[
+            "x = <n>",
+            "y = <n>",
+            "f = <b>",
+            "m = <any>",
+            "p.a = <n>",
+            "p.b = (p.b * 3 + <n>) % 101",
+            "p.flag = <b>",
+            "p.v = <v>",
+            "w = <v>",
+            "x, y = y, <n>",
+            "p.a, x = x, p.a",
+            "y %= 5",
+            "t.u = <n>",
+            "t.maybe = <b> and <n> or nil",
+            "t[2] = <n>",
+            "local x = <n>",
+            "local t = <b> and t or { u = 1 }",
+            "if <any> then <block> end",
+            "if <b> then <block> else <block> end",
+            "if <b> then <block> elseif <b> then <block> else <block> end",
+            "if <b> then <block> return x end",
+            "do <block> end",
+            "if <b> and p.id % 5 == 0 then p:kill() end",
+            "for i = 1, 3 do x = (x + i) % 9 <statement> if <b> then break end <statement> end",
+            "for _, item in ipairs(list) do if <b> then continue end y = item <statement> end",
+            "for i = k, 1, -1 do if <b> then <statement> continue elseif <b> then return i end <statement> end",
+            "do local i = 0 while i < 2 and <b> do i += 1 <statement> end end",
+            "do local function g(y) <block> return y end g(<n>) if <b> then x = g(x) end end",
+            "if <b> then kids:emit(<n> % 3, { size = <n>, alpha = <b> and <n> or nil }) end",
+            "if p.id == 11 and <b> and <b> then p.b = m + 1 end",
+        ],
+    ),
+    ("block", 1, &["<statement>", "<statement> <statement>", "<statement>; <statement>; <statement>"]),
+];
+
+fn expand(form: &str, depth: u32, random: &mut Xoshiro256PlusPlus) -> String {
+    let found = RULES
+        .iter()
+        .filter_map(|rule| Some((form.find(&format!("<{}>", rule.0))?, rule)))
+        .min_by_key(|found| found.0);
+    let Some((at, &(name, leaves, forms))) = found else { return form.to_owned() };
+    let choices = if depth == 0 { &forms[..leaves] } else { forms };
+    let inner = expand(choices[random.random_range(0..choices.len())], depth.saturating_sub(1), random);
+    // A statement that ends in a bracket must not run on into the next.
+    let end = if name == "statement" && !form[at + name.len() + 2..].starts_with(';') { ";" } else { "" };
+    format!("{}{inner}{end}{}", &form[..at], expand(&form[at + name.len() + 2..], depth, random))
+}
+
+fn script(seed: u64) -> String {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut hook = || {
+        let locals = "local x, y, f, m, w, t = p.a, 2, false, nil, vector.one, { 5, 6, u = p.b }";
+        format!(
+            "function(p) {locals}\n{}\np.b = (p.b + x + y * 2 + t.u) % 101 end",
+            expand("<block>\n<block>", 4, &mut random)
+        )
+    };
+    format!(
+        "local k, list, rows, sizes = 2, {{ 3, 1, 4 }}, {{ {{ w = 2 }}, {{ w = 9 }} }}, {{ red = 1, green = 2 }}
+local state = {{ n = 1, on = false, mode = 'red', f = math.abs }}
+local function pick(a, b) if a < b then return a, b end return b end
+fx.run(function()
+  fx.wait(0.04) k, state.n, state.on, state.mode, list[4] = 3, 8, true, 'blue', 6
+  fx.wait(0.02) state.f = function(x) return x % 4 end
+end)
+local kids = fx.emitter {{ name = 'kids' }}
+fx.emitter {{
+  bursts = {{ {{ count = 24 }} }}, rate = 120,
+  kinds = {{ fx.kind {{ name = 'red' }}, fx.kind {{ name = 'blue' }} }},
+  attributes = {{ a = 0, b = 0, v = vector.one, flag = false }},
+  init = function(p) p.a, p.flag, p.lifetime = math.random(-5, 5), p.id % 3 == 0, 0.0625 end,
+  process = {{ {}, {} }},
+  complete = {{ function(p) if p.id % 4 > 0 then p:restart() end end, {} }},
+}}",
+        hook(),
+        hook(),
+        hook()
+    )
+}
+
+#[test]
+fn random_hooks_mean_the_same_in_both_modes() {
+    let seconds = std::env::var("ENNEAD_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let end = Instant::now() + Duration::from_secs(seconds);
+    let seeds = (0..).take_while(|&seed| seed < 150 || Instant::now() < end);
+    let finished: Vec<bool> = seeds.map(|seed| assert_modes_agree(&script(seed), 6, 0.0)).collect();
+    println!("{} scripts", finished.len());
+    assert!(
+        finished.iter().filter(|&&finished| finished).count() * 2 > finished.len(),
+        "most scripts should run without a fault"
+    );
+}
+
+/// Otherwise the comparison above would be of the interpreter with itself.
+#[test]
+fn most_random_hooks_compile() {
+    let entries: Vec<_> = (0..20)
+        .flat_map(|seed| entries(&script(seed), 0.0))
+        .filter(|entry| entry["hook"] == "process")
+        .collect();
+    let interpreted: Vec<_> =
+        entries.iter().filter(|entry| entry["mode"] != "compiled").map(|entry| &entry["reason"]).collect();
+    assert!(interpreted.len() * 3 < entries.len(), "{interpreted:#?}");
+}
