@@ -28,23 +28,25 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-#[test]
-fn the_sphere_flow_is_small_and_steady() {
-    const COUNT: usize = 20_000;
+/// The sphere flow once it is full: the bytes that a typical step allocates, and those of its pools.
+fn steady_flow(count: usize) -> (usize, usize) {
     let mut options = Options::default();
     (options.threads, options.keep_previous) = (Some(1), true);
-    let settings = [("count", Value::Number(COUNT as f64)), ("lifetime", Value::Number(0.25))];
+    let settings = [("count", Value::Number(count as f64)), ("lifetime", Value::Number(0.25))];
     let mut effect = Effect::load_with(Source::builtin("sphere_flow").unwrap(), options, &settings).unwrap();
     (0..40).for_each(|_| effect.step().unwrap());
-    let allocated = (0..9).map(|_| {
+    let mut allocated: [usize; 9] = std::array::from_fn(|_| {
         let before = ALLOCATED.get();
         effect.step().unwrap();
         ALLOCATED.get() - before
     });
-    let mut allocated: Vec<usize> = allocated.collect();
     allocated.sort_unstable();
-    // Some 1,300 are born and die in each step, so even a byte for each of those would show.
-    assert!(allocated[4] < 1300, "{allocated:?}");
-    let bytes: usize = effect.emitters().flat_map(|emitter| emitter.pools()).map(|pool| pool.bytes()).sum();
-    assert!(bytes <= 100 * COUNT, "{bytes}");
+    (allocated[4], effect.emitters().flat_map(|emitter| emitter.pools()).map(|pool| pool.bytes()).sum())
+}
+
+#[test]
+fn the_sphere_flow_is_small_and_steady() {
+    let ((few, _), (many, pools)) = (steady_flow(2_000), steady_flow(20_000));
+    assert_eq!(many, few);
+    assert!(pools <= 100 * 20_000, "{pools}");
 }
