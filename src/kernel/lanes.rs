@@ -1,6 +1,8 @@
 //! Runs a tape's instructions on one batch. Each is a loop over blocks of 16 lanes, which the
 //! compiler turns into the vector instructions of whichever level is chosen at run time.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use fearless_simd::Simd;
 
 use super::function::Apply;
@@ -52,6 +54,9 @@ impl Operand {
 
     #[inline(always)]
     fn write<T: Copy>(self, block: usize, values: [T; LANES]) {
+        // This emits nothing, but it keeps the optimiser from vectorising across blocks, with
+        // shuffles, instead of along them.
+        compiler_fence(Ordering::SeqCst);
         // SAFETY: as in `read`; and the tape writes only to registers and to the columns it
         // lists as written, which this batch alone may touch.
         unsafe { self.block(block).write(values) }
@@ -104,6 +109,7 @@ impl<S: Simd> Lanes<'_, S> {
             for lane in 0..LANES {
                 cells[lane] = perlin::cell(x[lane], y[lane]);
             }
+            compiler_fence(Ordering::SeqCst);
         }
         look_up_gradients(cells.as_flattened_mut());
         for (block, cells) in cells.iter().enumerate() {
