@@ -6,7 +6,7 @@ use crate::math::color::{self, srgb_to_linear};
 use crate::math::ease::{Ease, Family};
 use crate::math::elementary::mix;
 use crate::math::random::Stream;
-use crate::math::{perlin, quat, simplex, vector};
+use crate::math::{leg, perlin, quat, simplex, vector};
 
 /// Something to do with a function's definition: call it once, or loop it over lanes.
 pub(super) trait Apply {
@@ -74,24 +74,25 @@ functions! {
     InSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.in_sphere(); [state(s), x, y, z] };
     AnyRotation[from] -> 5 = { let mut s = stream(from); let [x, y, z, w] = s.rotation(); [state(s), x, y, z, w] };
 
-    /// The step's length comes as the sum of two f32s, so that the age is rounded only once.
-    Age[step, leg_step, leg_age, dt, dt_rest] -> 1 = {
-        let steps = step.to_bits().wrapping_sub(leg_step.to_bits()) as i32;
-        let age = (f64::from(steps) * (f64::from(dt) + f64::from(dt_rest)) + f64::from(leg_age)) as f32;
-        [if age < 0.0 { 0.0 } else { age }]
-    };
-    Progress[age, lifetime, slack] -> 1 = [if age >= lifetime - slack { 1.0 } else { age / lifetime }];
+    Age[step, leg_step, leg_age, dt, dt_rest] -> 1 = [leg::age(step.to_bits(), leg_step.to_bits(), leg_age, [dt, dt_rest])];
+    Progress[age, lifetime, slack] -> 1 = [leg::progress(age, lifetime, slack)];
     /// A mask: the leg's time is up, or the position is not finite.
     Due[age, lifetime, slack, x, y, z] -> 1 = {
         let lost = x * 0.0 + y * 0.0 + z * 0.0 != 0.0;
-        [f32::from_bits(if (age >= lifetime - slack) | lost { !0 } else { 0 })]
+        [f32::from_bits(if leg::is_over(age, lifetime, slack) | lost { !0 } else { 0 })]
     };
-    /// Moves a point by the part of a push that is level with the sphere, and back onto it.
-    Glide[x, y, z, a, b, c, distance, radius] -> 3 = {
-        let (point, push) = ([x, y, z], [a, b, c]);
+    /// The point `height` along a direction while a mask is set or the position is the origin.
+    Rise[x, y, z, a, b, c, height, rising] -> 3 = {
+        let placed = (rising.to_bits() != 0) | (vector::dot([x, y, z], [x, y, z]) == 0.0);
+        vector::choose(placed, vector::scale([a, b, c], height), [x, y, z])
+    };
+    /// Unless a mask is set, moves a point by the part of a push that is level with the sphere,
+    /// and back onto it. The push comes as noise, from 0 to 1.
+    Glide[x, y, z, a, b, c, distance, radius, rising] -> 3 = {
+        let (point, push) = ([x, y, z], [a - 0.5, b - 0.5, c - 0.5]);
         let outward = vector::scale(point, vector::dot(push, point) / vector::dot(point, point));
-        let moved = vector::add(point, vector::scale(vector::sub(push, outward), distance));
-        vector::scale(moved, radius / vector::length(moved))
+        let moved = vector::add(point, vector::scale(vector::sub(push, outward), 2.0 * distance));
+        vector::choose(rising.to_bits() != 0, point, vector::scale(moved, radius / vector::length(moved)))
     };
 }
 

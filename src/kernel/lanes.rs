@@ -11,7 +11,7 @@ use super::runner::Events;
 use super::tape::{Action, Tape};
 use super::{Binary, Compare, Function, Op, Resource, Type, Unary};
 use crate::math::elementary::sin_cos;
-use crate::math::perlin;
+use crate::math::{perlin, quat};
 use crate::particles::{Block, LANES};
 
 /// Blocks in a batch: few enough that a tape's registers fit the first-level cache.
@@ -83,9 +83,10 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     fn take<const N: usize>(self, from: usize) -> [Operand; N] {
         let operands = &self.operands[from..from + N];
-        let mut taken = [self.table[operands[0] as usize]; N];
-        for at in 1..N {
-            taken[at] = self.table[operands[at] as usize];
+        let mut taken = [Operand { start: std::ptr::null_mut(), stride: 0 }; N];
+        for at in 0..N {
+            // SAFETY: a tape's operands index its places, and `table` has one entry for each.
+            taken[at] = unsafe { *self.table.get_unchecked(operands[at] as usize) };
         }
         taken
     }
@@ -122,6 +123,25 @@ impl<S: Simd> Lanes<'_, S> {
         }
     }
 
+    /// Most batches turn only slightly, which is much less work.
+    #[inline(always)]
+    fn turn(self) {
+        let [x, y, z, dt] = self.take(4);
+        let mut slight = [!0; LANES];
+        for block in 0..self.blocks {
+            let (x, y, z, dt) = (x.read(block), y.read(block), z.read(block), dt.read(block));
+            for lane in 0..LANES {
+                slight[lane] &= mask(quat::is_slight([x[lane], y[lane], z[lane]], dt[lane]));
+            }
+            compiler_fence(Ordering::SeqCst);
+        }
+        if slight == [!0; LANES] {
+            self.apply(#[inline(always)] |[a, b, c, d, x, y, z, dt]: [f32; 8]| quat::turn_slightly([a, b, c, d], [x, y, z], dt));
+        } else {
+            Function::Turn.define(self);
+        }
+    }
+
     #[inline(always)]
     fn run(self, op: Op, ty: Type, resources: &[Resource]) {
         match (op, ty) {
@@ -155,7 +175,8 @@ impl<S: Simd> Lanes<'_, S> {
                 #[inline(always)]
                 || self.perlin(),
             ),
-            (Op::Call(function), _) => function.define(self),
+            (Op::Call(Function::Turn), _) => self.turn(),
+(Op::Call(function), _) => function.define(self),
             (Op::Sample(mesh), _) => self.apply(|draws| resources[mesh as usize].sample(draws)),
             (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
                 unreachable!("{op:?} is not an instruction")
@@ -225,7 +246,19 @@ impl<S: Simd> Apply for Lanes<'_, S> {
     }
 }
 
+/// Asks for a block to be brought into the cache. Any address will do.
+#[inline(always)]
+pub(super) fn prefetch(block: *const Block) {
+    // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has it.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(block.cast());
+    }
+    let _ = block;
+}
+
 /// Runs the tape on `rows`, at most a batch. A refusal returns its tag, with nothing written.
+/// `upcoming` are the places of the columns that the next batch will want.
 ///
 /// # Safety
 /// `table` has an operand for each of the tape's places. Each covers `rows`, rounded up to whole
@@ -235,11 +268,23 @@ pub(super) unsafe fn run_batch<S: Simd>(
     simd: S,
     tape: &Tape,
     table: &[Operand],
-    resources: &[Resource],
-    rows: std::ops::Range<usize>,
+    upcoming: &[u32], resources: &[Resource], rows: std::ops::Range<usize>,
     events: &mut Events,
 ) -> Option<u32> {
+    // The next batch's columns are fetched a little before each instruction, so that waiting for
+    // memory overlaps with arithmetic.
+    let (blocks, mut fetched) = (upcoming.len() * BATCH_BLOCKS, 0);
+    let share = if blocks == 0 { 0 } else { blocks.div_ceil(4 * tape.instructions.len()) };
     for instruction in &tape.instructions {
+        for _ in 0..share {
+            if let Some(&column) = upcoming.get(fetched / BATCH_BLOCKS) {
+                let first = table[column as usize].start.wrapping_add(BATCH_BLOCKS + fetched % BATCH_BLOCKS);
+                for block in 0..4 {
+                    prefetch(first.wrapping_add(block));
+                }
+                fetched += 4;
+            }
+        }
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
         let lanes = Lanes { simd, table, operands, blocks: rows.len().div_ceil(LANES) };
         match instruction.action {
@@ -247,6 +292,11 @@ pub(super) unsafe fn run_batch<S: Simd>(
             Action::MultiplyAdd => map!(lanes, |a: f32, b: f32, c: f32| a * b + c),
             Action::MultiplySubtract => map!(lanes, |a: f32, b: f32, c: f32| a * b - c),
             Action::SubtractProduct => map!(lanes, |a: f32, b: f32, c: f32| c - a * b),
+            Action::AddMultiply => map!(lanes, |a: f32, b: f32, c: f32| (a + b) * c),
+            Action::SubtractMultiply => map!(lanes, |a: f32, b: f32, c: f32| (a - b) * c),
+            Action::MultiplyTwice => map!(lanes, |a: f32, b: f32, c: f32| a * b * c),
+            Action::MultiplyAddMultiply => map!(lanes, |a: f32, b: f32, c: f32, d: f32| (a * b + c) * d),
+            Action::AddProducts => map!(lanes, |a: f32, b: f32, c: f32, d: f32| a * b + c * d),
             Action::Copy => map!(lanes, |word: u32| word),
             Action::Refuse(tag) => {
                 let mut refused = false;

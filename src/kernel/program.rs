@@ -174,7 +174,7 @@ pub(super) fn needed(nodes: &[Node], roots: impl IntoIterator<Item = Var>) -> Ve
 }
 
 /// The value of a uniform operation other than a call.
-#[inline]
+#[inline(always)]
 pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
     let truth = |holds: bool| f64::from(u8::from(holds));
     match op {

@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::lanes::{BATCH_BLOCKS, Operand, run_batch};
+use super::lanes::{BATCH_BLOCKS, Operand, prefetch, run_batch};
 use super::program::{evaluate, evaluate_call};
 use super::tape::{Place, Tape};
 use super::{Inputs, Op, Resource, Type};
@@ -125,16 +125,14 @@ impl Runner {
         let scalars = &mut self.scalars;
         scalars.clear();
         scalars.extend_from_slice(&tape.constants);
+        let scalars = &mut scalars[..];
         for step in &tape.prelude {
-            let result = step.result as usize;
-            let args = tape.prelude_args[step.first as usize..][..step.count as usize].iter();
+            let (result, [a, b, c]) = (step.result as usize, step.args.map(|at| at as usize));
             if let Op::Call(function) = step.op {
-                let outputs = evaluate_call(function, args.map(|&(at, ty)| (ty, scalars[at as usize])));
+                let outputs = evaluate_call(function, tape.call_args[a..b].iter().map(|&(at, ty)| (ty, scalars[at as usize])));
                 scalars[result..][..outputs.len()].copy_from_slice(&outputs);
             } else {
-                let mut values = [0.0; 3];
-                values.iter_mut().zip(args).for_each(|(value, &(at, _))| *value = scalars[at as usize]);
-                scalars[result] = evaluate(step.op, &values, inputs);
+                scalars[result] = evaluate(step.op, &[scalars[a], scalars[b], scalars[c]], inputs);
             }
         }
     }
@@ -192,6 +190,9 @@ impl Runner {
         assert!(rows.start.is_multiple_of(BATCH) && rows.end <= pool.len());
         assert!(rows.end.is_multiple_of(BATCH) || rows.end == pool.len());
         self.tasks = 0;
+        for start in tape.columns.iter().filter_map(|&column| pool.blocks_ptr(column)) {
+            (0..rows.len().div_ceil(LANES).min(BATCH_BLOCKS)).for_each(|block| prefetch(start.wrapping_add(block)));
+        }
         self.run_prelude(tape, inputs);
         for &column in &tape.written {
             pool.words_mut(column)?;
@@ -265,10 +266,11 @@ fn run_task(
                 table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
             }
             let batch = start..rows.end.min(start + BATCH);
+let upcoming = if batch.len() == BATCH { &shared.columns[..] } else { &[] };
             // SAFETY: each register has `blocks` blocks of this thread's own, a wide value two
             // registers in a row. Written columns were made dense, are padded to whole blocks,
             // and `rows` lie inside the pool and belong to this task alone.
-            let refusal = dispatch!(level, simd => unsafe { run_batch(simd, tape, table, resources, batch.clone(), events) });
+            let refusal = dispatch!(level, simd => unsafe { run_batch(simd, tape, table, upcoming, resources, batch.clone(), events) });
             events.refused.extend(refusal.map(|tag| (batch, tag)));
         }
     });

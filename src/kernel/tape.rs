@@ -22,10 +22,15 @@ pub(super) enum Place {
 pub(super) enum Action {
     /// An operation whose last argument has this type.
     Plain(Op, Type),
-    /// `a * b + c`, `a * b - c` and `c - a * b`, each rounded twice, in one loop.
+    /// Several operations in one loop; `lanes::run_batch` has their formulas.
     MultiplyAdd,
     MultiplySubtract,
     SubtractProduct,
+    AddMultiply,
+    SubtractMultiply,
+    MultiplyTwice,
+    MultiplyAddMultiply,
+    AddProducts,
     Copy,
     Refuse(u32),
     Report(u32),
@@ -39,13 +44,13 @@ pub(super) struct Instruction {
     pub count: u32,
 }
 
-/// One uniform operation. Its arguments are a run of [`Tape::prelude_args`].
+/// One uniform operation, on the values at `args`. For a call, those are instead the start and
+/// end of its run of [`Tape::call_args`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scalar {
     pub op: Op,
     pub result: u32,
-    pub first: u32,
-    pub count: u32,
+    pub args: [u32; 3],
 }
 
 #[derive(Debug, Default)]
@@ -53,12 +58,14 @@ pub(crate) struct Tape {
     /// The prelude's values before it runs, with the constants in place.
     pub(super) constants: Vec<f64>,
     pub(super) prelude: Vec<Scalar>,
-    pub(super) prelude_args: Vec<(u32, Type)>,
+    pub(super) call_args: Vec<(u32, Type)>,
     pub(super) places: Vec<Place>,
     pub(super) instructions: Vec<Instruction>,
     /// Indices into `places`.
     pub(super) operands: Vec<u32>,
     pub(super) registers: usize,
+    /// The columns among `places`, and those of them that it writes.
+    pub(super) columns: Vec<Column>,
     pub(super) written: Vec<Column>,
     /// Columns that end up holding one uniform value, and so need no loop and no memory.
     pub(super) filled: Vec<(Column, u32, Type)>,
@@ -116,13 +123,16 @@ impl Layout<'_> {
                 _ if !node.uniform => {}
                 Op::Constant(bits) => tape.constants.push(f64::from_bits(bits)),
                 Op::Output(output) => results[at] = results[node.args[0].index()] + u32::from(output),
+                op @ Op::Call(_) => {
+                    let first = tape.call_args.len() as u32;
+                    tape.call_args.extend(node.args.iter().map(|arg| (results[arg.index()], self.nodes[arg.index()].ty)));
+                    tape.prelude.push(Scalar { op, result: results[at], args: [first, tape.call_args.len() as u32, 0] });
+                    tape.constants.extend([0.0; Function::MAX_OUTPUTS]);
+                }
                 op => {
-                    let (first, count) = (tape.prelude_args.len() as u32, node.args.len() as u32);
-                    let args = node.args.iter().map(|arg| (results[arg.index()], self.nodes[arg.index()].ty));
-                    tape.prelude_args.extend(args);
-                    tape.prelude.push(Scalar { op, result: results[at], first, count });
-                    let width = if matches!(op, Op::Call(_)) { Function::MAX_OUTPUTS } else { 1 };
-                    tape.constants.extend(std::iter::repeat_n(0.0, width));
+                    let args = std::array::from_fn(|nth| node.args.get(nth).map_or(0, |arg| results[arg.index()]));
+                    tape.prelude.push(Scalar { op, result: results[at], args });
+                    tape.constants.push(0.0);
                 }
             }
             if node.uniform {
@@ -169,7 +179,7 @@ impl Layout<'_> {
             };
             let mut step =
                 Step { action: Action::Plain(node.op, nodes[args[args.len() - 1]].ty), args, results };
-            absorb_product(&mut step, &mut steps, &uses);
+            absorb(&mut step, &mut steps, &uses);
             steps.push(Some(step));
         }
         steps
@@ -268,7 +278,8 @@ impl Layout<'_> {
             let first = tape.operands.len() as u32;
             for place in step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]) {
                 let index = *indices.entry(place).or_insert_with(|| {
-                    tape.places.push(place);
+                    tape.columns.extend(if let Place::Column(column) = place { Some(column) } else { None });
+tape.places.push(place);
                     tape.places.len() as u32 - 1
                 });
                 tape.operands.push(index);
@@ -282,24 +293,31 @@ impl Layout<'_> {
     }
 }
 
-/// Merges a product that only this sum or difference uses into it, saving a pass over the batch.
-fn absorb_product(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {
-    let actions = match step.action {
-        Action::Plain(Op::Binary(Binary::Add), Type::Real) => [Action::MultiplyAdd; 2],
-        Action::Plain(Op::Binary(Binary::Subtract), Type::Real) => {
-            [Action::MultiplySubtract, Action::SubtractProduct]
-        }
-        _ => return,
-    };
-    for side in [1, 0] {
+/// Merges into a step the one that makes its argument, if nothing else uses that, saving a pass
+/// over the batch. Every operation is still rounded on its own.
+fn absorb(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {
+    const fn real(op: Binary) -> Action {
+        Action::Plain(Op::Binary(op), Type::Real)
+    }
+    const ADD: Action = real(Binary::Add);
+    const SUBTRACT: Action = real(Binary::Subtract);
+    const MULTIPLY: Action = real(Binary::Multiply);
+    for side in (0..step.args.len()).rev() {
         let arg = step.args[side];
-        let is_lone_product = |product: &mut Step| {
-            uses[arg] == 1 && product.action == Action::Plain(Op::Binary(Binary::Multiply), Type::Real)
+        let Some(maker) = earlier[arg].as_ref().filter(|_| uses[arg] == 1) else { continue };
+        step.action = match (step.action, side, maker.action) {
+            (ADD, _, MULTIPLY) => Action::MultiplyAdd,
+            (SUBTRACT, 0, MULTIPLY) => Action::MultiplySubtract,
+            (SUBTRACT, _, MULTIPLY) => Action::SubtractProduct,
+            (MULTIPLY, _, ADD) => Action::AddMultiply,
+            (MULTIPLY, _, SUBTRACT) => Action::SubtractMultiply,
+            (MULTIPLY, _, MULTIPLY) => Action::MultiplyTwice,
+            (MULTIPLY, _, Action::MultiplyAdd) => Action::MultiplyAddMultiply,
+            (Action::MultiplyAdd, 2, MULTIPLY) => Action::AddProducts,
+            _ => continue,
         };
-        if let Some(product) = earlier[arg].take_if(is_lone_product) {
-            step.args = vec![product.args[0], product.args[1], step.args[1 - side]];
-            step.action = actions[side];
-            return;
-        }
+        step.args.remove(side);
+        step.args.splice(..0, earlier[arg].take().into_iter().flat_map(|maker| maker.args));
+        return absorb(step, earlier, uses);
     }
 }

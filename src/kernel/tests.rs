@@ -117,7 +117,7 @@ fn functions() {
         (Perlin, 2),
         (Simplex, 3),
         (Curl, 3),
-        (Glide, 8),
+        (Glide, 9),
     ];
     for (function, inputs) in functions {
         for output in 0..function.outputs() {

@@ -7,6 +7,7 @@
 pub(crate) mod color;
 pub(crate) mod ease;
 pub(crate) mod elementary;
+pub(crate) mod leg;
 pub(crate) mod perlin;
 pub(crate) mod quat;
 pub(crate) mod random;

@@ -98,6 +98,22 @@ pub(crate) fn slerp(a: Rotation, b: Rotation, t: f32) -> Rotation {
     choose(t == 1.0, b, normalize([a[0] + across[0], a[1] + across[1], a[2] + across[2], a[3] + across[3]]))
 }
 
+/// Whether [`turn_slightly`] gives the same as [`turn`].
+#[inline(always)]
+pub(crate) fn is_slight(spin: Vector, dt: f32) -> bool {
+    dot(spin, spin) * (dt * dt) < 0.25
+}
+
+/// A short series in the squared angle needs no root, division or reduction.
+#[inline(always)]
+pub(crate) fn turn_slightly(q: Rotation, spin: Vector, dt: f32) -> Rotation {
+    let half = scale(spin, 0.5 * dt);
+    let squared = dot(half, half);
+    let [x, y, z] = scale(half, 1.0 + squared * (squared * (1.0 / 120.0) - 1.0 / 6.0));
+    let cos = 1.0 + squared * (squared * (1.0 / 24.0 - squared * (1.0 / 720.0)) - 0.5);
+    choose(squared == 0.0, q, multiply(q, [x, y, z, cos]))
+}
+
 /// `q` after turning for `dt` at `spin` radians a second about its own axes.
 #[inline(always)]
 pub(crate) fn turn(q: Rotation, spin: Vector, dt: f32) -> Rotation {
@@ -105,5 +121,5 @@ pub(crate) fn turn(q: Rotation, spin: Vector, dt: f32) -> Rotation {
     let turns = rate * dt * (0.5 / TAU);
     let (sin, cos) = sin_cos_of_turns(turns - (turns + 0.5).floor());
     let [x, y, z] = scale(spin, sin / rate);
-    choose(turns == 0.0, q, multiply(q, [x, y, z, cos]))
+    choose(is_slight(spin, dt), turn_slightly(q, spin, dt), multiply(q, [x, y, z, cos]))
 }

@@ -2,7 +2,9 @@
 
 mod attribute;
 mod pool;
+mod storage;
 
 pub use attribute::AttributeType;
 pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schema, Slot};
-pub(crate) use pool::{Block, LANES, Pool, Words};
+pub(crate) use pool::{Pool, Words};
+pub(crate) use storage::{Block, LANES};

@@ -5,18 +5,12 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 
-use super::Column;
+
+use super::storage::Storage;
+use super::{Block, Column, LANES};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
-
-pub(crate) const LANES: usize = 16;
-
-/// One cache line of a column. Columns are padded to whole blocks, so vector loops have no tail.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Block(pub [u32; LANES]);
 
 /// A column's words, one for each particle.
 #[derive(Clone, Copy)]
@@ -27,7 +21,7 @@ pub(crate) enum Words<'a> {
 
 struct Dense {
     column: Column,
-    blocks: Vec<Block>,
+    blocks: Storage,
 }
 
 impl Dense {
@@ -52,7 +46,7 @@ pub(crate) struct Pool {
     places: Vec<u16>,
     dense: Vec<Dense>,
     /// Memory kept from columns that are no longer dense.
-    spare: Vec<Vec<Block>>,
+    spare: Vec<Storage>,
     lease: Option<Lease>,
 }
 
@@ -120,9 +114,8 @@ impl Pool {
             room = rows.next_multiple_of(LANES);
             self.claim(columns, room)?;
         }
-        for blocks in self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare) {
-            blocks.reserve_exact(room / LANES - blocks.len());
-            blocks.resize(room / LANES, Block::zeroed());
+        for (blocks, ordinal) in self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare).zip(0..) {
+blocks.resize(room, ordinal);
         }
         self.room = room;
         Ok(())
@@ -184,7 +177,7 @@ impl Pool {
             Some(blocks) => blocks,
             None => {
                 self.claim(self.dense.len() + 1, self.room)?;
-                vec![Block::zeroed(); self.room / LANES]
+                Storage::new(self.room, self.dense.len())
             }
         };
         blocks[..self.len.div_ceil(LANES)].fill(Block([self.shared[column.index()]; LANES]));
@@ -203,7 +196,10 @@ impl Pool {
 
     #[inline]
     pub fn set(&mut self, column: Column, row: usize, value: f32) -> Result<()> {
-        self.fill(column, row..row + 1, value.to_bits())
+        if self.same(column) != Some(value.to_bits()) {
+self.words_mut(column)?[row] = value.to_bits();
+}
+Ok(())
     }
 
     #[inline]
@@ -353,9 +349,7 @@ impl Pool {
         }
         if next.room > next.ceiling.saturating_add(LANES) {
             next.room = next.ceiling.max(next.len).next_multiple_of(LANES);
-            for dense in &mut next.dense {
-                dense.blocks.truncate(next.room / LANES);
-                dense.blocks.shrink_to_fit();
+            for (dense, ordinal) in next.dense.iter_mut().zip(0..) { dense.blocks.resize(next.room, ordinal);
             }
         }
         next.lease = Some(budget.adopt(next.bytes()));

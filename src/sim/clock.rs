@@ -1,6 +1,6 @@
 //! Time from step counts, so that nothing drifts however long an effect runs.
 
-use crate::kernel::Function;
+use crate::math::leg;
 use crate::particles::{AttributeId, Column, Pool};
 
 #[derive(Clone, Copy, Debug)]
@@ -63,12 +63,12 @@ impl Now {
     pub fn age(&self, pool: &Pool, row: usize) -> f32 {
         let [leg_step, leg_age] = pool.numbers([Column::LEG_STEP, Column::LEG_AGE], row);
         let [dt, dt_rest] = self.dt_parts();
-        Function::Age.call(&[f32::from_bits(self.step as u32), leg_step, leg_age, dt, dt_rest])[0]
+        leg::age(self.step as u32, leg_step.to_bits(), leg_age, [dt, dt_rest])
     }
 
     pub fn progress(&self, pool: &Pool, row: usize) -> f32 {
         let lifetime = pool.number(AttributeId::LIFETIME.slot().first(), row);
-        Function::Progress.call(&[self.age(pool, row), lifetime, self.leg_slack()])[0]
+        leg::progress(self.age(pool, row), lifetime, self.leg_slack())
     }
 
     /// How long ago, within this step, the particle's leg ended; 0 if it has not.

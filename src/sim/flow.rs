@@ -51,31 +51,22 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let direction = b.load_all(AttributeId::DIRECTION.slot().value());
     let (age, dt) = (formulas::age(b), b.load(Column::REST));
 
-    // Rising particles, and any left at the origin, lie along their direction.
     let rising = b.compare(Compare::Less, age, birth_duration);
-    let squared = b.call(Function::Dot, &[&position[..], &position].concat())[0];
-    let at_origin = b.equals(squared, 0.0);
-    let placed = b.or(rising, at_origin);
     let risen = b.binary(Binary::Min, age, birth_duration);
     let rise_speed = b.binary(Binary::Divide, radius, birth_duration);
     let height = b.multiply(risen, rise_speed);
-    let point = [0, 1, 2].map(|axis| {
-        let along = b.multiply(direction[axis], height);
-        b.select(placed, along, position[axis])
-    });
+    let point = b.call(Function::Rise, &[&position[..], &direction, &[height, rising]].concat());
 
-    let two = b.constant(2.0);
-    let twice_strength = b.multiply(strength, two);
-    let scaled = point.map(|coordinate| b.multiply(coordinate, frequency));
-    let push = [0, 1, 2].map(|axis| {
-        let args = [0, 1].map(|side| b.add(scaled[SAMPLES[axis][side].0], offsets[2 * axis + side]));
-        let noise = b.call(Function::Perlin, &args)[0];
-        let doubled = b.multiply(noise, twice_strength);
-        b.subtract(doubled, strength)
+    let noise = [0, 1, 2].map(|axis| {
+        let args = [0, 1].map(|side| {
+            let scaled = b.multiply(point[SAMPLES[axis][side].0], frequency);
+            b.add(scaled, offsets[2 * axis + side])
+        });
+        b.call(Function::Perlin, &args)[0]
     });
-    let distance = b.multiply(speed, dt);
-    let moved = b.call(Function::Glide, &[&point[..], &push, &[distance, radius]].concat());
-    let position = [0, 1, 2].map(|axis| b.select(rising, point[axis], moved[axis]));
+    let pace = b.multiply(speed, strength);
+    let distance = b.multiply(pace, dt);
+    let position = b.call(Function::Glide, &[&point[..], &noise, &[distance, radius, rising]].concat());
     b.store_all(AttributeId::POSITION.slot().value(), &position, Var::ALWAYS);
     Arc::new(Code { program: builder.finish(), emits: Vec::new() })
 });

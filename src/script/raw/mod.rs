@@ -2,9 +2,10 @@
 //! costs several times as much. All of the script layer's `unsafe` is in this folder.
 //!
 //! - `stack` is a safe face for the API, and `running` says on whose behalf Lua is running.
-//! - `particle` is `p`; `values` reads attributes' values; `natives` are vectors, rotations,
+//! - `particle` and `direct` are `p`; `values` reads attributes' values; `natives` are vectors, rotations,
 //!   colours, noise and random numbers; `inspect` looks inside closures for the compiler.
 
+mod direct;
 mod inspect;
 mod natives;
 mod particle;

@@ -103,7 +103,23 @@ fn with_stream<R>(draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
 }
 
 fn call_native(stack: Stack) -> Result<c_int> {
-    let native = &NATIVES[number(stack, upvalue(1), "")? as usize];
+    run_native(stack, &NATIVES[number(stack, upvalue(1), "")? as usize])
+}
+
+/// `v:method(...)` in one call, where looking the method up first would take two.
+fn call_vector_method(stack: Stack) -> Result<c_int> {
+    let name = stack.method_name();
+    let methods = NATIVES.iter().take_while(|native| native.table == "vec3");
+    match methods.clone().find(|native| native.name.as_bytes() == name) {
+        Some(native) => run_native(stack, native),
+        None => {
+            let known = methods.map(|native| &native.name);
+            Err(Fault::script(unknown_name("vec3 field or method", &String::from_utf8_lossy(name), known)))
+        }
+    }
+}
+
+fn run_native(stack: Stack, native: &Native) -> Result<c_int> {
     let (mut words, mut count) = ([0.0; Function::MAX_INPUTS], 0);
     let mut add = |value: &[f32]| {
         words[count..count + value.len()].copy_from_slice(value);
@@ -315,7 +331,9 @@ pub fn install_natives(lua: &Lua) -> mlua::Result<[Table; 2]> {
         metatable.set("__newindex", closure(lua, c_function!(assign_component), ())?)?;
         mlua::Result::Ok(metatable)
     };
-    lua.set_type_metatable::<Vector>(Some(metatable(&methods[0], "vec3")?));
+    let vectors = metatable(&methods[0], "vec3")?;
+    vectors.set("__namecall", closure(lua, c_function!(call_vector_method), ())?)?;
+    lua.set_type_metatable::<Vector>(Some(vectors));
     let rotations = metatable(&methods[1], "quat")?;
     rotations.set("__type", "quat")?;
     rotations.set("__mul", closure(lua, c_function!(multiply_rotation), ())?)?;

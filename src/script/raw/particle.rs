@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use mlua::{AnyUserData, Function, Lua, Table, ffi};
 
-use super::stack::{Item, Stack, c_function, closure, upvalue};
+use super::stack::{Item, PARTICLE_TAG, Stack, c_function, closure, upvalue};
 use super::{values, with_running};
 use crate::effect::{Hook, Needs};
 use crate::error::{Fault, Result, unknown_name};
@@ -47,6 +47,19 @@ impl<'a> Cursor<'a> {
             Hook::Each => Origin::Script,
             _ => Origin::Hook { emitter: self.call.emitter, parent: self.call.pool.id(self.row) },
         }
+    }
+
+    #[inline]
+    pub(super) fn number(&self, column: Column) -> f32 {
+        self.call.pool.number(column, self.row)
+    }
+
+    pub(super) fn age(&self) -> f32 {
+        self.call.now.age(self.call.pool, self.row)
+    }
+
+    pub(super) fn progress(&self) -> f32 {
+        self.call.now.progress(self.call.pool, self.row)
     }
 
     /// Built-in attributes' names are their strings' atoms, so most look-ups compare no text.
@@ -134,12 +147,15 @@ fn advance(stack: Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         if std::mem::replace(&mut cursor.begun, true) {
             cursor.take_result(stack)?;
-        }
+} else {
+stack.retag(upvalue(1), PARTICLE_TAG);
+}
         let Call { hook, pool, rows, now, newborn, .. } = &mut cursor.call;
         let skipped = hook.skipped_by();
         let Some(row) = rows.find(|&row| skipped.is_none_or(|column| pool.word(column, row) == 0)) else {
-            return Ok(0);
-        };
+stack.retag(upvalue(1), 0);
+return Ok(0);
+};
         (cursor.row, cursor.stream) = (row, None);
         Ok(match hook {
             Hook::Ease => stack.push(Item::Number(now.progress(pool, row).into())),
@@ -278,7 +294,8 @@ fn proxy(lua: &Lua, index: Function, assign: Function) -> mlua::Result<AnyUserDa
 pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
     // SAFETY: the callbacks belong to this state, and nothing else uses atoms.
     unsafe { lua.exec_raw::<()>((), |state| (*ffi::lua_callbacks(state)).useratom = Some(atom_of))? };
-    let members = lua.create_table_from([
+    super::direct::install(lua)?;
+let members = lua.create_table_from([
         ("kill", closure(lua, c_function!(kill), ())?),
         ("restart", closure(lua, c_function!(restart), ())?),
     ])?;

@@ -9,6 +9,8 @@ use crate::error::{Fault, Result};
 
 /// Tags our kinds of userdata. `mlua` leaves its own untagged.
 pub(super) const ROTATION_TAG: c_int = 100;
+/// `p` has this while a hook is running, which turns on the fast reads in `direct`.
+pub(super) const PARTICLE_TAG: c_int = 101;
 
 /// A value on the stack. Text borrows from Lua, and is good while it stays there.
 #[derive(Clone, Copy)]
@@ -82,6 +84,23 @@ impl Stack {
         // SAFETY: see the type.
         unsafe { ffi::lua_tostringatom(self.0, at, &mut atom) };
         atom
+    }
+
+    /// In a `__namecall`, the name of the method.
+    pub fn method_name(&self) -> &[u8] {
+        // SAFETY: see the type. The name is null or a C string, which the calling function keeps alive.
+        unsafe { ffi::lua_namecallatom(self.0, std::ptr::null_mut()).as_ref().map_or(&[], |name| CStr::from_ptr(name).to_bytes()) }
+    }
+
+    /// Gives the userdata at `at`, which is not a rotation, another tag.
+    pub fn retag(self, at: c_int, tag: c_int) {
+        assert!(tag != ROTATION_TAG);
+        // SAFETY: see the type, and the check. No tag of ours has a destructor.
+        unsafe {
+            if ffi::lua_type(self.0, at) == ffi::LUA_TUSERDATA {
+                ffi::lua_setuserdatatag(self.0, at, tag);
+            }
+        }
     }
 
     /// A value in words, for an error.
