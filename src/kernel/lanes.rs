@@ -12,7 +12,7 @@ use super::tape::{Action, Tape};
 use super::{Binary, Compare, Function, Op, Resource, Type, Unary};
 use crate::math::elementary::sin_cos;
 use crate::math::{perlin, quat};
-use crate::particles::{Block, LANES};
+use crate::particles::{Block, LANES, prefetch};
 
 /// Blocks in a batch: few enough that a tape's registers fit the first-level cache.
 pub(super) const BATCH_BLOCKS: usize = 16;
@@ -63,18 +63,37 @@ impl Operand {
     }
 }
 
-/// Loops an expression of one lane over whole operands.
+/// Loops an expression of one lane over whole operands. With `hoist`, there is a further loop for
+/// each operand being uniform, which reads that one only once.
 macro_rules! map {
     ($lanes:expr, |$($arg:ident: $ty:ty),*| $body:expr) => {{
         let [$($arg,)* result] = $lanes.take(0);
+        map!(@blocks $lanes, result, [], [$($arg: $ty),*], [$($arg)*], $body)
+    }};
+    (hoist $lanes:expr, |$($arg:ident),*| $body:expr) => {{
+        let [$($arg,)* result] = $lanes.take(0);
+        map!(@try $lanes, result, [], [$($arg)*], [$($arg)*], $body)
+    }};
+    (@try $lanes:expr, $result:ident, [$($tried:ident)*], [$next:ident $($rest:ident)*], $all:tt, $body:expr) => {
+        if $next.stride == 0 {
+            map!(@blocks $lanes, $result, [$next], [$($tried: f32,)* $($rest: f32,)*], $all, $body)
+        } else {
+            map!(@try $lanes, $result, [$($tried)* $next], [$($rest)*], $all, $body)
+        }
+    };
+    (@try $lanes:expr, $result:ident, [$($tried:ident)*], [], $all:tt, $body:expr) => {
+        map!(@blocks $lanes, $result, [], [$($tried: f32),*], $all, $body)
+    };
+    (@blocks $lanes:expr, $result:ident, [$($once:ident)?], [$($arg:ident: $ty:ty),* $(,)?], [$($all:ident)*], $body:expr) => {{
+        $(let $once = [$once.read::<f32>(0)[0]; LANES];)?
         for block in 0..$lanes.blocks {
             $(let $arg = $arg.read::<$ty>(block);)*
             let mut results = [Default::default(); LANES];
             for lane in 0..LANES {
-                $(let $arg = $arg[lane];)*
+                $(let $all = $all[lane];)*
                 results[lane] = $body;
             }
-            result.write(block, results);
+            $result.write(block, results);
         }
     }};
 }
@@ -103,7 +122,7 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     fn perlin(self) {
         let [x, y, result] = self.take(0);
-        let mut cells = [[0u32; LANES]; BATCH_BLOCKS];
+        let mut cells = [[0u16; LANES]; BATCH_BLOCKS];
         let cells = &mut cells[..self.blocks];
         for (block, cells) in cells.iter_mut().enumerate() {
             let (x, y) = (x.read::<f32>(block), y.read::<f32>(block));
@@ -127,15 +146,16 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     fn turn(self) {
         let [x, y, z, dt] = self.take(4);
-        let mut slight = [!0; LANES];
+        // Floats that are not negative sort as their bits do, with NaN last.
+        let mut widest = [0; LANES];
         for block in 0..self.blocks {
             let (x, y, z, dt) = (x.read(block), y.read(block), z.read(block), dt.read(block));
             for lane in 0..LANES {
-                slight[lane] &= mask(quat::is_slight([x[lane], y[lane], z[lane]], dt[lane]));
+                widest[lane] = widest[lane].max(quat::squared_angle([x[lane], y[lane], z[lane]], dt[lane]).to_bits());
             }
             compiler_fence(Ordering::SeqCst);
         }
-        if slight == [!0; LANES] {
+        if widest.into_iter().fold(0, u32::max) < quat::SLIGHT.to_bits() {
             self.apply(#[inline(always)] |[a, b, c, d, x, y, z, dt]: [f32; 8]| quat::turn_slightly([a, b, c, d], [x, y, z], dt));
         } else {
             Function::Turn.define(self);
@@ -153,6 +173,9 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Binary(op), Type::Wide) => {
                 each_binary!(op, OP => map!(self, |a: f64, b: f64| OP.exact(a, b)))
             }
+            (Op::Binary(Binary::Add), _) => map!(hoist self, |a, b| a + b),
+            (Op::Binary(Binary::Subtract), _) => map!(hoist self, |a, b| a - b),
+            (Op::Binary(Binary::Multiply), _) => map!(hoist self, |a, b| a * b),
             (Op::Binary(op), _) => each_binary!(op, OP => map!(self, |a: f32, b: f32| OP.single(a, b))),
             (Op::Compare(op), Type::Wide) => self.compare::<f64>(op),
             (Op::Compare(op), _) => self.compare::<f32>(op),
@@ -190,7 +213,10 @@ impl<S: Simd> Lanes<'_, S> {
         let [set] = self.take(0);
         for block in 0..self.blocks {
             let words = set.read::<u32>(block);
-            let mut lanes = 0u32;
+            if words.iter().fold(0, |any, word| any | word) == 0 {
+continue;
+}
+let mut lanes = 0u32;
             for (lane, word) in words.into_iter().enumerate() {
                 lanes |= word & (1 << lane);
             }
@@ -207,7 +233,7 @@ impl<S: Simd> Lanes<'_, S> {
 
 /// Kept apart from the vector code, since plain loads beat a gather on most processors.
 #[inline(never)]
-fn look_up_gradients(cells: &mut [u32]) {
+fn look_up_gradients(cells: &mut [u16]) {
     for cell in cells {
         *cell = perlin::gradients(*cell);
     }
@@ -246,17 +272,6 @@ impl<S: Simd> Apply for Lanes<'_, S> {
     }
 }
 
-/// Asks for a block to be brought into the cache. Any address will do.
-#[inline(always)]
-pub(super) fn prefetch(block: *const Block) {
-    // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has it.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(block.cast());
-    }
-    let _ = block;
-}
-
 /// Runs the tape on `rows`, at most a batch. A refusal returns its tag, with nothing written.
 /// `upcoming` are the places of the columns that the next batch will want.
 ///
@@ -289,14 +304,14 @@ pub(super) unsafe fn run_batch<S: Simd>(
         let lanes = Lanes { simd, table, operands, blocks: rows.len().div_ceil(LANES) };
         match instruction.action {
             Action::Plain(op, ty) => lanes.run(op, ty, resources),
-            Action::MultiplyAdd => map!(lanes, |a: f32, b: f32, c: f32| a * b + c),
-            Action::MultiplySubtract => map!(lanes, |a: f32, b: f32, c: f32| a * b - c),
-            Action::SubtractProduct => map!(lanes, |a: f32, b: f32, c: f32| c - a * b),
-            Action::AddMultiply => map!(lanes, |a: f32, b: f32, c: f32| (a + b) * c),
-            Action::SubtractMultiply => map!(lanes, |a: f32, b: f32, c: f32| (a - b) * c),
-            Action::MultiplyTwice => map!(lanes, |a: f32, b: f32, c: f32| a * b * c),
-            Action::MultiplyAddMultiply => map!(lanes, |a: f32, b: f32, c: f32, d: f32| (a * b + c) * d),
-            Action::AddProducts => map!(lanes, |a: f32, b: f32, c: f32, d: f32| a * b + c * d),
+            Action::MultiplyAdd => map!(hoist lanes, |a, b, c| a * b + c),
+            Action::MultiplySubtract => map!(hoist lanes, |a, b, c| a * b - c),
+            Action::SubtractProduct => map!(hoist lanes, |a, b, c| c - a * b),
+            Action::AddMultiply => map!(hoist lanes, |a, b, c| (a + b) * c),
+            Action::SubtractMultiply => map!(hoist lanes, |a, b, c| (a - b) * c),
+            Action::MultiplyTwice => map!(hoist lanes, |a, b, c| a * b * c),
+            Action::MultiplyAddMultiply => map!(hoist lanes, |a, b, c, d| (a * b + c) * d),
+            Action::AddProducts => map!(hoist lanes, |a, b, c, d| a * b + c * d),
             Action::Copy => map!(lanes, |word: u32| word),
             Action::Refuse(tag) => {
                 let mut refused = false;

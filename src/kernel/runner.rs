@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::lanes::{BATCH_BLOCKS, Operand, prefetch, run_batch};
+use super::lanes::{BATCH_BLOCKS, Operand, run_batch};
 use super::program::{evaluate, evaluate_call};
 use super::tape::{Place, Tape};
 use super::{Inputs, Op, Resource, Type};
@@ -190,9 +190,6 @@ impl Runner {
         assert!(rows.start.is_multiple_of(BATCH) && rows.end <= pool.len());
         assert!(rows.end.is_multiple_of(BATCH) || rows.end == pool.len());
         self.tasks = 0;
-        for start in tape.columns.iter().filter_map(|&column| pool.blocks_ptr(column)) {
-            (0..rows.len().div_ceil(LANES).min(BATCH_BLOCKS)).for_each(|block| prefetch(start.wrapping_add(block)));
-        }
         self.run_prelude(tape, inputs);
         for &column in &tape.written {
             pool.words_mut(column)?;

@@ -64,8 +64,7 @@ pub(crate) struct Tape {
     /// Indices into `places`.
     pub(super) operands: Vec<u32>,
     pub(super) registers: usize,
-    /// The columns among `places`, and those of them that it writes.
-    pub(super) columns: Vec<Column>,
+    
     pub(super) written: Vec<Column>,
     /// Columns that end up holding one uniform value, and so need no loop and no memory.
     pub(super) filled: Vec<(Column, u32, Type)>,
@@ -278,7 +277,7 @@ impl Layout<'_> {
             let first = tape.operands.len() as u32;
             for place in step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]) {
                 let index = *indices.entry(place).or_insert_with(|| {
-                    tape.columns.extend(if let Place::Column(column) = place { Some(column) } else { None });
+                    
 tape.places.push(place);
                     tape.places.len() as u32 - 1
                 });

@@ -43,24 +43,23 @@ static CELLS: [u16; 1 << 16] = {
 };
 
 #[inline(always)]
-pub(crate) fn cell(x: f32, y: f32) -> u32 {
+pub(crate) fn cell(x: f32, y: f32) -> u16 {
     // From 2^23 up, an f32's low bits are those of the whole number.
     const SHIFT: f32 = (1 << 23) as f32;
     let (i, j) = (x.abs().floor(), y.abs().floor());
     let (i, j) = (if i < SHIFT { i + SHIFT } else { i }, if j < SHIFT { j + SHIFT } else { j });
-    i.to_bits() << 8 | (j.to_bits() & 255)
+    (i.to_bits() << 8 | (j.to_bits() & 255)) as u16
 }
 
 #[inline(always)]
-pub(crate) fn gradients(cell: u32) -> u32 {
-    CELLS[cell as u16 as usize].into()
+pub(crate) fn gradients(cell: u16) -> u16 { CELLS[usize::from(cell)]
 }
 
 /// One corner's slope. Its bits, moved to the top of an f32, read as twice the gradient, so the
 /// offsets come halved.
 #[inline(always)]
-fn slope(gradients: u32, corner: u32, half_x: f32, half_y: f32) -> f32 {
-    let bits = gradients << (16 + 4 * corner);
+fn slope(gradients: u16, corner: u32, half_x: f32, half_y: f32) -> f32 {
+    let bits = u32::from(gradients) << (16 + 4 * corner);
     f32::from_bits(bits & 0xc000_0000) * half_x + f32::from_bits(bits << 2 & 0xc000_0000) * half_y
 }
 
@@ -70,7 +69,7 @@ fn fade(t: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn blend(gradients: u32, x: f32, y: f32) -> f32 {
+pub(crate) fn blend(gradients: u16, x: f32, y: f32) -> f32 {
     let (x, y) = (x.abs() - x.abs().floor(), y.abs() - y.abs().floor());
     let (x0, y0) = (x * 0.5, y * 0.5);
     let (x1, y1) = (x0 - 0.5, y0 - 0.5);

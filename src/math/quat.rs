@@ -98,10 +98,12 @@ pub(crate) fn slerp(a: Rotation, b: Rotation, t: f32) -> Rotation {
     choose(t == 1.0, b, normalize([a[0] + across[0], a[1] + across[1], a[2] + across[2], a[3] + across[3]]))
 }
 
-/// Whether [`turn_slightly`] gives the same as [`turn`].
+/// Below this [`squared_angle`], [`turn`] is [`turn_slightly`].
+pub(crate) const SLIGHT: f32 = 0.25;
+
 #[inline(always)]
-pub(crate) fn is_slight(spin: Vector, dt: f32) -> bool {
-    dot(spin, spin) * (dt * dt) < 0.25
+pub(crate) fn squared_angle(spin: Vector, dt: f32) -> f32 {
+    dot(spin, spin) * (dt * dt)
 }
 
 /// A short series in the squared angle needs no root, division or reduction.
@@ -121,5 +123,5 @@ pub(crate) fn turn(q: Rotation, spin: Vector, dt: f32) -> Rotation {
     let turns = rate * dt * (0.5 / TAU);
     let (sin, cos) = sin_cos_of_turns(turns - (turns + 0.5).floor());
     let [x, y, z] = scale(spin, sin / rate);
-    choose(is_slight(spin, dt), turn_slightly(q, spin, dt), multiply(q, [x, y, z, cos]))
+    choose(squared_angle(spin, dt) < SLIGHT, turn_slightly(q, spin, dt), multiply(q, [x, y, z, cos]))
 }

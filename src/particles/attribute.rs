@@ -128,6 +128,7 @@ impl Slot {
         Column(self.base)
     }
 
+    #[inline(always)]
     pub fn columns<const N: usize>(self) -> [Column; N] {
         debug_assert_eq!(N, self.ty.width());
         std::array::from_fn(|component| Column(self.base + component as u16))

@@ -7,4 +7,4 @@ mod storage;
 pub use attribute::AttributeType;
 pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schema, Slot};
 pub(crate) use pool::{Pool, Words};
-pub(crate) use storage::{Block, LANES};
+pub(crate) use storage::{Block, LANES, prefetch, prefetch_all};

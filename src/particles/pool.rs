@@ -8,7 +8,7 @@ use std::ops::Range;
 
 
 use super::storage::Storage;
-use super::{Block, Column, LANES};
+use super::{Block, Column, LANES, prefetch_all};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
 
@@ -95,6 +95,17 @@ impl Pool {
         self.places.resize(columns, SHARED);
     }
 
+    /// Asks for the pool's tables to be brought into the cache or, once they are, its columns.
+    pub fn prefetch(&self, columns: bool) {
+        if columns {
+            self.dense.iter().for_each(|dense| prefetch_all(&dense.blocks[..self.len.div_ceil(LANES)]));
+        } else {
+            prefetch_all(&self.shared);
+            prefetch_all(&self.places);
+            prefetch_all(&self.dense);
+        }
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
@@ -141,22 +152,26 @@ blocks.resize(room, ordinal);
         self.same(column) != Some(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&self, column: Column, row: usize) -> u32 {
-        match self.words(column) {
-            Words::Same(word) => word,
-            Words::Each(words) => words[row],
+        match self.dense.get(usize::from(self.places[column.index()])) {
+            Some(dense) => dense.blocks[row / LANES].0[row % LANES],
+            None => self.shared[column.index()],
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, column: Column, row: usize) -> f32 {
         f32::from_bits(self.word(column, row))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn numbers<const N: usize>(&self, columns: [Column; N], row: usize) -> [f32; N] {
-        columns.map(|column| self.number(column, row))
+        let mut numbers = [0.0; N];
+for at in 0..N {
+numbers[at] = self.number(columns[at], row);
+}
+numbers
     }
 
     pub fn id(&self, row: usize) -> u64 {
@@ -194,12 +209,13 @@ blocks.resize(room, ordinal);
         Some(dense.blocks.as_mut_ptr())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, column: Column, row: usize, value: f32) -> Result<()> {
-        if self.same(column) != Some(value.to_bits()) {
-self.words_mut(column)?[row] = value.to_bits();
-}
-Ok(())
+        match self.dense.get_mut(usize::from(self.places[column.index()])) {
+            Some(dense) => dense.blocks[row / LANES].0[row % LANES] = value.to_bits(),
+            None => self.fill(column, row..row + 1, value.to_bits())?,
+        }
+        Ok(())
     }
 
     #[inline]

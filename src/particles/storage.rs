@@ -49,3 +49,21 @@ impl DerefMut for Storage {
         &mut self.blocks[self.skew..]
     }
 }
+
+/// Asks for the cache line at an address. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has it.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}
+
+/// Asks for the first few cache lines of `items`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(items: &[T]) {
+    let start = items.as_ptr().cast::<Block>();
+    (0..size_of_val(items).div_ceil(size_of::<Block>()).min(16)).for_each(|line| prefetch(start.wrapping_add(line)));
+}

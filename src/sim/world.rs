@@ -221,7 +221,11 @@ fn advance_and_give_birth(
     taken: &mut Queue,
     turn: &mut Turn<'_>,
 ) -> Result<()> {
-    for (at, emitter) in emitters.iter_mut().enumerate() {
+    for at in 0..emitters.len() {
+        for level in 0..3 {
+            emitters.get(at + 3 - level).inspect(|later| later.prefetch(level));
+        }
+        let emitter = &mut emitters[at];
         if at % 64 == 63 {
             machine.deadline.check()?;
         }
@@ -236,7 +240,9 @@ fn advance_and_give_birth(
         }
         taken.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
         let mut next = 0;
-        for emitter in emitters.iter_mut() {
+        for at in 0..emitters.len() {
+            emitters.get(at + 2).inspect(|later| later.prefetch(0));
+            let emitter = &mut emitters[at];
             let asked = next..next
                 + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();
             next = asked.end;

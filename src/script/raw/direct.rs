@@ -41,8 +41,8 @@ unsafe extern "C" fn attribute<const ID: u16>(_: *mut c_void, result: *mut c_voi
     // SAFETY: Luau is calling this as a getter.
     unsafe {
         match slot.ty {
-            AttributeType::Vector => give(result, |cursor| slot.columns::<3>().map(|column| cursor.number(column))),
-            _ => give(result, |cursor| [cursor.number(slot.first())]),
+            AttributeType::Vector => give(result, |cursor| cursor.numbers(slot.columns::<3>())),
+            _ => give(result, |cursor| cursor.numbers([slot.first()])),
         }
     }
 }

@@ -90,6 +90,7 @@ fn number(stack: Stack, at: c_int, function: &str) -> Result<f64> {
     }
 }
 
+#[inline(always)]
 fn three_numbers(stack: Stack, function: &str) -> Result<[f32; 3]> {
     Ok([
         number(stack, 1, function)? as f32,
@@ -122,8 +123,10 @@ fn call_vector_method(stack: Stack) -> Result<c_int> {
 fn run_native(stack: Stack, native: &Native) -> Result<c_int> {
     let (mut words, mut count) = ([0.0; Function::MAX_INPUTS], 0);
     let mut add = |value: &[f32]| {
-        words[count..count + value.len()].copy_from_slice(value);
-        count += value.len();
+        for &word in value {
+            words[count] = word;
+            count += 1;
+        }
     };
     for (at, &shape) in (1..).zip(native.arguments) {
         match (shape, stack.get(at)) {

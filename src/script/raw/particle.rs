@@ -50,9 +50,9 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub(super) fn number(&self, column: Column) -> f32 {
-        self.call.pool.number(column, self.row)
-    }
+    pub(super) fn numbers<const N: usize>(&self, columns: [Column; N]) -> [f32; N] {
+self.call.pool.numbers(columns, self.row)
+}
 
     pub(super) fn age(&self) -> f32 {
         self.call.now.age(self.call.pool, self.row)

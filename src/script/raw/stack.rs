@@ -52,7 +52,7 @@ impl Stack {
         unsafe { ffi::lua_gettop(self.0) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, at: c_int) -> Item<'_> {
         let state = self.0;
         // SAFETY: see the type. Each pointer is read as the type that Luau has just reported, and
@@ -127,7 +127,7 @@ impl Stack {
     }
 
     /// Pushes a value, and returns 1 for the count of results.
-    #[inline]
+    #[inline(always)]
     pub fn push(self, item: Item<'_>) -> c_int {
         let state = self.0;
         // SAFETY: see the type. A new userdata has the size asked for, and is aligned to 8.
