@@ -143,15 +143,16 @@ impl UserData for Particle {
     }
 }
 
-/// The interpreter's loop against the usual binding: a call from Rust for each particle, on userdata.
-pub fn interpreter() {
+/// The usual binding: a call from Rust for each particle, on userdata.
+fn call_for_each(machine_code: bool) -> impl FnMut() -> usize {
     let lua = Lua::new();
+    lua.enable_jit(machine_code);
     let methods = lua.load("return { __index = { length = vector.magnitude } }").eval().expect("a metatable");
     lua.set_type_metatable::<Vector>(Some(methods));
     let hook: Function = lua.load(format!("local vec3 = vector.create\n{HOOK}")).eval().expect("the hook");
     let mut structs = particles();
-    let shared = lua.create_userdata(structs[0]).expect("userdata");
-    let mut call_for_each = || {
+    move || {
+        let shared = lua.create_userdata(structs[0]).expect("userdata");
         for particle in &mut structs {
             particle.advance();
             *shared.borrow_mut().expect("a particle") = *particle;
@@ -159,12 +160,17 @@ pub fn interpreter() {
             *particle = *shared.borrow().expect("a particle");
         }
         COUNT
-    };
+    }
+}
+
+pub fn interpreter() {
     let mut effect = Setup { interpret: true, ..Setup::new(COUNT, 0.05) }.load(&script());
-    let [interpreted, userdata] = race([&mut || step(&mut effect), &mut call_for_each]);
+    let [interpreted, plain, machine_code] =
+        race([&mut || step(&mut effect), &mut call_for_each(false), &mut call_for_each(true)]);
     cost("Lua, interpreted", interpreted);
-    cost("a call from Rust for each particle", userdata);
-    at_least("times faster", userdata / interpreted, 3.0);
+    cost("a call from Rust for each particle", plain);
+    cost("the same with Luau's machine code", machine_code);
+    at_least("times faster than the better of those", plain.min(machine_code) / interpreted, 3.0);
 }
 
 pub fn scaling() {

@@ -151,12 +151,16 @@ impl<S: Simd> Lanes<'_, S> {
         for block in 0..self.blocks {
             let (x, y, z, dt) = (x.read(block), y.read(block), z.read(block), dt.read(block));
             for lane in 0..LANES {
-                widest[lane] = widest[lane].max(quat::squared_angle([x[lane], y[lane], z[lane]], dt[lane]).to_bits());
+                widest[lane] =
+                    widest[lane].max(quat::squared_angle([x[lane], y[lane], z[lane]], dt[lane]).to_bits());
             }
             compiler_fence(Ordering::SeqCst);
         }
         if widest.into_iter().fold(0, u32::max) < quat::SLIGHT.to_bits() {
-            self.apply(#[inline(always)] |[a, b, c, d, x, y, z, dt]: [f32; 8]| quat::turn_slightly([a, b, c, d], [x, y, z], dt));
+            self.apply(
+                #[inline(always)]
+                |[a, b, c, d, x, y, z, dt]: [f32; 8]| quat::turn_slightly([a, b, c, d], [x, y, z], dt),
+            );
         } else {
             Function::Turn.define(self);
         }
@@ -199,7 +203,7 @@ impl<S: Simd> Lanes<'_, S> {
                 || self.perlin(),
             ),
             (Op::Call(Function::Turn), _) => self.turn(),
-(Op::Call(function), _) => function.define(self),
+            (Op::Call(function), _) => function.define(self),
             (Op::Sample(mesh), _) => self.apply(|draws| resources[mesh as usize].sample(draws)),
             (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
                 unreachable!("{op:?} is not an instruction")
@@ -214,9 +218,9 @@ impl<S: Simd> Lanes<'_, S> {
         for block in 0..self.blocks {
             let words = set.read::<u32>(block);
             if words.iter().fold(0, |any, word| any | word) == 0 {
-continue;
-}
-let mut lanes = 0u32;
+                continue;
+            }
+            let mut lanes = 0u32;
             for (lane, word) in words.into_iter().enumerate() {
                 lanes |= word & (1 << lane);
             }
@@ -283,7 +287,9 @@ pub(super) unsafe fn run_batch<S: Simd>(
     simd: S,
     tape: &Tape,
     table: &[Operand],
-    upcoming: &[u32], resources: &[Resource], rows: std::ops::Range<usize>,
+    upcoming: &[u32],
+    resources: &[Resource],
+    rows: std::ops::Range<usize>,
     events: &mut Events,
 ) -> Option<u32> {
     // The next batch's columns are fetched a little before each instruction, so that waiting for

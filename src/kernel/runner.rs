@@ -129,7 +129,10 @@ impl Runner {
         for step in &tape.prelude {
             let (result, [a, b, c]) = (step.result as usize, step.args.map(|at| at as usize));
             if let Op::Call(function) = step.op {
-                let outputs = evaluate_call(function, tape.call_args[a..b].iter().map(|&(at, ty)| (ty, scalars[at as usize])));
+                let outputs = evaluate_call(
+                    function,
+                    tape.call_args[a..b].iter().map(|&(at, ty)| (ty, scalars[at as usize])),
+                );
                 scalars[result..][..outputs.len()].copy_from_slice(&outputs);
             } else {
                 scalars[result] = evaluate(step.op, &[scalars[a], scalars[b], scalars[c]], inputs);

@@ -64,7 +64,7 @@ pub(crate) struct Tape {
     /// Indices into `places`.
     pub(super) operands: Vec<u32>,
     pub(super) registers: usize,
-    
+
     pub(super) written: Vec<Column>,
     /// Columns that end up holding one uniform value, and so need no loop and no memory.
     pub(super) filled: Vec<(Column, u32, Type)>,
@@ -124,12 +124,19 @@ impl Layout<'_> {
                 Op::Output(output) => results[at] = results[node.args[0].index()] + u32::from(output),
                 op @ Op::Call(_) => {
                     let first = tape.call_args.len() as u32;
-                    tape.call_args.extend(node.args.iter().map(|arg| (results[arg.index()], self.nodes[arg.index()].ty)));
-                    tape.prelude.push(Scalar { op, result: results[at], args: [first, tape.call_args.len() as u32, 0] });
+                    tape.call_args.extend(
+                        node.args.iter().map(|arg| (results[arg.index()], self.nodes[arg.index()].ty)),
+                    );
+                    tape.prelude.push(Scalar {
+                        op,
+                        result: results[at],
+                        args: [first, tape.call_args.len() as u32, 0],
+                    });
                     tape.constants.extend([0.0; Function::MAX_OUTPUTS]);
                 }
                 op => {
-                    let args = std::array::from_fn(|nth| node.args.get(nth).map_or(0, |arg| results[arg.index()]));
+                    let args =
+                        std::array::from_fn(|nth| node.args.get(nth).map_or(0, |arg| results[arg.index()]));
                     tape.prelude.push(Scalar { op, result: results[at], args });
                     tape.constants.push(0.0);
                 }
@@ -277,8 +284,7 @@ impl Layout<'_> {
             let first = tape.operands.len() as u32;
             for place in step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]) {
                 let index = *indices.entry(place).or_insert_with(|| {
-                    
-tape.places.push(place);
+                    tape.places.push(place);
                     tape.places.len() as u32 - 1
                 });
                 tape.operands.push(index);

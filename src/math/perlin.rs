@@ -52,7 +52,8 @@ pub(crate) fn cell(x: f32, y: f32) -> u16 {
 }
 
 #[inline(always)]
-pub(crate) fn gradients(cell: u16) -> u16 { CELLS[usize::from(cell)]
+pub(crate) fn gradients(cell: u16) -> u16 {
+    CELLS[usize::from(cell)]
 }
 
 /// One corner's slope. Its bits, moved to the top of an f32, read as twice the gradient, so the

@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-
-
 use super::storage::Storage;
 use super::{Block, Column, LANES, prefetch_all};
 use crate::error::Result;
@@ -125,8 +123,10 @@ impl Pool {
             room = rows.next_multiple_of(LANES);
             self.claim(columns, room)?;
         }
-        for (blocks, ordinal) in self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare).zip(0..) {
-blocks.resize(room, ordinal);
+        for (blocks, ordinal) in
+            self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare).zip(0..)
+        {
+            blocks.resize(room, ordinal);
         }
         self.room = room;
         Ok(())
@@ -168,10 +168,10 @@ blocks.resize(room, ordinal);
     #[inline(always)]
     pub fn numbers<const N: usize>(&self, columns: [Column; N], row: usize) -> [f32; N] {
         let mut numbers = [0.0; N];
-for at in 0..N {
-numbers[at] = self.number(columns[at], row);
-}
-numbers
+        for at in 0..N {
+            numbers[at] = self.number(columns[at], row);
+        }
+        numbers
     }
 
     pub fn id(&self, row: usize) -> u64 {
@@ -365,7 +365,8 @@ numbers
         }
         if next.room > next.ceiling.saturating_add(LANES) {
             next.room = next.ceiling.max(next.len).next_multiple_of(LANES);
-            for (dense, ordinal) in next.dense.iter_mut().zip(0..) { dense.blocks.resize(next.room, ordinal);
+            for (dense, ordinal) in next.dense.iter_mut().zip(0..) {
+                dense.blocks.resize(next.room, ordinal);
             }
         }
         next.lease = Some(budget.adopt(next.bytes()));

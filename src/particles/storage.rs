@@ -65,5 +65,6 @@ pub(crate) fn prefetch<T>(address: *const T) {
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(items: &[T]) {
     let start = items.as_ptr().cast::<Block>();
-    (0..size_of_val(items).div_ceil(size_of::<Block>()).min(16)).for_each(|line| prefetch(start.wrapping_add(line)));
+    (0..size_of_val(items).div_ceil(size_of::<Block>()).min(16))
+        .for_each(|line| prefetch(start.wrapping_add(line)));
 }

@@ -116,8 +116,6 @@ impl Host {
     }
 
     pub fn load(&self, lua: &Lua, source: Arc<Source>) -> Result<Function> {
-        // Machine code is worth its time only for the script's own functions.
-        lua.enable_jit(!source.is_built_in() && std::env::var_os("NOJIT").is_none());
         let name = format!("={}", source.chunk_name());
         // The bytecode is our own: no file is ever loaded as such.
         let chunk =

@@ -89,6 +89,7 @@ fn lists_by_a_particles_own_index() {
         "p.b = sizes[p.id % #sizes + 1] p.v = places[p.id % 2 + 1] p.q = turns[p.id % 2 + 1] p.color = names[p.id % 2 + 1]",
         "p.b = (sizes[p.id % 7 - 1] or -1) + (sizes[p.id / 2] or 0) + (sparse[p.id % 3] or 0) + (mixed[p.id % 4] or 20)",
         "local row = rows[p.id % 2 + 1] p.b = row.w + (row.extra or 0) p.flag = row.on",
+        "p.b = #typeof(ball) + #typeof(p) * 10 + #type(ball) * 100",
         "p.v = long[math.random(#long)].at p.b = moves[p.id % 3 + 1](p.a)",
         "local a, b, c = ball:triangle(p.id % ball.triangle_count + 1) p.v = ball:vertex(a) + ball:normal(b) * c p.position, p.direction = ball:sample()",
     ] {

@@ -93,12 +93,13 @@ impl Tracer<'_> {
                 self.raise_where(fails, "an assertion fails").map(|()| args.to_vec())
             }
             ("type" | "typeof", [value, ..]) => {
-                self.cases(value.clone(), &mut |this, value| match (value.type_name(), &value) {
-                    (_, Value::Rotation(_)) if name == "typeof" => Ok(vec![Value::Text("quat".into())]),
-                    (Some(found), _) if name == "type" || found != "userdata" => {
-                        Ok(vec![Value::Text(found.into())])
-                    }
-                    _ => this.refuse("it asks the type of something that the compiler cannot follow"),
+                self.cases(value.clone(), &mut |this, value| match if name == "type" {
+                    value.type_name()
+                } else {
+                    value.own_type_name()
+                } {
+                    Some(found) => Ok(vec![Value::Text(found.into())]),
+                    None => this.refuse("it asks the type of something that the compiler cannot follow"),
                 })
             }
             ("tonumber", [number]) if number.as_number().is_some() => Ok(args.to_vec()),

@@ -133,6 +133,18 @@ impl Value {
         })
     }
 
+    /// What Luau's `typeof` gives.
+    pub fn own_type_name(&self) -> Option<&'static str> {
+        match self {
+            Value::Rotation(_) => Some("quat"),
+            Value::Particle | Value::Leg { .. } => Some("particle"),
+            Value::Emitter { .. } => Some("emitter"),
+            Value::Object(_) => Some("object"),
+            Value::Mesh { .. } => Some("mesh"),
+            _ => self.type_name(),
+        }
+    }
+
     /// Whether one value can stand for both, with its parts chosen by a mask.
     fn merges_with(&self, other: &Value) -> bool {
         match (self, other) {

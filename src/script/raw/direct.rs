@@ -13,7 +13,12 @@ type Getter = unsafe extern "C" fn(particle: *mut c_void, result: *mut c_void);
 
 // These are in Luau's `lua.h`, but `mlua` does not declare them.
 unsafe extern "C-unwind" {
-    fn lua_registeruserdatadirectfieldget(state: *mut ffi::lua_State, tag: c_int, field: *const c_char, getter: Getter);
+    fn lua_registeruserdatadirectfieldget(
+        state: *mut ffi::lua_State,
+        tag: c_int,
+        field: *const c_char,
+        getter: Getter,
+    );
     fn lua_userdatadirectfield_setnumber(result: *mut c_void, number: f64);
     fn lua_userdatadirectfield_setvector(result: *mut c_void, x: f32, y: f32, z: f32);
     fn lua_userdatadirectfield_setnil(result: *mut c_void);
@@ -58,11 +63,18 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
             [$((BUILT_IN_NAMES[AttributeId::$id.0 as usize], attribute::<{ AttributeId::$id.0 }> as Getter)),*]
         };
     }
-    let attributes = getters!(POSITION VELOCITY SPIN DIRECTION SIZE SCALE ANGLE ROLL FRAME COLOR ALPHA LIFETIME);
-    for (name, getter) in attributes.into_iter().chain([("age", timing::<false> as Getter), ("progress", timing::<true>)]) {
+    let attributes =
+        getters!(POSITION VELOCITY SPIN DIRECTION SIZE SCALE ANGLE ROLL FRAME COLOR ALPHA LIFETIME);
+    for (name, getter) in
+        attributes.into_iter().chain([("age", timing::<false> as Getter), ("progress", timing::<true>)])
+    {
         let name = CString::new(name).map_err(mlua::Error::external)?;
         // SAFETY: the call is protected, Luau copies the name, and the tag is `p`'s alone.
-        unsafe { lua.exec_raw::<()>((), |state| lua_registeruserdatadirectfieldget(state, PARTICLE_TAG, name.as_ptr(), getter))? };
+        unsafe {
+            lua.exec_raw::<()>((), |state| {
+                lua_registeruserdatadirectfieldget(state, PARTICLE_TAG, name.as_ptr(), getter)
+            })?
+        };
     }
     Ok(())
 }

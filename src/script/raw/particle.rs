@@ -51,8 +51,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn numbers<const N: usize>(&self, columns: [Column; N]) -> [f32; N] {
-self.call.pool.numbers(columns, self.row)
-}
+        self.call.pool.numbers(columns, self.row)
+    }
 
     pub(super) fn age(&self) -> f32 {
         self.call.now.age(self.call.pool, self.row)
@@ -147,15 +147,15 @@ fn advance(stack: Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         if std::mem::replace(&mut cursor.begun, true) {
             cursor.take_result(stack)?;
-} else {
-stack.retag(upvalue(1), PARTICLE_TAG);
-}
+        } else {
+            stack.retag(upvalue(1), PARTICLE_TAG);
+        }
         let Call { hook, pool, rows, now, newborn, .. } = &mut cursor.call;
         let skipped = hook.skipped_by();
         let Some(row) = rows.find(|&row| skipped.is_none_or(|column| pool.word(column, row) == 0)) else {
-stack.retag(upvalue(1), 0);
-return Ok(0);
-};
+            stack.retag(upvalue(1), 0);
+            return Ok(0);
+        };
         (cursor.row, cursor.stream) = (row, None);
         Ok(match hook {
             Hook::Ease => stack.push(Item::Number(now.progress(pool, row).into())),
@@ -295,7 +295,7 @@ pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
     // SAFETY: the callbacks belong to this state, and nothing else uses atoms.
     unsafe { lua.exec_raw::<()>((), |state| (*ffi::lua_callbacks(state)).useratom = Some(atom_of))? };
     super::direct::install(lua)?;
-let members = lua.create_table_from([
+    let members = lua.create_table_from([
         ("kill", closure(lua, c_function!(kill), ())?),
         ("restart", closure(lua, c_function!(restart), ())?),
     ])?;

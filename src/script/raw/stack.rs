@@ -89,7 +89,11 @@ impl Stack {
     /// In a `__namecall`, the name of the method.
     pub fn method_name(&self) -> &[u8] {
         // SAFETY: see the type. The name is null or a C string, which the calling function keeps alive.
-        unsafe { ffi::lua_namecallatom(self.0, std::ptr::null_mut()).as_ref().map_or(&[], |name| CStr::from_ptr(name).to_bytes()) }
+        unsafe {
+            ffi::lua_namecallatom(self.0, std::ptr::null_mut())
+                .as_ref()
+                .map_or(&[], |name| CStr::from_ptr(name).to_bytes())
+        }
     }
 
     /// Gives the userdata at `at`, which is not a rotation, another tag.

@@ -1,10 +1,12 @@
 //! A script's syntax tree, cut down to what the compiler needs, with every local resolved.
 
+mod directives;
 mod lower;
 
 use std::sync::Arc;
 
-pub(super) use lower::{blank_directives, parse};
+pub(super) use directives::blank_directives;
+pub(super) use lower::parse;
 
 use crate::effect::Needs;
 use crate::kernel::Binary;
