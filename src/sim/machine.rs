@@ -258,8 +258,6 @@ impl Machine {
         rows: Range<usize>,
         pass: &mut Pass<'_>,
     ) -> Result<()> {
-        // Reading the clock on every pass would be a large share of a small pool's step.
-        let started = (rows.len() > 256 || pass.now.step % 16 == 1).then(Instant::now);
         let tape = match self.tapes.get(&self.signature) {
             Some(tape) => tape,
             None => {
@@ -271,6 +269,8 @@ impl Machine {
                 self.tapes.entry(self.signature.clone()).or_insert(tape)
             }
         };
+        // Reading the clock on every pass would be a large share of a small pool's step.
+        let started = (rows.len() > 256 || pass.now.step % 16 == 1).then(Instant::now);
         self.runner.run(tape, pool, rows.clone(), &self.inputs, &self.deadline)?;
         if let Some(started) = started {
             self.share_cost(started, rows.len(), pass);
