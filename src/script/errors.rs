@@ -10,6 +10,7 @@ use crate::error::{Fault, FaultKind};
 
 /// Luau's words when an allocation fails.
 const NO_MEMORY: &str = "not enough memory";
+const MAX_WORD: usize = 80;
 
 impl From<Fault> for mlua::Error {
     fn from(fault: Fault) -> Self {
@@ -69,7 +70,7 @@ fn split_place<'a>(host: &Host, text: &'a str) -> Option<(Arc<Source>, u32, &'a 
     })
 }
 
-/// Rewords those of Luau's messages that do not say what to do.
+/// Rewords those of Luau's messages that do not say what to do, and shortens the rest.
 pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
     let message = fault.message();
     let explained = match message {
@@ -91,7 +92,21 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
         "attempt to yield across metamethod/C-call boundary" => Fault::script(format!(
             "{message} (only a timeline can pause, and not inside a sort, a gsub or a metamethod)"
         )),
-        _ => return fault,
+        _ => Fault::new(fault.kind(), shorten_words(message)),
     };
-    fault.file().into_iter().fold(explained, |explained, file| explained.at(file, fault.line()))
+    fault
+        .file()
+        .into_iter()
+        .fold(explained, |explained, file| explained.at(file, fault.line()))
+        .with_source_line(fault.source_line().map(str::to_owned))
+}
+
+/// A name or a number that a script made may be thousands of characters long.
+fn shorten_words(message: &str) -> String {
+    let mut length = 0;
+    let shorten = |c: char| {
+        length = if c.is_ascii_alphanumeric() { length + 1 } else { 0 };
+        (length <= MAX_WORD + 1).then_some(if length > MAX_WORD { '…' } else { c })
+    };
+    message.chars().filter_map(shorten).collect()
 }

@@ -4,8 +4,8 @@
 use mlua::{IntoLua, Lua, Table, Value};
 
 use super::{
-    Record, as_number, as_vector, check_limit, finite, function, key_name, list, positive, require_loading,
-    strict, table, text, vector_value, wrong,
+    MAX_TEXT_BYTES, Record, as_number, as_vector, check_limit, finite, function, key_name, list, positive,
+    require_loading, strict, table, text, vector_value, wrong,
 };
 use crate::effect::{self, Parameter, Setting};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
@@ -116,6 +116,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
         return Err(Fault::script("each parameter needs a name, as in fx.params { speed = 8 }"));
     }
     for (name, _) in names {
+        check_limit("bytes in a parameter's name", name.len(), MAX_TEXT_BYTES)?;
         let parameter = record.require(&name, |name, value| read(lua, &record, name, value))?;
         let declared = &mut host.state().parameters.declared;
         if declared.iter().any(|declared| declared.0.name == name) {

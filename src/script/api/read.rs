@@ -12,7 +12,7 @@ use crate::script::raw::{new_rotation, rotation_of};
 
 const MAX_LISTED: usize = 10_000;
 /// Rust keeps its own copy of a name, a path or a doc, outside the limit on Lua's memory.
-const MAX_TEXT_BYTES: usize = 4096;
+pub const MAX_TEXT_BYTES: usize = 4096;
 
 pub fn check_limit(what: &str, count: usize, limit: usize) -> Result<()> {
     match count > limit {
