@@ -273,5 +273,6 @@ mod tests {
         assert_eq!(Mesh::polygon(20_000, &budget).unwrap_err().kind(), FaultKind::Limit);
         drop(first);
         assert!(Mesh::polygon(20_000, &budget).is_ok());
+        assert_eq!(Mesh::polygon(2_000_000, &Budget::new(4096)).unwrap_err().kind(), FaultKind::Limit);
     }
 }

@@ -5,8 +5,11 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec2, Vec3, vec2, vec3};
 
 use super::mesh::{Geometry, Mesh, reserve};
-use crate::error::{Fault, Result};
+use crate::error::{Fault, FaultKind, Result};
 use crate::limits::Budget;
+
+/// Building a mesh cannot be interrupted, so a polygon's size is bounded by more than memory.
+const MAX_SIDES: usize = 1_000_000;
 
 /// Steps around the axis of a round shape.
 const SEGMENTS: u32 = 32;
@@ -51,6 +54,10 @@ impl Mesh {
             return Err(Fault::script(format!("a polygon needs at least 3 sides, not {sides}")));
         }
         let lease = reserve(sides, sides - 2, budget)?;
+        if sides > MAX_SIDES {
+            let message = format!("a polygon may have at most {MAX_SIDES} sides, not {sides}");
+            return Err(Fault::new(FaultKind::Limit, message));
+        }
         let corner = |index| on_circle(TAU * (index as f64 / sides as f64 + 0.25)).extend(0.0) * 0.5;
         let geometry = Geometry {
             vertices: (0..sides).map(corner).collect(),

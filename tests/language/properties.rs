@@ -130,3 +130,16 @@ fn any_thread_count_gives_the_same_bytes() {
         assert_eq!(digests, [digests[0]; 3]);
     }
 }
+
+/// Saved seeds stay good only while this holds, on every processor and in every release.
+#[test]
+fn the_sphere_flow_gives_the_bytes_that_it_always_has() {
+    let script = "fx.emitter {
+          rate = 500, target = { size = { 2, 3 } }, ease = 'elastic_out',
+          init = function(p) p.direction, p.rotation, p.spin = random.on_sphere(), random.rotation(), random.in_sphere() end,
+          process = flow.sphere { birth_duration = 0.25 },
+        }";
+    for options in modes() {
+        assert_eq!(digest(&run(script, &options, 1.5)), 0x0);
+    }
+}
