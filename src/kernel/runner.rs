@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
-use rayon::prelude::*;
+
 
 use super::lanes::{BATCH_BLOCKS, Operand, run_batch};
 use super::program::{evaluate, evaluate_call};
@@ -69,7 +69,8 @@ unsafe impl Send for Shared {}
 
 pub(crate) struct Runner {
     level: Level,
-    threads: Option<Arc<ThreadPool>>,
+    /// The threads besides the caller's own.
+    helpers: Option<Arc<ThreadPool>>,
     scalars: Vec<f64>,
     uniforms: Vec<Block>,
     shared: Shared,
@@ -92,7 +93,7 @@ impl Runner {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Runner {
             level: Level::new(),
-            threads: if threads > 1 { thread_pool(threads.min(256)) } else { None },
+            helpers: if threads > 1 { thread_pool(threads.min(256) - 1) } else { None },
             scalars: Vec::new(),
             uniforms: Vec::new(),
             shared: Shared::default(),
@@ -219,12 +220,10 @@ impl Runner {
             );
             Ok::<(), crate::Fault>(())
         };
-        let events = &mut self.events[..tasks];
-        match &self.threads {
-            Some(threads) if heavy && tasks > 1 => {
-                threads.install(|| events.par_iter_mut().enumerate().try_for_each(task))?
-            }
-            _ => events.iter_mut().enumerate().try_for_each(task)?,
+        let mut queue = self.events[..tasks].iter_mut().enumerate();
+        match &self.helpers {
+            Some(helpers) if heavy && tasks > 1 => share(helpers, queue, task)?,
+            _ => queue.try_for_each(task)?,
         }
         self.tasks = tasks;
 
@@ -274,4 +273,29 @@ let upcoming = if batch.len() == BATCH { &shared.columns[..] } else { &[] };
             events.refused.extend(refusal.map(|tag| (batch, tag)));
         }
     });
+}
+
+/// Works through `queue` on this thread, joined by the helpers as they wake. Each thread takes
+/// several neighbouring tasks at once, and fewer toward the end, so that all finish together.
+fn share<T: Send>(helpers: &ThreadPool, queue: impl ExactSizeIterator<Item = T> + Send, task: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
+    const MOST_AT_ONCE: usize = 8;
+    let (threads, queue, outcome) = (helpers.current_num_threads() + 1, Mutex::new(queue), Mutex::new(Ok(())));
+    let work = || loop {
+        let taken: [Option<T>; MOST_AT_ONCE] = {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let count = queue.len().div_ceil(4 * threads);
+            std::array::from_fn(|at| if at < count { queue.next() } else { None })
+        };
+        if taken[0].is_none() {
+            return;
+        } else if let Err(fault) = taken.into_iter().flatten().try_for_each(&task) {
+            *outcome.lock().unwrap_or_else(PoisonError::into_inner) = Err(fault);
+            return;
+        }
+    };
+    helpers.in_place_scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
+    outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
