@@ -14,8 +14,7 @@ use crate::math::elementary::sin_cos;
 use crate::math::{perlin, quat};
 use crate::particles::{Block, LANES, prefetch};
 
-/// Blocks in a batch: few enough that a tape's registers fit the first-level cache.
-pub(super) const BATCH_BLOCKS: usize = 16;
+pub(super) const MAX_BATCH_BLOCKS: usize = 32;
 
 /// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.
 #[derive(Clone, Copy)]
@@ -122,7 +121,7 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     fn perlin(self) {
         let [x, y, result] = self.take(0);
-        let mut cells = [[0u16; LANES]; BATCH_BLOCKS];
+        let mut cells = [[0u16; LANES]; MAX_BATCH_BLOCKS];
         let cells = &mut cells[..self.blocks];
         for (block, cells) in cells.iter_mut().enumerate() {
             let (x, y) = (x.read::<f32>(block), y.read::<f32>(block));
@@ -294,16 +293,16 @@ pub(super) unsafe fn run_batch<S: Simd>(
 ) -> Option<u32> {
     // The next batch's columns are fetched a little before each instruction, so that waiting for
     // memory overlaps with arithmetic.
-    let (blocks, mut fetched) = (upcoming.len() * BATCH_BLOCKS, 0);
-    let share = if blocks == 0 { 0 } else { blocks.div_ceil(4 * tape.instructions.len()) };
+    let blocks = rows.len().div_ceil(LANES);
+    let share =
+        if upcoming.is_empty() { 0 } else { (upcoming.len() * blocks).div_ceil(4 * tape.instructions.len()) };
+    let (mut upcoming, mut fetched) = (upcoming, 0);
     for instruction in &tape.instructions {
         for _ in 0..share {
-            if let Some(&column) = upcoming.get(fetched / BATCH_BLOCKS) {
-                let first = table[column as usize].start.wrapping_add(BATCH_BLOCKS + fetched % BATCH_BLOCKS);
-                for block in 0..4 {
-                    prefetch(first.wrapping_add(block));
-                }
-                fetched += 4;
+            if let [column, later @ ..] = upcoming {
+                let first = table[*column as usize].start.wrapping_add(blocks + fetched);
+                (0..4).for_each(|block| prefetch(first.wrapping_add(block)));
+                (upcoming, fetched) = if fetched + 4 < blocks { (upcoming, fetched + 4) } else { (later, 0) };
             }
         }
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];

@@ -10,8 +10,7 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 
-
-use super::lanes::{BATCH_BLOCKS, Operand, run_batch};
+use super::lanes::{MAX_BATCH_BLOCKS, Operand, run_batch};
 use super::program::{evaluate, evaluate_call};
 use super::tape::{Place, Tape};
 use super::{Inputs, Op, Resource, Type};
@@ -19,9 +18,11 @@ use crate::error::Result;
 use crate::limits::Deadline;
 use crate::particles::{Block, LANES, Pool};
 
-const BATCH: usize = BATCH_BLOCKS * LANES;
 /// The rows that a thread takes at a time.
-const TASK: usize = 16 * BATCH;
+const TASK: usize = 4096;
+/// Long batches save on starting loops, but short ones hide more of the wait for memory. Columns
+/// of up to this many bytes in all are taken to be in the cache already.
+const CACHED_BYTES: usize = 4 << 20;
 /// Below this many instructions times rows, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 19;
 
@@ -59,6 +60,7 @@ struct Shared {
     /// The places in `table` that are dense columns, and those that are registers.
     columns: Vec<u32>,
     registers: Vec<(u32, u32)>,
+    batch_blocks: usize,
 }
 
 // SAFETY: the pointers are followed only inside `Runner::run`, which holds the pool exclusively
@@ -142,7 +144,7 @@ impl Runner {
     }
 
     fn bind(&mut self, tape: &Tape, pool: &mut Pool) {
-        let Shared { table, columns, registers } = &mut self.shared;
+        let Shared { table, columns, registers, .. } = &mut self.shared;
         table.clear();
         columns.clear();
         registers.clear();
@@ -191,14 +193,16 @@ impl Runner {
         inputs: &Inputs,
         deadline: &Deadline,
     ) -> Result<()> {
-        assert!(rows.start.is_multiple_of(BATCH) && rows.end <= pool.len());
-        assert!(rows.end.is_multiple_of(BATCH) || rows.end == pool.len());
+        assert!(rows.start.is_multiple_of(LANES) && rows.end <= pool.len());
+        assert!(rows.end.is_multiple_of(LANES) || rows.end == pool.len());
         self.tasks = 0;
         self.run_prelude(tape, inputs);
         for &column in &tape.written {
             pool.words_mut(column)?;
         }
         self.bind(tape, pool);
+        let cached = pool.len() * self.shared.columns.len() * 4 <= CACHED_BYTES;
+        self.shared.batch_blocks = if cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
 
         let tasks = rows.len().div_ceil(TASK);
         if self.events.len() < tasks {
@@ -252,7 +256,7 @@ fn run_task(
     events.refused.clear();
     SCRATCH.with_borrow_mut(|Scratch { registers, table }| {
         // Short runs pack their registers closer, and so touch fewer cache lines.
-        let blocks = rows.len().div_ceil(LANES).min(BATCH_BLOCKS);
+        let blocks = rows.len().div_ceil(LANES).min(shared.batch_blocks);
         if registers.len() < tape.registers * blocks {
             registers.resize(tape.registers * blocks, Block::zeroed());
         }
@@ -260,12 +264,12 @@ fn run_task(
         for &(at, register) in &shared.registers {
             table[at as usize].start = registers.as_mut_ptr().wrapping_add(register as usize * blocks);
         }
-        for start in rows.clone().step_by(BATCH) {
+        for start in rows.clone().step_by(blocks * LANES) {
             for &at in &shared.columns {
                 table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
             }
-            let batch = start..rows.end.min(start + BATCH);
-let upcoming = if batch.len() == BATCH { &shared.columns[..] } else { &[] };
+            let batch = start..rows.end.min(start + blocks * LANES);
+let upcoming = if blocks == shared.batch_blocks { &shared.columns[..] } else { &[] };
             // SAFETY: each register has `blocks` blocks of this thread's own, a wide value two
             // registers in a row. Written columns were made dense, are padded to whole blocks,
             // and `rows` lie inside the pool and belong to this task alone.
@@ -277,9 +281,14 @@ let upcoming = if batch.len() == BATCH { &shared.columns[..] } else { &[] };
 
 /// Works through `queue` on this thread, joined by the helpers as they wake. Each thread takes
 /// several neighbouring tasks at once, and fewer toward the end, so that all finish together.
-fn share<T: Send>(helpers: &ThreadPool, queue: impl ExactSizeIterator<Item = T> + Send, task: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
+fn share<T: Send>(
+    helpers: &ThreadPool,
+    queue: impl ExactSizeIterator<Item = T> + Send,
+    task: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
     const MOST_AT_ONCE: usize = 8;
-    let (threads, queue, outcome) = (helpers.current_num_threads() + 1, Mutex::new(queue), Mutex::new(Ok(())));
+    let (threads, queue, outcome) =
+        (helpers.current_num_threads() + 1, Mutex::new(queue), Mutex::new(Ok(())));
     let work = || loop {
         let taken: [Option<T>; MOST_AT_ONCE] = {
             let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);

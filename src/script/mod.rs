@@ -25,7 +25,7 @@ use mlua::Lua;
 pub(crate) use self::api::button_names;
 pub(crate) use self::hooks::Hooks;
 use self::host::Host;
-use self::raw::Phase;
+use self::raw::{Interrupter, Phase};
 use crate::assets::Files;
 use crate::effect::{Object, Parameter, Scene, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
@@ -45,6 +45,7 @@ pub(crate) struct Script {
     host: Arc<Host>,
     /// Until the script starts.
     hooks: Option<Hooks>,
+    _interrupter: Interrupter,
 }
 
 impl Script {
@@ -63,8 +64,9 @@ impl Script {
         let host = Arc::new(Host::new(files, options, time, cancel));
         host.state().parameters.settings = settings.to_vec();
         let (lua, builtins) = sandbox::new_state(&host).map_err(|fault| host.finish(fault))?;
+        let interrupter = Interrupter::new(&lua);
         Script::run_top_level(&lua, &host, time).map_err(|fault| host.finish(fault))?;
-        Ok(Script { hooks: Some(Hooks::new(&lua, &host, builtins)), lua, host })
+        Ok(Script { _interrupter: interrupter, hooks: Some(Hooks::new(&lua, &host, builtins)), lua, host })
     }
 
     fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<()> {

@@ -49,7 +49,7 @@ pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
     lua.set_app_data(host.clone());
     let globals = lua.globals();
     globals.raw_remove("loadstring")?;
-    raw::install_interrupt(&lua)?;
+
     let methods = raw::install_natives(&lua)?;
     let (advance, members) = raw::particle_functions(&lua)?;
 

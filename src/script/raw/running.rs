@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
-use std::sync::Once;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::{Mutex, Once};
 use std::time::Duration;
 
 use mlua::{Function, Lua, ffi};
@@ -16,6 +16,7 @@ use super::stack::{Stack, closure};
 use crate::error::Fault;
 use crate::limits::Deadline;
 use crate::math::random::Stream;
+use crate::sim::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -38,8 +39,6 @@ pub struct Running<'a> {
     pub raised: Option<Fault>,
     /// The chunk and line of the script's own code that was running when an error came.
     pub failed_at: Option<(String, u32)>,
-    /// The tick at which the deadline was last found not to have passed.
-    checked: u32,
 }
 
 thread_local! {
@@ -58,8 +57,7 @@ impl Drop for Restore {
 
 impl<'a> Running<'a> {
     pub fn new(phase: Phase, time: f64, deadline: Deadline, random: &'a mut Xoshiro256PlusPlus) -> Self {
-        let checked = TICKS.load(Relaxed).wrapping_sub(1);
-        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: None, checked }
+        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: None }
     }
 
     /// Makes this what [`with_running`] sees while `work` runs.
@@ -86,39 +84,63 @@ pub fn with_running<R>(work: impl FnOnce(&mut Running<'_>) -> R) -> Option<R> {
     unsafe { taken.0.as_mut() }.map(work)
 }
 
-/// Lua is interrupted at every call and loop, far too often to read the clock each time.
-static TICKS: AtomicU32 = AtomicU32::new(0);
+/// The interrupt of each live state. Luau would call it at every call and loop, which slows
+/// hooks, so it is unset until a thread sets it, every few milliseconds.
+static INTERRUPTS: Mutex<Vec<&'static AtomicPtr<()>>> = Mutex::new(Vec::new());
+
+/// # Safety
+/// The reference is not used after the state has closed.
+unsafe fn interrupt_of(state: *mut ffi::lua_State) -> &'static AtomicPtr<()> {
+    // SAFETY: the field is an aligned pointer, which Luau allows another thread to set.
+    unsafe { AtomicPtr::from_ptr((&raw mut (*ffi::lua_callbacks(state)).interrupt).cast()) }
+}
 
 unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collecting: c_int) {
     // An error may not be raised from inside the garbage collector.
     if collecting >= 0 {
         return;
     }
-    let tick = TICKS.load(Relaxed);
-    // Once the deadline has passed `checked` stays behind, so `pcall` cannot outlast it.
-    let late = with_running(|running| {
-        (running.checked != tick).then(|| running.deadline.check().map(|()| running.checked = tick))
-    });
-    if let Some(Some(Err(fault))) = late {
-        // SAFETY: Luau calls this on the running state, where raising an error is allowed.
-        unsafe { Stack::new(state) }.raise(fault);
+    // SAFETY: Luau calls this on the running state, where raising an error is allowed.
+    unsafe {
+        match with_running(|running| running.deadline.check()) {
+            // The interrupt stays set, so `pcall` cannot outlast the deadline.
+            Some(Err(fault)) => Stack::new(state).raise(fault),
+            _ => interrupt_of(state).store(std::ptr::null_mut(), Relaxed),
+        }
     }
 }
 
-pub fn install_interrupt(lua: &Lua) -> mlua::Result<()> {
-    static TICKER: Once = Once::new();
-    TICKER.call_once(|| {
-        let tick = || loop {
-            std::thread::sleep(Duration::from_millis(20));
-            TICKS.fetch_add(1, Relaxed);
-        };
-        std::thread::Builder::new()
-            .name("ennead-ticker".to_owned())
-            .spawn(tick)
-            .expect("a thread can be started");
-    });
-    // SAFETY: the callbacks belong to this state, and `mlua`'s own interrupt is never set.
-    unsafe { lua.exec_raw((), |state| (*ffi::lua_callbacks(state)).interrupt = Some(interrupt)) }
+/// Holds a state to its deadlines for as long as this lives.
+pub struct Interrupter {
+    interrupt: &'static AtomicPtr<()>,
+    /// Keeps the state open.
+    _lua: Lua,
+}
+
+impl Interrupter {
+    pub fn new(lua: &Lua) -> Interrupter {
+        static TICKER: Once = Once::new();
+        TICKER.call_once(|| {
+            let tick = || loop {
+                std::thread::sleep(Duration::from_millis(20));
+                lock(&INTERRUPTS).iter().for_each(|field| field.store(interrupt as *mut (), Relaxed));
+            };
+            std::thread::Builder::new()
+                .name("ennead-ticker".to_owned())
+                .spawn(tick)
+                .expect("a thread can be started");
+        });
+        // SAFETY: the reference is given up in `drop`, while `_lua` still holds the state open.
+        let interrupt = unsafe { interrupt_of(lua.state()) };
+        lock(&INTERRUPTS).push(interrupt);
+        Interrupter { interrupt, _lua: lua.clone() }
+    }
+}
+
+impl Drop for Interrupter {
+    fn drop(&mut self) {
+        lock(&INTERRUPTS).retain(|other| !std::ptr::eq(*other, self.interrupt));
+    }
 }
 
 /// A handler for `xpcall` that notes where the error came. It allocates nothing in Lua, so it
