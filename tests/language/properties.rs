@@ -140,6 +140,6 @@ fn the_sphere_flow_gives_the_bytes_that_it_always_has() {
           process = flow.sphere { birth_duration = 0.25 },
         }";
     for options in modes() {
-        assert_eq!(digest(&run(script, &options, 1.5)), 0x0);
+        assert_eq!(digest(&run(script, &options, 1.5)), 0x4241_16cf_6dec_455f);
     }
 }
