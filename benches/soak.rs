@@ -18,6 +18,8 @@ const SAVES: u32 = 1000;
 const LASTING: u32 = 500;
 /// The allocator's own ebb and flow.
 const SLACK_KIB: u64 = 24 << 10;
+/// The script's and its module's. A sample taken while the watches move shows fewer.
+const WATCHED_FOLDERS: u64 = 2;
 
 fn main() {
     println!(
@@ -73,7 +75,7 @@ impl Usage {
             && self.gpu_kib <= warm.gpu_kib + SLACK_KIB
             && self.threads <= warm.threads + 2
             && self.files <= warm.files + 2
-            && self.watches <= warm.watches;
+            && self.watches <= WATCHED_FOLDERS;
         assert!(is_flat, "{warm:?} grew to {self:?}");
     }
 }
