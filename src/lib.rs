@@ -14,6 +14,7 @@ mod export;
 mod kernel;
 mod limits;
 mod live;
+mod lock;
 mod math;
 mod options;
 mod particles;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::MIB;
+use crate::lock::lock;
 
 pub(crate) const MAX_SCRIPT_BYTES: usize = 4 * MIB;
 /// Paths asked for, missing ones too, since each is remembered and watched.
@@ -92,7 +93,7 @@ impl Files {
     }
 
     fn records(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, Record>> {
-        self.records.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        lock(&self.records)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
@@ -10,6 +10,7 @@ use crate::cli::failure::{Reported, WRONG_USAGE, report_fault};
 use crate::error::Fault;
 use crate::live::session::{Observer, Session};
 use crate::live::{Effect, Recipe};
+use crate::lock::lock;
 
 /// Runs until `offer`, which sees each step, fails or says that the run is over.
 pub(super) fn run(recipe: Recipe, offer: impl FnMut(&Effect) -> Result<bool> + Send + 'static) -> Result<()> {
@@ -27,7 +28,7 @@ struct Reporter<F> {
 
 impl<F: FnMut(&Effect) -> Result<bool> + Send> Observer for Reporter<F> {
     fn stepped(&self, effect: &Effect) -> bool {
-        match self.offer.lock().unwrap_or_else(PoisonError::into_inner)(effect) {
+        match lock(&self.offer)(effect) {
             Ok(false) => return true,
             outcome => drop(self.finish.send(outcome.map(drop))),
         }

@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
+
+use crate::lock::lock;
 
 /// The shell's status for a program ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
@@ -14,7 +16,7 @@ const INTERRUPTED: i32 = 130;
 /// Temporary files that an abrupt exit must remove, since no destructor will run.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&UNFINISHED)
 }
 
 /// Ends the process from any thread.

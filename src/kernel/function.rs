@@ -8,13 +8,19 @@ use crate::math::elementary::mix;
 use crate::math::random::Stream;
 use crate::math::{leg, perlin, quat, simplex, vector};
 
-/// Something to do with a function's definition: call it once, or loop it over lanes.
+/// Something to do with a function's definition: call it once, or loop it over lanes. The last `U`
+/// of its inputs are always uniform.
 pub(super) trait Apply {
-    fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]);
+    fn apply<const I: usize, const U: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]);
 }
 
+macro_rules! count {
+    ($($name:ident)*) => { <[&str]>::len(&[$(stringify!($name)),*]) };
+}
+
+/// Inputs after a `;` must be uniform.
 macro_rules! functions {
-    ($($(#[$doc:meta])* $name:ident [$($input:ident),*] -> $outputs:literal = $body:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident [$($input:ident),* $(; $($uniform:ident),*)?] -> $outputs:literal = $body:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Function { $($(#[$doc])* $name,)* Ease(Ease) }
 
@@ -23,12 +29,18 @@ macro_rules! functions {
                 match self { $(Self::$name => $outputs,)* Self::Ease(_) => 1 }
             }
 
+            pub(super) fn uniform_inputs(self) -> usize {
+                match self { $(Self::$name => count!($($($uniform)*)?),)* Self::Ease(_) => 0 }
+            }
+
             #[inline(always)]
             pub(super) fn define(self, user: impl Apply) {
                 match self {
-                    $(Self::$name => user.apply::<{ [$(stringify!($input)),*].len() }, $outputs>(
-                        #[inline(always)] |[$($input),*]| $body
-                    ),)*
+                    $(Self::$name => user.apply::<
+                        { count!($($input)* $($($uniform)*)?) },
+                        { count!($($($uniform)*)?) },
+                        $outputs,
+                    >(#[inline(always)] |[$($input,)* $($($uniform),*)?]| $body),)*
                     Self::Ease(ease) => define_ease(ease, user),
                 }
             }
@@ -61,6 +73,9 @@ functions! {
     };
 
     Perlin[x, y] -> 1 = [perlin::perlin(x, y)];
+    /// What the builder makes of `Perlin`, taking in the arithmetic that usually comes before it.
+    PlacedPerlin[x, y; x_scale, x_offset, y_scale, y_offset] -> 1 =
+        [perlin::perlin(x * x_scale + x_offset, y * y_scale + y_offset)];
     Perlin3[x, y, z] -> 1 = [perlin::perlin3([x, y, z])];
     Simplex[x, y, z] -> 1 = [simplex::simplex([x, y, z])];
     Curl[x, y, z] -> 3 = simplex::curl([x, y, z]);
@@ -74,25 +89,20 @@ functions! {
     InSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.in_sphere(); [state(s), x, y, z] };
     AnyRotation[from] -> 5 = { let mut s = stream(from); let [x, y, z, w] = s.rotation(); [state(s), x, y, z, w] };
 
-    Age[step, leg_step, leg_age, dt, dt_rest] -> 1 = [leg::age(step.to_bits(), leg_step.to_bits(), leg_age, [dt, dt_rest])];
-    Progress[age, lifetime, slack] -> 1 = [leg::progress(age, lifetime, slack)];
+    Age[leg_step, leg_age; step, dt, dt_rest] -> 1 = [leg::age(step.to_bits(), leg_step.to_bits(), leg_age, [dt, dt_rest])];
+    Progress[age, lifetime; slack] -> 1 = [leg::progress(age, lifetime, slack)];
     /// A mask: the leg's time is up, or the position is not finite.
-    Due[age, lifetime, slack, x, y, z] -> 1 = {
+    Due[x, y, z, age, lifetime; slack] -> 1 = {
         let lost = x * 0.0 + y * 0.0 + z * 0.0 != 0.0;
         [f32::from_bits(if leg::is_over(age, lifetime, slack) | lost { !0 } else { 0 })]
     };
-    /// The point `height` along a direction while a mask is set or the position is the origin.
-    Rise[x, y, z, a, b, c, height, rising] -> 3 = {
-        let placed = (rising.to_bits() != 0) | (vector::dot([x, y, z], [x, y, z]) == 0.0);
-        vector::choose(placed, vector::scale([a, b, c], height), [x, y, z])
-    };
-    /// Unless a mask is set, moves a point by the part of a push that is level with the sphere,
-    /// and back onto it. The push comes as noise, from 0 to 1.
-    Glide[x, y, z, a, b, c, distance, radius, rising] -> 3 = {
+    /// Moves a point by the part of a push that is level with the sphere, and back onto the sphere.
+    /// The push comes as noise, from 0 to 1.
+    Glide[x, y, z, a, b, c, distance; radius] -> 3 = {
         let (point, push) = ([x, y, z], [a - 0.5, b - 0.5, c - 0.5]);
         let outward = vector::scale(point, vector::dot(push, point) / vector::dot(point, point));
         let moved = vector::add(point, vector::scale(vector::sub(push, outward), 2.0 * distance));
-        vector::choose(rising.to_bits() != 0, point, vector::scale(moved, radius / vector::length(moved)))
+        vector::scale(moved, radius / vector::length(moved))
     };
 }
 
@@ -111,7 +121,7 @@ fn define_ease(Ease { family, ends }: Ease, user: impl Apply) {
     macro_rules! one_loop_for_each {
         ($($name:ident)*) => {
             match family {
-                $(Family::$name => user.apply(
+                $(Family::$name => user.apply::<1, 0, 1>(
                     #[inline(always)] |[t]: [f32; 1]| [Ease { family: Family::$name, ends }.apply(t)]
                 ),)*
             }
@@ -143,7 +153,10 @@ impl Function {
         struct Once<'a>(&'a [f32], &'a mut [f32]);
         impl Apply for Once<'_> {
             #[inline(always)]
-            fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
+            fn apply<const I: usize, const U: usize, const O: usize>(
+                self,
+                function: impl Fn([f32; I]) -> [f32; O],
+            ) {
                 self.1[..O].copy_from_slice(&function(std::array::from_fn(|at| self.0[at])));
             }
         }

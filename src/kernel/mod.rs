@@ -4,7 +4,8 @@
 //! 2. `program` is the IR: straight-line code over columns, for any back end.
 //! 3. `builder` writes it, folding constants and conditions, and fuses programs.
 //! 4. `tape` orders a program for the CPU and gives its values registers.
-//! 5. `lanes` runs a tape on one batch, and `runner` runs it on a pool.
+//! 5. `uniforms` works out what all particles share.
+//! 6. `lanes` runs a tape on one batch, and `runner` runs it on a pool.
 
 mod builder;
 mod function;
@@ -15,6 +16,7 @@ mod runner;
 mod tape;
 #[cfg(test)]
 mod tests;
+mod uniforms;
 
 pub(crate) use builder::Builder;
 pub(crate) use function::Function;

@@ -64,6 +64,14 @@ operations! {
     }
 }
 
+impl Unary {
+    /// Whether it takes a wide value to a wide one. The others could not keep it exact anyway.
+    pub(super) const fn keeps_wide(self) -> bool {
+        use Unary::*;
+        matches!(self, Negate | Abs | Floor | Ceil | Trunc | Round | Sqrt)
+    }
+}
+
 operations! {
     /// Remainders and floored quotients go through f64, where rounding the quotient cannot step
     /// over a whole number.

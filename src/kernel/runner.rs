@@ -10,19 +10,21 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 
-use super::lanes::{MAX_BATCH_BLOCKS, Operand, run_batch};
-use super::program::{evaluate, evaluate_call};
-use super::tape::{Place, Tape};
-use super::{Inputs, Op, Resource, Type};
+use super::lanes::{Batch, MAX_BATCH_BLOCKS, NoiseScratch, Operand, run_batch};
+
+use super::tape::Tape;
+use super::uniforms::Uniforms;
+use super::{Inputs, Resource};
 use crate::error::Result;
 use crate::limits::Deadline;
+use crate::lock::lock;
 use crate::particles::{Block, LANES, Pool};
 
 /// The rows that a thread takes at a time.
 const TASK: usize = 4096;
 /// Long batches save on starting loops, but short ones hide more of the wait for memory. Columns
 /// of up to this many bytes in all are taken to be in the cache already.
-const CACHED_BYTES: usize = 4 << 20;
+const CACHED_BYTES: usize = 6 << 20;
 /// Below this many instructions times rows, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 19;
 
@@ -47,6 +49,7 @@ impl Events {
 struct Scratch {
     registers: Vec<Block>,
     table: Vec<Operand>,
+    noise: NoiseScratch,
 }
 
 thread_local! {
@@ -57,10 +60,10 @@ thread_local! {
 #[derive(Default)]
 struct Shared {
     table: Vec<Operand>,
-    /// The places in `table` that are dense columns, and those that are registers.
+    /// The places in `table` that are dense columns.
     columns: Vec<u32>,
-    registers: Vec<(u32, u32)>,
-    batch_blocks: usize,
+    /// Those columns are small enough to be in the cache already.
+    cached: bool,
 }
 
 // SAFETY: the pointers are followed only inside `Runner::run`, which holds the pool exclusively
@@ -73,8 +76,9 @@ pub(crate) struct Runner {
     level: Level,
     /// The threads besides the caller's own.
     helpers: Option<Arc<ThreadPool>>,
-    scalars: Vec<f64>,
-    uniforms: Vec<Block>,
+    uniforms: Uniforms,
+    /// A block for each column in which all particles hold the same word.
+    shared_words: Vec<Block>,
     shared: Shared,
     events: Vec<Events>,
     tasks: usize,
@@ -86,7 +90,7 @@ fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
     let build = || {
         rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build()
     };
-    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut pools = lock(&POOLS);
     pools.entry(threads).or_insert_with(|| build().ok().map(Arc::new)).clone()
 }
 
@@ -96,8 +100,8 @@ impl Runner {
         Runner {
             level: Level::new(),
             helpers: if threads > 1 { thread_pool(threads.min(256) - 1) } else { None },
-            scalars: Vec::new(),
-            uniforms: Vec::new(),
+            uniforms: Uniforms::default(),
+            shared_words: Vec::new(),
             shared: Shared::default(),
             events: Vec::new(),
             tasks: 0,
@@ -124,64 +128,28 @@ impl Runner {
         self.events[..self.tasks].iter().flat_map(|events| events.refused.iter().cloned())
     }
 
-    fn run_prelude(&mut self, tape: &Tape, inputs: &Inputs) {
-        let scalars = &mut self.scalars;
-        scalars.clear();
-        scalars.extend_from_slice(&tape.constants);
-        let scalars = &mut scalars[..];
-        for step in &tape.prelude {
-            let (result, [a, b, c]) = (step.result as usize, step.args.map(|at| at as usize));
-            if let Op::Call(function) = step.op {
-                let outputs = evaluate_call(
-                    function,
-                    tape.call_args[a..b].iter().map(|&(at, ty)| (ty, scalars[at as usize])),
-                );
-                scalars[result..][..outputs.len()].copy_from_slice(&outputs);
-            } else {
-                scalars[result] = evaluate(step.op, &[scalars[a], scalars[b], scalars[c]], inputs);
-            }
-        }
-    }
-
     fn bind(&mut self, tape: &Tape, pool: &mut Pool) {
-        let Shared { table, columns, registers, .. } = &mut self.shared;
+        let Shared { table, columns, cached } = &mut self.shared;
         table.clear();
         columns.clear();
-        registers.clear();
-        if self.uniforms.len() < 2 * tape.places.len() {
-            self.uniforms.resize(2 * tape.places.len(), Block::zeroed());
+        if self.shared_words.len() < tape.columns.len() {
+            self.shared_words.resize(tape.columns.len(), Block::zeroed());
         }
-        let mut next = self.uniforms.as_mut_ptr();
-        let mut uniform = |block: Block, count: usize| {
-            let start = next;
-            for _ in 0..count {
-                // SAFETY: `uniforms` has two blocks for each place, and a place takes at most two.
-                unsafe { next.write(block) };
-                next = next.wrapping_add(1);
-            }
-            Operand { start, stride: 0 }
-        };
-        for (at, &place) in (0..).zip(&tape.places) {
-            table.push(match place {
-                Place::Register(register) => {
-                    registers.push((at, register));
-                    Operand { start: std::ptr::null_mut(), stride: 1 }
+        for ((&column, block), at) in tape.columns.iter().zip(&mut self.shared_words).zip(0..) {
+            table.push(match pool.blocks_ptr(column) {
+                Some(start) => {
+                    columns.push(at);
+                    Operand { start, stride: 1 }
                 }
-                Place::Column(column) => match pool.blocks_ptr(column) {
-                    Some(start) => {
-                        columns.push(at);
-                        Operand { start, stride: 1 }
-                    }
-                    None => uniform(Block([pool.word(column, 0); LANES]), 1),
-                },
-                Place::Uniform(value, Type::Wide) => {
-                    uniform(bytemuck::cast([self.scalars[value as usize]; LANES / 2]), 2)
-                }
-                Place::Uniform(value, ty) => {
-                    uniform(Block([ty.to_word(self.scalars[value as usize]); LANES]), 1)
+                None => {
+                    *block = Block([pool.word(column, 0); LANES]);
+                    Operand { start: block, stride: 0 }
                 }
             });
         }
+        let uniforms = self.uniforms.blocks(tape).iter();
+        table.extend(uniforms.map(|blocks| Operand { start: blocks.as_ptr().cast_mut(), stride: 0 }));
+        *cached = pool.len() * columns.len() * 4 <= CACHED_BYTES;
     }
 
     /// Runs `tape` on `rows`, which are the whole pool or a batch that an earlier run refused.
@@ -196,13 +164,11 @@ impl Runner {
         assert!(rows.start.is_multiple_of(LANES) && rows.end <= pool.len());
         assert!(rows.end.is_multiple_of(LANES) || rows.end == pool.len());
         self.tasks = 0;
-        self.run_prelude(tape, inputs);
+        self.uniforms.update(tape, inputs);
         for &column in &tape.written {
             pool.words_mut(column)?;
         }
         self.bind(tape, pool);
-        let cached = pool.len() * self.shared.columns.len() * 4 <= CACHED_BYTES;
-        self.shared.batch_blocks = if cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
 
         let tasks = rows.len().div_ceil(TASK);
         if self.events.len() < tasks {
@@ -232,7 +198,7 @@ impl Runner {
         self.tasks = tasks;
 
         for &(column, value, ty) in &tape.filled {
-            let word = ty.to_word(self.scalars[value as usize]);
+            let word = self.uniforms.word(value, ty);
             if rows.len() == pool.len() {
                 pool.set_all(column, word);
             } else {
@@ -254,27 +220,33 @@ fn run_task(
     events.reports.clear();
     events.words.clear();
     events.refused.clear();
-    SCRATCH.with_borrow_mut(|Scratch { registers, table }| {
+    SCRATCH.with_borrow_mut(|Scratch { registers, table, noise }| {
+        let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
         // Short runs pack their registers closer, and so touch fewer cache lines.
-        let blocks = rows.len().div_ceil(LANES).min(shared.batch_blocks);
-        if registers.len() < tape.registers * blocks {
-            registers.resize(tape.registers * blocks, Block::zeroed());
+        let blocks = rows.len().div_ceil(LANES).min(longest);
+        let upcoming = if blocks == longest && !shared.cached { &shared.columns[..] } else { &[] };
+        if registers.len() < tape.register_count * blocks {
+            registers.resize(tape.register_count * blocks, Block::zeroed());
         }
         table.clone_from(&shared.table);
-        for &(at, register) in &shared.registers {
-            table[at as usize].start = registers.as_mut_ptr().wrapping_add(register as usize * blocks);
-        }
+        let first = registers.as_mut_ptr();
+        table.extend(
+            tape.registers
+                .iter()
+                .map(|&at| Operand { start: first.wrapping_add(at as usize * blocks), stride: 1 }),
+        );
         for start in rows.clone().step_by(blocks * LANES) {
             for &at in &shared.columns {
                 table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
             }
-            let batch = start..rows.end.min(start + blocks * LANES);
-let upcoming = if blocks == shared.batch_blocks { &shared.columns[..] } else { &[] };
+            let rows = start..rows.end.min(start + blocks * LANES);
+
+            let batch = Batch { rows: rows.clone(), table, upcoming, resources, noise };
             // SAFETY: each register has `blocks` blocks of this thread's own, a wide value two
             // registers in a row. Written columns were made dense, are padded to whole blocks,
             // and `rows` lie inside the pool and belong to this task alone.
-            let refusal = dispatch!(level, simd => unsafe { run_batch(simd, tape, table, upcoming, resources, batch.clone(), events) });
-            events.refused.extend(refusal.map(|tag| (batch, tag)));
+            let refusal = dispatch!(level, simd => unsafe { run_batch(simd, tape, batch, events) });
+            events.refused.extend(refusal.map(|tag| (rows, tag)));
         }
     });
 }
@@ -291,14 +263,14 @@ fn share<T: Send>(
         (helpers.current_num_threads() + 1, Mutex::new(queue), Mutex::new(Ok(())));
     let work = || loop {
         let taken: [Option<T>; MOST_AT_ONCE] = {
-            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut queue = lock(&queue);
             let count = queue.len().div_ceil(4 * threads);
             std::array::from_fn(|at| if at < count { queue.next() } else { None })
         };
         if taken[0].is_none() {
             return;
         } else if let Err(fault) = taken.into_iter().flatten().try_for_each(&task) {
-            *outcome.lock().unwrap_or_else(PoisonError::into_inner) = Err(fault);
+            *lock(&outcome) = Err(fault);
             return;
         }
     };

@@ -2,8 +2,10 @@
 
 use fearless_simd::Level;
 
-use super::{Binary, Builder, Function, Inputs, Runner, Tape, Unary, Var};
+use super::tape::Action;
+use super::{Binary, Builder, Compare, Function, Inputs, Runner, Tape, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
+use crate::math::perlin::perlin;
 use crate::particles::{Column, Pool};
 
 const VALUES: [f32; 17] = [
@@ -35,24 +37,33 @@ fn pairs() -> impl Iterator<Item = (f32, f32)> {
     VALUES.into_iter().flat_map(|a| VALUES.map(|b| (a, b)))
 }
 
-/// Runs a program over every pair of values, at each level, and returns the columns.
-fn run(write: impl Fn(&mut Builder, Var, Var)) -> [Vec<[f32; 3]>; 2] {
+fn tape(write: impl Fn(&mut Builder, Var, Var)) -> Tape {
     let mut b = Builder::default();
     let (x, y) = (b.load(COLUMNS[0]), b.load(COLUMNS[1]));
     write(&mut b, x, y);
-    let tape = Tape::new(&b.finish());
-    [Level::baseline(), Level::new()].map(|level| {
-        let mut pool = Pool::new(&[], None, &Budget::new(1));
-        pool.reset(&[0; 23], pairs().count()).unwrap();
-        for (row, (a, b)) in pairs().enumerate() {
-            pool.set(COLUMNS[0], row, a).and(pool.set(COLUMNS[1], row, b)).unwrap();
-        }
-        let rows = 0..pool.len();
-        Runner::at_level(level)
-            .run(&tape, &mut pool, rows.clone(), &Inputs::default(), &Deadline::new(60.0, &Cancel::default()))
-            .unwrap();
-        rows.map(|row| pool.numbers(COLUMNS, row)).collect()
-    })
+    Tape::new(&b.finish())
+}
+
+/// Runs a tape on a particle for each pair of values, and returns the columns.
+fn run_on(runner: &mut Runner, tape: &Tape, pairs: &[(f32, f32)], numbers: &[f64]) -> Vec<[f32; 3]> {
+    let mut pool = Pool::new(&[], None, &Budget::new(1));
+    pool.reset(&[0; 23], pairs.len()).unwrap();
+    for (row, &(a, b)) in pairs.iter().enumerate() {
+        pool.set(COLUMNS[0], row, a).and(pool.set(COLUMNS[1], row, b)).unwrap();
+    }
+    let inputs = Inputs { numbers: numbers.to_vec(), resources: Vec::new() };
+    runner.run(tape, &mut pool, 0..pairs.len(), &inputs, &Deadline::new(60.0, &Cancel::default())).unwrap();
+    (0..pairs.len()).map(|row| pool.numbers(COLUMNS, row)).collect()
+}
+
+fn runners() -> [Runner; 2] {
+    [Level::baseline(), Level::new()].map(Runner::at_level)
+}
+
+/// Runs a program over every pair of values, at each level.
+fn run(write: impl Fn(&mut Builder, Var, Var)) -> [Vec<[f32; 3]>; 2] {
+    let (tape, pairs) = (tape(write), pairs().collect::<Vec<_>>());
+    runners().map(|mut runner| run_on(&mut runner, &tape, &pairs, &[]))
 }
 
 fn check(name: &str, result: impl Fn(&mut Builder, Var, Var) -> Var, meaning: impl Fn(f32, f32) -> f32) {
@@ -117,7 +128,6 @@ fn functions() {
         (Perlin, 2),
         (Simplex, 3),
         (Curl, 3),
-        (Glide, 9),
     ];
     for (function, inputs) in functions {
         for output in 0..function.outputs() {
@@ -156,5 +166,99 @@ fn columns_can_trade_places() {
             row.into_iter().zip([b, a + b, a]).all(|(ours, expected)| same(ours, expected)),
             "{row:?} from {a} and {b}"
         );
+    }
+}
+
+#[test]
+fn merged_arithmetic_holds_whichever_arguments_are_uniform() {
+    for uniform in 0..16 {
+        let choose =
+            |at: usize, constant: f32, varying: f32| if uniform >> at & 1 == 1 { constant } else { varying };
+        let program = |b: &mut Builder, x, y| {
+            let [p, q, r, s] = [0, 1, 2, 3].map(|at| match uniform >> at & 1 {
+                1 => b.constant(at as f64 + 1.5),
+                _ => [x, y][at % 2],
+            });
+            let product = b.multiply(p, q);
+            let difference = b.subtract(product, r);
+            b.multiply(difference, s)
+        };
+        check(&format!("uniform {uniform:04b}"), program, |a, b| {
+            (choose(0, 1.5, a) * choose(1, 2.5, b) - choose(2, 3.5, a)) * choose(3, 4.5, b)
+        });
+    }
+}
+
+#[test]
+fn noise_takes_in_a_scale_and_an_offset_without_changing_a_bit() {
+    let program = |b: &mut Builder, x, y| {
+        let (scale, offset) = (b.constant(0.6), b.constant(-7.3));
+        let (scaled, shifted) = (b.multiply(scale, x), b.add(y, offset));
+        let args = [b.add(scaled, offset), b.multiply(shifted, scale)];
+        b.call(Function::Perlin, &args)[0]
+    };
+    check("noise", program, |a, b| perlin(0.6 * a + -7.3, (b + -7.3) * 0.6));
+}
+
+#[test]
+fn a_fast_spinner_among_slow_ones_turns_as_it_would_alone() {
+    let tape = tape(|b, x, y| {
+        let [zero, one, dt] = [0.0, 1.0, 0.25].map(|value| b.constant(value));
+        let turned = b.call(Function::Turn, &[zero, zero, zero, one, x, y, zero, dt]);
+        b.store(COLUMNS[2], turned[3], Var::ALWAYS);
+    });
+    let spins: Vec<_> =
+        (0..1500).map(|row| (if row % 700 == 333 { 20.0 } else { row as f32 / 1000.0 }, 0.0)).collect();
+    for [rate, _, w] in runners().iter_mut().flat_map(|runner| run_on(runner, &tape, &spins, &[])) {
+        assert_close(&format!("a turn at {rate}"), w, (f64::from(rate) * 0.25 / 2.0).cos());
+    }
+}
+
+#[test]
+fn a_branch_is_skipped_only_in_batches_that_never_take_it() {
+    let tape = tape(|b, x, y| {
+        let zero = b.constant(0.0);
+        let (left, low) = (b.compare(Compare::Less, x, zero), b.compare(Compare::Less, y, zero));
+        let both_sides_use = b.unary(Unary::Atan, x);
+        let (sine, cosine) = (b.unary(Unary::Sin, both_sides_use), b.unary(Unary::Cos, y));
+        let inner = b.select(low, sine, cosine);
+        let other = b.unary(Unary::Exp, both_sides_use);
+        let result = b.select(left, inner, other);
+        b.store(COLUMNS[2], result, Var::ALWAYS);
+    });
+    let branches = tape.instructions.iter().filter(|step| matches!(step.action, Action::Branch { .. }));
+    assert!(branches.count() >= 4);
+
+    // Stretches longer than a batch of each pair of signs, with a rare stray of the other sign.
+    let sign =
+        |row: usize, stretch: usize| if (row / stretch % 2 == 1) != (row % 2999 == 7) { -1.0 } else { 1.0 };
+    let size = |row: usize| 0.5 + row as f32 / 4096.0;
+    let points: Vec<_> =
+        (0..12_001).map(|row| (sign(row, 2600) * size(row), sign(row, 1300) * size(row))).collect();
+    for [x, y, result] in runners().iter_mut().flat_map(|runner| run_on(runner, &tape, &points, &[])) {
+        let expected = match (x < 0.0, y < 0.0) {
+            (true, true) => Unary::Sin.single(Unary::Atan.single(x)),
+            (true, false) => Unary::Cos.single(y),
+            (false, _) => Unary::Exp.single(Unary::Atan.single(x)),
+        };
+        assert_eq!(result, expected, "at {x}, {y}");
+    }
+}
+
+#[test]
+fn uniforms_follow_their_inputs_from_run_to_run() {
+    let [sum, product] = [Binary::Add, Binary::Multiply].map(|op| {
+        tape(|b, x, _| {
+            let input = b.input(0, Type::Real);
+            let twice = b.binary(op, input, input);
+            let result = b.add(x, twice);
+            b.store(COLUMNS[2], result, Var::ALWAYS);
+        })
+    });
+    let mut runner = Runner::new(Some(1));
+    for (tape, input, expected) in
+        [(&sum, 3.0, 7.0), (&sum, 3.0, 7.0), (&sum, 4.0, 9.0), (&product, 4.0, 17.0)]
+    {
+        assert_eq!(run_on(&mut runner, tape, &[(1.0, 0.0)], &[input])[0][2], expected);
     }
 }

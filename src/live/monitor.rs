@@ -1,10 +1,11 @@
 //! A view, from other threads, of the thread that runs a script.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Cancel, Limits};
+use crate::lock::lock;
 
 /// How long past the time limit Lua is given to stop by itself, with an error that names its line.
 const GRACE_SECONDS: f64 = 1.0;
@@ -59,6 +60,6 @@ impl Monitor {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }

@@ -6,7 +6,7 @@
 pub(crate) fn age(step: u32, leg_step: u32, leg_age: f32, dt: [f32; 2]) -> f32 {
     let steps = step.wrapping_sub(leg_step) as i32;
     let age = (f64::from(steps) * (f64::from(dt[0]) + f64::from(dt[1])) + f64::from(leg_age)) as f32;
-    if age < 0.0 { 0.0 } else { age }
+    age.max(0.0)
 }
 
 #[inline(always)]

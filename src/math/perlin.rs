@@ -1,6 +1,6 @@
 //! Ken Perlin's improved noise on the plane z = 0, equal to Unity's `Mathf.PerlinNoise` in every bit.
 //!
-//! A sample is three stages, [`cell`], [`gradients`] and [`blend`], so that the table look-up in
+//! A sample is three stages, [`locate`], [`gradients`] and [`blend`], so that the table look-up in
 //! the middle does not keep the arithmetic around it from being vectorised.
 
 /// From "Improving Noise" (Perlin, 2002).
@@ -42,26 +42,30 @@ static CELLS: [u16; 1 << 16] = {
     cells
 };
 
+/// A point's cell, in the low 16 bits, and its place within the cell.
 #[inline(always)]
-pub(crate) fn cell(x: f32, y: f32) -> u16 {
-    // From 2^23 up, an f32's low bits are those of the whole number.
-    const SHIFT: f32 = (1 << 23) as f32;
-    let (i, j) = (x.abs().floor(), y.abs().floor());
-    let (i, j) = (if i < SHIFT { i + SHIFT } else { i }, if j < SHIFT { j + SHIFT } else { j });
-    (i.to_bits() << 8 | (j.to_bits() & 255)) as u16
+pub(crate) fn locate(x: f32, y: f32) -> (u32, f32, f32) {
+    #[inline(always)]
+    fn split(coordinate: f32) -> (u32, f32) {
+        // From 2^23 up, an f32's low bits are those of the whole number.
+        const LARGE: f32 = (1 << 23) as f32;
+        let whole = coordinate.abs().floor();
+        ((whole + if whole < LARGE { LARGE } else { 0.0 }).to_bits(), coordinate.abs() - whole)
+    }
+    let ((i, x), (j, y)) = (split(x), split(y));
+    (i << 8 | (j & 255), x, y)
 }
 
 #[inline(always)]
-pub(crate) fn gradients(cell: u16) -> u16 {
-    CELLS[usize::from(cell)]
+pub(crate) fn gradients(cell: u32) -> u32 {
+    CELLS[usize::from(cell as u16)].into()
 }
 
-/// One corner's slope. Its bits, moved to the top of an f32, read as twice the gradient, so the
-/// offsets come halved.
+/// Twice a corner's slope: its bits, moved to the top of an f32, read as twice the gradient.
 #[inline(always)]
-fn slope(gradients: u16, corner: u32, half_x: f32, half_y: f32) -> f32 {
-    let bits = u32::from(gradients) << (16 + 4 * corner);
-    f32::from_bits(bits & 0xc000_0000) * half_x + f32::from_bits(bits << 2 & 0xc000_0000) * half_y
+fn slope(gradients: u32, corner: u32, x: f32, y: f32) -> f32 {
+    let bits = gradients << (16 + 4 * corner);
+    f32::from_bits(bits & 0xc000_0000) * x + f32::from_bits(bits << 2 & 0xc000_0000) * y
 }
 
 #[inline(always)]
@@ -69,20 +73,19 @@ fn fade(t: f32) -> f32 {
     t * t * t * (t * (6.0 * t - 15.0) + 10.0)
 }
 
+/// Doubling is exact, so it cancels in the last division without changing a bit.
 #[inline(always)]
-pub(crate) fn blend(gradients: u16, x: f32, y: f32) -> f32 {
-    let (x, y) = (x.abs() - x.abs().floor(), y.abs() - y.abs().floor());
-    let (x0, y0) = (x * 0.5, y * 0.5);
-    let (x1, y1) = (x0 - 0.5, y0 - 0.5);
-    let (a, b) = (slope(gradients, 0, x0, y0), slope(gradients, 1, x1, y0));
-    let (c, d) = (slope(gradients, 2, x0, y1), slope(gradients, 3, x1, y1));
+pub(crate) fn blend(gradients: u32, x: f32, y: f32) -> f32 {
+    let (a, b) = (slope(gradients, 0, x, y), slope(gradients, 1, x - 1.0, y));
+    let (c, d) = (slope(gradients, 2, x, y - 1.0), slope(gradients, 3, x - 1.0, y - 1.0));
     let (low, high) = (a + fade(x) * (b - a), c + fade(x) * (d - c));
-    (low + fade(y) * (high - low) + 0.69) / 1.483
+    (low + fade(y) * (high - low) + 2.0 * 0.69) / (2.0 * 1.483)
 }
 
 #[inline(always)]
 pub(crate) fn perlin(x: f32, y: f32) -> f32 {
-    blend(gradients(cell(x, y)), x, y)
+    let (cell, x, y) = locate(x, y);
+    blend(gradients(cell), x, y)
 }
 
 /// The same noise in three dimensions, unscaled, as Luau's `math.noise` gives it.

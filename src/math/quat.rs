@@ -98,22 +98,15 @@ pub(crate) fn slerp(a: Rotation, b: Rotation, t: f32) -> Rotation {
     choose(t == 1.0, b, normalize([a[0] + across[0], a[1] + across[1], a[2] + across[2], a[3] + across[3]]))
 }
 
-/// Below this [`squared_angle`], [`turn`] is [`turn_slightly`].
-pub(crate) const SLIGHT: f32 = 0.25;
-
+/// [`turn`] by a short series, which needs no root, division or reduction; and whether the angle is
+/// small enough for it, under half a radian.
 #[inline(always)]
-pub(crate) fn squared_angle(spin: Vector, dt: f32) -> f32 {
-    dot(spin, spin) * (dt * dt)
-}
-
-/// A short series in the squared angle needs no root, division or reduction.
-#[inline(always)]
-pub(crate) fn turn_slightly(q: Rotation, spin: Vector, dt: f32) -> Rotation {
+pub(crate) fn turn_slightly(q: Rotation, spin: Vector, dt: f32) -> (Rotation, bool) {
     let half = scale(spin, 0.5 * dt);
     let squared = dot(half, half);
     let [x, y, z] = scale(half, 1.0 + squared * (squared * (1.0 / 120.0) - 1.0 / 6.0));
     let cos = 1.0 + squared * (squared * (1.0 / 24.0 - squared * (1.0 / 720.0)) - 0.5);
-    choose(squared == 0.0, q, multiply(q, [x, y, z, cos]))
+    (choose(squared == 0.0, q, multiply(q, [x, y, z, cos])), squared < 1.0 / 16.0)
 }
 
 /// `q` after turning for `dt` at `spin` radians a second about its own axes.
@@ -123,5 +116,6 @@ pub(crate) fn turn(q: Rotation, spin: Vector, dt: f32) -> Rotation {
     let turns = rate * dt * (0.5 / TAU);
     let (sin, cos) = sin_cos_of_turns(turns - (turns + 0.5).floor());
     let [x, y, z] = scale(spin, sin / rate);
-    choose(squared_angle(spin, dt) < SLIGHT, turn_slightly(q, spin, dt), multiply(q, [x, y, z, cos]))
+    let (by_series, is_slight) = turn_slightly(q, spin, dt);
+    choose(is_slight, by_series, multiply(q, [x, y, z, cos]))
 }

@@ -93,15 +93,17 @@ impl Pool {
         self.places.resize(columns, SHARED);
     }
 
-    /// Asks for the pool's tables to be brought into the cache or, once they are, its columns.
-    pub fn prefetch(&self, columns: bool) {
-        if columns {
-            self.dense.iter().for_each(|dense| prefetch_all(&dense.blocks[..self.len.div_ceil(LANES)]));
-        } else {
-            prefetch_all(&self.shared);
-            prefetch_all(&self.places);
-            prefetch_all(&self.dense);
-        }
+    /// Asks for the pool's tables to be brought into the cache.
+    pub fn prefetch_tables(&self) {
+        prefetch_all(&self.shared);
+        prefetch_all(&self.places);
+        prefetch_all(&self.dense);
+    }
+
+    /// Asks the same for the first few blocks of each column from `row` on.
+    pub fn prefetch_rows(&self, row: usize) {
+        let blocks = row / LANES..self.len.div_ceil(LANES);
+        self.dense.iter().for_each(|dense| prefetch_all(&dense.blocks[blocks.clone()]));
     }
 
     pub fn truncate(&mut self, len: usize) {

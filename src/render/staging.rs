@@ -5,9 +5,10 @@
 //! and mapped again once its frame is captured anew.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::gpu::Gpu;
+use crate::lock::lock;
 
 /// Less is not worth lending, and more may be past a device's limit for a buffer.
 const LENT_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 28;
@@ -19,10 +20,6 @@ pub(super) struct Shelf {
     ready: Mutex<Vec<wgpu::Buffer>>,
     /// Whether the device is about to go. A capture holds this lock for as long as it writes.
     closed: Mutex<bool>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn suits(buffer: &wgpu::Buffer, bytes: usize) -> bool {

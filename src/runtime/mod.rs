@@ -15,12 +15,13 @@ pub(crate) use self::report::{HookReport, Mode};
 pub use self::view::{Emitter, Particles, Values};
 use crate::effect::{Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::lock::lock;
 use crate::particles::Words;
 pub(crate) use crate::script::Script;
 use crate::script::{Engine, button_names};
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;
-use crate::sim::{Now, World, lock};
+use crate::sim::{Now, World};
 
 /// A running effect. It is `Send`.
 pub(crate) struct Runtime {

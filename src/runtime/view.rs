@@ -2,8 +2,9 @@
 
 use super::Runtime;
 use crate::effect::{Look, Pose};
+use crate::lock::lock;
 use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
-use crate::sim::{Counts, EmitterState, lock};
+use crate::sim::{Counts, EmitterState};
 
 /// One number for each particle of a pool.
 #[derive(Clone, Copy, Debug)]

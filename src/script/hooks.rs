@@ -72,6 +72,10 @@ impl Scripts for Hooks {
         self.compiler.as_mut()?.compiled(function, step)
     }
 
+    fn prefetch(&self, function: ScriptId, inputs: bool) {
+        self.compiler.as_ref().inspect(|compiler| compiler.prefetch(function, inputs));
+    }
+
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()> {
         let time = call.now.time;
         self.run(&self.functions[function.0], call, time, &mut self.host.generator("", 0))

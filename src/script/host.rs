@@ -19,9 +19,10 @@ use crate::assets::Files;
 use crate::effect::{Needs, Place, Scene};
 use crate::error::{Fault, Result};
 use crate::limits::{Budget, Cancel, Deadline};
+use crate::lock::lock;
 use crate::math::random::Key;
 use crate::options::Options;
-use crate::sim::{Controls, lock};
+use crate::sim::Controls;
 
 /// The functions that `prelude.lua` returns.
 pub(super) struct Prelude {

@@ -30,8 +30,9 @@ use crate::assets::Files;
 use crate::effect::{Object, Parameter, Scene, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::Cancel;
+use crate::lock::lock;
 use crate::options::Options;
-use crate::sim::{Clock, Controls, Now, World, lock};
+use crate::sim::{Clock, Controls, Now, World};
 
 /// The particles, and the means of running hooks on them.
 pub(crate) struct Engine {

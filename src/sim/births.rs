@@ -3,13 +3,14 @@
 
 use std::ops::Range;
 
+use super::EmitterState;
 use super::machine::{Life, Machine};
 use super::plan::Stage;
 use super::queue::{Queue, Run, Start};
 use super::world::Turn;
-use super::{EmitterState, lock};
 use crate::effect::{EmitterSpec, Spread};
 use crate::error::Result;
+use crate::lock::lock;
 use crate::math::elementary::mix;
 use crate::math::quat;
 use crate::math::random::Stream;
@@ -245,6 +246,7 @@ impl EmitterState {
         turn: &mut Turn<'_>,
     ) -> Result<()> {
         let count = staged.len() as u64;
+        self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
         let (plan, _, mut pass) = self.pass(kind, turn, Life::Birth { given });
         machine.run(&plan.birth, staged, &mut pass)?;
         self.record_starts(staged, turn)?;

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::queue::Run;
-use super::{Controls, EmitterState, World, lock};
+use super::{Controls, EmitterState, World};
 use crate::effect::{EmitterSpec, Field, Needs};
 use crate::limits::Budget;
+use crate::lock::lock;
 use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
 
 /// The attribute of `new` that carries on an old one.

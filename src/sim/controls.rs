@@ -1,18 +1,13 @@
 //! What a script may change at any time, hooks included: emitters' poses and rates, and the
 //! births that it asks for. The pools are not here, so a hook can never disturb a pass.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::queue::{Queue, Run, Start, Sweep};
 use super::{Clock, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
-
-/// Nothing that these locks guard is left half-changed by a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Who called `emit`.
 #[derive(Clone, Copy, Debug)]

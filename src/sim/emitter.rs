@@ -8,11 +8,12 @@ use super::plan::{self, EntryState, FieldPrograms, Plan, Stage};
 use super::schedule::Schedule;
 use super::trail::Trail;
 use super::world::Turn;
-use super::{Clock, Now, lock};
+use super::{Clock, Now};
 use crate::effect::{EmitterSpec, Hook, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::particles::{Column, Pool, prefetch_all};
+use crate::lock::lock;
+use crate::particles::{Column, Pool};
 
 /// An emitter's totals. Always `born == alive + ended + removed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,24 +169,6 @@ impl EmitterState {
         let result = work(self, &mut pool);
         self.kinds[kind].pool = pool;
         result
-    }
-
-    /// With thousands of small emitters, most of a step is waiting for their memory. Each `level`
-    /// asks for what the one before it points to.
-    pub(super) fn prefetch(&self, level: usize) {
-        match level {
-            0 => {
-                prefetch_all(&self.kinds);
-                prefetch_all(&self.entries);
-                prefetch_all(std::slice::from_ref(&*self.spec));
-            }
-            1 => {
-                prefetch_all(&self.spec.entries);
-                prefetch_all(&self.kinds[0].plan.step);
-                self.kinds[0].pool.prefetch(false);
-            }
-            _ => self.kinds[0].pool.prefetch(true),
-        }
     }
 
     /// Takes every live particle through the step.

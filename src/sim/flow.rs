@@ -52,11 +52,14 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let (age, dt) = (formulas::age(b), b.load(Column::REST));
 
     let rising = b.compare(Compare::Less, age, birth_duration);
-    let risen = b.binary(Binary::Min, age, birth_duration);
     let rise_speed = b.binary(Binary::Divide, radius, birth_duration);
-    let height = b.multiply(risen, rise_speed);
-    let point = b.call(Function::Rise, &[&position[..], &direction, &[height, rising]].concat());
+    let height = b.multiply(age, rise_speed);
+    let risen = [0, 1, 2].map(|axis| b.multiply(direction[axis], height));
 
+    let squared_length = b.call(Function::Dot, &[&position[..], &position].concat())[0];
+    let at_origin = b.equals(squared_length, 0.0);
+    let above = [0, 1, 2].map(|axis| b.multiply(direction[axis], radius));
+    let point = [0, 1, 2].map(|axis| b.select(at_origin, above[axis], position[axis]));
     let noise = [0, 1, 2].map(|axis| {
         let args = [0, 1].map(|side| {
             let scaled = b.multiply(point[SAMPLES[axis][side].0], frequency);
@@ -66,7 +69,8 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     });
     let pace = b.multiply(speed, strength);
     let distance = b.multiply(pace, dt);
-    let position = b.call(Function::Glide, &[&point[..], &noise, &[distance, radius, rising]].concat());
+    let moved = b.call(Function::Glide, &[&point[..], &noise, &[distance, radius]].concat());
+    let position = [0, 1, 2].map(|axis| b.select(rising, risen[axis], moved[axis]));
     b.store_all(AttributeId::POSITION.slot().value(), &position, Var::ALWAYS);
     Arc::new(Code { program: builder.finish(), emits: Vec::new() })
 });

@@ -23,9 +23,9 @@ pub(super) fn common_inputs(now: Now, kind: usize) -> [f64; COMMON_INPUTS] {
 
 pub(crate) fn age(b: &mut Builder) -> Var {
     let args = [
-        b.input(STEP, Type::Bits),
         b.load(Column::LEG_STEP),
         b.load(Column::LEG_AGE),
+        b.input(STEP, Type::Bits),
         b.input(DT_PARTS, Type::Real),
         b.input(DT_PARTS + 1, Type::Real),
     ];

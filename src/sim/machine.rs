@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 use super::formulas::{self, COMMON_INPUTS};
 use super::motion::{self, Motion};
 use super::plan::{EntryState, Stage};
-use super::{Call, Code, Controls, Now, Origin, Scripts, flow, lock};
+use super::{Call, Code, Controls, Now, Origin, Scripts, flow};
 use crate::effect::{Body, EmitterSpec, Entry, Field, Hook};
 use crate::error::Result;
 use crate::kernel::{Builder, Inputs, Runner, Tape, Type};
 use crate::limits::{Budget, Deadline};
+use crate::lock::lock;
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::{Column, Pool};
@@ -58,7 +59,6 @@ impl Pass<'_> {
 /// One stage of the tape being put together.
 struct Part {
     stage: Stage,
-    code: Option<Arc<Code>>,
     /// Where its numbers and resources start in the tape's inputs.
     inputs: (usize, usize),
 }
@@ -69,6 +69,9 @@ pub(super) struct Machine {
     /// All that the tape being put together depends on.
     signature: Vec<u64>,
     parts: Vec<Part>,
+    /// For each part that is an entry, its code. The rest are left from earlier tapes, since counting
+    /// references would be a large share of a small pool's step.
+    codes: [Option<Arc<Code>>; MAX_FUSED],
     inputs: Inputs,
     fields: Vec<Field>,
     /// What `Finish` or `Check` found: rows, ascending, and whether each was killed.
@@ -91,6 +94,7 @@ impl Machine {
             tapes: FxHashMap::default(),
             signature: Vec::new(),
             parts: Vec::new(),
+            codes: [const { None }; MAX_FUSED],
             inputs: Inputs::default(),
             fields: Vec::new(),
             due: Vec::new(),
@@ -140,7 +144,7 @@ impl Machine {
 
     /// Collects the leading stages that are programs, and says how many stages that covers.
     fn gather(&mut self, stages: &[Stage], pool: &Pool, pass: &mut Pass<'_>, compile: bool) -> Result<usize> {
-        let Machine { signature, parts, inputs, .. } = self;
+        let Machine { signature, parts, codes, inputs, .. } = self;
         let schema = &pass.spec.schema;
         parts.clear();
         inputs.resources.clear();
@@ -159,7 +163,7 @@ impl Machine {
                 return Ok(taken);
             }
             let start = (inputs.numbers.len(), inputs.resources.len());
-            let mut code = None;
+
             // Each word's low three bits say what it is, so that no two tapes sign alike.
             match stage {
                 Stage::Advance => signature.push(Motion::of(pool).bits() << 3),
@@ -208,12 +212,19 @@ impl Machine {
                         _ => return Ok(taken),
                     };
                     signature.push(found.program.id << 3 | 5);
-                    code = Some(found.clone());
+                    let code = &mut codes[parts.len()];
+                    if !code.as_ref().is_some_and(|code| Arc::ptr_eq(code, found)) {
+                        *code = Some(found.clone());
+                    }
                 }
             }
-            parts.push(Part { stage, code, inputs: start });
+            parts.push(Part { stage, inputs: start });
         }
         Ok(stages.len())
+    }
+
+    fn code(&self, place: usize) -> Option<&Code> {
+        self.codes[place].as_deref().filter(|_| matches!(self.parts[place].stage, Stage::Entry(_)))
     }
 
     fn link(&self, pool: &Pool, pass: &Pass<'_>) -> Tape {
@@ -231,7 +242,7 @@ impl Machine {
             pass.spec.schema.all().iter().for_each(|attribute| b.substitute(attribute.slot.given(), zero));
         }
         for (place, part) in (0..).zip(&self.parts) {
-            match (part.stage, &part.code) {
+            match (part.stage, self.code(place as usize)) {
                 (Stage::Entry(at), Some(code)) => {
                     let skipped =
                         pass.spec.entries[at].hook.skipped_by().map_or(zero, |column| b.load(column));
@@ -296,11 +307,11 @@ impl Machine {
 
     fn share_cost(&self, started: Instant, rows: usize, pass: &mut Pass<'_>) {
         const BUILT_IN_SIZE: usize = 6;
-        let size = |part: &Part| part.code.as_ref().map_or(BUILT_IN_SIZE, |code| code.program.size()) as f64;
-        let for_each = started.elapsed().as_nanos() as f64 / self.parts.iter().map(size).sum::<f64>();
-        for part in &self.parts {
+        let size = |place: usize| self.code(place).map_or(BUILT_IN_SIZE, |code| code.program.size()) as f64;
+        let for_each = started.elapsed().as_nanos() as f64 / (0..self.parts.len()).map(size).sum::<f64>();
+        for (place, part) in self.parts.iter().enumerate() {
             if let Stage::Entry(at) = part.stage {
-                pass.entries[at].charge(for_each * size(part), rows);
+                pass.entries[at].charge(for_each * size(place), rows);
             }
         }
     }
@@ -310,7 +321,7 @@ impl Machine {
         for (tag, row, words) in self.runner.reports() {
             if tag == motion::DUE {
                 self.due.push((row as u32, words[0] != 0.0));
-            } else if let Some(code) = &self.parts[(tag >> TAG_BITS) as usize].code {
+            } else if let Some(code) = &self.codes[(tag >> TAG_BITS) as usize] {
                 let controls = controls.get_or_insert_with(|| lock(&self.controls));
                 let site = &code.emits[(tag & ((1 << TAG_BITS) - 1)) as usize];
                 let target = words[0] as usize;

@@ -14,6 +14,7 @@ mod emitter;
 mod flow;
 pub(crate) mod formulas;
 mod legs;
+mod lookahead;
 mod machine;
 mod motion;
 mod plan;
@@ -25,7 +26,7 @@ mod trail;
 mod world;
 
 pub(crate) use clock::{Clock, Now};
-pub(crate) use controls::{Controls, Origin, lock};
+pub(crate) use controls::{Controls, Origin};
 pub use emitter::Counts;
 pub(crate) use emitter::{EmitterState, NanReport};
 pub(crate) use flow::FLOW_ARGUMENTS;

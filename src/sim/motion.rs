@@ -106,7 +106,7 @@ pub(super) fn finish(b: &mut Builder, legs_end: bool) {
         ([zero, b.constant(1.0), zero], zero)
     };
     let position = b.load_all(AttributeId::POSITION.slot().value());
-    let (due, is_killed) = (b.call(Function::Due, &[&timing[..], &position].concat())[0], b.nonzero(killed));
+    let (due, is_killed) = (b.call(Function::Due, &[&position[..], &timing].concat())[0], b.nonzero(killed));
     let due = b.or(due, is_killed);
     b.report(due, DUE, &[killed]);
     if legs_end {

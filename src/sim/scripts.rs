@@ -66,6 +66,9 @@ pub(crate) trait Scripts {
     /// The function as a program, with the present values of its inputs; `None` to interpret it.
     fn compiled(&mut self, function: ScriptId, step: u64) -> Option<(&Arc<Code>, &Inputs)>;
 
+    /// Asks for what `compiled` will read to be brought into the cache or, once it is, the inputs.
+    fn prefetch(&self, function: ScriptId, inputs: bool);
+
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()>;
 
     /// The function's program refused a batch with this tag.

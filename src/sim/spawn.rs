@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
 
-use super::lock;
 use super::machine::{Life, Machine, Pass};
 use super::plan::Stage;
 use super::queue::{Run, Start, Sweep};
 use super::schedule::SHORTFALL;
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
+use crate::lock::lock;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// The most children whose values are worked out at once.

@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::lookahead::{Work, look_ahead};
 use super::machine::Machine;
 use super::plan::FieldPrograms;
 use super::queue::{Queue, Run};
 use super::schedule::{Series, drop_until};
-use super::{Call, Clock, Controls, EmitterState, NanReport, Now, Scripts, lock};
+use super::{Call, Clock, Controls, EmitterState, NanReport, Now, Scripts};
 use crate::effect::{Hook, Needs};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
+use crate::lock::lock;
 use crate::math::random::Key;
 use crate::options::{Message, Options};
 use crate::particles::Column;
@@ -222,9 +224,7 @@ fn advance_and_give_birth(
     turn: &mut Turn<'_>,
 ) -> Result<()> {
     for at in 0..emitters.len() {
-        for level in 0..3 {
-            emitters.get(at + 3 - level).inspect(|later| later.prefetch(level));
-        }
+        look_ahead(&emitters[at..], Work::Advance, turn.scripts);
         let emitter = &mut emitters[at];
         if at % 64 == 63 {
             machine.deadline.check()?;
@@ -241,7 +241,7 @@ fn advance_and_give_birth(
         taken.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
         let mut next = 0;
         for at in 0..emitters.len() {
-            emitters.get(at + 2).inspect(|later| later.prefetch(0));
+            look_ahead(&emitters[at..], Work::Births, turn.scripts);
             let emitter = &mut emitters[at];
             let asked = next..next
                 + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();

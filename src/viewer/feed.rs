@@ -1,12 +1,13 @@
 //! Snapshots of the effect, made on its thread and handed to the window's.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::effect::{Camera, Parameter, ReloadMode};
 use crate::error::{Fault, FaultKind};
 use crate::live::Effect;
 use crate::live::session::Observer;
+use crate::lock::lock;
 use crate::render::Frame;
 use crate::runtime::{Counts, HookReport};
 use crate::viewer::inspect::{Inspected, Selection};
@@ -50,7 +51,7 @@ impl Feed {
     }
 
     pub fn exchange(&self) -> MutexGuard<'_, Exchange> {
-        self.exchange.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.exchange)
     }
 
     /// Swaps `shown` for a newer snapshot, and returns whether there was one.

@@ -1,12 +1,13 @@
 //! The open script: its session, and the latest that is known of it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use crate::error::{Fault, Result};
 use crate::live::session::{Command, Session, Status};
 use crate::live::{Recipe, Source};
+use crate::lock::lock;
 use crate::options::{Message, Options};
 use crate::viewer::console::Console;
 use crate::viewer::feed::{Feed, Snapshot};
@@ -32,7 +33,7 @@ impl Stage {
         let (lines, on_message) = (console.clone(), options.on_message.clone());
         recipe.options.keep_previous = true;
         recipe.options.on_message = Arc::new(move |message| {
-            lines.lock().unwrap_or_else(PoisonError::into_inner).push(&message);
+            lock(&lines).push(&message);
             on_message(message);
         });
         let (path, feed) = (recipe.files.main_path().into(), Arc::new(Feed::new(report)));
@@ -72,7 +73,7 @@ impl Stage {
     }
 
     pub fn console(&self) -> MutexGuard<'_, Console> {
-        self.console.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.console)
     }
 
     pub fn say(&self, message: Message) {

@@ -154,13 +154,7 @@ impl Builder {
         match op {
             Unary::Single => self.single(x),
             Unary::Sin | Unary::Cos => self.fold(Op::Unary(op), &[x], Type::Real),
-            Unary::Negate
-            | Unary::Abs
-            | Unary::Floor
-            | Unary::Ceil
-            | Unary::Trunc
-            | Unary::Round
-            | Unary::Sqrt => self.fold(Op::Unary(op), &[x], self.type_of(x)),
+            _ if op.keeps_wide() => self.fold(Op::Unary(op), &[x], self.type_of(x)),
             _ => {
                 let x = self.narrow(x);
                 self.fold(Op::Unary(op), &[x], self.type_of(x))
@@ -200,7 +194,30 @@ impl Builder {
             let outputs = evaluate_call(function, args.iter().map(|&arg| self.type_of(arg)).zip(values));
             return types.zip(outputs).map(|(ty, value)| self.typed_constant(value, ty)).collect();
         }
+        if function == Function::Perlin {
+            let [[x, x_scale, x_offset], [y, y_scale, y_offset]] =
+                [args[0], args[1]].map(|arg| self.as_line(arg));
+            return self.call(Function::PlacedPerlin, &[x, y, x_scale, x_offset, y_scale, y_offset]);
+        }
+        assert!(args.iter().rev().take(function.uniform_inputs()).all(|&arg| self.is_uniform(arg)));
         self.outputs(Op::Call(function), &args, types)
+    }
+
+    /// `[x, scale, offset]`, the last two uniform, where `x * scale + offset` in f32 is `var` but
+    /// for the sign of a zero.
+    fn as_line(&mut self, var: Var) -> [Var; 3] {
+        let mut split = |var: Var, op: Binary, neutral: f64| {
+            let node = &self.nodes[var.index()];
+            let fits = node.op == Op::Binary(op) && node.ty == Type::Real && !node.uniform;
+            match node.args[..] {
+                [a, b] if fits && self.is_uniform(b) => (a, b),
+                [a, b] if fits && self.is_uniform(a) => (b, a),
+                _ => (var, self.constant(neutral)),
+            }
+        };
+        let (scaled, offset) = split(var, Binary::Add, 0.0);
+        let (x, scale) = split(scaled, Binary::Multiply, 1.0);
+        [x, scale, offset]
     }
 
     pub fn sample(&mut self, mesh: usize, draws: &[Var]) -> Vec<Var> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::effect::{ReloadMode, Value};
@@ -14,6 +14,7 @@ use crate::live::session::playing::Playing;
 use crate::live::session::workers::{Outcome, Stepper};
 use crate::live::session::{Command, Observer, Status};
 use crate::live::{Effect, Monitor, Recipe, Watcher};
+use crate::lock::lock;
 use crate::runtime::Input;
 
 /// How often to look at workers that have not reported, for progress and for overruns.
@@ -192,7 +193,7 @@ impl Conductor {
         self.status.inexact_after = history.overflowed_at();
         self.status.is_loading = self.loading.is_busy();
         self.status.seeking = self.loading.progress().or(self.playing.progress(*time));
-        self.published.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&self.status);
+        lock(&self.published).clone_from(&self.status);
     }
 
     fn stop(mut self) {

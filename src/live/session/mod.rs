@@ -12,11 +12,12 @@ mod tests;
 mod workers;
 
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::effect::{ReloadMode, Value};
 use crate::error::{Fault, Result};
 use crate::live::{Effect, Recipe};
+use crate::lock::lock;
 use crate::runtime::{Input, NanReport};
 use conductor::{Conductor, Event};
 
@@ -96,7 +97,7 @@ impl Session {
     }
 
     pub fn status(&self) -> Status {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.status).clone()
     }
 }
 

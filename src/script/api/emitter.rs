@@ -5,10 +5,11 @@ use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMe
 use super::{POSE_FIELDS, amount, count, function, get_pose, key_name, phase, set_pose, vector, wrong};
 use crate::effect::Pose;
 use crate::error::{Fault, Result, unknown_name};
+use crate::lock::lock;
 use crate::script::Engine;
 use crate::script::host::Host;
 use crate::script::raw::{self, Phase, with_running};
-use crate::sim::{Origin, lock};
+use crate::sim::Origin;
 
 const METHODS: &str = "emitter methods";
 const MEMBERS: [&str; 10] =

@@ -11,9 +11,10 @@ use super::parameters::{set_frozen, to_lua};
 use super::{amount, check_limit, function, key_name, phase, strict, text, vector_value, wrong};
 use crate::effect::{self, Camera, Place};
 use crate::error::{Fault, Result, unknown_name};
+use crate::lock::lock;
 use crate::script::host::Host;
 use crate::script::raw::Phase;
-use crate::sim::{Now, lock};
+use crate::sim::Now;
 
 /// Besides these, each letter and digit names its key.
 const KEYS: [&str; 15] = [

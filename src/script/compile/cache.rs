@@ -10,9 +10,11 @@ use super::outside::{Builtins, Observer, Reading, Route, Seen};
 use super::tracer::{Context, Tracer};
 use crate::effect::{Body, EmitterSpec, ScriptId};
 use crate::kernel::Inputs;
+use crate::lock::lock;
+use crate::particles::prefetch_all;
 use crate::script::host::Host;
 use crate::script::raw::Prototype;
-use crate::sim::{Code, lock};
+use crate::sim::Code;
 
 /// Programs kept for one function's source, in one context.
 const MAX_VARIANTS: usize = 16;
@@ -156,6 +158,15 @@ impl Compiler {
             binding.refresh(&mut self.variants, step);
         }
         Some((binding.variant.as_ref()?.outcome.as_ref().ok()?, &binding.inputs))
+    }
+
+    pub fn prefetch(&self, function: ScriptId, inputs: bool) {
+        let binding = &self.bindings[self.places[function.0]];
+        if inputs {
+            prefetch_all(&binding.inputs.numbers)
+        } else {
+            prefetch_all(std::slice::from_ref(binding))
+        }
     }
 
     /// Asking changes nothing, so that a run is the same whether or not anyone looks.

@@ -8,6 +8,7 @@ use super::hooks::{Entries, HOOKS};
 use super::look::{LOOK_FIELDS, PartialLook};
 use crate::effect::{Burst, EmitterSpec, Hook, Kind, Place};
 use crate::error::{Fault, FaultKind, Result};
+use crate::lock::lock;
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{
@@ -16,7 +17,6 @@ use crate::script::api::{
 };
 use crate::script::host::Host;
 use crate::script::raw::{READ_ONLY, rotation_of};
-use crate::sim::lock;
 
 const EMITTER_FIELDS: [&str; 12] = [
     "name",

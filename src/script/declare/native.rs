@@ -7,11 +7,12 @@ use mlua::{Function, Lua, MetaMethod, UserData, UserDataFields, Value};
 use super::hooks::register;
 use crate::effect::{Body, Entry, Hook, Place, ScriptId, Spawn, SpawnValues};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::lock::lock;
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{EmitterHandle, Record, amount, finite, text, wrong};
 use crate::script::host::Host;
 use crate::script::raw::{self, Phase};
-use crate::sim::{FLOW_ARGUMENTS, lock};
+use crate::sim::FLOW_ARGUMENTS;
 
 type Check = fn(&str, &Value) -> Result<f64>;
 

@@ -10,9 +10,10 @@ use super::stack::{Item, PARTICLE_TAG, Stack, c_function, closure, upvalue};
 use super::{values, with_running};
 use crate::effect::{Hook, Needs};
 use crate::error::{Fault, Result, unknown_name};
+use crate::lock::lock;
 use crate::math::random::Stream;
 use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column};
-use crate::sim::{Call, Controls, Origin, lock};
+use crate::sim::{Call, Controls, Origin};
 
 pub const READ_ONLY: [&str; 13] = [
     "age", "progress", "leg", "killed", "id", "kind", "index", "count", "previous", "from", "to", "kill",

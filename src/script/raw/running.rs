@@ -15,8 +15,8 @@ use super::inspect::user_frame;
 use super::stack::{Stack, closure};
 use crate::error::Fault;
 use crate::limits::Deadline;
+use crate::lock::lock;
 use crate::math::random::Stream;
-use crate::sim::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {

@@ -2,27 +2,36 @@
 //! a batch. Registers are reused so that a batch stays in the first-level cache, and results go
 //! straight to their columns where that is safe.
 
+mod absorb;
+mod branches;
+
 use rustc_hash::FxHashMap;
 
+use self::absorb::absorb;
+use self::branches::add_branches;
 use super::program::{Node, needed};
 use super::{Binary, Function, Op, Program, Type};
 use crate::particles::Column;
 
 /// Where an operand lies. The runner turns each into a pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
-    /// The first of a value's registers; a wide value has two.
-    Register(u32),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
     Column(Column),
     /// One of the prelude's values.
     Uniform(u32, Type),
+    /// The first of a value's registers; a wide value has two.
+    Register(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(super) enum Action {
     /// An operation whose last argument has this type.
     Plain(Op, Type),
-    /// Several operations in one loop; `lanes::run_batch` has their formulas.
+    /// Arithmetic on f32s, up to three operations in one loop; `lanes::run_batch` has the formulas.
+    Add,
+    Subtract,
+    Multiply,
     MultiplyAdd,
     MultiplySubtract,
     SubtractProduct,
@@ -30,8 +39,14 @@ pub(super) enum Action {
     SubtractMultiply,
     MultiplyTwice,
     MultiplyAddMultiply,
+    MultiplySubtractMultiply,
     AddProducts,
     Copy,
+    /// Passes over the next `length` instructions, unless a mask is `taken_where` in some lane.
+    Branch {
+        taken_where: bool,
+        length: u32,
+    },
     Refuse(u32),
     Report(u32),
 }
@@ -55,15 +70,22 @@ pub(super) struct Scalar {
 
 #[derive(Debug, Default)]
 pub(crate) struct Tape {
+    /// That of its program.
+    pub(super) id: u64,
     /// The prelude's values before it runs, with the constants in place.
     pub(super) constants: Vec<f64>,
+    /// Each input that is read, and which of those values it is.
+    pub(super) inputs: Vec<(u32, u32)>,
     pub(super) prelude: Vec<Scalar>,
     pub(super) call_args: Vec<(u32, Type)>,
-    pub(super) places: Vec<Place>,
+    /// The places of operands, which are numbered through these three lists in turn.
+    pub(super) columns: Vec<Column>,
+    pub(super) uniforms: Vec<(u32, Type)>,
+    pub(super) registers: Vec<u32>,
     pub(super) instructions: Vec<Instruction>,
-    /// Indices into `places`.
+
     pub(super) operands: Vec<u32>,
-    pub(super) registers: usize,
+    pub(super) register_count: usize,
 
     pub(super) written: Vec<Column>,
     /// Columns that end up holding one uniform value, and so need no loop and no memory.
@@ -86,8 +108,8 @@ struct Layout<'a> {
 
 impl Tape {
     pub fn new(program: &Program) -> Tape {
-        let mut layout =
-            Layout { nodes: &program.nodes, places: vec![None; program.nodes.len()], tape: Tape::default() };
+        let tape = Tape { id: program.id, ..Tape::default() };
+        let mut layout = Layout { nodes: &program.nodes, places: vec![None; program.nodes.len()], tape };
         layout.write_prelude();
         let mut stores = Vec::new();
         for &(column, var) in &program.stores {
@@ -99,7 +121,8 @@ impl Tape {
                 _ => stores.push((column, var.index())),
             }
         }
-        let mut steps = layout.order(program, &mut stores);
+        let steps = layout.order(program, &mut stores);
+        let mut steps = add_branches(steps, stores.iter().map(|store| store.1), layout.places.len());
         layout.place_stores(&mut steps, &stores);
         layout.allocate(&steps);
         layout.tape
@@ -121,6 +144,10 @@ impl Layout<'_> {
                 Op::Load(column) => self.places[at] = Some(Place::Column(column)),
                 _ if !node.uniform => {}
                 Op::Constant(bits) => tape.constants.push(f64::from_bits(bits)),
+                Op::Input(index) => {
+                    tape.inputs.push((index, results[at]));
+                    tape.constants.push(0.0);
+                }
                 Op::Output(output) => results[at] = results[node.args[0].index()] + u32::from(output),
                 op @ Op::Call(_) => {
                     let first = tape.call_args.len() as u32;
@@ -183,8 +210,13 @@ impl Layout<'_> {
                 Op::Sample(_) => pick(6),
                 _ => vec![at],
             };
-            let mut step =
-                Step { action: Action::Plain(node.op, nodes[args[args.len() - 1]].ty), args, results };
+            let action = match (node.op, nodes[args[args.len() - 1]].ty) {
+                (Op::Binary(Binary::Add), Type::Real) => Action::Add,
+                (Op::Binary(Binary::Subtract), Type::Real) => Action::Subtract,
+                (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,
+                (op, ty) => Action::Plain(op, ty),
+            };
+            let mut step = Step { action, args, results };
             absorb(&mut step, &mut steps, &uses);
             steps.push(Some(step));
         }
@@ -256,7 +288,7 @@ impl Layout<'_> {
         let is_wide =
             |value: usize| usize::from(self.nodes.get(value).is_some_and(|node| node.ty == Type::Wide));
         let mut free: [Vec<u32>; 2] = Default::default();
-        let mut indices: FxHashMap<Place, u32> = FxHashMap::default();
+        let mut operands: Vec<Place> = Vec::new();
         let tape = &mut self.tape;
         for (at, step) in steps.iter().enumerate() {
             let mut release = |values: &[usize], places: &[Option<Place>], free: &mut [Vec<u32>; 2]| {
@@ -273,56 +305,38 @@ impl Layout<'_> {
             for &result in &step.results {
                 self.places[result].get_or_insert_with(|| {
                     Place::Register(free[is_wide(result)].pop().unwrap_or_else(|| {
-                        let register = tape.registers as u32;
-                        tape.registers += 1 + is_wide(result);
+                        let register = tape.register_count as u32;
+                        tape.register_count += 1 + is_wide(result);
                         register
                     }))
                 });
             }
             release(&step.results, &self.places, &mut free);
 
-            let first = tape.operands.len() as u32;
-            for place in step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]) {
-                let index = *indices.entry(place).or_insert_with(|| {
-                    tape.places.push(place);
-                    tape.places.len() as u32 - 1
-                });
-                tape.operands.push(index);
-            }
+            let first = operands.len() as u32;
+            operands.extend(step.args.iter().chain(&step.results).filter_map(|&value| self.places[value]));
             tape.instructions.push(Instruction {
                 action: step.action,
                 first,
-                count: tape.operands.len() as u32 - first,
+                count: operands.len() as u32 - first,
             });
         }
+        self.number_places(&operands);
     }
-}
 
-/// Merges into a step the one that makes its argument, if nothing else uses that, saving a pass
-/// over the batch. Every operation is still rounded on its own.
-fn absorb(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {
-    const fn real(op: Binary) -> Action {
-        Action::Plain(Op::Binary(op), Type::Real)
-    }
-    const ADD: Action = real(Binary::Add);
-    const SUBTRACT: Action = real(Binary::Subtract);
-    const MULTIPLY: Action = real(Binary::Multiply);
-    for side in (0..step.args.len()).rev() {
-        let arg = step.args[side];
-        let Some(maker) = earlier[arg].as_ref().filter(|_| uses[arg] == 1) else { continue };
-        step.action = match (step.action, side, maker.action) {
-            (ADD, _, MULTIPLY) => Action::MultiplyAdd,
-            (SUBTRACT, 0, MULTIPLY) => Action::MultiplySubtract,
-            (SUBTRACT, _, MULTIPLY) => Action::SubtractProduct,
-            (MULTIPLY, _, ADD) => Action::AddMultiply,
-            (MULTIPLY, _, SUBTRACT) => Action::SubtractMultiply,
-            (MULTIPLY, _, MULTIPLY) => Action::MultiplyTwice,
-            (MULTIPLY, _, Action::MultiplyAdd) => Action::MultiplyAddMultiply,
-            (Action::MultiplyAdd, 2, MULTIPLY) => Action::AddProducts,
-            _ => continue,
-        };
-        step.args.remove(side);
-        step.args.splice(..0, earlier[arg].take().into_iter().flat_map(|maker| maker.args));
-        return absorb(step, earlier, uses);
+    fn number_places(&mut self, operands: &[Place]) {
+        let mut places = operands.to_vec();
+        places.sort_unstable();
+        places.dedup();
+        let tape = &mut self.tape;
+        tape.operands
+            .extend(operands.iter().map(|operand| places.partition_point(|place| place < operand) as u32));
+        for place in places {
+            match place {
+                Place::Column(column) => tape.columns.push(column),
+                Place::Uniform(value, ty) => tape.uniforms.push((value, ty)),
+                Place::Register(register) => tape.registers.push(register),
+            }
+        }
     }
 }

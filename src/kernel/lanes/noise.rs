@@ -1,0 +1,69 @@
+//! Perlin noise on a batch, in stages, since a table look-up in the middle of the arithmetic would
+//! keep all of it from being vectorised.
+
+use fearless_simd::Simd;
+
+use super::MAX_BATCH_BLOCKS;
+use super::loops::{Lanes, keep_apart};
+use crate::math::perlin;
+use crate::particles::LANES;
+
+/// Look-ups run this many blocks ahead of blending, so that the processor's integer units do the
+/// one while its vector units do the other.
+const LEAD: usize = 2;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Points {
+    /// Cells, and then their gradients.
+    words: [u32; LANES],
+    x: [f32; LANES],
+    y: [f32; LANES],
+}
+
+impl Points {
+    /// One lane at a time: plain loads beat a gather on most processors.
+    #[inline(always)]
+    fn look_up(&mut self) {
+        for word in &mut self.words {
+            *word = perlin::gradients(*word);
+            keep_apart();
+        }
+    }
+}
+
+/// What passes from stage to stage.
+pub(in crate::kernel) struct NoiseScratch(Box<[Points; MAX_BATCH_BLOCKS + LEAD]>);
+
+impl Default for NoiseScratch {
+    fn default() -> Self {
+        NoiseScratch(Box::new([Points::default(); _]))
+    }
+}
+
+impl<S: Simd> Lanes<'_, S> {
+    /// `Function::PlacedPerlin`.
+    #[inline(always)]
+    pub(super) fn perlin(self, scratch: &mut NoiseScratch) {
+        let [x, y, x_scale, x_offset, y_scale, y_offset, result] = self.take(0);
+        let (scale, offset) = ([x_scale.first(), y_scale.first()], [x_offset.first(), y_offset.first()]);
+        let points = &mut scratch.0[..self.blocks + LEAD];
+        for (block, points) in points[..self.blocks].iter_mut().enumerate() {
+            let (x, y) = (x.read::<f32>(block), y.read::<f32>(block));
+            for lane in 0..LANES {
+                (points.words[lane], points.x[lane], points.y[lane]) =
+                    perlin::locate(x[lane] * scale[0] + offset[0], y[lane] * scale[1] + offset[1]);
+            }
+            keep_apart();
+        }
+        points[..LEAD].iter_mut().for_each(Points::look_up);
+        for block in 0..self.blocks {
+            points[block + LEAD].look_up();
+            let (Points { words, x, y }, mut values) = (&points[block], [0.0; LANES]);
+            for lane in 0..LANES {
+                values[lane] = perlin::blend(words[lane], x[lane], y[lane]);
+            }
+            result.write(block, values);
+        }
+    }
+}

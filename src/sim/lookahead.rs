@@ -1,0 +1,40 @@
+//! With thousands of small emitters, much of a step is waiting for their memory. So the next few
+//! are brought into the cache in stages, each asking for what the one before it points to.
+
+use super::{EmitterState, Scripts};
+use crate::effect::Body;
+use crate::particles::prefetch_all;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Work {
+    Advance,
+    Births,
+}
+
+/// `emitters` start with the one whose turn has come.
+pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Scripts) {
+    if let Some(emitter) = emitters.get(4) {
+        prefetch_all(&emitter.kinds);
+        prefetch_all(&emitter.entries);
+        prefetch_all(std::slice::from_ref(&*emitter.spec));
+    }
+    if let Some(emitter) = emitters.get(3) {
+        prefetch_all(&emitter.spec.entries);
+        prefetch_all(&emitter.kinds[0].plan.step);
+        emitter.kinds[0].pool.prefetch_tables();
+    }
+    for (ahead, inputs) in [(2, false), (1, true)] {
+        let Some(emitter) = emitters.get(ahead) else { continue };
+        for (entry, state) in emitter.spec.entries.iter().zip(&emitter.entries) {
+            match (&entry.body, &state.fields) {
+                _ if work == Work::Advance && entry.hook.starts_leg() => {}
+                (&Body::Function(function), _) => scripts.prefetch(function, inputs),
+                (_, Some((_, values))) if inputs => prefetch_all(values),
+                _ => {}
+            }
+        }
+    }
+    if let (Some(emitter), Work::Advance) = (emitters.get(1), work) {
+        emitter.kinds[0].pool.prefetch_rows(0);
+    }
+}
