@@ -139,6 +139,24 @@ fn a_particle_slides_off_a_ball_and_over_a_boxs_edge() {
 }
 
 #[test]
+fn a_particle_slides_over_the_seams_between_boxes_in_any_order() {
+    for setup in setups(&RATES) {
+        for order in [[0, 1, 2], [2, 1, 0]] {
+            let boxes =
+                order.map(|at| format!("collide.box {{ position = vec3({}, -1, 0), size = 2 }}", 2 * at));
+            let process = format!("process = {{ force.gravity(10), {} }}", boxes.join(", "));
+            let init = "position = { vec3(-0.9, 0, 0), vec3(0, 0, 0) }, velocity = vec3(2, 0, 0)";
+            let mut effect = setup.burst(300, init, &process);
+            run_to(&mut effect, 2.0);
+            for p in particles(&effect, "e") {
+                assert_close(p.velocity(), [2.0, 0.0, 0.0], 1e-3);
+                assert_near(p.position().y, 1e-4, 1e-5);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_particle_born_inside_is_put_on_the_nearest_surface() {
     for setup in setups(&[60.0]) {
         for floor in [

@@ -110,6 +110,11 @@ local function crossing(start, move, half)
   return (behind - half) / length, (behind + half) / length
 end
 
+-- How far outside the face that it began level with a particle ends, or -inf if it began elsewhere.
+local function left_above(gap, start, move)
+  return abs(gap) <= TOUCH and (start < 0 and -move or move) or -math.huge
+end
+
 ---A box whose edges follow the axes.
 ---@param given? Collider | { size?: Live<number | vec3> }
 function collide.box(given)
@@ -120,7 +125,8 @@ function collide.box(given)
 
     -- From inside, the face that counts is the nearest. From outside, it is the last one crossed.
     local x, y, z = abs(start.x) - half.x, abs(start.y) - half.y, abs(start.z) - half.z
-    local point = start
+    local point, on_face = start, min(abs(x), abs(y), abs(z)) <= TOUCH
+    local above = vec3(left_above(x, start.x, path.x), left_above(y, start.y, path.y), left_above(z, start.z, path.z))
     if max(x, y, z) > TOUCH then
       local leave_x, leave_y, leave_z
       x, leave_x = crossing(start.x, path.x, half.x)
@@ -130,6 +136,9 @@ function collide.box(given)
       if enter < 0 or enter > min(leave_x, leave_y, leave_z, 1) then return end
       point = start + path * enter
     end
+
+    -- One that comes level with a face slides onto it, and does not catch on the seam between two boxes.
+    if on_face then x, y, z = above.x, above.y, above.z end
 
     local axis = y >= max(x, z) and vec3(0, 1, 0) or x >= z and vec3(1, 0, 0) or vec3(0, 0, 1)
     local normal = start:dot(axis) < 0 and -axis or axis
