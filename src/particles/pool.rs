@@ -115,7 +115,7 @@ impl Pool {
         self.lease.as_mut().map_or(Ok(()), |lease| lease.resize(bytes, "particles and their trails"))
     }
 
-    fn reserve(&mut self, rows: usize) -> Result<()> {
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
         if rows <= self.room {
             return Ok(());
         }

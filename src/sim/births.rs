@@ -164,7 +164,12 @@ impl EmitterState {
                 }
                 left -= count as u64;
                 self.births += count as u64;
+                let gone = self.counts.ended + self.counts.removed;
                 self.sort_into_kinds(staged, given, advance, machine, turn)?;
+                let all_live = gone == self.counts.ended + self.counts.removed;
+                if left > 0 && left + count as u64 == total && all_live {
+                    self.make_room_for(left, runs)?;
+                }
             }
             Ok(())
         });
@@ -172,6 +177,19 @@ impl EmitterState {
         controls.population = controls.population.saturating_sub(total);
         controls.set_alive(self.index, self.alive());
         result
+    }
+
+    /// Once the first newborns have shown which columns they need, claims the memory of the rest.
+    /// A large burst then copies no pool as it grows, and one that cannot fit is refused at once.
+    fn make_room_for(&mut self, births: u64, runs: &[Run]) -> Result<()> {
+        if !self.select.is_empty() || runs.iter().any(|run| run.kind != 0) {
+            return Ok(());
+        }
+        let starts = [0.0].into_iter().chain(self.shares.iter().copied());
+        self.kinds.iter_mut().zip(starts.zip(&self.shares)).try_for_each(|(kind, (start, end))| {
+            let expected = (births as f64 * (end - start)) as usize;
+            kind.pool.reserve(kind.pool.len() + expected.min(kind.room()))
+        })
     }
 
     pub(super) fn skip(&mut self, count: u64) {

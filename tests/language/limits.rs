@@ -122,6 +122,26 @@ fn particles_trails_and_meshes_meet_the_data_limit() {
 }
 
 #[test]
+fn a_large_burst_claims_just_its_own_memory_or_is_refused_before_taking_it() {
+    let mut options = Options::default();
+    options.limits.data_mib = 64;
+    let burst = |count: usize| {
+        let script = format!("fx.emitter {{ init = {{ size = {{ 1, 2 }} }} }}:emit({count})");
+        let mut effect = ennead::Effect::load(text(&script), options.clone()).unwrap();
+        let outcome = effect.step();
+        (
+            outcome,
+            effect.emitters().flat_map(|emitter| emitter.pools()).map(|pool| pool.bytes()).sum::<usize>(),
+        )
+    };
+    // They differ in id, index and size, which take four bytes each.
+    assert_eq!(burst(400_000), (Ok(()), 400_000 * 12));
+    let (outcome, taken) = burst(6_000_000);
+    assert!(outcome.unwrap_err().message().contains("--max-data"));
+    assert!(taken < 1 << 20, "{taken}");
+}
+
+#[test]
 fn depth_and_numbers_of_things_have_limits() {
     let nested =
         |open: &str, close: &str| format!("local x = {}1{}", open.repeat(20_000), close.repeat(20_000));
