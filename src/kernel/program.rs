@@ -1,6 +1,6 @@
 //! The IR: a list of pure operations, then what to store and report.
 //!
-//! There are no jumps: both sides of a branch are worked out and a mask chooses. A value that is
+//! There are no jumps: a mask chooses between the two sides of a branch. A value that is
 //! the same for all particles is *uniform*, and is worked out once, in f64.
 
 use std::sync::Arc;
