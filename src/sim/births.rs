@@ -1,5 +1,5 @@
 //! Makes births. Newborns are staged apart and join their pool only once all their hooks have
-//! succeeded, so a fault never leaves half a particle.
+//! succeeded, and a fault takes back the rest of their lot, so that a mended script can make it whole.
 
 use std::ops::Range;
 
@@ -124,7 +124,8 @@ impl Stager<'_> {
 }
 
 impl EmitterState {
-    /// Makes the births of `runs`. With `advance`, each then lives through the rest of the step.
+    /// Makes all the births of `runs` or, on a fault, none. With `advance`, each then lives through
+    /// the rest of the step.
     pub(super) fn give_birth(
         &mut self,
         runs: &[Run],
@@ -135,6 +136,8 @@ impl EmitterState {
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
         let (mut left, mut runs, mut before) = (total, runs, 0);
+        let (counts, births, asked) = (self.counts, self.births, lock(&machine.controls).late.runs.len());
+        self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
         let result = machine.with_scratch(|machine, staged| {
             while left > 0 {
                 if self.select.is_empty() && self.kinds.iter().all(|kind| kind.room() == 0) {
@@ -174,6 +177,11 @@ impl EmitterState {
             Ok(())
         });
         let mut controls = lock(&machine.controls);
+        if result.is_err() {
+            (self.counts, self.births) = (counts, births);
+            self.kinds.iter_mut().for_each(|kind| kind.pool.truncate(kind.before_births));
+            controls.late.runs.truncate(asked);
+        }
         controls.population = controls.population.saturating_sub(total);
         controls.set_alive(self.index, self.alive());
         result

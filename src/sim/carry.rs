@@ -22,7 +22,7 @@ impl World {
     /// Takes over the clock, the particles and the waiting births of the world that it replaces.
     pub fn inherit(&mut self, mut old: World) {
         let hz = std::mem::replace(&mut self.clock, old.clock).hz;
-        let now = old.clock.now();
+
         if hz != old.clock.hz {
             // This only fails for want of memory, and then ages stretch rather than particles going.
             let _ = old.recount_legs();
@@ -34,22 +34,16 @@ impl World {
         let heirs: Vec<Option<usize>> =
             old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
         let mut controls = lock(&self.machine.controls);
-        let mut inherits = vec![false; self.emitters.len()];
+
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
             if let Some(heir) = *heir {
                 self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.machine.budget);
                 controls.emitters[heir].alive = self.emitters[heir].alive();
-                inherits[heir] = true;
             }
         }
-        // Before the first step the old script's own top-level births have not happened yet.
-        if now.step > 0 {
-            controls.unqueue(|emitter| inherits[emitter]);
-            inherits
-                .iter()
-                .zip(&mut controls.emitters)
-                .filter(|(kept, _)| **kept)
-                .for_each(|(_, control)| control.turned_away = 0);
+        controls.unqueue(|emitter| self.emitters[emitter].has_opened);
+        for emitter in self.emitters.iter().filter(|emitter| emitter.has_opened) {
+            controls.emitters[emitter.index].turned_away = 0;
         }
         carry_waiting(&lock(&old.machine.controls), &mut controls, &heirs);
         controls.recount();
@@ -82,6 +76,7 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
 impl EmitterState {
     fn inherit(&mut self, old: &mut EmitterState, [old_needs, needs]: [&Needs; 2], budget: &Budget) {
         (self.counts, self.births, self.warned_of_loss) = (old.counts, old.births, old.warned_of_loss);
+        self.has_opened = old.has_opened;
         self.schedule.resume(&old.schedule);
         let alive = old.alive();
         let schema = &self.spec.schema;

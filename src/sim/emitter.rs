@@ -65,6 +65,8 @@ pub(crate) struct KindState {
     pub(super) capacity: Option<usize>,
     /// The staged newborns that `select` gave to this kind.
     pub(super) chosen: Vec<u32>,
+    /// The pool's length before the births under way.
+    pub(super) before_births: usize,
 }
 
 impl KindState {
@@ -87,6 +89,8 @@ pub(crate) struct EmitterState {
     /// Without `select`: where each kind's share of 0 to 1 ends.
     pub(super) shares: Vec<f64>,
     pub(super) warned_of_loss: bool,
+    /// The births that the script's top level asked of it have been made.
+    pub(super) has_opened: bool,
 }
 
 impl EmitterState {
@@ -105,6 +109,7 @@ impl EmitterState {
             plan: Plan::new(&spec, at),
             capacity: kind.capacity,
             chosen: Vec::new(),
+            before_births: 0,
         });
         let total: f64 = spec.kinds.iter().map(|kind| kind.weight).sum();
         let shares = spec.kinds.iter().scan(0.0, |sum, kind| {
@@ -125,6 +130,7 @@ impl EmitterState {
             select: plan::stages(&spec, Hook::Select, None).collect(),
             shares: shares.collect(),
             warned_of_loss: false,
+            has_opened: false,
             spec,
         }
     }

@@ -248,16 +248,19 @@ fn advance_and_give_birth(
             next = asked.end;
             let mut runs = std::mem::take(&mut turn.lists.runs);
             runs.clear();
+            let schedule = emitter.schedule.clone();
             if generation == 0 {
                 merge_scheduled(emitter, asked, taken, &mut runs, machine, turn);
             } else {
                 runs.extend_from_slice(&taken.runs[asked]);
             }
-            if !runs.is_empty() {
-                emitter
-                    .give_birth(&runs, taken, true, machine, turn)
-                    .map_err(|fault| emitter.spec.place.blame(fault))?;
+            if !runs.is_empty()
+                && let Err(fault) = emitter.give_birth(&runs, taken, true, machine, turn)
+            {
+                emitter.schedule = schedule;
+                return Err(emitter.spec.place.blame(fault));
             }
+            emitter.has_opened = true;
             turn.lists.runs = runs;
         }
     }
@@ -269,9 +272,13 @@ fn advance_and_give_birth(
     taken.runs.sort_by_key(|run| (run.emitter, run.asker.0 == step, run.asker.1, run.asker.2));
     for runs in taken.runs.chunk_by(|a, b| a.emitter == b.emitter) {
         let emitter = &mut emitters[runs[0].emitter as usize];
-        emitter
-            .give_birth(runs, taken, false, machine, turn)
-            .map_err(|fault| emitter.spec.place.blame(fault))?;
+        if let Err(fault) = emitter.give_birth(runs, taken, false, machine, turn) {
+            // Those that asked may be gone, so the births wait for the mended script.
+            let late = &mut lock(&machine.controls).late;
+            let mut unmade = taken.runs.iter().filter(|run| run.emitter >= runs[0].emitter);
+            let _ = unmade.try_for_each(|run| late.push(run.clone(), None, taken.fields_of(run)));
+            return Err(emitter.spec.place.blame(fault));
+        }
     }
     Ok(())
 }

@@ -43,6 +43,57 @@ fn the_new_script_chooses_the_mode() {
 }
 
 #[test]
+fn births_that_a_fault_prevented_are_made_once_by_the_mended_script() {
+    let others = |name: &str| format!("fx.emitter {{ name = '{name}', init = {{ lifetime = 9 }} }}:emit(7)");
+    let ways = [
+        ("bursts = { { time = 0, count = 100 } }", ""),
+        ("bursts = { { time = 0.3, count = 100 } }", ""),
+        ("rate = 6000, limit = 100", ""),
+        ("rate = 0", "e:emit(100)"),
+        (
+            "rate = 0",
+            "fx.emitter { init = { lifetime = 0.2 }, complete = function() e:emit(100) end }:emit(1)",
+        ),
+    ];
+    for ((fields, rest), is_added) in ways.into_iter().flat_map(|way| [(way, false), (way, true)]) {
+        // The first kind's newborns are fine, and have joined their pool when the second's fail.
+        let script = |root: &str| {
+            format!(
+                "{} local e = fx.emitter {{ name = 'e', {fields}, init = {{ lifetime = 9 }}, kinds = {{
+                  fx.kind {{ name = 'a' }},
+                  fx.kind {{ name = 'b', init = function(p) p.size = math.{root}(4) end }},
+                }} }} {rest} {}",
+                others("earlier"),
+                others("later")
+            )
+        };
+        let mut effect = if is_added { run(&others("earlier"), 0.5) } else { load(&script("sqr")) };
+        if is_added {
+            reload(&mut effect, &script("sqr"));
+        }
+        effect.advance(1.0).unwrap_err();
+        reload(&mut effect, &script("sqrt"));
+        effect.advance(1.0).unwrap();
+        let counts = ["earlier", "e", "later"].map(|name| effect.emitter(name).unwrap().counts());
+        assert_eq!(
+            counts.map(|counts| (counts.born, counts.alive)),
+            [(7, 7), (100, 100), (7, 7)],
+            "{fields} {rest}"
+        );
+    }
+}
+
+#[test]
+fn a_new_emitter_keeps_its_first_births_through_a_second_save_before_any_step() {
+    let mut effect = run(&steady(""), 0.2);
+    for count in [3, 5] {
+        reload(&mut effect, &format!("{} fx.emitter {{ name = 'new' }}:emit({count})", steady("")));
+    }
+    effect.step().unwrap();
+    assert_eq!(effect.emitter("new").unwrap().counts().alive, 5);
+}
+
+#[test]
 fn a_replay_shows_the_edit_at_once_with_the_input_as_it_happened() {
     let script = |size| {
         format!(
