@@ -260,3 +260,37 @@ fn what_stops_the_viewer_from_starting_is_one_sentence() {
     assert!(failure(&[], &[("DISPLAY", "not a display")], 1).contains("cannot open a window"));
     assert!(failure(&["--set", "sped=1"], &[], 2).contains("did you mean 'speed'"));
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn the_wheel_zooms_in_on_the_pointer_even_after_the_camera_is_reset() {
+    let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    // The disc's radius is 72 pixels, and five notches make it 1.01^50 times that: 118.
+    let [left, right] = [(540, 360), (740, 360)];
+    viewer.sees(left, WHITE);
+    xdotool(&format!(
+        "mousemove --window {} 640 360 sleep 0.3 key End sleep 0.3 click --repeat 5 4",
+        viewer.window
+    ))
+    .success();
+    viewer.sees(left, [255, 0, 0]);
+    viewer.sees(right, [255, 0, 0]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_number_changes_only_when_one_is_typed_and_entered() {
+    let script = staged(
+        "local params = fx.params { g = 9.80665 } fx.emitter {}
+        local last fx.on('step', function() if params.g ~= last then last = params.g print('g is ' .. last) end end)",
+    );
+    let viewer = Viewer::open(&script, &[]);
+    assert!(viewer.running.message("g is").ends_with("9.80665"));
+    viewer.sees_a_card(SIDEBAR);
+    for keys in ["Return", "9 Escape", "3 Return"] {
+        viewer.click(FIRST_SLIDER_END);
+        viewer.press(&format!("--delay 200 {keys}"));
+    }
+    assert!(viewer.running.message("g is").ends_with("g is 3"));
+}

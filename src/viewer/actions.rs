@@ -24,6 +24,8 @@ pub(super) enum Action {
     StepBack,
     TurnCamera(Vec2),
     ShiftCamera(Vec3),
+    /// By how much, and toward what.
+    ZoomCamera(f32, Vec3),
     FrameEffect,
     ResetCamera,
     Screenshot,
@@ -83,6 +85,7 @@ impl Viewer {
             }
             Action::TurnCamera(drag) => self.orbit.turn(drag),
             Action::ShiftCamera(offset) => self.orbit.shift(offset),
+            Action::ZoomCamera(scrolled, point) => self.orbit.zoom(scrolled, point),
             Action::ResetCamera => self.orbit.reset(),
             Action::Screenshot => self.save_screenshot()?,
             Action::CopyFlags => self.copy_flags()?,

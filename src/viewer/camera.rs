@@ -10,6 +10,10 @@ use crate::effect::Camera;
 const PLANES: (f32, f32) = (0.1, 1000.0);
 
 const RADIANS_PER_POINT: f32 = 0.005;
+/// A notch of the wheel is 10 units of scrolling; a touchpad can send far more at once.
+const ZOOM_PER_UNIT: f32 = 1.01;
+const MOST_UNITS: f32 = 30.0;
+const FARTHEST: f32 = 1e12;
 
 pub(super) struct Orbit {
     pub camera: OrbitCamera3d,
@@ -31,6 +35,8 @@ impl Orbit {
             offset.z = offset.length() * 0.01;
         }
         let mut camera = OrbitCamera3d::new_with_frustum(fov, PLANES.0, PLANES.1, target + offset, target);
+        camera.set_max_dist(FARTHEST);
+        camera.look_at(target + offset, target);
         // Enter belongs to the script.
         camera.rebind_reset_key(None);
         // kiss3d's own drags jump when they start soon after the pointer has left a panel.
@@ -59,6 +65,13 @@ impl Orbit {
         self.camera.set_at(self.camera.at() + offset);
     }
 
+    /// Scrolling up comes closer, and `point` stays where it is in the window.
+    pub fn zoom(&mut self, scrolled: f32, point: Vec3) {
+        let before = self.camera.dist();
+        self.camera.set_dist(before * ZOOM_PER_UNIT.powf(-scrolled.clamp(-MOST_UNITS, MOST_UNITS)));
+        self.camera.set_at(point.lerp(self.camera.at(), self.camera.dist() / before));
+    }
+
     pub fn look_toward(&mut self, point: Vec3) {
         self.camera.set_at(point);
     }
@@ -81,7 +94,10 @@ impl Orbit {
     }
 
     pub fn lens(&self, window: &Window) -> Lens {
-        let size = Vec2::new(window.width() as f32, window.height() as f32) / window.scale_factor() as f32;
+        self.lens_for(Vec2::new(window.width() as f32, window.height() as f32) / window.scale_factor() as f32)
+    }
+
+    pub fn lens_for(&self, size: Vec2) -> Lens {
         Lens {
             to_eye: Affine3A::from_mat4(self.camera.view_transform().to_mat4()),
             focal: size.y / 2.0 / (self.scripted.fov / 2.0).tan(),
@@ -120,5 +136,16 @@ impl Lens {
     pub fn pointer(&self, point: Vec2) -> Vec3 {
         let across = (point - self.size / 2.0) * FLIP_Y * self.target_depth / self.focal;
         self.to_eye.inverse().transform_point3(across.extend(-self.target_depth))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_distant_camera_stays_where_the_script_put_it() {
+        let position = Vec3::Z * 40_000.0;
+        assert_eq!(Orbit::at(Camera { position, target: Vec3::ZERO, fov: 1.0 }).camera.dist(), 40_000.0);
     }
 }

@@ -79,9 +79,14 @@ impl Listener {
                         self.tell_button(name.into(), is_down, &mut actions);
                     }
                 }
+                // kiss3d's own zoom goes the wrong way, and toward a corner until the mouse moves.
+                WindowEvent::Scroll(_, up, _) if !self.is_over_panel(egui) => {
+                    event.inhibited = true;
+                    actions.push(Action::ZoomCamera(up as f32, lens.pointer(self.cursor)));
+                }
                 WindowEvent::Key(key, motion, _) => {
                     // Tab and the arrows would otherwise move egui's focus, and take the keyboard.
-                    event.inhibited = !is_typing;
+                    event.inhibited = !(is_typing || (key == Key::Escape && egui.any_popup_open()));
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));
                     self.keys.retain(|other| *other != key);
                     self.keys.extend(is_down.then_some(key));

@@ -72,7 +72,9 @@ impl Selection {
     /// Turns a click into the particle under it.
     pub fn resolve(&self, effect: &Effect) -> Selection {
         let Selection::Under(click, lens) = self else { return self.clone() };
-        let mut best = None;
+        let mut hits = Vec::new();
+        // Nearness is in points for each unit.
+        let mut nearest_solid: f32 = 0.0;
         for (emitter, pool) in
             effect.emitters().flat_map(|emitter| emitter.pools().map(move |pool| (emitter, pool)))
         {
@@ -86,13 +88,18 @@ impl Selection {
                 let Some((point, points_per_unit)) = lens.project(world) else { continue };
                 let width = (vector_at(&scales, index) * space.scale * sizes.get(index)).abs().max_element();
                 let distance = point.distance(*click);
-                let is_hit = distance < REACH.max(width / 2.0 * points_per_unit);
-                if is_hit && best.is_none_or(|(least, _, _)| distance < least) {
-                    best = Some((distance, emitter.name(), pool.id(index)));
+                let radius = width / 2.0 * points_per_unit;
+                if distance < REACH.max(radius) {
+                    hits.push((distance, points_per_unit, emitter.name(), pool.id(index)));
+                }
+                if distance < radius && pool.look().mesh.is_some() && alphas.get(index) >= 1.0 {
+                    nearest_solid = nearest_solid.max(points_per_unit);
                 }
             }
         }
-        best.map_or(Selection::Nothing, |(_, emitter, id)| Selection::Particle(emitter.into(), id))
+        let seen = hits.into_iter().filter(|hit| hit.1 >= nearest_solid);
+        let best = seen.min_by(|a, b| a.0.total_cmp(&b.0));
+        best.map_or(Selection::Nothing, |(_, _, emitter, id)| Selection::Particle(emitter.into(), id))
     }
 
     pub fn inspect(&self, effect: &Effect) -> Option<Inspected> {
@@ -119,5 +126,29 @@ fn read(emitter: &Emitter, pool: &Particles, index: usize) -> State {
         leg: pool.leg(index),
         attributes: emitter.attributes().map(reading).collect(),
         path: ends.map(|(space, positions)| space.to_affine().transform_point3(vector_at(&positions, index))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::viewer::camera::Orbit;
+    use crate::{Options, Source};
+
+    #[test]
+    fn a_click_takes_the_solid_in_front_but_passes_through_a_glow() {
+        for (look, id) in [("mesh = mesh.cube()", 1), ("sprite = 'glow'", 2)] {
+            let script = format!(
+                "fx.scene {{ camera = {{ position = vec3(0, 0, 10) }} }} local e = fx.emitter {{ name = 'e', {look} }}
+                e:emit(1, {{ size = 3 }}) e:emit(1, {{ size = 0.2, position = vec3(1.5, 0, -10) }})"
+            );
+            let mut effect = Effect::load(Source::text("main.lua", &script), Options::default()).unwrap();
+            effect.step().unwrap();
+            let mut orbit = Orbit::default();
+            orbit.heed_script(effect.runtime.scene().camera);
+            let lens = orbit.lens_for(Vec2::new(1280.0, 720.0));
+            let (behind, _) = lens.project(Vec3::new(1.5, 0.0, -10.0)).unwrap();
+            assert_eq!(Selection::Under(behind, lens).resolve(&effect), Selection::Particle("e".into(), id));
+        }
     }
 }

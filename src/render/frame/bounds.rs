@@ -1,6 +1,6 @@
 //! A box around what is drawn, for framing it.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use super::columns::vector;
 use crate::effect::{Object, Pose};
@@ -9,6 +9,8 @@ use crate::runtime::Particles;
 
 /// About how many points are looked at. Reading them all would double the cost of a capture.
 const SAMPLES: usize = 2048;
+/// A fainter particle is taken to be hidden.
+const FAINTEST: f32 = 1e-4;
 const TRAIL_STRIDE: usize = 4;
 
 /// The lowest and highest corners.
@@ -16,7 +18,9 @@ pub(super) fn bounds(pools: &[Particles], objects: &[Object]) -> Option<(Vec3, V
     let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
     let mut add = |space: &Pose, center: Vec3, radius: f32| {
         let center = space.position + space.rotation * (space.scale * center);
-        let radius = radius.abs() * space.scale.abs().max_element();
+        // The half widths of the box around a ball that is scaled and then turned.
+        let axes = Mat3::from_quat(space.rotation) * Mat3::from_diagonal(space.scale * radius);
+        let radius = Vec3::from([0, 1, 2].map(|axis| axes.row(axis).length()));
         if (center + radius).is_finite() {
             (low, high) = (low.min(center - radius), high.max(center + radius));
         }
@@ -26,7 +30,10 @@ pub(super) fn bounds(pools: &[Particles], objects: &[Object]) -> Option<(Vec3, V
         let (space, positions, trail) = (pool.space(), pool.positions(), pool.trail());
         let ([sizes], scales) = (pool.components(Id::SIZE), pool.components(Id::SCALE));
         let reach = pool.look().mesh.as_ref().map_or(0.5, |mesh| mesh.reach());
-        for index in (0..pool.len()).step_by(points.div_ceil(SAMPLES)) {
+        let [alphas] = pool.components(Id::ALPHA);
+        for index in
+            (0..pool.len()).step_by(points.div_ceil(SAMPLES)).filter(|&index| alphas.get(index) >= FAINTEST)
+        {
             add(
                 &space,
                 vector(&positions, index),

@@ -136,6 +136,15 @@ mod tests {
     }
 
     #[test]
+    fn bounds_fit_a_rod_and_leave_out_what_cannot_be_seen() {
+        let frame = captured(
+            "fx.emitter {}:emit(1, { position = vec3(0, -500, 0), alpha = 0 })
+            fx.object { mesh = mesh.octahedron(), scale = vec3(40, 1, 2) }",
+        );
+        assert_eq!(frame.bounds(), Some((vec3(-20.0, -0.5, -1.0), vec3(20.0, 0.5, 1.0))));
+    }
+
+    #[test]
     fn a_sprite_takes_32_bytes_or_48_if_it_turns() {
         let bytes = |script| captured(script).quads.bytes();
         assert_eq!(bytes("fx.emitter {}:emit(100)"), 100 * 32);

@@ -14,7 +14,7 @@ mod trickle;
 
 use std::time::{Duration, Instant};
 
-use kiss3d::egui::{Context, Rect, pos2};
+use kiss3d::egui::{Context, Id, Key, Rect, Ui, pos2};
 
 use crate::viewer::actions::Action;
 use crate::viewer::stage::Stage;
@@ -89,4 +89,14 @@ impl Panels {
             notices::help(context);
         }
     }
+}
+
+/// Whether Escape was pressed in this frame or just before. egui takes up a number field's text a
+/// frame after Escape has left it.
+fn was_escaped(ui: &Ui) -> bool {
+    let (id, frame) = (Id::new("escaped at"), ui.ctx().cumulative_pass_nr());
+    if ui.input(|input| input.key_pressed(Key::Escape)) {
+        ui.data_mut(|data| data.insert_temp(id, frame));
+    }
+    ui.data(|data| data.get_temp::<u64>(id)).is_some_and(|at| frame <= at + 1)
 }

@@ -2,14 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use kiss3d::egui::{Align2, Context, Frame, Rect, RichText, Ui};
+use kiss3d::egui::{Align2, Context, Frame, Id, LayerId, Order, Rect, RichText, Ui};
 
-use super::theme::{self, ACCENT, ERROR, cell, faint};
+use super::theme::{self, ACCENT, ERROR, GAP, cell, faint};
 use crate::error::Fault;
 use crate::live::session::Status;
 use crate::viewer::actions::SHORTCUTS;
 
 const WIDEST_FAULT: f32 = 640.0;
+/// With less room than this between the other cards, a fault is shown on top of them.
+const NARROWEST_FAULT: f32 = 300.0;
 const ANNOUNCEMENT: Duration = Duration::from_secs(3);
 
 /// A script can raise an error of any length.
@@ -32,6 +34,8 @@ pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) 
     let shown = status.load_fault.as_ref().map(|fault| (fault, after_load));
     let shown = shown.or(status.run_fault.as_ref().map(|fault| (fault, "Paused until the next good save.")));
     let Some((fault, consequence)) = shown else { return };
+    let free = if free.width() < NARROWEST_FAULT { context.content_rect().shrink(GAP) } else { free };
+    context.move_to_top(LayerId::new(Order::Middle, Id::new("fault")));
     theme::card(
         context,
         "fault",

@@ -8,6 +8,7 @@ use kiss3d::egui::{ComboBox, DragValue, RichText, Sense, Slider, SliderClamping,
 
 use super::sidebar::{MOST_ROWS, more};
 use super::theme::{ACCENT, ROW, TEXT, cell, faint};
+use super::was_escaped;
 use crate::effect::{Parameter, Value};
 use crate::live::session::Command;
 use crate::math::color::{linear_to_srgb, srgb_to_linear, to_hex};
@@ -105,18 +106,26 @@ fn number_control(ui: &mut Ui, parameter: &Parameter, number: &mut f64) -> bool 
 fn number_field(ui: &mut Ui, width: f32, parameter: &Parameter, number: &mut f64) -> bool {
     let (min, max) = (parameter.min.unwrap_or(f64::MIN), parameter.max.unwrap_or(f64::MAX));
     let step = parameter.step.filter(|step| *step > 0.0);
+    let usual = match parameter.default {
+        Value::Number(default) => default.abs(),
+        Value::Vector(default) => default.abs().max_element().into(),
+        _ => 0.0,
+    };
     // Each point of a drag is a small share of the value, or of the range if that is less.
-    let speed =
-        (number.abs() / 100.0).max(0.01).min((max - min).abs() / 300.0).max(step.unwrap_or(0.0) / 8.0);
+    let scale = number.abs().max(if usual > 0.0 { usual.min(1.0) } else { 1.0 });
+    let speed = (scale / 100.0).min((max - min).abs() / 300.0).max(step.unwrap_or(0.0) / 8.0);
     let mut typed = *number;
     let field = DragValue::new(&mut typed).speed(speed).update_while_editing(false);
     let field = ui.add_sized(vec2(width, ROW), field.custom_formatter(|number, _| short(number)));
-    if field.changed() {
+    // Leaving a field hands back its text, which is rounded, even if nothing was typed.
+    let is_untouched = !field.dragged() && short(*number).parse() == Ok(typed);
+    let is_changed = !was_escaped(ui) && field.changed() && !is_untouched;
+    if is_changed {
         // The range and the step bind a drag, but not a value that is typed.
         let dragged = || snapped(typed, parameter.min.unwrap_or(0.0), step).max(min).min(max);
         *number = if field.dragged() { dragged() } else { typed };
     }
-    field.changed()
+    is_changed
 }
 
 /// The nearest of `origin`, `origin + step` and so on, without the crumbs of binary fractions.

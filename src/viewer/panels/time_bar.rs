@@ -84,7 +84,9 @@ impl TimeBar {
             ui.label(faint("to"));
             ui.add(seconds_field(start, 0.0..=(*end - SHORTEST_LOOP).max(0.0)));
         }
-        if self.range != before {
+        if super::was_escaped(ui) {
+            self.range = before;
+        } else if self.range != before {
             actions.push(Action::Send(Command::Loop(self.range)));
         }
     }
