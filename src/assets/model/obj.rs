@@ -1,5 +1,7 @@
 //! Wavefront OBJ.
 
+use std::str::SplitWhitespace;
+
 use glam::{Affine3A, Vec3};
 
 use super::damaged;
@@ -40,22 +42,38 @@ pub(super) fn read(bytes: &[u8], budget: &Budget) -> Result<Geometry> {
     Ok(geometry)
 }
 
+/// Stands for a line break after a backslash: it is white space, and can still be counted.
+const CONTINUED: &str = "\x0b";
+
 /// Keeps only what gives the shape, so that names, materials, colours and texture coordinates can
-/// neither fail the load nor split vertices. Indices are checked here, since tobj's arithmetic
-/// overflows on wild ones.
+/// neither fail the load nor split vertices. Numbers are checked here, since tobj names no line,
+/// and its arithmetic overflows on wild indices.
 fn shape_statements(text: &str) -> Result<String> {
-    let mut kept = String::new();
-    let (mut vertices, mut normals) = (0, 0);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", CONTINUED);
+    let count = |keyword| text.lines().filter(|line| words(line).next() == Some(keyword)).count() as i64;
+    let (all_vertices, all_normals) = (count("v"), count("vn"));
     // A negative index counts back from the latest; a positive one may still be to come.
-    let is_index =
-        |word: &str, so_far: i64| word.parse::<i32>().is_ok_and(|i| i != 0 && i64::from(i) >= -so_far);
-    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").split(['\n', '\r']) {
-        let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+    let is_index = |word: &str, so_far: i64, in_all: i64| {
+        word.parse::<i32>().is_ok_and(|i| i != 0 && (-so_far..=in_all).contains(&i.into()))
+    };
+    let (mut kept, mut vertices, mut normals, mut next_number) = (String::new(), 0, 0, 1);
+    for line in text.lines() {
+        let number = next_number;
+        next_number += 1 + line.matches(CONTINUED).count();
+        let mut words = words(line);
         match words.next() {
-            Some(keyword @ ("v" | "vn")) => {
-                *(if keyword == "v" { &mut vertices } else { &mut normals }) += 1;
-                kept.push_str(keyword);
-                kept.extend(words.take(3).flat_map(|word| [" ", word]));
+            Some("v") => {
+                vertices += 1;
+                let complaint =
+                    || damaged(format!("line {number}: a vertex needs three numbers, not '{line:.60}'"));
+                let [x, y, z] = three_numbers(words).ok_or_else(complaint)?;
+                kept.extend(["v ", x, " ", y, " ", z]);
+            }
+            Some("vn") => {
+                normals += 1;
+                // Exporters write all manner of things for a normal that they could not work out.
+                let [x, y, z] = three_numbers(words).unwrap_or(["nan"; 3]);
+                kept.extend(["vn ", x, " ", y, " ", z]);
             }
             Some("f") if words.clone().count() >= 3 => {
                 kept.push('f');
@@ -63,9 +81,12 @@ fn shape_statements(text: &str) -> Result<String> {
                     let mut indices = word.split('/');
                     let (vertex, normal) =
                         (indices.next().unwrap_or_default(), indices.nth(1).unwrap_or_default());
-                    if !is_index(vertex, vertices) || !(normal.is_empty() || is_index(normal, normals)) {
+                    // tobj takes no notice of indices of normals in a file that has none.
+                    let has_normal = normal.is_empty()
+                        || is_index(normal, normals, if all_normals == 0 { i64::MAX } else { all_normals });
+                    if !(is_index(vertex, vertices, all_vertices) && has_normal) {
                         return Err(damaged(format!(
-                            "a face has the corner '{word:.40}', which names no vertex or normal"
+                            "line {number}: a face has the corner '{word:.40}', which names no vertex or normal"
                         )));
                     }
                     kept.extend([" ", vertex, "//", normal]);
@@ -77,6 +98,15 @@ fn shape_statements(text: &str) -> Result<String> {
         kept.push('\n');
     }
     Ok(kept)
+}
+
+fn words(line: &str) -> SplitWhitespace<'_> {
+    line.split('#').next().unwrap_or_default().split_whitespace()
+}
+
+fn three_numbers(mut words: SplitWhitespace<'_>) -> Option<[&str; 3]> {
+    let mut number = || words.next().filter(|word| word.parse::<f32>().is_ok());
+    Some([number()?, number()?, number()?])
 }
 
 fn triangulate(face: &[u32], vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) {

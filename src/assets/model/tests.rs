@@ -47,6 +47,21 @@ fn a_concave_face_keeps_its_outline() {
 }
 
 #[test]
+fn a_bad_number_or_corner_is_named_with_its_line() {
+    for (last, cause) in [("v 0,5 0 0", "'v 0,5 0 0'"), ("v 1 0", "'v 1 0'"), ("f 1 2 9", "'9'")] {
+        let fault =
+            load("bad.obj", format!("v 0 0 0\r\nv 1 \\\r\n0 0\r\n\r\nv 0 1 0\r\n{last}")).unwrap_err();
+        assert!(fault.message().contains("line 6") && fault.message().contains(cause), "{fault}");
+    }
+}
+
+#[test]
+fn an_unreadable_normal_is_worked_out_from_the_faces() {
+    let mesh = load("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 -1.#IND00 -1.#IND00\nf 1//1 2//1 3//1");
+    assert_eq!(mesh.unwrap().normals(), [Vec3::Z; 3]);
+}
+
+#[test]
 fn a_bad_obj_is_a_fault_that_names_it() {
     let faces = ["", "f 1 2 4", "f 0 1 2", "f 1 2 x", "f 1//-9 2//1 3//1", "f 1//9223372036854775807 2 3"];
     let texts = faces.map(|face| format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 1\n{face}"));
