@@ -27,7 +27,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (mut status, mut reports, mut written) = (0, Vec::new(), Ok(()));
-    for script in &args.scripts {
+    // `*.lua` takes in the editor's annotations, which are not an effect.
+    let is_annotations =
+        |path: &PathBuf| args.scripts.len() > 1 && path.to_string_lossy().ends_with(".d.lua");
+    for script in args.scripts.iter().filter(|path| !is_annotations(path)) {
         let name = script.display().to_string();
         match check(script, &args) {
             Ok(hooks) if args.json => {

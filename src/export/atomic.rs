@@ -29,6 +29,20 @@ pub(crate) fn exit_discarding_unfinished(status: i32) -> ! {
     std::process::exit(status)
 }
 
+fn discard_unfinished_on_signals() {
+    // SAFETY: ignoring a signal installs no code, and has no other requirement.
+    #[cfg(unix)]
+    let ignore_hangups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    #[cfg(unix)]
+    let is_under_nohup = ignore_hangups() == libc::SIG_IGN;
+    // Without the handler the worst that can happen is a stray hidden file.
+    let _ = ctrlc::set_handler(|| exit_discarding_unfinished(INTERRUPTED));
+    #[cfg(unix)]
+    if is_under_nohup {
+        ignore_hangups();
+    }
+}
+
 /// A file written under a temporary name beside its destination, which it replaces on `commit`.
 /// Dropping it, Ctrl-C and SIGTERM remove it and leave the destination as it was.
 pub(crate) struct AtomicFile {
@@ -49,15 +63,16 @@ impl Drop for Listed {
 impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
         static HANDLER: Once = Once::new();
-        // Without the handler the worst that can happen is a stray hidden file.
-        HANDLER.call_once(|| drop(ctrlc::set_handler(|| exit_discarding_unfinished(INTERRUPTED))));
+        HANDLER.call_once(discard_unfinished_on_signals);
         Self::beside(path).with_context(|| cannot_write(path))
     }
 
     fn beside(path: &Path) -> Result<Self> {
         // Writing to a link replaces what it points to, not the link.
-        let destination =
-            if path.is_symlink() { path.canonicalize().unwrap_or(path.into()) } else { path.into() };
+        let destination = match path.read_link() {
+            Ok(target) => path.canonicalize().unwrap_or_else(|_| path.with_file_name(target)),
+            Err(_) => path.into(),
+        };
         let folder = destination.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
         let existing = destination.metadata().ok();
@@ -98,7 +113,7 @@ impl AtomicFile {
     }
 }
 
-fn cannot_write(path: &Path) -> String {
+pub(super) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 

@@ -138,12 +138,36 @@ fn an_interrupted_export_leaves_only_whole_files() {
     let mut running = Running::start(&mut folder.command(&args));
     let is_writing = || folder.path("s_1.csv").exists() && folder.names()[0].starts_with('.');
     eventually("the second file to begin", || is_writing().then_some(()));
-    let interrupt = format!("kill -INT {}", running.child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    running.signal("INT");
     assert_eq!(running.status(), Some(130));
     for name in folder.names().iter().filter(|name| *name != "main.lua") {
         assert!(name.starts_with("s_") && folder.read(name).lines().count() == 100_001, "{name}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_export_under_nohup_outlives_a_hangup() {
+    use crate::common::running::{Running, eventually};
+
+    let folder = Folder::with_script(STEADY);
+    let mut command = std::process::Command::new("nohup");
+    command.arg(crate::common::binary()).current_dir(folder.root());
+    let mut running = Running::start(
+        command.args("sim main.lua --watch --time 1.5 --every 0.1 --out s_%d.json".split(' ')),
+    );
+    eventually("the first file", || folder.path("s_1.json").exists().then_some(()));
+    running.signal("HUP");
+    assert_eq!((running.status(), folder.path("s_15.json").exists()), (Some(0), true));
+}
+
+#[test]
+#[cfg(unix)]
+fn writing_through_a_link_to_nothing_makes_its_target() {
+    let folder = Folder::with_script(STEADY);
+    std::os::unix::fs::symlink("real.json", folder.path("link.json")).unwrap();
+    export(&folder, "link.json");
+    assert!(folder.path("link.json").is_symlink() && folder.read("real.json").starts_with(r#"{"time":1.0"#));
 }
 
 #[test]

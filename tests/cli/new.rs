@@ -27,6 +27,14 @@ fn a_copy_of_a_built_in_runs_as_the_original_does() {
 }
 
 #[test]
+fn all_that_new_writes_can_be_given_to_check() {
+    let folder = Folder::empty();
+    folder.run(&["new", "main.lua"]).success();
+    let reports = folder.run(&["check", "ennead.d.lua", "main.lua", "--json", "--time", "0.1"]).json();
+    assert_eq!((reports.as_array().unwrap().len(), &reports[0]["script"]), (1, &"main.lua".into()));
+}
+
+#[test]
 fn nothing_is_overwritten() {
     let folder = Folder::with_script("mine");
     folder.write(".luarc.json", "my settings");

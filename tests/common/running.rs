@@ -74,6 +74,11 @@ impl Running {
         first(&self.stderr, text, |line| line.contains(text).then(|| line.to_owned()))
     }
 
+    pub fn signal(&self, name: &str) {
+        let line = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+    }
+
     #[track_caller]
     pub fn status(&mut self) -> Option<i32> {
         eventually("the command to end", || self.child.try_wait().unwrap()).code()

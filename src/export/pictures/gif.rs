@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use color_quant::NeuQuant;
 use image::RgbaImage;
 
-use super::{Sink, cannot_write};
+use super::Sink;
 use crate::export::AtomicFile;
+use crate::export::atomic::cannot_write;
 
 /// The palette's last index stands for "as in the frame before".
 const UNCHANGED: u8 = 255;

@@ -4,7 +4,7 @@ mod gif;
 mod png;
 mod video;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use image::RgbaImage;
@@ -105,10 +105,6 @@ impl PictureExport {
         }
         self.sink.finish()
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 #[cfg(test)]

@@ -9,8 +9,9 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail};
 use image::RgbaImage;
 
-use super::{Sink, cannot_write};
+use super::Sink;
 use crate::export::AtomicFile;
+use crate::export::atomic::cannot_write;
 
 const NO_FFMPEG: &str = "writing .mp4 needs ffmpeg, which is not on the PATH; install it, or write a .gif or numbered PNGs instead";
 
