@@ -9,20 +9,42 @@ use std::time::{Duration, Instant};
 
 use common::running::Running;
 use common::{Folder, number};
+use image::{Rgb, RgbImage};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 const SAVES: u32 = 11;
 
 fn main() {
     println!("{:28} {:>9} {:>9}", "save to new behaviour", "best", "median");
     for name in ennead::builtin_names() {
-        measure(name, name, &[]);
+        measure(name, &copy_of(name), &[]);
     }
-    measure("sphere_flow, count=100000", "sphere_flow", &["--set", "count=100000"]);
+    measure("sphere_flow, count=1000000", &copy_of("sphere_flow"), &["--set", "count=1000000"]);
+    measure("with a large image and model", &with_large_assets(), &[]);
 }
 
-fn measure(label: &str, builtin: &str, flags: &[&str]) {
+fn copy_of(builtin: &str) -> Folder {
     let folder = Folder::empty();
     folder.run(&["new", "main.lua", "--from", builtin]).success();
+    folder
+}
+
+/// A noisy image of 2,048 pixels a side, and a model of 100,000 triangles.
+fn with_large_assets() -> Folder {
+    let folder = Folder::with_script(
+        "fx.emitter { rate = 100, sprite = 'noise.png' } fx.object { mesh = mesh.load('strip.obj') }",
+    );
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    RgbImage::from_fn(2048, 2048, |_, _| Rgb(random.random())).save(folder.path("noise.png")).unwrap();
+    let vertices =
+        (0..100_002).map(|_| random.random()).map(|[x, y, z]: [f32; 3]| format!("v {x} {y} {z}\n"));
+    let faces = (1..=100_000).map(|first| format!("f {first} {} {}\n", first + 1, first + 2));
+    folder.write("strip.obj", vertices.chain(faces).collect::<String>());
+    folder
+}
+
+fn measure(label: &str, folder: &Folder, flags: &[&str]) {
     let script = folder.read("main.lua");
     // The marker is moved by a step of the new script, so it shows only once that has run.
     let save = |version: u32| {

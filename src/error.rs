@@ -52,6 +52,12 @@ impl Fault {
         self
     }
 
+    /// Adds a circumstance to the cause.
+    pub(crate) fn noting(mut self, note: impl fmt::Display) -> Self {
+        self.0.message = format!("{} ({note})", self.0.message);
+        self
+    }
+
     pub(crate) fn with_source_line(mut self, text: Option<String>) -> Self {
         self.0.source_line = text;
         self

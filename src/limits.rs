@@ -1,10 +1,11 @@
 //! What a script may use, and the means of holding it to that.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::error::{Fault, FaultKind, Result};
+use crate::lock::lock;
 
 pub(crate) const MIB: usize = 1 << 20;
 
@@ -102,17 +103,37 @@ impl Cancel {
     }
 }
 
+/// The time awake at the last tick, and when that was.
+static LAST_TICK: LazyLock<Mutex<(Duration, Instant)>> =
+    LazyLock::new(|| Mutex::new((Duration::ZERO, Instant::now())));
+
+fn awake_since((awake, at): (Duration, Instant)) -> Duration {
+    const LONGEST_GAP: Duration = Duration::from_millis(250);
+    awake + at.elapsed().min(LONGEST_GAP)
+}
+
+/// The clock of time limits. It stands still while the process is suspended, as by Ctrl-Z, which it
+/// knows by [`tick`] not being called.
+pub(crate) fn time_awake() -> Duration {
+    awake_since(*lock(&LAST_TICK))
+}
+
+pub(crate) fn tick() {
+    let mut last = lock(&LAST_TICK);
+    *last = (awake_since(*last), Instant::now());
+}
+
 /// The time by which one load, or one step, must end.
 #[derive(Clone, Debug)]
 pub(crate) struct Deadline {
-    end: Option<Instant>,
+    end: Option<Duration>,
     seconds: f64,
     cancel: Cancel,
 }
 
 impl Deadline {
     pub fn new(seconds: f64, cancel: &Cancel) -> Self {
-        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|span| Instant::now().checked_add(span));
+        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|span| time_awake().checked_add(span));
         Self { end, seconds, cancel: cancel.clone() }
     }
 
@@ -120,7 +141,7 @@ impl Deadline {
         if self.cancel.is_set() {
             return Err(Fault::new(FaultKind::Cancelled, "the script was stopped"));
         }
-        if self.end.is_some_and(|end| Instant::now() > end) {
+        if self.end.is_some_and(|end| time_awake() > end) {
             let message = format!(
                 "the script ran past the time limit of {} seconds for one load or step (--max-seconds)",
                 self.seconds

@@ -1,11 +1,13 @@
 //! The files of one load. Each is read once and remembered, so that a seek can load the same
 //! script again whatever has been saved since, and a save that changes nothing can be told apart.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::decoded::{Decoded, Ingredient};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::MIB;
 use crate::lock::lock;
@@ -25,20 +27,33 @@ struct Record {
 /// A main script and the files that it has asked for. Clones share what was read.
 #[derive(Clone)]
 pub(crate) struct Files {
+    /// The working folder by name, which still leads somewhere after a checkout has replaced it.
+    root: PathBuf,
     main: PathBuf,
     /// The folder of the main script or, if that is a link, of what it leads to.
     folder: PathBuf,
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
     records: Arc<Mutex<BTreeMap<PathBuf, Record>>>,
+    /// Shared with earlier and later loads of the script.
+    decoded: Arc<Mutex<Decoded>>,
+    /// While an asset is being decoded, the files that it reads.
+    ingredients: Option<Arc<Mutex<Vec<Ingredient>>>>,
 }
 
 impl Files {
     pub fn on_disk(main: impl Into<PathBuf>) -> Self {
-        let main: PathBuf = main.into();
-        let target = main.is_symlink().then(|| main.canonicalize().ok()).flatten();
-        let folder = target.as_ref().unwrap_or(&main).parent().unwrap_or(Path::new("")).to_owned();
-        Self { main, folder, text: None, records: Arc::default() }
+        let (root, main) = (std::env::current_dir().unwrap_or_default(), main.into());
+        let folder = folder_of(&root, &main);
+        Self {
+            root,
+            main,
+            folder,
+            text: None,
+            records: Arc::default(),
+            decoded: Arc::default(),
+            ingredients: None,
+        }
     }
 
     /// A script held in memory. `name` stands for its path, in errors and for finding other files.
@@ -48,7 +63,8 @@ impl Files {
 
     /// The same main script, with nothing read yet.
     pub fn afresh(&self) -> Self {
-        Self { text: self.text.clone(), ..Self::on_disk(&self.main) }
+        lock(&self.decoded).forget_unused();
+        Self { folder: folder_of(&self.root, &self.main), records: Arc::default(), ..self.clone() }
     }
 
     pub fn main_path(&self) -> &Path {
@@ -71,25 +87,59 @@ impl Files {
                     if self.records().len() == MAX_PATHS {
                         return Err((FaultKind::Limit, format!("too many files: the limit is {MAX_PATHS}")));
                     }
-                    let contents = read_from_disk(path, limit);
+                    let contents = read_from_disk(&self.root, path, limit);
                     let record = Record { limit, contents: contents.clone() };
                     self.records().insert(path.to_owned(), record);
                     contents
                 })
             }
         };
-        contents.map_err(|(kind, message)| Fault::new(kind, message))
+        let bytes = contents.map_err(|(kind, message)| Fault::new(kind, message))?;
+        if let Some(ingredients) = &self.ingredients {
+            lock(ingredients).push(Ingredient {
+                path: path.to_owned(),
+                limit,
+                bytes: Arc::downgrade(&bytes),
+            });
+        }
+        Ok(bytes)
+    }
+
+    /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
+    pub fn decode<T: Any + Send + Sync>(
+        &self,
+        key: &(PathBuf, bool),
+        decode: impl FnOnce(&Files) -> Result<T>,
+    ) -> Result<(Arc<T>, bool)> {
+        let ingredients = Arc::default();
+        let noting = Files { ingredients: Some(Arc::clone(&ingredients)), ..self.clone() };
+        let is_unchanged = |Ingredient { path, limit, bytes }: &Ingredient| {
+            noting.read(path, *limit).is_ok_and(|now| bytes.upgrade() == Some(now))
+        };
+        let earlier = lock(&self.decoded).get(key);
+        let (asset, is_reused) = match earlier {
+            Some((asset, ingredients)) if ingredients.iter().all(is_unchanged) => (asset, true),
+            _ => {
+                lock(&ingredients).clear();
+                (Arc::new(decode(&noting)?), false)
+            }
+        };
+        lock(&self.decoded).insert(key.clone(), &asset, std::mem::take(&mut lock(&ingredients)));
+        Ok((asset, is_reused))
     }
 
     /// Every path asked for so far, missing ones too: creating one may mend the script.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.records().keys().cloned().collect()
+        self.records().keys().map(|path| self.root.join(path)).collect()
     }
 
     /// Whether any file asked for would now read differently.
     pub fn changed_on_disk(&self) -> bool {
         let records = self.records().clone();
-        records.iter().any(|(path, record)| read_from_disk(path, record.limit) != record.contents)
+        folder_of(&self.root, &self.main) != self.folder
+            || records
+                .iter()
+                .any(|(path, record)| read_from_disk(&self.root, path, record.limit) != record.contents)
     }
 
     fn records(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, Record>> {
@@ -97,14 +147,20 @@ impl Files {
     }
 }
 
+fn folder_of(root: &Path, main: &Path) -> PathBuf {
+    let link = Some(root.join(main)).filter(|path| path.is_symlink());
+    let target = link.and_then(|link| link.canonicalize().ok());
+    target.as_deref().unwrap_or(main).parent().unwrap_or(Path::new("")).to_owned()
+}
+
 fn too_large(path: &Path, limit: usize) -> (FaultKind, String) {
     let message = format!("{} is larger than the limit of {} MiB", path.display(), limit / MIB);
     (FaultKind::Limit, message)
 }
 
-fn read_from_disk(path: &Path, limit: usize) -> Contents {
+fn read_from_disk(root: &Path, path: &Path, limit: usize) -> Contents {
     let unreadable = |error: io::Error| (FaultKind::File, format!("cannot read {}: {error}", path.display()));
-    let metadata = std::fs::metadata(path).map_err(unreadable)?;
+    let metadata = std::fs::metadata(root.join(path)).map_err(unreadable)?;
     // Opening a pipe would block, and a device may never end.
     if !metadata.is_file() {
         return Err(unreadable(io::Error::other("it is not a regular file")));
@@ -113,7 +169,36 @@ fn read_from_disk(path: &Path, limit: usize) -> Contents {
         return Err(too_large(path, limit));
     }
     let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let file = std::fs::File::open(root.join(path)).map_err(unreadable)?;
     file.take(limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(Arc::new(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_asset_is_decoded_again_only_if_a_file_that_it_read_has_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let load = |files: &Files| {
+            let part = |files: &Files, name| files.read(&files.resolve(name), 100);
+            let join = |files: &Files| Ok([&part(files, "model")?[..], &part(files, "buffer")?[..]].concat());
+            files.decode(&(files.resolve("model"), false), join).unwrap()
+        };
+        write("model", "a");
+        write("buffer", "b");
+        let mut files = Files::on_disk(folder.path().join("main.lua"));
+        let mut held = load(&files);
+        for (buffer, is_reused) in [("b", true), ("b", true), ("c", false), ("c", true)] {
+            write("buffer", buffer);
+            let next = files.afresh();
+            let loaded = load(&next);
+            assert_eq!((Arc::ptr_eq(&loaded.0, &held.0), loaded.1), (is_reused, is_reused));
+            assert_eq!(*loaded.0, format!("a{buffer}").into_bytes());
+            assert_eq!(next.paths().len(), 2, "both are still watched");
+            (files, held) = (next, loaded);
+        }
+    }
 }

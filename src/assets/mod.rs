@@ -1,6 +1,7 @@
 //! Files, meshes and images, as plain data.
 
 mod cube_sphere;
+mod decoded;
 mod files;
 mod image;
 mod mesh;

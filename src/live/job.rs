@@ -63,7 +63,10 @@ fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result
     let load_for = |mode| {
         let mut recipe = recipe.clone();
         let (recipe, clock) = match mode {
-            ReloadMode::Keep => (recipe.clone(), recipe.clock()),
+            ReloadMode::Keep => {
+                let clock = recipe.clock();
+                (recipe, clock)
+            }
             ReloadMode::Restart => (recipe.restarted(), 0.0),
             ReloadMode::Replay => {
                 recipe.backdate(|name| setting.as_ref().is_some_and(|setting| setting.name == name));

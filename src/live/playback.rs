@@ -1,10 +1,9 @@
 //! The inner workings of an [`Effect`]: beginning a run, recording and replaying changes, and
 //! taking on a finished job.
 
-use std::time::Instant;
-
 use crate::effect::{Parameter, Setting, Value};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::limits::time_awake;
 use crate::live::history::Change;
 use crate::live::job::{Job, Loaded, Swap, load};
 use crate::live::recipe::applicable;
@@ -50,9 +49,11 @@ impl Effect {
     /// The prewarm is part of the load, so all its steps share one time limit.
     fn prewarm(&mut self) -> Result<()> {
         let (seconds, limit) = (self.runtime.scene().prewarm, self.recipe.options.limits.seconds);
-        let (steps, began) = (self.steps_in(seconds), Instant::now());
+        let (steps, began) = (self.steps_in(seconds), time_awake());
         for _ in 0..steps {
-            if steps as f64 > limit * MOST_STEPS_A_SECOND || began.elapsed().as_secs_f64() > limit {
+            if steps as f64 > limit * MOST_STEPS_A_SECOND
+                || time_awake().saturating_sub(began).as_secs_f64() > limit
+            {
                 let message = format!(
                     "a prewarm of {seconds} s takes longer than the time limit of {limit} s (--max-seconds)"
                 );

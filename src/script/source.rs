@@ -128,6 +128,8 @@ fn syntax_fault(name: &str, text: &str, message: &str) -> Fault {
             Some((Ok(line), cause)) => (line, cause),
             _ => (1, message),
         };
+    // What is missing at the end of the file is reported on its last line of code.
+    let line = line.min(text.trim_end().lines().count().max(1) as u32);
     let source_line = line_of(text, line);
     let code = source_line.as_deref().unwrap_or("").split("--").next().unwrap_or("").replace("~=", "");
     let code: String = code.split(['"', '\'']).step_by(2).collect();

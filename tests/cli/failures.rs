@@ -86,6 +86,26 @@ fn a_command_exits_even_where_lua_cannot_be_interrupted() {
 }
 
 #[test]
+#[cfg(unix)]
+fn time_spent_suspended_does_not_count_against_the_limit() {
+    let folder = Folder::with_script("fx.emitter {} fx.on('step', function() for _ = 1, 2e5 do end end)");
+    let args = ["sim", "main.lua", "--time", "1e6", "--every", "1", "--max-seconds", "2"];
+    let running = crate::common::running::Running::start(&mut folder.command(&args));
+    running.state(|_| true);
+    running.signal("STOP");
+    std::thread::sleep(std::time::Duration::from_millis(3200));
+    let printed = 1 + running.stdout.try_iter().count();
+    running.signal("CONT");
+    running.state(|state| state["time"] == printed as f64 + 3.0);
+}
+
+#[test]
+fn a_syntax_error_at_the_end_of_the_file_shows_its_last_line() {
+    let message = Folder::with_script("local a = 1\nfx.emitter {\n\n").run(&["check", "main.lua"]).failure(1);
+    assert!(message.contains("main.lua:2:") && message.contains("fx.emitter {"), "{message}");
+}
+
+#[test]
 fn a_prewarm_is_held_to_the_time_limit() {
     for prewarm in ["1e12", "3e4"] {
         let script = format!("fx.scene {{ prewarm = {prewarm} }} fx.emitter {{ rate = 1e4 }}");

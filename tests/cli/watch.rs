@@ -187,6 +187,40 @@ fn a_link_is_followed_and_may_be_pointed_elsewhere() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_link_pointed_at_the_same_text_elsewhere_takes_the_modules_there() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::empty();
+    for (name, size) in [("a", 1), ("b", 2)] {
+        folder.write(&format!("{name}/size.lua"), format!("return {size}"));
+        symlink(
+            folder.write(&format!("{name}/real.lua"), sized("require 'size'")),
+            folder.path(&format!("{name}.lua")),
+        )
+        .unwrap();
+    }
+    let watched = Watched::start(folder, "a.lua", &[]);
+    watched.sees_size(1.0);
+    fs::rename(watched.folder.path("b.lua"), watched.folder.path("a.lua")).unwrap();
+    watched.sees_size(2.0);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_working_folder_itself_may_be_replaced() {
+    let folder = Folder::empty();
+    folder.write("fx/main.lua", sized(1));
+    let mut command = folder.command(&["sim", "main.lua", "--watch", "--every", "0.05"]);
+    let watched = Watched { running: Running::start(command.current_dir(folder.path("fx"))), folder };
+    watched.sees_size(1.0);
+    fs::remove_dir_all(watched.folder.path("fx")).unwrap();
+    watched.running.message("cannot read main.lua");
+    watched.folder.write("fx/main.lua", sized(2));
+    watched.sees_size(2.0);
+}
+
+#[test]
 fn a_save_repairs_a_script_that_never_loaded() {
     let watched = Watched::start(Folder::with_script("fx.emitter {"), "main.lua", &[]);
     watched.running.message("main.lua:1");

@@ -9,8 +9,9 @@ use crate::live::session::conductor::{Conductor, Event, Slot};
 use crate::live::session::workers::{self, Stepper, surviving_panics};
 use crate::live::{Effect, Job, Monitor, Recipe};
 
-/// A step that has taken this long is cancelled when a good load is waiting.
+/// A step that has taken this long, and this many times the usual, is cancelled when a good load is waiting.
 const STUCK: Duration = Duration::from_millis(500);
+const UNUSUAL: f64 = 3.0;
 /// One that then does not stop within this long is left behind, and its particles with it.
 const BEYOND_HELP: Duration = Duration::from_secs(2);
 /// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
@@ -134,8 +135,7 @@ impl Conductor {
         match result {
             // Part of it may have been read in the middle of the next save, which the watcher will report.
             _ if job.fresh.as_ref().is_some_and(Files::changed_on_disk) => {
-                self.loading.rejected = None;
-                self.watch_files(job.fresh.as_ref());
+                self.watch_files(job.fresh.as_ref())
             }
             Ok(loaded) => {
                 job.done = Some(loaded);
@@ -145,6 +145,10 @@ impl Conductor {
                 // A loop that cannot get back to its start would otherwise try for ever.
                 self.status.paused |= matches!(job.job, Job::Seek(_));
                 self.playing.again_when_ended &= job.fresh.is_some() || !matches!(job.job, Job::Start);
+                let fault = match &job.job {
+                    Job::Set(setting) => fault.noting(format!("with {} = {}", setting.name, setting.value)),
+                    _ => fault,
+                };
                 self.reject(job.fresh, fault);
             }
         }
@@ -175,6 +179,7 @@ impl Conductor {
                 self.adopt();
             }
         }
+        self.resume_after_needless_cancel();
         self.begin_wanted_seek();
         self.apply_settings();
         if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) && self.has_read_something()
@@ -192,7 +197,7 @@ impl Conductor {
         let (Slot::Lent { monitor, recipe, .. }, Some(job)) = (&self.slot, &mut self.loading.current) else {
             return;
         };
-        if monitor.busy_for() < STUCK {
+        if monitor.busy_for() < STUCK.max(Duration::from_secs_f64(UNUSUAL * self.status.step_seconds)) {
             return;
         }
         monitor.cancel.set(true);
@@ -200,6 +205,18 @@ impl Conductor {
             && let Ok(stepper) = Stepper::new(self.observer.clone(), self.events.clone())
         {
             (self.slot, self.stepper) = (Slot::Empty(recipe.clone()), stepper);
+        }
+    }
+
+    /// The save for which a step was cancelled may have been undone, or broken, in the meantime.
+    fn resume_after_needless_cancel(&mut self) {
+        let Slot::Here(effect) = &self.slot else { return };
+        if effect.monitor.cancel.is_set() && !self.loading.is_busy() {
+            effect.monitor.cancel.set(false);
+            // Its timelines may have been stopped half way, so the script is loaded again.
+            if effect.fault().is_some_and(|fault| fault.kind() == FaultKind::Cancelled) {
+                self.begin(Job::Edit(effect.recipe.files.clone()), effect.recipe.clone(), None);
+            }
         }
     }
 
@@ -260,6 +277,8 @@ impl Conductor {
             && let Some((name, value)) = self.waiting_settings.pop_front()
         {
             self.playing.has_news = true;
+            // A value that was refused is old news once another is tried.
+            self.status.load_fault.take_if(|_| self.loading.rejected.is_none());
             match effect.change_parameter(&name, &value) {
                 Ok(Some(job)) => self.begin(job, self.slot.recipe().clone(), None),
                 Ok(None) => {}

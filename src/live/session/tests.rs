@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::live::Source;
+use crate::live::{Monitor, Source};
 use crate::options::Options;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -140,4 +140,36 @@ fn it_pauses_on_the_first_nan() {
     rig.send([Command::PauseOnNan(true), Command::Play(true)]);
     let status = rig.until(|status| status.nan.is_some());
     assert_eq!((status.paused, status.time, status.nan.unwrap().id), (true, 0.3, 3));
+}
+
+#[test]
+fn a_refused_value_is_named_and_forgotten_at_the_next() {
+    let rig = Rig::paused("local params = fx.params { n = 5, other = 1 } assert(params.n < 8) fx.emitter {}");
+    rig.send([Command::Set("n".into(), 10.into())]);
+    let fault = rig.until(|status| status.load_fault.is_some()).load_fault.unwrap();
+    assert!(fault.message().ends_with("(with n = 10)"), "{fault}");
+    rig.send([Command::Set("other".into(), 2.into())]);
+    rig.until(|status| status.load_fault.is_none());
+}
+
+#[test]
+fn a_step_cancelled_for_a_save_that_never_came_is_taken_again() {
+    struct Monitors(Sender<Monitor>, Steps);
+    impl Observer for Monitors {
+        fn stepped(&self, effect: &Effect) -> bool {
+            self.0.send(effect.monitor.clone()).is_ok() && self.1.stepped(effect)
+        }
+    }
+    // Its second step hangs, unless it has been loaded again.
+    let script = "local is_first_load = fx.time == 0 fx.emitter { rate = 60 }
+        fx.on('step', function() while is_first_load and fx.time > 0.02 do end end)";
+    let ((send_monitor, monitors), (send_step, steps)) = (channel(), channel());
+    let recipe = Recipe::new(&Source::text("main.lua", script).0, Options::default(), []);
+    let session = Session::start(recipe, Arc::new(Monitors(send_monitor, Steps(send_step)))).unwrap();
+    let rig = Rig { session, steps };
+    assert_eq!([rig.next_step().1, rig.next_step().1], [0, 1]);
+    let monitor = monitors.recv().unwrap();
+    rig.until(|_| !monitor.busy_for().is_zero());
+    monitor.cancel.set(true);
+    assert_eq!(rig.next_step().1, 2);
 }

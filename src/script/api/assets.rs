@@ -12,7 +12,7 @@ use super::{
 };
 use crate::assets::{Image, Mesh, Primitive};
 use crate::error::{Fault, Result, unknown_name};
-use crate::limits::MIB;
+use crate::limits::{Lease, MIB};
 use crate::script::host::Host;
 use crate::script::raw::with_running;
 
@@ -35,6 +35,8 @@ pub struct Assets {
     primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
     models: FxHashMap<(PathBuf, bool), Arc<Mesh>>,
     images: FxHashMap<PathBuf, Arc<Image>>,
+    /// For what an earlier load decoded, and so counts against that load's budget only.
+    reused: Vec<Lease>,
     uncollected: usize,
 }
 
@@ -72,11 +74,15 @@ pub fn mesh(name: &str, value: &Value) -> Result<Arc<Mesh>> {
 }
 
 pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
-    let (path, images) = (host.files.resolve(path), &mut host.state().assets.images);
-    if !images.contains_key(&path) {
-        images.insert(path.clone(), Arc::new(Image::load(&host.files, &path, &host.budget)?));
+    let (key, assets) = ((host.files.resolve(path), false), &mut host.state().assets);
+    if !assets.images.contains_key(&key.0) {
+        let (image, is_reused) = host.files.decode(&key, |files| Image::load(files, &key.0, &host.budget))?;
+        if is_reused {
+            assets.reused.push(host.budget.lease(image.pixels().len(), path)?);
+        }
+        assets.images.insert(key.0.clone(), image);
     }
-    Ok(images[&path].clone())
+    Ok(assets.images[&key.0].clone())
 }
 
 pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> {
@@ -122,12 +128,17 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshH
             Record::new(host, host.caller(lua), "mesh.load", &options, &["center"])?.get("center", flag)?
         }
     };
-    let key = (host.files.resolve(text("the path", &path)?), center.unwrap_or(false));
-    let models = &mut host.state().assets.models;
-    if !models.contains_key(&key) {
-        models.insert(key.clone(), Arc::new(Mesh::load(&host.files, &key.0, key.1, &host.budget)?));
+    let path = text("the path", &path)?;
+    let (key, assets) = ((host.files.resolve(&path), center.unwrap_or(false)), &mut host.state().assets);
+    if !assets.models.contains_key(&key) {
+        let (mesh, is_reused) =
+            host.files.decode(&key, |files| Mesh::load(files, &key.0, key.1, &host.budget))?;
+        if is_reused {
+            assets.reused.push(host.budget.lease(mesh.bytes(), &path)?);
+        }
+        assets.models.insert(key.clone(), mesh);
     }
-    Ok(MeshHandle(models[&key].clone()))
+    Ok(MeshHandle(assets.models[&key].clone()))
 }
 
 fn new(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {

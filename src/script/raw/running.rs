@@ -123,6 +123,7 @@ impl Interrupter {
         TICKER.call_once(|| {
             let tick = || loop {
                 std::thread::sleep(Duration::from_millis(20));
+                crate::limits::tick();
                 lock(&INTERRUPTS).iter().for_each(|field| field.store(interrupt as *mut (), Relaxed));
             };
             std::thread::Builder::new()

@@ -1,0 +1,37 @@
+//! Models and images that an earlier load has decoded, for the next to use again if their files
+//! are unchanged. Decoding is most of the time that such a script takes to reload.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+/// A file, and a flag that changes how it is decoded.
+pub(super) type Key = (PathBuf, bool);
+
+/// A file that was read, with the limit on its size.
+#[derive(Clone)]
+pub(super) struct Ingredient {
+    pub path: PathBuf,
+    pub limit: usize,
+    pub bytes: Weak<Vec<u8>>,
+}
+
+/// It keeps nothing alive: an entry lasts only while a script holds what it refers to.
+#[derive(Default)]
+pub(super) struct Decoded(BTreeMap<Key, (Weak<dyn Any + Send + Sync>, Vec<Ingredient>)>);
+
+impl Decoded {
+    pub fn get<T: Any + Send + Sync>(&self, key: &Key) -> Option<(Arc<T>, Vec<Ingredient>)> {
+        let (asset, ingredients) = self.0.get(key)?;
+        Some((asset.upgrade()?.downcast().ok()?, ingredients.clone()))
+    }
+
+    pub fn insert<T: Any + Send + Sync>(&mut self, key: Key, asset: &Arc<T>, ingredients: Vec<Ingredient>) {
+        self.0.insert(key, (Arc::<T>::downgrade(asset), ingredients));
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.0.retain(|_, (asset, _)| asset.strong_count() > 0);
+    }
+}
