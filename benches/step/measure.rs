@@ -7,7 +7,7 @@ use std::time::Instant;
 use ennead::{Effect, Options, Source, Value};
 
 pub const DT: f32 = 1.0 / 60.0;
-const TURNS: usize = 12;
+const TURNS: usize = 30;
 const STEPS_IN_A_TURN: usize = 5;
 
 #[derive(Clone, Copy)]
