@@ -11,7 +11,6 @@ use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 
 use super::lanes::{Batch, MAX_BATCH_BLOCKS, NoiseScratch, Operand, run_batch};
-
 use super::tape::Tape;
 use super::uniforms::Uniforms;
 use super::{Inputs, Resource};
@@ -22,8 +21,8 @@ use crate::particles::{Block, LANES, Pool};
 
 /// The rows that a thread takes at a time.
 const TASK: usize = 4096;
-/// Long batches save on starting loops, but short ones hide more of the wait for memory. Columns
-/// of up to this many bytes in all are taken to be in the cache already.
+/// Columns of up to this many bytes in all are taken to be in the cache already. They are not fetched
+/// ahead, and run in longer batches, which save on starting loops.
 const CACHED_BYTES: usize = 6 << 20;
 /// Below this many instructions times rows, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 19;
@@ -240,7 +239,6 @@ fn run_task(
                 table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
             }
             let rows = start..rows.end.min(start + blocks * LANES);
-
             let batch = Batch { rows: rows.clone(), table, upcoming, resources, noise };
             // SAFETY: each register has `blocks` blocks of this thread's own, a wide value two
             // registers in a row. Written columns were made dense, are padded to whole blocks,
