@@ -126,6 +126,8 @@ fn the_mouse_leaves_a_recording_alone_and_a_key_takes_over() {
     rig.send([press("mouse_left", true), press("mouse_left", false), Command::Step, Command::Step]);
     assert_eq!([rig.next_step(), rig.next_step()], [(0.2, 0), (0.3, 1)]);
 
+    // Until the status has caught up, it still shows the last seek as just done.
+    rig.until(|status| status.time == 0.3);
     rig.seek(0.1);
     rig.send([press("b", true), Command::Step, Command::Step]);
     assert_eq!([rig.next_step(), rig.next_step()], [(0.2, 1), (0.3, 1)]);
