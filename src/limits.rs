@@ -1,5 +1,6 @@
 //! What a script may use, and the means of holding it to that.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
@@ -8,6 +9,8 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::lock::lock;
 
 pub(crate) const MIB: usize = 1 << 20;
+/// Steps a second.
+pub(crate) const HZ: RangeInclusive<f64> = 1.0..=10_000.0;
 
 /// Bounds on what a script may use.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 /// A file, and a flag that changes how it is decoded.
-pub(super) type Key = (PathBuf, bool);
+pub(crate) type Key = (PathBuf, bool);
 
 /// A file that was read, with the limit on its size.
 #[derive(Clone)]

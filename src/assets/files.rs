@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::decoded::{Decoded, Ingredient};
+use super::decoded::{Decoded, Ingredient, Key};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::MIB;
 use crate::lock::lock;
@@ -108,7 +108,7 @@ impl Files {
     /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
     pub fn decode<T: Any + Send + Sync>(
         &self,
-        key: &(PathBuf, bool),
+        key: &Key,
         decode: impl FnOnce(&Files) -> Result<T>,
     ) -> Result<(Arc<T>, bool)> {
         let ingredients = Arc::default();

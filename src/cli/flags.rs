@@ -8,7 +8,7 @@ use glam::Vec2;
 use crate::cli::{script, watchdog};
 use crate::effect::Value;
 use crate::error::Result;
-use crate::limits::Limits;
+use crate::limits::{HZ, Limits};
 use crate::live::{Effect, Recipe, Source};
 use crate::options::Options;
 use crate::runtime::Input;
@@ -99,7 +99,7 @@ pub(super) fn positive_seconds(text: &str) -> Result<f64, String> {
 }
 
 fn hz(text: &str) -> Result<f64, String> {
-    number(text, |hz| (1.0..=10_000.0).contains(&hz), "a number from 1 to 10000")
+    number(text, |hz| HZ.contains(&hz), "a number from 1 to 10000")
 }
 
 fn mouse(text: &str) -> Result<Vec2, String> {

@@ -2,6 +2,7 @@
 //! noise, rotations and random draws agree between them in every bit.
 
 use super::Type;
+use super::program::mask;
 use crate::math::color::{self, srgb_to_linear};
 use crate::math::ease::{Ease, Family};
 use crate::math::elementary::mix;
@@ -94,7 +95,7 @@ functions! {
     /// A mask: the leg's time is up, or the position is not finite.
     Due[x, y, z, age, lifetime; slack] -> 1 = {
         let lost = x * 0.0 + y * 0.0 + z * 0.0 != 0.0;
-        [f32::from_bits(if leg::is_over(age, lifetime, slack) | lost { !0 } else { 0 })]
+        [f32::from_bits(mask(leg::is_over(age, lifetime, slack) | lost))]
     };
     /// Moves a point by the part of a push that is level with the sphere, and back onto the sphere.
     /// The push comes as noise, from 0 to 1.

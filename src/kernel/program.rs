@@ -38,6 +38,12 @@ pub(crate) enum Type {
     Mask,
 }
 
+/// One lane of a `Type::Mask`.
+#[inline(always)]
+pub(super) fn mask(holds: bool) -> u32 {
+    0u32.wrapping_sub(holds.into())
+}
+
 impl Type {
     /// A uniform's value as a word of this type. Masks are 0 or 1 while uniform.
     #[inline]
@@ -45,7 +51,7 @@ impl Type {
         match self {
             Type::Real | Type::Wide => (value as f32).to_bits(),
             Type::Bits => value as u32,
-            Type::Mask => 0u32.wrapping_sub(u32::from(value != 0.0)),
+            Type::Mask => mask(value != 0.0),
         }
     }
 

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::effect::{Pose, Value};
 use crate::error::{Fault, FaultKind, Result};
+use crate::limits::HZ;
 use crate::live::saves::Saves;
 use crate::live::{Job, Monitor, Recipe, Source};
 use crate::options::Options;
@@ -175,7 +176,7 @@ impl Effect {
 
 fn check_options(options: &Options) -> Result<()> {
     let complaint = match options {
-        Options { hz: Some(hz), .. } if !(1.0..=10_000.0).contains(hz) => "`hz` must be from 1 to 10000",
+        Options { hz: Some(hz), .. } if !HZ.contains(hz) => "`hz` must be from 1 to 10000",
         Options { threads: Some(0), .. } => "`threads` must be at least 1",
         Options { limits, .. } if limits.seconds.is_nan() || limits.seconds <= 0.0 => {
             "`limits.seconds` must be above 0"

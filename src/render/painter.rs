@@ -12,7 +12,7 @@ use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, Color, CommandEncoder};
 
 use super::film::Film;
-use super::frame::{Frame, GpuStyle};
+use super::frame::{Frame, GpuStyle, LARGEST_HALF};
 use super::gpu::{Gpu, attachment, begin_pass, fill};
 use super::meshes::Meshes;
 use super::pipelines::{Obstacles, Output, Pipelines, Program};
@@ -21,7 +21,6 @@ use super::view::View;
 
 /// Toward the main light, in the world: above the default camera's left shoulder.
 const KEY_LIGHT: Vec3 = Vec3::new(-0.42, 0.72, 0.55);
-const LARGEST_HALF: f64 = 65504.0;
 
 /// `Scene` in `scene.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -85,7 +84,8 @@ impl Painter {
         self.upload(frame, view);
         let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
         let scene = self.bind_scene(frame, view, fraction, [0.0; 2]);
-        let [r, g, b] = frame.scene.background.to_array().map(|c| f64::from(c.max(0.0)).min(LARGEST_HALF));
+        let [r, g, b] =
+            frame.scene.background.to_array().map(|c| f64::from(c.max(0.0)).min(LARGEST_HALF.into()));
         let background =
             if output == Output::Transparent { Color::TRANSPARENT } else { Color { r, g, b, a: 1.0 } };
         let obstacles =
@@ -173,7 +173,7 @@ impl Painter {
     fn draw_veil(&mut self, encoder: &mut CommandEncoder, scene: &wgpu::BindGroup) {
         let (gpu, film) = (&self.gpu, &self.film);
         let (samples, veil) = (film.samples(gpu), film.veil(gpu));
-        let nothing_passed = Color { r: 0.0, g: -LARGEST_HALF, b: 0.0, a: 0.0 };
+        let nothing_passed = Color { r: 0.0, g: -f64::from(LARGEST_HALF), b: 0.0, a: 0.0 };
         let targets = [
             attachment(&samples.light, Some(Color::BLACK)),
             attachment(&veil.range_samples, Some(nothing_passed)),

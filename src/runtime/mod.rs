@@ -12,6 +12,7 @@ use glam::{Vec2, Vec3};
 
 pub(crate) use self::input::Input;
 pub(crate) use self::report::{HookReport, Mode};
+pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
 use crate::effect::{Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};

@@ -1,5 +1,7 @@
 //! Read-only views of live particles.
 
+use glam::Vec3;
+
 use super::Runtime;
 use crate::effect::{Look, Pose};
 use crate::lock::lock;
@@ -24,6 +26,12 @@ impl Values<'_> {
             Values::Each(values) => values[index],
         }
     }
+}
+
+/// The vector of the particle at `index`.
+#[inline]
+pub(crate) fn vector_at([x, y, z]: &[Values; 3], index: usize) -> Vec3 {
+    Vec3::new(x.get(index), y.get(index), z.get(index))
 }
 
 /// A running emitter.

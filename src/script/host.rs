@@ -190,7 +190,7 @@ impl Host {
         let hint = (self.prelude.get())
             .and_then(|prelude| hints::missing_name(&source, &prelude.globals, line, fault.message()));
         let fault = match hint {
-            Some(hint) => Fault::script(format!("{} ({hint})", fault.message())).at(&source.name, Some(line)),
+            Some(hint) => fault.noting(hint),
             None => fault,
         };
         fault.with_source_line(source.line(line))

@@ -29,7 +29,7 @@ use self::raw::{Interrupter, Phase};
 use crate::assets::Files;
 use crate::effect::{Object, Parameter, Scene, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
-use crate::limits::Cancel;
+use crate::limits::{Cancel, HZ};
 use crate::lock::lock;
 use crate::options::Options;
 use crate::sim::{Clock, Controls, Now, World};
@@ -59,7 +59,7 @@ impl Script {
         time: f64,
         cancel: &Cancel,
     ) -> Result<Script> {
-        if options.hz.is_some_and(|hz| !(1.0..=10_000.0).contains(&hz)) {
+        if options.hz.is_some_and(|hz| !HZ.contains(&hz)) {
             return Err(Fault::new(FaultKind::Argument, "hz must be from 1 to 10,000"));
         }
         let host = Arc::new(Host::new(files, options, time, cancel));

@@ -22,7 +22,6 @@ impl World {
     /// Takes over the clock, the particles and the waiting births of the world that it replaces.
     pub fn inherit(&mut self, mut old: World) {
         let hz = std::mem::replace(&mut self.clock, old.clock).hz;
-
         if hz != old.clock.hz {
             // This only fails for want of memory, and then ages stretch rather than particles going.
             let _ = old.recount_legs();
@@ -34,7 +33,6 @@ impl World {
         let heirs: Vec<Option<usize>> =
             old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
         let mut controls = lock(&self.machine.controls);
-
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
             if let Some(heir) = *heir {
                 self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.machine.budget);

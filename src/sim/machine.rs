@@ -163,7 +163,6 @@ impl Machine {
                 return Ok(taken);
             }
             let start = (inputs.numbers.len(), inputs.resources.len());
-
             // Each word's low three bits say what it is, so that no two tapes sign alike.
             match stage {
                 Stage::Advance => signature.push(Motion::of(pool).bits() << 3),

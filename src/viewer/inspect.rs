@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::live::Effect;
 use crate::particles::{AttributeId, AttributeType};
-use crate::runtime::{Emitter, NanReport, Particles, Values};
+use crate::runtime::{Emitter, NanReport, Particles, vector_at};
 use crate::viewer::camera::Lens;
 
 /// How near, in points, a click must be to a particle too small to aim at.
@@ -64,10 +64,6 @@ impl Inspected {
     }
 }
 
-fn vector_at(components: &[Values; 3], index: usize) -> Vec3 {
-    components.map(|values| values.get(index)).into()
-}
-
 impl Selection {
     /// Turns a click into the particle under it.
     pub fn resolve(&self, effect: &Effect) -> Selection {
@@ -97,7 +93,7 @@ impl Selection {
                 }
             }
         }
-        let seen = hits.into_iter().filter(|hit| hit.1 >= nearest_solid);
+        let seen = hits.into_iter().filter(|&(_, nearness, ..)| nearness >= nearest_solid);
         let best = seen.min_by(|a, b| a.0.total_cmp(&b.0));
         best.map_or(Selection::Nothing, |(_, _, emitter, id)| Selection::Particle(emitter.into(), id))
     }

@@ -9,6 +9,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use fearless_simd::Simd;
 
 use crate::kernel::function::Apply;
+use crate::kernel::program::mask;
 use crate::particles::{Block, LANES};
 
 /// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.
@@ -216,11 +217,6 @@ impl<S: Simd> Apply for Lanes<'_, S> {
             |inputs| (function(inputs), true),
         );
     }
-}
-
-#[inline(always)]
-pub(super) fn mask(holds: bool) -> u32 {
-    0u32.wrapping_sub(holds.into())
 }
 
 #[inline(always)]

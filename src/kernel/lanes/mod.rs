@@ -8,10 +8,11 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 pub(super) use self::loops::Operand;
-use self::loops::{Lanes, map, mask};
+use self::loops::{Lanes, map};
 pub(super) use self::noise::NoiseScratch;
 use super::function::Apply;
 use super::ops::{each_binary, each_unary};
+use super::program::mask;
 use super::runner::Events;
 use super::tape::{Action, Tape};
 use super::{Binary, Compare, Function, Op, Resource, Type, Unary};

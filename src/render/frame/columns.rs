@@ -33,11 +33,6 @@ impl<'a> Blocks<'a> {
     }
 }
 
-#[inline]
-pub(super) fn vector([x, y, z]: &[Values; 3], index: usize) -> Vec3 {
-    Vec3::new(x.get(index), y.get(index), z.get(index))
-}
-
 /// A unit quaternion, whatever a script has stored.
 #[inline]
 pub(super) fn rotation([x, y, z, w]: &[Values; 4], index: usize) -> Quat {
@@ -51,7 +46,7 @@ pub(super) fn unit(rotation: Quat) -> Quat {
 
 /// The difference between the exponent biases of f32 and f16, in f32's bits.
 const REBIAS: u32 = (127 - 15) << 23;
-const LARGEST_HALF: f32 = 65504.0;
+pub(in crate::render) const LARGEST_HALF: f32 = 65504.0;
 
 /// An f16's bits. NaN and what is too small become 0, and what is too large the largest finite
 /// value, so that one bad attribute cannot spoil the picture. Without branches, it vectorises.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::Ranks;
-use super::columns::{halves, rotation, vector};
+use super::columns::{halves, rotation};
 use crate::assets::Mesh;
 use crate::effect::{Blend, Object};
 use crate::particles::AttributeId as Id;
-use crate::runtime::Particles;
+use crate::runtime::{Particles, vector_at};
 
 /// `Instance` in `mesh.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -118,15 +118,15 @@ impl Meshes {
         let [[sizes], [alphas], [angles], [rolls]] =
             [Id::SIZE, Id::ALPHA, Id::ANGLE, Id::ROLL].map(|id| pool.components(id));
         for index in 0..pool.len() {
-            let (position, angle) = (vector(&positions, index), angles.get(index));
+            let (position, angle) = (vector_at(&positions, index), angles.get(index));
             let mut state = State {
                 position,
                 rotation: rotation(&rotations, index),
-                scale: vector(&scales, index) * sizes.get(index),
-                color: vector(&colors, index),
+                scale: vector_at(&scales, index) * sizes.get(index),
+                color: vector_at(&colors, index),
                 alpha: alphas.get(index),
-                back: vector(&previous, index) - position,
-                turn: vector(&spins, index) * dt,
+                back: vector_at(&previous, index) - position,
+                turn: vector_at(&spins, index) * dt,
             };
             if angle != 0.0 && angle.is_finite() {
                 let about_z = Quat::from_rotation_z(angle);

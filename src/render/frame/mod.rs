@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::Vec3;
 
+pub(super) use columns::LARGEST_HALF;
 pub(super) use meshes::{Instance, MeshBatch, Surface};
 pub(super) use quads::{Features, Quads, Texture};
 pub(super) use style::{GpuStyle, Style};

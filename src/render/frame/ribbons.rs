@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::Ranks;
-use super::columns::{half_and_index, halves, rounded_to_halves, vector};
+use super::columns::{half_and_index, halves, rounded_to_halves};
 use super::quads::{Features, LONG, QuadWriter, SEGMENT_MARK};
 use crate::particles::AttributeId as Id;
-use crate::runtime::{Particles, Values};
+use crate::runtime::{Particles, Values, vector_at};
 
 /// Past about this many segments in a frame, trails use fewer of their samples.
 const MAX_SEGMENTS: usize = 2_000_000;
@@ -48,12 +48,12 @@ pub(super) fn add_pool(
     for index in 0..pool.len() {
         // A young trail tapers over the little length that it has.
         let seconds = if pool.leg(index) == 1 { pool.age(index).min(trail.seconds) } else { trail.seconds };
-        let (color, alpha) = (vector(&colors, index), alphas.get(index));
+        let (color, alpha) = (vector_at(&colors, index), alphas.get(index));
         if !(seconds > 0.0 && alpha > 0.0) {
             continue;
         }
         let path = Path { samples: &samples, index, seconds, is_whole_life: seconds < trail.seconds };
-        path.trace(vector(&positions, index), SHORTEST * trail.width, &mut points);
+        path.trace(vector_at(&positions, index), SHORTEST * trail.width, &mut points);
         let records = quads.grow(points.len() - 1).as_chunks_mut::<LONG>().0;
         for (at, record) in records.iter_mut().enumerate() {
             let (newer, older) = (points[at], points[at + 1]);
@@ -95,7 +95,7 @@ impl Path<'_> {
         points.push(last);
         let (mut newer_ago, mut newer) = (0.0, head);
         for (at, (ago, positions)) in self.samples.iter().enumerate() {
-            let mut position = vector(positions, self.index);
+            let mut position = vector_at(positions, self.index);
             let is_past_end = *ago >= self.seconds;
             // A sample from before the birth is the birthplace, and needs no cutting short.
             if is_past_end && !self.is_whole_life {

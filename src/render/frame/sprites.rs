@@ -4,12 +4,12 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::columns::{BLOCK, Blocks, half_and_index, halves, rotation, vector};
+use super::columns::{BLOCK, Blocks, half_and_index, halves, rotation};
 use super::quads::{Features, LONG, QuadWriter, SEGMENT_MARK, SHORT, Texture};
 use super::{Ranks, style};
 use crate::effect::{Align, Sprite, SpriteSource};
 use crate::particles::AttributeId as Id;
-use crate::runtime::{Particles, Values};
+use crate::runtime::{Particles, Values, vector_at};
 
 /// Sprites packed by one thread at a time.
 const TASK: usize = 512 * BLOCK;
@@ -141,8 +141,10 @@ impl<'a> Turns<'a> {
             Align::Camera => Vec4::ZERO,
             Align::Rotation => rotation(&self.rotations, index).into(),
             // A particle moved by a target or a hook has a path but no velocity.
-            Align::Velocity => (vector(velocities, index).try_normalize())
-                .unwrap_or_else(|| (vector(positions, index) - vector(previous, index)).normalize_or_zero())
+            Align::Velocity => (vector_at(velocities, index).try_normalize())
+                .unwrap_or_else(|| {
+                    (vector_at(positions, index) - vector_at(previous, index)).normalize_or_zero()
+                })
                 .extend(0.0),
         };
         let cell = match &self.puffs {

@@ -7,6 +7,7 @@ use mlua::{Lua, Value};
 use super::{Record, amount, color, number_where, one_of, require_loading, vector};
 use crate::effect::ReloadMode;
 use crate::error::{Fault, Result};
+use crate::limits::HZ;
 use crate::script::host::Host;
 
 pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<()> {
@@ -19,9 +20,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<()> {
         value.as_boolean().map_or_else(|| amount(name, value), |on| Ok(u8::from(on).into()))
     };
     scene.bloom = record.get("bloom", strength)?.map_or(scene.bloom, |bloom| bloom as f32);
-    let hz = |name: &str, value: &Value| {
-        number_where(name, value, "from 1 to 10,000", |hz| (1.0..=10_000.0).contains(&hz))
-    };
+    let hz = |name: &str, value: &Value| number_where(name, value, "from 1 to 10,000", |hz| HZ.contains(&hz));
     scene.hz = record.get("hz", hz)?.unwrap_or(scene.hz);
     let prewarm = |name: &str, value: &Value| {
         number_where(name, value, "from 0 to 3,600 seconds", |time| (0.0..=3600.0).contains(&time))

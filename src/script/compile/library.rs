@@ -60,9 +60,9 @@ impl Tracer<'_> {
                     Ok(Value::plain(AttributeType::Vector, &this.b.call(Function::Rgb, &parts)))
                 }
             })?),
-            "random.between" => one(self.case(arg(0), &mut |this, low| {
-                this.case(arg(1), &mut |this, high| this.between(&low, &high))
-            })?),
+            "random.between" => {
+                one(self.both(arg(0), arg(1), &mut |this, low, high| this.between(&low, &high))?)
+            }
             "os.clock" | "os.time" => one(Value::Number(self.b.input(formulas::TIME, Type::Real))),
             "host.index_fx" if matches!(arg(1), Value::Text(field) if &*field == "time") => {
                 self.call_builtin("os.clock", &[])

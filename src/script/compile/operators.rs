@@ -8,7 +8,8 @@ use crate::particles::AttributeType;
 use crate::script::syntax::Operator;
 
 impl Tracer<'_> {
-    fn both(
+    /// `case`, for each pairing of two values.
+    pub fn both(
         &mut self,
         left: Value,
         right: Value,

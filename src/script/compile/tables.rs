@@ -101,9 +101,7 @@ impl Tracer<'_> {
     }
 
     pub fn index(&mut self, table: Value, key: Value) -> Traced<Value> {
-        self.case(table, &mut |this, table| {
-            this.case(key.clone(), &mut |this, key| this.index_one(table.clone(), key))
-        })
+        self.both(table, key, &mut Self::index_one)
     }
 
     fn index_one(&mut self, table: Value, key: Value) -> Traced<Value> {
