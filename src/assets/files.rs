@@ -128,9 +128,11 @@ impl Files {
         Ok((asset, is_reused))
     }
 
-    /// Every path asked for so far, missing ones too: creating one may mend the script.
+    /// The main script and every path asked for so far, missing ones too: creating one may mend it.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.records().keys().map(|path| self.root.join(path)).collect()
+        let (main, records) = (self.text.is_none().then_some(&self.main), self.records());
+        let others = records.keys().filter(|path| Some(*path) != main);
+        main.into_iter().chain(others).map(|path| self.root.join(path)).collect()
     }
 
     /// Whether any file asked for would now read differently.
@@ -197,7 +199,7 @@ mod tests {
             let loaded = load(&next);
             assert_eq!((Arc::ptr_eq(&loaded.0, &held.0), loaded.1), (is_reused, is_reused));
             assert_eq!(*loaded.0, format!("a{buffer}").into_bytes());
-            assert_eq!(next.paths().len(), 2, "both are still watched");
+            assert_eq!(next.paths().len(), 3, "both are still watched, with the script");
             (files, held) = (next, loaded);
         }
     }

@@ -19,15 +19,28 @@ impl Effect {
     /// Reads the script, its modules and its assets again, and reloads if any has changed since
     /// the last attempt. Returns whether it reloaded. After an error the old script runs on.
     pub fn reload(&mut self) -> Result<bool> {
+        self.reload_if_changed(|_| true)
+    }
+
+    /// `is_whole` tells whether what has been read so far can be trusted.
+    fn reload_if_changed(&mut self, is_whole: impl Fn(&Saves) -> bool) -> Result<bool> {
         if self.saves.rejected.as_ref().is_some_and(|files| !files.changed_on_disk()) {
             return Ok(false);
         }
+        let is_edited = self.recipe.files.changed_on_disk();
+        if !is_whole(&self.saves) {
+            return Ok(false);
+        }
         self.saves.rejected = None;
-        if !self.recipe.files.changed_on_disk() {
+        if !is_edited {
             return Ok(false);
         }
         let files = self.recipe.files.afresh();
-        self.work(Job::Edit(files.clone())).inspect_err(|_| self.saves.rejected = Some(files))?;
+        let loaded = Job::Edit(files.clone()).run(self.recipe.clone(), &self.monitor);
+        if !is_whole(&self.saves) {
+            return Ok(false);
+        }
+        loaded.and_then(|loaded| self.adopt(loaded)).inspect_err(|_| self.saves.rejected = Some(files))?;
         Ok(true)
     }
 
@@ -43,7 +56,10 @@ impl Effect {
             }
         };
         watcher.watch(rejected.iter().chain([&self.recipe.files]).flat_map(Files::paths).collect());
-        if noticed.swap(false, Relaxed) { self.reload() } else { Ok(false) }
+        if !noticed.swap(false, Relaxed) {
+            return Ok(false);
+        }
+        self.reload_if_changed(|saves| saves.watcher.as_ref().is_some_and(Watcher::is_settled))
     }
 
     /// Reloads from another source, as if it had been saved over the script.

@@ -268,6 +268,24 @@ fn reload_tells_whether_the_files_changed() {
 }
 
 #[test]
+fn a_save_that_was_noticed_is_not_read_in_the_middle_of_the_next() {
+    let sized = |size| steady(&format!("process = function(p) p.size = {size} end"));
+    let folder = Folder::with_script(&sized(1));
+    let mut effect = Effect::open(folder.path("main.lua")).unwrap();
+    assert_eq!(effect.reload_if_saved(), Ok(false));
+    folder.write("main.lua", sized(2));
+    // A slow frame, in which that save ends and another begins.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    let mut file = std::fs::File::create(folder.path("main.lua")).unwrap();
+    assert_eq!(effect.reload_if_saved(), Ok(false));
+    std::io::Write::write_all(&mut file, sized(3).as_bytes()).unwrap();
+    drop(file);
+    eventually("the save", || effect.reload_if_saved().unwrap().then_some(()));
+    effect.advance(0.1).unwrap();
+    assert_eq!(numbers(&effect, "size"), [3.0]);
+}
+
+#[test]
 fn a_seek_runs_the_script_that_is_loaded_whatever_is_on_disk() {
     let folder = Folder::with_script(&born_with_size("keep", 1));
     let mut effect = Effect::open(folder.path("main.lua")).unwrap();

@@ -97,7 +97,9 @@ impl Conductor {
     }
 
     pub fn run(mut self, inbox: &Receiver<Event>) {
-        self.saved();
+        // The watcher's first report begins the first load, so that a save during it is seen as one.
+        self.watch_files();
+        self.watcher.report_again();
         loop {
             self.tend_loading();
             self.deliver_inputs();

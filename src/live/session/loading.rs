@@ -37,6 +37,8 @@ struct Underway {
     goal: f64,
     monitor: Monitor,
     began: Instant,
+    /// What came of it, until it is certain that its files were not read in the middle of a save.
+    unconfirmed: Option<Result<Loaded>>,
     done: Option<Loaded>,
     step_cancelled_at: Option<Instant>,
 }
@@ -78,6 +80,7 @@ impl Conductor {
             goal: if let Job::Seek(time) = job { time } else { recipe.time },
             monitor: monitor.clone(),
             began: Instant::now(),
+            unconfirmed: None,
             done: None,
             step_cancelled_at: None,
         });
@@ -90,17 +93,23 @@ impl Conductor {
 
     pub fn saved(&mut self) {
         let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
-        if underway.or(self.loading.rejected.as_ref()).is_some_and(|files| !files.changed_on_disk()) {
+        let is_tried =
+            underway.or(self.loading.rejected.as_ref()).is_some_and(|files| !files.changed_on_disk());
+        if is_tried {
+            return self.conclude();
+        }
+        let recipe = self.slot.recipe().clone();
+        let is_edited = recipe.files.changed_on_disk();
+        if !self.watcher.is_settled() {
             return;
         }
         if underway.is_some() {
             self.loading.cancel();
         }
-        let recipe = self.slot.recipe().clone();
         let files = recipe.files.afresh();
         if matches!(self.slot, Slot::Empty(_)) {
             self.begin(Job::Start, Recipe { files: files.clone(), ..recipe }, Some(files));
-        } else if recipe.files.changed_on_disk() {
+        } else if is_edited {
             self.begin(Job::Edit(files.clone()), recipe, Some(files));
         } else if self.loading.rejected.take().is_some() {
             // The broken edit was undone, and what runs is what is on disk.
@@ -131,12 +140,23 @@ impl Conductor {
     }
 
     pub fn loaded(&mut self, ticket: u64, result: Result<Loaded>) {
-        let Some(mut job) = self.loading.current.take_if(|job| job.ticket == ticket) else { return };
+        if let Some(job) = self.loading.current.as_mut().filter(|job| job.ticket == ticket) {
+            job.unconfirmed.get_or_insert(result);
+            self.conclude();
+        }
+    }
+
+    /// Takes what came of a job, unless a save has overtaken it. It then waits for the end of that
+    /// save, which may leave the files as they were.
+    fn conclude(&mut self) {
+        let Some(mut job) = self.loading.current.take_if(|job| job.unconfirmed.is_some()) else { return };
+        if job.fresh.as_ref().is_some_and(|files| files.changed_on_disk() || !self.watcher.is_settled()) {
+            self.loading.current = Some(job);
+            self.watch_files();
+            return self.watcher.report_again();
+        }
+        let Some(result) = job.unconfirmed.take() else { return };
         match result {
-            // Part of it may have been read in the middle of the next save, which the watcher will report.
-            _ if job.fresh.as_ref().is_some_and(Files::changed_on_disk) => {
-                self.watch_files(job.fresh.as_ref())
-            }
             Ok(loaded) => {
                 job.done = Some(loaded);
                 self.loading.current = Some(job);
@@ -156,14 +176,14 @@ impl Conductor {
 
     fn reject(&mut self, files: Option<Files>, fault: Fault) {
         self.loading.rejected = files.or(self.loading.rejected.take());
-        self.watch_files(None);
+        self.watch_files();
         self.observer.failed(&fault);
         self.status.load_fault = Some(fault);
     }
 
-    fn watch_files(&mut self, extra: Option<&Files>) {
+    pub fn watch_files(&mut self) {
         let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
-        let all = [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), underway, extra];
+        let all = [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), underway];
         self.watcher.watch(all.into_iter().flatten().flat_map(Files::paths).collect());
         self.loading.watched_at = Some(Instant::now());
     }
@@ -182,15 +202,9 @@ impl Conductor {
         self.resume_after_needless_cancel();
         self.begin_wanted_seek();
         self.apply_settings();
-        if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) && self.has_read_something()
-        {
-            self.watch_files(None);
+        if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) {
+            self.watch_files();
         }
-    }
-
-    /// With nothing read there is nothing to watch, and the last list is better than an empty one.
-    fn has_read_something(&self) -> bool {
-        !matches!(self.slot, Slot::Empty(_)) || self.loading.rejected.is_some() || self.loading.is_busy()
     }
 
     fn hurry_the_stepper(&mut self) {
@@ -252,7 +266,7 @@ impl Conductor {
             self.playing.seek = Some((self.slot.recipe().time, time));
         }
         self.playing.changed(is_new_run);
-        self.watch_files(None);
+        self.watch_files();
         if is_save {
             self.observer.reloaded();
         }

@@ -8,6 +8,8 @@ mod conductor;
 mod loading;
 mod playing;
 #[cfg(test)]
+mod saving_tests;
+#[cfg(test)]
 mod tests;
 mod workers;
 

@@ -3,20 +3,23 @@
 //! Editors replace files as often as they rewrite them, so it is folders that are watched. A save
 //! is reported once its events have stopped and the file looks whole. File times are also polled,
 //! for events that were dropped and file systems that send none. A report means only that it is
-//! worth comparing contents.
+//! worth comparing contents. The next save may begin at any moment, so whatever is read after a
+//! report counts only if the watcher is still settled afterwards.
 
 mod targets;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::error::{Fault, FaultKind, Result};
-use targets::Targets;
+use crate::lock::lock;
+use targets::{Stamps, Targets};
 
 /// The lull that ends a save. It joins the steps of one save, and the files of a "save all".
 const QUIET: Duration = Duration::from_millis(12);
@@ -27,6 +30,7 @@ const POLL: Duration = Duration::from_millis(400);
 enum Notice {
     Paths(Vec<PathBuf>),
     Event(notify::Event),
+    ReportAgain,
     Stop,
 }
 
@@ -34,7 +38,11 @@ enum Notice {
 pub(crate) struct Watcher {
     notices: Sender<Notice>,
     paths: Vec<PathBuf>,
+    reported: Reported,
 }
+
+/// The files as they were at the last report, unless a save has begun since.
+type Reported = Arc<Mutex<Option<Stamps>>>;
 
 impl Watcher {
     pub fn new(on_save: impl Fn() + Send + 'static) -> Result<Self> {
@@ -57,10 +65,12 @@ impl Watcher {
         system: Option<RecommendedWatcher>,
         on_save: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let lookout = Lookout { system, targets: Targets::default(), saving: None };
+        let reported = Reported::default();
+        let lookout =
+            Lookout { system, targets: Targets::default(), saving: None, reported: reported.clone() };
         let thread = std::thread::Builder::new().name("watcher".into());
         match thread.spawn(move || lookout.run(&inbox, on_save)) {
-            Ok(_) => Ok(Self { notices, paths: Vec::new() }),
+            Ok(_) => Ok(Self { notices, paths: Vec::new(), reported }),
             Err(error) => Err(Fault::new(FaultKind::File, format!("cannot watch for saves: {error}"))),
         }
     }
@@ -75,6 +85,21 @@ impl Watcher {
             let _ = self.notices.send(Notice::Paths(paths));
         }
     }
+
+    /// Whether no save has begun since the last report. If one has, another report will follow.
+    pub fn is_settled(&self) -> bool {
+        // Events come late, so the files themselves are looked at too.
+        let is_settled = lock(&self.reported).as_ref().is_some_and(|stamps| !stamps.are_out_of_date());
+        if !is_settled {
+            self.report_again();
+        }
+        is_settled
+    }
+
+    /// Asks for a report as soon as no save is under way.
+    pub fn report_again(&self) {
+        let _ = self.notices.send(Notice::ReportAgain);
+    }
 }
 
 impl Drop for Watcher {
@@ -87,6 +112,7 @@ struct Lookout {
     system: Option<RecommendedWatcher>,
     targets: Targets,
     saving: Option<Saving>,
+    reported: Reported,
 }
 
 struct Saving {
@@ -112,24 +138,30 @@ impl Lookout {
                     self.stir();
                     continue;
                 }
+                Ok(Notice::ReportAgain) if self.saving.is_none() => {
+                    self.stir();
+                    continue;
+                }
                 Ok(Notice::Event(event)) if self.note(&event) => continue,
                 // A busy neighbour in the same folder must not put off what is due.
                 _ if Instant::now() < wake => continue,
                 _ => {}
             }
             match &mut self.saving {
-                None if self.targets.have_changed() => _ = self.stir(),
+                None if self.targets.stamps.are_out_of_date() => _ = self.stir(),
                 None => {}
-                Some(saving)
-                    if saving.began.elapsed() < PATIENCE
-                        && (!saving.open.is_empty() || self.targets.look_cut_short()) =>
-                {
-                    saving.latest = Instant::now();
-                }
-                Some(_) => {
-                    self.saving = None;
-                    self.aim(self.targets.renewed());
-                    on_save();
+                Some(saving) => {
+                    let targets = self.targets.renewed();
+                    let is_unfinished =
+                        !saving.open.is_empty() || targets.stamps.look_cut_short_since(&self.targets.stamps);
+                    if is_unfinished && saving.began.elapsed() < PATIENCE {
+                        saving.latest = Instant::now();
+                    } else {
+                        self.saving = None;
+                        *lock(&self.reported) = Some(targets.stamps.clone());
+                        self.aim(targets);
+                        on_save();
+                    }
                 }
             }
             next_poll = Instant::now() + POLL;
@@ -137,6 +169,7 @@ impl Lookout {
     }
 
     fn stir(&mut self) -> &mut Saving {
+        *lock(&self.reported) = None;
         let now = Instant::now();
         let saving =
             self.saving.get_or_insert_with(|| Saving { began: now, latest: now, open: BTreeSet::new() });

@@ -31,9 +31,26 @@ fn stamp(path: &Path) -> Option<Stamp> {
     Some(Stamp { identity: identity(&metadata), length: metadata.len(), modified: metadata.modified().ok() })
 }
 
+/// Files as they were at one moment. A missing file has no stamp.
+#[derive(Clone, Default)]
+pub(super) struct Stamps(BTreeMap<PathBuf, Option<Stamp>>);
+
+impl Stamps {
+    pub fn are_out_of_date(&self) -> bool {
+        self.0.iter().any(|(path, old)| stamp(path) != *old)
+    }
+
+    /// Whether a file has vanished or become empty, as one does in the middle of a save.
+    pub fn look_cut_short_since(&self, earlier: &Self) -> bool {
+        self.0.iter().any(|(path, new)| {
+            earlier.0.get(path) != Some(new) && new.as_ref().is_none_or(|new| new.length == 0)
+        })
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Targets {
-    stamps: BTreeMap<PathBuf, Option<Stamp>>,
+    pub stamps: Stamps,
     /// The paths that events will name: each file, each link on the way to it, or else the first
     /// missing folder.
     entries: BTreeSet<PathBuf>,
@@ -47,14 +64,14 @@ impl Targets {
         let mut targets = Self::default();
         for path in paths {
             targets.follow(&path);
-            let stamp = self.stamps.get(&path).cloned().unwrap_or_else(|| stamp(&path));
-            targets.stamps.insert(path, stamp);
+            let stamp = self.stamps.0.get(&path).cloned().unwrap_or_else(|| stamp(&path));
+            targets.stamps.0.insert(path, stamp);
         }
         targets
     }
 
     pub fn renewed(&self) -> Self {
-        Self::default().for_paths(self.stamps.keys().cloned().collect())
+        Self::default().for_paths(self.stamps.0.keys().cloned().collect())
     }
 
     fn follow(&mut self, path: &Path) {
@@ -76,17 +93,5 @@ impl Targets {
 
     pub fn concern(&self, path: &Path) -> bool {
         self.entries.contains(path) || self.folders.contains_key(path)
-    }
-
-    pub fn have_changed(&self) -> bool {
-        self.stamps.iter().any(|(path, old)| stamp(path) != *old)
-    }
-
-    /// Whether a file has just vanished or become empty, as one does in the middle of a save.
-    pub fn look_cut_short(&self) -> bool {
-        self.stamps.iter().any(|(path, old)| {
-            let new = stamp(path);
-            new != *old && new.is_none_or(|new| new.length == 0)
-        })
     }
 }
