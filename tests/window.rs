@@ -129,6 +129,17 @@ fn in_replay_mode_an_edit_to_init_changes_a_paused_picture() {
 
 #[test]
 #[ignore = "needs a display"]
+fn a_particle_is_drawn_on_its_way_from_one_step_to_the_next() {
+    // No step finds it near the middle.
+    let script = staged(
+        "fx.emitter { sprite = 'disc', process = function(p) p.position = -p.position end }
+            :emit(1, { position = vec3(4, 0, 0), color = '#f00', lifetime = math.huge, size = 4 })",
+    );
+    Viewer::open(&script, &["--hz", "1"]).sees(CENTRE, [255, 0, 0]);
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn the_script_hears_the_scene_but_not_the_panels_or_the_shortcuts() {
     let script = staged(
         "fx.emitter {}

@@ -19,7 +19,9 @@ const HOOKS_REFRESH: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub(super) struct Snapshot {
     pub frame: Frame,
-    pub stepped_at: Option<Instant>,
+    /// How many steps had been taken.
+    pub step: u64,
+    pub capture_time: Duration,
     pub hz: f64,
     pub camera: Camera,
     pub script_mode: Option<ReloadMode>,
@@ -54,10 +56,12 @@ impl Feed {
         lock(&self.exchange)
     }
 
-    /// Swaps `shown` for a newer snapshot, and returns whether there was one.
-    pub fn update(&self, shown: &mut Snapshot) -> bool {
+    /// Swaps `shown` for a newer snapshot if `is_due`, which is told the step of the one that waits.
+    /// Returns whether it did.
+    pub fn update(&self, shown: &mut Snapshot, is_due: impl FnOnce(Option<u64>) -> bool) -> bool {
         let mut exchange = self.exchange();
-        let Some(ready) = exchange.ready.take() else { return false };
+        let is_due = is_due(exchange.ready.as_ref().map(|ready| ready.step));
+        let Some(ready) = exchange.ready.take_if(|_| is_due) else { return false };
         exchange.spare = Some(std::mem::replace(shown, ready));
         true
     }
@@ -78,12 +82,14 @@ impl Observer for Feed {
         let is_playing = stepped_at.is_some_and(|at| at.elapsed() < HOOKS_REFRESH / 10);
         let hooks = hooks.filter(|(at, _)| is_playing && at.elapsed() < HOOKS_REFRESH);
         let hooks = hooks.unwrap_or_else(|| (Instant::now(), effect.runtime.hooks().into()));
+        let began = Instant::now();
         let mut frame = spare.unwrap_or_default().frame;
         frame.capture(&effect.runtime);
         let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());
         let snapshot = Snapshot {
             frame,
-            stepped_at,
+            step: effect.steps(),
+            capture_time: began.elapsed(),
             hz: scene.hz,
             camera: scene.camera,
             script_mode: Some(scene.reload),

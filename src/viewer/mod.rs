@@ -11,6 +11,7 @@ mod fonts;
 mod input;
 mod inspect;
 mod panels;
+mod playhead;
 mod stage;
 mod window;
 

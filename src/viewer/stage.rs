@@ -12,6 +12,7 @@ use crate::options::{Message, Options};
 use crate::viewer::console::Console;
 use crate::viewer::feed::{Feed, Snapshot};
 use crate::viewer::inspect::Selection;
+use crate::viewer::playhead::Playhead;
 
 pub(super) struct Stage {
     pub path: PathBuf,
@@ -19,6 +20,8 @@ pub(super) struct Stage {
     pub status: Status,
     pub has_loaded: bool,
     pub reloaded_at: Option<Instant>,
+    playhead: Playhead,
+    refreshed_at: Instant,
     session: Session,
     feed: Arc<Feed>,
     console: Arc<Mutex<Console>>,
@@ -46,6 +49,8 @@ impl Stage {
             status,
             has_loaded: false,
             reloaded_at: None,
+            playhead: Playhead::default(),
+            refreshed_at: Instant::now(),
             session,
             feed,
             console,
@@ -86,18 +91,28 @@ impl Stage {
         if let (None, Some(nan)) = (earlier.nan, &self.status.nan) {
             self.select(Selection::Particle(nan.emitter.clone(), nan.id));
         }
-        self.has_loaded |= self.feed.update(&mut self.shown);
+        let now = Instant::now();
+        let elapsed = now - std::mem::replace(&mut self.refreshed_at, now);
+        let steps = self.step_period().map(|period| elapsed.as_secs_f64() / period);
+        self.has_loaded |= self.feed.update(&mut self.shown, |waiting| match steps {
+            Some(steps) => self.playhead.advance(steps, waiting),
+            None => self.playhead.skip_to_end(waiting),
+        });
         if std::mem::take(&mut self.feed.exchange().has_reloaded) {
             self.reloaded_at = Some(Instant::now());
         }
     }
 
+    /// The seconds from one step to the next, while the effect plays.
+    fn step_period(&self) -> Option<f64> {
+        let Status { paused, run_fault, seeking, step_seconds, speed, .. } = &self.status;
+        let is_playing = self.has_loaded && !paused && run_fault.is_none() && seeking.is_none();
+        let work = step_seconds + self.shown.capture_time.as_secs_f64();
+        is_playing.then(|| (self.shown.hz * speed).recip().max(work))
+    }
+
     /// How far through the shown step to draw, so that motion is smooth on a display faster than `hz`.
     pub fn fraction(&self) -> f32 {
-        let Status { paused, run_fault, seeking, step_seconds, speed, .. } = &self.status;
-        let is_playing = !paused && run_fault.is_none() && seeking.is_none();
-        let period = (self.shown.hz * speed).recip().max(*step_seconds);
-        let stepped_at = self.shown.stepped_at.filter(|_| is_playing);
-        stepped_at.map_or(1.0, |at| (at.elapsed().as_secs_f64() / period).min(1.0) as f32)
+        self.playhead.fraction()
     }
 }
