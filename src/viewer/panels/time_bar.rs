@@ -14,6 +14,9 @@ use crate::viewer::stage::Stage;
 const SPEEDS: [f64; 7] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 /// A shorter seek would only make the bar flicker.
 const LONG_SEEK: Duration = Duration::from_millis(300);
+/// A narrower bar has no room for the track between its controls.
+const ONE_ROW: f32 = 780.0;
+const ROW_HEIGHT: f32 = 26.0;
 const SHORTEST_LOOP: f64 = 0.1;
 /// The length of a new loop, which ends at the present time.
 const FIRST_LOOP: f64 = 3.0;
@@ -30,8 +33,15 @@ impl TimeBar {
         let status = &stage.status;
         self.seeking_since = status.seeking.map(|_| self.seeking_since.unwrap_or_else(Instant::now));
         theme::card(context, "time bar", (Align2::LEFT_BOTTOM, free.left_bottom()), free.width(), |ui| {
+            let is_narrow = free.width() < ONE_ROW;
+            if is_narrow {
+                ui.horizontal(|ui| {
+                    ui.set_height(ROW_HEIGHT);
+                    at_right(ui, |ui| self.loop_and_track(ui, status, actions));
+                });
+            }
             ui.horizontal(|ui| {
-                ui.set_height(26.0);
+                ui.set_height(ROW_HEIGHT);
                 ui.spacing_mut().item_spacing.x = 2.0;
                 let (glyph, tip) = if status.paused { ("⏵", "Play (F5)") } else { ("⏸", "Pause (F5)") };
                 buttons(
@@ -59,16 +69,23 @@ impl TimeBar {
                     ui.spacing_mut().item_spacing.x = 6.0;
                     ui.add_space(6.0);
                     speed(ui, status.speed, actions);
-                    self.looping(ui, status, actions);
-                    self.note(ui, status, actions);
-                    ui.add_space(6.0);
-                    self.track.show(ui, status, self.range, actions);
+                    if !is_narrow {
+                        self.loop_and_track(ui, status, actions);
+                    }
                 });
             });
         })
     }
 
     /// Laid out from right to left.
+    fn loop_and_track(&mut self, ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        self.looping(ui, status, actions);
+        self.note(ui, status, actions);
+        ui.add_space(6.0);
+        self.track.show(ui, status, self.range, actions);
+    }
+
     fn looping(&mut self, ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
         let before = self.range;
         if ui

@@ -1,6 +1,6 @@
 //! The part of the time bar that is dragged to seek.
 
-use kiss3d::egui::{Align2, FontId, Rangef, Rect, Sense, Stroke, Ui, pos2, vec2};
+use kiss3d::egui::{Align2, FontId, Id, Rangef, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use super::theme::{ACCENT, CONTROL, FAINT, GOOD, TEXT, WARNING};
 use crate::live::session::{Command, Status};
@@ -54,8 +54,9 @@ impl Track {
         range: Option<(f64, f64)>,
         actions: &mut Vec<Action>,
     ) {
-        let (rect, response) =
-            ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 26.0), Sense::click_and_drag());
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width().max(40.0), ui.available_height()));
+        // An automatic id would change, and end the drag, when a long seek adds its note to the bar.
+        let response = ui.interact(rect, Id::new("track"), Sense::click_and_drag());
         let needed = status.furthest.max(range.map_or(0.0, |(_, end)| end)).max(SHORTEST_SPAN);
         let (span, width) =
             self.held.as_ref().map_or((round_up(needed), rect.x_range()), |held| (held.span, held.width));
