@@ -32,6 +32,10 @@ pub(super) fn open() -> Result<Window> {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let cause = match text.unwrap_or_default() {
+            // winit tries Wayland alone if it is named, and tmux often keeps an old name.
+            text if text.contains("event loop") && ["WAYLAND_DISPLAY", "DISPLAY"].iter().all(is_set) => {
+                "Wayland does not answer, or its libraries are missing; unset WAYLAND_DISPLAY to use X11"
+            }
             text if text.contains("event loop") => {
                 "the display does not answer, or its libraries are missing"
             }
