@@ -17,11 +17,15 @@ const CENTRE: (u32, u32) = (640, 360);
 /// Places that one of the cards covers, when it is shown.
 const SIDEBAR: (u32, u32) = (16, 60);
 const FIRST_SLIDER_END: (u32, u32) = (240, 133);
+/// In a first parameter's number field, clear of its text.
+const FIRST_FIELD: (u32, u32) = (280, 133);
 const FAULT_CARD: (u32, u32) = (800, 14);
 const INSPECTOR: (u32, u32) = (1264, 60);
 const TRACK_START: (u32, u32) = (229, 683);
 
 const WHITE: [u8; 3] = [255; 3];
+const FIELD_UNDER_POINTER: [u8; 3] = [60, 68, 88];
+const FIELD_IN_USE: [u8; 3] = [10, 11, 16];
 
 /// A white stage on which the plane z = 0 shows from -5 at the bottom to 5 at the top.
 fn staged(script: &str) -> String {
@@ -86,8 +90,13 @@ impl Viewer {
         });
     }
 
-    fn click(&self, (x, y): (u32, u32)) {
-        xdotool(&format!("mousemove --window {} {x} {y} sleep 0.3 click 1 sleep 0.3", self.window)).success();
+    fn point_at(&self, (x, y): (u32, u32)) {
+        xdotool(&format!("mousemove --window {} {x} {y}", self.window)).success();
+    }
+
+    fn click(&self, place: (u32, u32)) {
+        self.point_at(place);
+        xdotool("sleep 0.3 click 1 sleep 0.3").success();
     }
 
     fn press(&self, keys: &str) {
@@ -164,6 +173,7 @@ fn a_slider_sets_its_parameter() {
     let params = "local params = fx.params { red = { 0, min = 0, max = 1, step = 1 } }";
     let viewer = Viewer::open(&format!("{params} {}", disc("vec3(params.red, 0, 1)")), &[]);
     viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.sees_a_card(SIDEBAR);
     viewer.click(FIRST_SLIDER_END);
     viewer.sees(CENTRE, [255, 0, 255]);
 }
@@ -186,6 +196,20 @@ fn the_time_bar_goes_back_and_a_step_goes_on() {
 
 #[test]
 #[ignore = "needs a display"]
+fn in_a_narrow_window_the_track_has_a_row_of_its_own() {
+    let viewer = Viewer::open(&disc("fx.time < 2 and vec3(1, 0, 0) or vec3(0, 0, 1)"), &[]);
+    viewer.sees(CENTRE, [0, 0, 255]);
+    xdotool(&format!("windowsize --sync {} 420 720", viewer.window)).success();
+    let (centre, track_start) = ((210, CENTRE.1), (28, TRACK_START.1 - 31));
+    viewer.sees(centre, [0, 0, 255]);
+    viewer.sees_a_card((15, track_start.1));
+    viewer.press("F5");
+    viewer.click(track_start);
+    viewer.sees(centre, [255, 0, 0]);
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn a_click_opens_a_particle_and_escape_closes_it() {
     let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
     viewer.sees(CENTRE, [255, 0, 0]);
@@ -198,8 +222,9 @@ fn a_click_opens_a_particle_and_escape_closes_it() {
 #[test]
 #[ignore = "needs a display"]
 fn home_frames_an_effect_and_a_screenshot_has_no_panels() {
-    let viewer =
-        Viewer::open(&disc("vec3(1, 0, 0)").replace("size = 2", "size = 2, position = vec3(500, 0, 0)"), &[]);
+    // With a prewarm, even the first picture has a particle to frame.
+    let script = disc("vec3(1, 0, 0)").replace("size = 2", "size = 2, position = vec3(500, 0, 0)");
+    let viewer = Viewer::open(&script.replace("bloom", "prewarm = 1, bloom"), &[]);
     viewer.sees(CENTRE, WHITE);
     viewer.folder.write("main-1.png", "taken");
     viewer.press("Home");
@@ -269,6 +294,7 @@ fn what_stops_the_viewer_from_starting_is_one_sentence() {
             .contains("no graphics driver")
     );
     assert!(failure(&[], &[("DISPLAY", "not a display")], 1).contains("cannot open a window"));
+    assert!(failure(&[], &[("WAYLAND_DISPLAY", "gone")], 1).contains("unset WAYLAND_DISPLAY"));
     assert!(failure(&["--set", "sped=1"], &[], 2).contains("did you mean 'speed'"));
 }
 
@@ -298,10 +324,13 @@ fn a_number_changes_only_when_one_is_typed_and_entered() {
     );
     let viewer = Viewer::open(&script, &[]);
     assert!(viewer.running.message("g is").ends_with("9.80665"));
-    viewer.sees_a_card(SIDEBAR);
+    viewer.point_at(FIRST_SLIDER_END);
+    viewer.sees(FIRST_FIELD, FIELD_UNDER_POINTER);
     for keys in ["Return", "9 Escape", "3 Return"] {
         viewer.click(FIRST_SLIDER_END);
-        viewer.press(&format!("--delay 200 {keys}"));
+        viewer.sees(FIRST_FIELD, FIELD_IN_USE);
+        viewer.press(keys);
+        viewer.sees(FIRST_FIELD, FIELD_UNDER_POINTER);
     }
     assert!(viewer.running.message("g is").ends_with("g is 3"));
 }

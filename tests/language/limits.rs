@@ -58,7 +58,7 @@ fn endless_work_meets_the_time_limit() {
         "local function f(n, x) if n == 0 then return x end return f(n - 1, x) + f(n - 1, x + 1) end \
          fx.emitter { rate = 60, init = function(p) p.size = f(60, p.id) end }",
     ];
-    refused(&modes().map(|options| small(options, 0.25)), &scripts.map(|script| (script, "--max-seconds")));
+    refused(&modes().map(|options| small(options, 0.5)), &scripts.map(|script| (script, "--max-seconds")));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The transport controls, driven as the viewer drives them.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
@@ -9,12 +10,13 @@ use crate::options::Options;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Passes on the time and the number of births at each step.
-struct Steps(Sender<(f64, u64)>);
+/// Passes on the time and the number of births at each step, and pauses before the first.
+struct Steps(Sender<(f64, u64)>, AtomicBool);
 
 impl Observer for Steps {
     fn stepped(&self, effect: &Effect) -> bool {
         self.0.send((effect.time(), effect.emitters().map(|emitter| emitter.counts().born).sum())).is_ok()
+            && self.1.swap(true, Relaxed)
     }
 }
 
@@ -27,10 +29,10 @@ impl Rig {
     fn paused(script: &str) -> Self {
         let (send, steps) = channel();
         let recipe = Recipe::new(&Source::text("main.lua", script).0, Options::default(), []);
-        let session = Session::start(recipe, Arc::new(Steps(send))).unwrap();
-        session.send(Command::Play(false));
+        let session = Session::start(recipe, Arc::new(Steps(send, false.into()))).unwrap();
         let rig = Self { session, steps };
         assert_eq!(rig.next_step(), (0.0, 0));
+        rig.until(|status| status.paused);
         rig
     }
 
@@ -167,7 +169,8 @@ fn a_step_cancelled_for_a_save_that_never_came_is_taken_again() {
         fx.on('step', function() while is_first_load and fx.time > 0.02 do end end)";
     let ((send_monitor, monitors), (send_step, steps)) = (channel(), channel());
     let recipe = Recipe::new(&Source::text("main.lua", script).0, Options::default(), []);
-    let session = Session::start(recipe, Arc::new(Monitors(send_monitor, Steps(send_step)))).unwrap();
+    let session =
+        Session::start(recipe, Arc::new(Monitors(send_monitor, Steps(send_step, true.into())))).unwrap();
     let rig = Rig { session, steps };
     assert_eq!([rig.next_step().1, rig.next_step().1], [0, 1]);
     let monitor = monitors.recv().unwrap();
