@@ -11,7 +11,7 @@ use crate::limits::Limits;
 pub enum Message {
     /// The script called `print`.
     Print(String),
-    /// Births were skipped or particles removed; the effect runs on.
+    /// Births were skipped, particles removed or a hook left unused; the effect runs on.
     Warning(String),
 }
 

@@ -89,6 +89,9 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
             FaultKind::Limit,
             "stack overflow: calls nest too deeply; does a function call itself without end?",
         ),
+        "attempt to call a native hook value" => {
+            Fault::script("flow.sphere and spawn cannot be called from Lua; list them in process")
+        }
         "attempt to yield across metamethod/C-call boundary" => Fault::script(format!(
             "{message} (only a timeline can pause, and not inside a sort, a gsub or a metamethod)"
         )),

@@ -1,8 +1,9 @@
-//! Luau says that a value was nil, but not which. This finds the name on the line at fault.
+//! Help that the source gives where Luau gives none: which value was nil, and which hook is unused.
 
 use mlua::{Table, Value};
 
 use super::api::names_in;
+use super::host::Host;
 use super::source::Source;
 use crate::error::unknown_name;
 
@@ -36,6 +37,9 @@ pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message:
             Value::Nil if tree.local_names.iter().any(|local| &**local == name) => Some(format!(
                 "the local '{name}' is not in scope here; declare it on an earlier line, and assign it later"
             )),
+            Value::Nil if name == "params" => {
+                Some("keep what fx.params returns, as in local params = fx.params { ... }".to_owned())
+            }
             Value::Nil => {
                 let locals = tree.local_names.iter().map(|local| local.to_string());
                 Some(unknown_name("global", name, names_in(globals).into_iter().chain(locals)))
@@ -52,6 +56,23 @@ pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message:
             _ => None,
         }
     })
+}
+
+/// A warning for the first call in `source` that makes a hook and throws it away.
+pub(super) fn unused_hook(host: &Host, source: &Source) -> Option<String> {
+    let makers = &host.state().declarations.makers;
+    let is_maker = |path: &str| {
+        // The script may have a function of its own by that name.
+        let start = Some(Value::Table(host.prelude().globals.clone()));
+        let found = path.split('.').fold(start, |table, name| table?.as_table()?.raw_get(name).ok());
+        found.is_some_and(|function| makers.contains_key(&(function.to_pointer() as usize)))
+    };
+    let (name, line) = source.tree()?.bare_calls.iter().find(|call| is_maker(&call.0))?;
+    let hook = if name.starts_with("shape.") { "init" } else { "process" };
+    Some(format!(
+        "{}:{line}: {name} only makes a hook, which is not used; list it, as in {hook} = {{ {name} ... }}",
+        source.name
+    ))
 }
 
 /// Each word that is not a field or a method, with the text after it.

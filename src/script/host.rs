@@ -21,7 +21,7 @@ use crate::error::{Fault, Result};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::lock::lock;
 use crate::math::random::Key;
-use crate::options::Options;
+use crate::options::{Message, Options};
 use crate::sim::Controls;
 
 /// The functions that `prelude.lua` returns.
@@ -135,6 +135,15 @@ impl Host {
 
     pub fn source_named(&self, file: &str) -> Option<Arc<Source>> {
         lock(&self.sources).values().find(|source| &*source.name == file).cloned()
+    }
+
+    /// Warns of what is surely a mistake, although the script runs.
+    pub fn warn_of_unused_hooks(&self) {
+        let sources: Vec<_> =
+            lock(&self.sources).values().filter(|source| !source.is_built_in()).cloned().collect();
+        for warning in sources.iter().filter_map(|source| hints::unused_hook(self, source)) {
+            (self.options.on_message)(Message::Warning(warning));
+        }
     }
 
     pub fn place(&self, chunk: &str, line: u32) -> Place {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use mlua::chunk::Compiler;
 
-use super::syntax::{self, Tree};
+use super::syntax::{self, TableKeys, Tree};
 use crate::effect::Needs;
 use crate::error::{Fault, FaultKind, Result};
 
@@ -105,16 +105,28 @@ impl Source {
         self.tree.as_ref().map_or_else(everything, |tree| tree.needs.clone())
     }
 
-    /// The named fields, in order and with their lines, of the table constructor nearest to
-    /// `line` that has just the sorted `names`.
-    pub fn fields_near(&self, line: u32, names: &[String]) -> &[(Arc<str>, u32)] {
-        let tables = self.tree.iter().flat_map(|tree| &tree.tables).filter(|table| {
-            table.keys.len() == names.len()
-                && table.keys.iter().map(|key| &*key.0).collect::<BTreeSet<_>>().into_iter().eq(names)
-        });
-        tables
-            .min_by_key(|table| (table.line < line, table.line.abs_diff(line)))
-            .map_or(&[], |table| &table.keys)
+    /// The constructor of a table with the sorted `names`: the one that `outer` has under `key`, or
+    /// else the likeliest near `line`.
+    pub fn constructor(
+        &self,
+        names: &[String],
+        line: u32,
+        outer: Option<(&TableKeys, &str)>,
+    ) -> Option<&TableKeys> {
+        let tables = &self.tree.as_ref()?.tables;
+        // It may have more, whose values were nil.
+        let has_all = |table: &&TableKeys| {
+            table.keys.len() >= names.len() && {
+                let keys: BTreeSet<_> = table.keys.iter().map(|key| &*key.0).collect();
+                names.iter().all(|name| keys.contains(name.as_str()))
+            }
+        };
+        let written = outer.and_then(|(outer, key)| outer.inner.iter().rfind(|inner| &*inner.0 == key));
+        written.map(|inner| &tables[inner.1]).filter(has_all).or_else(|| {
+            let likely = tables.iter().filter(|table| table.line == line || table.keys.len() == names.len());
+            let likely = likely.filter(|_| !names.is_empty()).filter(has_all);
+            likely.min_by_key(|table| (table.line < line, table.line.abs_diff(line), table.keys.len()))
+        })
     }
 }
 

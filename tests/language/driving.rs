@@ -195,3 +195,23 @@ fn an_attribute_that_nothing_uses_takes_no_memory() {
         assert_eq!(bytes(""), bytes("heat = 1, home = vec3(1, 2, 3)"));
     }
 }
+
+#[test]
+fn a_hook_that_is_made_and_thrown_away_is_warned_of() {
+    let heard = |script: &str| {
+        let [mut options, _] = modes();
+        let heard = crate::listen(&mut options);
+        run(script, &options, 0.1);
+        heard.lock().unwrap().clone()
+    };
+    let warning = "main.lua:2: force.gravity only makes a hook, which is not used; list it, as in process = { force.gravity ... }";
+    assert_eq!(
+        heard("fx.emitter { rate = 60, process = function(p, dt)\n force.gravity(9.8) end }"),
+        [ennead::Message::Warning(warning.into())]
+    );
+    assert_eq!(
+        heard("fx.emitter { rate = 60, process = function(p, dt) force.gravity(9.8)(p, dt) end }"),
+        []
+    );
+    assert_eq!(heard("function spawn() end spawn() fx.emitter {}"), []);
+}

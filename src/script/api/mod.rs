@@ -6,6 +6,7 @@ mod events;
 mod objects;
 mod parameters;
 mod read;
+mod record;
 mod scene;
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
@@ -17,6 +18,7 @@ pub(super) use self::events::{Events, dispatch, run_timelines, set_button, set_m
 pub(super) use self::objects::{ObjectHandle, Objects};
 pub(super) use self::parameters::{Parameters, finish_parameters, reveal, set_parameter};
 pub(super) use self::read::*;
+pub(super) use self::record::Record;
 use super::declare;
 use super::host::Host;
 use super::raw::{Phase, with_running};
@@ -60,6 +62,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     let metatable = lua.create_table_from([("__metatable", "fx")])?;
     function(lua, &metatable, "__index", |_, _, (fx, key): (Table, Value)| match key_name(&key).as_str() {
         "time" => Ok(with_running(|running| running.time)),
+        "dt" => Err(Fault::script("unknown fx field 'dt'; it is passed in, as in process = function(p, dt)")),
         name => Err(Fault::script(unknown_name(
             "fx field",
             name,

@@ -50,13 +50,21 @@ pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
 }
 
 fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Parameter> {
-    let details =
-        Record { table: value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?, ..record.clone() };
+    let details = record.nested(name, value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?);
     let known = ["min", "max", "step", "choices", "doc"];
     for pair in details.table.pairs::<Value, Value>() {
         let key = pair?.0;
-        if key.is_string() && !known.contains(&key_name(&key).as_str()) {
-            return Err(Fault::script(unknown_name("parameter field", &key_name(&key), known)));
+        let field = key_name(&key);
+        if key.is_string() && !known.contains(&field.as_str()) {
+            let message = match field.as_str() {
+                "default" | "value" => {
+                    format!(
+                        "unknown parameter field '{field}'; the default comes first, as in {{ 1, min = 0 }}"
+                    )
+                }
+                _ => unknown_name("parameter field", &field, known),
+            };
+            return Err(details.blame(&field, Fault::script(message)));
         } else if !key.is_string() && as_number(&key) != Some(1.0) {
             return Err(Fault::script(format!(
                 "parameter '{name}' has one default, then named fields, as in {{ 1, min = 0, max = 2 }}"
@@ -110,7 +118,7 @@ fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Par
 pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     require_loading("fx.params")?;
     reveal(host, &fields)?;
-    let record = Record { host, table: table("what fx.params is given", &fields)?, place: host.caller(lua) };
+    let record = Record::unchecked(host, host.caller(lua), table("what fx.params is given", &fields)?);
     let (names, shown) = (record.fields_in_order(), lua.create_table()?);
     if record.table.pairs::<Value, Value>().count() > names.len() {
         return Err(Fault::script("each parameter needs a name, as in fx.params { speed = 8 }"));

@@ -3,11 +3,10 @@
 use glam::{Quat, Vec3};
 use mlua::{Lua, Table, Value};
 
-use crate::effect::{Place, Pose};
+use crate::effect::Pose;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::math::color::parse_hex;
-use crate::particles::BUILT_IN_NAMES;
-use crate::script::host::Host;
+
 use crate::script::raw::{new_rotation, rotation_of};
 
 const MAX_LISTED: usize = 10_000;
@@ -163,87 +162,4 @@ pub fn set_pose(lua: &Lua, pose: &mut Pose, name: &str, value: &Value) -> Result
         }
     }
     Ok(())
-}
-
-/// A table of named fields, whose errors are placed at the line of the field at fault.
-#[derive(Clone)]
-pub struct Record<'a> {
-    pub host: &'a Host,
-    pub table: Table,
-    pub place: Place,
-}
-
-impl<'a> Record<'a> {
-    /// `what` is the function or field that takes the table, and `known` its fields.
-    pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
-        super::reveal(host, value)?;
-        let holder = what.split_once('.').map(|(holder, _)| host.prelude().globals.raw_get::<Value>(holder));
-        if value.is_table() && holder.transpose()?.as_ref() == Some(value) {
-            return Err(Fault::script(format!("{what} is not a method: call it with a dot")));
-        }
-        let record = Record { host, table: table(&format!("what {what} is given"), value)?, place };
-        for pair in record.table.pairs::<Value, Value>() {
-            let (key, value) = pair?;
-            let name = key_name(&key);
-            if !key.is_string() {
-                return Err(Fault::script(format!(
-                    "{what} takes only named fields, such as {}; {} has no name",
-                    known[0],
-                    describe(&value)
-                )));
-            } else if !known.contains(&name.as_str()) {
-                let message = match known.contains(&"init") && BUILT_IN_NAMES.contains(&name.as_str()) {
-                    true => format!(
-                        "unknown {what} field '{name}'; it is a particle's, so write init = {{ {name} = ... }}"
-                    ),
-                    false => unknown_name(&format!("{what} field"), &name, known),
-                };
-                return Err(record.blame(&name, Fault::script(message)));
-            }
-        }
-        Ok(record)
-    }
-
-    /// A table among this one's values.
-    pub fn inner(&self, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
-        Record::new(self.host, self.place.clone(), what, value, known)
-    }
-
-    /// The named fields, in the order of the source where that can be found, with their lines.
-    pub fn fields_in_order(&self) -> Vec<(String, u32)> {
-        let names = names_in(&self.table);
-        let source = self.host.source_named(&self.place.file);
-        match source.as_ref().map(|source| source.fields_near(self.place.line, &names)) {
-            Some(fields @ [_, ..]) => fields.iter().map(|(name, line)| (name.to_string(), *line)).collect(),
-            _ => names.into_iter().map(|name| (name, self.place.line)).collect(),
-        }
-    }
-
-    pub fn blame(&self, name: &str, fault: Fault) -> Fault {
-        let line = self
-            .fields_in_order()
-            .into_iter()
-            .find(|field| field.0 == name)
-            .map_or(self.place.line, |field| field.1);
-        fault.at(&self.place.file, Some(line))
-    }
-
-    pub fn get<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<Option<T>> {
-        match self.table.raw_get(name)? {
-            Value::Nil => Ok(None),
-            value => read(name, &value).map(Some).map_err(|fault| self.blame(name, fault)),
-        }
-    }
-
-    pub fn require<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<T> {
-        self.get(name, read)?.ok_or_else(|| Fault::script(format!("the field '{name}' is missing")))
-    }
-
-    pub fn pose(&self, lua: &Lua) -> Result<Pose> {
-        let mut pose = Pose::default();
-        for name in POSE_FIELDS {
-            self.get(name, |name, value| set_pose(lua, &mut pose, name, value))?;
-        }
-        Ok(pose)
-    }
 }

@@ -32,7 +32,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<()> {
         record.get("reload", |_, value| one_of("reload mode", value, &modes))?.unwrap_or(scene.reload);
     record.get("camera", |name, value| {
         let (fields, camera) =
-            (record.inner(name, value, &["position", "target", "fov"])?, &mut scene.camera);
+            (record.inner(name, name, value, &["position", "target", "fov"])?, &mut scene.camera);
         camera.position = fields.get("position", vector)?.unwrap_or(camera.position);
         camera.target = fields.get("target", vector)?.unwrap_or(camera.target);
         let wanted = "an angle in radians between 0 and pi, such as math.rad(45)";

@@ -78,7 +78,7 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
 
 fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Schema> {
     reveal(record.host, value)?;
-    let attributes = Record { table: table("attributes", value)?, ..record.clone() };
+    let attributes = record.nested("attributes", table("attributes", value)?);
     let (names, mut schema) = (names_in(&attributes.table), Schema::default());
     if attributes.table.pairs::<Value, Value>().count() > names.len() {
         return Err(Fault::script(
@@ -138,15 +138,16 @@ fn read_bursts(record: &Record<'_>, value: &Value) -> Result<Vec<Burst>> {
         FaultKind::Limit => fault,
         _ => Fault::script("bursts must be a list of tables, such as { { time = 0, count = 100 } }"),
     })?;
-    let burst = |value: &Value| {
-        let burst = record.inner("burst", value, &["time", "count", "every"])?;
+    let listed = record.nested("bursts", table("bursts", value)?);
+    let burst = |(number, value): (usize, &Value)| {
+        let burst = listed.inner(number, "burst", value, &["time", "count", "every"])?;
         Ok(Burst {
             time: burst.get("time", amount)?.unwrap_or(0.0),
             count: burst.require("count", count)?,
             every: burst.get("every", positive)?,
         })
     };
-    bursts.iter().map(burst).collect()
+    (1..).zip(&bursts).map(burst).collect()
 }
 
 pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterHandle> {
@@ -166,7 +167,7 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
         record.get("kinds", |_, value| read_kinds(host, value))?.unwrap_or_default().into_iter().enumerate()
     {
         let ease = entries.read(
-            &Record { host, table: kind.fields, place: kind.place },
+            &Record::unchecked(host, kind.place, kind.fields),
             Some(at),
             key.with_name(&kind.name),
         )?;

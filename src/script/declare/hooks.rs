@@ -1,6 +1,6 @@
 //! Flattens hooks, which may be functions or tables of them, into entries.
 
-use mlua::{Function, Lua, Table, Value};
+use mlua::{Function, Lua, Value};
 
 use super::native::{NativeHook, PendingSpawn};
 use crate::effect::{Body, Entry, Hook, Place, ScriptId};
@@ -41,16 +41,16 @@ impl Entries<'_> {
     pub fn read(&mut self, record: &Record<'_>, kind: Option<usize>, key: Key) -> Result<Ease> {
         let owner = |hook: Hook| Owner { hook, kind, key: key.with_name(hook.name()), listed: 0, tables: 0 };
         record.get("select", |name, value| match value {
-            Value::Function(_) => self.add(record, &mut owner(Hook::Select), value, 0),
+            Value::Function(_) => self.add((record, name), &mut owner(Hook::Select), value, 0),
             _ => Err(wrong(name, "a function", value)),
         })?;
         for hook in HOOKS {
-            record.get(hook.name(), |_, value| self.add(record, &mut owner(hook), value, 0))?;
+            record.get(hook.name(), |name, value| self.add((record, name), &mut owner(hook), value, 0))?;
         }
         let ease = record.get("ease", |name, value| match value {
             Value::Function(function) => match self.named_ease(function) {
                 Some(ease) => Ok(ease),
-                None => self.add(record, &mut owner(Hook::Ease), value, 0).map(|()| Ease::LINEAR),
+                None => self.add((record, name), &mut owner(Hook::Ease), value, 0).map(|()| Ease::LINEAR),
             },
             Value::String(_) => {
                 let eases: Vec<(String, Ease)> = Ease::all().collect();
@@ -82,7 +82,14 @@ impl Entries<'_> {
         self.entries.push(Entry { hook: owner.hook, kind: owner.kind, key, place, body });
     }
 
-    fn add(&mut self, record: &Record<'_>, owner: &mut Owner, value: &Value, depth: usize) -> Result<()> {
+    /// `value` is what `record` has under `field`.
+    fn add(
+        &mut self,
+        (record, field): (&Record<'_>, &str),
+        owner: &mut Owner,
+        value: &Value,
+        depth: usize,
+    ) -> Result<()> {
         let name = owner.hook.name();
         self.tables_read += 1;
         if depth > MAX_NESTING || self.tables_read > MAX_ENTRIES {
@@ -93,7 +100,7 @@ impl Entries<'_> {
         }
         if let Value::Table(table) = value {
             reveal(self.host, value)?;
-            return self.add_table(record, owner, table, depth);
+            return self.add_table(&record.nested(field, table.clone()), owner, depth);
         }
         owner.listed += 1;
         let key = owner.key.with(owner.listed);
@@ -142,16 +149,9 @@ impl Entries<'_> {
         Ok(())
     }
 
-    fn add_table(
-        &mut self,
-        record: &Record<'_>,
-        owner: &mut Owner,
-        table: &Table,
-        depth: usize,
-    ) -> Result<()> {
-        let record = Record { table: table.clone(), ..record.clone() };
+    fn add_table(&mut self, record: &Record<'_>, owner: &mut Owner, depth: usize) -> Result<()> {
         let (mut fields, mut listed) = (Vec::new(), Vec::new());
-        for pair in table.pairs::<Value, Value>() {
+        for pair in record.table.pairs::<Value, Value>() {
             let (key, value) = pair?;
             let name = key_name(&key);
             check_limit("entries in one hook", listed.len(), MAX_ENTRIES)?;
@@ -161,6 +161,11 @@ impl Entries<'_> {
                     let message = format!(
                         "'{name}' takes a value or a range; to work it out, list a function that sets p.{name}"
                     );
+                    return Err(record.blame(&name, Fault::script(message)));
+                }
+                None if name == "ease" && self.schema.find(&name).is_none() => {
+                    let message =
+                        "unknown attribute 'ease'; it is a field of the emitter or kind, beside target";
                     return Err(record.blame(&name, Fault::script(message)));
                 }
                 None if matches!(owner.hook, Hook::Init | Hook::Target) => {
@@ -196,7 +201,7 @@ impl Entries<'_> {
                     owner.hook.name()
                 )));
             }
-            self.add(&record, owner, &value, depth + 1)?;
+            self.add((record, &expected.to_string()), owner, &value, depth + 1)?;
         }
         Ok(())
     }

@@ -40,7 +40,7 @@ impl PartialLook {
             other => Err(Fault::script(unknown_name(name, other, ["glow", "disc", "smoke", "spark"]))),
         };
         let flipbook = |name: &str, value: &Value| {
-            let cells = record.inner(name, value, &["columns", "rows"])?;
+            let cells = record.inner(name, name, value, &["columns", "rows"])?;
             let side = |name: &str, value: &Value| {
                 number_where(name, value, "from 1 to 8,192", |side| (1.0..8193.0).contains(&side))
             };
@@ -50,7 +50,7 @@ impl PartialLook {
             ))
         };
         let trail = |name: &str, value: &Value| {
-            let style = record.inner(name, value, &["seconds", "width"])?;
+            let style = record.inner(name, name, value, &["seconds", "width"])?;
             Ok(TrailStyle {
                 seconds: style.get("seconds", positive)?.unwrap_or(0.5) as f32,
                 width: style.get("width", amount)?.unwrap_or(0.1) as f32,

@@ -248,11 +248,15 @@ fn index_value(stack: Stack) -> Result<c_int> {
 }
 
 fn assign_component(stack: Stack) -> Result<c_int> {
-    let parts = ["x", "y", "z"]
-        .map(|axis| if stack.name(2) == axis { "value".to_owned() } else { format!("p.position.{axis}") });
+    let name = stack.name(2);
+    let channel = ["r", "g", "b"].iter().position(|channel| name == *channel);
+    let (vector, axes) = (if channel.is_some() { "p.color" } else { "p.position" }, ["x", "y", "z"]);
+    let changed = channel.map_or(&*name, |at| axes[at]);
+    let parts =
+        axes.map(|axis| if axis == changed { "value".to_owned() } else { format!("{vector}.{axis}") });
     Err(Fault::script(match stack.get(1) {
         Item::Vector(_) => format!(
-            "a vec3 cannot be changed in place; assign a new one, as in p.position = vec3({})",
+            "a vec3 cannot be changed in place; assign a new one, as in {vector} = vec3({})",
             parts.join(", ")
         ),
         _ => {

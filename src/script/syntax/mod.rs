@@ -22,14 +22,19 @@ pub(super) struct Tree {
     pub local_names: Vec<Arc<str>>,
     /// Each use of a global, with its line.
     pub globals: Vec<(Arc<str>, u32)>,
+    /// Each statement that only calls a global or its field, such as `force.drag`, with its line.
+    pub bare_calls: Vec<(String, u32)>,
     pub tables: Vec<TableKeys>,
     pub needs: Needs,
 }
 
-/// The named fields of one table constructor, and their lines.
+/// One table constructor.
 pub(super) struct TableKeys {
     pub line: u32,
+    /// The named fields, and their lines.
     pub keys: Vec<(Arc<str>, u32)>,
+    /// The constructors of its values, as places in [`Tree::tables`], by name or by number from 1.
+    pub inner: Vec<(Arc<str>, usize)>,
 }
 
 pub(super) struct Definition {

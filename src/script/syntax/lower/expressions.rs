@@ -104,27 +104,45 @@ impl Lowering {
 
     fn table(&mut self, table: &ast::TableConstructor) -> Expression {
         let line = line_of(table.braces().tokens().0);
-        let mut keys = Vec::new();
-        let fields = table.fields().iter().map(|field| match field {
-            ast::Field::NameKey { key, value, .. } => {
-                keys.push((name_of(key), line_of(key)));
-                (Some(Expression { line: line_of(key), kind: E::Text(name_of(key)) }), self.expression(value))
-            }
-            ast::Field::ExpressionKey { key, value, .. } => {
-                let key = self.expression(key);
-                if let E::Text(name) = &key.kind {
-                    keys.push((name.clone(), key.line));
+        let (mut keys, mut inner, mut listed) = (Vec::new(), Vec::new(), 0);
+        let fields = table.fields().iter().map(|field| {
+            let (key, value) = match field {
+                ast::Field::NameKey { key, value, .. } => (
+                    Some(Expression { line: line_of(key), kind: E::Text(name_of(key)) }),
+                    self.expression(value),
+                ),
+                ast::Field::ExpressionKey { key, value, .. } => {
+                    (Some(self.expression(key)), self.expression(value))
                 }
-                (Some(key), self.expression(value))
+                ast::Field::NoKey(value) => (None, self.expression(value)),
+                _ => (None, self.unknown()),
+            };
+            let constructor = self.constructor_of(&value);
+            match &key {
+                Some(Expression { line, kind: E::Text(name) }) => {
+                    keys.push((name.clone(), *line));
+                    inner.extend(constructor.map(|at| (name.clone(), at)));
+                }
+                Some(_) => {}
+                None => {
+                    listed += 1;
+                    inner.extend(constructor.map(|at| (listed.to_string().into(), at)));
+                }
             }
-            ast::Field::NoKey(value) => (None, self.expression(value)),
-            _ => (None, self.unknown()),
+            (key, value)
         });
         let kind = E::Table(fields.collect());
-        if !keys.is_empty() {
-            self.tree.tables.push(TableKeys { line, keys });
-        }
+        self.tree.tables.push(TableKeys { line, keys, inner });
         Expression { line, kind }
+    }
+
+    /// The constructor behind the expression that was lowered last, if it is one or a local made by one.
+    pub(super) fn constructor_of(&self, last: &Expression) -> Option<usize> {
+        match last.kind {
+            E::Table(_) => self.tree.tables.len().checked_sub(1),
+            E::Local(local) => self.constructors.get(&local).copied(),
+            _ => None,
+        }
     }
 
     pub(super) fn expression(&mut self, expression: &ast::Expression) -> Expression {

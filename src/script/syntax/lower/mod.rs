@@ -35,6 +35,8 @@ struct Lowering {
     declared: Vec<Local>,
     /// For each function being lowered: its first local, and its captures.
     open: Vec<(Local, Vec<Local>)>,
+    /// For each local that starts as a table, its constructor.
+    constructors: FxHashMap<Local, usize>,
     depth: u32,
     failed: bool,
 }
@@ -45,6 +47,17 @@ fn line_of(token: &TokenReference) -> u32 {
 
 fn name_of(token: &TokenReference) -> Arc<str> {
     token.token().to_string().into()
+}
+
+fn global_called(call: &Expression) -> Option<String> {
+    let E::Call(function, _) = &call.kind else { return None };
+    match &function.kind {
+        E::Global(name) => Some(name.to_string()),
+        E::Index(parts) if let (E::Global(table), E::Text(name)) = (&parts[0].kind, &parts[1].kind) => {
+            Some(format!("{table}.{name}"))
+        }
+        _ => None,
+    }
 }
 
 impl Lowering {
@@ -116,7 +129,11 @@ impl Lowering {
         let (line, kind) = match statement {
             Stmt::LocalAssignment(local) => {
                 let values = self.list(local.expressions());
-                (line_of(local.local_token()), S::Local(self.declare_all(local.names()), values))
+                let locals = self.declare_all(local.names());
+                if let ([local], [value]) = (&locals[..], &values[..]) {
+                    self.constructors.extend(self.constructor_of(value).map(|at| (*local, at)));
+                }
+                (line_of(local.local_token()), S::Local(locals, values))
             }
             Stmt::ConstAssignment(local) => {
                 let values = self.list(local.expressions());
@@ -158,6 +175,7 @@ impl Lowering {
             }
             Stmt::FunctionCall(call) => {
                 let call = self.chain(call.prefix(), call.suffixes());
+                self.tree.bare_calls.extend(global_called(&call).map(|name| (name, call.line)));
                 (call.line, S::Call(call))
             }
             Stmt::Do(block) => (line_of(block.do_token()), S::Do(self.block(block.block()))),

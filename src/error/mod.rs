@@ -1,6 +1,10 @@
 //! A fault: what went wrong, and where.
 
+mod nearest;
+
 use std::fmt;
+
+pub(crate) use nearest::unknown_name;
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -97,28 +101,5 @@ impl fmt::Display for Fault {
             _ => {}
         }
         f.write_str(self.message())
-    }
-}
-
-/// Words for a name that is not among `known`, offering the nearest one.
-pub(crate) fn unknown_name<S: AsRef<str>>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = S>,
-) -> String {
-    // A script can make a name of any length, and the distance is quadratic.
-    let name: String = name.chars().take(80).collect();
-    let lower = name.to_lowercase();
-    let likeness = |other: &str| {
-        let other = other.chars().take(80).collect::<String>().to_lowercase();
-        strsim::normalized_damerau_levenshtein(&lower, &other) + strsim::jaro_winkler(&lower, &other)
-    };
-    let nearest = known
-        .into_iter()
-        .map(|other| (likeness(other.as_ref()), other))
-        .reduce(|best, next| if next.0 > best.0 { next } else { best });
-    match nearest {
-        Some((_, other)) => format!("unknown {what} '{name}'; did you mean '{}'?", other.as_ref()),
-        None => format!("unknown {what} '{name}'; there are none"),
     }
 }

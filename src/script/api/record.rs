@@ -1,0 +1,123 @@
+//! Reads a script's tables, and finds where each field was written.
+
+use std::collections::BTreeSet;
+
+use mlua::{Lua, Table, Value};
+
+use super::{POSE_FIELDS, describe, key_name, names_in, reveal, set_pose, table};
+use crate::effect::{Place, Pose};
+use crate::error::{Fault, Result, unknown_name};
+use crate::particles::BUILT_IN_NAMES;
+use crate::script::host::Host;
+use crate::script::source::Source;
+use crate::script::syntax::TableKeys;
+
+/// A table of named fields, whose errors are placed at the line of the field at fault.
+pub struct Record<'a> {
+    pub host: &'a Host,
+    pub table: Table,
+    /// The call that was given the outermost table.
+    pub place: Place,
+    /// The table that holds this one, and its name or number there.
+    outer: Option<(&'a Record<'a>, String)>,
+}
+
+impl<'a> Record<'a> {
+    /// `what` is the function that takes the table, and `known` its fields.
+    pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
+        reveal(host, value)?;
+        let holder = what.split_once('.').map(|(holder, _)| host.prelude().globals.raw_get::<Value>(holder));
+        if value.is_table() && holder.transpose()?.as_ref() == Some(value) {
+            return Err(Fault::script(format!("{what} is not a method: call it with a dot")));
+        }
+        Record::unchecked(host, place, table(&format!("what {what} is given"), value)?).checked(what, known)
+    }
+
+    /// A table that may have any fields.
+    pub fn unchecked(host: &'a Host, place: Place, table: Table) -> Self {
+        Record { host, table, place, outer: None }
+    }
+
+    /// The table that this one has under `key`, with any fields.
+    pub fn nested(&self, key: impl ToString, table: Table) -> Record<'_> {
+        Record { host: self.host, table, place: self.place.clone(), outer: Some((self, key.to_string())) }
+    }
+
+    /// The table that this one has under `key`, which is a `what` with the `known` fields.
+    pub fn inner(&self, key: impl ToString, what: &str, value: &Value, known: &[&str]) -> Result<Record<'_>> {
+        reveal(self.host, value)?;
+        self.nested(key, table(&format!("what {what} is given"), value)?).checked(what, known)
+    }
+
+    fn checked(self, what: &str, known: &[&str]) -> Result<Self> {
+        for pair in self.table.pairs::<Value, Value>() {
+            let (key, value) = pair?;
+            let name = key_name(&key);
+            if !key.is_string() {
+                return Err(Fault::script(format!(
+                    "{what} takes only named fields, such as {}; {} has no name",
+                    known[0],
+                    describe(&value)
+                )));
+            } else if !known.contains(&name.as_str()) {
+                let message = match known.contains(&"init") && BUILT_IN_NAMES.contains(&name.as_str()) {
+                    true => format!(
+                        "unknown {what} field '{name}'; it is a particle's, so write init = {{ {name} = ... }}"
+                    ),
+                    false => unknown_name(&format!("{what} field"), &name, known),
+                };
+                return Err(self.blame(&name, Fault::script(message)));
+            }
+        }
+        Ok(self)
+    }
+
+    fn constructor<'s>(&self, source: &'s Source) -> Option<&'s TableKeys> {
+        let outer =
+            self.outer.as_ref().and_then(|(outer, key)| Some((outer.constructor(source)?, key.as_str())));
+        let field = outer.and_then(|(outer, key)| outer.keys.iter().find(|field| &*field.0 == key));
+        source.constructor(&names_in(&self.table), field.map_or(self.place.line, |field| field.1), outer)
+    }
+
+    /// The named fields, in the order of the source where that can be found, with their lines.
+    pub fn fields_in_order(&self) -> Vec<(String, u32)> {
+        let names = names_in(&self.table);
+        let source = self.host.source_named(&self.place.file);
+        match source.as_ref().and_then(|source| self.constructor(source)) {
+            Some(written) => {
+                let fields = written.keys.iter().map(|(name, line)| (name.to_string(), *line));
+                // A name may be written twice, or have been nil.
+                let mut left: BTreeSet<_> = names.into_iter().collect();
+                fields.filter(|(name, _)| left.remove(name)).collect()
+            }
+            None => names.into_iter().map(|name| (name, self.place.line)).collect(),
+        }
+    }
+
+    pub fn blame(&self, name: &str, fault: Fault) -> Fault {
+        match (self.fields_in_order().into_iter().find(|field| field.0 == name), &self.outer) {
+            (Some((_, line)), _) if line != self.place.line => fault.at(&self.place.file, Some(line)),
+            (_, Some((outer, key))) => outer.blame(key, fault),
+            _ => self.place.blame(fault),
+        }
+    }
+
+    pub fn get<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<Option<T>> {
+        match self.table.raw_get(name)? {
+            Value::Nil => Ok(None),
+            value => read(name, &value).map(Some).map_err(|fault| self.blame(name, fault)),
+        }
+    }
+
+    pub fn require<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<T> {
+        self.get(name, read)?.ok_or_else(|| Fault::script(format!("the field '{name}' is missing")))
+    }
+
+    pub fn pose(&self, lua: &Lua) -> Result<Pose> {
+        let mut pose = Pose::default();
+        for name in POSE_FIELDS {
+            self.get(name, |name, value| set_pose(lua, &mut pose, name, value))?;
+        }
+        Ok(pose)
+    }
+}
