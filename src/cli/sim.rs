@@ -54,6 +54,8 @@ struct Output {
     every: Option<f64>,
     end: Option<f64>,
     written: u64,
+    /// How many multiples of `every` the run has reached.
+    multiples: f64,
 }
 
 enum Target {
@@ -81,7 +83,7 @@ impl Output {
             return Err(usage("with --every, --out needs a place for the number, such as state_%04d.ply"));
         }
         let every = args.every.or(args.time.is_none().then_some(1.0));
-        let output = Self { format, target, every, end: args.time, written: 0 };
+        let output = Self { format, target, every, end: args.time, written: 0, multiples: 0.0 };
         // A missing folder is better found before a long run than after it.
         output.next_file()?;
         Ok(output)
@@ -98,7 +100,7 @@ impl Output {
     /// Writes the state if it is due at this step, and returns whether the run is over.
     fn offer(&mut self, effect: &Effect) -> Result<bool> {
         let is_over = self.end.is_some_and(|end| effect.steps() >= effect.steps_in(end));
-        if is_over || self.every.is_some_and(|every| is_nearest_to_a_multiple(effect, every)) {
+        if self.reaches_a_multiple(effect) || is_over {
             match self.next_file()? {
                 Some(file) => file.finish_with(|file| Ok(self.format.write(effect, file)?))?,
                 None => self.format.write(effect, &mut std::io::stdout().lock())?,
@@ -107,9 +109,15 @@ impl Output {
         }
         Ok(is_over)
     }
-}
 
-fn is_nearest_to_a_multiple(effect: &Effect, seconds: f64) -> bool {
-    let (step, period) = (effect.steps() as f64, (seconds * effect.hz()).max(1.0));
-    step > 0.0 && ((step / period).round() * period).round() == step
+    /// Whether this is the step nearest to a multiple of `every`, or a change of `hz` has passed over it.
+    fn reaches_a_multiple(&mut self, effect: &Effect) -> bool {
+        let Some(every) = self.every else { return false };
+        let (step, period) = (effect.steps() as f64, every * effect.hz());
+        let nearest = (step / period).round();
+        let reached = nearest - f64::from((nearest * period).round() > step);
+        let before = if step == 0.0 { 0.0 } else { self.multiples };
+        self.multiples = reached.max(before);
+        step > 0.0 && (reached > before || period <= 1.0)
+    }
 }

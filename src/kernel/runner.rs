@@ -37,6 +37,12 @@ pub(super) struct Events {
 }
 
 impl Events {
+    fn clear(&mut self) {
+        self.reports.clear();
+        self.words.clear();
+        self.refused.clear();
+    }
+
     pub fn push(&mut self, tag: u32, row: usize, words: impl Iterator<Item = f32>) {
         self.words.extend(words);
         self.reports.push((tag, row as u32, self.words.len() as u32));
@@ -112,7 +118,7 @@ impl Runner {
         Runner { level, ..Runner::new(Some(1)) }
     }
 
-    /// The last run's reports: tag, row and words. Rows ascend within a tag.
+    /// The last run's reports, as far as it got: tag, row and words. Rows ascend within a tag.
     pub fn reports(&self) -> impl Iterator<Item = (u32, usize, &[f32])> {
         self.events[..self.tasks].iter().flat_map(|events| {
             events.reports.iter().scan(0, |start, &(tag, row, end)| {
@@ -173,6 +179,8 @@ impl Runner {
         if self.events.len() < tasks {
             self.events.resize_with(tasks, Events::default);
         }
+        self.events[..tasks].iter_mut().for_each(Events::clear);
+        self.tasks = tasks;
         let heavy = rows.len() * tape.instructions.len() >= WORTH_SHARING;
         let task = |(at, events): (usize, &mut Events)| {
             if heavy {
@@ -194,7 +202,6 @@ impl Runner {
             Some(helpers) if heavy && tasks > 1 => share(helpers, queue, task)?,
             _ => queue.try_for_each(task)?,
         }
-        self.tasks = tasks;
 
         for &(column, value, ty) in &tape.filled {
             let word = self.uniforms.word(value, ty);
@@ -216,9 +223,6 @@ fn run_task(
     rows: Range<usize>,
     events: &mut Events,
 ) {
-    events.reports.clear();
-    events.words.clear();
-    events.refused.clear();
     SCRATCH.with_borrow_mut(|Scratch { registers, table, noise }| {
         let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
         // Short runs pack their registers closer, and so touch fewer cache lines.

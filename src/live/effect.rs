@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::runtime::{Emitter, Input, Runtime};
 
 /// Sums of frame times that miss a step's end by less than this share of a step reach it.
-const ROUNDING: f64 = 1e-4;
+pub(super) const ROUNDING: f64 = 1e-4;
 
 /// A running script and its particles. It is `Send`.
 ///

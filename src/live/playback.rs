@@ -4,6 +4,7 @@
 use crate::effect::{Parameter, Setting, Value};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::limits::time_awake;
+use crate::live::effect::ROUNDING;
 use crate::live::history::Change;
 use crate::live::job::{Job, Loaded, Swap, load};
 use crate::live::recipe::applicable;
@@ -69,22 +70,26 @@ impl Effect {
         (seconds * self.hz).round() as u64
     }
 
-    /// Steps since the end of the prewarm.
+    /// The time since the end of the prewarm, in steps. A change of `hz` may have left it half way
+    /// between two, and it must then round the same way at every step.
     pub(crate) fn steps(&self) -> u64 {
-        self.steps_in(self.runtime.time() - self.recipe.origin)
+        self.steps_in(self.runtime.time() - self.recipe.origin + ROUNDING / self.hz)
     }
 
     pub(super) fn take_step(&mut self) -> Result<()> {
         self.monitor.timed(|| self.runtime.step())?;
-        self.recipe.time = self.steps() as f64 / self.hz;
+        // Taking away the prewarm leaves crumbs, which a whole number of steps does not have.
+        let (time, whole) = (self.runtime.time() - self.recipe.origin, self.steps() as f64 / self.hz);
+        self.recipe.time = if (time - whole).abs() * self.hz < ROUNDING { whole } else { time };
         self.replay_due_changes()
     }
 
     /// Steps on to the step nearest `time`, if that is still ahead.
     pub(crate) fn run_to(&mut self, time: f64) -> Result<()> {
-        let steps = self.steps_in(time).saturating_sub(self.steps());
-        for done in 0..steps {
-            self.monitor.set_progress(done as f32 / steps as f32);
+        let from = self.time();
+        // A replayed parameter may change `hz` on the way.
+        while self.steps() < self.steps_in(time) {
+            self.monitor.set_progress(((self.time() - from) / (time - from)) as f32);
             self.step()?;
         }
         Ok(())

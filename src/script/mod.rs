@@ -141,10 +141,7 @@ impl Script {
         let (start, now) = (world.clock.now().time, world.clock.next());
         world.set_deadline(host.renew_deadline());
         host.state().objects.iter_mut().for_each(|object| object.previous = object.pose);
-        let at_start = || {
-            let mut controls = lock(&host.controls);
-            (controls.now, controls.moment) = (now, start);
-        };
+        let at_start = || lock(&host.controls).begin_step(start, now);
 
         *lock(&host.engine) = engine.take();
         at_start();

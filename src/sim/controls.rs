@@ -62,6 +62,9 @@ pub(crate) struct Controls {
     /// Live and queued particles, and their limit.
     pub(super) population: u64,
     pub(super) limit: u64,
+    /// Until a step begins, it is not known which particles a reload brings, nor which of the top
+    /// level's births it drops. Those births meet the limit then.
+    is_loading: bool,
 }
 
 impl Controls {
@@ -75,6 +78,16 @@ impl Controls {
             spawn_values: Queue::new(budget),
             population: 0,
             limit: limit.min(u32::MAX as usize / 2) as u64,
+            is_loading: true,
+        }
+    }
+
+    pub fn begin_step(&mut self, start: f64, now: Now) {
+        (self.now, self.moment) = (now, start);
+        if std::mem::take(&mut self.is_loading) {
+            let asked = std::mem::take(&mut self.timed.runs);
+            self.recount();
+            self.timed.runs = asked.into_iter().filter_map(|run| self.admit(run)).collect();
         }
     }
 
@@ -138,7 +151,8 @@ impl Controls {
 
     /// Cuts a run down to what the particle limit leaves room for.
     pub(super) fn admit(&mut self, mut run: Run) -> Option<Run> {
-        let admitted = run.count.min(self.room());
+        let can_wait = self.is_loading && (self.timed.runs.len() as u64) < self.limit;
+        let admitted = run.count.min(if can_wait { self.limit } else { self.room() });
         let control = &mut self.emitters[run.emitter as usize];
         control.turned_away = control.turned_away.saturating_add(run.count - admitted);
         self.population += admitted;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::controls::Control;
+use super::legs::keep_kills;
 use super::machine::{Life, Machine, Pass};
 use super::plan::{self, EntryState, FieldPrograms, Plan, Stage};
 use super::schedule::Schedule;
@@ -186,7 +187,7 @@ impl EmitterState {
             }
             self.with_pool(kind, |emitter, pool| {
                 let (plan, _, mut pass) = emitter.pass(kind, turn, Life::Grown);
-                machine.run(&plan.step, pool, &mut pass)?;
+                machine.run(&plan.step, pool, &mut pass).inspect_err(|_| keep_kills(pool, &machine.due))?;
                 let (ended, removed) = emitter.settle(kind, pool, machine, turn)?;
                 emitter.counts.ended += ended;
                 emitter.counts.removed += removed;

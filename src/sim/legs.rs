@@ -8,6 +8,13 @@ use super::{EmitterState, NanReport};
 use crate::error::Result;
 use crate::particles::{AttributeId, Column, Pool};
 
+/// A tape reports its kills without storing them. After a fault they are stored, for the next step.
+pub(super) fn keep_kills(pool: &mut Pool, due: &[(u32, bool)]) {
+    for &(row, _) in due.iter().filter(|due| due.1) {
+        let _ = pool.set(Column::KILLED, row as usize, 1.0);
+    }
+}
+
 impl EmitterState {
     /// Records the values that the leg starts from, for tweening and for `p.from`.
     pub(super) fn record_starts(&self, pool: &mut Pool, turn: &Turn<'_>) -> Result<()> {
@@ -46,18 +53,20 @@ impl EmitterState {
         let lost = leaving.len() - ending.len();
 
         if !self.kinds[kind].plan.complete.is_empty() && !ending.is_empty() {
-            machine.with_scratch(|machine, ended| {
-                ended.gather(pool, &ending)?;
-                let mut kills = due.iter().filter(|due| due.1).map(|due| due.0).peekable();
-                for (at, &row) in ending.iter().enumerate() {
-                    while kills.next_if(|&killed| killed < row).is_some() {}
-                    ended.set(Column::KILLED, at, u8::from(kills.peek() == Some(&row)).into())?;
-                    ended.set(Column::REST, at, turn.now.overtime(ended, at) as f32)?;
-                }
-                let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
-                machine.run(&plan.complete, ended, &mut pass)?;
-                self.restart(kind, ended, &mut ending, pool, machine, turn)
-            })?;
+            machine
+                .with_scratch(|machine, ended| {
+                    ended.gather(pool, &ending)?;
+                    let mut kills = due.iter().filter(|due| due.1).map(|due| due.0).peekable();
+                    for (at, &row) in ending.iter().enumerate() {
+                        while kills.next_if(|&killed| killed < row).is_some() {}
+                        ended.set(Column::KILLED, at, u8::from(kills.peek() == Some(&row)).into())?;
+                        ended.set(Column::REST, at, turn.now.overtime(ended, at) as f32)?;
+                    }
+                    let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
+                    machine.run(&plan.complete, ended, &mut pass)?;
+                    self.restart(kind, ended, &mut ending, pool, machine, turn)
+                })
+                .inspect_err(|_| keep_kills(pool, &due))?;
             let mut staying = ending.iter().peekable();
             leaving.retain(|row| staying.next_if_eq(&row).is_none());
         }

@@ -281,11 +281,11 @@ impl Machine {
         };
         // Reading the clock on every pass would be a large share of a small pool's step.
         let started = (rows.len() > 256 || pass.now.step % 16 == 1).then(Instant::now);
-        self.runner.run(tape, pool, rows.clone(), &self.inputs, &self.deadline)?;
+        let ran = self.runner.run(tape, pool, rows.clone(), &self.inputs, &self.deadline);
         if let Some(started) = started {
             self.share_cost(started, rows.len(), pass);
         }
-        self.read_reports(pool, pass)?;
+        ran.and(self.read_reports(pool, pass))?;
 
         let refused: Vec<_> = self.runner.refused().collect();
         for (_, tag) in &refused {
@@ -316,11 +316,11 @@ impl Machine {
     }
 
     fn read_reports(&mut self, pool: &Pool, pass: &Pass<'_>) -> Result<()> {
-        let mut controls = None;
+        let (mut controls, mut outcome) = (None, Ok(()));
         for (tag, row, words) in self.runner.reports() {
             if tag == motion::DUE {
                 self.due.push((row as u32, words[0] != 0.0));
-            } else if let Some(code) = &self.codes[(tag >> TAG_BITS) as usize] {
+            } else if let (Some(code), Ok(())) = (&self.codes[(tag >> TAG_BITS) as usize], &outcome) {
                 let controls = controls.get_or_insert_with(|| lock(&self.controls));
                 let site = &code.emits[(tag & ((1 << TAG_BITS) - 1)) as usize];
                 let target = words[0] as usize;
@@ -330,10 +330,10 @@ impl Machine {
                 } else {
                     Origin::Hook { emitter: pass.emitter, parent: pool.id(row) }
                 };
-                controls.emit(target, words[1] as u64, words[2] as u16, &self.fields, origin)?;
+                outcome = controls.emit(target, words[1] as u64, words[2] as u16, &self.fields, origin);
             }
         }
-        Ok(())
+        outcome
     }
 
     fn run_alone(

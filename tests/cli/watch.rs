@@ -282,6 +282,28 @@ fn the_next_save_is_taken_where_lua_cannot_be_interrupted() {
 }
 
 #[test]
+fn every_second_has_its_line_however_hz_changes() {
+    let script = |hz| format!("fx.scene {{ hz = {hz} }} {STEADY}");
+    let folder = Folder::with_script(&script(60));
+    let running = Running::start(&mut folder.command(&["sim", "main.lua", "--watch", "--every", "1"]));
+    let mut times = Vec::new();
+    for hz in [2, 60, 3, 50].into_iter().cycle().take(700) {
+        std::thread::sleep(Duration::from_millis(130));
+        folder.write("main.lua", script(hz));
+        let states = running.stdout.try_iter().map(|line| serde_json::from_str::<Json>(&line).unwrap());
+        times.extend(states.map(|state| number(&state["time"])));
+        if times.len() >= 3 {
+            break;
+        }
+    }
+    // No line is further from its second than the longest step.
+    assert!(
+        times.len() >= 3 && times.iter().zip(1..).all(|(time, n)| (time - f64::from(n)).abs() < 0.501),
+        "{times:?}"
+    );
+}
+
+#[test]
 fn with_a_time_it_ends_where_a_plain_run_does() {
     let folder = Folder::with_script(STEADY);
     for time in ["0", "0.3"] {

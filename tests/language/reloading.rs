@@ -1,8 +1,8 @@
 //! What a reload in `keep` mode carries over, beyond the particles' own attributes.
 
-use ennead::Effect;
+use ennead::{Effect, Message};
 
-use crate::{column, modes, numbers, run, text};
+use crate::{column, listen, modes, numbers, run, text};
 
 fn reload(effect: &mut Effect, script: &str, seconds: f64) {
     effect.reload_from(text(script)).unwrap();
@@ -146,5 +146,67 @@ fn a_fault_in_any_hook_loses_no_particle() {
             assert!(ids[..290].iter().copied().eq(1..=290) && ids.is_sorted_by(|a, b| a < b), "{fields}");
             assert_eq!(born(&effect, "e"), ids.len() as u64);
         }
+    }
+}
+
+#[test]
+fn a_kill_outlives_the_fault_that_followed_it() {
+    let script = |process: &str, complete: &str| {
+        format!(
+            "fx.emitter {{ name = 'e', attributes = {{ hit = false }}, init = {{ lifetime = 99 }},
+              process = {{ function(p) if p.age > 0.2 and p.id > 30 and not p.hit then p.hit = true p:kill() end end, {process} }},
+              complete = function(p) {complete} end }}:emit(5000)"
+        )
+    };
+    // The second fails in the last batch of the pass that kills.
+    let late = "function(p) assert(p.age < 0.21 or p.id < 5000) end";
+    for options in modes() {
+        for broken in
+            [script("", "p.sise = 1"), script(late, "").replace("p.id > 30", "p.id > 30 and p.id < 5000")]
+        {
+            let mut effect = run(&broken, &options, 0.1);
+            effect.advance(1.0).unwrap_err();
+            reload(&mut effect, &script("", ""), 0.1);
+            assert_eq!(effect.emitter("e").unwrap().counts().alive, 30);
+        }
+    }
+}
+
+#[test]
+fn the_time_stays_the_scripts_clock_when_hz_changes() {
+    let script =
+        |hz| format!("fx.scene {{ hz = {hz}, prewarm = 0.3 }} fx.emitter {{ name = 'e', rate = 100 }}");
+    let [options, _] = modes();
+    let mut effect = run(&script(60), &options, 0.7);
+    reload(&mut effect, &script(2), 1.0);
+    assert!((effect.time() - 1.7).abs() < 1e-9, "{}", effect.time());
+    assert_eq!(born(&effect, "e"), 200);
+}
+
+#[test]
+fn a_seek_ends_on_time_though_a_parameter_changed_hz_on_the_way() {
+    let script = "local params = fx.params { hz = 60 } fx.scene { hz = params.hz } fx.emitter { name = 'e', rate = 10 }";
+    let [options, _] = modes();
+    let mut effect = run(script, &options, 1.0);
+    effect.set_parameter("hz", 10).unwrap();
+    effect.advance(3.0).unwrap();
+    effect.seek(2.0).unwrap();
+    assert_eq!((effect.time(), born(&effect, "e")), (2.0, 20));
+}
+
+#[test]
+fn a_new_emitters_births_have_just_the_room_that_the_living_leave() {
+    let emitter = |name, lifetime| {
+        format!("fx.emitter {{ name = '{name}', init = {{ lifetime = {lifetime} }} }}:emit(100) ")
+    };
+    for (lifetime, room) in [(99.0, 50), (0.1, 100)] {
+        let [mut options, _] = modes();
+        options.limits.particles = 150;
+        let heard = listen(&mut options);
+        let mut effect = run(&emitter("a", lifetime), &options, 0.5);
+        reload(&mut effect, &(emitter("a", lifetime) + &emitter("b", 99.0)), 0.1);
+        let counts = effect.emitter("b").unwrap().counts();
+        assert_eq!((counts.born, counts.skipped), (room, 100 - room));
+        assert_eq!(matches!(heard.lock().unwrap()[..], [Message::Warning(_)]), room < 100);
     }
 }
