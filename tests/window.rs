@@ -315,9 +315,8 @@ fn the_wheel_zooms_in_on_the_pointer_even_after_the_camera_is_reset() {
     viewer.sees(right, [255, 0, 0]);
 }
 
-#[test]
-#[ignore = "needs a display"]
-fn a_number_changes_only_when_one_is_typed_and_entered() {
+/// Types each of `edits` into a parameter's field, and gives the first value that it changes to.
+fn value_after(edits: &[&str]) -> String {
     let script = staged(
         "local params = fx.params { g = 9.80665 } fx.emitter {}
         local last fx.on('step', function() if params.g ~= last then last = params.g print('g is ' .. last) end end)",
@@ -326,11 +325,23 @@ fn a_number_changes_only_when_one_is_typed_and_entered() {
     assert!(viewer.running.message("g is").ends_with("9.80665"));
     viewer.point_at(FIRST_SLIDER_END);
     viewer.sees(FIRST_FIELD, FIELD_UNDER_POINTER);
-    for keys in ["Return", "9 Escape", "3 Return"] {
+    for keys in edits {
         viewer.click(FIRST_SLIDER_END);
         viewer.sees(FIRST_FIELD, FIELD_IN_USE);
         viewer.press(keys);
         viewer.sees(FIRST_FIELD, FIELD_UNDER_POINTER);
     }
-    assert!(viewer.running.message("g is").ends_with("g is 3"));
+    viewer.running.message("g is").replace("g is ", "")
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_number_changes_only_when_one_is_typed_and_entered() {
+    assert_eq!(value_after(&["Return", "9 Escape", "3 Return"]), "3");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_number_can_be_copied_and_pasted() {
+    assert_eq!(value_after(&["ctrl+a ctrl+c Escape", "ctrl+v 5 Return"]), "9.8075");
 }

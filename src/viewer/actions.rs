@@ -60,7 +60,7 @@ pub(super) const SHORTCUTS: [Shortcut; 11] = [
     once(Key::F12, "Save a screenshot", || Action::Screenshot),
     once(Key::Home, "Frame the effect", || Action::FrameEffect),
     once(Key::End, "Back to the script's camera", || Action::ResetCamera),
-    once(Key::Escape, "Cancel a seek, or let a particle go", || Action::Dismiss),
+    once(Key::Escape, "Cancel a seek, or close what is open", || Action::Dismiss),
 ];
 
 impl Viewer {
@@ -96,7 +96,10 @@ impl Viewer {
             }
             Action::Dismiss if self.panels.shows_help => self.panels.shows_help = false,
             Action::Dismiss if stage.status.seeking.is_some() => stage.send(Command::CancelSeek),
-            Action::Dismiss => stage.select(Selection::Nothing),
+            Action::Dismiss => {
+                stage.send(Command::ForgetRefusal);
+                stage.select(Selection::Nothing);
+            }
         }
         Ok(())
     }
@@ -118,9 +121,7 @@ impl Viewer {
         let flags = set_flags(&self.stage.shown.parameters)?;
         // They are printed too, in case the clipboard is out of reach.
         self.stage.say(Message::Print(flags.clone()));
-        let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok);
-        let copied = clipboard.and_then(|clipboard| self.clipboard.insert(clipboard).set_text(flags));
-        copied.context("The flags are in the console, but could not be copied")?;
+        self.clipboard.copy(flags).context("The flags are in the console, but could not be copied")?;
         self.panels.announce("Copied the --set flags".into());
         Ok(())
     }

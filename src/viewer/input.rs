@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use kiss3d::egui::{Context, Order, pos2};
-use kiss3d::event::{Action as Motion, Key, MouseButton, WindowEvent};
+use kiss3d::event::{Action as Motion, Key, Modifiers, MouseButton, WindowEvent};
 use kiss3d::window::Window;
 
 use crate::live::Source;
@@ -30,6 +30,10 @@ pub(super) struct Listener {
     is_panel_drag: bool,
     /// The button that is dragging the scene.
     scene_drag: Option<MouseButton>,
+    /// The last key came with Ctrl or Command, so its letter is no text.
+    is_command: bool,
+    /// Such letters, for the field being edited.
+    pub edit_shortcuts: Vec<char>,
 }
 
 impl Listener {
@@ -84,9 +88,19 @@ impl Listener {
                     event.inhibited = true;
                     actions.push(Action::ZoomCamera(up as f32, lens.pointer(self.cursor)));
                 }
-                WindowEvent::Key(key, motion, _) => {
+                WindowEvent::Char(letter) if self.is_command => {
+                    event.inhibited = true;
+                    self.edit_shortcuts.extend(is_typing.then_some(letter));
+                }
+                WindowEvent::Key(key, motion, modifiers) => {
+                    // Windows reports AltGr, which types characters, as Ctrl with Alt.
+                    self.is_command = modifiers.intersects(Modifiers::Control | Modifiers::Super)
+                        && !modifiers.contains(Modifiers::Alt);
+                    let is_edit_shortcut =
+                        self.is_command && key_name(key).is_some_and(|name| name.len() == 1);
                     // Tab and the arrows would otherwise move egui's focus, and take the keyboard.
-                    event.inhibited = !(is_typing || (key == Key::Escape && egui.any_popup_open()));
+                    event.inhibited =
+                        is_edit_shortcut || !(is_typing || (key == Key::Escape && egui.any_popup_open()));
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));
                     self.keys.retain(|other| *other != key);
                     self.keys.extend(is_down.then_some(key));

@@ -5,6 +5,7 @@
 
 mod actions;
 mod camera;
+mod clipboard;
 mod console;
 mod feed;
 mod fonts;
@@ -25,6 +26,7 @@ use crate::live::Recipe;
 use crate::live::session::Command;
 use crate::render::Renderer;
 use camera::Orbit;
+use clipboard::Clipboard;
 use input::Listener;
 use panels::Panels;
 use stage::Stage;
@@ -37,8 +39,7 @@ struct Viewer {
     orbit: Orbit,
     listener: Listener,
     panels: Panels,
-    /// On X11, what was copied is gone once its owner is.
-    clipboard: Option<arboard::Clipboard>,
+    clipboard: Clipboard,
     // The renderer must be dropped before the window.
     renderer: Renderer,
     window: Window,
@@ -50,8 +51,8 @@ pub(crate) fn run(recipe: Recipe, report: fn(&Fault)) -> Result<()> {
     let renderer = Renderer::new(&mut window);
     fonts::install(window.egui_context());
     let (panels, stage) = (Panels::new(window.egui_context()), Stage::open(recipe, report)?);
-    let (orbit, listener) = (Orbit::default(), Listener::default());
-    let mut viewer = Viewer { stage, orbit, listener, panels, clipboard: None, renderer, window };
+    let (orbit, listener, clipboard) = Default::default();
+    let mut viewer = Viewer { stage, orbit, listener, panels, clipboard, renderer, window };
     viewer.greet_script();
 
     loop {
@@ -84,9 +85,13 @@ impl Viewer {
 
         let mut actions = self.listener.listen(&self.window, &self.orbit, self.stage.status.paused);
         let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
-        let (panels, stage) = (&mut self.panels, &self.stage);
-        self.window
-            .draw_ui(|context| panels.show(context, stage, marker.map(|(point, _)| point), &mut actions));
+        self.window.draw_ui(|context| {
+            for letter in self.listener.edit_shortcuts.drain(..) {
+                self.clipboard.send_shortcut(context, letter);
+            }
+            self.panels.show(context, &self.stage, marker.map(|(point, _)| point), &mut actions);
+            self.clipboard.collect(context);
+        });
         for action in actions {
             if let Err(error) = self.perform(action) {
                 self.panels.announce(format!("{error:#}"));

@@ -146,6 +146,7 @@ impl Conductor {
             Command::Restart => self.restart(),
             Command::Seek(time) => self.loading.wanted_seek = Some(time),
             Command::CancelSeek => self.cancel_seek(),
+            Command::ForgetRefusal => self.forget_refusal(),
             Command::Speed(speed) => self.playing.speed = speed,
             Command::Loop(range) => self.playing.range = range,
             Command::Mode(mode) => self.chosen_mode = mode,

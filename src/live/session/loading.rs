@@ -181,6 +181,10 @@ impl Conductor {
         self.status.load_fault = Some(fault);
     }
 
+    pub fn forget_refusal(&mut self) {
+        self.status.load_fault.take_if(|_| self.loading.rejected.is_none());
+    }
+
     pub fn watch_files(&mut self) {
         let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
         let all = [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), underway];
@@ -291,9 +295,10 @@ impl Conductor {
             && let Some((name, value)) = self.waiting_settings.pop_front()
         {
             self.playing.has_news = true;
+            let change = effect.change_parameter(&name, &value);
             // A value that was refused is old news once another is tried.
-            self.status.load_fault.take_if(|_| self.loading.rejected.is_none());
-            match effect.change_parameter(&name, &value) {
+            self.forget_refusal();
+            match change {
                 Ok(Some(job)) => self.begin(job, self.slot.recipe().clone(), None),
                 Ok(None) => {}
                 Err(fault) => self.observer.failed(&fault),

@@ -45,6 +45,8 @@ pub(crate) enum Command {
     Restart,
     Seek(f64),
     CancelSeek,
+    /// Clears the error of a refused parameter value, seek or restart. That of a save stays.
+    ForgetRefusal,
     Speed(f64),
     Loop(Option<(f64, f64)>),
     Mode(Option<ReloadMode>),

@@ -154,6 +154,10 @@ fn a_refused_value_is_named_and_forgotten_at_the_next() {
     assert!(fault.message().ends_with("(with n = 10)"), "{fault}");
     rig.send([Command::Set("other".into(), 2.into())]);
     rig.until(|status| status.load_fault.is_none());
+    rig.send([Command::Set("n".into(), 11.into())]);
+    rig.until(|status| status.load_fault.is_some());
+    rig.send([Command::ForgetRefusal]);
+    rig.until(|status| status.load_fault.is_none());
 }
 
 #[test]
