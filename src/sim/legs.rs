@@ -6,6 +6,7 @@ use super::machine::{Life, Machine};
 use super::world::Turn;
 use super::{EmitterState, NanReport};
 use crate::error::Result;
+use crate::lock::lock;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// A tape reports its kills without storing them. After a fault they are stored, for the next step.
@@ -53,6 +54,7 @@ impl EmitterState {
         let lost = leaving.len() - ending.len();
 
         if !self.kinds[kind].plan.complete.is_empty() && !ending.is_empty() {
+            let asked = lock(&machine.controls).late.runs.len();
             machine
                 .with_scratch(|machine, ended| {
                     ended.gather(pool, &ending)?;
@@ -64,9 +66,15 @@ impl EmitterState {
                     }
                     let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
                     machine.run(&plan.complete, ended, &mut pass)?;
-                    self.restart(kind, ended, &mut ending, pool, machine, turn)
+                    self.restart(kind, ended, &mut ending, machine, turn, |renewed, rows, aimed| {
+                        aimed.and_then(|()| pool.scatter(renewed, rows))
+                    })
                 })
-                .inspect_err(|_| keep_kills(pool, &due))?;
+                .inspect_err(|_| {
+                    // The mended script completes them all again.
+                    lock(&machine.controls).late.runs.truncate(asked);
+                    keep_kills(pool, &due);
+                })?;
             let mut staying = ending.iter().peekable();
             leaving.retain(|row| staying.next_if_eq(&row).is_none());
         }
@@ -80,15 +88,16 @@ impl EmitterState {
     }
 
     /// Begins a new leg for each of `marked` that called `restart`, aged by its `Column::REST` at
-    /// the step's end. `marked` are copies of `rows` of `pool`; only the restarted stay in `rows`.
+    /// the step's end. `marked` are copies of `rows` of a pool; only the restarted stay in `rows`.
+    /// `put_back` is given those, and the outcome of their `target`.
     pub(super) fn restart(
         &mut self,
         kind: usize,
         marked: &mut Pool,
         rows: &mut Vec<u32>,
-        pool: &mut Pool,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
+        put_back: impl FnOnce(&mut Pool, &[u32], Result<()>) -> Result<()>,
     ) -> Result<()> {
         if !marked.uses(Column::RESTARTED) {
             rows.clear();
@@ -109,9 +118,9 @@ impl EmitterState {
                 renewed.set_all(column, 0);
             }
             let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
-            machine.run(&plan.birth[plan.targets_from..], renewed, &mut pass)?;
+            let aimed = machine.run(&plan.birth[plan.targets_from..], renewed, &mut pass);
             self.record_starts(renewed, turn)?;
-            pool.scatter(renewed, rows)
+            put_back(renewed, rows, aimed)
         })
     }
 }

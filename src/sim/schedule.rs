@@ -119,12 +119,9 @@ impl Schedule {
         }
         let mut changes = control.rate_changes.drain(..).peekable();
         for (moment, from, to) in control.jumps.drain(..).chain([(now.time, control.pose, control.pose)]) {
-            let stretch = Stretch {
-                spec,
-                now,
-                from: self.reached,
-                to: (moment.clamp(self.reached.0.min(now.time), now.time), from),
-            };
+            // A step that failed may have reached further than the mended script's shorter one.
+            let until = moment.min(now.time).max(self.reached.0);
+            let stretch = Stretch { spec, now, from: self.reached, to: (until, from) };
             let stop = self.origin + spec.duration;
             let mut at = stretch.from.0;
             while let Some((moment, rate)) = changes.next_if(|change| change.0 <= stretch.to.0) {
@@ -215,7 +212,7 @@ impl Stretch<'_> {
     /// Births by their share of the way.
     fn spread(&self, count: u64, group: u64, first: f64, spacing: f64) -> Option<Series> {
         let start = |(moment, pose): &(f64, Pose)| {
-            Start::new(pose, self.spec.local, (self.now.time - moment).min(self.now.dt))
+            Start::new(pose, self.spec.local, (self.now.time - moment).clamp(0.0, self.now.dt))
         };
         (count > 0).then(|| Series {
             count,

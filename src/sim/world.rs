@@ -181,21 +181,19 @@ impl World {
                 let mut rows: Vec<u32> = (0..pool.len() as u32)
                     .filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0)
                     .collect();
-                machine.with_scratch(|machine, marked| {
+                // A restart has set its new lifetime already, so its leg begins even after a fault.
+                let restarted = machine.with_scratch(|machine, marked| {
                     let gathered = marked.gather(pool, &rows);
                     pool.set_all(Column::RESTARTED, 0);
-                    visited.and(gathered)?;
+                    gathered?;
                     let rest = (ends.time - lock(&machine.controls).moment).clamp(0.0, ends.dt);
                     marked.set_all(Column::REST, (rest as f32).to_bits());
-                    state.restart(
-                        kind,
-                        marked,
-                        &mut rows,
-                        pool,
-                        machine,
-                        &mut Turn { scripts, now, ends, needs, lost, lists },
-                    )
-                })
+                    let turn = &mut Turn { scripts, now, ends, needs, lost, lists };
+                    state.restart(kind, marked, &mut rows, machine, turn, |renewed, rows, aimed| {
+                        aimed.and(pool.scatter(renewed, rows))
+                    })
+                });
+                visited.and(restarted)
             })
         })
     }
@@ -248,9 +246,9 @@ fn advance_and_give_birth(
             next = asked.end;
             let mut runs = std::mem::take(&mut turn.lists.runs);
             runs.clear();
-            let schedule = emitter.schedule.clone();
+            let (schedule, mut turned_away) = (emitter.schedule.clone(), 0);
             if generation == 0 {
-                merge_scheduled(emitter, asked, taken, &mut runs, machine, turn);
+                turned_away = merge_scheduled(emitter, asked, taken, &mut runs, machine, turn);
             } else {
                 runs.extend_from_slice(&taken.runs[asked]);
             }
@@ -258,6 +256,7 @@ fn advance_and_give_birth(
                 && let Err(fault) = emitter.give_birth(&runs, taken, true, machine, turn)
             {
                 emitter.schedule = schedule;
+                lock(&machine.controls).emitters[at].turned_away -= turned_away;
                 return Err(emitter.spec.place.blame(fault));
             }
             emitter.has_opened = true;
@@ -284,7 +283,7 @@ fn advance_and_give_birth(
 }
 
 /// Lists the births that were `asked` for together with the emitter's own, in order of time, so
-/// that ids and `limit` do not depend on `hz`.
+/// that ids and `limit` do not depend on `hz`. Returns how many the particle limit turned away.
 fn merge_scheduled(
     emitter: &mut EmitterState,
     asked: std::ops::Range<usize>,
@@ -292,8 +291,9 @@ fn merge_scheduled(
     runs: &mut Vec<Run>,
     machine: &Machine,
     turn: &mut Turn<'_>,
-) {
+) -> u64 {
     let mut controls = lock(&machine.controls);
+    let turned_away = controls.emitters[emitter.index].turned_away;
     let series = &mut turn.lists.series;
     series.clear();
     emitter.schedule.advance(&mut controls.emitters[emitter.index], turn.now, series);
@@ -333,4 +333,5 @@ fn merge_scheduled(
         runs.extend(controls.admit(run));
     }
     runs.extend_from_slice(asked);
+    controls.emitters[emitter.index].turned_away - turned_away
 }

@@ -173,6 +173,67 @@ fn a_kill_outlives_the_fault_that_followed_it() {
 }
 
 #[test]
+fn what_a_failed_complete_emitted_is_born_once() {
+    let script = |last: &str| {
+        format!(
+            "local sparks = fx.emitter {{ name = 'sparks', init = {{ lifetime = 99 }} }}
+            fx.emitter {{ init = {{ lifetime = 0.2 }}, complete = {{ function(p) sparks:emit(2) end, {last} }} }}:emit(10)"
+        )
+    };
+    let broken = script("function(p) error('broken') end");
+    for options in modes() {
+        let mut effect = run(&broken, &options, 0.1);
+        for _ in 0..2 {
+            effect.advance(1.0).unwrap_err();
+            effect.reload_from(text(&broken)).unwrap();
+        }
+        reload(&mut effect, &script(""), 0.5);
+        assert_eq!(born(&effect, "sparks"), 20);
+    }
+}
+
+#[test]
+fn a_leg_that_each_restarted_begins_in_spite_of_a_fault() {
+    let script = |target: &str, visit: &str| {
+        format!(
+            "local e = fx.emitter {{ name = 'e', init = {{ lifetime = 99 }}, target = function(p) {target} end }}
+            e:emit(10)
+            fx.on('go', function() e:each(function(p) p:restart(1) {visit} end) end)"
+        )
+    };
+    for options in modes() {
+        for broken in [script("assert(p.leg == 1)", ""), script("", "assert(p.id < 10)")] {
+            let mut effect = run(&broken, &options, 2.0);
+            effect.send("go", &[]).unwrap();
+            effect.step().unwrap_err();
+            reload(&mut effect, &script("", ""), 0.5);
+            assert_eq!(numbers(&effect, "e", "lifetime"), [1.0; 10]);
+        }
+    }
+}
+
+#[test]
+fn a_mend_with_shorter_steps_repeats_no_burst_and_no_skip() {
+    let script = |hz: u32, init: &str| {
+        format!(
+            "fx.scene {{ hz = {hz} }}
+            local function burst(count) return {{ {{ time = 0.4, count = count }} }} end
+            fx.emitter {{ name = 'a', bursts = burst(10), init = {{ lifetime = 99 }} }}
+            fx.emitter {{ name = 'b', bursts = burst(100), init = function(p) {init} end }}"
+        )
+    };
+    for mut options in modes() {
+        options.limits.particles = 50;
+        listen(&mut options);
+        let mut effect = run(&script(2, "error('broken')"), &options, 0.0);
+        effect.step().unwrap_err();
+        reload(&mut effect, &script(60, ""), 1.0);
+        let counts = effect.emitter("b").unwrap().counts();
+        assert_eq!([born(&effect, "a"), counts.born, counts.skipped], [10, 40, 60]);
+    }
+}
+
+#[test]
 fn the_time_stays_the_scripts_clock_when_hz_changes() {
     let script =
         |hz| format!("fx.scene {{ hz = {hz}, prewarm = 0.3 }} fx.emitter {{ name = 'e', rate = 100 }}");
