@@ -1,12 +1,13 @@
 //! The known name that a user most likely meant.
 
 /// What other engines and libraries call things. Each is offered only where its meaning is known.
-const SYNONYMS: [(&str, &[&str]); 14] = [
+const SYNONYMS: [(&str, &[&str]); 15] = [
     ("process", &["update", "onupdate", "step", "tick", "forces"]),
     ("init", &["start", "spawn", "onspawn", "birth", "onbirth", "setup", "shape"]),
     ("complete", &["death", "ondeath", "die", "finish", "done", "oncomplete"]),
     ("target", &["tween", "final"]),
     ("capacity", &["max", "maxparticles", "maxcount", "pool"]),
+    ("per_distance", &["rateoverdistance"]),
     ("sprite", &["texture", "image"]),
     ("length", &["magnitude", "mag", "len", "norm"]),
     ("normalize", &["unit"]),
@@ -36,7 +37,7 @@ pub(crate) fn unknown_name<S: AsRef<str>>(
         // `easeInQuad` holds every word of `quad_in`.
         let is_within = other.split('_').all(|word| words.iter().any(|own| own == word));
         let shared = if is_within { other.split('_').count() } else { 0 };
-        (is_synonym, spelling > MISSPELT, shared, spelling + strsim::jaro_winkler(&lower, &other))
+        (spelling > MISSPELT, is_synonym, shared, spelling + strsim::jaro_winkler(&lower, &other))
     };
     let nearest = known
         .into_iter()
@@ -71,8 +72,8 @@ mod tests {
     #[test]
     fn names_from_other_tools_lead_to_ours() {
         let eases = Ease::all().map(|(name, _)| name);
-        let others = ["rate", "process", "length", "normalize", "size", "lifetime", "time", "capacity"];
-        let known: Vec<_> = eases.chain(others.map(String::from)).collect();
+        let others = "rate per_distance process length normalize size radius0 lifetime time capacity";
+        let known: Vec<_> = eases.chain(others.split(' ').map(String::from)).collect();
         for (written, meant) in [
             ("easeInQuad", "quad_in"),
             ("ease-in-out-cubic", "cubic_in_out"),
@@ -83,6 +84,8 @@ mod tests {
             ("magnitude", "length"),
             ("start_size", "size"),
             ("life_time", "lifetime"),
+            ("rateOverDistance", "per_distance"),
+            ("radius", "radius0"),
         ] {
             let message = unknown_name("name", written, &known);
             assert!(message.ends_with(&format!("did you mean '{meant}'?")), "{message}");

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use mlua::chunk::Compiler;
 
-use super::syntax::{self, TableKeys, Tree};
+use super::syntax::{self, TableKeys, Tree, Written};
 use crate::effect::Needs;
 use crate::error::{Fault, FaultKind, Result};
 
@@ -105,28 +105,28 @@ impl Source {
         self.tree.as_ref().map_or_else(everything, |tree| tree.needs.clone())
     }
 
-    /// The constructor of a table with the sorted `names`: the one that `outer` has under `key`, or
-    /// else the likeliest near `line`.
-    pub fn constructor(
-        &self,
-        names: &[String],
-        line: u32,
-        outer: Option<(&TableKeys, &str)>,
-    ) -> Option<&TableKeys> {
+    /// The constructor of a table with the fields `names`, if there is no doubt. The table is the
+    /// value of `field`, or else is given to the call at `line`.
+    pub fn constructor(&self, names: &[String], line: u32, field: Option<&Written>) -> Option<&TableKeys> {
         let tables = &self.tree.as_ref()?.tables;
         // It may have more, whose values were nil.
         let has_all = |table: &&TableKeys| {
-            table.keys.len() >= names.len() && {
-                let keys: BTreeSet<_> = table.keys.iter().map(|key| &*key.0).collect();
-                names.iter().all(|name| keys.contains(name.as_str()))
-            }
+            let keys: BTreeSet<_> =
+                table.named.iter().chain(&table.assigned).map(|field| &*field.key).collect();
+            names.iter().all(|name| keys.contains(name.as_str()))
         };
-        let written = outer.and_then(|(outer, key)| outer.inner.iter().rfind(|inner| &*inner.0 == key));
-        written.map(|inner| &tables[inner.1]).filter(has_all).or_else(|| {
-            let likely = tables.iter().filter(|table| table.line == line || table.keys.len() == names.len());
-            let likely = likely.filter(|_| !names.is_empty()).filter(has_all);
-            likely.min_by_key(|table| (table.line < line, table.line.abs_diff(line), table.keys.len()))
-        })
+        let written = field.and_then(|field| Some(&tables[field.constructor?])).filter(has_all);
+        if written.is_some() || names.is_empty() {
+            return written;
+        }
+        let at_call = tables.iter().filter(|table| table.line == line || table.passed_at.contains(&line));
+        at_call.filter(|_| field.is_none()).filter(has_all).min_by_key(|table| table.named.len()).or_else(
+            || {
+                let mut alike =
+                    tables.iter().filter(|table| table.named.len() == names.len()).filter(has_all);
+                alike.next().filter(|_| alike.next().is_none())
+            },
+        )
     }
 }
 

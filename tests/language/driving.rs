@@ -214,4 +214,5 @@ fn a_hook_that_is_made_and_thrown_away_is_warned_of() {
         []
     );
     assert_eq!(heard("function spawn() end spawn() fx.emitter {}"), []);
+    assert_eq!(heard("fx.emitter {} fx.on('step', function() function spawn() end spawn() end)"), []);
 }

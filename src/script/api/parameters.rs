@@ -123,7 +123,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     if record.table.pairs::<Value, Value>().count() > names.len() {
         return Err(Fault::script("each parameter needs a name, as in fx.params { speed = 8 }"));
     }
-    for (name, _) in names {
+    for name in names {
         check_limit("bytes in a parameter's name", name.len(), MAX_TEXT_BYTES)?;
         let parameter = record.require(&name, |name, value| read(lua, &record, name, value))?;
         let declared = &mut host.state().parameters.declared;

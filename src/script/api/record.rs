@@ -73,32 +73,35 @@ impl<'a> Record<'a> {
     }
 
     fn constructor<'s>(&self, source: &'s Source) -> Option<&'s TableKeys> {
-        let outer =
-            self.outer.as_ref().and_then(|(outer, key)| Some((outer.constructor(source)?, key.as_str())));
-        let field = outer.and_then(|(outer, key)| outer.keys.iter().find(|field| &*field.0 == key));
-        source.constructor(&names_in(&self.table), field.map_or(self.place.line, |field| field.1), outer)
+        let line = self.place.line;
+        let field = self.outer.as_ref().and_then(|(outer, key)| outer.constructor(source)?.field(key, line));
+        source.constructor(&names_in(&self.table), line, field)
     }
 
-    /// The named fields, in the order of the source where that can be found, with their lines.
-    pub fn fields_in_order(&self) -> Vec<(String, u32)> {
-        let names = names_in(&self.table);
+    /// The named fields, in the order of the source where that can be found.
+    pub fn fields_in_order(&self) -> Vec<String> {
+        let mut names = names_in(&self.table);
         let source = self.host.source_named(&self.place.file);
-        match source.as_ref().and_then(|source| self.constructor(source)) {
-            Some(written) => {
-                let fields = written.keys.iter().map(|(name, line)| (name.to_string(), *line));
-                // A name may be written twice, or have been nil.
-                let mut left: BTreeSet<_> = names.into_iter().collect();
-                fields.filter(|(name, _)| left.remove(name)).collect()
-            }
-            None => names.into_iter().map(|name| (name, self.place.line)).collect(),
+        if let Some(written) = source.as_ref().and_then(|source| self.constructor(source)) {
+            // A name may be written twice, or have been nil.
+            let mut left: BTreeSet<_> = std::mem::take(&mut names).into_iter().collect();
+            names.extend(
+                written.named.iter().chain(&written.assigned).filter_map(|field| left.take(&*field.key)),
+            );
         }
+        names
     }
 
+    /// Places a fault at the field's line or, if there is no such field, at the table's.
     pub fn blame(&self, name: &str, fault: Fault) -> Fault {
-        match (self.fields_in_order().into_iter().find(|field| field.0 == name), &self.outer) {
-            (Some((_, line)), _) if line != self.place.line => fault.at(&self.place.file, Some(line)),
-            (_, Some((outer, key))) => outer.blame(key, fault),
-            _ => self.place.blame(fault),
+        let source = self.host.source_named(&self.place.file);
+        let written = source.as_ref().and_then(|source| self.constructor(source));
+        let line =
+            written.map(|table| table.field(name, self.place.line).map_or(table.line, |field| field.line));
+        match (line, &self.outer) {
+            (Some(line), _) => fault.at(&self.place.file, Some(line)),
+            (None, Some((outer, key))) => outer.blame(key, fault),
+            (None, None) => self.place.blame(fault),
         }
     }
 
@@ -110,7 +113,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn require<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<T> {
-        self.get(name, read)?.ok_or_else(|| Fault::script(format!("the field '{name}' is missing")))
+        let missing = || self.blame(name, Fault::script(format!("the field '{name}' is missing")));
+        self.get(name, read)?.ok_or_else(missing)
     }
 
     pub fn pose(&self, lua: &Lua) -> Result<Pose> {

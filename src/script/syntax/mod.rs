@@ -23,18 +23,38 @@ pub(super) struct Tree {
     /// Each use of a global, with its line.
     pub globals: Vec<(Arc<str>, u32)>,
     /// Each statement that only calls a global or its field, such as `force.drag`, with its line.
+    /// Those that the file assigns to are left out.
     pub bare_calls: Vec<(String, u32)>,
     pub tables: Vec<TableKeys>,
     pub needs: Needs,
 }
 
 /// One table constructor.
+#[derive(Default)]
 pub(super) struct TableKeys {
     pub line: u32,
-    /// The named fields, and their lines.
-    pub keys: Vec<(Arc<str>, u32)>,
-    /// The constructors of its values, as places in [`Tree::tables`], by name or by number from 1.
-    pub inner: Vec<(Arc<str>, usize)>,
+    pub named: Vec<Written>,
+    /// The tables in its list, under their numbers from 1.
+    pub listed: Vec<Written>,
+    /// Through a local that holds it: the fields that are assigned, and the lines of calls that take it.
+    pub assigned: Vec<Written>,
+    pub passed_at: Vec<u32>,
+}
+
+/// Where a field gets its value.
+pub(super) struct Written {
+    pub key: Arc<str>,
+    pub line: u32,
+    /// The value's place in [`Tree::tables`], if it is a table.
+    pub constructor: Option<usize>,
+}
+
+impl TableKeys {
+    /// Where `key` got the value that it has at `line`.
+    pub fn field(&self, key: &str, line: u32) -> Option<&Written> {
+        let assigned = self.assigned.iter().filter(|field| field.line <= line);
+        self.named.iter().chain(&self.listed).chain(assigned).rfind(|field| &*field.key == key)
+    }
 }
 
 pub(super) struct Definition {

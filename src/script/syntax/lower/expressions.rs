@@ -5,7 +5,7 @@ use full_moon::tokenizer::{TokenReference, TokenType};
 
 use super::{BUILDS_STRING, Lowering, MAX_DEPTH, line_of, name_of};
 use crate::kernel::Binary;
-use crate::script::syntax::{Expression, ExpressionKind as E, Operator, TableKeys};
+use crate::script::syntax::{Expression, ExpressionKind as E, Operator};
 
 fn number(text: &str) -> Option<f64> {
     let text = text.replace('_', "").to_ascii_lowercase();
@@ -26,7 +26,7 @@ impl Lowering {
         }
     }
 
-    fn unknown(&mut self) -> Expression {
+    pub(super) fn unknown(&mut self) -> Expression {
         self.failed = true;
         Expression { line: 0, kind: E::Nil }
     }
@@ -73,6 +73,7 @@ impl Lowering {
                 ast::Suffix::TypeInstantiation(_) => value,
                 _ => self.unknown(),
             };
+            self.note_tables_passed(&value);
         }
         self.tree.needs.every_start |= after_from;
         self.depth = depth;
@@ -100,49 +101,6 @@ impl Lowering {
             ),
         };
         Expression { line: line_of(token), kind }
-    }
-
-    fn table(&mut self, table: &ast::TableConstructor) -> Expression {
-        let line = line_of(table.braces().tokens().0);
-        let (mut keys, mut inner, mut listed) = (Vec::new(), Vec::new(), 0);
-        let fields = table.fields().iter().map(|field| {
-            let (key, value) = match field {
-                ast::Field::NameKey { key, value, .. } => (
-                    Some(Expression { line: line_of(key), kind: E::Text(name_of(key)) }),
-                    self.expression(value),
-                ),
-                ast::Field::ExpressionKey { key, value, .. } => {
-                    (Some(self.expression(key)), self.expression(value))
-                }
-                ast::Field::NoKey(value) => (None, self.expression(value)),
-                _ => (None, self.unknown()),
-            };
-            let constructor = self.constructor_of(&value);
-            match &key {
-                Some(Expression { line, kind: E::Text(name) }) => {
-                    keys.push((name.clone(), *line));
-                    inner.extend(constructor.map(|at| (name.clone(), at)));
-                }
-                Some(_) => {}
-                None => {
-                    listed += 1;
-                    inner.extend(constructor.map(|at| (listed.to_string().into(), at)));
-                }
-            }
-            (key, value)
-        });
-        let kind = E::Table(fields.collect());
-        self.tree.tables.push(TableKeys { line, keys, inner });
-        Expression { line, kind }
-    }
-
-    /// The constructor behind the expression that was lowered last, if it is one or a local made by one.
-    pub(super) fn constructor_of(&self, last: &Expression) -> Option<usize> {
-        match last.kind {
-            E::Table(_) => self.tree.tables.len().checked_sub(1),
-            E::Local(local) => self.constructors.get(&local).copied(),
-            _ => None,
-        }
     }
 
     pub(super) fn expression(&mut self, expression: &ast::Expression) -> Expression {

@@ -1,6 +1,7 @@
 //! From `full_moon`'s tree to ours.
 
 mod expressions;
+mod tables;
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use full_moon::LuaVersion;
 use full_moon::ast::{self, CompoundOp};
 use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ExpressionKind as E;
 use super::StatementKind as S;
@@ -24,6 +25,7 @@ pub fn parse(text: &str) -> Option<Tree> {
     let ast = full_moon::parse_fallible(text, LuaVersion::luau()).into_result().ok()?;
     let mut lowering = Lowering::default();
     lowering.block(ast.nodes());
+    lowering.tree.bare_calls.retain(|call| !lowering.assigned_globals.contains(&call.0));
     (!lowering.failed).then_some(lowering.tree)
 }
 
@@ -37,6 +39,7 @@ struct Lowering {
     open: Vec<(Local, Vec<Local>)>,
     /// For each local that starts as a table, its constructor.
     constructors: FxHashMap<Local, usize>,
+    assigned_globals: FxHashSet<String>,
     depth: u32,
     failed: bool,
 }
@@ -49,9 +52,9 @@ fn name_of(token: &TokenReference) -> Arc<str> {
     token.token().to_string().into()
 }
 
-fn global_called(call: &Expression) -> Option<String> {
-    let E::Call(function, _) = &call.kind else { return None };
-    match &function.kind {
+/// The name of a global or of its field, such as `force.drag`.
+fn global_path(expression: &Expression) -> Option<String> {
+    match &expression.kind {
         E::Global(name) => Some(name.to_string()),
         E::Index(parts) if let (E::Global(table), E::Text(name)) = (&parts[0].kind, &parts[1].kind) => {
             Some(format!("{table}.{name}"))
@@ -175,7 +178,9 @@ impl Lowering {
             }
             Stmt::FunctionCall(call) => {
                 let call = self.chain(call.prefix(), call.suffixes());
-                self.tree.bare_calls.extend(global_called(&call).map(|name| (name, call.line)));
+                if let E::Call(function, _) = &call.kind {
+                    self.tree.bare_calls.extend(global_path(function).map(|name| (name, call.line)));
+                }
                 (call.line, S::Call(call))
             }
             Stmt::Do(block) => (line_of(block.do_token()), S::Do(self.block(block.block()))),
@@ -230,6 +235,12 @@ impl Lowering {
                 return None;
             }
         };
+        if let S::Assign(targets, values) = &kind {
+            self.assigned_globals.extend(targets.iter().filter_map(global_path));
+            if let ([target], [value]) = (&targets[..], &values[..]) {
+                self.note_field_assigned(target, value);
+            }
+        }
         Some(Statement { line, kind })
     }
 
