@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::assets::Files;
 use crate::error::Result;
-use crate::live::{Effect, Job, Source, Watcher};
+use crate::live::{Effect, Job, MOST_OVERTAKEN, Source, Watcher};
 
 #[derive(Default)]
 pub(super) struct Saves {
@@ -13,6 +13,7 @@ pub(super) struct Saves {
     rejected: Option<Files>,
     watcher: Option<Watcher>,
     noticed: Arc<AtomicBool>,
+    overtaken: u32,
 }
 
 impl Effect {
@@ -37,9 +38,11 @@ impl Effect {
         }
         let files = self.recipe.files.afresh();
         let loaded = Job::Edit(files.clone()).run(self.recipe.clone(), &self.monitor);
-        if !is_whole(&self.saves) {
+        if !is_whole(&self.saves) && (loaded.is_err() || self.saves.overtaken < MOST_OVERTAKEN) {
+            self.saves.overtaken = self.saves.overtaken.saturating_add(1);
             return Ok(false);
         }
+        self.saves.overtaken = 0;
         loaded.and_then(|loaded| self.adopt(loaded)).inspect_err(|_| self.saves.rejected = Some(files))?;
         Ok(true)
     }
@@ -47,7 +50,7 @@ impl Effect {
     /// As [`reload`](Self::reload), but cheap enough to call every frame: it reads nothing until a
     /// save has finished. The first call starts watching the files.
     pub fn reload_if_saved(&mut self) -> Result<bool> {
-        let Saves { rejected, watcher, noticed } = &mut self.saves;
+        let Saves { rejected, watcher, noticed, .. } = &mut self.saves;
         let watcher = match watcher {
             Some(watcher) => watcher,
             None => {

@@ -286,6 +286,18 @@ fn a_save_that_was_noticed_is_not_read_in_the_middle_of_the_next() {
 }
 
 #[test]
+fn a_file_that_changes_during_every_load_does_not_hold_them_off() {
+    let folder = Folder::with_script(&steady(""));
+    let (path, mut options) = (folder.path("main.lua"), ennead::Options::default());
+    options.on_message = std::sync::Arc::new(move |_| {
+        std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + " ").unwrap();
+    });
+    let mut effect = Effect::load(ennead::Source::file(folder.path("main.lua")), options).unwrap();
+    folder.write("main.lua", steady("") + " print('loading')");
+    eventually("a reload", || effect.reload_if_saved().unwrap().then_some(()));
+}
+
+#[test]
 fn a_seek_runs_the_script_that_is_loaded_whatever_is_on_disk() {
     let folder = Folder::with_script(&born_with_size("keep", 1));
     let mut effect = Effect::open(folder.path("main.lua")).unwrap();

@@ -7,7 +7,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::live::job::Loaded;
 use crate::live::session::conductor::{Conductor, Event, Slot};
 use crate::live::session::workers::{self, Stepper, surviving_panics};
-use crate::live::{Effect, Job, Monitor, Recipe};
+use crate::live::{Effect, Job, MOST_OVERTAKEN, Monitor, Recipe};
 
 /// A step that has taken this long, and this many times the usual, is cancelled when a good load is waiting.
 const STUCK: Duration = Duration::from_millis(500);
@@ -16,6 +16,8 @@ const UNUSUAL: f64 = 3.0;
 const BEYOND_HELP: Duration = Duration::from_secs(2);
 /// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
 const QUICK_SEEK: Duration = Duration::from_millis(250);
+/// A load that saves keep overtaking is left to finish if it is this quick.
+const QUICK_LOAD: Duration = Duration::from_secs(1);
 /// A running script can `require` more files.
 const WATCH_REFRESH: Duration = Duration::from_millis(500);
 
@@ -25,6 +27,8 @@ pub(super) struct Loading {
     current: Option<Underway>,
     /// The files of the last save, if it did not load.
     rejected: Option<Files>,
+    /// How many loads in a row a newer save has replaced.
+    overtaken: u32,
     watched_at: Option<Instant>,
 }
 
@@ -98,6 +102,12 @@ impl Conductor {
         if is_tried {
             return self.conclude();
         }
+        let may_finish = |job: &Underway| {
+            job.fresh.is_some() && job.unconfirmed.is_none() && job.began.elapsed() < QUICK_LOAD
+        };
+        if self.loading.overtaken >= MOST_OVERTAKEN && self.loading.current.as_ref().is_some_and(may_finish) {
+            return self.watcher.report_again();
+        }
         let recipe = self.slot.recipe().clone();
         let is_edited = recipe.files.changed_on_disk();
         if !self.watcher.is_settled() {
@@ -105,6 +115,7 @@ impl Conductor {
         }
         if underway.is_some() {
             self.loading.cancel();
+            self.loading.overtaken = self.loading.overtaken.saturating_add(1);
         }
         let files = recipe.files.afresh();
         if matches!(self.slot, Slot::Empty(_)) {
@@ -151,10 +162,13 @@ impl Conductor {
     fn conclude(&mut self) {
         let Some(mut job) = self.loading.current.take_if(|job| job.unconfirmed.is_some()) else { return };
         if job.fresh.as_ref().is_some_and(|files| files.changed_on_disk() || !self.watcher.is_settled()) {
-            self.loading.current = Some(job);
-            self.watch_files();
-            return self.watcher.report_again();
+            self.watcher.report_again();
+            if self.loading.overtaken < MOST_OVERTAKEN || matches!(job.unconfirmed, Some(Err(_))) {
+                self.loading.current = Some(job);
+                return self.watch_files();
+            }
         }
+        self.loading.overtaken = 0;
         let Some(result) = job.unconfirmed.take() else { return };
         match result {
             Ok(loaded) => {

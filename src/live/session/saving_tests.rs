@@ -36,6 +36,7 @@ fn printing(text: &str) -> String {
 }
 
 /// A session whose script is slowly saved again, unchanged, as soon as it prints "save".
+/// When it prints "edit", it gains a line.
 fn start(script: &str) -> (Session, Receiver<String>, PathBuf, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("main.lua");
@@ -49,6 +50,8 @@ fn start(script: &str) -> (Session, Receiver<String>, PathBuf, tempfile::TempDir
                 std::thread::sleep(DAWDLE);
                 file.write_all(&text).unwrap();
             });
+        } else if text == "edit" {
+            writeln!(File::options().append(true).open(&saved).unwrap()).unwrap();
         }
         let _ = printed.send(text);
     });
@@ -72,4 +75,11 @@ fn a_reload_is_not_repeated_for_a_save_of_the_same_text() {
     assert_eq!(next(&log), ["first", "running"]);
     fs::write(path, printing("save")).unwrap();
     assert_eq!(next(&log), ["save", "reloaded"]);
+}
+
+#[test]
+fn a_file_that_changes_during_every_load_does_not_hold_them_off() {
+    let (_session, log, _, _folder) = start(&printing("edit"));
+    let loads = std::iter::repeat_with(|| next(&log)).take_while(|[line]| line == "edit");
+    assert!((2..20).contains(&loads.take(20).count()));
 }

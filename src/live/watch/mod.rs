@@ -26,6 +26,9 @@ const QUIET: Duration = Duration::from_millis(12);
 /// The longest wait for a file that is missing, empty or still open for writing.
 const PATIENCE: Duration = Duration::from_millis(600);
 const POLL: Duration = Duration::from_millis(400);
+/// After this many loads in a row were overtaken by saves, a good one is taken all the same: a file
+/// that another program keeps rewriting would otherwise hold off every load.
+pub(super) const MOST_OVERTAKEN: u32 = 3;
 
 enum Notice {
     Paths(Vec<PathBuf>),
