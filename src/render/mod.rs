@@ -31,7 +31,7 @@ mod textures;
 mod view;
 mod window;
 
-pub(crate) use frame::Frame;
+pub(crate) use frame::{Bounds, Frame};
 pub(crate) use gpu::check_driver;
 pub use layer::Layer;
 pub(crate) use offscreen::Offscreen;

@@ -58,7 +58,7 @@ pub(super) const SHORTCUTS: [Shortcut; 11] = [
     Shortcut { repeats: true, ..once(Key::F7, "One step on", || Action::Send(Command::Step)) },
     once(Key::F11, "Full screen", || Action::ToggleFullScreen),
     once(Key::F12, "Save a screenshot", || Action::Screenshot),
-    once(Key::Home, "Frame the effect", || Action::FrameEffect),
+    once(Key::Home, "Frame the effect, then its backdrop", || Action::FrameEffect),
     once(Key::End, "Back to the script's camera", || Action::ResetCamera),
     once(Key::Escape, "Cancel a seek, or close what is open", || Action::Dismiss),
 ];
@@ -80,8 +80,8 @@ impl Viewer {
                 stage.send(Command::Seek((time - stage.shown.hz.recip()).max(0.0)));
             }
             Action::FrameEffect => {
-                self.orbit
-                    .frame(stage.shown.frame.bounds().context("There is nothing to frame")?, &self.window);
+                let lens = self.orbit.lens(&self.window);
+                self.orbit.frame(stage.shown.frame.bounds, &lens).context("There is nothing to frame")?;
             }
             Action::TurnCamera(drag) => self.orbit.turn(drag),
             Action::ShiftCamera(offset) => self.orbit.shift(offset),

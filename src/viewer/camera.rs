@@ -5,6 +5,7 @@ use kiss3d::camera::{Camera3d, OrbitCamera3d};
 use kiss3d::window::Window;
 
 use crate::effect::Camera;
+use crate::render::Bounds;
 
 /// kiss3d wants clip planes, though our own passes use neither.
 const PLANES: (f32, f32) = (0.1, 1000.0);
@@ -18,6 +19,8 @@ const FARTHEST: f32 = 1e12;
 pub(super) struct Orbit {
     pub camera: OrbitCamera3d,
     scripted: Camera,
+    /// The target and distance that last framed the action.
+    framed: Option<(Vec3, f32)>,
 }
 
 impl Default for Orbit {
@@ -42,7 +45,7 @@ impl Orbit {
         // kiss3d's own drags jump when they start soon after the pointer has left a panel.
         camera.rebind_rotate_button(None);
         camera.rebind_drag_button(None);
-        Self { camera, scripted }
+        Self { camera, scripted, framed: None }
     }
 
     /// The user's view stays through reloads, unless the edit was to the script's camera.
@@ -76,9 +79,17 @@ impl Orbit {
         self.camera.set_at(point);
     }
 
+    /// Frames the action or, if that was the last thing done, everything. `None` if nothing is drawn.
+    pub fn frame(&mut self, bounds: Bounds, lens: &Lens) -> Option<()> {
+        let is_repeat = self.framed.take() == Some((self.camera.at(), self.camera.dist()));
+        self.fit(bounds.action.filter(|_| !is_repeat).or(bounds.everything)?, lens);
+        self.framed = (!is_repeat).then(|| (self.camera.at(), self.camera.dist()));
+        Some(())
+    }
+
     /// Moves along the line of sight until the whole box is in view.
-    pub fn frame(&mut self, (low, high): (Vec3, Vec3), window: &Window) {
-        let (center, lens) = (low.midpoint(high), self.lens(window));
+    fn fit(&mut self, (low, high): (Vec3, Vec3), lens: &Lens) {
+        let center = low.midpoint(high);
         let slopes = lens.size / 2.0 / lens.focal;
         let distance_for = |corner: u32| {
             let corner =
@@ -142,6 +153,18 @@ impl Lens {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn framing_again_takes_turns_between_the_action_and_everything() {
+        let cube = |half: f32| Some((Vec3::splat(-half), Vec3::splat(half)));
+        let fov = std::f32::consts::FRAC_PI_2;
+        let mut orbit = Orbit::at(Camera { position: Vec3::Z, target: Vec3::ZERO, fov });
+        // At a right angle, the near face fills the view from its own half width away.
+        for distance in [2.0, 20.0, 2.0] {
+            orbit.frame(Bounds { action: cube(1.0), everything: cube(10.0) }, &orbit.lens_for(Vec2::ONE));
+            assert!((orbit.camera.dist() - distance).abs() < 1e-3, "{}", orbit.camera.dist());
+        }
+    }
 
     #[test]
     fn a_distant_camera_stays_where_the_script_put_it() {

@@ -1,4 +1,4 @@
-//! A box around what is drawn, for framing it.
+//! Boxes around what is drawn, for framing it.
 
 use glam::{Mat3, Vec3};
 
@@ -12,39 +12,62 @@ const SAMPLES: usize = 2048;
 const FAINTEST: f32 = 1e-4;
 const TRAIL_STRIDE: usize = 4;
 
-/// The lowest and highest corners.
-pub(super) fn bounds(pools: &[Particles], objects: &[Object]) -> Option<(Vec3, Vec3)> {
-    let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-    let mut add = |space: &Pose, center: Vec3, radius: Vec3| {
-        let center = space.position + space.rotation * (space.scale * center);
-        if (center + radius).is_finite() {
-            (low, high) = (low.min(center - radius), high.max(center + radius));
+/// The lowest and highest corners of two boxes, where there is anything to put one around.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bounds {
+    pub everything: Option<(Vec3, Vec3)>,
+    /// Without the backdrop: objects at rest, particles at rest that never end, such as a sky, and
+    /// the width of other particles at rest, such as a wide glow.
+    pub action: Option<(Vec3, Vec3)>,
+}
+
+impl Bounds {
+    pub(super) fn of(pools: &[Particles], objects: &[Object]) -> Self {
+        let mut bounds = Self::default();
+        let points: usize =
+            pools.iter().map(|pool| pool.len() * (1 + pool.trail().len() / TRAIL_STRIDE)).sum();
+        for pool in pools {
+            bounds.add_pool(pool, points.div_ceil(SAMPLES));
         }
-    };
-    let points: usize = pools.iter().map(|pool| pool.len() * (1 + pool.trail().len() / TRAIL_STRIDE)).sum();
-    for pool in pools {
-        let (space, positions, trail) = (pool.space(), pool.positions(), pool.trail());
-        let ([sizes], scales) = (pool.components(Id::SIZE), pool.components(Id::SCALE));
+        for object in objects {
+            let radius = half_widths(&object.pose) * object.mesh.reach();
+            bounds.add(&object.pose, Vec3::ZERO, radius, (object.pose != object.previous).then_some(radius));
+        }
+        bounds.action.take_if(|(low, high)| low == high);
+        bounds
+    }
+
+    fn add_pool(&mut self, pool: &Particles, stride: usize) {
+        let (space, positions, previous, trail) =
+            (pool.space(), pool.positions(), pool.previous_positions(), pool.trail());
+        let [[sizes], [alphas], [lifetimes]] =
+            [Id::SIZE, Id::ALPHA, Id::LIFETIME].map(|id| pool.components(id));
+        let (scales, is_still) = (pool.components(Id::SCALE), space == pool.previous_space());
         let reach = half_widths(&space) * pool.look().mesh.as_ref().map_or(0.5, |mesh| mesh.reach());
-        let [alphas] = pool.components(Id::ALPHA);
-        for index in
-            (0..pool.len()).step_by(points.div_ceil(SAMPLES)).filter(|&index| alphas.get(index) >= FAINTEST)
-        {
-            add(
-                &space,
-                vector_at(&positions, index),
-                reach * sizes.get(index).abs() * vector_at(&scales, index).abs().max_element(),
-            );
-            trail
-                .iter()
-                .step_by(TRAIL_STRIDE)
-                .for_each(|(_, past)| add(&space, vector_at(past, index), Vec3::ZERO));
+        for index in (0..pool.len()).step_by(stride).filter(|&index| alphas.get(index) >= FAINTEST) {
+            let position = vector_at(&positions, index);
+            let radius = reach * sizes.get(index).abs() * vector_at(&scales, index).abs().max_element();
+            let in_action = match is_still && position == vector_at(&previous, index) {
+                true => lifetimes.get(index).is_finite().then_some(Vec3::ZERO),
+                false => Some(radius),
+            };
+            self.add(&space, position, radius, in_action);
+            for (_, past) in trail.iter().step_by(TRAIL_STRIDE) {
+                self.add(&space, vector_at(past, index), Vec3::ZERO, in_action.and(Some(Vec3::ZERO)));
+            }
         }
     }
-    for object in objects {
-        add(&object.pose, Vec3::ZERO, half_widths(&object.pose) * object.mesh.reach());
+
+    /// `in_action` is as much of `radius` as is not backdrop.
+    fn add(&mut self, space: &Pose, center: Vec3, radius: Vec3, in_action: Option<Vec3>) {
+        let center = space.position + space.rotation * (space.scale * center);
+        for (corners, radius) in [(&mut self.everything, Some(radius)), (&mut self.action, in_action)] {
+            if let Some(radius) = radius.filter(|radius| (center + radius).is_finite()) {
+                let (low, high) = (center - radius, center + radius);
+                *corners = Some(corners.map_or((low, high), |old| (old.0.min(low), old.1.max(high))));
+            }
+        }
     }
-    low.is_finite().then_some((low, high))
 }
 
 /// Of the box around a ball of radius 1 in this space.

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::Vec3;
+pub(crate) use bounds::Bounds;
 
 pub(super) use columns::LARGEST_HALF;
 pub(super) use meshes::{Instance, MeshBatch, Surface};
@@ -31,7 +31,8 @@ pub(crate) struct Frame {
     pub(super) styles: Vec<Style>,
     pub(super) quads: Quads,
     pub(super) meshes: meshes::Meshes,
-    bounds: Option<(Vec3, Vec3)>,
+    /// With many particles, judged from a sample.
+    pub bounds: Bounds,
 }
 
 impl Frame {
@@ -44,7 +45,7 @@ impl Frame {
         let pools: Vec<_> = runtime.emitters().flat_map(occupied_pools).collect();
         let mut objects = runtime.objects();
         objects.retain(|object| object.visible);
-        self.bounds = bounds::bounds(&pools, &objects);
+        self.bounds = Bounds::of(&pools, &objects);
         self.styles.clear();
         self.meshes.clear();
         let trail_stride = ribbons::stride(&pools);
@@ -72,12 +73,6 @@ impl Frame {
             self.styles.push(Style::of_object(object));
         }
         self.meshes.end();
-    }
-
-    /// The lowest and highest corners of a box around what is drawn, if anything is. With many
-    /// particles it is judged from a sample.
-    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        self.bounds
     }
 }
 
@@ -117,7 +112,8 @@ mod tests {
     use crate::live::{Effect, Source};
 
     fn captured(script: &str) -> Frame {
-        let mut effect = Effect::load(Source::text("main.lua", script), Default::default()).unwrap();
+        let options = crate::Options { keep_previous: true, ..Default::default() };
+        let mut effect = Effect::load(Source::text("main.lua", script), options).unwrap();
         effect.advance(0.5).unwrap();
         let mut frame = Frame::default();
         frame.capture(&effect.runtime);
@@ -126,14 +122,14 @@ mod tests {
 
     #[test]
     fn bounds_hold_sprites_meshes_and_visible_objects_in_the_world() {
-        assert_eq!(captured("fx.emitter {}").bounds(), None);
+        assert_eq!(captured("fx.emitter {}").bounds.everything, None);
         let frame = captured(
             "fx.emitter { space = 'local', position = vec3(10, 0, 0), scale = 2 }:emit(1, { position = vec3(1, 0, 0) })
             fx.emitter { mesh = mesh.octahedron() }:emit(1, { position = vec3(0, -5, 0), size = 4 })
             fx.object { mesh = mesh.octahedron(), position = vec3(0, 0, 7) }
             fx.object { mesh = mesh.cube(), scale = 100, visible = false }",
         );
-        assert_eq!(frame.bounds(), Some((vec3(-2.0, -7.0, -2.0), vec3(13.0, 1.0, 7.5))));
+        assert_eq!(frame.bounds.everything, Some((vec3(-2.0, -7.0, -2.0), vec3(13.0, 1.0, 7.5))));
     }
 
     #[test]
@@ -142,7 +138,20 @@ mod tests {
             "fx.emitter {}:emit(1, { position = vec3(0, -500, 0), alpha = 0 })
             fx.object { mesh = mesh.octahedron(), scale = vec3(40, 1, 2) }",
         );
-        assert_eq!(frame.bounds(), Some((vec3(-20.0, -0.5, -1.0), vec3(20.0, 0.5, 1.0))));
+        assert_eq!(frame.bounds.everything, Some((vec3(-20.0, -0.5, -1.0), vec3(20.0, 0.5, 1.0))));
+    }
+
+    #[test]
+    fn the_action_leaves_out_a_sky_a_floor_and_a_wide_glow() {
+        let backdrop = "fx.emitter {}:emit(1, { position = vec3(0, 90, 0), lifetime = math.huge })
+            fx.object { mesh = mesh.cube(), scale = 100 }
+            fx.emitter {}:emit(1, { size = 50 })";
+        assert_eq!(captured(backdrop).bounds.action, None);
+        let frame = captured(&format!(
+            "{backdrop} fx.emitter {{}}:emit(1, {{ position = vec3(-3, 0, 0) }})
+            fx.emitter {{ process = function(p) p.position = vec3(fx.time * 4, 0, 0) end }}:emit(1, {{ lifetime = math.huge }})"
+        ));
+        assert_eq!(frame.bounds.action, Some((vec3(-3.0, -0.5, -0.5), vec3(2.5, 0.5, 0.5))));
     }
 
     #[test]
