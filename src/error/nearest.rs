@@ -35,7 +35,9 @@ pub(crate) fn unknown_name<S: AsRef<str>>(
         let spelling = strsim::normalized_damerau_levenshtein(&lower, &other);
         let is_synonym = SYNONYMS.iter().any(|(ours, theirs)| *ours == other && theirs.contains(&&*joined));
         // `easeInQuad` holds every word of `quad_in`.
-        let is_within = other.split('_').all(|word| words.iter().any(|own| own == word));
+        let is_within = spelling <= MISSPELT
+            && other.len() > 2
+            && other.split('_').all(|word| words.iter().any(|own| own == word));
         let shared = if is_within { other.split('_').count() } else { 0 };
         (spelling > MISSPELT, is_synonym, shared, spelling + strsim::jaro_winkler(&lower, &other))
     };
@@ -79,6 +81,7 @@ mod tests {
             ("ease-in-out-cubic", "cubic_in_out"),
             ("OutBack", "back_out"),
             ("quad_ni", "quad_in"),
+            ("cubic_in_ot", "cubic_in_out"),
             ("update", "process"),
             ("maxParticles", "capacity"),
             ("magnitude", "length"),

@@ -105,28 +105,30 @@ impl Source {
         self.tree.as_ref().map_or_else(everything, |tree| tree.needs.clone())
     }
 
-    /// The constructor of a table with the fields `names`, if there is no doubt. The table is the
-    /// value of `field`, or else is given to the call at `line`.
-    pub fn constructor(&self, names: &[String], line: u32, field: Option<&Written>) -> Option<&TableKeys> {
-        let tables = &self.tree.as_ref()?.tables;
+    /// The constructors that a table with the fields `names` may come from, the likeliest first. The
+    /// table is the value of `field`, or else is given to the call at `line`.
+    pub fn constructors(&self, names: &[String], line: u32, field: Option<&Written>) -> Vec<&TableKeys> {
+        let tables = self.tree.as_ref().map_or(&[][..], |tree| &tree.tables);
         // It may have more, whose values were nil.
         let has_all = |table: &&TableKeys| {
             let keys: BTreeSet<_> =
                 table.named.iter().chain(&table.assigned).map(|field| &*field.key).collect();
             names.iter().all(|name| keys.contains(name.as_str()))
         };
-        let written = field.and_then(|field| Some(&tables[field.constructor?])).filter(has_all);
-        if written.is_some() || names.is_empty() {
-            return written;
+        let traced = match field {
+            Some(field) => field.constructor.map(|at| &tables[at]).filter(has_all),
+            None => {
+                let passed = tables.iter().filter(|table| table.passed_at.contains(&line));
+                passed.filter(has_all).min_by_key(|table| table.named.len())
+            }
+        };
+        if traced.is_some() || names.is_empty() {
+            return Vec::from_iter(traced);
         }
-        let at_call = tables.iter().filter(|table| table.line == line || table.passed_at.contains(&line));
-        at_call.filter(|_| field.is_none()).filter(has_all).min_by_key(|table| table.named.len()).or_else(
-            || {
-                let mut alike =
-                    tables.iter().filter(|table| table.named.len() == names.len()).filter(has_all);
-                alike.next().filter(|_| alike.next().is_none())
-            },
-        )
+        let mut alike: Vec<_> =
+            tables.iter().filter(|table| table.named.len() == names.len()).filter(has_all).collect();
+        alike.sort_by_key(|table| (table.line < line, table.line.abs_diff(line)));
+        alike
     }
 }
 

@@ -116,6 +116,13 @@ fn the_pointer_lies_under_the_mouse_on_the_plane_through_the_target() {
 }
 
 #[test]
+fn parameters_keep_their_order_beside_a_twin() {
+    let presets = "local calm, wild = { speed = 1, amount = 2 }, { speed = 9, amount = 8 }";
+    let effect = run(&format!("{presets} fx.params(calm or wild) fx.emitter {{}}"), &modes()[0], 0.0);
+    assert!(effect.parameters().iter().map(|parameter| &parameter.0).eq(["speed", "amount"]));
+}
+
+#[test]
 fn parameters_come_in_source_order_and_reach_hooks_in_the_next_step() {
     let script = "
         local params = fx.params { zoom = 1, wind = vec3(0, 0, 0), on = false, mode = { 'a', choices = { 'a', 'b' } } }

@@ -72,17 +72,23 @@ impl<'a> Record<'a> {
         Ok(self)
     }
 
-    fn constructor<'s>(&self, source: &'s Source) -> Option<&'s TableKeys> {
+    fn constructors<'s>(&self, source: &'s Source) -> Vec<&'s TableKeys> {
         let line = self.place.line;
-        let field = self.outer.as_ref().and_then(|(outer, key)| outer.constructor(source)?.field(key, line));
-        source.constructor(&names_in(&self.table), line, field)
+        let field =
+            self.outer.as_ref().and_then(|(outer, key)| outer.constructor(source)?.field(key, line, None));
+        source.constructors(&names_in(&self.table), line, field)
+    }
+
+    /// Where the table is written, if there is no doubt.
+    fn constructor<'s>(&self, source: &'s Source) -> Option<&'s TableKeys> {
+        <[_; 1]>::try_from(self.constructors(source)).ok().map(|[only]| only)
     }
 
     /// The named fields, in the order of the source where that can be found.
     pub fn fields_in_order(&self) -> Vec<String> {
         let mut names = names_in(&self.table);
         let source = self.host.source_named(&self.place.file);
-        if let Some(written) = source.as_ref().and_then(|source| self.constructor(source)) {
+        if let Some(written) = source.as_ref().and_then(|source| self.constructors(source).first().copied()) {
             // A name may be written twice, or have been nil.
             let mut left: BTreeSet<_> = std::mem::take(&mut names).into_iter().collect();
             names.extend(
@@ -96,8 +102,12 @@ impl<'a> Record<'a> {
     pub fn blame(&self, name: &str, fault: Fault) -> Fault {
         let source = self.host.source_named(&self.place.file);
         let written = source.as_ref().and_then(|source| self.constructor(source));
-        let line =
-            written.map(|table| table.field(name, self.place.line).map_or(table.line, |field| field.line));
+        let value = self.table.raw_get::<Value>(name).unwrap_or(Value::Nil);
+        let number = value.as_number().or(value.as_integer().map(|whole| whole as f64));
+        let line = written.and_then(|table| match table.field(name, self.place.line, number) {
+            Some(field) => Some(field.line),
+            None => value.is_nil().then_some(table.line),
+        });
         match (line, &self.outer) {
             (Some(line), _) => fault.at(&self.place.file, Some(line)),
             (None, Some((outer, key))) => outer.blame(key, fault),

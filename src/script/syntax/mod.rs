@@ -36,7 +36,7 @@ pub(super) struct TableKeys {
     pub named: Vec<Written>,
     /// The tables in its list, under their numbers from 1.
     pub listed: Vec<Written>,
-    /// Through a local that holds it: the fields that are assigned, and the lines of calls that take it.
+    /// The fields that are assigned later, and the lines of the calls that take it.
     pub assigned: Vec<Written>,
     pub passed_at: Vec<u32>,
 }
@@ -45,15 +45,18 @@ pub(super) struct TableKeys {
 pub(super) struct Written {
     pub key: Arc<str>,
     pub line: u32,
+    /// The value, if it is a plain number.
+    pub number: Option<f64>,
     /// The value's place in [`Tree::tables`], if it is a table.
     pub constructor: Option<usize>,
 }
 
 impl TableKeys {
-    /// Where `key` got the value that it has at `line`.
-    pub fn field(&self, key: &str, line: u32) -> Option<&Written> {
+    /// Where `key` got the value that it has at `line`. If that is a `number`, any other is ruled out.
+    pub fn field(&self, key: &str, line: u32, number: Option<f64>) -> Option<&Written> {
         let assigned = self.assigned.iter().filter(|field| field.line <= line);
-        self.named.iter().chain(&self.listed).chain(assigned).rfind(|field| &*field.key == key)
+        let mut all = self.named.iter().chain(&self.listed).chain(assigned);
+        all.rfind(|field| &*field.key == key && (field.number.is_none() || field.number == number))
     }
 }
 

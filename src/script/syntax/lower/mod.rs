@@ -238,7 +238,7 @@ impl Lowering {
         if let S::Assign(targets, values) = &kind {
             self.assigned_globals.extend(targets.iter().filter_map(global_path));
             if let ([target], [value]) = (&targets[..], &values[..]) {
-                self.note_field_assigned(target, value);
+                self.note_assignment(target, value);
             }
         }
         Some(Statement { line, kind })

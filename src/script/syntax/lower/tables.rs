@@ -7,6 +7,17 @@ use full_moon::ast;
 use super::{Lowering, line_of, name_of};
 use crate::script::syntax::{Expression, ExpressionKind as E, TableKeys, Written};
 
+impl Written {
+    fn new(key: Arc<str>, line: u32, value: &Expression, constructor: Option<usize>) -> Self {
+        let number = match &value.kind {
+            E::Number(number) => Some(*number),
+            E::Negate(inner) if let E::Number(number) = inner.kind => Some(-number),
+            _ => None,
+        };
+        Written { key, line, number, constructor }
+    }
+}
+
 impl Lowering {
     pub(super) fn table(&mut self, table: &ast::TableConstructor) -> Expression {
         let line = line_of(table.braces().tokens().0);
@@ -27,14 +38,10 @@ impl Lowering {
             number += usize::from(key.is_none());
             match &key {
                 Some(Expression { line, kind: E::Text(key) }) => {
-                    named.push(Written { key: key.clone(), line: *line, constructor });
+                    named.push(Written::new(key.clone(), *line, &value, constructor));
                 }
                 None if constructor.is_some() => {
-                    listed.push(Written {
-                        key: Arc::from(number.to_string()),
-                        line: value.line,
-                        constructor,
-                    });
+                    listed.push(Written::new(number.to_string().into(), value.line, &value, constructor));
                 }
                 _ => {}
             }
@@ -45,38 +52,49 @@ impl Lowering {
         Expression { line, kind }
     }
 
-    /// The constructor behind the expression that was lowered last, if it is one or a local made by one.
+    /// The constructor behind the expression that was lowered last, if it is one or names one.
     pub(super) fn constructor_of(&self, last: &Expression) -> Option<usize> {
         match &last.kind {
             E::Table(_) => self.tree.tables.len().checked_sub(1),
-            _ => self.constructor_of_local(last),
+            _ => self.constructor_named(last),
         }
     }
 
-    fn constructor_of_local(&self, expression: &Expression) -> Option<usize> {
-        let E::Local(local) = &expression.kind else { return None };
-        self.constructors.get(local).copied()
+    /// The same for a local, or for a field of one.
+    fn constructor_named(&self, expression: &Expression) -> Option<usize> {
+        match &expression.kind {
+            E::Local(local) => self.constructors.get(local).copied(),
+            E::Index(parts) if let E::Text(key) = &parts[1].kind => {
+                let table = &self.tree.tables[self.constructor_named(&parts[0])?];
+                // Looking through every assignment would make a long generated file quadratic.
+                let mut recent = table.named.iter().chain(&table.assigned).rev().take(64);
+                recent.find(|field| field.key == *key)?.constructor
+            }
+            _ => None,
+        }
     }
 
-    pub(super) fn note_field_assigned(&mut self, target: &Expression, value: &Expression) {
-        if let E::Index(parts) = &target.kind
-            && let (Some(table), E::Text(key)) = (self.constructor_of_local(&parts[0]), &parts[1].kind)
-        {
-            let constructor = self.constructor_of(value);
-            self.tree.tables[table].assigned.push(Written {
-                key: key.clone(),
-                line: target.line,
-                constructor,
-            });
+    pub(super) fn note_assignment(&mut self, target: &Expression, value: &Expression) {
+        let constructor = self.constructor_of(value);
+        match (&target.kind, constructor) {
+            (E::Local(local), Some(table)) => _ = self.constructors.insert(*local, table),
+            (E::Local(local), None) => _ = self.constructors.remove(local),
+            (E::Index(parts), _)
+                if let (Some(table), E::Text(key)) = (self.constructor_named(&parts[0]), &parts[1].kind) =>
+            {
+                let written = Written::new(key.clone(), target.line, value, constructor);
+                self.tree.tables[table].assigned.push(written);
+            }
+            _ => {}
         }
     }
 
     pub(super) fn note_tables_passed(&mut self, call: &Expression) {
         let (E::Call(_, arguments) | E::Method(_, _, arguments)) = &call.kind else { return };
-        for argument in arguments {
-            if let Some(table) = self.constructor_of_local(argument) {
-                self.tree.tables[table].passed_at.push(call.line);
-            }
+        let Some((last, others)) = arguments.split_last() else { return };
+        let named = others.iter().filter_map(|argument| self.constructor_named(argument));
+        for table in named.chain(self.constructor_of(last)).collect::<Vec<_>>() {
+            self.tree.tables[table].passed_at.push(call.line);
         }
     }
 }

@@ -1,0 +1,5 @@
+-- line 4: rate must be
+local fields = { rate = 1 }
+fx.emitter(fields)
+fields = { rate = -1 }
+fx.emitter(fields)
