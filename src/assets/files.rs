@@ -35,6 +35,8 @@ pub(crate) struct Files {
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
     records: Arc<Mutex<BTreeMap<PathBuf, Record>>>,
+    /// Read before the load began, in case it asks for them.
+    ahead: Arc<BTreeMap<PathBuf, Record>>,
     /// Shared with earlier and later loads of the script.
     decoded: Arc<Mutex<Decoded>>,
     /// While an asset is being decoded, the files that it reads.
@@ -51,6 +53,7 @@ impl Files {
             folder,
             text: None,
             records: Arc::default(),
+            ahead: Arc::default(),
             decoded: Arc::default(),
             ingredients: None,
         }
@@ -64,7 +67,28 @@ impl Files {
     /// The same main script, with nothing read yet.
     pub fn afresh(&self) -> Self {
         lock(&self.decoded).forget_unused();
-        Self { folder: folder_of(&self.root, &self.main), records: Arc::default(), ..self.clone() }
+        let folder = folder_of(&self.root, &self.main);
+        Self { folder, records: Arc::default(), ahead: Arc::default(), ..self.clone() }
+    }
+
+    /// As [`afresh`](Self::afresh), but what this load and `others` asked for is read now, so that
+    /// no save during the next load can show it half written.
+    pub fn read_ahead<'a>(&'a self, others: impl IntoIterator<Item = &'a Files>) -> Self {
+        let mut ahead = BTreeMap::new();
+        others.into_iter().chain([self]).for_each(|files| ahead.extend(files.records().clone()));
+        for (path, record) in &mut ahead {
+            record.contents = read_from_disk(&self.root, path, record.limit);
+        }
+        Self { ahead: Arc::new(ahead), ..self.afresh() }
+    }
+
+    /// Whether it has asked for nothing but what was read ahead.
+    pub fn was_read_ahead(&self) -> bool {
+        self.records().iter().all(|(path, record)| self.read_earlier(path, record.limit).is_some())
+    }
+
+    fn read_earlier(&self, path: &Path, limit: usize) -> Option<Contents> {
+        self.ahead.get(path).filter(|record| record.limit == limit).map(|record| record.contents.clone())
     }
 
     pub fn main_path(&self) -> &Path {
@@ -87,7 +111,9 @@ impl Files {
                     if self.records().len() == MAX_PATHS {
                         return Err((FaultKind::Limit, format!("too many files: the limit is {MAX_PATHS}")));
                     }
-                    let contents = read_from_disk(&self.root, path, limit);
+                    let contents = self
+                        .read_earlier(path, limit)
+                        .unwrap_or_else(|| read_from_disk(&self.root, path, limit));
                     let record = Record { limit, contents: contents.clone() };
                     self.records().insert(path.to_owned(), record);
                     contents
@@ -135,13 +161,12 @@ impl Files {
         main.into_iter().chain(others).map(|path| self.root.join(path)).collect()
     }
 
-    /// Whether any file asked for would now read differently.
-    pub fn changed_on_disk(&self) -> bool {
-        let records = self.records().clone();
-        folder_of(&self.root, &self.main) != self.folder
-            || records
-                .iter()
-                .any(|(path, record)| read_from_disk(&self.root, path, record.limit) != record.contents)
+    /// Whether any file asked for was different when `later` read it ahead.
+    pub fn is_outdated_by(&self, later: &Files) -> bool {
+        let differs = |(path, record): (&PathBuf, &Record)| {
+            later.read_earlier(path, record.limit).is_some_and(|contents| contents != record.contents)
+        };
+        later.folder != self.folder || self.records().iter().any(differs)
     }
 
     fn records(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, Record>> {

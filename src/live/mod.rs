@@ -23,4 +23,4 @@ pub(crate) use job::Job;
 pub(crate) use monitor::Monitor;
 pub(crate) use recipe::Recipe;
 pub use source::Source;
-use watch::{MOST_OVERTAKEN, Watcher};
+use watch::Watcher;

@@ -5,15 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::assets::Files;
 use crate::error::Result;
-use crate::live::{Effect, Job, MOST_OVERTAKEN, Source, Watcher};
+use crate::live::{Effect, Job, Source, Watcher};
 
 #[derive(Default)]
 pub(super) struct Saves {
     /// The files of the last reload, if it failed.
     rejected: Option<Files>,
+    /// The files of the last reload, if a save began while it read them.
+    overtaken: Option<Files>,
     watcher: Option<Watcher>,
     noticed: Arc<AtomicBool>,
-    overtaken: u32,
 }
 
 impl Effect {
@@ -25,24 +26,20 @@ impl Effect {
 
     /// `is_whole` tells whether what has been read so far can be trusted.
     fn reload_if_changed(&mut self, is_whole: impl Fn(&Saves) -> bool) -> Result<bool> {
-        if self.saves.rejected.as_ref().is_some_and(|files| !files.changed_on_disk()) {
+        let Saves { rejected, overtaken, .. } = &self.saves;
+        let files = self.recipe.files.read_ahead(rejected.iter().chain(overtaken));
+        if !is_whole(&self.saves) || rejected.as_ref().is_some_and(|tried| !tried.is_outdated_by(&files)) {
             return Ok(false);
         }
-        let is_edited = self.recipe.files.changed_on_disk();
-        if !is_whole(&self.saves) {
+        (self.saves.rejected, self.saves.overtaken) = (None, None);
+        if !self.recipe.files.is_outdated_by(&files) {
             return Ok(false);
         }
-        self.saves.rejected = None;
-        if !is_edited {
-            return Ok(false);
-        }
-        let files = self.recipe.files.afresh();
         let loaded = Job::Edit(files.clone()).run(self.recipe.clone(), &self.monitor);
-        if !is_whole(&self.saves) && (loaded.is_err() || self.saves.overtaken < MOST_OVERTAKEN) {
-            self.saves.overtaken = self.saves.overtaken.saturating_add(1);
+        if !files.was_read_ahead() && !is_whole(&self.saves) {
+            self.saves.overtaken = Some(files);
             return Ok(false);
         }
-        self.saves.overtaken = 0;
         loaded.and_then(|loaded| self.adopt(loaded)).inspect_err(|_| self.saves.rejected = Some(files))?;
         Ok(true)
     }
@@ -50,7 +47,7 @@ impl Effect {
     /// As [`reload`](Self::reload), but cheap enough to call every frame: it reads nothing until a
     /// save has finished. The first call starts watching the files.
     pub fn reload_if_saved(&mut self) -> Result<bool> {
-        let Saves { rejected, watcher, noticed, .. } = &mut self.saves;
+        let Saves { rejected, overtaken, watcher, noticed } = &mut self.saves;
         let watcher = match watcher {
             Some(watcher) => watcher,
             None => {
@@ -58,7 +55,8 @@ impl Effect {
                 watcher.insert(Watcher::new(move || noticed.store(true, Relaxed))?)
             }
         };
-        watcher.watch(rejected.iter().chain([&self.recipe.files]).flat_map(Files::paths).collect());
+        let known = rejected.iter().chain(&*overtaken).chain([&self.recipe.files]);
+        watcher.watch(known.flat_map(Files::paths).collect());
         if !noticed.swap(false, Relaxed) {
             return Ok(false);
         }

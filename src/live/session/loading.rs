@@ -7,7 +7,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::live::job::Loaded;
 use crate::live::session::conductor::{Conductor, Event, Slot};
 use crate::live::session::workers::{self, Stepper, surviving_panics};
-use crate::live::{Effect, Job, MOST_OVERTAKEN, Monitor, Recipe};
+use crate::live::{Effect, Job, Monitor, Recipe};
 
 /// A step that has taken this long, and this many times the usual, is cancelled when a good load is waiting.
 const STUCK: Duration = Duration::from_millis(500);
@@ -16,8 +16,10 @@ const UNUSUAL: f64 = 3.0;
 const BEYOND_HELP: Duration = Duration::from_secs(2);
 /// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
 const QUICK_SEEK: Duration = Duration::from_millis(250);
-/// A load that saves keep overtaking is left to finish if it is this quick.
-const QUICK_LOAD: Duration = Duration::from_secs(1);
+/// After saves have replaced this many loads in a row, the next may finish if it is this quick. A
+/// file that another program keeps rewriting would otherwise hold off every load.
+const MOST_OVERTAKEN: u32 = 3;
+const QUICK_LOAD: Duration = Duration::from_secs(2);
 /// A running script can `require` more files.
 const WATCH_REFRESH: Duration = Duration::from_millis(500);
 
@@ -61,6 +63,16 @@ impl Loading {
         self.current.as_ref().and_then(|job| Some((job.goal, job.monitor.progress()?)))
     }
 
+    fn fresh_files(&self) -> Option<&Files> {
+        self.current.as_ref()?.fresh.as_ref()
+    }
+
+    fn must_finish(&self) -> bool {
+        let is_near = |job: &Underway| job.done.is_some() || job.began.elapsed() < QUICK_LOAD;
+        let job = self.current.as_ref().filter(|job| job.fresh.is_some() && job.unconfirmed.is_none());
+        self.overtaken >= MOST_OVERTAKEN && job.is_some_and(is_near)
+    }
+
     pub fn cancel(&mut self) -> Option<Job> {
         let underway = self.current.take()?;
         underway.monitor.cancel.set(true);
@@ -96,31 +108,27 @@ impl Conductor {
     }
 
     pub fn saved(&mut self) {
-        let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
-        let is_tried =
-            underway.or(self.loading.rejected.as_ref()).is_some_and(|files| !files.changed_on_disk());
-        if is_tried {
-            return self.conclude();
-        }
-        let may_finish = |job: &Underway| {
-            job.fresh.is_some() && job.unconfirmed.is_none() && job.began.elapsed() < QUICK_LOAD
-        };
-        if self.loading.overtaken >= MOST_OVERTAKEN && self.loading.current.as_ref().is_some_and(may_finish) {
+        if self.loading.must_finish() {
             return self.watcher.report_again();
         }
-        let recipe = self.slot.recipe().clone();
-        let is_edited = recipe.files.changed_on_disk();
+        self.watch_files();
+        let (recipe, underway) = (self.slot.recipe().clone(), self.loading.fresh_files());
+        let files = recipe.files.read_ahead(underway.into_iter().chain(&self.loading.rejected));
         if !self.watcher.is_settled() {
             return;
+        }
+        if underway.or(self.loading.rejected.as_ref()).is_some_and(|tried| !tried.is_outdated_by(&files)) {
+            return self.conclude();
         }
         if underway.is_some() {
             self.loading.cancel();
             self.loading.overtaken = self.loading.overtaken.saturating_add(1);
+        } else {
+            self.loading.overtaken = 0;
         }
-        let files = recipe.files.afresh();
         if matches!(self.slot, Slot::Empty(_)) {
             self.begin(Job::Start, Recipe { files: files.clone(), ..recipe }, Some(files));
-        } else if is_edited {
+        } else if recipe.files.is_outdated_by(&files) {
             self.begin(Job::Edit(files.clone()), recipe, Some(files));
         } else if self.loading.rejected.take().is_some() {
             // The broken edit was undone, and what runs is what is on disk.
@@ -133,7 +141,7 @@ impl Conductor {
         (self.loading.wanted_seek, self.playing.seek) = (None, None);
         let mut recipe = self.slot.recipe().clone();
         // A save that is still loading is not forgotten: the restart takes it in.
-        let has_save = self.loading.current.as_ref().is_some_and(|job| job.fresh.is_some());
+        let has_save = self.loading.fresh_files().is_some();
         let fresh = (has_save || matches!(self.slot, Slot::Empty(_))).then(|| recipe.files.afresh());
         recipe.files = fresh.clone().unwrap_or(recipe.files);
         self.begin(Job::Start, recipe, fresh);
@@ -157,18 +165,20 @@ impl Conductor {
         }
     }
 
-    /// Takes what came of a job, unless a save has overtaken it. It then waits for the end of that
-    /// save, which may leave the files as they were.
+    /// Takes what came of a job, unless it may have read a file in the middle of a save. It then
+    /// waits for the end of that save, which may leave the files as they were.
     fn conclude(&mut self) {
         let Some(mut job) = self.loading.current.take_if(|job| job.unconfirmed.is_some()) else { return };
-        if job.fresh.as_ref().is_some_and(|files| files.changed_on_disk() || !self.watcher.is_settled()) {
+        if let Some(files) = &job.fresh {
+            let is_whole = files.was_read_ahead()
+                || (!files.is_outdated_by(&files.read_ahead([])) && self.watcher.is_settled());
+            // What was read ahead may have been saved again before the job came to ask for it.
             self.watcher.report_again();
-            if self.loading.overtaken < MOST_OVERTAKEN || matches!(job.unconfirmed, Some(Err(_))) {
+            if !is_whole {
                 self.loading.current = Some(job);
                 return self.watch_files();
             }
         }
-        self.loading.overtaken = 0;
         let Some(result) = job.unconfirmed.take() else { return };
         match result {
             Ok(loaded) => {
@@ -200,8 +210,8 @@ impl Conductor {
     }
 
     pub fn watch_files(&mut self) {
-        let underway = self.loading.current.as_ref().and_then(|job| job.fresh.as_ref());
-        let all = [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), underway];
+        let all =
+            [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), self.loading.fresh_files()];
         self.watcher.watch(all.into_iter().flatten().flat_map(Files::paths).collect());
         self.loading.watched_at = Some(Instant::now());
     }

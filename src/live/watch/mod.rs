@@ -26,9 +26,6 @@ const QUIET: Duration = Duration::from_millis(12);
 /// The longest wait for a file that is missing, empty or still open for writing.
 const PATIENCE: Duration = Duration::from_millis(600);
 const POLL: Duration = Duration::from_millis(400);
-/// After this many loads in a row were overtaken by saves, a good one is taken all the same: a file
-/// that another program keeps rewriting would otherwise hold off every load.
-pub(super) const MOST_OVERTAKEN: u32 = 3;
 
 enum Notice {
     Paths(Vec<PathBuf>),
@@ -92,7 +89,8 @@ impl Watcher {
     /// Whether no save has begun since the last report. If one has, another report will follow.
     pub fn is_settled(&self) -> bool {
         // Events come late, so the files themselves are looked at too.
-        let is_settled = lock(&self.reported).as_ref().is_some_and(|stamps| !stamps.are_out_of_date());
+        let is_settled = (lock(&self.reported).as_ref())
+            .is_some_and(|stamps| stamps.cover(&self.paths) && !stamps.are_out_of_date());
         if !is_settled {
             self.report_again();
         }

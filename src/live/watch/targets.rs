@@ -36,6 +36,10 @@ fn stamp(path: &Path) -> Option<Stamp> {
 pub(super) struct Stamps(BTreeMap<PathBuf, Option<Stamp>>);
 
 impl Stamps {
+    pub fn cover(&self, paths: &[PathBuf]) -> bool {
+        paths.iter().all(|path| self.0.contains_key(path))
+    }
+
     pub fn are_out_of_date(&self) -> bool {
         self.0.iter().any(|(path, old)| stamp(path) != *old)
     }
