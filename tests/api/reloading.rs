@@ -286,6 +286,20 @@ fn a_save_that_was_noticed_is_not_read_in_the_middle_of_the_next() {
 }
 
 #[test]
+fn a_module_is_read_whole_though_its_next_save_begins_during_the_load() {
+    let script = steady("process = require('data')");
+    let folder = Folder::with_script(&script);
+    folder.write("data.lua", "return function(p) p.size = 2 end");
+    let (data, mut options) = (folder.path("data.lua"), ennead::Options::default());
+    options.on_message = std::sync::Arc::new(move |_| std::fs::write(&data, "return function(p)").unwrap());
+    let mut effect = Effect::load(ennead::Source::file(folder.path("main.lua")), options).unwrap();
+    folder.write("main.lua", format!("print('loading') {script}"));
+    assert_eq!(effect.reload(), Ok(true));
+    effect.advance(0.1).unwrap();
+    assert_eq!(numbers(&effect, "size"), [2.0]);
+}
+
+#[test]
 fn a_file_that_changes_during_every_load_does_not_hold_them_off() {
     let folder = Folder::with_script(&steady(""));
     let (path, mut options) = (folder.path("main.lua"), ennead::Options::default());

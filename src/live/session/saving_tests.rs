@@ -36,12 +36,11 @@ fn printing(text: &str) -> String {
 }
 
 /// A session whose script is slowly saved again, unchanged, as soon as it prints "save".
-/// When it prints "edit", it gains a line, and at "cut" its module `data` is left half written.
+/// When it prints "edit", it gains a line.
 fn start(script: &str) -> (Session, Receiver<String>, PathBuf, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("main.lua");
     fs::write(&path, script).unwrap();
-    fs::write(path.with_file_name("data.lua"), "return 'half' .. ' and half'").unwrap();
     let (send, log) = channel();
     let (printed, saved) = (send.clone(), path.clone());
     let on_message = Arc::new(move |(Message::Print(text) | Message::Warning(text))| {
@@ -53,8 +52,6 @@ fn start(script: &str) -> (Session, Receiver<String>, PathBuf, tempfile::TempDir
             });
         } else if text == "edit" {
             writeln!(File::options().append(true).open(&saved).unwrap()).unwrap();
-        } else if text == "cut" {
-            fs::write(saved.with_file_name("data.lua"), "return 'half'").unwrap();
         }
         let _ = printed.send(text);
     });
@@ -78,15 +75,6 @@ fn a_reload_is_not_repeated_for_a_save_of_the_same_text() {
     assert_eq!(next(&log), ["first", "running"]);
     fs::write(path, printing("save")).unwrap();
     assert_eq!(next(&log), ["save", "reloaded"]);
-}
-
-#[test]
-fn a_module_is_read_whole_though_its_next_save_begins_during_the_load() {
-    let script = |first| printing(first) + " print(require('data'))";
-    let (_session, log, path, _folder) = start(&script("first"));
-    assert_eq!(next(&log), ["first", "half and half", "running"]);
-    fs::write(path, script("cut")).unwrap();
-    assert_eq!(next(&log), ["cut", "half and half"]);
 }
 
 #[test]
