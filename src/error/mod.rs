@@ -8,6 +8,14 @@ pub(crate) use nearest::unknown_name;
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
+/// The first so many characters, with an ellipsis in place of the last if there are more.
+pub(crate) fn shortened(text: &str, characters: usize) -> String {
+    match text.chars().nth(characters) {
+        Some(_) => text.chars().take(characters - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
 /// The broad cause of a [`Fault`], for hosts that treat causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -89,6 +89,13 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
             FaultKind::Limit,
             "stack overflow: calls nest too deeply; does a function call itself without end?",
         ),
+        _ if message.starts_with("attempt to index boolean with")
+            && message.ends_with('\'')
+            && !host.state().modules.is_empty() =>
+        {
+            Fault::script(shorten_words(message))
+                .noting("require gives true for a module that returns nothing")
+        }
         "attempt to call a native hook value" => {
             Fault::script("flow.sphere and spawn cannot be called from Lua; list them in process")
         }

@@ -1,10 +1,10 @@
-//! Help that the source gives where Luau gives none: which value was nil, and which hook is unused.
+//! Help that the source gives where Luau gives none: which value was nil.
 
 use mlua::{Table, Value};
 
 use super::api::names_in;
-use super::host::Host;
 use super::source::Source;
+use super::syntax::Tree;
 use crate::error::unknown_name;
 
 /// What other Luas have, and the sandbox leaves out.
@@ -27,23 +27,9 @@ pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message:
     };
     words(&text).rev().find_map(|(name, after)| {
         tree.globals.iter().find(|global| global.1 == line && &*global.0 == name)?;
-        let left_out = |path: &str| format!("the sandbox has no '{path}'");
         match globals.raw_get(name).ok()? {
             Value::Nil if !suspect(after) => None,
-            Value::Nil if LEFT_OUT.contains(&name) => Some(left_out(name)),
-            Value::Nil if ["p", "dt"].contains(&name) => {
-                Some(format!("'{name}' must be a parameter of the hook, as in function(p, dt)"))
-            }
-            Value::Nil if tree.local_names.iter().any(|local| &**local == name) => Some(format!(
-                "the local '{name}' is not in scope here; declare it on an earlier line, and assign it later"
-            )),
-            Value::Nil if name == "params" => {
-                Some("keep what fx.params returns, as in local params = fx.params { ... }".to_owned())
-            }
-            Value::Nil => {
-                let locals = tree.local_names.iter().map(|local| local.to_string());
-                Some(unknown_name("global", name, names_in(globals).into_iter().chain(locals)))
-            }
+            Value::Nil => Some(missing_global(tree, globals, name)),
             Value::Table(library) => {
                 let (field, after) = words(after.strip_prefix('.')?).next()?;
                 (library.raw_get::<Value>(field).ok()?.is_nil() && suspect(after) && name != "fx").then(
@@ -58,21 +44,24 @@ pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message:
     })
 }
 
-/// A warning for the first call in `source` that makes a hook and throws it away.
-pub(super) fn unused_hook(host: &Host, source: &Source) -> Option<String> {
-    let makers = &host.state().declarations.makers;
-    let is_maker = |path: &str| {
-        // The script may have a function of its own by that name.
-        let start = Some(Value::Table(host.prelude().globals.clone()));
-        let found = path.split('.').fold(start, |table, name| table?.as_table()?.raw_get(name).ok());
-        found.is_some_and(|function| makers.contains_key(&(function.to_pointer() as usize)))
-    };
-    let (name, line) = source.tree()?.bare_calls.iter().find(|call| is_maker(&call.0))?;
-    let hook = if name.starts_with("shape.") { "init" } else { "process" };
-    Some(format!(
-        "{}:{line}: {name} only makes a hook, which is not used; list it, as in {hook} = {{ {name} ... }}",
-        source.name
-    ))
+fn left_out(path: &str) -> String {
+    format!("the sandbox has no '{path}'")
+}
+
+/// Why the global `name` may have no value.
+pub(super) fn missing_global(tree: &Tree, globals: &Table, name: &str) -> String {
+    let locals = tree.local_names.iter().map(|local| local.to_string());
+    match name {
+        _ if LEFT_OUT.contains(&name) => left_out(name),
+        "p" | "dt" => format!("'{name}' must be a parameter of the hook, as in function(p, dt)"),
+        _ if locals.clone().any(|local| local == name) => {
+            format!(
+                "the local '{name}' is not in scope here; declare it on an earlier line, and assign it later"
+            )
+        }
+        "params" => "keep what fx.params returns, as in local params = fx.params { ... }".to_owned(),
+        _ => unknown_name("global", name, names_in(globals).into_iter().chain(locals)),
+    }
 }
 
 /// Each word that is not a field or a method, with the text after it.

@@ -14,7 +14,7 @@ use super::api::{Assets, Events, Objects, Parameters};
 use super::declare::Declarations;
 use super::raw::{self, Phase, Running};
 use super::source::Source;
-use super::{Engine, errors, hints};
+use super::{Engine, errors, hints, warnings};
 use crate::assets::Files;
 use crate::effect::{Needs, Place, Scene};
 use crate::error::{Fault, Result};
@@ -137,11 +137,10 @@ impl Host {
         lock(&self.sources).values().find(|source| &*source.name == file).cloned()
     }
 
-    /// Warns of what is surely a mistake, although the script runs.
-    pub fn warn_of_unused_hooks(&self) {
+    pub fn warn_of_mistakes(&self) {
         let sources: Vec<_> =
             lock(&self.sources).values().filter(|source| !source.is_built_in()).cloned().collect();
-        for warning in sources.iter().filter_map(|source| hints::unused_hook(self, source)) {
+        for warning in sources.iter().flat_map(|source| warnings::warnings(self, source)) {
             (self.options.on_message)(Message::Warning(warning));
         }
     }
@@ -179,14 +178,30 @@ impl Host {
             Ok((false, cause)) => cause,
             Err(error) => Value::Error(Box::new(error)),
         };
-        let place = running.failed_at.take().map(|(chunk, line)| self.place(&chunk, line));
+        let [place, caller] =
+            std::mem::take(&mut running.failed_at).map(|at| at.map(|(chunk, line)| self.place(&chunk, line)));
         // A script that catches the time limit's error and raises another is still out of time.
         let fault = running
             .deadline
             .check()
             .err()
             .unwrap_or_else(|| errors::fault_from(self, &cause, running.raised.take()));
-        Err(place.iter().fold(fault, |fault, place| place.blame(fault)))
+        let fault = place.iter().fold(fault, |fault, place| place.blame(fault));
+        let is_there = |place: Place| fault.file() == Some(&place.file) && fault.line() == Some(place.line);
+        match caller {
+            Some(caller) if place.is_some_and(is_there) => Err(self.noting_caller(fault, &caller)),
+            _ => Err(fault),
+        }
+    }
+
+    /// A fault in a module's function is often the doing of the file that called it.
+    fn noting_caller(&self, fault: Fault, Place { file, line }: &Place) -> Fault {
+        let hint = self.missing_name(file, *line, fault.message()).map(|hint| format!(": {hint}"));
+        errors::explain(self, fault).noting(format!("called from {file}:{line}{}", hint.unwrap_or_default()))
+    }
+
+    fn missing_name(&self, file: &str, line: u32, message: &str) -> Option<String> {
+        hints::missing_name(&*self.source_named(file)?, &self.prelude.get()?.globals, line, message)
     }
 
     /// Completes a fault on its way out, with a file, the text of its line and any name that is missing.
@@ -196,9 +211,7 @@ impl Host {
         else {
             return fault;
         };
-        let hint = (self.prelude.get())
-            .and_then(|prelude| hints::missing_name(&source, &prelude.globals, line, fault.message()));
-        let fault = match hint {
+        let fault = match self.missing_name(&source.name, line, fault.message()) {
             Some(hint) => fault.noting(hint),
             None => fault,
         };

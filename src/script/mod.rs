@@ -16,6 +16,7 @@ mod raw;
 mod sandbox;
 mod source;
 mod syntax;
+mod warnings;
 
 use std::sync::{Arc, Mutex};
 
@@ -80,7 +81,7 @@ impl Script {
                 Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
             return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
         }
-        host.warn_of_unused_hooks();
+        host.warn_of_mistakes();
         if let Some(hz) = host.options.hz {
             host.state().scene.hz = hz;
         }

@@ -115,6 +115,7 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
         ));
         Ok(())
     })?;
+    function(lua, &helpers, "shortest", |_, _, part: f32| Ok(part.to_string().parse::<f64>().ok()))?;
     function(lua, &helpers, "error_text", |lua, _, cause: Value| match cause {
         Value::Error(error) => Ok(Value::String(lua.create_string(Fault::from(*error).to_string())?)),
         // A line of Ennead's own Lua would mean nothing to the script.

@@ -133,7 +133,7 @@ impl Source {
 }
 
 fn line_of(text: &str, line: u32) -> Option<String> {
-    text.lines().nth((line as usize).checked_sub(1)?).map(|line| line.chars().take(300).collect())
+    text.lines().nth((line as usize).checked_sub(1)?).map(|line| crate::error::shortened(line, 300))
 }
 
 fn syntax_fault(name: &str, text: &str, message: &str) -> Fault {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::error::shortened;
 use crate::options::Message;
 
 const MOST_LINES: usize = 500;
@@ -24,7 +25,7 @@ impl Console {
         let (Message::Print(text) | Message::Warning(text)) = message;
         let is_warning = matches!(message, Message::Warning(_));
         for line in text.split('\n').take(MOST_LINES) {
-            let text: String = line.trim_end().chars().take(LONGEST_LINE).collect();
+            let text = shortened(line.trim_end(), LONGEST_LINE);
             match self.lines.back_mut() {
                 Some(last) if last.text == text && last.is_warning == is_warning => last.count += 1,
                 _ => self.lines.push_back(Line { text, is_warning, count: 1 }),

@@ -203,14 +203,38 @@ fn an_attribute_that_nothing_uses_takes_no_memory() {
     }
 }
 
+fn heard(script: &str) -> Vec<ennead::Message> {
+    let [mut options, _] = modes();
+    let heard = crate::listen(&mut options);
+    run(script, &options, 0.1);
+    heard.lock().unwrap().clone()
+}
+
+#[test]
+fn a_vector_prints_as_it_was_written() {
+    let printed = ennead::Message::Print("1.1, -2, inf\t0.1".into());
+    assert_eq!(heard("print(vec3(1.1, -2, 1 / 0), 0.1) fx.emitter {}"), [printed]);
+}
+
+#[test]
+fn slips_that_are_good_lua_are_warned_of() {
+    for (script, warning) in [
+        ("local _ = rgb(255, 128, 0)", "rgb takes numbers from 0 to 1; for bytes, write \"#ff8000\""),
+        ("fx.on('update', print)", "only a host program can send the event 'update'; did you mean 'step'?"),
+        (
+            "local swirl = print fx.emitter { process = swril }",
+            "process is nil, and so is left out (unknown global 'swril'; did you mean 'swirl'?)",
+        ),
+    ] {
+        let warning = ennead::Message::Warning(format!("main.lua:2: {warning}"));
+        assert_eq!(heard(&format!("fx.emitter {{}}\n{script}")), [warning]);
+    }
+    let fine = "fx.on('hit', print) fx.on('step', function() rate = 1 end) fx.emitter { rate = rate, init = { color = rgb(2, 1, 0) } }";
+    assert_eq!(heard(fine), []);
+}
+
 #[test]
 fn a_hook_that_is_made_and_thrown_away_is_warned_of() {
-    let heard = |script: &str| {
-        let [mut options, _] = modes();
-        let heard = crate::listen(&mut options);
-        run(script, &options, 0.1);
-        heard.lock().unwrap().clone()
-    };
     let warning = "main.lua:2: force.gravity only makes a hook, which is not used; list it, as in process = { force.gravity ... }";
     assert_eq!(
         heard("fx.emitter { rate = 60, process = function(p, dt)\n force.gravity(9.8) end }"),

@@ -55,6 +55,24 @@ fn encodings_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn an_error_in_a_module_names_its_caller() {
+    let folder = Folder::with_script(
+        "local lib, strength = require('lib'), 2
+        fx.emitter { rate = 60, process = function(p) lib.push(p, strenght) end }",
+    );
+    folder.write("lib.lua", "return { push = function(p, by) p.velocity = p.direction * by end }");
+    for options in modes() {
+        let fault = try_run(Source::file(folder.path("main.lua")), &options, 0.5).unwrap_err();
+        assert!(fault.file().unwrap().ends_with("lib.lua"), "{fault}");
+        let note = "main.lua:2: unknown global 'strenght'; did you mean 'strength'?)";
+        assert!(fault.message().ends_with(note), "{fault}");
+    }
+    folder.write("lib.lua", "local lib = {}");
+    let fault = open(&folder, "main.lua").unwrap_err();
+    assert!(fault.message().contains("a module that returns nothing"), "{fault}");
+}
+
+#[test]
 fn paths_change_nothing_and_are_shown_whole() {
     let long = format!("{0}/{0}/main.lua", "long".repeat(50));
     let mut names =

@@ -5,10 +5,16 @@ local error, select, setmetatable, tostring, type, xpcall = error, select, setme
 local concat, getmetatable, running, yield = table.concat, getmetatable, coroutine.running, coroutine.yield
 local advance, on_error = host.advance, host.on_error
 
+-- A vector's parts are f32, which `tostring` would give as 1.100000023841858 for 1.1.
+local function shown(value)
+  if type(value) ~= "vector" then return tostring(value) end
+  return concat({ host.shortest(value.x), host.shortest(value.y), host.shortest(value.z) }, ", ")
+end
+
 function print(...)
   local parts = { ... }
   for i = 1, select("#", ...) do
-    parts[i] = tostring(parts[i])
+    parts[i] = shown(parts[i])
   end
   host.print(concat(parts, "\t"))
 end

@@ -37,23 +37,23 @@ unsafe fn info(
     }
 }
 
-/// The chunk and line of the innermost call that is in the script's own code.
+/// The chunk and line of each call that is in the script's own code, innermost first.
 ///
 /// # Safety
-/// `state` is live.
-pub(super) unsafe fn user_frame(state: *mut ffi::lua_State) -> Option<(String, u32)> {
+/// `state` is live for as long as the result is used.
+pub(super) unsafe fn user_frames(state: *mut ffi::lua_State) -> impl Iterator<Item = (String, u32)> {
     // SAFETY: the levels are not negative.
-    let frames = (0..).map_while(|level| unsafe { info(state, level, c"sl") });
+    let frames = (0..).map_while(move |level| unsafe { info(state, level, c"sl") });
     frames
         .filter_map(|(info, chunk)| Some((chunk?, info.currentline as u32)))
-        .find(|(chunk, _)| !chunk.starts_with(BUILT_IN))
+        .filter(|(chunk, _)| !chunk.starts_with(BUILT_IN))
 }
 
 /// Where the script called the Rust function that is running.
 pub fn caller(lua: &Lua) -> Option<(String, u32)> {
     let mut place = None;
     // SAFETY: `exec_raw` gives a live state.
-    unsafe { lua.exec_raw::<()>((), |state| place = user_frame(state)) }.ok()?;
+    unsafe { lua.exec_raw::<()>((), |state| place = user_frames(state).next()) }.ok()?;
     place
 }
 

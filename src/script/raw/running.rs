@@ -11,7 +11,7 @@ use rand::Rng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::Cursor;
-use super::inspect::user_frame;
+use super::inspect::user_frames;
 use super::stack::{Stack, closure};
 use crate::error::Fault;
 use crate::limits::Deadline;
@@ -37,8 +37,9 @@ pub struct Running<'a> {
     pub cursor: Option<Cursor<'a>>,
     /// The last fault that a C function raised.
     pub raised: Option<Fault>,
-    /// The chunk and line of the script's own code that was running when an error came.
-    pub failed_at: Option<(String, u32)>,
+    /// The chunk and line of the script's own code that was running when an error came, and
+    /// the same for the nearest call from another chunk.
+    pub failed_at: [Option<(String, u32)>; 2],
 }
 
 thread_local! {
@@ -57,7 +58,7 @@ impl Drop for Restore {
 
 impl<'a> Running<'a> {
     pub fn new(phase: Phase, time: f64, deadline: Deadline, random: &'a mut Xoshiro256PlusPlus) -> Self {
-        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: None }
+        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: [None, None] }
     }
 
     /// Makes this what [`with_running`] sees while `work` runs.
@@ -149,8 +150,10 @@ impl Drop for Interrupter {
 pub fn error_handler(lua: &Lua) -> mlua::Result<Function> {
     unsafe extern "C-unwind" fn handler(state: *mut ffi::lua_State) -> c_int {
         // SAFETY: Luau is calling this as a C function.
-        let place = unsafe { user_frame(state) };
-        with_running(|running| running.failed_at = place);
+        let mut frames = unsafe { user_frames(state) };
+        let place = frames.next();
+        let caller = frames.find(|frame| place.as_ref().is_some_and(|place| place.0 != frame.0));
+        with_running(|running| running.failed_at = [place, caller]);
         1
     }
     closure(lua, handler, ())

@@ -22,11 +22,22 @@ pub(super) struct Tree {
     pub local_names: Vec<Arc<str>>,
     /// Each use of a global, with its line.
     pub globals: Vec<(Arc<str>, u32)>,
-    /// Each statement that only calls a global or its field, such as `force.drag`, with its line.
-    /// Those that the file assigns to are left out.
-    pub bare_calls: Vec<(String, u32)>,
+    /// Each with its line.
+    pub doubts: Vec<(u32, Doubt)>,
     pub tables: Vec<TableKeys>,
     pub needs: Needs,
+}
+
+/// What may be a mistake, though it is good Lua.
+pub(super) enum Doubt {
+    /// A statement that only calls a global or its field, such as `force.drag`.
+    BareCall(String),
+    /// A table's field whose value is a global.
+    GlobalField { field: Arc<str>, global: Arc<str> },
+    /// A call of `rgb` with numbers that look like bytes.
+    ByteColor([u8; 3]),
+    /// The name given to `fx.on`.
+    Event(Arc<str>),
 }
 
 /// One table constructor.

@@ -74,6 +74,7 @@ impl Lowering {
                 _ => self.unknown(),
             };
             self.note_tables_passed(&value);
+            self.doubt_arguments(&value);
         }
         self.tree.needs.every_start |= after_from;
         self.depth = depth;

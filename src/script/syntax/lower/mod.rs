@@ -1,5 +1,6 @@
 //! From `full_moon`'s tree to ours.
 
+mod doubts;
 mod expressions;
 mod tables;
 
@@ -25,7 +26,7 @@ pub fn parse(text: &str) -> Option<Tree> {
     let ast = full_moon::parse_fallible(text, LuaVersion::luau()).into_result().ok()?;
     let mut lowering = Lowering::default();
     lowering.block(ast.nodes());
-    lowering.tree.bare_calls.retain(|call| !lowering.assigned_globals.contains(&call.0));
+    lowering.drop_doubts_of_assigned_globals();
     (!lowering.failed).then_some(lowering.tree)
 }
 
@@ -50,17 +51,6 @@ fn line_of(token: &TokenReference) -> u32 {
 
 fn name_of(token: &TokenReference) -> Arc<str> {
     token.token().to_string().into()
-}
-
-/// The name of a global or of its field, such as `force.drag`.
-fn global_path(expression: &Expression) -> Option<String> {
-    match &expression.kind {
-        E::Global(name) => Some(name.to_string()),
-        E::Index(parts) if let (E::Global(table), E::Text(name)) = (&parts[0].kind, &parts[1].kind) => {
-            Some(format!("{table}.{name}"))
-        }
-        _ => None,
-    }
 }
 
 impl Lowering {
@@ -178,9 +168,7 @@ impl Lowering {
             }
             Stmt::FunctionCall(call) => {
                 let call = self.chain(call.prefix(), call.suffixes());
-                if let E::Call(function, _) = &call.kind {
-                    self.tree.bare_calls.extend(global_path(function).map(|name| (name, call.line)));
-                }
+                self.doubt_statement(&call);
                 (call.line, S::Call(call))
             }
             Stmt::Do(block) => (line_of(block.do_token()), S::Do(self.block(block.block()))),
@@ -236,7 +224,7 @@ impl Lowering {
             }
         };
         if let S::Assign(targets, values) = &kind {
-            self.assigned_globals.extend(targets.iter().filter_map(global_path));
+            self.note_globals_assigned(targets);
             if let ([target], [value]) = (&targets[..], &values[..]) {
                 self.note_assignment(target, value);
             }

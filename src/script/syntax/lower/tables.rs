@@ -35,6 +35,7 @@ impl Lowering {
                 _ => (None, self.unknown()),
             };
             let constructor = self.constructor_of(&value);
+            self.doubt_field(key.as_ref(), &value);
             number += usize::from(key.is_none());
             match &key {
                 Some(Expression { line, kind: E::Text(key) }) => {
