@@ -95,6 +95,14 @@ impl History {
         self.cursor < self.entries.len()
     }
 
+    /// The changes of parameters that lie ahead, in order.
+    pub fn future_settings(&self) -> impl Iterator<Item = &Setting> {
+        self.entries[self.cursor..].iter().filter_map(|(_, change)| match change {
+            Change::Parameter { setting, .. } => Some(setting),
+            _ => None,
+        })
+    }
+
     /// The time past which a replay is no longer exact.
     pub fn overflowed_at(&self) -> Option<f64> {
         self.overflowed_at

@@ -34,14 +34,20 @@ impl Controls {
         }
     }
 
-    /// Keeps the settings that a script with these parameters takes.
+    /// Drops the settings that a script with these parameters overrules.
     pub fn reconcile(&mut self, parameters: &[Parameter]) {
         for setting in std::mem::take(&mut self.settings) {
-            if let Some(setting) = applicable(&setting, parameters) {
-                self.set(setting);
+            if !is_overruled(&setting, parameters) {
+                self.set(applicable(&setting, parameters).unwrap_or(setting));
             }
         }
     }
+}
+
+/// A setting whose parameter is gone waits for it, since a typo or a comment may soon be undone.
+fn is_overruled(setting: &Setting, parameters: &[Parameter]) -> bool {
+    parameters.iter().any(|parameter| parameter.name == setting.name)
+        && applicable(setting, parameters).is_none()
 }
 
 /// The setting in its parameter's own type, unless that parameter is gone or has a new default.
@@ -120,7 +126,7 @@ impl Recipe {
     /// A value that an edit has overruled must not come back if the edit is undone.
     pub fn forget_stale_settings(&mut self, parameters: &[Parameter]) {
         self.first.reconcile(parameters);
-        self.history.forget_settings(|setting| applicable(setting, parameters).is_none());
+        self.history.forget_settings(|setting| is_overruled(setting, parameters));
     }
 
     /// Rewrites the past as if the chosen parameters had always had their present values.

@@ -1,6 +1,7 @@
 //! One script running on one set of particles: the step, and the swap of a reload.
 
 mod input;
+mod lingering;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 
 pub(crate) use self::input::Input;
+use self::lingering::Lingering;
 pub(crate) use self::report::{HookReport, Mode};
 pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
@@ -31,6 +33,8 @@ pub(crate) struct Runtime {
     engine: Option<Box<Engine>>,
     waiting: Vec<Input>,
     held: Held,
+    /// Of objects and of emitters, since the step at which the script was swapped in.
+    lingering: ([Lingering; 2], u64),
 }
 
 /// The input that outlasts a reload.
@@ -49,19 +53,43 @@ impl Runtime {
     /// Starts with the clock at `time`, as if every emitter were new then.
     pub fn start_at(mut script: Script, time: f64) -> Runtime {
         let held = Held { mouse: (Vec2::splat(0.5), None), buttons: BTreeSet::new(), poses: BTreeMap::new() };
-        let mut runtime = Runtime { engine: Some(script.start(time)), script, waiting: Vec::new(), held };
+        let engine = Some(script.start(time));
+        let mut runtime =
+            Runtime { engine, script, waiting: Vec::new(), held, lingering: Default::default() };
         runtime.restore_input();
+        runtime.linger(Default::default());
         runtime
     }
 
     /// Carries the clock, the particles, the mouse, the keys and the host's poses over to a newly loaded script.
     pub fn swap(&mut self, mut script: Script) {
-        let mut engine = script.start(self.time());
+        let (mut engine, shown) = (script.start(self.time()), self.shown_poses());
         if let Some(old) = self.engine.take() {
             engine.world.inherit(old.world);
         }
         (self.script, self.engine) = (script, Some(engine));
         self.restore_input();
+        self.linger(shown);
+    }
+
+    fn shown_poses(&self) -> [Vec<(String, Pose)>; 2] {
+        let objects = self.objects().into_iter().map(|object| (object.name, object.pose));
+        let emitters = self.emitters().map(|emitter| (emitter.name().to_owned(), emitter.shown_pose()));
+        [objects.collect(), emitters.collect()]
+    }
+
+    fn linger(&mut self, [shown_objects, shown_emitters]: [Vec<(String, Pose)>; 2]) {
+        let ([objects, emitters], _) = std::mem::take(&mut self.lingering);
+        let [declared_objects, declared_emitters] = self.shown_poses();
+        let lingering = [
+            objects.after(shown_objects, declared_objects),
+            emitters.after(shown_emitters, declared_emitters),
+        ];
+        self.lingering = (lingering, self.world().clock.steps);
+    }
+
+    fn steps_since_swap(&self) -> u64 {
+        self.world().clock.steps - self.lingering.1
     }
 
     /// This only replaces fields that exist, and so cannot run out of memory.
@@ -122,7 +150,7 @@ impl Runtime {
 
     /// After a fault the clock has not moved and no particle is lost; swap in a script to go on.
     pub fn step(&mut self) -> Result<()> {
-        let Runtime { script, engine, waiting, held } = self;
+        let Runtime { script, engine, waiting, held, .. } = self;
         script.step(engine, |now| waiting.drain(..).try_for_each(|input| deliver(script, held, input, now)))
     }
 
@@ -140,7 +168,15 @@ impl Runtime {
     }
 
     pub fn objects(&self) -> Vec<Object> {
-        self.script.objects()
+        let mut objects = self.script.objects();
+        for (index, object) in objects.iter_mut().enumerate() {
+            match (self.steps_since_swap(), self.lingering.0[0].pose(index)) {
+                (0, Some(pose)) => (object.previous, object.pose) = (pose, pose),
+                (1, Some(pose)) => object.previous = pose,
+                _ => {}
+            }
+        }
+        objects
     }
 
     pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {

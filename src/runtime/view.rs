@@ -61,6 +61,11 @@ impl<'a> Emitter<'a> {
         lock(self.runtime.script.controls()).emitters[self.index].pose
     }
 
+    pub(super) fn shown_pose(&self) -> Pose {
+        let lingering = self.runtime.lingering.0[1].pose(self.index);
+        lingering.filter(|_| self.runtime.steps_since_swap() == 0).unwrap_or_else(|| self.pose())
+    }
+
     /// The name and type of each writable attribute, built-in ones first.
     pub fn attributes(&self) -> impl Iterator<Item = (&'a str, AttributeType)> + use<'a> {
         self.state().spec.schema.visible().map(|attribute| (attribute.name.as_str(), attribute.slot.ty))
@@ -152,7 +157,7 @@ impl<'a> Particles<'a> {
     /// The space that the particles are in: the emitter's pose if local, else the identity.
     pub fn space(&self) -> Pose {
         if self.state.spec.local {
-            Emitter { runtime: self.runtime, index: self.emitter }.pose()
+            Emitter { runtime: self.runtime, index: self.emitter }.shown_pose()
         } else {
             Pose::default()
         }

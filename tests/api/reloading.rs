@@ -203,7 +203,34 @@ fn a_value_set_by_hand_lasts_until_its_default_changes() {
         assert_eq!(values(&effect), [5.into(), 2.into()], "{mode}");
         reload(&mut effect, &script(1, 1));
         assert_eq!(values(&effect), [5.into(), 1.into()], "{mode}");
+        reload(&mut effect, &script(1, 1).replace(" a =", " typo ="));
+        reload(&mut effect, &script(1, 1));
+        assert_eq!(values(&effect), [5.into(), 1.into()], "{mode}");
     }
+}
+
+#[test]
+fn what_a_handler_moved_is_shown_in_place_until_the_next_step() {
+    let script = |start: u32| {
+        format!(
+            "local ring = fx.object {{ name = 'ring', position = vec3({start}, 0, 0) }}
+            local e = fx.emitter {{ name = 'e', space = 'local', position = vec3({start}, 0, 0) }}
+            fx.on('step', function() ring.position += vec3(1, 0, 0) e.position += vec3(1, 0, 0) end)"
+        )
+    };
+    let places = |effect: &Effect| {
+        let space = effect.emitter("e").unwrap().pools().next().unwrap().space();
+        [effect.object("ring").unwrap(), space].map(|pose| pose.position.x)
+    };
+    let mut effect = run(&script(0), 0.5);
+    for _ in 0..2 {
+        reload(&mut effect, &script(0));
+        assert_eq!(places(&effect), [30.0; 2]);
+    }
+    effect.step().unwrap();
+    assert_eq!(places(&effect), [1.0; 2]);
+    reload(&mut effect, &script(7));
+    assert_eq!(places(&effect), [7.0; 2]);
 }
 
 #[test]

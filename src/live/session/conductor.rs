@@ -1,11 +1,11 @@
 //! The session's state, and the loop that hears events and acts on them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::effect::{ReloadMode, Value};
+use crate::effect::{ReloadMode, Setting, Value};
 use crate::error::{Fault, Result};
 use crate::live::job::Loaded;
 use crate::live::recipe::Controls;
@@ -60,6 +60,8 @@ pub(super) struct Conductor {
     pub chosen_mode: Option<ReloadMode>,
     pub waiting_inputs: VecDeque<Input>,
     pub waiting_settings: VecDeque<(String, Value)>,
+    /// The latest values set by hand, while a seek has put them in the future.
+    pub tuned: BTreeMap<String, Setting>,
     /// The keys that the user really holds, whatever a recording says.
     pub held: Controls,
     pub observer: Arc<dyn Observer>,
@@ -86,6 +88,7 @@ impl Conductor {
             status: Status::default(),
             waiting_inputs: VecDeque::new(),
             waiting_settings: VecDeque::new(),
+            tuned: BTreeMap::new(),
             held: Controls::default(),
             stepper: Stepper::new(observer.clone(), events.clone())?,
             watcher: Watcher::new(move || drop(saves.send(Event::Saved)))?,

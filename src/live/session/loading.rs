@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::assets::Files;
 use crate::error::{Fault, FaultKind, Result};
 use crate::live::job::Loaded;
+use crate::live::recipe::applicable;
 use crate::live::session::conductor::{Conductor, Event, Slot};
 use crate::live::session::workers::{self, Stepper, surviving_panics};
 use crate::live::{Effect, Job, Monitor, Recipe};
@@ -144,6 +145,7 @@ impl Conductor {
         let has_save = self.loading.fresh_files().is_some();
         let fresh = (has_save || matches!(self.slot, Slot::Empty(_))).then(|| recipe.files.afresh());
         recipe.files = fresh.clone().unwrap_or(recipe.files);
+        self.tuned.values().for_each(|setting| recipe.present.set(setting.clone()));
         self.begin(Job::Start, recipe, fresh);
     }
 
@@ -202,7 +204,7 @@ impl Conductor {
         self.loading.rejected = files.or(self.loading.rejected.take());
         self.watch_files();
         self.observer.failed(&fault);
-        self.status.load_fault = Some(fault);
+        (self.status.load_fault, self.status.is_refusal) = (Some(fault), self.loading.rejected.is_none());
     }
 
     pub fn forget_refusal(&mut self) {
@@ -230,6 +232,7 @@ impl Conductor {
         self.resume_after_needless_cancel();
         self.begin_wanted_seek();
         self.apply_settings();
+        self.restore_tuning();
         if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) {
             self.watch_files();
         }
@@ -280,6 +283,8 @@ impl Conductor {
             self.slot = Slot::Here(Box::new(Effect::revive(loaded, self.slot.recipe().clone())));
         }
 
+        let ahead = self.slot.recipe().history.future_settings();
+        self.tuned.extend(ahead.map(|setting| (setting.name.clone(), setting.clone())));
         if fresh.is_some() {
             self.loading.rejected = None;
         }
@@ -312,6 +317,17 @@ impl Conductor {
         }
     }
 
+    /// Taking over from a recording, or restarting, drops its future but not the values tuned in it.
+    fn restore_tuning(&mut self) {
+        let Slot::Here(effect) = &self.slot else { return };
+        if !self.tuned.is_empty() && !self.loading.is_busy() && !effect.recipe.history.has_future() {
+            let (tuned, parameters) = (std::mem::take(&mut self.tuned), effect.described_parameters());
+            let settings = tuned.values().filter_map(|setting| applicable(setting, &parameters));
+            self.waiting_settings.extend(settings.map(|setting| (setting.name, setting.value)));
+            self.apply_settings();
+        }
+    }
+
     /// Settings wait for a job to end, since it works from the settings that it began with.
     fn apply_settings(&mut self) {
         while !self.loading.is_busy()
@@ -319,6 +335,7 @@ impl Conductor {
             && let Some((name, value)) = self.waiting_settings.pop_front()
         {
             self.playing.has_news = true;
+            self.tuned.remove(&name);
             let change = effect.change_parameter(&name, &value);
             // A value that was refused is old news once another is tried.
             self.forget_refusal();

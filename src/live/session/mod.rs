@@ -67,6 +67,8 @@ pub(crate) struct Status {
     pub speed: f64,
     /// Why the last load was turned down.
     pub load_fault: Option<Fault>,
+    /// That fault is not of a save, but of a value, a seek or a restart.
+    pub is_refusal: bool,
     /// Why the effect has stopped.
     pub run_fault: Option<Fault>,
     pub is_loading: bool,

@@ -117,6 +117,7 @@ impl Conductor {
                 (Ok(_), Some((start, _))) if left == 0 && !self.loading.is_busy() => {
                     // Someone who tunes a loop wants each lap to have the latest values throughout.
                     let mut recipe = effect.recipe.clone();
+                    self.tuned.values().for_each(|setting| recipe.present.set(setting.clone()));
                     recipe.backdate(|_| true);
                     self.begin(Job::Seek(start), recipe, None);
                     return None;

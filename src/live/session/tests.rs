@@ -90,6 +90,31 @@ fn a_loop_laps_with_the_latest_parameters_throughout() {
 }
 
 #[test]
+fn a_value_tuned_later_outlives_going_back() {
+    let set = |name: &str, value: i32| Command::Set(name.into(), value.into());
+    let looped = [Command::Loop(Some((0.0, 0.1))), Command::Play(true)];
+    for (commands, born) in [
+        ([set("b", 100), Command::Step], 2 + 110),
+        ([press("a", true), Command::Step], 2 + 11),
+        ([Command::Restart, Command::Play(true)], 11),
+        (looped, 11),
+    ] {
+        let rig = Rig::paused(
+            "fx.scene { hz = 10 } local params = fx.params { a = 1, b = 1 } local e = fx.emitter {}
+            fx.on('step', function() e:emit(params.a + params.b) end)",
+        );
+        rig.seek(0.3);
+        rig.send([set("a", 10), Command::Step]);
+        assert_eq!(rig.next_step(), (0.4, 6 + 11));
+        rig.until(|status| status.time == 0.4);
+        rig.seek(0.1);
+        rig.send(commands);
+        let mut steps = std::iter::repeat_with(|| rig.next_step()).take(600);
+        assert!(steps.any(|step| step.1 == born), "{born}");
+    }
+}
+
+#[test]
 fn an_effect_that_has_ended_plays_again() {
     let rig = Rig::paused("fx.emitter { init = { lifetime = 0.1 } }:emit(5)");
     rig.send([Command::PlayAgainWhenEnded, Command::Speed(4.0), Command::Play(true)]);
