@@ -81,7 +81,9 @@ impl Viewer {
             }
             Action::FrameEffect => {
                 let lens = self.orbit.lens(&self.window);
-                self.orbit.frame(stage.shown.frame.bounds, &lens).context("There is nothing to frame")?;
+                self.orbit
+                    .frame(stage.shown.frame.bounds, &lens, self.panels.covered)
+                    .context("There is nothing to frame")?;
             }
             Action::TurnCamera(drag) => self.orbit.turn(drag),
             Action::ShiftCamera(offset) => self.orbit.shift(offset),

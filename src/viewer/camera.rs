@@ -80,17 +80,18 @@ impl Orbit {
     }
 
     /// Frames the action or, if that was the last thing done, everything. `None` if nothing is drawn.
-    pub fn frame(&mut self, bounds: Bounds, lens: &Lens) -> Option<()> {
+    /// `covered` is how far panels reach in from a side of the window, and from its top or bottom.
+    pub fn frame(&mut self, bounds: Bounds, lens: &Lens, covered: Vec2) -> Option<()> {
         let is_repeat = self.framed.take() == Some((self.camera.at(), self.camera.dist()));
-        self.fit(bounds.action.filter(|_| !is_repeat).or(bounds.everything)?, lens);
+        self.fit(bounds.action.filter(|_| !is_repeat).or(bounds.everything)?, lens, covered);
         self.framed = (!is_repeat).then(|| (self.camera.at(), self.camera.dist()));
         Some(())
     }
 
     /// Moves along the line of sight until the whole box is in view.
-    fn fit(&mut self, (low, high): (Vec3, Vec3), lens: &Lens) {
+    fn fit(&mut self, (low, high): (Vec3, Vec3), lens: &Lens, covered: Vec2) {
         let center = low.midpoint(high);
-        let slopes = lens.size / 2.0 / lens.focal;
+        let slopes = (lens.size / 2.0 - covered).max(lens.size / 5.0) / lens.focal;
         let distance_for = |corner: u32| {
             let corner =
                 Vec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
@@ -161,7 +162,11 @@ mod tests {
         let mut orbit = Orbit::at(Camera { position: Vec3::Z, target: Vec3::ZERO, fov });
         // At a right angle, the near face fills the view from its own half width away.
         for distance in [2.0, 20.0, 2.0] {
-            orbit.frame(Bounds { action: cube(1.0), everything: cube(10.0) }, &orbit.lens_for(Vec2::ONE));
+            orbit.frame(
+                Bounds { action: cube(1.0), everything: cube(10.0) },
+                &orbit.lens_for(Vec2::ONE),
+                Vec2::ZERO,
+            );
             assert!((orbit.camera.dist() - distance).abs() < 1e-3, "{}", orbit.camera.dist());
         }
     }

@@ -104,7 +104,7 @@ impl Listener {
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));
                     self.keys.retain(|other| *other != key);
                     self.keys.extend(is_down.then_some(key));
-                    if is_down && is_typing {
+                    if is_down && is_typing && !is_function_key(key) {
                         continue;
                     }
                     let shortcut = SHORTCUTS.iter().find(|shortcut| shortcut.key == key);
@@ -136,6 +136,10 @@ impl Listener {
             actions.push(Action::Send(Command::Input(Input::Button { name, down })));
         }
     }
+}
+
+fn is_function_key(key: Key) -> bool {
+    (Key::F1 as u32..=Key::F12 as u32).contains(&(key as u32))
 }
 
 fn button_name(button: MouseButton) -> Option<&'static str> {

@@ -1,9 +1,11 @@
 //! The open script: its session, and the latest that is known of it.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use crate::effect::Setting;
 use crate::error::{Fault, Result};
 use crate::live::session::{Command, Session, Status};
 use crate::live::{Recipe, Source};
@@ -27,6 +29,8 @@ pub(super) struct Stage {
     console: Arc<Mutex<Console>>,
     /// As the command line gave them, for the next script.
     options: Options,
+    /// The values set by hand in the scripts that were open before.
+    tuned: HashMap<PathBuf, Vec<Setting>>,
     report: fn(&Fault),
 }
 
@@ -55,13 +59,28 @@ impl Stage {
             feed,
             console,
             options,
+            tuned: HashMap::new(),
             report,
         })
     }
 
     /// `--set` was for the first script; the other flags hold for all.
     pub fn open_another(&self, source: &Source) -> Result<Self> {
-        Self::open(Recipe::new(&source.0, self.options.clone(), []), self.report)
+        let (mut recipe, mut tuned) = (Recipe::new(&source.0, self.options.clone(), []), self.tuned.clone());
+        if self.has_loaded {
+            let settings = self.shown.parameters.iter().map(|parameter| Setting {
+                name: parameter.name.clone(),
+                value: parameter.value.clone(),
+                over_default: Some(parameter.default.clone()),
+            });
+            tuned.insert(self.path.clone(), settings.collect());
+        }
+        tuned
+            .get(source.0.main_path())
+            .into_iter()
+            .flatten()
+            .for_each(|setting| recipe.present.set(setting.clone()));
+        Ok(Self { tuned, ..Self::open(recipe, self.report)? })
     }
 
     pub fn title(&self) -> String {

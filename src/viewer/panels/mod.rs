@@ -29,6 +29,8 @@ const SMOOTHING: f64 = 0.1;
 pub(super) struct Panels {
     pub is_hidden: bool,
     pub shows_help: bool,
+    /// The side panel's reach from the left, and the time bar's from the bottom.
+    pub covered: glam::Vec2,
     camera_follows: bool,
     sidebar: Sidebar,
     time_bar: TimeBar,
@@ -70,9 +72,11 @@ impl Panels {
     ) {
         // Each card takes its side of what is left.
         let mut free: Rect = context.content_rect().shrink(GAP);
+        self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
             free.max.y = self.time_bar.show(context, free, stage, actions).top() - GAP;
             free.min.x = self.sidebar.show(context, free, stage, self.frame_seconds, actions).right() + GAP;
+            self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
             if let Some(card) = console::show(context, free, stage) {
                 free.max.y = card.top() - GAP;
             }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use kiss3d::egui::{Align2, Context, Frame, Id, LayerId, Order, Rect, RichText, Ui};
 
 use super::theme::{self, ACCENT, ERROR, GAP, cell, faint};
-use crate::error::Fault;
+use crate::error::{Fault, shortened};
 use crate::live::session::Status;
 use crate::viewer::actions::SHORTCUTS;
 
@@ -15,19 +15,14 @@ const NARROWEST_FAULT: f32 = 300.0;
 const ANNOUNCEMENT: Duration = Duration::from_secs(3);
 
 /// A script can raise an error of any length.
-fn clipped(text: &str, characters: usize) -> String {
-    let lines: Vec<_> = text.trim().lines().take(8).collect();
-    lines
-        .iter()
-        .flat_map(|line| line.chars().chain(['\n']))
-        .take(characters)
-        .collect::<String>()
-        .trim_end()
-        .into()
+fn clipped(message: &str) -> String {
+    shortened(&message.trim().lines().take(8).collect::<Vec<_>>().join("\n"), 600)
 }
 
 pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) {
     let after_load = match (has_loaded, &status.run_fault) {
+        (true, None) if status.is_refusal => "Nothing has changed. Escape closes this.",
+        (true, None) if status.paused => "The last good version stays.",
         (true, None) => "The last good version is still running.",
         _ => "Save the script to try again.",
     };
@@ -51,13 +46,13 @@ pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) 
 fn describe(ui: &mut Ui, fault: &Fault) {
     let line = fault.line().map(|line| format!(", line {line}")).unwrap_or_default();
     ui.label(RichText::new(format!("{}{line}", fault.file().unwrap_or("Error"))).color(ERROR));
-    ui.label(RichText::new(clipped(fault.message(), 600)).size(15.0));
+    ui.label(RichText::new(clipped(fault.message())).size(15.0));
     if let (Some(line), Some(source)) = (fault.line(), fault.source_line()) {
         Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(4).inner_margin(8).show(ui, |ui| {
             ui.set_width(ui.available_width());
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(format!("{line}  ")).monospace().color(ERROR));
-                ui.label(RichText::new(clipped(source, 200)).monospace());
+                ui.label(RichText::new(source.trim()).monospace());
             });
         });
     }

@@ -11,7 +11,7 @@ use super::theme::{ACCENT, ROW, TEXT, cell, faint};
 use super::was_escaped;
 use crate::effect::{Parameter, Value};
 use crate::live::session::Command;
-use crate::math::color::{linear_to_srgb, srgb_to_linear, to_hex};
+use crate::math::color::{linear_to_srgb, parse_hex, srgb_to_linear, to_hex};
 use crate::viewer::actions::Action;
 use crate::viewer::stage::Stage;
 
@@ -115,7 +115,8 @@ fn number_field(ui: &mut Ui, width: f32, parameter: &Parameter, number: &mut f64
     let scale = number.abs().max(if usual > 0.0 { usual.min(1.0) } else { 1.0 });
     let speed = (scale / 100.0).min((max - min).abs() / 300.0).max(step.unwrap_or(0.0) / 8.0);
     let mut typed = *number;
-    let field = DragValue::new(&mut typed).speed(speed).update_while_editing(false);
+    let field =
+        DragValue::new(&mut typed).speed(speed).update_while_editing(false).custom_parser(parse_number);
     let field = ui.add_sized(vec2(width, ROW), field.custom_formatter(|number, _| short(number)));
     // Leaving a field hands back its text, which is rounded, even if nothing was typed.
     let is_untouched = !field.dragged() && short(*number).parse() == Ok(typed);
@@ -126,6 +127,15 @@ fn number_field(ui: &mut Ui, width: f32, parameter: &Parameter, number: &mut f64
         *number = if field.dragged() { dragged() } else { typed };
     }
     is_changed
+}
+
+/// A comma is a decimal one, unless it could as well mark thousands.
+fn parse_number(text: &str) -> Option<f64> {
+    let text = text.replace(char::is_whitespace, "").replace('−', "-");
+    let is_ambiguous = text
+        .split_once(',')
+        .is_some_and(|(whole, part)| part.len() == 3 && !["", "-", "0", "-0"].contains(&whole));
+    text.replace(',', ".").parse().ok().filter(|_| !is_ambiguous)
 }
 
 /// The nearest of `origin`, `origin + step` and so on, without the crumbs of binary fractions.
@@ -156,12 +166,24 @@ fn vector_control(ui: &mut Ui, parameter: &Parameter, vector: &mut Vec3) -> bool
 
 fn color_control(ui: &mut Ui, color: &mut Vec3) -> bool {
     let mut bytes = color.to_array().map(|channel| (linear_to_srgb(channel) * 255.0).round() as u8);
-    let is_changed = ui.color_edit_button_srgb(&mut bytes).changed();
-    if is_changed {
-        *color = bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into();
+    let before = bytes;
+    ui.color_edit_button_srgb(&mut bytes);
+    // A number field that cannot be dragged, so that typing a colour works as typing a number does.
+    let mut packed = u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
+    let field = DragValue::new(&mut packed).speed(0).range(0..=0xff_ffff).update_while_editing(false);
+    let field =
+        field.custom_formatter(|packed, _| format!("#{:06x}", packed as u32)).custom_parser(parse_packed);
+    let is_typed = ui.add_sized(vec2(ui.available_width(), ROW), field).changed();
+    if !was_escaped(ui) && is_typed {
+        bytes.copy_from_slice(&packed.to_be_bytes()[1..]);
     }
-    ui.label(faint(to_hex(*color)).monospace());
-    is_changed
+    *color = bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into();
+    bytes != before
+}
+
+fn parse_packed(text: &str) -> Option<f64> {
+    let color = parse_hex(&format!("#{}", text.trim().trim_start_matches('#')))?;
+    u32::from_str_radix(&to_hex(color)[1..], 16).ok().map(f64::from)
 }
 
 fn choice_control(ui: &mut Ui, choices: &[String], text: &mut String) -> bool {
@@ -178,6 +200,17 @@ fn choice_control(ui: &mut Ui, choices: &[String], text: &mut String) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_and_colours_are_read_as_people_type_them() {
+        let numbers = ["0,5", "0,125", " −1.5", "10 000", "1,000"].map(parse_number);
+        assert_eq!(numbers, [Some(0.5), Some(0.125), Some(-1.5), Some(1e4), None]);
+        let orange = Some(0xff8800.into());
+        assert_eq!(
+            ["#ff8800", " FF8800", "#f80", "orange"].map(parse_packed),
+            [orange, orange, orange, None]
+        );
+    }
 
     #[test]
     fn a_dragged_value_lands_exactly_on_a_step() {

@@ -61,7 +61,8 @@ impl Switcher {
                 ui.label(faint(heading).small());
             }
             for (name, source) in entries {
-                if ui.selectable_label(source.0.main_path() == stage.path, name).clicked() {
+                let is_open = source.0.main_path() == stage.path;
+                if ui.selectable_label(is_open, name).clicked() && !is_open {
                     actions.push(Action::Open(source));
                 }
             }
