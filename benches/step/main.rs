@@ -4,6 +4,12 @@
 
 mod flow;
 mod fountain;
+/// The baseline that is fused by hand gets the same instructions as the library.
+#[expect(dead_code)]
+#[path = "../../src/math"]
+mod math {
+    pub mod simd;
+}
 mod measure;
 mod scalar_flow;
 mod swirl;

@@ -100,7 +100,7 @@ fn fused_step(columns: &mut [Vec<f32>; 9]) -> usize {
     }
     let [x, y, z, vx, vy, vz, age, lifetime, alpha] = columns;
     COUNT
-        - fearless_simd::dispatch!(fearless_simd::Level::new(), _ => sweep(x, y, z, vx, vy, vz, age, lifetime, alpha))
+        - crate::math::simd::dispatch!(crate::math::simd::Level::widest(), simd => sweep(x, y, z, vx, vy, vz, age, lifetime, alpha))
             as usize
 }
 

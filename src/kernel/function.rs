@@ -97,6 +97,12 @@ functions! {
         let lost = x * 0.0 + y * 0.0 + z * 0.0 != 0.0;
         [f32::from_bits(mask(leg::is_over(age, lifetime, slack) | lost))]
     };
+    /// A point or, in place of the origin, the one at `radius` in a direction.
+    OffOrigin[x, y, z, a, b, c; radius] -> 3 = {
+        let at_origin = vector::dot([x, y, z], [x, y, z]) == 0.0;
+        let choose = |along: f32, own: f32| if at_origin { along * radius } else { own };
+        [choose(a, x), choose(b, y), choose(c, z)]
+    };
     /// Moves a point by the part of a push that is level with the sphere, and back onto the sphere.
     /// The push comes as noise, from 0 to 1.
     Glide[x, y, z, a, b, c, distance; radius] -> 3 = {

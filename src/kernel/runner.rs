@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use crate::math::simd::{Level, dispatch};
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 
 use super::lanes::{Batch, MAX_BATCH_BLOCKS, NoiseScratch, Operand, run_batch};
@@ -103,7 +103,7 @@ impl Runner {
     pub fn new(threads: Option<usize>) -> Runner {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Runner {
-            level: Level::new(),
+            level: Level::widest(),
             helpers: if threads > 1 { thread_pool(threads.min(256) - 1) } else { None },
             uniforms: Uniforms::default(),
             shared_words: Vec::new(),

@@ -1,6 +1,6 @@
 //! Each operation on the tape equals its scalar meaning, with and without vector instructions.
 
-use fearless_simd::Level;
+use crate::math::simd::Level;
 
 use super::tape::Action;
 use super::{Binary, Builder, Compare, Function, Inputs, Runner, Tape, Type, Unary, Var};
@@ -56,14 +56,14 @@ fn run_on(runner: &mut Runner, tape: &Tape, pairs: &[(f32, f32)], numbers: &[f64
     (0..pairs.len()).map(|row| pool.numbers(COLUMNS, row)).collect()
 }
 
-fn runners() -> [Runner; 2] {
-    [Level::baseline(), Level::new()].map(Runner::at_level)
+fn runners() -> impl Iterator<Item = Runner> {
+    Level::available().map(Runner::at_level)
 }
 
 /// Runs a program over every pair of values, at each level.
-fn run(write: impl Fn(&mut Builder, Var, Var)) -> [Vec<[f32; 3]>; 2] {
+fn run(write: impl Fn(&mut Builder, Var, Var)) -> Vec<Vec<[f32; 3]>> {
     let (tape, pairs) = (tape(write), pairs().collect::<Vec<_>>());
-    runners().map(|mut runner| run_on(&mut runner, &tape, &pairs, &[]))
+    runners().map(|mut runner| run_on(&mut runner, &tape, &pairs, &[])).collect()
 }
 
 fn check(name: &str, result: impl Fn(&mut Builder, Var, Var) -> Var, meaning: impl Fn(f32, f32) -> f32) {
@@ -209,7 +209,7 @@ fn a_fast_spinner_among_slow_ones_turns_as_it_would_alone() {
     });
     let spins: Vec<_> =
         (0..1500).map(|row| (if row % 700 == 333 { 20.0 } else { row as f32 / 1000.0 }, 0.0)).collect();
-    for [rate, _, w] in runners().iter_mut().flat_map(|runner| run_on(runner, &tape, &spins, &[])) {
+    for [rate, _, w] in runners().flat_map(|mut runner| run_on(&mut runner, &tape, &spins, &[])) {
         assert_close(&format!("a turn at {rate}"), w, (f64::from(rate) * 0.25 / 2.0).cos());
     }
 }
@@ -235,7 +235,7 @@ fn a_branch_is_skipped_only_in_batches_that_never_take_it() {
     let size = |row: usize| 0.5 + row as f32 / 4096.0;
     let points: Vec<_> =
         (0..12_001).map(|row| (sign(row, 2600) * size(row), sign(row, 1300) * size(row))).collect();
-    for [x, y, result] in runners().iter_mut().flat_map(|runner| run_on(runner, &tape, &points, &[])) {
+    for [x, y, result] in runners().flat_map(|mut runner| run_on(&mut runner, &tape, &points, &[])) {
         let expected = match (x < 0.0, y < 0.0) {
             (true, true) => Unary::Sin.single(Unary::Atan.single(x)),
             (true, false) => Unary::Cos.single(y),

@@ -11,5 +11,6 @@ pub(crate) mod leg;
 pub(crate) mod perlin;
 pub(crate) mod quat;
 pub(crate) mod random;
+pub(crate) mod simd;
 pub(crate) mod simplex;
 pub(crate) mod vector;

@@ -1,7 +1,7 @@
 //! Ken Perlin's improved noise on the plane z = 0, equal to Unity's `Mathf.PerlinNoise` in every bit.
 //!
-//! A sample is three stages, [`locate`], [`gradients`] and [`blend`], so that the table look-up in
-//! the middle does not keep the arithmetic around it from being vectorised.
+//! A sample is four stages, [`locate`], [`gradients`], [`blend`] and [`rescale`], so that the table
+//! look-up does not keep the arithmetic around it from being vectorised.
 
 /// From "Improving Noise" (Perlin, 2002).
 const PERMUTATION: [u8; 256] = [
@@ -73,19 +73,25 @@ fn fade(t: f32) -> f32 {
     t * t * t * (t * (6.0 * t - 15.0) + 10.0)
 }
 
-/// Doubling is exact, so it cancels in the last division without changing a bit.
+/// Twice Perlin's own noise.
 #[inline(always)]
 pub(crate) fn blend(gradients: u32, x: f32, y: f32) -> f32 {
     let (a, b) = (slope(gradients, 0, x, y), slope(gradients, 1, x - 1.0, y));
     let (c, d) = (slope(gradients, 2, x, y - 1.0), slope(gradients, 3, x - 1.0, y - 1.0));
     let (low, high) = (a + fade(x) * (b - a), c + fade(x) * (d - c));
-    (low + fade(y) * (high - low) + 2.0 * 0.69) / (2.0 * 1.483)
+    low + fade(y) * (high - low)
+}
+
+/// Doubling is exact, so it cancels in the division without changing a bit.
+#[inline(always)]
+pub(crate) fn rescale(blended: f32) -> f32 {
+    (blended + 2.0 * 0.69) / (2.0 * 1.483)
 }
 
 #[inline(always)]
 pub(crate) fn perlin(x: f32, y: f32) -> f32 {
     let (cell, x, y) = locate(x, y);
-    blend(gradients(cell), x, y)
+    rescale(blend(gradients(cell), x, y))
 }
 
 /// The same noise in three dimensions, unscaled, as Luau's `math.noise` gives it.

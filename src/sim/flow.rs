@@ -56,10 +56,7 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let height = b.multiply(age, rise_speed);
     let risen = [0, 1, 2].map(|axis| b.multiply(direction[axis], height));
 
-    let squared_length = b.call(Function::Dot, &[&position[..], &position].concat())[0];
-    let at_origin = b.equals(squared_length, 0.0);
-    let above = [0, 1, 2].map(|axis| b.multiply(direction[axis], radius));
-    let point = [0, 1, 2].map(|axis| b.select(at_origin, above[axis], position[axis]));
+    let point = b.call(Function::OffOrigin, &[&position[..], &direction, &[radius]].concat());
     let noise = [0, 1, 2].map(|axis| {
         let args = [0, 1].map(|side| {
             let scaled = b.multiply(point[SAMPLES[axis][side].0], frequency);

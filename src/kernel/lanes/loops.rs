@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use fearless_simd::Simd;
+use crate::math::simd::Simd;
 
 use crate::kernel::function::Apply;
 use crate::kernel::program::mask;

@@ -1,12 +1,14 @@
 //! Runs a tape's instructions on one batch.
 
+mod lookahead;
 mod loops;
 mod noise;
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use crate::math::simd::Simd;
 
+use self::lookahead::Lookahead;
 pub(super) use self::loops::Operand;
 use self::loops::{Lanes, map};
 pub(super) use self::noise::NoiseScratch;
@@ -18,7 +20,7 @@ use super::tape::{Action, Tape};
 use super::{Binary, Compare, Function, Op, Resource, Type, Unary};
 use crate::math::elementary::sin_cos;
 use crate::math::quat;
-use crate::particles::{LANES, prefetch};
+use crate::particles::LANES;
 
 pub(super) const MAX_BATCH_BLOCKS: usize = 32;
 
@@ -75,7 +77,14 @@ impl<S: Simd> Lanes<'_, S> {
     }
 
     #[inline(always)]
-    fn run(self, op: Op, ty: Type, resources: &[Resource], noise: &mut NoiseScratch) {
+    fn run(
+        self,
+        op: Op,
+        ty: Type,
+        resources: &[Resource],
+        noise: &mut NoiseScratch,
+        lookahead: &mut Lookahead<'_>,
+    ) {
         match (op, ty) {
             (Op::Unary(Unary::Single), Type::Wide) => map!(self, |x: f64| x as f32),
             (Op::Unary(Unary::Sin), Type::Wide) => map!(self, |x: f64| sin_cos(x).0),
@@ -108,7 +117,7 @@ impl<S: Simd> Lanes<'_, S> {
             }
             (Op::Call(Function::PlacedPerlin), _) => self.simd.vectorize(
                 #[inline(always)]
-                || self.perlin(noise),
+                || self.perlin(noise, lookahead),
             ),
             (Op::Call(Function::Age), _) => self.age(),
             (Op::Call(Function::Turn), _) => self.turn(),
@@ -116,41 +125,6 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Sample(mesh), _) => self.apply::<3, 0, 6>(|draws| resources[mesh as usize].sample(draws)),
             (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
                 unreachable!("{op:?} is not an instruction")
-            }
-        }
-    }
-}
-
-/// Asks for the next batch's columns a little before each instruction, so that waiting for memory
-/// overlaps with arithmetic.
-struct Lookahead<'a> {
-    columns: &'a [u32],
-    blocks: usize,
-    /// Blocks of the first column already asked for.
-    fetched: usize,
-    runs_at_once: usize,
-}
-
-impl<'a> Lookahead<'a> {
-    /// Neighbouring blocks that are asked for together.
-    const RUN: usize = 4;
-
-    #[inline(always)]
-    fn new(columns: &'a [u32], blocks: usize, instructions: usize) -> Self {
-        let runs = columns.len() * blocks / Self::RUN;
-        let runs_at_once = if runs == 0 { 0 } else { runs.div_ceil(instructions) };
-        Lookahead { columns, blocks, fetched: 0, runs_at_once }
-    }
-
-    #[inline(always)]
-    fn fetch_some(&mut self, table: &[Operand]) {
-        for _ in 0..self.runs_at_once {
-            let [column, later @ ..] = self.columns else { return };
-            let first = table[*column as usize].start.wrapping_add(self.blocks + self.fetched);
-            (0..Self::RUN).for_each(|block| prefetch(first.wrapping_add(block)));
-            self.fetched += Self::RUN;
-            if self.fetched == self.blocks {
-                (self.columns, self.fetched) = (later, 0);
             }
         }
     }
@@ -170,14 +144,14 @@ pub(super) unsafe fn run_batch<S: Simd>(
 ) -> Option<u32> {
     let Batch { rows, table, upcoming, resources, noise } = batch;
     let blocks = rows.len().div_ceil(LANES);
-    let mut lookahead = Lookahead::new(upcoming, blocks, tape.instructions.len());
+    let mut lookahead = Lookahead::new(upcoming, blocks, tape);
     let mut instructions = tape.instructions.iter();
     while let Some(instruction) = instructions.next() {
         lookahead.fetch_some(table);
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
         let lanes = Lanes { simd, table, operands, blocks };
         match instruction.action {
-            Action::Plain(op, ty) => lanes.run(op, ty, resources, noise),
+            Action::Plain(op, ty) => lanes.run(op, ty, resources, noise, &mut lookahead),
             Action::Add => lanes.arithmetic(|[a, b]| a + b),
             Action::Subtract => lanes.arithmetic(|[a, b]| a - b),
             Action::Multiply => lanes.arithmetic(|[a, b]| a * b),

@@ -1,9 +1,10 @@
 //! Perlin noise on a batch, in stages, since a table look-up in the middle of the arithmetic would
 //! keep all of it from being vectorised.
 
-use fearless_simd::Simd;
+use crate::math::simd::Simd;
 
 use super::MAX_BATCH_BLOCKS;
+use super::lookahead::Lookahead;
 use super::loops::{Lanes, keep_apart};
 use crate::math::perlin;
 use crate::particles::LANES;
@@ -32,6 +33,14 @@ impl Points {
     }
 }
 
+#[inline(always)]
+fn rescaled(mut values: [f32; LANES]) -> [f32; LANES] {
+    for value in &mut values {
+        *value = perlin::rescale(*value);
+    }
+    values
+}
+
 /// What passes from stage to stage.
 pub(in crate::kernel) struct NoiseScratch(Box<[Points; MAX_BATCH_BLOCKS + LEAD]>);
 
@@ -44,7 +53,7 @@ impl Default for NoiseScratch {
 impl<S: Simd> Lanes<'_, S> {
     /// `Function::PlacedPerlin`.
     #[inline(always)]
-    pub(super) fn perlin(self, scratch: &mut NoiseScratch) {
+    pub(super) fn perlin(self, scratch: &mut NoiseScratch, lookahead: &mut Lookahead<'_>) {
         let [x, y, x_scale, x_offset, y_scale, y_offset, result] = self.take(0);
         let (scale, offset) = ([x_scale.first(), y_scale.first()], [x_offset.first(), y_offset.first()]);
         let points = &mut scratch.0[..self.blocks + LEAD];
@@ -57,13 +66,26 @@ impl<S: Simd> Lanes<'_, S> {
             keep_apart();
         }
         points[..LEAD].iter_mut().for_each(Points::look_up);
+        // The division ends a long chain. Where registers allow, it is left until the next block.
+        let (lags, mut blended) = (S::REGISTERS > 16, [0.0; LANES]);
+        let mut ahead = *lookahead;
         for block in 0..self.blocks {
+            ahead.fetch_run(self.table);
             points[block + LEAD].look_up();
-            let (Points { words, x, y }, mut values) = (&points[block], [0.0; LANES]);
-            for lane in 0..LANES {
-                values[lane] = perlin::blend(words[lane], x[lane], y[lane]);
+            if lags {
+                result.write(block.saturating_sub(1), rescaled(blended));
             }
-            result.write(block, values);
+            let Points { words, x, y } = &points[block];
+            for lane in 0..LANES {
+                blended[lane] = perlin::blend(words[lane], x[lane], y[lane]);
+            }
+            if !lags {
+                result.write(block, rescaled(blended));
+            }
         }
+        if lags {
+            result.write(self.blocks - 1, rescaled(blended));
+        }
+        *lookahead = ahead;
     }
 }

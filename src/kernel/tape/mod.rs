@@ -83,6 +83,8 @@ pub(crate) struct Tape {
     pub(super) uniforms: Vec<(u32, Type)>,
     pub(super) registers: Vec<u32>,
     pub(super) instructions: Vec<Instruction>,
+    /// How many of those sample Perlin noise.
+    pub(super) noise_calls: usize,
 
     pub(super) operands: Vec<u32>,
     pub(super) register_count: usize,
@@ -125,6 +127,9 @@ impl Tape {
         let mut steps = add_branches(steps, stores.iter().map(|store| store.1), layout.places.len());
         layout.place_stores(&mut steps, &stores);
         layout.allocate(&steps);
+        let is_noise =
+            |step: &&Step| matches!(step.action, Action::Plain(Op::Call(Function::PlacedPerlin), _));
+        layout.tape.noise_calls = steps.iter().filter(is_noise).count();
         layout.tape
     }
 }

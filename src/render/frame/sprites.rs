@@ -1,6 +1,6 @@
 //! A pool's sprites, packed into records. This is the hot loop of a capture.
 
-use fearless_simd::{Level, dispatch};
+use crate::math::simd::{Level, dispatch};
 use glam::Vec4;
 use rayon::prelude::*;
 
@@ -61,7 +61,8 @@ struct Packer<'a> {
 
 impl Packer<'_> {
     fn pack<const STRIDE: usize>(&self, records: &mut [[u32; STRIDE]]) {
-        let task = |(index, records)| dispatch!(Level::new(), _ => self.pack_from(index * TASK, records));
+        let task =
+            |(index, records)| dispatch!(Level::widest(), simd => self.pack_from(index * TASK, records));
         if records.len() > TASK {
             records.par_chunks_mut(TASK).enumerate().for_each(task);
         } else {
