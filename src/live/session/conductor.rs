@@ -106,6 +106,7 @@ impl Conductor {
         loop {
             self.tend_loading();
             self.deliver_inputs();
+            self.restore_tuning();
             let wait = self.tend_playing().map_or(HEARTBEAT, |wait| wait.min(HEARTBEAT));
             self.publish();
             for event in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {

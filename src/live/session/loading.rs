@@ -232,7 +232,6 @@ impl Conductor {
         self.resume_after_needless_cancel();
         self.begin_wanted_seek();
         self.apply_settings();
-        self.restore_tuning();
         if self.loading.watched_at.is_none_or(|at| at.elapsed() > WATCH_REFRESH) {
             self.watch_files();
         }
@@ -318,7 +317,7 @@ impl Conductor {
     }
 
     /// Taking over from a recording, or restarting, drops its future but not the values tuned in it.
-    fn restore_tuning(&mut self) {
+    pub fn restore_tuning(&mut self) {
         let Slot::Here(effect) = &self.slot else { return };
         if !self.tuned.is_empty() && !self.loading.is_busy() && !effect.recipe.history.has_future() {
             let (tuned, parameters) = (std::mem::take(&mut self.tuned), effect.described_parameters());
