@@ -76,6 +76,11 @@ pub(crate) struct Setting {
 }
 
 impl Parameter {
+    /// `value` as one set by hand, which holds for as long as this default does.
+    pub fn setting(&self, value: Value) -> Setting {
+        Setting { name: self.name.clone(), value, over_default: Some(self.default.clone()) }
+    }
+
     /// Turns `value` into one of this parameter's type.
     pub fn accept(&self, value: &Value) -> Result<Value> {
         let refuse = |message| Fault::new(FaultKind::Argument, message);

@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use crate::math::simd::{Level, dispatch};
 use bytemuck::Zeroable;
 use rayon::ThreadPool;
 
@@ -17,6 +16,7 @@ use super::{Inputs, Resource};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::lock::lock;
+use crate::math::simd::{Level, dispatch};
 use crate::particles::{Block, LANES, Pool};
 
 /// The rows that a thread takes at a time.

@@ -1,11 +1,10 @@
 //! Each operation on the tape equals its scalar meaning, with and without vector instructions.
 
-use crate::math::simd::Level;
-
 use super::tape::Action;
 use super::{Binary, Builder, Compare, Function, Inputs, Runner, Tape, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::perlin::perlin;
+use crate::math::simd::Level;
 use crate::particles::{Column, Pool};
 
 const VALUES: [f32; 17] = [

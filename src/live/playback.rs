@@ -123,7 +123,7 @@ impl Effect {
         if value == parameter.value {
             return Ok(None);
         }
-        let setting = Setting { name: name.into(), value, over_default: Some(parameter.default.clone()) };
+        let setting = parameter.setting(value);
         // The old value may be what caused the fault, and only a load clears one.
         if parameter.read_at_load || self.fault.is_some() {
             return Ok(Some(Job::Set(setting)));

@@ -55,7 +55,7 @@ pub(super) fn applicable(setting: &Setting, parameters: &[Parameter]) -> Option<
     let parameter = parameters.iter().find(|parameter| parameter.name == setting.name)?;
     let same_default = setting.over_default.as_ref().is_none_or(|default| *default == parameter.default);
     let value = parameter.accept(&setting.value).ok().filter(|_| same_default)?;
-    Some(Setting { name: setting.name.clone(), value, over_default: Some(parameter.default.clone()) })
+    Some(parameter.setting(value))
 }
 
 /// Cheap to copy: files and history are shared.

@@ -68,11 +68,8 @@ impl Stage {
     pub fn open_another(&self, source: &Source) -> Result<Self> {
         let (mut recipe, mut tuned) = (Recipe::new(&source.0, self.options.clone(), []), self.tuned.clone());
         if self.has_loaded {
-            let settings = self.shown.parameters.iter().map(|parameter| Setting {
-                name: parameter.name.clone(),
-                value: parameter.value.clone(),
-                over_default: Some(parameter.default.clone()),
-            });
+            let settings =
+                self.shown.parameters.iter().map(|parameter| parameter.setting(parameter.value.clone()));
             tuned.insert(self.path.clone(), settings.collect());
         }
         tuned

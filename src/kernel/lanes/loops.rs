@@ -6,10 +6,9 @@
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use crate::math::simd::Simd;
-
 use crate::kernel::function::Apply;
 use crate::kernel::program::mask;
+use crate::math::simd::Simd;
 use crate::particles::{Block, LANES};
 
 /// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.

@@ -6,8 +6,6 @@ mod noise;
 
 use std::ops::Range;
 
-use crate::math::simd::Simd;
-
 use self::lookahead::Lookahead;
 pub(super) use self::loops::Operand;
 use self::loops::{Lanes, map};
@@ -20,6 +18,7 @@ use super::tape::{Action, Tape};
 use super::{Binary, Compare, Function, Op, Resource, Type, Unary};
 use crate::math::elementary::sin_cos;
 use crate::math::quat;
+use crate::math::simd::Simd;
 use crate::particles::LANES;
 
 pub(super) const MAX_BATCH_BLOCKS: usize = 32;

@@ -1,12 +1,11 @@
 //! Perlin noise on a batch, in stages, since a table look-up in the middle of the arithmetic would
 //! keep all of it from being vectorised.
 
-use crate::math::simd::Simd;
-
 use super::MAX_BATCH_BLOCKS;
 use super::lookahead::Lookahead;
 use super::loops::{Lanes, keep_apart};
 use crate::math::perlin;
+use crate::math::simd::Simd;
 use crate::particles::LANES;
 
 /// Look-ups run this many blocks ahead of blending, so that the processor's integer units do the
