@@ -12,6 +12,7 @@ mod effect;
 mod error;
 mod export;
 mod kernel;
+mod library;
 mod limits;
 mod live;
 mod lock;
@@ -23,6 +24,7 @@ mod render;
 mod runtime;
 mod script;
 mod sim;
+mod syntax;
 #[cfg(feature = "viewer")]
 mod viewer;
 

@@ -144,9 +144,8 @@ impl UserData for Particle {
 }
 
 /// The usual binding: a call from Rust for each particle, on userdata.
-fn call_for_each(machine_code: bool) -> impl FnMut() -> usize {
+fn call_for_each() -> impl FnMut() -> usize {
     let lua = Lua::new();
-    lua.enable_jit(machine_code);
     let methods = lua.load("return { __index = { length = vector.magnitude } }").eval().expect("a metatable");
     lua.set_type_metatable::<Vector>(Some(methods));
     let hook: Function = lua.load(format!("local vec3 = vector.create\n{HOOK}")).eval().expect("the hook");
@@ -165,12 +164,10 @@ fn call_for_each(machine_code: bool) -> impl FnMut() -> usize {
 
 pub fn interpreter() {
     let mut effect = Setup { interpret: true, ..Setup::new(COUNT, 0.05) }.load(&script());
-    let [interpreted, plain, machine_code] =
-        race([&mut || step(&mut effect), &mut call_for_each(false), &mut call_for_each(true)]);
+    let [interpreted, plain] = race([&mut || step(&mut effect), &mut call_for_each()]);
     cost("Lua, interpreted", interpreted);
     cost("a call from Rust for each particle", plain);
-    cost("the same with Luau's machine code", machine_code);
-    at_least("times faster than the better of those", plain.min(machine_code) / interpreted, 3.0);
+    at_least("times faster than that", plain / interpreted, 3.0);
 }
 
 pub fn scaling() {

@@ -202,6 +202,13 @@ pub(crate) struct Attribute {
     pub label: u32,
 }
 
+impl Attribute {
+    /// Whether it may hold a colour.
+    pub fn accepts_hex(&self) -> bool {
+        self.slot.ty == AttributeType::Vector && self.id >= AttributeId::COLOR
+    }
+}
+
 /// An emitter's attributes.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Schema {

@@ -4,8 +4,8 @@ use mlua::{Table, Value};
 
 use super::api::names_in;
 use super::source::Source;
-use super::syntax::Tree;
 use crate::error::unknown_name;
+use crate::syntax::Tree;
 
 /// What other Luas have, and the sandbox leaves out.
 const LEFT_OUT: [&str; 7] = ["debug", "dofile", "io", "load", "loadfile", "loadstring", "os"];

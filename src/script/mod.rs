@@ -15,7 +15,6 @@ mod host;
 mod raw;
 mod sandbox;
 mod source;
-mod syntax;
 mod warnings;
 
 use std::sync::{Arc, Mutex};

@@ -44,8 +44,6 @@ pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
         | StdLib::VECTOR
         | StdLib::BUFFER;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
-    // Without types to go by, Luau's machine code runs hooks a quarter slower than its interpreter.
-    lua.enable_jit(false);
     lua.set_app_data(host.clone());
     let globals = lua.globals();
     globals.raw_remove("loadstring")?;

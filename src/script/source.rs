@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use mlua::chunk::Compiler;
 
-use super::syntax::{self, TableKeys, Tree, Written};
 use crate::effect::Needs;
 use crate::error::{Fault, FaultKind, Result};
+use crate::syntax::{self, TableKeys, Tree, Written};
 
 /// Both parsers recurse, to the 1,000 levels that Luau allows. Only what is used is committed.
 const PARSER_STACK: usize = 256 << 20;

@@ -5,7 +5,7 @@ use mlua::Value;
 use super::hints::missing_global;
 use super::host::Host;
 use super::source::Source;
-use super::syntax::Doubt;
+use crate::syntax::Doubt;
 
 /// What other engines call our events. Any other name may be one that a host program sends.
 const EVENTS: [(&str, &[&str]); 3] = [

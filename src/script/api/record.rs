@@ -10,7 +10,7 @@ use crate::error::{Fault, Result, unknown_name};
 use crate::particles::BUILT_IN_NAMES;
 use crate::script::host::Host;
 use crate::script::source::Source;
-use crate::script::syntax::TableKeys;
+use crate::syntax::TableKeys;
 
 /// A table of named fields, whose errors are placed at the line of the field at fault.
 pub struct Record<'a> {

@@ -6,7 +6,7 @@ use super::outside::{Key, Route};
 use super::tracer::{Captured, Held, Traced, Tracer};
 use super::value::{Closure, Value, first};
 use crate::kernel::Var;
-use crate::script::syntax::{Expression, ExpressionKind as E, Local, Operator};
+use crate::syntax::{Expression, ExpressionKind as E, Local, Operator};
 
 impl Tracer<'_> {
     /// Every result of the last expression, and one of each before it.
@@ -106,6 +106,7 @@ impl Tracer<'_> {
                 self.either(truthy, |this| this.value(&parts[1]), |this| this.value(&parts[2]))
             }
             E::First(inner) => self.value(inner),
+            E::Interpolated(parts) => self.list(parts).and_then(|_| self.refuse("it builds a string")),
             E::Unsupported(reason) => self.refuse(*reason),
             E::Varargs | E::Call(..) | E::Method(..) => unreachable!("these may have several values"),
         }

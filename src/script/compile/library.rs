@@ -4,8 +4,8 @@ use super::outside::{Key, Route};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Function, Type, Var};
+use crate::library::{NATIVES, Native, Shape};
 use crate::particles::AttributeType;
-use crate::script::raw::{NATIVES, Native, Shape};
 use crate::sim::formulas;
 
 fn native_named(name: &str) -> Option<&'static Native> {

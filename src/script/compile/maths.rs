@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Binary, Builder, Compare, Function, Unary, Var};
+use crate::library::Shape;
 use crate::particles::AttributeType;
-use crate::script::raw::Shape;
 
 fn unary_named(name: &str) -> Option<Unary> {
     Some(match name {

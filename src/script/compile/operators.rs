@@ -5,7 +5,7 @@ use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Binary, Compare, Function, Type, Unary, Var};
 use crate::particles::AttributeType;
-use crate::script::syntax::Operator;
+use crate::syntax::Operator;
 
 impl Tracer<'_> {
     /// `case`, for each pairing of two values.
@@ -50,6 +50,7 @@ impl Tracer<'_> {
                 let equal = self.truthy(&equal);
                 return Ok(Value::Bool(if op == Operator::Equal { equal } else { self.b.not(equal) }));
             }
+            Operator::Concat => return self.refuse("it builds a string"),
             Operator::Less => (Compare::Less, left, right),
             Operator::LessOrEqual => (Compare::LessOrEqual, left, right),
             Operator::Greater => (Compare::Less, right, left),

@@ -7,7 +7,6 @@ use crate::effect::{EmitterSpec, Hook, Spread};
 use crate::kernel::{Compare, Type, Unary, Var};
 use crate::math::color::parse_hex;
 use crate::particles::{Attribute, AttributeId, AttributeType, Column};
-use crate::script::raw::accepts_hex;
 use crate::sim::{EmitSite, formulas};
 
 /// A value or range for an attribute, as the words of its two ends.
@@ -140,7 +139,7 @@ impl<'a> Tracer<'a> {
             | (AttributeType::Rotation, Value::Rotation(_), _) => Ok(value.parts().to_vec()),
             (AttributeType::Bool, &Value::Bool(mask), _) => Ok(vec![self.b.flag(mask)]),
             (_, _, Some(number)) if attribute.id == AttributeId::SCALE => Ok(vec![number; 3]),
-            (_, Value::Text(text), _) if accepts_hex(attribute) => {
+            (_, Value::Text(text), _) if attribute.accepts_hex() => {
                 self.hex(text).map(|color| color.parts().to_vec())
             }
             (_, Value::Other, _) => self.refuse("it stores something that the compiler cannot follow"),

@@ -6,7 +6,7 @@ use super::outside::{Key, Route};
 use super::tracer::{Captured, Frame, Held, Traced, Tracer};
 use super::value::{Closure, Value};
 use crate::kernel::Var;
-use crate::script::syntax::{Block, Expression, ExpressionKind, Local, StatementKind};
+use crate::syntax::{Block, Expression, ExpressionKind, Local, StatementKind};
 
 const RETURNED: usize = 0;
 const BROKE: usize = 1;
@@ -92,7 +92,7 @@ impl Tracer<'_> {
                     Target::Field(table, key) => self.index(table.clone(), key.clone())?,
                 };
                 let change = self.undisturbed(|this| this.value(value))?;
-                let new = self.arithmetic(*op, old, change)?;
+                let new = self.operate(*op, old, change)?;
                 self.assign(target, new)
             }
             StatementKind::Call(call) => self.values(call).map(drop),

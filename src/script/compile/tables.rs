@@ -6,8 +6,8 @@ use super::outside::{Key, MAX_KEYS, Route, Seen};
 use super::tracer::{Traced, Tracer};
 use super::value::{Row, Value, first};
 use crate::kernel::{Compare, Type, Unary, Var};
+use crate::library::NATIVES;
 use crate::particles::AttributeType;
-use crate::script::raw::NATIVES;
 
 /// The longest chain of `__index` tables that is followed.
 const MAX_INHERITANCE: usize = 16;

@@ -16,9 +16,9 @@ use crate::particles::AttributeType;
 use crate::script::host::Host;
 use crate::script::raw::{self, Prototype};
 use crate::script::source::Source;
-use crate::script::syntax::Local;
 use crate::sim::formulas::FIRST_OWN_INPUT;
 use crate::sim::{Code, EmitSite};
+use crate::syntax::Local;
 
 // These bound the time, memory and stack that compiling any hook can take.
 const FUEL: usize = 200_000;

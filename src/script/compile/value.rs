@@ -8,7 +8,7 @@ use super::tracer::{Captured, Traced, Tracer};
 use crate::kernel::Var;
 use crate::particles::AttributeType;
 use crate::script::source::Source;
-use crate::script::syntax::Local;
+use crate::syntax::Local;
 
 pub(super) struct Closure {
     pub source: Arc<Source>,

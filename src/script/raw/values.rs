@@ -11,11 +11,6 @@ use crate::error::{Fault, Result, unknown_name};
 use crate::math::color::parse_hex;
 use crate::particles::{Attribute, AttributeId, AttributeType, Schema};
 
-/// Whether the attribute may hold a colour.
-pub fn accepts_hex(attribute: &Attribute) -> bool {
-    attribute.slot.ty == AttributeType::Vector && attribute.id >= AttributeId::COLOR
-}
-
 #[inline]
 pub(super) fn value(stack: Stack, at: c_int, attribute: &Attribute) -> Result<[f32; 4]> {
     match (attribute.slot.ty, stack.get(at)) {
@@ -28,7 +23,7 @@ pub(super) fn value(stack: Stack, at: c_int, attribute: &Attribute) -> Result<[f
         (AttributeType::Rotation, Item::Rotation(q)) => Ok(q),
         (AttributeType::Bool, Item::Bool(flag)) => Ok([u8::from(flag).into(), 0.0, 0.0, 0.0]),
         (_, Item::Number(x)) if attribute.id == AttributeId::SCALE => Ok([x as f32; 4]),
-        (_, Item::Text(text)) if accepts_hex(attribute) => {
+        (_, Item::Text(text)) if attribute.accepts_hex() => {
             let color = str::from_utf8(text).ok().and_then(parse_hex);
             color.map(|color| color.extend(0.0).to_array()).ok_or_else(|| wrong_value(stack, at, attribute))
         }

@@ -14,12 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ExpressionKind as E;
 use super::StatementKind as S;
-use super::{Block, Definition, Expression, Local, Statement, Tree};
+use super::{Block, Definition, Expression, Local, Operator, Statement, Tree};
 use crate::kernel::Binary;
 
 /// Deeper trees are not kept, so that walking one fits any thread's stack.
 const MAX_DEPTH: u32 = 120;
-const BUILDS_STRING: &str = "it builds a string; keep text out of hooks that run for each particle";
 
 /// Call it on a large stack, with text that Luau has accepted: that bounds the nesting.
 pub fn parse(text: &str) -> Option<Tree> {
@@ -150,19 +149,14 @@ impl Lowering {
                 let (target, value) = (self.variable(assignment.lhs()), self.expression(assignment.rhs()));
                 let line = target.line;
                 let op = match assignment.compound_operator() {
-                    CompoundOp::PlusEqual(_) => Binary::Add,
-                    CompoundOp::MinusEqual(_) => Binary::Subtract,
-                    CompoundOp::StarEqual(_) => Binary::Multiply,
-                    CompoundOp::SlashEqual(_) => Binary::Divide,
-                    CompoundOp::DoubleSlashEqual(_) => Binary::FloorDivide,
-                    CompoundOp::PercentEqual(_) => Binary::Modulo,
-                    CompoundOp::CaretEqual(_) => Binary::Power,
-                    _ => {
-                        return Some(Statement {
-                            line,
-                            kind: S::Call(Expression { line, kind: E::Unsupported(BUILDS_STRING) }),
-                        });
-                    }
+                    CompoundOp::PlusEqual(_) => Operator::Arithmetic(Binary::Add),
+                    CompoundOp::MinusEqual(_) => Operator::Arithmetic(Binary::Subtract),
+                    CompoundOp::StarEqual(_) => Operator::Arithmetic(Binary::Multiply),
+                    CompoundOp::SlashEqual(_) => Operator::Arithmetic(Binary::Divide),
+                    CompoundOp::DoubleSlashEqual(_) => Operator::Arithmetic(Binary::FloorDivide),
+                    CompoundOp::PercentEqual(_) => Operator::Arithmetic(Binary::Modulo),
+                    CompoundOp::CaretEqual(_) => Operator::Arithmetic(Binary::Power),
+                    _ => Operator::Concat,
                 };
                 (line, S::Compound(op, target, value))
             }

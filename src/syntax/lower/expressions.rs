@@ -3,9 +3,9 @@
 use full_moon::ast::{self, BinOp, UnOp};
 use full_moon::tokenizer::{TokenReference, TokenType};
 
-use super::{BUILDS_STRING, Lowering, MAX_DEPTH, line_of, name_of};
+use super::{Lowering, MAX_DEPTH, line_of, name_of};
 use crate::kernel::Binary;
-use crate::script::syntax::{Expression, ExpressionKind as E, Operator};
+use crate::syntax::{Expression, ExpressionKind as E, Operator};
 
 fn number(text: &str) -> Option<f64> {
     let text = text.replace('_', "").to_ascii_lowercase();
@@ -148,7 +148,8 @@ impl Lowering {
                 let operands = Box::new([self.expression(lhs), self.expression(rhs)]);
                 (
                     line_of(binop.token()),
-                    operator(binop).map_or(E::Unsupported(BUILDS_STRING), |op| E::Binary(op, operands)),
+                    operator(binop)
+                        .map_or(E::Unsupported("it has an unknown operator"), |op| E::Binary(op, operands)),
                 )
             }
             Ast::IfExpression(branch) => {
@@ -172,8 +173,7 @@ impl Lowering {
                 );
             }
             Ast::InterpolatedString(text) => {
-                self.list(text.expressions());
-                (line_of(text.last_string()), E::Unsupported(BUILDS_STRING))
+                (line_of(text.last_string()), E::Interpolated(self.list(text.expressions())))
             }
             _ => return self.unknown(),
         };
@@ -196,6 +196,7 @@ fn operator(op: &BinOp) -> Option<Operator> {
         BinOp::GreaterThanEqual(_) => Operator::GreaterOrEqual,
         BinOp::TwoEqual(_) => Operator::Equal,
         BinOp::TildeEqual(_) => Operator::NotEqual,
+        BinOp::TwoDots(_) => Operator::Concat,
         BinOp::And(_) => Operator::And,
         BinOp::Or(_) => Operator::Or,
         _ => return None,

@@ -5,18 +5,18 @@ mod lower;
 
 use std::sync::Arc;
 
-pub(super) use directives::blank_directives;
-pub(super) use lower::parse;
+pub(crate) use directives::blank_directives;
+pub(crate) use lower::parse;
 
 use crate::effect::Needs;
 use crate::kernel::Binary;
 
 /// A local variable, unique in its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Local(pub u32);
+pub(crate) struct Local(pub u32);
 
 #[derive(Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     /// In the order that they end, which is how Luau numbers them.
     pub functions: Vec<Definition>,
     pub local_names: Vec<Arc<str>>,
@@ -29,7 +29,7 @@ pub(super) struct Tree {
 }
 
 /// What may be a mistake, though it is good Lua.
-pub(super) enum Doubt {
+pub(crate) enum Doubt {
     /// A statement that only calls a global or its field, such as `force.drag`.
     BareCall(String),
     /// A table's field whose value is a global.
@@ -42,7 +42,7 @@ pub(super) enum Doubt {
 
 /// One table constructor.
 #[derive(Default)]
-pub(super) struct TableKeys {
+pub(crate) struct TableKeys {
     pub line: u32,
     pub named: Vec<Written>,
     /// The tables in its list, under their numbers from 1.
@@ -53,7 +53,7 @@ pub(super) struct TableKeys {
 }
 
 /// Where a field gets its value.
-pub(super) struct Written {
+pub(crate) struct Written {
     pub key: Arc<str>,
     pub line: u32,
     /// The value, if it is a plain number.
@@ -71,7 +71,7 @@ impl TableKeys {
     }
 }
 
-pub(super) struct Definition {
+pub(crate) struct Definition {
     /// The first and last lines on which Luau may say that it is defined.
     pub lines: (u32, u32),
     pub parameters: Vec<Local>,
@@ -81,18 +81,18 @@ pub(super) struct Definition {
     pub body: Block,
 }
 
-pub(super) type Block = Vec<Statement>;
+pub(crate) type Block = Vec<Statement>;
 
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub line: u32,
     pub kind: StatementKind,
 }
 
-pub(super) enum StatementKind {
+pub(crate) enum StatementKind {
     Local(Vec<Local>, Vec<Expression>),
     LocalFunction(Local, usize),
     Assign(Vec<Expression>, Vec<Expression>),
-    Compound(Binary, Expression, Expression),
+    Compound(Operator, Expression, Expression),
     Call(Expression),
     Do(Block),
     If(Vec<(Expression, Block)>, Block),
@@ -106,14 +106,15 @@ pub(super) enum StatementKind {
     Continue,
 }
 
-pub(super) struct Expression {
+pub(crate) struct Expression {
     pub line: u32,
     pub kind: ExpressionKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operator {
+pub(crate) enum Operator {
     Arithmetic(Binary),
+    Concat,
     Less,
     LessOrEqual,
     Greater,
@@ -124,7 +125,7 @@ pub(super) enum Operator {
     Or,
 }
 
-pub(super) enum ExpressionKind {
+pub(crate) enum ExpressionKind {
     Nil,
     Bool(bool),
     Number(f64),
@@ -145,6 +146,8 @@ pub(super) enum ExpressionKind {
     If(Box<[Expression; 3]>),
     /// Parentheses or a type assertion, which cut several results to one.
     First(Box<Expression>),
+    /// The expressions in a string between backticks.
+    Interpolated(Vec<Expression>),
     /// Why it cannot be compiled.
     Unsupported(&'static str),
 }

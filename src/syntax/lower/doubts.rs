@@ -1,7 +1,7 @@
 //! Notes what may be a mistake. It is judged once the script has loaded.
 
 use super::Lowering;
-use crate::script::syntax::{Doubt, Expression, ExpressionKind as E};
+use crate::syntax::{Doubt, Expression, ExpressionKind as E};
 
 /// No colour glows so brightly: as sRGB, this is hundreds of times white.
 const LEAST_BYTE: u8 = 16;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use full_moon::ast;
 
 use super::{Lowering, line_of, name_of};
-use crate::script::syntax::{Expression, ExpressionKind as E, TableKeys, Written};
+use crate::syntax::{Expression, ExpressionKind as E, TableKeys, Written};
 
 impl Written {
     fn new(key: Arc<str>, line: u32, value: &Expression, constructor: Option<usize>) -> Self {
