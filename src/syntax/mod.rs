@@ -2,6 +2,9 @@
 
 mod directives;
 mod lower;
+mod strings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -1,11 +1,11 @@
 //! Expressions, and what they show of the history that a script reads.
 
 use full_moon::ast::{self, BinOp, UnOp};
-use full_moon::tokenizer::{TokenReference, TokenType};
+use full_moon::tokenizer::{StringLiteralQuoteType, TokenReference, TokenType};
 
 use super::{Lowering, MAX_DEPTH, line_of, name_of};
 use crate::kernel::Binary;
-use crate::syntax::{Expression, ExpressionKind as E, Operator};
+use crate::syntax::{Expression, ExpressionKind as E, Operator, strings};
 
 fn number(text: &str) -> Option<f64> {
     let text = text.replace('_', "").to_ascii_lowercase();
@@ -91,16 +91,17 @@ impl Lowering {
     }
 
     fn text(&mut self, token: &TokenReference) -> Expression {
-        let kind = match token.token_type() {
-            TokenType::StringLiteral { literal, .. } if !literal.contains(['\\', '\n']) => {
-                self.tree.needs.previous |= literal.as_str() == "previous";
-                self.tree.needs.every_start |= literal.as_str() == "from";
-                E::Text(literal.as_str().into())
-            }
-            _ => E::Unsupported(
-                "it has a string with an escape or a line break; move the string out of the hook",
-            ),
+        let TokenType::StringLiteral { literal, quote_type, .. } = token.token_type() else {
+            return self.unknown();
         };
+        let text = match quote_type {
+            StringLiteralQuoteType::Brackets => Some(strings::long(literal).to_owned()),
+            _ => strings::quoted(literal),
+        };
+        self.tree.needs.previous |= text.as_deref() == Some("previous");
+        self.tree.needs.every_start |= text.as_deref() == Some("from");
+        let not_text = E::Unsupported("it has a string that is not UTF-8; move the string out of the hook");
+        let kind = text.map_or(not_text, |text| E::Text(text.into()));
         Expression { line: line_of(token), kind }
     }
 
