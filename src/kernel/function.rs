@@ -1,8 +1,7 @@
 //! Functions of several f32 words. Compiled and interpreted hooks call the same definitions, so
 //! noise, rotations and random draws agree between them in every bit.
 
-use super::Type;
-use super::program::mask;
+use super::ops::{Type, mask};
 use crate::math::color::{self, srgb_to_linear};
 use crate::math::ease::{Ease, Family};
 use crate::math::elementary::mix;
@@ -28,10 +27,6 @@ macro_rules! functions {
         impl Function {
             pub fn outputs(self) -> usize {
                 match self { $(Self::$name => $outputs,)* Self::Ease(_) => 1 }
-            }
-
-            pub(super) fn uniform_inputs(self) -> usize {
-                match self { $(Self::$name => count!($($($uniform)*)?),)* Self::Ease(_) => 0 }
             }
 
             #[inline(always)]
@@ -74,9 +69,6 @@ functions! {
     };
 
     Perlin[x, y] -> 1 = [perlin::perlin(x, y)];
-    /// What the builder makes of `Perlin`, taking in the arithmetic that usually comes before it.
-    PlacedPerlin[x, y; x_scale, x_offset, y_scale, y_offset] -> 1 =
-        [perlin::perlin(x * x_scale + x_offset, y * y_scale + y_offset)];
     Perlin3[x, y, z] -> 1 = [perlin::perlin3([x, y, z])];
     Simplex[x, y, z] -> 1 = [simplex::simplex([x, y, z])];
     Curl[x, y, z] -> 3 = simplex::curl([x, y, z]);

@@ -20,7 +20,7 @@ mod uniforms;
 
 pub(crate) use builder::Builder;
 pub(crate) use function::Function;
-pub(crate) use ops::{Binary, Compare, Unary};
-pub(crate) use program::{Inputs, Op, Program, Resource, Type, Var};
+pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
+pub(crate) use program::{Inputs, Op, Program, Resource, Var};
 pub(crate) use runner::Runner;
 pub(crate) use tape::Tape;

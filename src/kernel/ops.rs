@@ -1,8 +1,61 @@
-//! Arithmetic. `exact` is Lua's meaning in f64; `single` is the same for an f32 lane.
+//! The types of values, and the primitive operations on them.
+//!
+//! `exact` is Lua's meaning in f64; `single` is the same for an f32 lane.
 
+use std::convert::identity;
 use std::f64::consts::{LN_2, LOG2_E, LOG10_2};
 
 use crate::math::elementary::{atan2, exp2, log2, pow, sin_cos};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Type {
+    /// A number, as an f32 for each particle.
+    Real,
+    /// A number that stays exact past 2^24: an id, and arithmetic on one.
+    Wide,
+    /// An integer of 32 bits, unsigned unless an operation says otherwise.
+    Bits,
+    Mask,
+}
+
+/// One lane of a `Type::Mask`.
+#[inline(always)]
+pub(super) fn mask(holds: bool) -> u32 {
+    0u32.wrapping_sub(holds.into())
+}
+
+impl Type {
+    /// A uniform's value as a word of this type. Masks are 0 or 1 while uniform.
+    #[inline]
+    pub(super) fn to_word(self, value: f64) -> u32 {
+        match self {
+            Type::Real | Type::Wide => (value as f32).to_bits(),
+            Type::Bits => value as u32,
+            Type::Mask => mask(value != 0.0),
+        }
+    }
+
+    pub(super) fn read_word(self, word: u32) -> f64 {
+        match self {
+            Type::Real | Type::Wide => f32::from_bits(word).into(),
+            Type::Bits => word.into(),
+            Type::Mask => (word & 1).into(),
+        }
+    }
+}
+
+/// Defines `$each!`, which expands `$body` once for each operation, with `$op` a constant, so that
+/// each gets its own loop.
+macro_rules! each {
+    ($each:ident, $name:ident: $($variant:ident)*) => {
+        macro_rules! $each {
+            ($value:expr, $op:ident => $body:expr) => {
+                match $value { $($name::$variant => { const $op: $name = $name::$variant; $body })* }
+            };
+        }
+        pub(super) use $each;
+    };
+}
 
 macro_rules! operations {
     ($(#[$doc:meta])* $name:ident($($arg:ident),*), $each:ident { $($variant:ident => $exact:expr, $single:expr;)* }) => {
@@ -25,13 +78,7 @@ macro_rules! operations {
             }
         }
 
-        /// Expands `$body` once for each operation, with `$op` a constant, so each gets its own loop.
-        macro_rules! $each {
-            ($value:expr, $op:ident => $body:expr) => {
-                match $value { $($name::$variant => { const $op: $name = $name::$variant; $body })* }
-            };
-        }
-        pub(super) use $each;
+        each!($each, $name: $($variant)*);
     };
 }
 
@@ -110,4 +157,138 @@ impl Compare {
             Compare::Equal => a == b,
         }
     }
+}
+
+/// Arithmetic on `Bits`. Sums and products wrap, and a shift's count is taken modulo 32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Integer {
+    Add,
+    Subtract,
+    Multiply,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightSigned,
+}
+
+each!(each_integer, Integer: Add Subtract Multiply And Or Xor ShiftLeft ShiftRight ShiftRightSigned);
+
+impl Integer {
+    #[inline(always)]
+    pub fn apply(self, a: u32, b: u32) -> u32 {
+        match self {
+            Integer::Add => a.wrapping_add(b),
+            Integer::Subtract => a.wrapping_sub(b),
+            Integer::Multiply => a.wrapping_mul(b),
+            Integer::And => a & b,
+            Integer::Or => a | b,
+            Integer::Xor => a ^ b,
+            Integer::ShiftLeft => a.wrapping_shl(b),
+            Integer::ShiftRight => a.wrapping_shr(b),
+            Integer::ShiftRightSigned => a.cast_signed().wrapping_shr(b).cast_unsigned(),
+        }
+    }
+}
+
+/// One type's lane, to and from the f64 that holds a uniform of that type.
+macro_rules! lane {
+    (Real of $x:expr) => {
+        $x as f32
+    };
+    (Wide of $x:expr) => {
+        $x
+    };
+    (Bits of $x:expr) => {
+        $x as u32
+    };
+    (Real) => {
+        f32
+    };
+    (Wide) => {
+        f64
+    };
+    (Bits) => {
+        u32
+    };
+    (Mask) => {
+        bool
+    };
+}
+
+macro_rules! conversions {
+    ($($(#[$doc:meta])* $variant:ident($x:ident: $from:ident) -> $to:ident = $body:expr;)*) => {
+        /// Operations of one argument that are not from a number to a number.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Convert { $($(#[$doc])* $variant),* }
+
+        impl Convert {
+            /// Those of its argument and its result.
+            pub(super) fn types(self) -> (Type, Type) {
+                match self { $(Self::$variant => (Type::$from, Type::$to)),* }
+            }
+
+            pub fn exact(self, x: f64) -> f64 {
+                match self { $(Self::$variant => { let $x = lane!($from of x); f64::from($body) })* }
+            }
+
+            #[inline(always)]
+            pub(super) fn define(self, user: impl MapLanes) {
+                match self {
+                    $(Self::$variant => user.map_lanes(#[inline(always)] |$x: lane!($from)| -> lane!($to) { $body }),)*
+                }
+            }
+        }
+    };
+}
+
+/// Loops a conversion's definition over lanes.
+pub(super) trait MapLanes {
+    fn map_lanes<A: Copy, B: Lane>(self, convert: impl Fn(A) -> B);
+}
+
+/// A result for one particle, and how a register holds it.
+pub(super) trait Lane {
+    type Stored: Copy + Default;
+    fn stored(self) -> Self::Stored;
+}
+
+macro_rules! lanes {
+    ($($ty:ty => $stored:ty, $store:expr;)*) => {$(
+        impl Lane for $ty {
+            type Stored = $stored;
+            #[inline(always)]
+            fn stored(self) -> $stored {
+                $store(self)
+            }
+        }
+    )*};
+}
+
+lanes! {
+    f32 => f32, identity;
+    f64 => f64, identity;
+    u32 => u32, identity;
+    bool => u32, mask;
+}
+
+conversions! {
+    ToBits(x: Real) -> Bits = x.to_bits();
+    FromBits(x: Bits) -> Real = f32::from_bits(x);
+    /// Rounds toward zero and saturates. NaN gives 0.
+    ToSigned(x: Real) -> Bits = (x as i32).cast_unsigned();
+    FromSigned(x: Bits) -> Real = x.cast_signed() as f32;
+    /// The low bits of the whole part, as Luau's `bit32` takes them.
+    Wrap(x: Wide) -> Bits = wrap(x);
+    Unsigned(x: Bits) -> Wide = f64::from(x);
+    Signed(x: Bits) -> Wide = f64::from(x.cast_signed());
+    LeadingZeros(x: Bits) -> Bits = x.leading_zeros();
+    IsNan(x: Real) -> Mask = x.is_nan();
+}
+
+/// C's `(unsigned)(long long)x`. Out of range, x86-64 gives the least integer and Arm saturates.
+#[inline(always)]
+fn wrap(x: f64) -> u32 {
+    if cfg!(target_arch = "x86_64") && x >= i64::MAX as f64 { 0 } else { x as i64 as u32 }
 }

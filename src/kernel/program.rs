@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Binary, Compare, Function, Unary};
+use super::{Binary, Compare, Convert, Function, Integer, Type, Unary};
 use crate::assets::Mesh;
 use crate::particles::Column;
 
@@ -27,43 +27,6 @@ impl Var {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Type {
-    /// A number, as an f32 for each particle.
-    Real,
-    /// A number that stays exact past 2^24: an id, and arithmetic on one.
-    Wide,
-    /// 32 bits: half an id, a step's number or a random stream.
-    Bits,
-    Mask,
-}
-
-/// One lane of a `Type::Mask`.
-#[inline(always)]
-pub(super) fn mask(holds: bool) -> u32 {
-    0u32.wrapping_sub(holds.into())
-}
-
-impl Type {
-    /// A uniform's value as a word of this type. Masks are 0 or 1 while uniform.
-    #[inline]
-    pub(super) fn to_word(self, value: f64) -> u32 {
-        match self {
-            Type::Real | Type::Wide => (value as f32).to_bits(),
-            Type::Bits => value as u32,
-            Type::Mask => mask(value != 0.0),
-        }
-    }
-
-    fn read_word(self, word: u32) -> f64 {
-        match self {
-            Type::Real | Type::Wide => f32::from_bits(word).into(),
-            Type::Bits => word.into(),
-            Type::Mask => (word & 1).into(),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     /// The bits of an f64.
@@ -73,6 +36,8 @@ pub(crate) enum Op {
     Load(Column),
     Unary(Unary),
     Binary(Binary),
+    Integer(Integer),
+    Convert(Convert),
     Compare(Compare),
     /// Of a mask, the value where it is set, and the value where it is not.
     Select,
@@ -188,6 +153,8 @@ pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
         Op::Input(index) => inputs.numbers[index as usize],
         Op::Unary(op) => op.exact(args[0]),
         Op::Binary(op) => op.exact(args[0], args[1]),
+        Op::Integer(op) => op.apply(args[0] as u32, args[1] as u32).into(),
+        Op::Convert(op) => op.exact(args[0]),
         Op::Compare(op) => truth(op.holds(args[0], args[1])),
         Op::Select => args[if args[0] != 0.0 { 1 } else { 2 }],
         Op::And => truth(args[0] != 0.0 && args[1] != 0.0),

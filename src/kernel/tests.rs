@@ -1,7 +1,7 @@
 //! Each operation on the tape equals its scalar meaning, with and without vector instructions.
 
 use super::tape::Action;
-use super::{Binary, Builder, Compare, Function, Inputs, Runner, Tape, Type, Unary, Var};
+use super::{Binary, Builder, Compare, Convert, Function, Inputs, Integer, Runner, Tape, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::perlin::perlin;
 use crate::math::simd::Level;
@@ -99,6 +99,89 @@ fn binary_operations() {
             assert_close(&format!("{op:?} of {a} and {b}"), op.single(a, b), op.exact(a.into(), b.into()));
         }
     }
+}
+
+/// Checks a program against `meaning` with both arguments varying, uniform and constant.
+fn check_all_ways(
+    name: &str,
+    result: impl Fn(&mut Builder, Var, Var) -> Var,
+    meaning: impl Fn(f32, f32) -> f32,
+) {
+    check(name, &result, &meaning);
+    let uniform = tape(|b, _, _| {
+        let [x, y] = [0, 1].map(|at| b.input(at, Type::Real));
+        let result = result(b, x, y);
+        b.store(COLUMNS[2], result, Var::ALWAYS);
+    });
+    let mut runner = Runner::new(Some(1));
+    for (x, y) in pairs() {
+        let [[_, _, value]] = run_on(&mut runner, &uniform, &[(0.0, 0.0)], &[x.into(), y.into()])[..] else {
+            unreachable!("one particle went in")
+        };
+        assert!(same(value, meaning(x, y)), "{name} of the uniforms {x} and {y} is {value}");
+        let mut b = Builder::default();
+        let [x_var, y_var] = [x, y].map(|value| b.constant(value.into()));
+        let folded = result(&mut b, x_var, y_var);
+        assert!(
+            same(b.as_constant(folded).unwrap() as f32, meaning(x, y)),
+            "{name} of the constants {x} and {y}"
+        );
+    }
+}
+
+#[test]
+fn integer_operations() {
+    type Meaning = fn(i64, i64) -> i64;
+    let meanings: [(Integer, Meaning); 9] = [
+        (Integer::Add, |a, b| a + b),
+        (Integer::Subtract, |a, b| a - b),
+        (Integer::Multiply, |a, b| a * b),
+        (Integer::And, |a, b| a & b),
+        (Integer::Or, |a, b| a | b),
+        (Integer::Xor, |a, b| a ^ b),
+        (Integer::ShiftLeft, |a, b| a << b.rem_euclid(32)),
+        (Integer::ShiftRight, |a, b| a.rem_euclid(1 << 32) >> b.rem_euclid(32)),
+        (Integer::ShiftRightSigned, |a, b| a >> b.rem_euclid(32)),
+    ];
+    for (op, meaning) in meanings {
+        let program = |b: &mut Builder, x, y| {
+            let [x, y] = [x, y].map(|number| b.convert(Convert::ToSigned, number));
+            let result = b.integer(op, x, y);
+            b.convert(Convert::FromSigned, result)
+        };
+        let meaning = |a: f32, b: f32| meaning((a as i32).into(), (b as i32).into()) as i32 as f32;
+        check_all_ways(&format!("{op:?}"), program, meaning);
+    }
+}
+
+#[test]
+fn conversions() {
+    let through = |ops: &'static [Convert]| {
+        move |b: &mut Builder, x, _| ops.iter().fold(x, |value, &op| b.convert(op, value))
+    };
+    let low_bits = |x: f32| match x {
+        1e19.. if cfg!(target_arch = "aarch64") => u32::MAX,
+        _ => f64::from(x).trunc().rem_euclid(2f64.powi(32)) as u32,
+    };
+    check_all_ways("wrap", through(&[Convert::Wrap, Convert::Unsigned]), |x, _| low_bits(x) as f32);
+    check_all_ways("signed", through(&[Convert::ToBits, Convert::Signed]), |x, _| x.to_bits() as i32 as f32);
+    check_all_ways("cast", through(&[Convert::ToSigned, Convert::FromBits]), |x, _| {
+        f32::from_bits(x as i32 as u32)
+    });
+    let zeros = through(&[Convert::ToBits, Convert::LeadingZeros, Convert::FromSigned]);
+    check_all_ways("zeros", zeros, |x, _| x.to_bits().leading_zeros() as f32);
+    let is_nan = |b: &mut Builder, x, _| {
+        let is_nan = b.convert(Convert::IsNan, x);
+        b.flag(is_nan)
+    };
+    check_all_ways("NaN", is_nan, |x, _| x.is_nan().into());
+    let least = |b: &mut Builder, x, y| {
+        let [x, y] = [x, y].map(|number| b.convert(Convert::ToBits, number));
+        let less = b.compare(Compare::Less, x, y);
+        let least = b.select(less, x, y);
+        b.convert(Convert::FromBits, least)
+    };
+    check_all_ways("unsigned order", least, |x, y| f32::from_bits(x.to_bits().min(y.to_bits())));
 }
 
 #[test]

@@ -73,7 +73,7 @@ pub(crate) fn draw_range(
     stream: Var,
 ) -> Vec<Var> {
     let [low, high] = ends;
-    let label = b.typed_constant(attribute.label.into(), Type::Bits);
+    let label = b.bits(attribute.label);
     let mut stream = b.call(Function::Branch, &[stream, label])[0];
     let mut draw = |b: &mut Builder| {
         let drawn = b.call(Function::Draw, &[stream]);

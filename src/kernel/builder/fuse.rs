@@ -30,6 +30,8 @@ impl Builder {
                 Op::Load(column) => self.load(column),
                 Op::Unary(op) => self.unary(op, args[0]),
                 Op::Binary(op) => self.binary(op, args[0], args[1]),
+                Op::Integer(op) => self.integer(op, args[0], args[1]),
+                Op::Convert(op) => self.convert(op, args[0]),
                 Op::Compare(op) => self.compare(op, args[0], args[1]),
                 Op::Select => self.select(args[0], args[1], args[2]),
                 Op::And => self.and(args[0], args[1]),

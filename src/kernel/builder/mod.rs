@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use self::logic::{Formula, Logic};
 use super::program::{Node, Report, evaluate, evaluate_call, needed};
-use super::{Binary, Function, Inputs, Op, Type, Unary, Var};
+use super::{Binary, Convert, Function, Inputs, Integer, Op, Type, Unary, Var};
 use crate::particles::Column;
 
 pub(crate) struct Builder {
@@ -117,12 +117,20 @@ impl Builder {
         self.typed_constant(value, Type::Real)
     }
 
+    pub fn bits(&mut self, value: u32) -> Var {
+        self.typed_constant(value.into(), Type::Bits)
+    }
+
     pub fn input(&mut self, index: usize, ty: Type) -> Var {
         self.intern(Op::Input(index as u32), &[], ty)
     }
 
     pub fn widen(&mut self, x: Var) -> Var {
-        if self.type_of(x) == Type::Wide { x } else { self.fold(Op::Widen, &[x], Type::Wide) }
+        match self.type_of(x) {
+            Type::Wide => x,
+            Type::Bits => self.convert(Convert::Unsigned, x),
+            _ => self.fold(Op::Widen, &[x], Type::Wide),
+        }
     }
 
     pub fn join(&mut self, low: Var, high: Var) -> Var {
@@ -132,7 +140,8 @@ impl Builder {
     /// Rounds a number to f32.
     pub fn single(&mut self, x: Var) -> Var {
         let node = &self.nodes[x.index()];
-        let rounded = !node.uniform || matches!(node.op, Op::Unary(Unary::Single) | Op::Output(_));
+        let rounded =
+            !node.uniform || matches!(node.op, Op::Unary(Unary::Single) | Op::Convert(_) | Op::Output(_));
         match node.ty {
             Type::Real if rounded => x,
             Type::Real | Type::Wide => self.fold(Op::Unary(Unary::Single), &[x], Type::Real),
@@ -187,6 +196,29 @@ impl Builder {
         self.binary(Binary::Multiply, a, b)
     }
 
+    pub fn integer(&mut self, op: Integer, a: Var, b: Var) -> Var {
+        debug_assert!(self.type_of(a) == Type::Bits && self.type_of(b) == Type::Bits);
+        match (op, self.as_constant(b)) {
+            (Integer::Multiply | Integer::And, Some(0.0)) => b,
+            (_, Some(0.0)) => a,
+            _ => self.fold(Op::Integer(op), &[a, b], Type::Bits),
+        }
+    }
+
+    /// A number is first rounded or widened to the type that `op` takes.
+    pub fn convert(&mut self, op: Convert, x: Var) -> Var {
+        let (from, to) = op.types();
+        let x = if from == Type::Wide { self.widen(x) } else { self.single(x) };
+        debug_assert_eq!(self.type_of(x), from);
+        let node = &self.nodes[x.index()];
+        match (op, node.op) {
+            (Convert::Wrap, Op::Convert(Convert::Unsigned | Convert::Signed))
+            | (Convert::ToBits, Op::Convert(Convert::FromBits))
+            | (Convert::FromBits, Op::Convert(Convert::ToBits)) => node.args[0],
+            _ => self.fold(Op::Convert(op), &[x], to),
+        }
+    }
+
     pub fn call(&mut self, function: Function, args: &[Var]) -> Vec<Var> {
         let args: Vec<Var> = args.iter().map(|&arg| self.single(arg)).collect();
         let types = (0..function.outputs()).map(|output| function.output_type(output));
@@ -194,30 +226,7 @@ impl Builder {
             let outputs = evaluate_call(function, args.iter().map(|&arg| self.type_of(arg)).zip(values));
             return types.zip(outputs).map(|(ty, value)| self.typed_constant(value, ty)).collect();
         }
-        if function == Function::Perlin {
-            let [[x, x_scale, x_offset], [y, y_scale, y_offset]] =
-                [args[0], args[1]].map(|arg| self.as_line(arg));
-            return self.call(Function::PlacedPerlin, &[x, y, x_scale, x_offset, y_scale, y_offset]);
-        }
-        assert!(args.iter().rev().take(function.uniform_inputs()).all(|&arg| self.is_uniform(arg)));
         self.outputs(Op::Call(function), &args, types)
-    }
-
-    /// `[x, scale, offset]`, the last two uniform, where `x * scale + offset` in f32 is `var` but
-    /// for the sign of a zero.
-    fn as_line(&mut self, var: Var) -> [Var; 3] {
-        let mut split = |var: Var, op: Binary, neutral: f64| {
-            let node = &self.nodes[var.index()];
-            let fits = node.op == Op::Binary(op) && node.ty == Type::Real && !node.uniform;
-            match node.args[..] {
-                [a, b] if fits && self.is_uniform(b) => (a, b),
-                [a, b] if fits && self.is_uniform(a) => (b, a),
-                _ => (var, self.constant(neutral)),
-            }
-        };
-        let (scaled, offset) = split(var, Binary::Add, 0.0);
-        let (x, scale) = split(scaled, Binary::Multiply, 1.0);
-        [x, scale, offset]
     }
 
     pub fn sample(&mut self, mesh: usize, draws: &[Var]) -> Vec<Var> {

@@ -7,7 +7,7 @@
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use crate::kernel::function::Apply;
-use crate::kernel::program::mask;
+use crate::kernel::ops::{Lane, MapLanes, mask};
 use crate::math::simd::Simd;
 use crate::particles::{Block, LANES};
 
@@ -215,6 +215,13 @@ impl<S: Simd> Apply for Lanes<'_, S> {
             #[inline(always)]
             |inputs| (function(inputs), true),
         );
+    }
+}
+
+impl<S: Simd> MapLanes for Lanes<'_, S> {
+    #[inline(always)]
+    fn map_lanes<A: Copy, B: Lane>(self, convert: impl Fn(A) -> B) {
+        map!(self, |x: A| convert(x).stored());
     }
 }
 

@@ -4,6 +4,7 @@
 use super::MAX_BATCH_BLOCKS;
 use super::lookahead::Lookahead;
 use super::loops::{Lanes, keep_apart};
+use crate::kernel::tape::Line;
 use crate::math::perlin;
 use crate::math::simd::Simd;
 use crate::particles::LANES;
@@ -50,11 +51,20 @@ impl Default for NoiseScratch {
 }
 
 impl<S: Simd> Lanes<'_, S> {
-    /// `Function::PlacedPerlin`.
+    /// `Fused::Perlin`.
     #[inline(always)]
-    pub(super) fn perlin(self, scratch: &mut NoiseScratch, lookahead: &mut Lookahead<'_>) {
-        let [x, y, x_scale, x_offset, y_scale, y_offset, result] = self.take(0);
-        let (scale, offset) = ([x_scale.first(), y_scale.first()], [x_offset.first(), y_offset.first()]);
+    pub(super) fn perlin(self, lines: [Line; 2], scratch: &mut NoiseScratch, lookahead: &mut Lookahead<'_>) {
+        let ([x, y], mut next) = (self.take(0), 2);
+        let mut uniform = |given: bool, neutral: f32| {
+            next += usize::from(given);
+            if given { self.take::<1>(next - 1)[0].first() } else { neutral }
+        };
+        let (mut scale, mut offset) = ([0.0; 2], [0.0; 2]);
+        for (axis, line) in lines.into_iter().enumerate() {
+            // Adding zero loses only the sign of a zero, which the noise drops anyway.
+            (scale[axis], offset[axis]) = (uniform(line.scaled, 1.0), uniform(line.shifted, 0.0));
+        }
+        let [result] = self.take(next);
         let points = &mut scratch.0[..self.blocks + LEAD];
         for (block, points) in points[..self.blocks].iter_mut().enumerate() {
             let (x, y) = (x.read::<f32>(block), y.read::<f32>(block));

@@ -32,6 +32,7 @@ impl Step {
             Action::Plain(Op::Unary(_) | Op::Binary(_) | Op::Call(_) | Op::Sample(_) | Op::Element(_), _) => {
                 LEAST_COST
             }
+            Action::Fused(_) => LEAST_COST,
             _ => 1,
         }
     }

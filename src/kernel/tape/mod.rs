@@ -4,11 +4,14 @@
 
 mod absorb;
 mod branches;
+mod peephole;
 
 use rustc_hash::FxHashMap;
 
 use self::absorb::absorb;
 use self::branches::add_branches;
+use self::peephole::peephole;
+pub(super) use self::peephole::{Fused, Line};
 use super::program::{Node, needed};
 use super::{Binary, Function, Op, Program, Type};
 use crate::particles::Column;
@@ -28,6 +31,7 @@ enum Place {
 pub(super) enum Action {
     /// An operation whose last argument has this type.
     Plain(Op, Type),
+    Fused(Fused),
     /// Arithmetic on f32s, up to three operations in one loop; `lanes::run_batch` has the formulas.
     Add,
     Subtract,
@@ -127,8 +131,7 @@ impl Tape {
         let mut steps = add_branches(steps, stores.iter().map(|store| store.1), layout.places.len());
         layout.place_stores(&mut steps, &stores);
         layout.allocate(&steps);
-        let is_noise =
-            |step: &&Step| matches!(step.action, Action::Plain(Op::Call(Function::PlacedPerlin), _));
+        let is_noise = |step: &&Step| matches!(step.action, Action::Fused(Fused::Perlin(_)));
         layout.tape.noise_calls = steps.iter().filter(is_noise).count();
         layout.tape
     }
@@ -185,12 +188,18 @@ impl Layout<'_> {
         let mut uses = vec![0u32; nodes.len()];
         let reported = program.reports.iter().flat_map(|report| &report.values);
         let stored = program.stores.iter().map(|store| &store.1);
-        nodes
-            .iter()
-            .flat_map(|node| &node.args)
-            .chain(reported)
-            .chain(stored)
-            .for_each(|var| uses[var.index()] += 1);
+        let masks = program.reports.iter().map(|report| &report.mask);
+        let masks = masks.chain(program.refusals.iter().map(|refusal| &refusal.0));
+        reported.chain(stored).chain(masks).for_each(|var| uses[var.index()] += 1);
+        // Backwards, so that a node which only peepholes took in is left with no uses.
+        let mut fused = FxHashMap::default();
+        for (at, node) in nodes.iter().enumerate().rev() {
+            if uses[at] > 0 && !node.uniform {
+                fused.extend(peephole(nodes, node).map(|found| (at, found)));
+                let args = fused.get(&at).map_or(&node.args, |(_, args)| args);
+                args.iter().for_each(|arg| uses[arg.index()] += 1);
+            }
+        }
         let mut outputs = FxHashMap::default();
         for (at, node) in nodes.iter().enumerate() {
             if let Op::Output(output) = node.op {
@@ -200,11 +209,13 @@ impl Layout<'_> {
 
         let mut steps: Vec<Option<Step>> = Vec::with_capacity(nodes.len());
         for (at, node) in nodes.iter().enumerate() {
-            if self.places[at].is_some() || matches!(node.op, Op::Output(_)) {
+            if uses[at] == 0 || self.places[at].is_some() || matches!(node.op, Op::Output(_)) {
                 steps.push(None);
                 continue;
             }
-            let args: Vec<usize> = node.args.iter().map(|arg| arg.index()).collect();
+            let (fused, args) =
+                fused.get(&at).map_or((None, &node.args), |(fused, args)| (Some(*fused), args));
+            let args: Vec<usize> = args.iter().map(|arg| arg.index()).collect();
             let mut pick = |count: usize| -> Vec<usize> {
                 (0..count)
                     .map(|n| outputs.get(&(at, n)).copied().unwrap_or_else(|| self.new_value(None)))
@@ -221,7 +232,7 @@ impl Layout<'_> {
                 (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,
                 (op, ty) => Action::Plain(op, ty),
             };
-            let mut step = Step { action, args, results };
+            let mut step = Step { action: fused.map_or(action, Action::Fused), args, results };
             absorb(&mut step, &mut steps, &uses);
             steps.push(Some(step));
         }
