@@ -1,11 +1,13 @@
 //! The plain description of an effect: what a script declares, with no Lua in it.
 
+mod description;
 mod emitter;
 mod field;
 mod look;
 mod parameter;
 mod scene;
 
+pub(crate) use description::Description;
 pub(crate) use emitter::{
     Body, Burst, EmitterSpec, Entry, Hook, Kind, Needs, Place, ScriptId, Spawn, SpawnValues,
 };

@@ -7,7 +7,7 @@ use crate::assets::Files;
 use crate::effect::{ReloadMode, Setting};
 use crate::error::Result;
 use crate::live::{Effect, Monitor, Recipe};
-use crate::runtime::Script;
+use crate::runtime::LoadedScript;
 
 #[derive(Clone)]
 pub(crate) enum Job {
@@ -32,7 +32,7 @@ pub(crate) enum Loaded {
 }
 
 pub(crate) struct Swap {
-    pub script: Script,
+    pub script: LoadedScript,
     pub files: Files,
     pub setting: Option<Setting>,
     /// The `fx.time` that its top level saw.
@@ -54,9 +54,9 @@ impl Job {
     }
 }
 
-pub(super) fn load(recipe: &Recipe, clock: f64, monitor: &Monitor) -> Result<Script> {
+pub(super) fn load(recipe: &Recipe, clock: f64, monitor: &Monitor) -> Result<LoadedScript> {
     let Recipe { files, options, present, .. } = recipe;
-    monitor.timed(|| Script::load(files, options, &present.settings, clock, &monitor.cancel))
+    monitor.timed(|| LoadedScript::new(files, options, &present.settings, clock, &monitor.cancel))
 }
 
 fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result<Loaded> {
@@ -77,7 +77,7 @@ fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result
     };
     // The new script names the mode, but the mode decides what its top level sees.
     let (mut script, mut planned) = load_for(recipe.mode())?;
-    let mode = recipe.chosen_mode.unwrap_or(script.scene().reload);
+    let mode = recipe.chosen_mode.unwrap_or(script.description.scene.reload);
     if mode != recipe.mode() {
         (script, planned) = load_for(mode)?;
     }

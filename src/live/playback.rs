@@ -9,7 +9,7 @@ use crate::live::history::Change;
 use crate::live::job::{Job, Loaded, Swap, load};
 use crate::live::recipe::applicable;
 use crate::live::{Effect, Monitor, Recipe};
-use crate::runtime::{Input, Runtime, Script};
+use crate::runtime::{Input, LoadedScript, Runtime};
 
 /// No machine steps faster, so a prewarm that would need to is refused without trying.
 const MOST_STEPS_A_SECOND: f64 = 1e7;
@@ -21,7 +21,7 @@ impl Effect {
     }
 
     /// Starts `script` at time 0 and runs its prewarm.
-    pub(super) fn begin(script: Script, recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
+    pub(super) fn begin(script: LoadedScript, recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
         let mut effect = Effect::around(Runtime::start(script), recipe, monitor.clone());
         effect.prewarm()?;
         effect.recipe.origin = effect.runtime.time();
@@ -165,7 +165,7 @@ impl Effect {
         }
     }
 
-    fn swap(&mut self, script: Script) {
+    fn swap(&mut self, script: LoadedScript) {
         self.runtime.swap(script);
         let scene = self.runtime.scene();
         (self.hz, self.recipe.script_mode) = (scene.hz, scene.reload);

@@ -8,6 +8,7 @@ mod tests;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
@@ -16,21 +17,20 @@ use self::lingering::Lingering;
 pub(crate) use self::report::{HookReport, Mode};
 pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
-use crate::effect::{Object, Parameter, Pose, Scene};
+use crate::effect::{Description, Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
-use crate::lock::lock;
 use crate::particles::Words;
-pub(crate) use crate::script::Script;
-use crate::script::{Engine, button_names};
+pub(crate) use crate::script::LoadedScript;
+use crate::script::{Script, button_names};
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;
-use crate::sim::{Now, World};
+use crate::sim::{InitialBirths, World};
 
 /// A running effect. It is `Send`.
 pub(crate) struct Runtime {
+    description: Arc<Description>,
     script: Script,
-    /// Absent only inside a step, while it is lent to the script.
-    engine: Option<Box<Engine>>,
+    world: World,
     waiting: Vec<Input>,
     held: Held,
     /// Of objects and of emitters, since the step at which the script was swapped in.
@@ -46,28 +46,27 @@ struct Held {
 
 impl Runtime {
     /// Starts at time 0. The caller runs the scene's `prewarm` steps.
-    pub fn start(script: Script) -> Runtime {
+    pub fn start(script: LoadedScript) -> Runtime {
         Runtime::start_at(script, 0.0)
     }
 
     /// Starts with the clock at `time`, as if every emitter were new then.
-    pub fn start_at(mut script: Script, time: f64) -> Runtime {
+    pub fn start_at(LoadedScript { description, births, script }: LoadedScript, time: f64) -> Runtime {
         let held = Held { mouse: (Vec2::splat(0.5), None), buttons: BTreeSet::new(), poses: BTreeMap::new() };
-        let engine = Some(script.start(time));
+        let world = new_world(&description, births, &script, time);
         let mut runtime =
-            Runtime { engine, script, waiting: Vec::new(), held, lingering: Default::default() };
+            Runtime { description, script, world, waiting: Vec::new(), held, lingering: Default::default() };
         runtime.restore_input();
         runtime.linger(Default::default());
         runtime
     }
 
     /// Carries the clock, the particles, the mouse, the keys and the host's poses over to a newly loaded script.
-    pub fn swap(&mut self, mut script: Script) {
-        let (mut engine, shown) = (script.start(self.time()), self.shown_poses());
-        if let Some(old) = self.engine.take() {
-            engine.world.inherit(old.world);
-        }
-        (self.script, self.engine) = (script, Some(engine));
+    pub fn swap(&mut self, LoadedScript { description, births, script }: LoadedScript) {
+        let (world, shown) = (new_world(&description, births, &script, self.time()), self.shown_poses());
+        let old = std::mem::replace(&mut self.world, world);
+        self.world.inherit(old);
+        (self.description, self.script) = (description, script);
         self.restore_input();
         self.linger(shown);
     }
@@ -85,28 +84,23 @@ impl Runtime {
             objects.after(shown_objects, declared_objects),
             emitters.after(shown_emitters, declared_emitters),
         ];
-        self.lingering = (lingering, self.world().clock.steps);
+        self.lingering = (lingering, self.world.clock.steps);
     }
 
     fn steps_since_swap(&self) -> u64 {
-        self.world().clock.steps - self.lingering.1
+        self.world.clock.steps - self.lingering.1
     }
 
     /// This only replaces fields that exist, and so cannot run out of memory.
     fn restore_input(&mut self) {
         let _ = self.script.set_mouse(self.held.mouse.0, self.held.mouse.1);
         for name in &self.held.buttons {
-            let _ = self.script.set_button(name, true, None);
+            let _ = self.script.set_button(name, true);
         }
-        let mut controls = lock(self.script.controls());
+        let controls = self.world.controls_mut();
         self.held.poses.retain(|name, pose| {
-            let index = controls.emitters.iter().position(|control| control.spec.name == *name);
-            index.map(|index| controls.teleport(index, *pose)).is_some()
+            controls.index_of(name).map(|index| controls.teleport(index, *pose)).is_some()
         });
-    }
-
-    fn world(&self) -> &World {
-        &self.engine.as_ref().expect("a step puts the particles back").world
     }
 
     /// Checks an input and holds it for the next step. A bad one is an `Argument` fault.
@@ -150,17 +144,36 @@ impl Runtime {
 
     /// After a fault the clock has not moved and no particle is lost; swap in a script to go on.
     pub fn step(&mut self) -> Result<()> {
-        let Runtime { script, engine, waiting, held, .. } = self;
-        script.step(engine, |now| waiting.drain(..).try_for_each(|input| deliver(script, held, input, now)))
+        self.script.begin_step();
+        self.world.set_deadline(self.script.deadline().clone());
+        let scripted = self.run_script();
+        update_needs(&mut self.world, &self.script);
+        scripted
+            .and_then(|()| self.script.with_hooks(|hooks| self.world.step(hooks)))
+            .map_err(|fault| self.script.finish(fault))
+    }
+
+    /// What comes before the particles advance: input, timelines, the handlers of `step`, and the
+    /// timelines that those start.
+    fn run_script(&mut self) -> Result<()> {
+        let Runtime { script, world, waiting, held, .. } = self;
+        let (start, now) = (world.clock.now().time, world.clock.next());
+        world.controls_mut().begin_step(start, now);
+        waiting.drain(..).try_for_each(|input| deliver(script, world, held, input))?;
+        script.wake_yielded(start);
+        script.run_timelines(world)?;
+        world.controls_mut().moment = start;
+        script.announce_step(world)?;
+        script.run_timelines(world)
     }
 
     /// `fx.time` at the end of the last step.
     pub fn time(&self) -> f64 {
-        self.world().clock.now().time
+        self.world.clock.now().time
     }
 
     pub fn scene(&self) -> Scene {
-        self.script.scene()
+        self.description.scene
     }
 
     pub fn parameters(&self) -> Vec<Parameter> {
@@ -180,23 +193,23 @@ impl Runtime {
     }
 
     pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {
-        (0..self.world().emitters.len()).map(|index| Emitter { runtime: self, index })
+        (0..self.world.emitters.len()).map(|index| Emitter { runtime: self, index })
     }
 
     /// Each hook entry, compiled now if it has not run yet.
     pub fn hooks(&mut self) -> Vec<HookReport> {
-        self.engine.as_deref_mut().map(report::hooks).unwrap_or_default()
+        report::hooks(&self.world, &mut self.script)
     }
 
     /// Nothing is alive, and no rate, burst, queued birth, timeline or handler could add more.
     pub fn has_ended(&self) -> bool {
-        self.script.is_idle() && self.world().is_spent()
+        self.script.is_idle() && self.world.is_spent()
     }
 
     /// The first particle that the last step removed for a non-finite position, or else the
     /// first live one with a NaN in any attribute. It reads every particle.
     pub fn find_nan(&self) -> Option<NanReport> {
-        let world = self.world();
+        let world = &self.world;
         let mut pools = world
             .emitters
             .iter()
@@ -215,21 +228,35 @@ impl Runtime {
     }
 }
 
-fn deliver(script: &Script, held: &mut Held, input: Input, now: Now) -> Result<()> {
+fn new_world(description: &Description, births: InitialBirths, script: &Script, time: f64) -> World {
+    let mut world =
+        World::new(description, births, time, script.options(), script.budget(), script.deadline().clone());
+    update_needs(&mut world, script);
+    world
+}
+
+fn update_needs(world: &mut World, script: &Script) {
+    world.needs.clone_from(&script.needs());
+    world.needs.previous |= script.options().keep_previous;
+}
+
+fn deliver(script: &mut Script, world: &mut World, held: &mut Held, input: Input) -> Result<()> {
     match input {
         Input::Mouse { mouse, pointer } => {
             held.mouse = (mouse, pointer);
             script.set_mouse(mouse, pointer)
         }
-        Input::Button { name, down } => {
-            let changed = if down { held.buttons.insert(name.clone()) } else { held.buttons.remove(&name) };
-            if changed { script.set_button(&name, down, Some(now)) } else { Ok(()) }
+        Input::Button { name, down: true } if held.buttons.insert(name.clone()) => {
+            script.set_button(&name, true)?;
+            script.announce_press(world, &name)
         }
-        Input::Event { name, values } => script.send(&name, &values, now),
+        Input::Button { name, down: false } if held.buttons.remove(&name) => script.set_button(&name, false),
+        Input::Button { .. } => Ok(()),
+        Input::Event { name, values } => script.send(world, &name, &values),
         Input::Pose { emitter, pose, teleport } => {
-            let mut controls = lock(script.controls());
+            let controls = world.controls_mut();
             // A reload may have taken the emitter away since the input came.
-            match controls.emitters.iter().position(|control| control.spec.name == emitter) {
+            match controls.index_of(&emitter) {
                 Some(index) if teleport => controls.teleport(index, pose),
                 Some(index) => controls.emitters[index].pose = pose,
                 None => return Ok(()),

@@ -1,7 +1,8 @@
 //! How each hook entry runs, for `check` and the viewer.
 
 use crate::effect::Body;
-use crate::script::Engine;
+use crate::script::Script;
+use crate::sim::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -30,14 +31,14 @@ pub(crate) struct HookReport {
 }
 
 /// Every listed entry; a table's named fields are not code, and are left out.
-pub(super) fn hooks(Engine { world, hooks }: &mut Engine) -> Vec<HookReport> {
+pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
     let mut reports = Vec::new();
     for emitter in &world.emitters {
         for (entry, state) in emitter.spec.entries.iter().zip(&emitter.entries) {
             let (mode, refusal) = match entry.body {
                 Body::Fields(_) => continue,
                 Body::SphereFlow(_) | Body::Spawn(_) => (Mode::Native, None),
-                Body::Function(function) => match hooks.refusal(function) {
+                Body::Function(function) => match script.refusal(world.controls(), function) {
                     None => (Mode::Compiled, None),
                     refusal => (Mode::Interpreted, refusal),
                 },

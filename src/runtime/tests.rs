@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::{Runtime, Script};
+use super::{LoadedScript, Runtime};
 use crate::assets::Files;
 use crate::limits::Cancel;
 use crate::options::Options;
@@ -13,7 +13,7 @@ const WEEK: f64 = 7.0 * 24.0 * 3600.0;
 
 fn start(files: &Files, time: f64, interpret: bool) -> Runtime {
     let options = Options { interpret, ..Options::default() };
-    Runtime::start_at(Script::load(files, &options, &[], time, &Cancel::default()).unwrap(), time)
+    Runtime::start_at(LoadedScript::new(files, &options, &[], time, &Cancel::default()).unwrap(), time)
 }
 
 /// Each particle's leg, age and position, by its emitter and id.
@@ -61,7 +61,7 @@ fn births_legs_and_waits_fall_as_they_do_at_the_start() {
 fn ages_go_on_when_the_count_of_steps_outgrows_32_bits() {
     let files = Files::in_memory("main.lua", "local e = fx.emitter {} fx.run(function() e:emit(1) end)");
     let mut runtime = start(&files, 0.0, false);
-    runtime.engine.as_mut().unwrap().world.clock.steps = (1 << 32) - 30;
+    runtime.world.clock.steps = (1 << 32) - 30;
     for step in 1..60 {
         runtime.step().unwrap();
         let ages: Vec<f32> = particles(&runtime).values().map(|particle| particle.1).collect();

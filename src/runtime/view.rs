@@ -4,7 +4,6 @@ use glam::Vec3;
 
 use super::Runtime;
 use crate::effect::{Look, Pose};
-use crate::lock::lock;
 use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
 use crate::sim::{Counts, EmitterState};
 
@@ -43,7 +42,7 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     fn state(&self) -> &'a EmitterState {
-        &self.runtime.world().emitters[self.index]
+        &self.runtime.world.emitters[self.index]
     }
 
     /// Its name in the script.
@@ -58,7 +57,7 @@ impl<'a> Emitter<'a> {
 
     /// Where it is.
     pub fn pose(&self) -> Pose {
-        lock(self.runtime.script.controls()).emitters[self.index].pose
+        self.runtime.world.controls().emitters[self.index].pose
     }
 
     pub(super) fn shown_pose(&self) -> Pose {
@@ -126,7 +125,7 @@ impl<'a> Particles<'a> {
 
     /// The time that the particle at `index` has spent in its leg.
     pub fn age(&self, index: usize) -> f32 {
-        self.runtime.world().clock.now().age(self.pool, index)
+        self.runtime.world.clock.now().age(self.pool, index)
     }
 
     /// The leg of the particle at `index`, from 1.
@@ -147,7 +146,7 @@ impl<'a> Particles<'a> {
     /// The positions before the last step. They are kept only with
     /// [`Options::keep_previous`](crate::Options); otherwise they may equal the present ones.
     pub fn previous_positions(&self) -> [Values<'a>; 3] {
-        if self.runtime.world().needs.previous {
+        if self.runtime.world.needs.previous {
             Column::PREVIOUS.map(|column| self.values(column))
         } else {
             self.positions()
@@ -191,7 +190,7 @@ impl<'a> Particles<'a> {
     /// Past positions, newest first, each with how many seconds ago it was taken: at most 64, and
     /// none without a trail. Samples from before a particle's birth hold its birthplace.
     pub(crate) fn trail(&self) -> Vec<(f32, [Values<'a>; 3])> {
-        let (trail, now) = (&self.state.kinds[self.kind].trail, self.runtime.world().clock.now());
+        let (trail, now) = (&self.state.kinds[self.kind].trail, self.runtime.world.clock.now());
         trail
             .iter()
             .flat_map(|trail| trail.history(now))

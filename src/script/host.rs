@@ -1,8 +1,8 @@
 //! What a script's Rust functions share, and the one way in which Rust calls Lua.
 
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
@@ -12,17 +12,16 @@ use rustc_hash::FxHashMap;
 
 use super::api::{Assets, Events, Objects, Parameters};
 use super::declare::Declarations;
-use super::raw::{self, Phase, Running};
+use super::raw::{self, Access, Cursor, Phase, Running};
 use super::source::Source;
-use super::{Engine, errors, hints, warnings};
+use super::{errors, hints, warnings};
 use crate::assets::Files;
 use crate::effect::{Needs, Place, Scene};
 use crate::error::{Fault, Result};
 use crate::limits::{Budget, Cancel, Deadline};
-use crate::lock::lock;
 use crate::math::random::Key;
 use crate::options::{Message, Options};
-use crate::sim::Controls;
+use crate::sim::{Call, InitialBirths};
 
 /// The functions that `prelude.lua` returns.
 pub(super) struct Prelude {
@@ -45,70 +44,75 @@ pub(super) struct State {
     pub parameters: Parameters,
 }
 
-/// None of its locks is ever held while Lua code runs.
+scoped_tls::scoped_thread_local!(static CURRENT: Host);
+
+/// Nothing of it stays borrowed while Lua code runs.
 pub(super) struct Host {
     pub files: Files,
     pub options: Options,
     pub budget: Budget,
     pub key: Key,
-    pub controls: Arc<Mutex<Controls>>,
-    pub prelude: OnceLock<Prelude>,
-    /// The particles, while handlers and timelines run and may ask for them.
-    pub engine: Mutex<Option<Box<Engine>>>,
+    pub prelude: OnceCell<Prelude>,
+    /// What the top level has emitted. The world takes it once the script has loaded.
+    pub initial_births: RefCell<InitialBirths>,
     cancel: Cancel,
-    deadline: Mutex<Deadline>,
-    sources: Mutex<FxHashMap<String, Arc<Source>>>,
-    state: Mutex<State>,
+    deadline: Deadline,
+    sources: RefCell<FxHashMap<String, Arc<Source>>>,
+    state: RefCell<State>,
     /// Grows whenever anything that Lua can see may have changed.
-    changes: AtomicU64,
+    changes: Cell<u64>,
 }
 
 impl Host {
-    pub fn new(files: &Files, options: &Options, time: f64, cancel: &Cancel) -> Host {
+    pub fn new(files: &Files, options: &Options, cancel: &Cancel) -> Host {
         let budget = Budget::new(options.limits.data_mib);
         Host {
             files: files.clone(),
             options: options.clone(),
             key: Key::default().with(options.seed),
-            controls: Arc::new(Mutex::new(Controls::new(options.limits.particles, time, &budget))),
+            initial_births: RefCell::new(InitialBirths::new(&options.limits, &budget)),
             budget,
-            prelude: OnceLock::new(),
-            engine: Mutex::default(),
+            prelude: OnceCell::new(),
             cancel: cancel.clone(),
-            deadline: Mutex::new(Deadline::new(options.limits.seconds, cancel)),
-            sources: Mutex::default(),
-            state: Mutex::default(),
-            changes: AtomicU64::new(0),
+            deadline: Deadline::new(options.limits.seconds, cancel),
+            sources: RefCell::default(),
+            state: RefCell::default(),
+            changes: Cell::new(0),
         }
     }
 
-    pub fn of(lua: &Lua) -> Arc<Host> {
-        lua.app_data_ref::<Arc<Host>>().expect("every state is made with a host").clone()
+    /// Makes this the host that Lua's calls into Rust find while `work` runs.
+    pub fn enter<R>(&self, work: impl FnOnce() -> R) -> R {
+        CURRENT.set(self, work)
     }
 
-    pub fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
+    /// For a function that Lua calls, which it does only inside [`enter`](Self::enter).
+    pub fn with_current<R>(work: impl FnOnce(&Host) -> R) -> R {
+        CURRENT.with(work)
+    }
+
+    pub fn state(&self) -> RefMut<'_, State> {
+        self.state.borrow_mut()
     }
 
     pub fn prelude(&self) -> &Prelude {
         self.prelude.get().expect("the prelude runs before any script")
     }
 
-    pub fn deadline(&self) -> Deadline {
-        lock(&self.deadline).clone()
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
     }
 
-    pub fn renew_deadline(&self) -> Deadline {
-        *lock(&self.deadline) = Deadline::new(self.options.limits.seconds, &self.cancel);
-        self.deadline()
+    pub fn renew_deadline(&mut self) {
+        self.deadline = Deadline::new(self.options.limits.seconds, &self.cancel);
     }
 
     pub fn changes(&self) -> u64 {
-        self.changes.load(Relaxed)
+        self.changes.get()
     }
 
     pub fn note_change(&self) {
-        self.changes.fetch_add(1, Relaxed);
+        self.changes.set(self.changes() + 1);
     }
 
     /// A generator of its own for each timeline and handler, so that none disturbs another.
@@ -125,21 +129,21 @@ impl Host {
             Arc::make_mut(&mut self.state().needs).include(&source.needs());
         }
         source.note_function_count(raw::prototype(lua, &chunk).map(|main| main.index));
-        lock(&self.sources).insert(source.chunk_name().to_owned(), source);
+        self.sources.borrow_mut().insert(source.chunk_name().to_owned(), source);
         Ok(chunk)
     }
 
     pub fn source(&self, chunk: &str) -> Option<Arc<Source>> {
-        lock(&self.sources).get(chunk).cloned()
+        self.sources.borrow().get(chunk).cloned()
     }
 
     pub fn source_named(&self, file: &str) -> Option<Arc<Source>> {
-        lock(&self.sources).values().find(|source| &*source.name == file).cloned()
+        self.sources.borrow().values().find(|source| &*source.name == file).cloned()
     }
 
     pub fn warn_of_mistakes(&self) {
         let sources: Vec<_> =
-            lock(&self.sources).values().filter(|source| !source.is_built_in()).cloned().collect();
+            self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect();
         for warning in sources.iter().flat_map(|source| warnings::warnings(self, source)) {
             (self.options.on_message)(Message::Warning(warning));
         }
@@ -155,8 +159,36 @@ impl Host {
         raw::caller(lua).map_or_else(main, |(chunk, line)| self.place(&chunk, line))
     }
 
-    pub fn running<'a>(&self, phase: Phase, time: f64, random: &'a mut Xoshiro256PlusPlus) -> Running<'a> {
-        Running::new(phase, time, self.deadline(), random)
+    pub fn running<'a>(
+        &'a self,
+        phase: Phase,
+        time: f64,
+        random: &'a mut Xoshiro256PlusPlus,
+        access: Access<'a>,
+    ) -> Running<'a> {
+        Running {
+            phase,
+            time,
+            deadline: &self.deadline,
+            random,
+            access,
+            raised: None,
+            failed_at: [None, None],
+        }
+    }
+
+    /// Interprets `function` for each of the call's particles.
+    pub fn call_for_each(
+        &self,
+        function: &Function,
+        call: Call<'_>,
+        time: f64,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Result<()> {
+        let needs = self.state().needs.clone();
+        let mut running =
+            self.running(Phase::Hook, time, random, Access::Particle(Cursor::new(call, &needs)));
+        self.call(&mut running, &self.prelude().each_particle, function).map(drop)
     }
 
     /// Calls a Lua function, and gives its first result.

@@ -17,79 +17,102 @@ mod sandbox;
 mod source;
 mod warnings;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use mlua::Lua;
 
+use self::api::Dispatcher;
 pub(crate) use self::api::button_names;
-pub(crate) use self::hooks::Hooks;
+use self::compile::Refusal;
+use self::hooks::{HookRunner, Hooks};
 use self::host::Host;
-use self::raw::{Interrupter, Phase};
+use self::raw::{Access, Interrupter, Phase};
 use crate::assets::Files;
-use crate::effect::{Object, Parameter, Scene, Setting, Value};
+use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
-use crate::limits::{Cancel, HZ};
-use crate::lock::lock;
+use crate::limits::{Budget, Cancel, Deadline, HZ};
 use crate::options::Options;
-use crate::sim::{Clock, Controls, Now, World};
+use crate::sim::{Controls, InitialBirths, Scripts, World};
 
-/// The particles, and the means of running hooks on them.
-pub(crate) struct Engine {
-    pub world: World,
-    pub hooks: Hooks,
+/// What a script's top level leaves. It is `Send`, so that it can load beside a running effect.
+pub(crate) struct LoadedScript {
+    pub description: Arc<Description>,
+    pub births: InitialBirths,
+    pub script: Script,
 }
 
-/// A script whose top level has run. It is `Send`, so that it can load beside a running one.
-pub(crate) struct Script {
-    lua: Lua,
-    host: Arc<Host>,
-    /// Until the script starts.
-    hooks: Option<Hooks>,
-    _interrupter: Interrupter,
-}
-
-impl Script {
+impl LoadedScript {
     /// Runs the top level, which sees `time` as `fx.time`.
     /// Whether or not it succeeds, `files.paths()` then lists what to watch.
-    pub fn load(
+    pub fn new(
         files: &Files,
         options: &Options,
         settings: &[Setting],
         time: f64,
         cancel: &Cancel,
-    ) -> Result<Script> {
+    ) -> Result<LoadedScript> {
         if options.hz.is_some_and(|hz| !HZ.contains(&hz)) {
             return Err(Fault::new(FaultKind::Argument, "hz must be from 1 to 10,000"));
         }
-        let host = Arc::new(Host::new(files, options, time, cancel));
+        let host = Host::new(files, options, cancel);
         host.state().parameters.settings = settings.to_vec();
-        let (lua, builtins) = sandbox::new_state(&host).map_err(|fault| host.finish(fault))?;
+        let finish = |fault| host.finish(fault);
+        let (lua, builtins) = host.enter(|| sandbox::new_state(&host)).map_err(finish)?;
         let interrupter = Interrupter::new(&lua);
-        Script::run_top_level(&lua, &host, time).map_err(|fault| host.finish(fault))?;
-        Ok(Script { _interrupter: interrupter, hooks: Some(Hooks::new(&lua, &host, builtins)), lua, host })
+        let description = Arc::new(host.enter(|| run_top_level(&lua, &host, time)).map_err(finish)?);
+        let hooks = Hooks::new(&lua, &host, builtins, &description.emitters);
+        let births = host.initial_births.replace(InitialBirths::new(&options.limits, &host.budget));
+        Ok(LoadedScript {
+            description,
+            births,
+            script: Script { lua, host, hooks, _interrupter: interrupter },
+        })
+    }
+}
+
+fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
+    let main = sandbox::load_file(lua, host, host.files.main_path())?;
+    let random = &mut host.generator("top level", 0);
+    host.call(&mut host.running(Phase::Load, time, random, Access::Declarations), &main, ())?;
+    api::finish_parameters(lua, host)?;
+    declare::resolve_spawns(lua, host)?;
+    let emitters = std::mem::take(&mut host.state().declarations.emitters);
+    if emitters.is_empty() && host.state().objects.is_empty() {
+        let fault = Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
+        return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
+    }
+    host.warn_of_mistakes();
+    let mut scene = host.state().scene;
+    scene.hz = host.options.hz.unwrap_or(scene.hz);
+    Ok(Description { scene, emitters: emitters.into_iter().map(Arc::new).collect() })
+}
+
+/// A script's Lua state. It holds no particles: those of its functions that need them are lent them.
+pub(crate) struct Script {
+    lua: Lua,
+    host: Host,
+    hooks: Hooks,
+    _interrupter: Interrupter,
+}
+
+impl Script {
+    pub fn options(&self) -> &Options {
+        &self.host.options
     }
 
-    fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<()> {
-        let main = sandbox::load_file(lua, host, host.files.main_path())?;
-        host.call(&mut host.running(Phase::Load, time, &mut host.generator("top level", 0)), &main, ())?;
-        api::finish_parameters(lua, host)?;
-        declare::resolve_spawns(lua, host)?;
-        if lock(&host.controls).emitters.is_empty() && host.state().objects.is_empty() {
-            let fault =
-                Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
-            return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
-        }
-        host.warn_of_mistakes();
-        if let Some(hz) = host.options.hz {
-            host.state().scene.hz = hz;
-        }
-        Ok(())
+    /// Its meshes and images count against this already.
+    pub fn budget(&self) -> &Budget {
+        &self.host.budget
     }
 
-    /// The scene, with `Options::hz` applied.
-    pub fn scene(&self) -> Scene {
-        self.host.state().scene
+    pub fn deadline(&self) -> &Deadline {
+        self.host.deadline()
+    }
+
+    /// It grows if a timeline loads a module, or makes a behaviour.
+    pub fn needs(&self) -> Arc<Needs> {
+        self.host.state().needs.clone()
     }
 
     /// In source order, with the settings that applied.
@@ -101,60 +124,15 @@ impl Script {
         self.host.state().objects.clone()
     }
 
-    pub fn controls(&self) -> &Mutex<Controls> {
-        &self.host.controls
-    }
-
     /// Whether it has no timeline or handler left.
     pub fn is_idle(&self) -> bool {
         self.host.state().events.is_idle()
     }
 
-    /// Makes the script's particles, none yet born, with the clock at `time`.
-    pub fn start(&mut self, time: f64) -> Box<Engine> {
-        let host = &self.host;
-        let world = World::new(
-            host.controls.clone(),
-            Clock::new(self.scene().hz, time),
-            &host.options,
-            &host.budget,
-            host.deadline(),
-        );
-        let mut engine = Box::new(Engine { world, hooks: self.hooks.take().expect("a script starts once") });
-        self.update_needs(&mut engine.world);
-        engine
-    }
-
-    fn update_needs(&self, world: &mut World) {
-        world.needs.clone_from(&self.host.state().needs);
-        world.needs.previous |= self.host.options.keep_previous;
-    }
-
-    /// One step. `deliver` hands the script its input; then come timelines, handlers and particles.
-    pub fn step(
-        &self,
-        engine: &mut Option<Box<Engine>>,
-        deliver: impl FnOnce(Now) -> Result<()>,
-    ) -> Result<()> {
-        let host = &self.host;
-        let Some(world) = engine.as_mut().map(|engine| &mut engine.world) else { return Ok(()) };
-        let (start, now) = (world.clock.now().time, world.clock.next());
-        world.set_deadline(host.renew_deadline());
-        host.state().objects.iter_mut().for_each(|object| object.previous = object.pose);
-        let at_start = || lock(&host.controls).begin_step(start, now);
-
-        *lock(&host.engine) = engine.take();
-        at_start();
-        let scripted = deliver(now).and_then(|()| {
-            api::run_timelines(host, start, now, true)?;
-            at_start();
-            api::dispatch(&self.lua, host, "step", now, None)?;
-            api::run_timelines(host, start, now, false)
-        });
-        let Engine { world, hooks } =
-            &mut **engine.insert(lock(&host.engine).take().expect("each and clear put the particles back"));
-        self.update_needs(world);
-        scripted.and_then(|()| world.step(hooks)).map_err(|fault| host.finish(fault))
+    /// Starts the time limit anew, and notes where the objects are.
+    pub fn begin_step(&mut self) {
+        self.host.renew_deadline();
+        self.host.state().objects.iter_mut().for_each(|object| object.previous = object.pose);
     }
 
     pub fn set_parameter(&self, name: &str, value: &Value) -> Result<()> {
@@ -165,12 +143,57 @@ impl Script {
         api::set_mouse(&self.lua, &self.host, mouse, pointer)
     }
 
-    /// With `now`, a press also calls its handlers.
-    pub fn set_button(&self, name: &str, down: bool, now: Option<Now>) -> Result<()> {
-        api::set_button(&self.lua, &self.host, name, down, now)
+    pub fn set_button(&self, name: &str, down: bool) -> Result<()> {
+        api::set_button(&self.lua, &self.host, name, down)
     }
 
-    pub fn send(&self, name: &str, values: &[(String, Value)], now: Now) -> Result<()> {
-        api::dispatch(&self.lua, &self.host, name, now, Some(values))
+    /// Calls the handlers of `key` or `click`.
+    pub fn announce_press(&mut self, world: &mut World, button: &str) -> Result<()> {
+        self.dispatch(world, |dispatcher| dispatcher.announce_press(button))
+    }
+
+    /// Calls the handlers of `step`.
+    pub fn announce_step(&mut self, world: &mut World) -> Result<()> {
+        self.dispatch(world, |dispatcher| dispatcher.announce_step())
+    }
+
+    /// Calls the handlers of a host's event.
+    pub fn send(&mut self, world: &mut World, name: &str, values: &[(String, Value)]) -> Result<()> {
+        self.dispatch(world, |dispatcher| dispatcher.send(name, values))
+    }
+
+    /// Has the timelines that wait for the next step wake at `start`.
+    pub fn wake_yielded(&mut self, start: f64) {
+        self.host.state().events.wake_yielded(start);
+    }
+
+    /// Runs the timelines that wake by the end of the step under way, in order.
+    pub fn run_timelines(&mut self, world: &mut World) -> Result<()> {
+        self.dispatch(world, |dispatcher| dispatcher.run_timelines())
+    }
+
+    fn dispatch(
+        &mut self,
+        world: &mut World,
+        work: impl FnOnce(&mut Dispatcher<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Script { lua, host, hooks, .. } = self;
+        host.enter(|| work(&mut Dispatcher { lua, host, world, scripts: &mut HookRunner { hooks, host } }))
+    }
+
+    /// Lends the means of running its hooks.
+    pub fn with_hooks<R>(&mut self, work: impl FnOnce(&mut dyn Scripts) -> R) -> R {
+        let Script { host, hooks, .. } = self;
+        host.enter(|| work(&mut HookRunner { hooks, host }))
+    }
+
+    /// Why a function is interpreted; `None` if it is compiled.
+    pub fn refusal(&mut self, controls: &Controls, function: ScriptId) -> Option<Refusal> {
+        self.host.enter(|| self.hooks.refusal(&self.host, controls, function))
+    }
+
+    /// Completes a fault on its way out, with a file, the text of its line and any name that is missing.
+    pub fn finish(&self, fault: Fault) -> Fault {
+        self.host.finish(fault)
     }
 }

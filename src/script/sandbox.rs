@@ -34,7 +34,7 @@ const BEHAVIOURS: [&str; 3] = ["shape", "force", "collide"];
 /// The longest line that `print` passes on.
 const MAX_PRINTED: usize = 1 << 16;
 
-pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
+pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     let libraries = StdLib::MATH
         | StdLib::STRING
         | StdLib::TABLE
@@ -44,7 +44,6 @@ pub(super) fn new_state(host: &Arc<Host>) -> Result<(Lua, Builtins)> {
         | StdLib::VECTOR
         | StdLib::BUFFER;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
-    lua.set_app_data(host.clone());
     let globals = lua.globals();
     globals.raw_remove("loadstring")?;
 

@@ -10,7 +10,6 @@ use super::queue::{Queue, Run, Start};
 use super::world::Turn;
 use crate::effect::{EmitterSpec, Spread};
 use crate::error::Result;
-use crate::lock::lock;
 use crate::math::elementary::mix;
 use crate::math::quat;
 use crate::math::random::Stream;
@@ -136,7 +135,7 @@ impl EmitterState {
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
         let (mut left, mut runs, mut before) = (total, runs, 0);
-        let (counts, births, asked) = (self.counts, self.births, lock(&machine.controls).late.runs.len());
+        let (counts, births, asked) = (self.counts, self.births, machine.controls.late.runs.len());
         self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
         let result = machine.with_scratch(|machine, staged| {
             while left > 0 {
@@ -176,7 +175,7 @@ impl EmitterState {
             }
             Ok(())
         });
-        let mut controls = lock(&machine.controls);
+        let controls = &mut machine.controls;
         if result.is_err() {
             (self.counts, self.births) = (counts, births);
             self.kinds.iter_mut().for_each(|kind| kind.pool.truncate(kind.before_births));

@@ -6,7 +6,6 @@ use super::queue::Run;
 use super::{Controls, EmitterState, World};
 use crate::effect::{EmitterSpec, Field, Needs};
 use crate::limits::Budget;
-use crate::lock::lock;
 use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
 
 /// The attribute of `new` that carries on an old one.
@@ -32,7 +31,7 @@ impl World {
             self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
         let heirs: Vec<Option<usize>> =
             old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
-        let mut controls = lock(&self.machine.controls);
+        let controls = &mut self.machine.controls;
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
             if let Some(heir) = *heir {
                 self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.machine.budget);
@@ -43,7 +42,7 @@ impl World {
         for emitter in self.emitters.iter().filter(|emitter| emitter.has_opened) {
             controls.emitters[emitter.index].turned_away = 0;
         }
-        carry_waiting(&lock(&old.machine.controls), &mut controls, &heirs);
+        carry_waiting(&old.machine.controls, controls, &heirs);
         controls.recount();
     }
 }

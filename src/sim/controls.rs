@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::queue::{Queue, Run, Start, Sweep};
-use super::{Clock, Now};
+use super::{InitialBirths, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
@@ -12,7 +12,7 @@ use crate::limits::Budget;
 /// Who called `emit`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Origin {
-    /// The top level, a handler or a timeline, at [`Controls::moment`].
+    /// A handler or a timeline, at [`Controls::moment`].
     Script,
     Hook {
         emitter: usize,
@@ -62,47 +62,54 @@ pub(crate) struct Controls {
     /// Live and queued particles, and their limit.
     pub(super) population: u64,
     pub(super) limit: u64,
-    /// Until a step begins, it is not known which particles a reload brings, nor which of the top
-    /// level's births it drops. Those births meet the limit then.
-    is_loading: bool,
+    /// The top level's births, which `timed` starts with, have met the limit.
+    has_begun: bool,
 }
 
 impl Controls {
-    pub fn new(limit: usize, time: f64, budget: &Budget) -> Controls {
+    pub(super) fn new(
+        specs: &[Arc<EmitterSpec>],
+        initial: InitialBirths,
+        now: Now,
+        budget: &Budget,
+    ) -> Controls {
+        let InitialBirths { queue: mut timed, turned_away, limit } = initial;
+        // The top level emits at the start of the first step, whose length it could not know.
+        timed.runs.iter_mut().for_each(|run| run.start.rest = now.dt as f32);
+        let control = |(index, spec): (usize, &Arc<EmitterSpec>)| Control {
+            spec: spec.clone(),
+            pose: spec.pose,
+            alive: 0,
+            rate: spec.rate,
+            rate_changes: Vec::new(),
+            jumps: Vec::new(),
+            cleared: None,
+            turned_away: turned_away.get(&index).copied().unwrap_or(0),
+        };
         Controls {
-            emitters: Vec::new(),
-            now: Clock::new(1.0, time).now(),
-            moment: time,
-            timed: Queue::new(budget),
+            emitters: specs.iter().enumerate().map(control).collect(),
+            now,
+            moment: now.time,
+            population: timed.runs.iter().map(|run| run.count).sum(),
+            timed,
             late: Queue::new(budget),
             spawn_values: Queue::new(budget),
-            population: 0,
-            limit: limit.min(u32::MAX as usize / 2) as u64,
-            is_loading: true,
+            limit,
+            has_begun: false,
         }
     }
 
     pub fn begin_step(&mut self, start: f64, now: Now) {
         (self.now, self.moment) = (now, start);
-        if std::mem::take(&mut self.is_loading) {
+        if !std::mem::replace(&mut self.has_begun, true) {
             let asked = std::mem::take(&mut self.timed.runs);
             self.recount();
             self.timed.runs = asked.into_iter().filter_map(|run| self.admit(run)).collect();
         }
     }
 
-    pub fn add_emitter(&mut self, spec: Arc<EmitterSpec>) {
-        let (pose, rate) = (spec.pose, spec.rate);
-        self.emitters.push(Control {
-            spec,
-            pose,
-            alive: 0,
-            rate,
-            rate_changes: Vec::new(),
-            jumps: Vec::new(),
-            cleared: None,
-            turned_away: 0,
-        });
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.emitters.iter().position(|control| control.spec.name == name)
     }
 
     pub fn set_rate(&mut self, emitter: usize, rate: f64) {
@@ -151,8 +158,7 @@ impl Controls {
 
     /// Cuts a run down to what the particle limit leaves room for.
     pub(super) fn admit(&mut self, mut run: Run) -> Option<Run> {
-        let can_wait = self.is_loading && (self.timed.runs.len() as u64) < self.limit;
-        let admitted = run.count.min(if can_wait { self.limit } else { self.room() });
+        let admitted = run.count.min(self.room());
         let control = &mut self.emitters[run.emitter as usize];
         control.turned_away = control.turned_away.saturating_add(run.count - admitted);
         self.population += admitted;
@@ -170,7 +176,7 @@ impl Controls {
     }
 
     /// Cancels an emitter's births up to this moment, which a shorter step would have made by now.
-    pub fn clear_births(&mut self, emitter: usize) {
+    pub(super) fn clear_births(&mut self, emitter: usize) {
         let queued = self.timed.runs.iter().chain(&self.late.runs);
         let dropped: u64 = queued.filter(|run| run.emitter as usize == emitter).map(|run| run.count).sum();
         let cleared = &mut self.emitters[emitter].cleared;

@@ -13,7 +13,6 @@ use super::{Clock, Now};
 use crate::effect::{EmitterSpec, Hook, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::lock::lock;
 use crate::particles::{Column, Pool};
 
 /// An emitter's totals. Always `born == alive + ended + removed`.
@@ -97,7 +96,7 @@ pub(crate) struct EmitterState {
 impl EmitterState {
     pub(super) fn new(
         index: usize,
-        control: &mut Control,
+        control: &Control,
         clock: Clock,
         budget: &Budget,
         programs: &mut FieldPrograms,
@@ -195,7 +194,7 @@ impl EmitterState {
             })?;
         }
         if self.alive() != before {
-            lock(&machine.controls).set_alive(self.index, self.alive());
+            machine.controls.set_alive(self.index, self.alive());
         }
         Ok(())
     }

@@ -6,7 +6,6 @@ use super::machine::{Life, Machine};
 use super::world::Turn;
 use super::{EmitterState, NanReport};
 use crate::error::Result;
-use crate::lock::lock;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// A tape reports its kills without storing them. After a fault they are stored, for the next step.
@@ -54,7 +53,7 @@ impl EmitterState {
         let lost = leaving.len() - ending.len();
 
         if !self.kinds[kind].plan.complete.is_empty() && !ending.is_empty() {
-            let asked = lock(&machine.controls).late.runs.len();
+            let asked = machine.controls.late.runs.len();
             machine
                 .with_scratch(|machine, ended| {
                     ended.gather(pool, &ending)?;
@@ -72,7 +71,7 @@ impl EmitterState {
                 })
                 .inspect_err(|_| {
                     // The mended script completes them all again.
-                    lock(&machine.controls).late.runs.truncate(asked);
+                    machine.controls.late.runs.truncate(asked);
                     keep_kills(pool, &due);
                 })?;
             let mut staying = ending.iter().peekable();

@@ -2,7 +2,7 @@
 //! one pass over memory; an interpreted entry runs alone, over the whole pool.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +15,6 @@ use crate::effect::{Body, EmitterSpec, Entry, Field, Hook};
 use crate::error::Result;
 use crate::kernel::{Builder, Inputs, Runner, Tape, Type};
 use crate::limits::{Budget, Deadline};
-use crate::lock::lock;
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::{Column, Pool};
@@ -77,18 +76,13 @@ pub(super) struct Machine {
     /// What `Finish` or `Check` found: rows, ascending, and whether each was killed.
     pub due: Vec<(u32, bool)>,
     pub deadline: Deadline,
-    pub controls: Arc<Mutex<Controls>>,
+    pub controls: Controls,
     pub budget: Budget,
     spare_pools: Vec<Pool>,
 }
 
 impl Machine {
-    pub fn new(
-        threads: Option<usize>,
-        controls: Arc<Mutex<Controls>>,
-        budget: Budget,
-        deadline: Deadline,
-    ) -> Machine {
+    pub fn new(threads: Option<usize>, controls: Controls, budget: Budget, deadline: Deadline) -> Machine {
         Machine {
             runner: Runner::new(threads),
             tapes: FxHashMap::default(),
@@ -144,7 +138,7 @@ impl Machine {
 
     /// Collects the leading stages that are programs, and says how many stages that covers.
     fn gather(&mut self, stages: &[Stage], pool: &Pool, pass: &mut Pass<'_>, compile: bool) -> Result<usize> {
-        let Machine { signature, parts, codes, inputs, .. } = self;
+        let Machine { signature, parts, codes, inputs, controls, .. } = self;
         let schema = &pass.spec.schema;
         parts.clear();
         inputs.resources.clear();
@@ -194,14 +188,15 @@ impl Machine {
                         }
                         (&Body::SphereFlow(arguments), _) => {
                             flow::push_inputs(
-                                pass.scripts.arguments(arguments, pass.now.step)?,
+                                pass.scripts.arguments(arguments, pass.now.step, controls)?,
                                 pass.now,
                                 &mut inputs.numbers,
                             );
                             &*flow::CODE
                         }
                         (&Body::Function(function), _) if compile => {
-                            let Some((code, own)) = pass.scripts.compiled(function, pass.now.step) else {
+                            let Some((code, own)) = pass.scripts.compiled(function, pass.now.step, controls)
+                            else {
                                 return Ok(taken);
                             };
                             inputs.numbers.extend_from_slice(&own.numbers);
@@ -316,12 +311,11 @@ impl Machine {
     }
 
     fn read_reports(&mut self, pool: &Pool, pass: &Pass<'_>) -> Result<()> {
-        let (mut controls, mut outcome) = (None, Ok(()));
+        let (controls, mut outcome) = (&mut self.controls, Ok(()));
         for (tag, row, words) in self.runner.reports() {
             if tag == motion::DUE {
                 self.due.push((row as u32, words[0] != 0.0));
             } else if let (Some(code), Ok(())) = (&self.codes[(tag >> TAG_BITS) as usize], &outcome) {
-                let controls = controls.get_or_insert_with(|| lock(&self.controls));
                 let site = &code.emits[(tag & ((1 << TAG_BITS) - 1)) as usize];
                 let target = words[0] as usize;
                 site.read_fields(&controls.emitters[target].spec.schema, &words[3..], &mut self.fields);
@@ -359,6 +353,7 @@ impl Machine {
                     now: pass.now,
                     key: pass.key(entry),
                     newborn: pass.life == Life::Newborn,
+                    controls: &mut self.controls,
                 };
                 pass.scripts.interpret(function, call)
             }

@@ -71,11 +71,7 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(control: &mut Control, time: f64) -> Schedule {
-        // The top level only sets the emitter up.
-        control.jumps.clear();
-        control.rate_changes.clear();
-        control.cleared = None;
+    pub fn new(control: &Control, time: f64) -> Schedule {
         let rate = (control.rate(), time, 0.0, 0.0);
         Schedule {
             origin: time,

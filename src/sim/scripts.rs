@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Now;
+use super::{Controls, Now};
 use crate::effect::{EmitterSpec, Field, Hook, ScriptId, Spread};
 use crate::error::Result;
 use crate::kernel::{Inputs, Program};
@@ -60,11 +60,18 @@ pub(crate) struct Call<'a> {
     pub key: Key,
     /// Each particle has its own `dt`, in `Column::REST`.
     pub newborn: bool,
+    /// Its `emit`s join the same queue as those that programs report, in the order of the calls.
+    pub controls: &'a mut Controls,
 }
 
 pub(crate) trait Scripts {
     /// The function as a program, with the present values of its inputs; `None` to interpret it.
-    fn compiled(&mut self, function: ScriptId, step: u64) -> Option<(&Arc<Code>, &Inputs)>;
+    fn compiled(
+        &mut self,
+        function: ScriptId,
+        step: u64,
+        controls: &Controls,
+    ) -> Option<(&Arc<Code>, &Inputs)>;
 
     /// Asks for what `compiled` will read to be brought into the cache or, once it is, the inputs.
     fn prefetch(&self, function: ScriptId, inputs: bool);
@@ -75,5 +82,5 @@ pub(crate) trait Scripts {
     fn refused(&mut self, function: ScriptId, tag: u32, step: u64);
 
     /// The present values of a native loop's arguments.
-    fn arguments(&mut self, arguments: ScriptId, step: u64) -> Result<&[f64]>;
+    fn arguments(&mut self, arguments: ScriptId, step: u64, controls: &mut Controls) -> Result<&[f64]>;
 }

@@ -10,7 +10,6 @@ use super::queue::{Run, Start, Sweep};
 use super::schedule::SHORTFALL;
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
-use crate::lock::lock;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// The most children whose values are worked out at once.
@@ -34,10 +33,9 @@ impl Machine {
         rows: Range<usize>,
         pass: &mut Pass<'_>,
     ) -> Result<()> {
-        let arguments = pass.scripts.arguments(spawn.arguments, pass.now.step)?;
+        let arguments = pass.scripts.arguments(spawn.arguments, pass.now.step, &mut self.controls)?;
         let (rate, per_distance) = (arguments[0], arguments[1]);
-        let shared = self.controls.clone();
-        let mut controls = lock(&shared);
+        let controls = &self.controls;
         let space = |emitter: usize| {
             let control = &controls.emitters[emitter];
             if control.spec.local { control.pose.to_affine() } else { Affine3A::IDENTITY }
@@ -81,12 +79,12 @@ impl Machine {
                 let run = Run { group: 1, ..Run::new(spawn.emitter, count as u64, start(from, dt)) };
                 let entry = match &spawn.values {
                     SpawnValues::Fixed(fields, kind) => {
-                        controls.queue_timed(Run { kind: *kind, ..run }, Some(sweep), fields)?;
+                        self.controls.queue_timed(Run { kind: *kind, ..run }, Some(sweep), fields)?;
                         continue;
                     }
                     SpawnValues::Entry(entry) => *entry,
                 };
-                for at in 0..controls.admit(run).map_or(0, |run| run.count) {
+                for at in 0..self.controls.admit(run).map_or(0, |run| run.count) {
                     let share = (sweep.first + sweep.spacing * at as f64).min(1.0);
                     let place = from.lerp(to, share as f32);
                     ordinal += 1;
@@ -97,15 +95,12 @@ impl Machine {
                         start: start(place, dt * (1.0 - share)),
                     });
                     if children.len() == CHUNK {
-                        drop(controls);
                         self.deadline.check()?;
                         self.queue_children(spawn.emitter, entry, &mut children, pool, pass)?;
-                        controls = lock(&shared);
                     }
                 }
             }
         }
-        drop(controls);
         match spawn.values {
             SpawnValues::Entry(entry) if !children.is_empty() => {
                 self.queue_children(spawn.emitter, entry, &mut children, pool, pass)
@@ -123,7 +118,7 @@ impl Machine {
         pool: &Pool,
         pass: &mut Pass<'_>,
     ) -> Result<()> {
-        lock(&self.controls).spawn_values.clear();
+        self.controls.spawn_values.clear();
         self.with_scratch(|machine, parents| {
             parents.gather(pool, &children.iter().map(|child| child.parent).collect::<Vec<_>>())?;
             for (row, child) in children.iter().enumerate() {
@@ -134,7 +129,7 @@ impl Machine {
             }
             machine.run_rows(&[Stage::Entry(entry)], parents, 0..children.len(), pass, true)
         })?;
-        let controls = &mut *lock(&self.controls);
+        let controls = &mut self.controls;
         controls.spawn_values.runs.sort_by_key(|run| run.asker);
         let mut results = controls.spawn_values.runs.iter().peekable();
         for (child, row) in children.drain(..).zip(0..) {

@@ -1,17 +1,16 @@
 //! All the emitters of an effect, and the order of their work within a step.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::lookahead::{Work, look_ahead};
 use super::machine::Machine;
 use super::plan::FieldPrograms;
 use super::queue::{Queue, Run};
 use super::schedule::{Series, drop_until};
-use super::{Call, Clock, Controls, EmitterState, NanReport, Now, Scripts};
-use crate::effect::{Hook, Needs};
+use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Now, Scripts};
+use crate::effect::{Description, Hook, Needs};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
-use crate::lock::lock;
 use crate::math::random::Key;
 use crate::options::{Message, Options};
 use crate::particles::Column;
@@ -55,19 +54,21 @@ pub(crate) struct World {
 }
 
 impl World {
+    /// No particle is born yet, and the clock stands at `time`.
     pub fn new(
-        controls: Arc<Mutex<Controls>>,
-        clock: Clock,
+        description: &Description,
+        initial: InitialBirths,
+        time: f64,
         options: &Options,
         budget: &Budget,
         deadline: Deadline,
     ) -> World {
+        let clock = Clock::new(description.scene.hz, time);
+        let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
         let mut programs = FieldPrograms::default();
-        let emitters = (lock(&controls).emitters.iter_mut().enumerate())
+        let emitters = (controls.emitters.iter().enumerate())
             .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
             .collect();
-        // The top level emits at the start of the first step, whose length it could not know.
-        lock(&controls).timed.runs.iter_mut().for_each(|run| run.start.rest = clock.now().dt as f32);
         World {
             clock,
             emitters,
@@ -81,6 +82,14 @@ impl World {
         }
     }
 
+    pub fn controls(&self) -> &Controls {
+        &self.machine.controls
+    }
+
+    pub fn controls_mut(&mut self) -> &mut Controls {
+        &mut self.machine.controls
+    }
+
     pub fn set_deadline(&mut self, deadline: Deadline) {
         self.machine.deadline = deadline;
     }
@@ -92,7 +101,7 @@ impl World {
         }
         let now = self.clock.next();
         self.lost = None;
-        lock(&self.machine.controls).moment = now.time;
+        self.machine.controls.moment = now.time;
         let World { emitters, machine, taken, .. } = self;
         let turn = &mut Turn {
             scripts,
@@ -111,7 +120,7 @@ impl World {
 
     fn count_and_warn(&mut self) {
         let mut warnings = Vec::new();
-        let mut controls = lock(&self.machine.controls);
+        let controls = &mut self.machine.controls;
         let limit = controls.limit;
         for (emitter, control) in self.emitters.iter_mut().zip(&mut controls.emitters) {
             control.alive = emitter.alive();
@@ -129,7 +138,6 @@ impl World {
             }
         }
         controls.recount();
-        drop(controls);
         warnings.into_iter().for_each(|warning| (self.on_message)(Message::Warning(warning)));
     }
 
@@ -148,11 +156,11 @@ impl World {
     }
 
     /// Runs a function on each live particle of an emitter, before the particles advance.
-    pub fn each<S: Scripts>(
+    pub fn each(
         &mut self,
         emitter: usize,
-        scripts: &mut S,
-        mut visit: impl FnMut(&mut S, Call<'_>) -> Result<()>,
+        scripts: &mut dyn Scripts,
+        mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
         let (now, ends) = (self.clock.now(), self.clock.next());
         let World { emitters, machine, needs, lost, lists, .. } = self;
@@ -160,21 +168,19 @@ impl World {
         (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
                 let (spec, rows, key) = (&*state.spec, 0..pool.len(), Key::default());
-                let visited = visit(
-                    scripts,
-                    Call {
-                        hook: Hook::Each,
-                        level: 0,
-                        spec,
-                        emitter,
-                        kind,
-                        pool,
-                        rows,
-                        now,
-                        key,
-                        newborn: false,
-                    },
-                );
+                let visited = visit(Call {
+                    hook: Hook::Each,
+                    level: 0,
+                    spec,
+                    emitter,
+                    kind,
+                    pool,
+                    rows,
+                    now,
+                    key,
+                    newborn: false,
+                    controls: &mut machine.controls,
+                });
                 if !pool.uses(Column::RESTARTED) {
                     return visited;
                 }
@@ -186,7 +192,7 @@ impl World {
                     let gathered = marked.gather(pool, &rows);
                     pool.set_all(Column::RESTARTED, 0);
                     gathered?;
-                    let rest = (ends.time - lock(&machine.controls).moment).clamp(0.0, ends.dt);
+                    let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
                     marked.set_all(Column::REST, (rest as f32).to_bits());
                     let turn = &mut Turn { scripts, now, ends, needs, lost, lists };
                     state.restart(kind, marked, &mut rows, machine, turn, |renewed, rows, aimed| {
@@ -198,17 +204,18 @@ impl World {
         })
     }
 
-    /// Removes an emitter's particles without completing them.
+    /// Removes an emitter's particles without completing them, and cancels its births so far.
     pub fn clear(&mut self, emitter: usize) {
         let state = &mut self.emitters[emitter];
         state.counts.ended += state.alive();
         state.kinds.iter_mut().for_each(|kind| kind.pool.truncate(0));
-        lock(&self.machine.controls).set_alive(emitter, 0);
+        self.machine.controls.set_alive(emitter, 0);
+        self.machine.controls.clear_births(emitter);
     }
 
     /// Whether nothing is alive, and nothing but the script could give birth again.
     pub fn is_spent(&self) -> bool {
-        let controls = lock(&self.machine.controls);
+        let controls = self.controls();
         let mut emitters = self.emitters.iter().zip(&controls.emitters);
         controls.population == 0
             && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
@@ -232,7 +239,7 @@ fn advance_and_give_birth(
 
     for generation in 0..SPAWN_GENERATIONS {
         taken.clear();
-        std::mem::swap(taken, &mut lock(&machine.controls).timed);
+        std::mem::swap(taken, &mut machine.controls.timed);
         if generation > 0 && taken.runs.is_empty() {
             break;
         }
@@ -256,7 +263,7 @@ fn advance_and_give_birth(
                 && let Err(fault) = emitter.give_birth(&runs, taken, true, machine, turn)
             {
                 emitter.schedule = schedule;
-                lock(&machine.controls).emitters[at].turned_away -= turned_away;
+                machine.controls.emitters[at].turned_away -= turned_away;
                 return Err(emitter.spec.place.blame(fault));
             }
             emitter.has_opened = true;
@@ -265,7 +272,7 @@ fn advance_and_give_birth(
     }
 
     taken.clear();
-    std::mem::swap(taken, &mut lock(&machine.controls).late);
+    std::mem::swap(taken, &mut machine.controls.late);
     // Those that waited from the last step come first.
     let step = turn.now.step as u32;
     taken.runs.sort_by_key(|run| (run.emitter, run.asker.0 == step, run.asker.1, run.asker.2));
@@ -273,7 +280,7 @@ fn advance_and_give_birth(
         let emitter = &mut emitters[runs[0].emitter as usize];
         if let Err(fault) = emitter.give_birth(runs, taken, false, machine, turn) {
             // Those that asked may be gone, so the births wait for the mended script.
-            let late = &mut lock(&machine.controls).late;
+            let late = &mut machine.controls.late;
             let mut unmade = taken.runs.iter().filter(|run| run.emitter >= runs[0].emitter);
             let _ = unmade.try_for_each(|run| late.push(run.clone(), None, taken.fields_of(run)));
             return Err(emitter.spec.place.blame(fault));
@@ -289,10 +296,10 @@ fn merge_scheduled(
     asked: std::ops::Range<usize>,
     queue: &mut Queue,
     runs: &mut Vec<Run>,
-    machine: &Machine,
+    machine: &mut Machine,
     turn: &mut Turn<'_>,
 ) -> u64 {
-    let mut controls = lock(&machine.controls);
+    let controls = &mut machine.controls;
     let turned_away = controls.emitters[emitter.index].turned_away;
     let series = &mut turn.lists.series;
     series.clear();

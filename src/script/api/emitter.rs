@@ -3,13 +3,11 @@
 use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::{POSE_FIELDS, amount, count, function, get_pose, key_name, phase, set_pose, vector, wrong};
-use crate::effect::Pose;
+use crate::effect::{EmitterSpec, Pose};
 use crate::error::{Fault, Result, unknown_name};
-use crate::lock::lock;
-use crate::script::Engine;
 use crate::script::host::Host;
-use crate::script::raw::{self, Phase, with_running};
-use crate::sim::Origin;
+use crate::script::raw::{self, Access, Phase, Running, with_running};
+use crate::sim::{Controls, Origin};
 
 const METHODS: &str = "emitter methods";
 const MEMBERS: [&str; 10] =
@@ -23,31 +21,48 @@ impl EmitterHandle {
         value.as_userdata()?.borrow::<EmitterHandle>().ok().map(|handle| *handle)
     }
 
-    fn get(self, lua: &Lua, name: &str) -> Result<Value> {
-        let host = Host::of(lua);
-        let control = &lock(&host.controls).emitters[self.0];
-        Ok(match name {
-            "rate" => Value::Number(control.rate()),
-            "count" => Value::Number(control.alive as f64),
-            "name" => control.spec.name.as_str().into_lua(lua)?,
-            _ if POSE_FIELDS.contains(&name) => get_pose(lua, &control.pose, name)?,
-            _ if MEMBERS.contains(&name) => lua.named_registry_value::<Table>(METHODS)?.raw_get(name)?,
-            _ => return Err(Fault::script(unknown_name("emitter field or method", name, MEMBERS))),
-        })
+    /// Without `controls` the script is loading, and the emitter is as it has been declared so far.
+    pub fn get(self, lua: &Lua, controls: Option<&Controls>, name: &str) -> Result<Value> {
+        let field = |spec: &EmitterSpec, pose: &Pose, rate: f64, alive: u64| {
+            Ok(match name {
+                "rate" => Value::Number(rate),
+                "count" => Value::Number(alive as f64),
+                "name" => spec.name.as_str().into_lua(lua)?,
+                _ if POSE_FIELDS.contains(&name) => get_pose(lua, pose, name)?,
+                _ if MEMBERS.contains(&name) => lua.named_registry_value::<Table>(METHODS)?.raw_get(name)?,
+                _ => return Err(Fault::script(unknown_name("emitter field or method", name, MEMBERS))),
+            })
+        };
+        match controls.map(|controls| &controls.emitters[self.0]) {
+            Some(control) => field(&control.spec, &control.pose, control.rate(), control.alive),
+            None => self.with_declaration(|spec| field(spec, &spec.pose, spec.rate, 0)),
+        }
     }
 
-    fn set(self, lua: &Lua, name: &str, value: &Value) -> Result<()> {
-        let host = Host::of(lua);
-        let mut controls = lock(&host.controls);
-        match name {
-            "rate" => amount(name, value).map(|rate| controls.set_rate(self.0, rate)),
-            _ if POSE_FIELDS.contains(&name) => {
-                set_pose(lua, &mut controls.emitters[self.0].pose, name, value)
-            }
+    fn set(self, lua: &Lua, controls: Option<&mut Controls>, name: &str, value: &Value) -> Result<()> {
+        match (name, controls) {
+            ("rate", Some(controls)) => amount(name, value).map(|rate| controls.set_rate(self.0, rate)),
+            ("rate", None) => amount(name, value).map(|rate| self.with_declaration(|spec| spec.rate = rate)),
+            (_, controls) if POSE_FIELDS.contains(&name) => match controls {
+                Some(controls) => set_pose(lua, &mut controls.emitters[self.0].pose, name, value),
+                None => self.with_declaration(|spec| set_pose(lua, &mut spec.pose, name, value)),
+            },
             _ if MEMBERS.contains(&name) => Err(Fault::script(format!("an emitter's {name} is read-only"))),
             _ => Err(Fault::script(unknown_name("emitter field", name, &MEMBERS[..4]))),
         }
     }
+
+    fn with_declaration<R>(self, work: impl FnOnce(&mut EmitterSpec) -> R) -> R {
+        Host::with_current(|host| work(&mut host.state().declarations.emitters[self.0]))
+    }
+}
+
+fn in_context<R>(work: impl FnOnce(&mut Running<'_>) -> Result<R>) -> Result<R> {
+    with_running(work).unwrap_or_else(|| Err(Fault::script("no effect is running")))
+}
+
+fn with_controls<R>(work: impl FnOnce(Option<&mut Controls>) -> Result<R>) -> Result<R> {
+    in_context(|running| work(running.controls()))
 }
 
 impl UserData for EmitterHandle {
@@ -56,17 +71,17 @@ impl UserData for EmitterHandle {
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods
-            .add_meta_method(MetaMethod::Index, |lua, this, key: Value| Ok(this.get(lua, &key_name(&key))?));
+        methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
+            Ok(with_controls(|controls| this.get(lua, controls.as_deref(), &key_name(&key)))?)
+        });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
-            Ok(this.set(lua, &key_name(&key), &value)?)
+            Ok(with_controls(|controls| this.set(lua, controls, &key_name(&key), &value))?)
         });
     }
 }
 
-fn this(value: &Value, method: &str) -> Result<usize> {
-    let handle = EmitterHandle::of(value).map(|handle| handle.0);
-    handle.ok_or_else(|| {
+fn this(value: &Value, method: &str) -> Result<EmitterHandle> {
+    EmitterHandle::of(value).ok_or_else(|| {
         Fault::script(format!("{method} is a method: write emitter:{method}(...), with a colon"))
     })
 }
@@ -74,51 +89,66 @@ fn this(value: &Value, method: &str) -> Result<usize> {
 fn emit(lua: &Lua, host: &Host, (emitter, births, values): (Value, Value, Value)) -> Result<()> {
     let (emitter, births) = (this(&emitter, "emit")?, count("the count given to emit", &births)?);
     super::reveal(host, &values)?;
-    let origin = with_running(|running| running.cursor.as_ref().map(raw::Cursor::origin)).flatten();
-    let mut controls = lock(&host.controls);
-    let given = raw::read_given(lua, &values, &controls.emitters[emitter].spec)?;
-    controls.emit(emitter, births, given.kind, &given.fields, origin.unwrap_or(Origin::Script))
+    in_context(|running| {
+        let origin = running.cursor().map_or(Origin::Script, |cursor| cursor.origin());
+        let Some(controls) = running.controls() else {
+            return emitter.with_declaration(|spec| {
+                let given = raw::read_given(lua, &values, spec)?;
+                host.initial_births.borrow_mut().emit(emitter.0, spec, births, given.kind, &given.fields)
+            });
+        };
+        let given = raw::read_given(lua, &values, &controls.emitters[emitter.0].spec)?;
+        controls.emit(emitter.0, births, given.kind, &given.fields, origin)
+    })
 }
 
-/// Borrows the particles. While the script loads there are none, and `work` is not called.
-fn with_engine(host: &Host, method: &str, work: impl FnOnce(&mut Engine) -> Result<()>) -> Result<()> {
-    if phase() == Some(Phase::Hook) {
-        return Err(Fault::script(format!(
+fn forbid_in_hook(method: &str) -> Result<()> {
+    match phase() {
+        Some(Phase::Hook) => Err(Fault::script(format!(
             "{method} cannot be called inside a hook or an each; call it from a timeline or a handler"
-        )));
+        ))),
+        _ => Ok(()),
     }
-    let Some(mut engine) = lock(&host.engine).take() else { return Ok(()) };
-    host.note_change();
-    let result = work(&mut engine);
-    *lock(&host.engine) = Some(engine);
-    result
 }
 
+/// Runs with the clock and the random numbers of its caller. While the script loads there are no particles.
 fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     let emitter = this(&emitter, "each")?;
     let visit = visit.as_function().ok_or_else(|| wrong("what each is given", "a function", &visit))?;
-    with_engine(host, "each", |Engine { world, hooks }| {
-        world.each(emitter, hooks, |hooks, call| hooks.visit(visit, call))
+    forbid_in_hook("each")?;
+    host.note_change();
+    in_context(|Running { access, time, random, .. }| match access {
+        Access::World(world, scripts) => {
+            world.each(emitter.0, *scripts, |call| host.call_for_each(visit, call, *time, random))
+        }
+        _ => Ok(()),
     })
 }
 
 fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
     let emitter = this(&emitter, "clear")?;
-    with_engine(host, "clear", |engine| {
-        engine.world.clear(emitter);
+    forbid_in_hook("clear")?;
+    in_context(|running| {
+        match &mut running.access {
+            Access::World(world, _) => world.clear(emitter.0),
+            _ => host.initial_births.borrow_mut().clear(emitter.0),
+        }
         Ok(())
-    })?;
-    lock(&host.controls).clear_births(emitter);
-    Ok(())
+    })
 }
 
-fn teleport(_: &Lua, host: &Host, (emitter, position): (Value, Value)) -> Result<()> {
+fn teleport(_: &Lua, _: &Host, (emitter, position): (Value, Value)) -> Result<()> {
     let (emitter, position) =
         (this(&emitter, "teleport")?, vector("the position given to teleport", &position)?);
-    let mut controls = lock(&host.controls);
-    let pose = Pose { position, ..controls.emitters[emitter].pose };
-    controls.teleport(emitter, pose);
-    Ok(())
+    with_controls(|controls| {
+        match controls {
+            Some(controls) => {
+                controls.teleport(emitter.0, Pose { position, ..controls.emitters[emitter.0].pose })
+            }
+            None => emitter.with_declaration(|spec| spec.pose.position = position),
+        }
+        Ok(())
+    })
 }
 
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {

@@ -11,10 +11,9 @@ use super::parameters::{set_frozen, to_lua};
 use super::{amount, check_limit, function, key_name, phase, strict, text, vector_value, wrong};
 use crate::effect::{self, Camera, Place};
 use crate::error::{Fault, Result, unknown_name};
-use crate::lock::lock;
 use crate::script::host::Host;
-use crate::script::raw::Phase;
-use crate::sim::Now;
+use crate::script::raw::{Access, Phase, with_running};
+use crate::sim::{Scripts, World};
 
 /// Besides these, each letter and digit names its key.
 const KEYS: [&str; 15] = [
@@ -81,6 +80,13 @@ impl Events {
         self.sleeping.is_empty() && self.yielded.is_empty() && self.handlers.is_empty()
     }
 
+    /// Has the timelines that wait for the next step wake at `start`.
+    pub fn wake_yielded(&mut self, start: f64) {
+        for (order, timeline) in std::mem::take(&mut self.yielded) {
+            self.sleep(order, Timeline { wake: (start, 0.0), ..timeline });
+        }
+    }
+
     fn sleep(&mut self, order: u64, timeline: Timeline) {
         // Times are not negative, so their bits sort as they do.
         self.sleeping.insert(((timeline.wake.0 + timeline.wake.1).max(0.0).to_bits(), order), timeline);
@@ -89,7 +95,8 @@ impl Events {
 
 fn run(lua: &Lua, host: &Host, body: Value) -> Result<()> {
     let body = body.as_function().ok_or_else(|| wrong("what fx.run is given", "a function", &body))?.clone();
-    let (thread, moment) = (lua.create_thread(host.prelude().protect.clone())?, lock(&host.controls).moment);
+    let thread = lua.create_thread(host.prelude().protect.clone())?;
+    let moment = with_running(|running| Some(running.controls()?.moment)).flatten().unwrap_or_default();
     let events = &mut host.state().events;
     check_limit("timelines at once", events.sleeping.len() + events.yielded.len() + 1, MAX_TIMELINES)?;
     events.started += 1;
@@ -121,52 +128,6 @@ fn wait(_: &Lua, host: &Host, (seconds, caller): (Value, Value)) -> Result<()> {
     }
 }
 
-/// Runs the timelines that wake by the end of the step, in order. On a step's first call, those
-/// that waited for it wake at its start.
-pub fn run_timelines(host: &Host, start: f64, now: Now, first_call: bool) -> Result<()> {
-    if first_call {
-        let events = &mut host.state().events;
-        for (order, timeline) in std::mem::take(&mut events.yielded) {
-            events.sleep(order, Timeline { wake: (start, 0.0), ..timeline });
-        }
-    }
-    loop {
-        let mut state = host.state();
-        let due = state
-            .events
-            .sleeping
-            .first_entry()
-            .filter(|entry| f64::from_bits(entry.key().0) <= now.time + now.tolerance());
-        let Some(((wake, order), mut timeline)) = due.map(|entry| entry.remove_entry()) else {
-            return Ok(());
-        };
-        state.events.current = Some((timeline.thread.clone(), 0.0));
-        drop(state);
-        let wake = f64::from_bits(wake);
-        lock(&host.controls).moment = wake.min(now.time);
-        let mut running = host.running(Phase::Timeline, wake, &mut timeline.random);
-        let outcome = running.during(|| timeline.thread.resume::<(Value, Value)>(timeline.body.take()));
-        let asleep = timeline.thread.is_resumable();
-        host.conclude(
-            &mut running,
-            outcome.map(|(ok, value)| (asleep || ok.as_boolean() == Some(true), value)),
-        )
-        .map_err(|fault| timeline.place.blame(fault))?;
-
-        let events = &mut host.state().events;
-        match events.current.take().filter(|_| asleep) {
-            Some((_, 0.0)) => events.yielded.push((order, timeline)),
-            Some((_, wait)) => {
-                let (sum, error) = timeline.wake;
-                let (next, rounded_wait) = (sum + wait, sum + wait - sum);
-                timeline.wake = (next, error + (sum - (next - rounded_wait)) + (wait - rounded_wait));
-                events.sleep(order, timeline);
-            }
-            None => {}
-        }
-    }
-}
-
 fn on(lua: &Lua, host: &Host, (name, handler): (Value, Value)) -> Result<()> {
     let name = text("an event's name", &name)?;
     let function = handler.as_function().ok_or_else(|| wrong("a handler", "a function", &handler))?.clone();
@@ -182,38 +143,106 @@ fn on(lua: &Lua, host: &Host, (name, handler): (Value, Value)) -> Result<()> {
     Ok(())
 }
 
-fn call_handlers(host: &Host, name: &str, time: f64, argument: impl Fn() -> Result<Value>) -> Result<()> {
-    let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
-    for at in 0..count {
-        let Handler { function, mut random, place } = host.state().events.handlers[name][at].clone();
-        argument()
-            .and_then(|argument| {
-                host.call(&mut host.running(Phase::Handler, time, &mut random), &function, argument)
-            })
-            .map_err(|fault| place.blame(fault))?;
-        if let Some(handlers) = host.state().events.handlers.get_mut(name) {
-            handlers[at].random = random;
-        }
-    }
-    Ok(())
+/// Calls handlers and resumes timelines in the step under way, and lends them the world.
+pub struct Dispatcher<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Host,
+    pub world: &'a mut World,
+    pub scripts: &'a mut dyn Scripts,
 }
 
-/// Calls the handlers of `step` with `dt`, or those of a host's event with a table of `values`.
-pub fn dispatch(
-    lua: &Lua,
-    host: &Host,
-    name: &str,
-    now: Now,
-    values: Option<&[(String, effect::Value)]>,
-) -> Result<()> {
-    call_handlers(host, name, now.time, || {
-        let Some(values) = values else { return Ok(Value::Number(now.dt)) };
-        let table = lua.create_table()?;
-        values.iter().try_for_each(|(name, value)| {
-            Ok::<(), Fault>(table.raw_set(name.as_str(), to_lua(lua, value)?)?)
-        })?;
-        Ok(Value::Table(table))
-    })
+impl Dispatcher<'_> {
+    /// Runs the timelines that wake by the end of the step, in order.
+    pub fn run_timelines(&mut self) -> Result<()> {
+        let (host, now) = (self.host, self.world.clock.next());
+        loop {
+            let mut state = host.state();
+            let due = state
+                .events
+                .sleeping
+                .first_entry()
+                .filter(|entry| f64::from_bits(entry.key().0) <= now.time + now.tolerance());
+            let Some(((wake, order), mut timeline)) = due.map(|entry| entry.remove_entry()) else {
+                return Ok(());
+            };
+            state.events.current = Some((timeline.thread.clone(), 0.0));
+            drop(state);
+            let wake = f64::from_bits(wake);
+            self.world.controls_mut().moment = wake.min(now.time);
+            let access = Access::World(self.world, self.scripts);
+            let mut running = host.running(Phase::Timeline, wake, &mut timeline.random, access);
+            let outcome = running.during(|| timeline.thread.resume::<(Value, Value)>(timeline.body.take()));
+            let asleep = timeline.thread.is_resumable();
+            host.conclude(
+                &mut running,
+                outcome.map(|(ok, value)| (asleep || ok.as_boolean() == Some(true), value)),
+            )
+            .map_err(|fault| timeline.place.blame(fault))?;
+
+            let events = &mut host.state().events;
+            match events.current.take().filter(|_| asleep) {
+                Some((_, 0.0)) => events.yielded.push((order, timeline)),
+                Some((_, wait)) => {
+                    let (sum, error) = timeline.wake;
+                    let (next, rounded_wait) = (sum + wait, sum + wait - sum);
+                    timeline.wake = (next, error + (sum - (next - rounded_wait)) + (wait - rounded_wait));
+                    events.sleep(order, timeline);
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn call_handlers(&mut self, name: &str, argument: impl Fn() -> Result<Value>) -> Result<()> {
+        let (host, time) = (self.host, self.world.clock.next().time);
+        let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
+        for at in 0..count {
+            let Handler { function, mut random, place } = host.state().events.handlers[name][at].clone();
+            let access = Access::World(self.world, self.scripts);
+            argument()
+                .and_then(|argument| {
+                    host.call(
+                        &mut host.running(Phase::Handler, time, &mut random, access),
+                        &function,
+                        argument,
+                    )
+                })
+                .map_err(|fault| place.blame(fault))?;
+            if let Some(handlers) = host.state().events.handlers.get_mut(name) {
+                handlers[at].random = random;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn announce_step(&mut self) -> Result<()> {
+        let dt = self.world.clock.next().dt;
+        self.call_handlers("step", || Ok(Value::Number(dt)))
+    }
+
+    /// Calls the handlers of `key` or `click`.
+    pub fn announce_press(&mut self, button: &str) -> Result<()> {
+        let lua = self.lua;
+        match button {
+            "mouse_left" => self.call_handlers("click", || {
+                Ok(lua.named_registry_value::<Table>(INPUT)?.raw_get("pointer")?)
+            }),
+            _ if button.starts_with("mouse_") => Ok(()),
+            _ => self.call_handlers("key", || Ok(Value::String(lua.create_string(button)?))),
+        }
+    }
+
+    /// Calls the handlers of a host's event, each with its own table of `values`.
+    pub fn send(&mut self, name: &str, values: &[(String, effect::Value)]) -> Result<()> {
+        let lua = self.lua;
+        self.call_handlers(name, || {
+            let table = lua.create_table()?;
+            for (name, value) in values {
+                table.raw_set(name.as_str(), to_lua(lua, value)?)?;
+            }
+            Ok(Value::Table(table))
+        })
+    }
 }
 
 /// The point under the mouse, on the plane through the camera's target that faces the camera.
@@ -236,19 +265,9 @@ pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> 
     )
 }
 
-/// With `now`, a press also calls the handlers of `key` or `click`.
-pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool, now: Option<Now>) -> Result<()> {
+pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool) -> Result<()> {
     host.note_change();
-    lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?;
-    match now.filter(|_| down) {
-        Some(now) if name == "mouse_left" => call_handlers(host, "click", now.time, || {
-            Ok(lua.named_registry_value::<Table>(INPUT)?.raw_get("pointer")?)
-        }),
-        Some(now) if !name.starts_with("mouse_") => {
-            call_handlers(host, "key", now.time, || Ok(Value::String(lua.create_string(name)?)))
-        }
-        _ => Ok(()),
-    }
+    Ok(lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?)
 }
 
 pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {

@@ -14,7 +14,7 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
 pub(super) use self::assets::{Assets, MeshHandle, image, mesh};
 pub(super) use self::emitter::EmitterHandle;
 pub(crate) use self::events::button_names;
-pub(super) use self::events::{Events, dispatch, run_timelines, set_button, set_mouse};
+pub(super) use self::events::{Dispatcher, Events, set_button, set_mouse};
 pub(super) use self::objects::{ObjectHandle, Objects};
 pub(super) use self::parameters::{Parameters, finish_parameters, reveal, set_parameter};
 pub(super) use self::read::*;
@@ -31,7 +31,10 @@ pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     name: &str,
     body: impl Fn(&Lua, &Host, A) -> Result<R> + Send + 'static,
 ) -> mlua::Result<()> {
-    table.raw_set(name, lua.create_function(move |lua, args| Ok(body(lua, &Host::of(lua), args)?))?)
+    table.raw_set(
+        name,
+        lua.create_function(move |lua, args| Ok(Host::with_current(|host| body(lua, host, args))?))?,
+    )
 }
 
 /// Makes reading an absent field an error that offers the nearest one.

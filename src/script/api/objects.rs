@@ -59,10 +59,12 @@ impl UserData for ObjectHandle {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
-            Ok(get(lua, &Host::of(lua).state().objects[this.0], &key_name(&key))?)
+            Ok(Host::with_current(|host| get(lua, &host.state().objects[this.0], &key_name(&key)))?)
         });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
-            Ok(set(lua, &mut Host::of(lua).state().objects[this.0], &key_name(&key), &value)?)
+            Ok(Host::with_current(|host| {
+                set(lua, &mut host.state().objects[this.0], &key_name(&key), &value)
+            })?)
         });
     }
 }

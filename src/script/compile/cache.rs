@@ -10,11 +10,10 @@ use super::outside::{Builtins, Observer, Reading, Route, Seen};
 use super::tracer::{Context, Tracer};
 use crate::effect::{Body, EmitterSpec, ScriptId};
 use crate::kernel::Inputs;
-use crate::lock::lock;
 use crate::particles::prefetch_all;
 use crate::script::host::Host;
 use crate::script::raw::Prototype;
-use crate::sim::Code;
+use crate::sim::{Code, Controls};
 
 /// Programs kept for one function's source, in one context.
 const MAX_VARIANTS: usize = 16;
@@ -44,8 +43,8 @@ pub(super) struct Variant {
 
 impl Variant {
     /// The present inputs, if `hook` still looks as it did.
-    fn inputs_for(&self, hook: &Function, observer: &mut Observer) -> Option<Inputs> {
-        let mut reading = Reading::new(hook);
+    fn inputs_for(&self, hook: &Function, observer: &mut Observer, controls: &Controls) -> Option<Inputs> {
+        let mut reading = Reading::new(hook, controls);
         let alike = self.reads.iter().all(|(route, seen)| observer.read(route, &mut reading) == *seen);
         let holds = |pin: &Pin| match *pin {
             Pin::Input(at, value) => reading.inputs.numbers[at].to_bits() == value.to_bits(),
@@ -74,24 +73,28 @@ struct Binding {
 type Usage = (Option<Arc<Prototype>>, Context);
 
 struct Variants {
-    host: Arc<Host>,
     observer: Observer,
     specs: Vec<Arc<EmitterSpec>>,
     known: FxHashMap<Usage, Vec<Arc<Variant>>>,
 }
 
 impl Variants {
-    fn find(&mut self, hook: &Function, context: Context) -> (Arc<Variant>, Inputs) {
+    fn find(
+        &mut self,
+        host: &Host,
+        controls: &Controls,
+        hook: &Function,
+        context: Context,
+    ) -> (Arc<Variant>, Inputs) {
         let code = if let Seen::Closure(code) = self.observer.function(hook) { Some(code) } else { None };
         let known = self.known.entry((code, context)).or_default();
-        if let Some(found) = known
-            .iter()
-            .rev()
-            .find_map(|variant| Some((variant.clone(), variant.inputs_for(hook, &mut self.observer)?)))
-        {
+        if let Some(found) = known.iter().rev().find_map(|variant| {
+            Some((variant.clone(), variant.inputs_for(hook, &mut self.observer, controls)?))
+        }) {
             return found;
         }
-        let (variant, inputs) = Tracer::compile(&self.host, &mut self.observer, &self.specs, hook, context);
+        let (variant, inputs) =
+            Tracer::compile(host, controls, &mut self.observer, &self.specs, hook, context);
         known.drain(..known.len().saturating_sub(MAX_VARIANTS - 1));
         known.push(Arc::new(variant));
         (known[known.len() - 1].clone(), inputs)
@@ -106,9 +109,12 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn new(lua: &Lua, host: &Arc<Host>, builtins: Builtins, functions: &[Function]) -> Compiler {
-        let specs: Vec<Arc<EmitterSpec>> =
-            lock(&host.controls).emitters.iter().map(|control| control.spec.clone()).collect();
+    pub fn new(
+        lua: &Lua,
+        specs: &[Arc<EmitterSpec>],
+        builtins: Builtins,
+        functions: &[Function],
+    ) -> Compiler {
         let mut firsts = FxHashMap::default();
         let layout = |(at, spec): (usize, &Arc<EmitterSpec>)| {
             let kinds: Vec<String> = spec.kinds.iter().map(|kind| kind.name.clone()).collect();
@@ -140,22 +146,28 @@ impl Compiler {
         }
         let observer = Observer::new(lua, builtins, layouts);
         Compiler {
-            variants: Variants { host: host.clone(), observer, specs, known: FxHashMap::default() },
+            variants: Variants { observer, specs: specs.to_vec(), known: FxHashMap::default() },
             bindings,
             places,
         }
     }
 
-    pub fn compiled(&mut self, function: ScriptId, step: u64) -> Option<(&Arc<Code>, &Inputs)> {
+    pub fn compiled(
+        &mut self,
+        host: &Host,
+        controls: &Controls,
+        function: ScriptId,
+        step: u64,
+    ) -> Option<(&Arc<Code>, &Inputs)> {
         let binding = &mut self.bindings[self.places[function.0]];
         binding.suspended.take_if(|(_, until)| step >= *until);
         if binding.suspended.is_some() {
             return None;
         }
-        let changes = self.variants.host.changes();
+        let changes = host.changes();
         if binding.variant.as_ref().is_none_or(|variant| variant.volatile || binding.read_at != changes) {
             binding.read_at = changes;
-            binding.refresh(&mut self.variants, step);
+            binding.refresh(&mut self.variants, host, controls, step);
         }
         Some((binding.variant.as_ref()?.outcome.as_ref().ok()?, &binding.inputs))
     }
@@ -170,10 +182,12 @@ impl Compiler {
     }
 
     /// Asking changes nothing, so that a run is the same whether or not anyone looks.
-    pub fn refusal(&mut self, function: ScriptId) -> Option<Refusal> {
+    pub fn refusal(&mut self, host: &Host, controls: &Controls, function: ScriptId) -> Option<Refusal> {
         let binding = &self.bindings[self.places[function.0]];
-        let variant =
-            binding.variant.clone().unwrap_or_else(|| self.variants.find(&binding.hook, binding.context).0);
+        let variant = binding
+            .variant
+            .clone()
+            .unwrap_or_else(|| self.variants.find(host, controls, &binding.hook, binding.context).0);
         variant.outcome.clone().err().or_else(|| Some(binding.suspended.clone()?.0))
     }
 
@@ -185,14 +199,16 @@ impl Compiler {
 }
 
 impl Binding {
-    fn refresh(&mut self, variants: &mut Variants, step: u64) {
-        if let Some(inputs) =
-            self.variant.as_ref().and_then(|variant| variant.inputs_for(&self.hook, &mut variants.observer))
+    fn refresh(&mut self, variants: &mut Variants, host: &Host, controls: &Controls, step: u64) {
+        if let Some(inputs) = self
+            .variant
+            .as_ref()
+            .and_then(|variant| variant.inputs_for(&self.hook, &mut variants.observer, controls))
         {
             self.inputs = inputs;
             return;
         }
-        let (variant, inputs) = variants.find(&self.hook, self.context);
+        let (variant, inputs) = variants.find(host, controls, &self.hook, self.context);
         (self.variant, self.inputs) = (Some(variant), inputs);
         self.churn = (
             self.churn.0 * CHURN_DECAY.powi(step.saturating_sub(self.churn.1).min(10_000) as i32) + 1.0,

@@ -9,6 +9,7 @@ use crate::kernel::{Inputs, Resource};
 use crate::particles::AttributeType;
 use crate::script::api::{EmitterHandle, MeshHandle, ObjectHandle, as_number};
 use crate::script::raw::{self, Prototype};
+use crate::sim::Controls;
 
 /// The most keys of a table that are read one by one.
 pub(super) const MAX_KEYS: usize = 256;
@@ -132,15 +133,16 @@ pub(super) struct Observer {
 }
 
 /// What has been read so far on behalf of one hook.
-pub(super) struct Reading {
+pub(super) struct Reading<'a> {
     pub values: Vec<Value>,
     pub inputs: Inputs,
     hook: Function,
+    controls: &'a Controls,
 }
 
-impl Reading {
-    pub fn new(hook: &Function) -> Reading {
-        Reading { values: Vec::new(), inputs: Inputs::default(), hook: hook.clone() }
+impl<'a> Reading<'a> {
+    pub fn new(hook: &Function, controls: &'a Controls) -> Self {
+        Reading { values: Vec::new(), inputs: Inputs::default(), hook: hook.clone(), controls }
     }
 }
 
@@ -149,20 +151,23 @@ impl Observer {
         Observer { lua: lua.clone(), builtins, closures: FxHashMap::default(), layouts }
     }
 
-    pub fn read(&mut self, route: &Route, reading: &mut Reading) -> Seen {
+    pub fn read(&mut self, route: &Route, reading: &mut Reading<'_>) -> Seen {
         let (seen, value) = self.follow(route, reading).unwrap_or((Seen::Other, Value::Nil));
         reading.values.push(value);
         seen
     }
 
-    fn follow(&mut self, route: &Route, reading: &mut Reading) -> Option<(Seen, Value)> {
-        let Reading { values, inputs, hook } = reading;
+    fn follow(&mut self, route: &Route, reading: &mut Reading<'_>) -> Option<(Seen, Value)> {
+        let Reading { values, inputs, hook, controls } = reading;
         let value = match route {
             Route::Hook => Value::Function(hook.clone()),
             Route::Upvalue(of, index) => raw::upvalue(&self.lua, values[*of].as_function()?, *index, None)?,
             Route::Globals(of) => Value::Table(values[*of].as_function()?.environment()?),
             Route::Field(of, key) => key.get(values[*of].as_table()?)?,
-            Route::Member(of, name) => values[*of].as_userdata()?.get(&**name).ok()?,
+            Route::Member(of, name) => match EmitterHandle::of(&values[*of]) {
+                Some(emitter) => emitter.get(&self.lua, Some(controls), name).ok()?,
+                None => values[*of].as_userdata()?.get(&**name).ok()?,
+            },
             Route::Metatable(of) => values[*of].as_table()?.metatable().map_or(Value::Nil, Value::Table),
             Route::Length(of) => Value::Number(values[*of].as_table()?.raw_len() as f64),
             Route::Keys(of) => {

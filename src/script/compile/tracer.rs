@@ -96,7 +96,7 @@ pub(super) struct Tracer<'a> {
     /// The last line reached in the script's own code.
     place: Option<Place>,
     observer: &'a mut Observer,
-    reading: Reading,
+    reading: Reading<'a>,
     reads: Vec<(Route, Seen)>,
     found: FxHashMap<Route, Found>,
     pins: Vec<Pin>,
@@ -108,6 +108,7 @@ pub(super) struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     pub fn compile(
         host: &'a Host,
+        controls: &'a crate::sim::Controls,
         observer: &'a mut Observer,
         specs: &'a [Arc<EmitterSpec>],
         hook: &Function,
@@ -129,7 +130,7 @@ impl<'a> Tracer<'a> {
             volatile: false,
             place: None,
             observer,
-            reading: Reading::new(hook),
+            reading: Reading::new(hook, controls),
             reads: Vec::new(),
             found: FxHashMap::default(),
             pins: Vec::new(),

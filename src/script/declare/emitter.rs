@@ -8,7 +8,6 @@ use super::hooks::{Entries, HOOKS};
 use super::look::{LOOK_FIELDS, PartialLook};
 use crate::effect::{Burst, EmitterSpec, Hook, Kind, Place};
 use crate::error::{Fault, FaultKind, Result};
-use crate::lock::lock;
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{
@@ -154,7 +153,7 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     require_loading("fx.emitter")?;
     let known = known_fields(&[&EMITTER_FIELDS[..], &POSE_FIELDS].concat());
     let record = Record::new(host, host.caller(lua), "fx.emitter", &fields, &known)?;
-    let index = lock(&host.controls).emitters.len();
+    let index = host.state().declarations.emitters.len();
     let name = record.get("name", text)?.unwrap_or_else(|| format!("emitter{}", index + 1));
     let key = host.key.with_name(&name);
     let schema =
@@ -236,6 +235,6 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     if !declarations.names.insert(spec.name.clone()) {
         return Err(Fault::script(format!("there is already an emitter named '{}'", spec.name)));
     }
-    lock(&host.controls).add_emitter(Arc::new(spec));
+    declarations.emitters.push(spec);
     Ok(EmitterHandle(index))
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::native::{Arguments, resolve_spawns};
 use super::api::{check_limit, function};
-use crate::effect::Place;
+use crate::effect::{EmitterSpec, Place};
 use crate::particles::Schema;
 
 /// Calls of the library while the script loads.
@@ -20,6 +20,7 @@ const MAX_BEHAVIOURS: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Declarations {
+    pub emitters: Vec<EmitterSpec>,
     /// What entries' `ScriptId`s stand for.
     pub functions: Vec<Function>,
     pub arguments: Vec<Arguments>,

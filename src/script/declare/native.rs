@@ -7,12 +7,11 @@ use mlua::{Function, Lua, MetaMethod, UserData, UserDataFields, Value};
 use super::hooks::register;
 use crate::effect::{Body, Entry, Hook, Place, ScriptId, Spawn, SpawnValues};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
-use crate::lock::lock;
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{EmitterHandle, Record, amount, finite, text, wrong};
 use crate::script::host::Host;
-use crate::script::raw::{self, Phase};
-use crate::sim::FLOW_ARGUMENTS;
+use crate::script::raw::{self, Access, Phase};
+use crate::sim::{Controls, FLOW_ARGUMENTS};
 
 type Check = fn(&str, &Value) -> Result<f64>;
 
@@ -50,11 +49,12 @@ impl Arguments {
     }
 
     /// Their values in this step.
-    pub fn present(&mut self, host: &Host, step: u64) -> Result<&[f64]> {
+    pub fn present(&mut self, host: &Host, step: u64, controls: &mut Controls) -> Result<&[f64]> {
         if !self.functions.is_empty() && self.step != Some(step) {
-            let (time, mut random) = (lock(&host.controls).now.time, host.generator("arguments", step));
+            let (time, mut random) = (controls.now.time, host.generator("arguments", step));
             for (at, name, function) in &self.functions {
-                let value = host.call(&mut host.running(Phase::Hook, time, &mut random), function, ());
+                let mut running = host.running(Phase::Hook, time, &mut random, Access::Controls(controls));
+                let value = host.call(&mut running, function, ());
                 self.values[*at] = value
                     .and_then(|value| (self.check)(name, &value))
                     .map_err(|fault| self.place.blame(fault))?;
@@ -136,7 +136,7 @@ pub(super) struct PendingSpawn {
 
 pub fn resolve_spawns(lua: &Lua, host: &Host) -> Result<()> {
     while let Some(pending) = { host.state().declarations.spawns.pop() } {
-        let entry = lock(&host.controls).emitters[pending.emitter].spec.entries[pending.entry].clone();
+        let entry = host.state().declarations.emitters[pending.emitter].entries[pending.entry].clone();
         resolve(lua, host, &pending, &entry).map_err(|fault| entry.place.blame(fault))?;
     }
     Ok(())
@@ -145,18 +145,19 @@ pub fn resolve_spawns(lua: &Lua, host: &Host) -> Result<()> {
 fn resolve(lua: &Lua, host: &Host, pending: &PendingSpawn, entry: &Entry) -> Result<()> {
     let target = match &pending.target {
         Value::Function(function) => {
-            host.call(&mut host.running(Phase::Hook, 0.0, &mut host.generator("spawn", 0)), function, ())?
+            let random = &mut host.generator("spawn", 0);
+            host.call(&mut host.running(Phase::Hook, 0.0, random, Access::Declarations), function, ())?
         }
         target => target.clone(),
     };
     let function = pending.values.as_function().map(|function| register(lua, host, function, &entry.place));
-    let mut controls = lock(&host.controls);
+    let emitters = &mut host.state().declarations.emitters;
     let target = match EmitterHandle::of(&target) {
         Some(handle) => handle.0,
         None => {
             let name =
                 text("", &target).map_err(|_| wrong("spawn's emitter", "an emitter or its name", &target))?;
-            let names = controls.emitters.iter().map(|control| &control.spec.name);
+            let names = emitters.iter().map(|spec| &spec.name);
             names
                 .clone()
                 .position(|other| *other == name)
@@ -165,7 +166,7 @@ fn resolve(lua: &Lua, host: &Host, pending: &PendingSpawn, entry: &Entry) -> Res
     };
     let values = match function {
         Some((id, place)) => {
-            let entries = &mut Arc::make_mut(&mut controls.emitters[pending.emitter].spec).entries;
+            let entries = &mut emitters[pending.emitter].entries;
             entries.push(Entry {
                 hook: Hook::Values(target),
                 place,
@@ -175,13 +176,11 @@ fn resolve(lua: &Lua, host: &Host, pending: &PendingSpawn, entry: &Entry) -> Res
             SpawnValues::Entry(entries.len() - 1)
         }
         None => {
-            let given = raw::read_given(lua, &pending.values, &controls.emitters[target].spec)?;
+            let given = raw::read_given(lua, &pending.values, &emitters[target])?;
             SpawnValues::Fixed(given.fields, given.kind)
         }
     };
-    if let Body::Spawn(spawn) =
-        &mut Arc::make_mut(&mut controls.emitters[pending.emitter].spec).entries[pending.entry].body
-    {
+    if let Body::Spawn(spawn) = &mut emitters[pending.emitter].entries[pending.entry].body {
         (spawn.emitter, spawn.values) = (target, values);
     }
     Ok(())

@@ -30,7 +30,7 @@ unsafe extern "C-unwind" {
 /// `result` is what Luau passed to a getter.
 #[inline]
 unsafe fn give<const N: usize>(result: *mut c_void, read: impl FnOnce(&Cursor<'_>) -> [f32; N]) {
-    let value = with_running(|running| running.cursor.as_ref().map(read)).flatten();
+    let value = with_running(|running| running.cursor().map(|cursor| read(cursor))).flatten();
     // SAFETY: these write one value to `result`.
     unsafe {
         match value.as_ref().map(|value| &value[..]) {

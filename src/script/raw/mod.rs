@@ -16,5 +16,5 @@ mod values;
 pub(super) use inspect::{Prototype, caller, prototype, upvalue};
 pub(super) use natives::{install_natives, native_of, new_rotation, rotation_of};
 pub(super) use particle::{Cursor, READ_ONLY, particle_functions};
-pub(super) use running::{Interrupter, Phase, Running, error_handler, with_running};
+pub(super) use running::{Access, Interrupter, Phase, Running, error_handler, with_running};
 pub(super) use values::{read_given, read_value};

@@ -2,7 +2,6 @@
 //! Reads and writes go straight to the columns, so a mistake is raised at its own line.
 
 use std::ffi::{c_char, c_int};
-use std::sync::Mutex;
 
 use mlua::{AnyUserData, Function, Lua, Table, ffi};
 
@@ -10,7 +9,6 @@ use super::stack::{Item, PARTICLE_TAG, Stack, c_function, closure, upvalue};
 use super::{values, with_running};
 use crate::effect::{Hook, Needs};
 use crate::error::{Fault, Result, unknown_name};
-use crate::lock::lock;
 use crate::math::random::Stream;
 use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column};
 use crate::sim::{Call, Controls, Origin};
@@ -23,7 +21,6 @@ pub const READ_ONLY: [&str; 13] = [
 pub struct Cursor<'a> {
     call: Call<'a>,
     needs: &'a Needs,
-    controls: &'a Mutex<Controls>,
     /// The particle whose hook is running.
     row: usize,
     begun: bool,
@@ -31,8 +28,8 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(call: Call<'a>, needs: &'a Needs, controls: &'a Mutex<Controls>) -> Self {
-        Cursor { call, needs, controls, row: 0, begun: false, stream: None }
+    pub fn new(call: Call<'a>, needs: &'a Needs) -> Self {
+        Cursor { call, needs, row: 0, begun: false, stream: None }
     }
 
     /// `each` has none: it draws from the stream of its caller.
@@ -41,6 +38,10 @@ impl<'a> Cursor<'a> {
         let word = |column| call.pool.word(column, row);
         let start = || Stream::new(call.key.halves(), Column::ID.map(word), word(Column::SALT));
         (call.hook != Hook::Each).then(|| self.stream.get_or_insert_with(start))
+    }
+
+    pub(super) fn controls(&mut self) -> &mut Controls {
+        self.call.controls
     }
 
     pub fn origin(&self) -> Origin {
@@ -114,7 +115,7 @@ impl<'a> Cursor<'a> {
                 self.call.pool.set(Column::CHOICE, self.row, values::kind(stack, 1, spec)?.into())
             }
             (Hook::Values(emitter), _) => {
-                let mut controls = lock(self.controls);
+                let controls = &mut *self.call.controls;
                 let given = values::given(stack, 1, &controls.emitters[emitter].spec)?;
                 controls.emit(emitter, 1, given.kind, &given.fields, Origin::Spawn { row: self.row })
             }
@@ -140,7 +141,7 @@ impl<'a> Cursor<'a> {
 #[inline]
 fn with_cursor(work: impl FnOnce(&mut Cursor<'_>) -> Result<c_int>) -> Result<c_int> {
     let gone = || Err(Fault::script("this particle's hook has returned; keep values from p, not p itself"));
-    with_running(|running| running.cursor.as_mut().map(work)).flatten().unwrap_or_else(gone)
+    with_running(|running| running.cursor().map(work)).flatten().unwrap_or_else(gone)
 }
 
 /// Takes the last call's result, moves to the next particle, and returns the hook's arguments.

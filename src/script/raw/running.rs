@@ -17,6 +17,7 @@ use crate::error::Fault;
 use crate::limits::Deadline;
 use crate::lock::lock;
 use crate::math::random::Stream;
+use crate::sim::{Controls, Scripts, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -27,14 +28,27 @@ pub enum Phase {
     Hook,
 }
 
+/// What the Lua code that is running can reach of the effect.
+pub enum Access<'a> {
+    /// The script is loading, so there are only its declarations.
+    Declarations,
+    /// A handler or a timeline, between passes. A restart in `each` runs hooks.
+    World(&'a mut World, &'a mut dyn Scripts),
+    /// A function given as an argument to a native loop.
+    Controls(&'a mut Controls),
+    /// A hook or an `each`.
+    Particle(Cursor<'a>),
+}
+
+/// The context of one call from Rust into Lua. It lends to the Rust functions that Lua then calls.
 pub struct Running<'a> {
     pub phase: Phase,
     /// `fx.time`.
     pub time: f64,
-    pub deadline: Deadline,
+    pub deadline: &'a Deadline,
     /// The source of draws that are not a hook's.
     pub random: &'a mut Xoshiro256PlusPlus,
-    pub cursor: Option<Cursor<'a>>,
+    pub access: Access<'a>,
     /// The last fault that a C function raised.
     pub raised: Option<Fault>,
     /// The chunk and line of the script's own code that was running when an error came, and
@@ -57,8 +71,19 @@ impl Drop for Restore {
 }
 
 impl<'a> Running<'a> {
-    pub fn new(phase: Phase, time: f64, deadline: Deadline, random: &'a mut Xoshiro256PlusPlus) -> Self {
-        Running { phase, time, deadline, random, cursor: None, raised: None, failed_at: [None, None] }
+    #[inline]
+    pub fn cursor(&mut self) -> Option<&mut Cursor<'a>> {
+        if let Access::Particle(cursor) = &mut self.access { Some(cursor) } else { None }
+    }
+
+    /// `None` while the script loads.
+    pub fn controls(&mut self) -> Option<&mut Controls> {
+        match &mut self.access {
+            Access::Declarations => None,
+            Access::World(world, _) => Some(world.controls_mut()),
+            Access::Controls(controls) => Some(controls),
+            Access::Particle(cursor) => Some(cursor.controls()),
+        }
     }
 
     /// Makes this what [`with_running`] sees while `work` runs.
@@ -68,7 +93,7 @@ impl<'a> Running<'a> {
     }
 
     pub fn with_stream<R>(&mut self, draw: impl FnOnce(&mut Stream) -> R) -> R {
-        match self.cursor.as_mut().and_then(Cursor::stream) {
+        match self.cursor().and_then(Cursor::stream) {
             Some(stream) => draw(stream),
             None => draw(&mut Stream(self.random.next_u32())),
         }
