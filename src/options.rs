@@ -1,6 +1,7 @@
 //! How an effect is run.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::limits::Limits;
@@ -41,6 +42,11 @@ pub struct Options {
     pub keep_previous: bool,
     /// Bounds on what the script may use.
     pub limits: Limits,
+    /// Read no module, model or image from outside the main script's folder and those in `allow`,
+    /// after following links. It is for other people's scripts.
+    pub confine: bool,
+    /// Further folders that a confined script may read.
+    pub allow: Vec<PathBuf>,
     /// Receives `print` output and warnings. The default writes them to standard error.
     pub on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
@@ -54,6 +60,8 @@ impl Default for Options {
             interpret: false,
             keep_previous: false,
             limits: Limits::default(),
+            confine: false,
+            allow: Vec::new(),
             on_message: Arc::new(|message| message.write_to_stderr()),
         }
     }

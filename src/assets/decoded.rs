@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
+use super::request::Request;
+
 /// A file, and a flag that changes how it is decoded.
 pub(crate) type Key = (PathBuf, bool);
 
-/// A file that was read, with the limit on its size.
+/// A file that was read.
 #[derive(Clone)]
 pub(super) struct Ingredient {
-    pub path: PathBuf,
-    pub limit: usize,
+    pub request: Request,
     pub bytes: Weak<Vec<u8>>,
 }
 

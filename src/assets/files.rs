@@ -3,12 +3,13 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::decoded::{Decoded, Ingredient, Key};
-use crate::error::{Fault, FaultKind, Result};
+use super::policy::{NamedBy, ReadPolicy};
+use super::request::{Contents, ReadError, Request};
+use crate::error::Result;
 use crate::limits::MIB;
 use crate::lock::lock;
 
@@ -16,11 +17,10 @@ pub(crate) const MAX_SCRIPT_BYTES: usize = 4 * MIB;
 /// Paths asked for, missing ones too, since each is remembered and watched.
 const MAX_PATHS: usize = 10_000;
 
-type Contents = std::result::Result<Arc<Vec<u8>>, (FaultKind, String)>;
-
 #[derive(Clone)]
 struct Record {
-    limit: usize,
+    /// The rules under which it was read, and is read ahead for the next load.
+    policy: Arc<ReadPolicy>,
     contents: Contents,
 }
 
@@ -34,9 +34,10 @@ pub(crate) struct Files {
     folder: PathBuf,
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
-    records: Arc<Mutex<BTreeMap<PathBuf, Record>>>,
+    policy: Arc<ReadPolicy>,
+    records: Arc<Mutex<BTreeMap<Request, Record>>>,
     /// Read before the load began, in case it asks for them.
-    ahead: Arc<BTreeMap<PathBuf, Record>>,
+    ahead: Arc<BTreeMap<Request, Record>>,
     /// Shared with earlier and later loads of the script.
     decoded: Arc<Mutex<Decoded>>,
     /// While an asset is being decoded, the files that it reads.
@@ -52,6 +53,7 @@ impl Files {
             main,
             folder,
             text: None,
+            policy: Arc::default(),
             records: Arc::default(),
             ahead: Arc::default(),
             decoded: Arc::default(),
@@ -62,6 +64,11 @@ impl Files {
     /// A script held in memory. `name` stands for its path, in errors and for finding other files.
     pub fn in_memory(name: impl Into<PathBuf>, text: &str) -> Self {
         Self { text: Some(Arc::new(text.into())), ..Self::on_disk(name) }
+    }
+
+    /// The same files, for a load that reads them under these rules.
+    pub fn with_policy(&self, policy: ReadPolicy) -> Self {
+        Self { policy: Arc::new(policy), ..self.clone() }
     }
 
     /// The same main script, with nothing read yet.
@@ -76,19 +83,16 @@ impl Files {
     pub fn read_ahead<'a>(&'a self, others: impl IntoIterator<Item = &'a Files>) -> Self {
         let mut ahead = BTreeMap::new();
         others.into_iter().chain([self]).for_each(|files| ahead.extend(files.records().clone()));
-        for (path, record) in &mut ahead {
-            record.contents = read_from_disk(&self.root, path, record.limit);
+        let next = self.afresh();
+        for (request, record) in &mut ahead {
+            record.contents = request.read(&record.policy, &next.root, &next.folder);
         }
-        Self { ahead: Arc::new(ahead), ..self.afresh() }
+        Self { ahead: Arc::new(ahead), ..next }
     }
 
     /// Whether it has asked for nothing but what was read ahead.
     pub fn was_read_ahead(&self) -> bool {
-        self.records().iter().all(|(path, record)| self.read_earlier(path, record.limit).is_some())
-    }
-
-    fn read_earlier(&self, path: &Path, limit: usize) -> Option<Contents> {
-        self.ahead.get(path).filter(|record| record.limit == limit).map(|record| record.contents.clone())
+        self.records().keys().all(|request| self.ahead.contains_key(request))
     }
 
     pub fn main_path(&self) -> &Path {
@@ -100,35 +104,68 @@ impl Files {
         self.folder.join(relative)
     }
 
+    /// The path that [`resolve`](Self::resolve) takes to `name` beside the file `module`.
+    pub fn beside(&self, module: &Path, name: &str) -> PathBuf {
+        let folder: PathBuf = self.folder.components().filter(|part| *part != Component::CurDir).collect();
+        let parent = module.parent().unwrap_or(Path::new(""));
+        match parent.strip_prefix(folder) {
+            _ if module == self.main => name.into(),
+            Ok(below) => below.join(name),
+            Err(_) => self.root.join(parent).join(name),
+        }
+    }
+
     /// Reads a regular file of at most `limit` bytes. A failure's message names the path.
     pub fn read(&self, path: &Path, limit: usize) -> Result<Arc<Vec<u8>>> {
-        let contents = match &self.text {
-            Some(text) if path == self.main && text.len() > limit => Err(too_large(path, limit)),
-            Some(text) if path == self.main => Ok(text.clone()),
-            _ => {
-                let known = self.records().get(path).map(|record| record.contents.clone());
-                known.unwrap_or_else(|| {
-                    if self.records().len() == MAX_PATHS {
-                        return Err((FaultKind::Limit, format!("too many files: the limit is {MAX_PATHS}")));
-                    }
-                    let contents = self
-                        .read_earlier(path, limit)
-                        .unwrap_or_else(|| read_from_disk(&self.root, path, limit));
-                    let record = Record { limit, contents: contents.clone() };
-                    self.records().insert(path.to_owned(), record);
-                    contents
-                })
+        Ok(self.fetch(&Request { path: path.to_owned(), limit, named_by: NamedBy::Script })?)
+    }
+
+    /// As [`read`](Self::read), for a file that the model at `model` refers to as `name`.
+    pub fn read_for_model(&self, model: &Path, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
+        let folder = model.parent().unwrap_or(Path::new("")).to_owned();
+        Ok(self.fetch(&Request { path: folder.join(name), limit, named_by: NamedBy::Model { folder } })?)
+    }
+
+    /// The first of `paths` that can be read. If none can, it is an error that any was forbidden.
+    pub fn first_readable<'a>(&self, paths: &'a [PathBuf], limit: usize) -> Result<Option<&'a PathBuf>> {
+        let mut forbidden = None;
+        for path in paths {
+            match self.fetch(&Request { path: path.clone(), limit, named_by: NamedBy::Script }) {
+                Ok(_) => return Ok(Some(path)),
+                Err(ReadError::Unreadable(_)) => {}
+                Err(error @ ReadError::Forbidden(_)) => _ = forbidden.get_or_insert(error),
+                Err(error @ ReadError::PastLimit(_)) => return Err(error.into()),
             }
+        }
+        forbidden.map_or(Ok(None), |error| Err(error.into()))
+    }
+
+    fn fetch(&self, request: &Request) -> Contents {
+        let bytes = match self.text.as_ref().filter(|_| request.path == self.main) {
+            Some(text) if text.len() > request.limit => return Err(request.too_large()),
+            Some(text) => text.clone(),
+            None => self.read_once(request)?,
         };
-        let bytes = contents.map_err(|(kind, message)| Fault::new(kind, message))?;
         if let Some(ingredients) = &self.ingredients {
-            lock(ingredients).push(Ingredient {
-                path: path.to_owned(),
-                limit,
-                bytes: Arc::downgrade(&bytes),
-            });
+            lock(ingredients).push(Ingredient { request: request.clone(), bytes: Arc::downgrade(&bytes) });
         }
         Ok(bytes)
+    }
+
+    fn read_once(&self, request: &Request) -> Contents {
+        if let Some(record) = self.records().get(request) {
+            return record.contents.clone();
+        }
+        if self.records().len() == MAX_PATHS {
+            return Err(ReadError::PastLimit(format!("too many files: the limit is {MAX_PATHS}")));
+        }
+        let contents = match self.ahead.get(request) {
+            Some(record) => record.contents.clone(),
+            None => request.read(&self.policy, &self.root, &self.folder),
+        };
+        let record = Record { policy: self.policy.clone(), contents: contents.clone() };
+        self.records().insert(request.clone(), record);
+        contents
     }
 
     /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
@@ -139,8 +176,8 @@ impl Files {
     ) -> Result<(Arc<T>, bool)> {
         let ingredients = Arc::default();
         let noting = Files { ingredients: Some(Arc::clone(&ingredients)), ..self.clone() };
-        let is_unchanged = |Ingredient { path, limit, bytes }: &Ingredient| {
-            noting.read(path, *limit).is_ok_and(|now| bytes.upgrade() == Some(now))
+        let is_unchanged = |Ingredient { request, bytes }: &Ingredient| {
+            noting.fetch(request).is_ok_and(|now| bytes.upgrade() == Some(now))
         };
         let earlier = lock(&self.decoded).get(key);
         let (asset, is_reused) = match earlier {
@@ -157,19 +194,19 @@ impl Files {
     /// The main script and every path asked for so far, missing ones too: creating one may mend it.
     pub fn paths(&self) -> Vec<PathBuf> {
         let (main, records) = (self.text.is_none().then_some(&self.main), self.records());
-        let others = records.keys().filter(|path| Some(*path) != main);
+        let others = records.keys().map(|request| &request.path).filter(|path| Some(*path) != main);
         main.into_iter().chain(others).map(|path| self.root.join(path)).collect()
     }
 
     /// Whether any file asked for was different when `later` read it ahead.
     pub fn is_outdated_by(&self, later: &Files) -> bool {
-        let differs = |(path, record): (&PathBuf, &Record)| {
-            later.read_earlier(path, record.limit).is_some_and(|contents| contents != record.contents)
+        let differs = |(request, record): (&Request, &Record)| {
+            later.ahead.get(request).is_some_and(|ahead| ahead.contents != record.contents)
         };
         later.folder != self.folder || self.records().iter().any(differs)
     }
 
-    fn records(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, Record>> {
+    fn records(&self) -> std::sync::MutexGuard<'_, BTreeMap<Request, Record>> {
         lock(&self.records)
     }
 }
@@ -178,27 +215,6 @@ fn folder_of(root: &Path, main: &Path) -> PathBuf {
     let link = Some(root.join(main)).filter(|path| path.is_symlink());
     let target = link.and_then(|link| link.canonicalize().ok());
     target.as_deref().unwrap_or(main).parent().unwrap_or(Path::new("")).to_owned()
-}
-
-fn too_large(path: &Path, limit: usize) -> (FaultKind, String) {
-    let message = format!("{} is larger than the limit of {} MiB", path.display(), limit / MIB);
-    (FaultKind::Limit, message)
-}
-
-fn read_from_disk(root: &Path, path: &Path, limit: usize) -> Contents {
-    let unreadable = |error: io::Error| (FaultKind::File, format!("cannot read {}: {error}", path.display()));
-    let metadata = std::fs::metadata(root.join(path)).map_err(unreadable)?;
-    // Opening a pipe would block, and a device may never end.
-    if !metadata.is_file() {
-        return Err(unreadable(io::Error::other("it is not a regular file")));
-    }
-    if metadata.len() > limit as u64 {
-        return Err(too_large(path, limit));
-    }
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(root.join(path)).map_err(unreadable)?;
-    file.take(limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(Arc::new(bytes))
 }
 
 #[cfg(test)]

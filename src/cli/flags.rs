@@ -1,8 +1,8 @@
 //! The flags that every command which runs a script shares.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 use glam::Vec2;
 
 use crate::cli::{script, watchdog};
@@ -37,6 +37,13 @@ pub(super) struct RunFlags {
     #[arg(long)]
     interpret: bool,
 
+    /// Let the script read no file outside its own folder; for other people's scripts
+    #[arg(long, help_heading = "Files")]
+    confine: bool,
+    /// A further folder that a confined script may read; may be repeated
+    #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder), help_heading = "Files")]
+    allow: Vec<PathBuf>,
+
     /// Live and queued particles; births past it are skipped
     #[arg(long, value_name = "N", default_value_t = Limits::default().particles, help_heading = "Limits")]
     max_particles: usize,
@@ -62,8 +69,9 @@ impl RunFlags {
             data_mib: self.max_data,
             seconds: self.max_seconds,
         };
-        let Self { seed, hz, threads, interpret, .. } = *self;
-        let options = Options { seed, hz, threads, interpret, limits, ..Options::default() };
+        let Self { seed, hz, threads, interpret, confine, .. } = *self;
+        let allow = self.allow.clone();
+        let options = Options { seed, hz, threads, interpret, limits, confine, allow, ..Options::default() };
         let settings = self.set.iter().map(|(name, text)| (name.clone(), Value::from(text.as_str())));
         let mut recipe = Recipe::new(&source.0, options, settings);
         if let Some(mouse) = self.mouse {
@@ -106,6 +114,10 @@ fn mouse(text: &str) -> Result<Vec2, String> {
     let part = |text| number(text, |n| (0.0..=1.0).contains(&n), "two numbers from 0 to 1, such as 0.25,0.5");
     let (x, y) = text.split_once(',').unwrap_or_default();
     Ok(Vec2::new(part(x)? as f32, part(y)? as f32))
+}
+
+fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if path.is_dir() { Ok(path) } else { Err("expected a folder that exists") }
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {

@@ -15,7 +15,7 @@ use super::declare::Declarations;
 use super::raw::{self, Access, Cursor, Phase, Running};
 use super::source::Source;
 use super::{errors, hints, warnings};
-use crate::assets::Files;
+use crate::assets::{Files, ReadPolicy};
 use crate::effect::{Needs, Place, Scene};
 use crate::error::{Fault, Result};
 use crate::limits::{Budget, Cancel, Deadline};
@@ -67,7 +67,7 @@ impl Host {
     pub fn new(files: &Files, options: &Options, cancel: &Cancel) -> Host {
         let budget = Budget::new(options.limits.data_mib);
         Host {
-            files: files.clone(),
+            files: files.with_policy(ReadPolicy { allow: options.allow.clone(), confine: options.confine }),
             options: options.clone(),
             key: Key::default().with(options.seed),
             initial_births: RefCell::new(InitialBirths::new(&options.limits, &budget)),

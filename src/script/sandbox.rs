@@ -187,11 +187,8 @@ fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
     });
     let candidates = [".lua", ".luau", "/init.lua", "/init.luau", ".LUA"]
         .map(|ending| PathBuf::from([base.as_os_str(), ending.as_ref()].join("".as_ref())));
-    for path in &candidates {
-        match host.files.read(path, MAX_SCRIPT_BYTES) {
-            Err(fault) if fault.kind() == FaultKind::File => {}
-            found => return found.map(|_| path.clone()),
-        }
+    if let Some(path) = host.files.first_readable(&candidates, MAX_SCRIPT_BYTES)? {
+        return Ok(path.clone());
     }
     Err(Fault::new(
         FaultKind::File,

@@ -22,6 +22,7 @@ fn wrong_usage_exits_with_2_and_names_the_cause() {
         ("--time 1 --mouse 2,0", "from 0 to 1"),
         ("--time 1 --mouse 0.5", "from 0 to 1"),
         ("--time 1 --max-seconds 0", "above 0"),
+        ("--time 1 --allow main.lua", "a folder that exists"),
         ("--time 1 --set speed", "speed=1.5"),
         ("--time 1 --set sped=2", "did you mean 'speed'"),
         ("--time 1 --set speed=fast", "not 'fast'"),
@@ -56,6 +57,27 @@ fn a_missing_script_is_a_fault_in_every_command() {
         ] {
             let message = folder.run(&command.split(' ').chain([script]).collect::<Vec<_>>()).failure(1);
             assert!(message.contains(cause), "{command} {script}: {message}");
+        }
+    }
+}
+
+#[test]
+fn every_command_confines_a_script_on_request() {
+    let folder = Folder::empty();
+    folder.write("effect/main.lua", "require('../shared/lib')");
+    folder.write("shared/lib.lua", "error('it was read')");
+    let mut commands = vec!["check", "bench", "sim --time 1", "sim --watch"];
+    commands.extend(cfg!(feature = "viewer").then_some("render --time 1 --out a.png"));
+    for command in commands {
+        for (flags, words) in [
+            ("", "it was read"),
+            ("--confine", "may not read shared/lib.lua"),
+            ("--confine --allow effect --allow shared", "it was read"),
+        ] {
+            let line = format!("{command} effect/main.lua {flags}");
+            let running = Running::start(&mut folder.command(&Vec::from_iter(line.split_whitespace())));
+            let message = running.message("error: ");
+            assert!(message.contains(words), "{line}: {message}");
         }
     }
 }

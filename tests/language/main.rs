@@ -10,6 +10,7 @@ mod files;
 mod fuzz;
 mod limits;
 mod properties;
+mod read_policy;
 mod reloading;
 mod scripts;
 

@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::limits::Budget;
 
 const GLB_HEADER_BYTES: u32 = 12;
+const MAX_PATH_BYTES: usize = 4096;
 
 pub(super) fn read(bytes: &[u8], files: &Files, path: &Path, budget: &Budget) -> Result<Geometry> {
     let (document, mut blob) = parse(bytes)?;
@@ -104,7 +105,10 @@ fn read_buffer(
     match source {
         Source::Uri(uri) if !uri.starts_with("data:") => {
             let name = urlencoding::decode(uri).unwrap_or(uri.into());
-            files.read(&model.parent().unwrap_or(Path::new("")).join(&*name), MAX_FILE_BYTES)
+            if name.len() > MAX_PATH_BYTES {
+                return Err(damaged(format!("a buffer's path is longer than {MAX_PATH_BYTES} bytes")));
+            }
+            files.read_for_model(model, &name, MAX_FILE_BYTES)
         }
         embedded => {
             let data = gltf::buffer::Data::from_source_and_blob(embedded, None, blob).map_err(damaged)?;

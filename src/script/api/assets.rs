@@ -1,4 +1,4 @@
-//! `mesh`, and the images of sprites.
+//! `mesh`, `fx.path`, and the images of sprites.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -83,6 +83,13 @@ pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
         assets.images.insert(key.0.clone(), image);
     }
     Ok(assets.images[&key.0].clone())
+}
+
+/// `fx.path`.
+pub(super) fn path_beside_caller(lua: &Lua, host: &Host, name: Value) -> Result<String> {
+    let name = text("the name given to fx.path", &name)?;
+    let Some(caller) = host.source_named(&host.caller(lua).file) else { return Ok(name) };
+    Ok(host.files.beside(&caller.path, &name).display().to_string())
 }
 
 pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> {

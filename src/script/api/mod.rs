@@ -77,6 +77,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     function(lua, &fx, "params", parameters::declare)?;
     function(lua, &fx, "scene", scene::declare)?;
     function(lua, &fx, "object", objects::declare)?;
+    function(lua, &fx, "path", assets::path_beside_caller)?;
     events::install(lua, &fx, helpers)?;
     declare::install(lua, &fx, helpers)?;
     emitter::install(lua, helpers)?;

@@ -550,6 +550,11 @@ function fx.scene(fields) end
 ---@return table<string, any>
 function fx.params(defaults) end
 
+---The path of a file beside the module that calls this, for an image or a model.
+---@param name string
+---@return string
+function fx.path(name) end
+
 ---Starts a timeline: a function that may pause with `fx.wait`.
 ---@param timeline fun()
 function fx.run(timeline) end
