@@ -4,7 +4,7 @@ mod nearest;
 
 use std::fmt;
 
-pub(crate) use nearest::unknown_name;
+pub(crate) use nearest::{nearest, unknown_attribute, unknown_name};
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 

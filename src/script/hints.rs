@@ -1,14 +1,25 @@
-//! Help that the source gives where Luau gives none: which value was nil.
+//! Help with a name that has no value: which one was nil, where Luau does not say, and what to do.
 
 use mlua::{Table, Value};
 
 use super::api::names_in;
 use super::source::Source;
-use crate::error::unknown_name;
+use crate::error::{nearest, unknown_name};
 use crate::syntax::Tree;
 
-/// What other Luas have, and the sandbox leaves out.
-const LEFT_OUT: [&str; 7] = ["debug", "dofile", "io", "load", "loadfile", "loadstring", "os"];
+/// What other Luas have and the sandbox leaves out, and what to do without it.
+const LEFT_OUT: [(&[&str], &str); 5] = [
+    (
+        &["load", "loadstring", "loadfile", "dofile", "string.dump"],
+        "it leaves out loading code; put the code in a module, and use require",
+    ),
+    (&["io"], "it leaves out files; use print for output, and a module for data"),
+    (&["os"], "it leaves out the system; fx.time is the clock"),
+    (&["debug"], "it leaves out the debug library"),
+    (&["ffi", "jit", "package.loadlib"], "it leaves out native code"),
+];
+
+const OUR_GLOBALS: &str = "fx, vec3, quat, rgb, hsv, random, noise, ease, curve, over_life, shape, force, collide, flow, spawn and mesh";
 
 /// Why `line` may have met a nil, if `message` is about one and a name on the line has no value.
 pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message: &str) -> Option<String> {
@@ -26,33 +37,38 @@ pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message:
         }
     };
     words(&text).rev().find_map(|(name, after)| {
-        tree.globals.iter().find(|global| global.1 == line && &*global.0 == name)?;
+        // A module often starts with `local load = loadstring or load`.
+        let may_be_a_copy = left_out(name).is_some() && suspect(after);
+        tree.globals.iter().find(|(global, at)| &**global == name && (*at == line || may_be_a_copy))?;
         match globals.raw_get(name).ok()? {
-            Value::Nil if !suspect(after) => None,
+            Value::Nil if !suspect(after) => left_out(name).filter(|_| after.trim_start().starts_with(')')),
             Value::Nil => Some(missing_global(tree, globals, name)),
             Value::Table(library) => {
                 let (field, after) = words(after.strip_prefix('.')?).next()?;
-                (library.raw_get::<Value>(field).ok()?.is_nil() && suspect(after) && name != "fx").then(
-                    || match LEFT_OUT.contains(&name) {
-                        true => left_out(&format!("{name}.{field}")),
-                        false => unknown_name(&format!("{name} field"), field, names_in(&library)),
-                    },
-                )
+                let is_missing = library.raw_get::<Value>(field).ok()?.is_nil() && suspect(after);
+                (is_missing && name != "fx").then(|| match name {
+                    "_G" => missing_global(tree, globals, field),
+                    _ => left_out(&format!("{name}.{field}"))
+                        .unwrap_or_else(|| unknown_name(&format!("{name} field"), field, names_in(&library))),
+                })
             }
             _ => None,
         }
     })
 }
 
-fn left_out(path: &str) -> String {
-    format!("the sandbox has no '{path}'")
+/// Words for a global, a library's field or a module that the sandbox leaves out.
+pub(super) fn left_out(path: &str) -> Option<String> {
+    let library = path.split('.').next()?;
+    let (_, advice) = LEFT_OUT.iter().find(|(names, _)| names.contains(&path) || names.contains(&library))?;
+    Some(format!("the sandbox has no '{path}': {advice}"))
 }
 
 /// Why the global `name` may have no value.
 pub(super) fn missing_global(tree: &Tree, globals: &Table, name: &str) -> String {
     let locals = tree.local_names.iter().map(|local| local.to_string());
     match name {
-        _ if LEFT_OUT.contains(&name) => left_out(name),
+        _ if let Some(words) = left_out(name) => words,
         "p" | "dt" => format!("'{name}' must be a parameter of the hook, as in function(p, dt)"),
         _ if locals.clone().any(|local| local == name) => {
             format!(
@@ -60,7 +76,10 @@ pub(super) fn missing_global(tree: &Tree, globals: &Table, name: &str) -> String
             )
         }
         "params" => "keep what fx.params returns, as in local params = fx.params { ... }".to_owned(),
-        _ => unknown_name("global", name, names_in(globals).into_iter().chain(locals)),
+        _ => match nearest(name, &Vec::from_iter(names_in(globals).into_iter().chain(locals))) {
+            Some(guess) => format!("unknown global '{name}'; did you mean '{}'?", guess.name),
+            None => format!("unknown global '{name}'; besides Lua's own there are {OUR_GLOBALS}"),
+        },
     }
 }
 

@@ -8,6 +8,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Va
 use super::api::{self, function, strict};
 use super::compile::Builtins;
 use super::errors::fault_from;
+use super::hints::left_out;
 use super::host::{Host, Prelude};
 use super::raw::{self, with_running};
 use super::source::{BUILT_IN, Source};
@@ -190,8 +191,6 @@ fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
     if let Some(path) = host.files.first_readable(&candidates, MAX_SCRIPT_BYTES)? {
         return Ok(path.clone());
     }
-    Err(Fault::new(
-        FaultKind::File,
-        format!("cannot find module '{name}': there is no readable {}", candidates[0].display()),
-    ))
+    let missing = format!("cannot find module '{name}': there is no readable {}", candidates[0].display());
+    Err(left_out(name).into_iter().fold(Fault::new(FaultKind::File, missing), Fault::noting))
 }

@@ -8,7 +8,7 @@ use mlua::{AnyUserData, Function, Lua, Table, ffi};
 use super::stack::{Item, PARTICLE_TAG, Stack, c_function, closure, upvalue};
 use super::{values, with_running};
 use crate::effect::{Hook, Needs};
-use crate::error::{Fault, Result, unknown_name};
+use crate::error::{Fault, Result, unknown_attribute};
 use crate::math::random::Stream;
 use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column};
 use crate::sim::{Call, Controls, Origin};
@@ -195,7 +195,7 @@ fn index(stack: Stack) -> Result<c_int> {
             "previous" => return Err(not_kept(name)),
             "" => {
                 let known = spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(READ_ONLY);
-                return Err(Fault::script(unknown_name("attribute", &stack.name(2), known)));
+                return Err(Fault::script(unknown_attribute(&stack.name(2), known)));
             }
             _ => {
                 stack.push_copy(2);
@@ -219,10 +219,10 @@ fn assign(stack: Stack) -> Result<c_int> {
 /// Indexes `p.from` or, with `TARGET`, `p.to`.
 fn index_leg<const TARGET: bool>(stack: Stack) -> Result<c_int> {
     with_cursor(|cursor| {
-        let known = cursor.call.spec.schema.visible().map(|attribute| &attribute.name);
+        let known = cursor.call.spec.schema.visible().map(|attribute| attribute.name.as_str());
         let attribute = cursor
             .attribute(stack, 2)
-            .ok_or_else(|| Fault::script(unknown_name("attribute", &stack.name(2), known)))?;
+            .ok_or_else(|| Fault::script(unknown_attribute(&stack.name(2), known)))?;
         let slot = attribute.slot;
         let column = match TARGET {
             true if cursor.call.pool.word(slot.aim(), cursor.row) == 0 => None,

@@ -7,7 +7,7 @@ use mlua::{Lua, Value};
 use super::READ_ONLY;
 use super::stack::{Item, Stack};
 use crate::effect::{EmitterSpec, Field, Spread};
-use crate::error::{Fault, Result, unknown_name};
+use crate::error::{Fault, Result, unknown_attribute, unknown_name};
 use crate::math::color::parse_hex;
 use crate::particles::{Attribute, AttributeId, AttributeType, Schema};
 
@@ -87,7 +87,7 @@ pub(super) fn attribute_named(stack: Stack, at: c_int, schema: &Schema) -> Optio
 pub(super) fn not_writable(name: &str, schema: &Schema) -> Fault {
     Fault::script(match READ_ONLY.contains(&name) {
         true => format!("'{name}' is read-only"),
-        false => unknown_name("attribute", name, schema.visible().map(|attribute| &attribute.name)),
+        false => unknown_attribute(name, schema.visible().map(|attribute| attribute.name.as_str())),
     })
 }
 

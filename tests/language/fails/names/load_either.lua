@@ -1,0 +1,2 @@
+-- line 2: the sandbox has no 'load'
+local make = (loadstring or load)("return 1")

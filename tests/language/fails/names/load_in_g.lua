@@ -1,0 +1,2 @@
+-- line 2: the sandbox has no 'dofile'
+_G.dofile("a.lua")
