@@ -1,42 +1,43 @@
 //! Functions of several f32 words. Compiled and interpreted hooks call the same definitions, so
 //! noise, rotations and random draws agree between them in every bit.
 
-use super::ops::{Type, mask};
+use super::ops::Type;
 use crate::math::color::{self, srgb_to_linear};
 use crate::math::ease::{Ease, Family};
 use crate::math::elementary::mix;
+use crate::math::number::{Bits, Number, nth_term};
 use crate::math::random::Stream;
-use crate::math::{leg, perlin, quat, simplex, vector};
+use crate::math::{perlin, quat, simplex, vector};
 
-/// Something to do with a function's definition: call it once, or loop it over lanes. The last `U`
-/// of its inputs are always uniform.
-pub(super) trait Apply {
-    fn apply<const I: usize, const U: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]);
+/// Something to do with a function's definition: call it once, loop it over lanes, or write it as IR.
+pub(super) trait Apply<N> {
+    fn apply<const I: usize, const O: usize>(self, function: impl Fn([N; I]) -> [N; O]);
 }
 
 macro_rules! count {
     ($($name:ident)*) => { <[&str]>::len(&[$(stringify!($name)),*]) };
 }
 
-/// Inputs after a `;` must be uniform.
 macro_rules! functions {
-    ($($(#[$doc:meta])* $name:ident [$($input:ident),* $(; $($uniform:ident),*)?] -> $outputs:literal = $body:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident [$($input:ident),*] -> $outputs:literal = $body:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Function { $($(#[$doc])* $name,)* Ease(Ease) }
 
         impl Function {
+            /// All but the easings.
+            #[cfg(test)]
+            pub const LISTED: &[Self] = &[$(Self::$name),*];
+
             pub fn outputs(self) -> usize {
                 match self { $(Self::$name => $outputs,)* Self::Ease(_) => 1 }
             }
 
             #[inline(always)]
-            pub(super) fn define(self, user: impl Apply) {
+            pub(super) fn define<N: Number>(self, user: impl Apply<N>) {
                 match self {
-                    $(Self::$name => user.apply::<
-                        { count!($($input)* $($($uniform)*)?) },
-                        { count!($($($uniform)*)?) },
-                        $outputs,
-                    >(#[inline(always)] |[$($input,)* $($($uniform),*)?]| $body),)*
+                    $(Self::$name => user.apply::<{ count!($($input)*) }, $outputs>(
+                        #[inline(always)] |[$($input),*]| $body
+                    ),)*
                     Self::Ease(ease) => define_ease(ease, user),
                 }
             }
@@ -50,6 +51,10 @@ functions! {
     Length[x, y, z] -> 1 = [vector::length([x, y, z])];
     Distance[a, b, c, x, y, z] -> 1 = [vector::length(vector::sub([a, b, c], [x, y, z]))];
     Normalize[x, y, z] -> 3 = vector::normalize([x, y, z]);
+    NonzeroOr[a, b, c, x, y, z] -> 3 = vector::nonzero_or([a, b, c], [x, y, z]);
+    Reject[a, b, c, x, y, z] -> 3 = vector::reject([a, b, c], [x, y, z]);
+    WithLength[x, y, z, length] -> 3 = vector::with_length([x, y, z], length);
+    NthTerm[n, difference, rest, first] -> 1 = [nth_term(n.to_bits(), [difference, rest], first)];
     Mix[a, b, t] -> 1 = [mix(a, b, t)];
     MixVectors[a, b, c, x, y, z, t] -> 3 = [mix(a, x, t), mix(b, y, t), mix(c, z, t)];
 
@@ -81,47 +86,25 @@ functions! {
     OnSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.on_sphere(); [state(s), x, y, z] };
     InSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.in_sphere(); [state(s), x, y, z] };
     AnyRotation[from] -> 5 = { let mut s = stream(from); let [x, y, z, w] = s.rotation(); [state(s), x, y, z, w] };
-
-    Age[leg_step, leg_age; step, dt, dt_rest] -> 1 = [leg::age(step.to_bits(), leg_step.to_bits(), leg_age, [dt, dt_rest])];
-    Progress[age, lifetime; slack] -> 1 = [leg::progress(age, lifetime, slack)];
-    /// A mask: the leg's time is up, or the position is not finite.
-    Due[x, y, z, age, lifetime; slack] -> 1 = {
-        let lost = x * 0.0 + y * 0.0 + z * 0.0 != 0.0;
-        [f32::from_bits(mask(leg::is_over(age, lifetime, slack) | lost))]
-    };
-    /// A point or, in place of the origin, the one at `radius` in a direction.
-    OffOrigin[x, y, z, a, b, c; radius] -> 3 = {
-        let at_origin = vector::dot([x, y, z], [x, y, z]) == 0.0;
-        let choose = |along: f32, own: f32| if at_origin { along * radius } else { own };
-        [choose(a, x), choose(b, y), choose(c, z)]
-    };
-    /// Moves a point by the part of a push that is level with the sphere, and back onto the sphere.
-    /// The push comes as noise, from 0 to 1.
-    Glide[x, y, z, a, b, c, distance; radius] -> 3 = {
-        let (point, push) = ([x, y, z], [a - 0.5, b - 0.5, c - 0.5]);
-        let outward = vector::scale(point, vector::dot(push, point) / vector::dot(point, point));
-        let moved = vector::add(point, vector::scale(vector::sub(push, outward), 2.0 * distance));
-        vector::scale(moved, radius / vector::length(moved))
-    };
 }
 
 #[inline(always)]
-fn stream(state: f32) -> Stream {
+fn stream<N: Number>(state: N) -> Stream<N::Bits> {
     Stream(state.to_bits())
 }
 
 #[inline(always)]
-fn state(stream: Stream) -> f32 {
-    f32::from_bits(stream.0)
+fn state<B: Bits>(stream: Stream<B>) -> B::Number {
+    stream.0.to_number()
 }
 
 #[inline(always)]
-fn define_ease(Ease { family, ends }: Ease, user: impl Apply) {
+fn define_ease<N: Number>(Ease { family, ends }: Ease, user: impl Apply<N>) {
     macro_rules! one_loop_for_each {
         ($($name:ident)*) => {
             match family {
-                $(Family::$name => user.apply::<1, 0, 1>(
-                    #[inline(always)] |[t]: [f32; 1]| [Ease { family: Family::$name, ends }.apply(t)]
+                $(Family::$name => user.apply::<1, 1>(
+                    #[inline(always)] |[t]: [N; 1]| [Ease { family: Family::$name, ends }.apply(t)]
                 ),)*
             }
         };
@@ -138,10 +121,15 @@ impl Function {
         matches!(self, Self::Draw | Self::OnSphere | Self::InSphere | Self::AnyRotation)
     }
 
+    /// Whether a program holds its expansion rather than a call: one is too light to be worth a loop,
+    /// and the other has look-ups throughout, which would keep a single loop from being vectorised.
+    pub(super) fn is_expanded(self) -> bool {
+        matches!(self, Self::Inverse | Self::Perlin3)
+    }
+
     pub(super) fn output_type(self, output: usize) -> Type {
         match self {
             Self::Seed | Self::Branch => Type::Bits,
-            Self::Due => Type::Mask,
             _ if self.draws() && output == 0 => Type::Bits,
             _ => Type::Real,
         }
@@ -150,12 +138,9 @@ impl Function {
     /// Calls it for one particle. Words that are not numbers travel as the f32 with their bits.
     pub fn call(self, inputs: &[f32]) -> [f32; Self::MAX_OUTPUTS] {
         struct Once<'a>(&'a [f32], &'a mut [f32]);
-        impl Apply for Once<'_> {
+        impl Apply<f32> for Once<'_> {
             #[inline(always)]
-            fn apply<const I: usize, const U: usize, const O: usize>(
-                self,
-                function: impl Fn([f32; I]) -> [f32; O],
-            ) {
+            fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
                 self.1[..O].copy_from_slice(&function(std::array::from_fn(|at| self.0[at])));
             }
         }

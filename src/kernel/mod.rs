@@ -13,6 +13,7 @@ mod lanes;
 mod ops;
 mod program;
 mod runner;
+mod symbol;
 mod tape;
 #[cfg(test)]
 mod tests;

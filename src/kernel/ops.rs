@@ -1,11 +1,16 @@
 //! The types of values, and the primitive operations on them.
 //!
-//! `exact` is Lua's meaning in f64; `single` is the same for an f32 lane.
+//! `exact` is Lua's meaning in f64; `single` is the same for an f32 lane, or for a symbol, which
+//! expands the operation into primitive ones.
 
 use std::convert::identity;
-use std::f64::consts::{LN_2, LOG2_E, LOG10_2};
+use std::f64::consts::{LN_2, LOG10_2};
 
-use crate::math::elementary::{atan2, exp2, log2, pow, sin_cos};
+use crate::math::elementary::{
+    atan2, exp, floor_divide, log, modulo, other_side, pow, sin_cos, sinh_cosh, tan, tanh,
+};
+use crate::math::number::{Number, Wide};
+use crate::math::tables::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Type {
@@ -73,7 +78,7 @@ macro_rules! operations {
             }
 
             #[inline(always)]
-            pub fn single(self, $($arg: f32),*) -> f32 {
+            pub fn single<N: Number>(self, $($arg: N),*) -> N {
                 match self { $(Self::$variant => $single),* }
             }
         }
@@ -95,51 +100,36 @@ operations! {
         Trunc => x.trunc(), x.trunc();
         Round => x.round(), x.round();
         Sqrt => x.sqrt(), x.sqrt();
-        Sin => x.sin(), sin_cos(x.into()).0;
-        Cos => x.cos(), sin_cos(x.into()).1;
-        Tan => x.tan(), f64::from(x).tan() as f32;
-        Asin => x.asin(), atan2(x, ((1.0 - x) * (1.0 + x)).sqrt());
-        Acos => x.acos(), atan2(((1.0 - x) * (1.0 + x)).sqrt(), x);
-        Atan => x.atan(), atan2(x, 1.0);
-        Sinh => x.sinh(), f64::from(x).sinh() as f32;
-        Cosh => x.cosh(), f64::from(x).cosh() as f32;
-        Tanh => x.tanh(), f64::from(x).tanh() as f32;
-        Exp => x.exp(), exp2(f64::from(x) * LOG2_E);
-        Log => x.ln(), (log2(x) * LN_2) as f32;
-        Log2 => x.log2(), log2(x) as f32;
-        Log10 => x.log10(), (log2(x) * LOG10_2) as f32;
-    }
-}
-
-impl Unary {
-    /// Whether it takes a wide value to a wide one. The others could not keep it exact anyway.
-    pub(super) const fn keeps_wide(self) -> bool {
-        use Unary::*;
-        matches!(self, Negate | Abs | Floor | Ceil | Trunc | Round | Sqrt)
+        Sin => x.sin(), sin_cos(x.widen()).0;
+        Cos => x.cos(), sin_cos(x.widen()).1;
+        Tan => x.tan(), tan(x);
+        Asin => x.asin(), atan2(x, other_side(x));
+        Acos => x.acos(), atan2(other_side(x), x);
+        Atan => x.atan(), atan2(x, 1.0.into());
+        Sinh => x.sinh(), sinh_cosh(x).0;
+        Cosh => x.cosh(), sinh_cosh(x).1;
+        Tanh => x.tanh(), tanh(x);
+        Exp => x.exp(), exp(x);
+        Log => x.ln(), log(x, LN_2);
+        Log2 => x.log2(), log(x, 1.0);
+        Log10 => x.log10(), log(x, LOG10_2);
     }
 }
 
 operations! {
-    /// Remainders and floored quotients go through f64, where rounding the quotient cannot step
-    /// over a whole number.
     Binary(a, b), each_binary {
         Add => a + b, a + b;
         Subtract => a - b, a - b;
         Multiply => a * b, a * b;
         Divide => a / b, a / b;
-        FloorDivide => (a / b).floor(), (f64::from(a) / f64::from(b)).floor() as f32;
-        Modulo => modulo(a, b), modulo(a.into(), b.into()) as f32;
-        Remainder => a % b, a % b;
+        FloorDivide => floor_divide(a, b), floor_divide(a.widen(), b.widen()).narrow();
+        Modulo => modulo(a, b), modulo(a.widen(), b.widen()).narrow();
+        Remainder => a % b, (a.widen() % b.widen()).narrow();
         Power => a.powf(b), pow(a, b);
-        Min => if b < a { b } else { a }, if b < a { b } else { a };
-        Max => if b > a { b } else { a }, if b > a { b } else { a };
+        Min => if b < a { b } else { a }, a.smaller(b);
+        Max => if b > a { b } else { a }, a.larger(b);
         Atan2 => a.atan2(b), atan2(a, b);
     }
-}
-
-#[inline(always)]
-fn modulo(a: f64, b: f64) -> f64 {
-    a - (a / b).floor() * b
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -284,6 +274,8 @@ conversions! {
     Unsigned(x: Bits) -> Wide = f64::from(x);
     Signed(x: Bits) -> Wide = f64::from(x.cast_signed());
     LeadingZeros(x: Bits) -> Bits = x.leading_zeros();
+    Permutation(x: Bits) -> Bits = Table::Permutation.get(x);
+    CellGradients(x: Bits) -> Bits = Table::Cells.get(x);
     IsNan(x: Real) -> Mask = x.is_nan();
 }
 

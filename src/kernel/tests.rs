@@ -1,5 +1,9 @@
 //! Each operation on the tape equals its scalar meaning, with and without vector instructions.
 
+mod expansions;
+mod peepholes;
+mod wide;
+
 use super::tape::Action;
 use super::{Binary, Builder, Compare, Convert, Function, Inputs, Integer, Runner, Tape, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
@@ -27,6 +31,13 @@ const VALUES: [f32; 17] = [
     f32::NAN,
 ];
 const COLUMNS: [Column; 3] = [Column(20), Column(21), Column(22)];
+/// Enough for any function's inputs.
+const WORDS: usize = 10;
+type Words = [f32; WORDS];
+
+fn columns() -> [Column; WORDS] {
+    std::array::from_fn(|at| Column(20 + at as u16))
+}
 
 fn same(a: f32, b: f32) -> bool {
     a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
@@ -45,14 +56,38 @@ fn tape(write: impl Fn(&mut Builder, Var, Var)) -> Tape {
 
 /// Runs a tape on a particle for each pair of values, and returns the columns.
 fn run_on(runner: &mut Runner, tape: &Tape, pairs: &[(f32, f32)], numbers: &[f64]) -> Vec<[f32; 3]> {
+    let rows: Vec<[f32; 2]> = pairs.iter().map(|&pair| pair.into()).collect();
+    run_rows(runner, tape, &rows, numbers).into_iter().map(|[a, b, c, ..]| [a, b, c]).collect()
+}
+
+fn run_rows<const N: usize>(
+    runner: &mut Runner,
+    tape: &Tape,
+    rows: &[[f32; N]],
+    numbers: &[f64],
+) -> Vec<Words> {
     let mut pool = Pool::new(&[], None, &Budget::new(1));
-    pool.reset(&[0; 23], pairs.len()).unwrap();
-    for (row, &(a, b)) in pairs.iter().enumerate() {
-        pool.set(COLUMNS[0], row, a).and(pool.set(COLUMNS[1], row, b)).unwrap();
+    pool.reset(&[0; 20 + WORDS], rows.len()).unwrap();
+    for (row, words) in rows.iter().enumerate() {
+        columns().into_iter().zip(words).for_each(|(column, &word)| pool.set(column, row, word).unwrap());
     }
     let inputs = Inputs { numbers: numbers.to_vec(), resources: Vec::new() };
-    runner.run(tape, &mut pool, 0..pairs.len(), &inputs, &Deadline::new(60.0, &Cancel::default())).unwrap();
-    (0..pairs.len()).map(|row| pool.numbers(COLUMNS, row)).collect()
+    runner.run(tape, &mut pool, 0..rows.len(), &inputs, &Deadline::new(60.0, &Cancel::default())).unwrap();
+    (0..rows.len()).map(|row| pool.numbers(columns(), row)).collect()
+}
+
+/// A formula's tape, and its results for each row at one level after another.
+fn run_formula(
+    rows: &[Words],
+    formula: impl Fn(&mut Builder, [Var; WORDS]) -> Vec<Var>,
+) -> (Tape, Vec<Words>) {
+    let tape = tape(|b, _, _| {
+        let args = columns().map(|column| b.load(column));
+        let results = formula(b, args);
+        b.store_all(columns(), &results, Var::ALWAYS);
+    });
+    let results = runners().flat_map(|mut runner| run_rows(&mut runner, &tape, rows, &[])).collect();
+    (tape, results)
 }
 
 fn runners() -> impl Iterator<Item = Runner> {
@@ -85,7 +120,9 @@ fn unary_operations() {
     for &op in Unary::ALL {
         check(&format!("{op:?}"), |b, x, _| b.unary(op, x), |a, _| op.single(a));
         // No f32 is precise enough to have a phase at 3e38.
-        for x in VALUES.into_iter().filter(|&x| x != 3e38 || !matches!(op, Unary::Sin | Unary::Cos)) {
+        for x in
+            VALUES.into_iter().filter(|&x| x != 3e38 || !matches!(op, Unary::Sin | Unary::Cos | Unary::Tan))
+        {
             assert_close(&format!("{op:?} of {x}"), op.single(x), op.exact(x.into()));
         }
     }
@@ -187,7 +224,7 @@ fn conversions() {
 #[test]
 fn elementary_functions_hold_between_the_special_values() {
     for x in (-4000..4000).map(|at| at as f32 * 0.003_17) {
-        for op in [Unary::Sin, Unary::Cos, Unary::Atan, Unary::Asin, Unary::Acos, Unary::Exp, Unary::Log] {
+        for &op in Unary::ALL {
             assert_close(&format!("{op:?} of {x}"), op.single(x), op.exact(x.into()));
         }
     }

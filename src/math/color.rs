@@ -3,11 +3,12 @@
 use glam::Vec3;
 
 use super::elementary::{exp2, log2};
+use super::number::{Mask, Number, Wide};
 
 #[inline(always)]
-pub(crate) fn srgb_to_linear(c: f32) -> f32 {
-    let curved = exp2(2.4 * log2((c + 0.055) / 1.055));
-    if c <= 0.04045 { c / 12.92 } else { curved }
+pub(crate) fn srgb_to_linear<N: Number>(c: N) -> N {
+    let curved = exp2(log2((c + 0.055) / 1.055) * N::Wide::constant(2.4));
+    c.at_most(0.04045).select(c / 12.92, curved)
 }
 
 pub(crate) fn linear_to_srgb(c: f32) -> f32 {
@@ -32,11 +33,11 @@ pub(crate) fn to_hex(color: Vec3) -> String {
 
 /// Hue wraps; saturation and value are from 0 to 1. The result is sRGB.
 #[inline(always)]
-pub(crate) fn hsv_to_srgb(hue: f32, saturation: f32, value: f32) -> [f32; 3] {
+pub(crate) fn hsv_to_srgb<N: Number>(hue: N, saturation: N, value: N) -> [N; 3] {
     let channel = |shift: f32| {
         let sector = hue + shift - (hue + shift).floor();
         let pure = ((sector * 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0);
-        value * (1.0 - saturation * (1.0 - pure))
+        value * (saturation * pure.taken_from(1.0)).taken_from(1.0)
     };
     [channel(0.0), channel(2.0 / 3.0), channel(1.0 / 3.0)]
 }

@@ -1,90 +1,159 @@
 //! Sines, exponentials and their kin as polynomials, good to about the last bit of an f32.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
-use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
+use std::f64::consts::{FRAC_2_PI, LN_2, LOG2_E};
 
-/// Adding this to a smaller f64 rounds it, and leaves the whole number in the low bits.
-const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+use super::number::{Bits, Mask, Number, SIGN, Wide};
 
-macro_rules! horner {
-    ($x:expr; $last:expr) => { $last };
-    ($x:expr; $first:expr, $($rest:expr),+) => { $first + $x * horner!($x; $($rest),+) };
+/// Lowest power first.
+#[inline(always)]
+fn polynomial<N: Number, const TERMS: usize>(x: N, coefficients: [f32; TERMS]) -> N {
+    let mut sum = N::from(coefficients[TERMS - 1]);
+    for term in 2..TERMS + 1 {
+        sum = x * sum + coefficients[TERMS - term];
+    }
+    sum
+}
+
+/// For an angle of at most a quarter of a turn either way.
+#[inline(always)]
+fn sin_cos_near_zero<N: Number>(x: N) -> (N, N) {
+    let sin = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.466_6e-8];
+    let cos = [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0, 2.06e-9];
+    (x * polynomial(x * x, sin), polynomial(x * x, cos))
 }
 
 /// The sine and cosine of an angle given in turns, from -0.5 to 0.5.
 #[inline(always)]
-pub(crate) fn sin_cos_of_turns(turns: f32) -> (f32, f32) {
-    let far = turns.abs() > 0.25;
-    let x = TAU * if far { 0.5f32.copysign(turns) - turns } else { turns };
-    let xx = x * x;
-    let sin = x * horner!(xx; 1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.466_6e-8);
-    let cos = horner!(xx; 1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0, 2.06e-9);
+pub(crate) fn sin_cos_of_turns<N: Number>(turns: N) -> (N, N) {
+    let far = turns.abs().above(0.25);
+    let (sin, cos) = sin_cos_near_zero(far.select(N::from(0.5).copysign(turns) - turns, turns) * TAU);
     // A sine past 1 would make NaN of a square root or an arcsine.
-    (if sin.abs() > 1.0 { 1f32.copysign(sin) } else { sin }, if far { -cos } else { cos })
+    (sin.clamp(-1.0, 1.0), far.select(-cos, cos))
 }
 
-/// Whole turns are dropped in f64, so that large angles keep their phase.
+/// What is left of `x` past the nearest whole number.
 #[inline(always)]
-pub(crate) fn sin_cos(radians: f64) -> (f32, f32) {
-    let turns = radians * (1.0 / std::f64::consts::TAU);
-    sin_cos_of_turns((turns - (turns + 0.5).floor()) as f32)
+fn fraction<W: Wide>(x: W) -> W {
+    x - (x + W::constant(0.5)).floor()
+}
+
+/// Whole turns are dropped before narrowing, so that large angles keep their phase.
+#[inline(always)]
+pub(crate) fn sin_cos<W: Wide>(radians: W) -> (W::Number, W::Number) {
+    sin_cos_of_turns(fraction(radians * W::constant(1.0 / std::f64::consts::TAU)).narrow())
+}
+
+/// Reduced to the nearest quarter of a turn, so that it stays exact beside its poles.
+#[inline(always)]
+pub(crate) fn tan<N: Number>(radians: N) -> N {
+    let quarters = radians.widen() * N::Wide::constant(FRAC_2_PI);
+    let rest = fraction(quarters);
+    let steep = fraction((quarters - rest) * N::Wide::constant(0.5)).narrow().abs().above(0.25);
+    let (sin, cos) = sin_cos_near_zero((rest * N::Wide::constant(1.0 / FRAC_2_PI)).narrow());
+    steep.select(-cos, sin) / steep.select(sin, cos)
 }
 
 #[inline(always)]
-pub(crate) fn atan2(y: f32, x: f32) -> f32 {
+pub(crate) fn atan2<N: Number>(y: N, x: N) -> N {
     let (ax, ay) = (x.abs(), y.abs());
-    let steep = ay > ax;
-    let ratio = if steep { ax } else { ay } / if steep { ay } else { ax };
-    let diagonal = if ax == 0.0 { 0.0 } else { 1.0 };
-    let ratio = if ax == ay { diagonal } else { ratio };
-    let upper = ratio > 0.414_213_57;
-    let t = if upper { (ratio - 1.0) / (ratio + 1.0) } else { ratio };
-    let tt = t * t;
-    let series = horner!(tt; 1.0, -1.0 / 3.0, 0.2, -1.0 / 7.0, 1.0 / 9.0, -1.0 / 11.0, 1.0 / 13.0, -0.058);
-    let angle = t * series + if upper { FRAC_PI_4 } else { 0.0 };
-    let angle = if steep { FRAC_PI_2 - angle } else { angle };
-    (if x.is_sign_negative() { PI - angle } else { angle }).copysign(y)
+    let steep = ay.above(ax);
+    let ratio = steep.select(ax, ay) / steep.select(ay, ax);
+    let ratio = ax.equals(ay).select(ax.equals(0.0).select(0.0, 1.0), ratio);
+    let upper = ratio.above(0.414_213_57);
+    let t = upper.select((ratio - 1.0) / (ratio + 1.0), ratio);
+    let series = [1.0, -1.0 / 3.0, 0.2, -1.0 / 7.0, 1.0 / 9.0, -1.0 / 11.0, 1.0 / 13.0, -0.058];
+    let angle = t * polynomial(t * t, series) + upper.select(FRAC_PI_4, 0.0);
+    let angle = steep.select(angle.taken_from(FRAC_PI_2), angle);
+    x.to_bits().is_below(SIGN).select(angle, angle.taken_from(PI)).copysign(y)
+}
+
+/// The cosine of the angle with this sine, or the reverse.
+#[inline(always)]
+pub(crate) fn other_side<N: Number>(x: N) -> N {
+    (x.taken_from(1.0) * (x + 1.0)).sqrt()
 }
 
 /// Two to the power `x`, wherever the result matters to an f32.
 #[inline(always)]
-pub(crate) fn exp2(x: f64) -> f32 {
-    let x = x.clamp(-200.0, 200.0);
-    let rounded = x + ROUNDER;
-    let r = (x - (rounded - ROUNDER)) * LN_2;
-    let series = horner!(r; 1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0, 1.0 / 40_320.0);
-    (series * f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52)) as f32
+pub(crate) fn exp2<W: Wide>(x: W) -> W::Number {
+    let x = x.within(200.0);
+    let whole = x.nearest();
+    let series =
+        [1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0, 1.0 / 40_320.0];
+    ((x - whole) * W::constant(LN_2)).series(series).scaled(whole)
 }
 
 #[inline(always)]
-pub(crate) fn log2(x: f32) -> f64 {
-    let x = f64::from(x);
-    let exponent = f64::from_bits(ROUNDER.to_bits() | (x.to_bits() >> 52)) - (ROUNDER + 1023.0);
-    let mantissa = f64::from_bits((x.to_bits() & ((1 << 52) - 1)) | 1f64.to_bits());
-    let high = mantissa > SQRT_2;
-    let m = if high { mantissa * 0.5 } else { mantissa };
-    let s = (m - 1.0) / (m + 1.0);
-    let series = horner!(s * s; 1.0, 1.0 / 3.0, 0.2, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0);
-    let log = 2.0 * LOG2_E * s * series + if high { exponent + 1.0 } else { exponent };
-    let log = if x == f64::INFINITY { x } else { log };
-    let log = if x == 0.0 { f64::NEG_INFINITY } else { log };
-    if x >= 0.0 { log } else { f64::NAN }
+pub(crate) fn exp<N: Number>(x: N) -> N {
+    exp2(x.widen() * N::Wide::constant(LOG2_E))
+}
+
+#[inline(always)]
+pub(crate) fn log2<N: Number>(x: N) -> N::Wide {
+    let subnormal = x.below(f32::MIN_POSITIVE);
+    let bits = (x * subnormal.select((1 << 24) as f32, 1.0)).to_bits();
+    let mantissa = (bits & ((1 << 23) - 1) | 1f32.to_bits().into()).to_number();
+    let high = mantissa.above(SQRT_2);
+    let exponent = (bits >> 23).signed() - subnormal.select(151.0, 127.0) + high.select(1.0, 0.0);
+    let exponent = x.equals(f32::INFINITY).select(x, exponent);
+    let exponent = x.above(0.0).select(exponent, x.equals(0.0).select(f32::NEG_INFINITY, f32::NAN));
+    let (m, one) = (high.select(mantissa * 0.5, mantissa).widen(), N::Wide::constant(1.0));
+    let s = (m - one) / (m + one);
+    let series = (s * s).series([1.0, 1.0 / 3.0, 0.2, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0]);
+    N::Wide::constant(2.0 * LOG2_E) * s * series + exponent.widen()
+}
+
+/// The logarithm to the base in which that of 2 is `of_two`.
+#[inline(always)]
+pub(crate) fn log<N: Number>(x: N, of_two: f64) -> N {
+    (log2(x) * N::Wide::constant(of_two)).narrow()
 }
 
 /// C's `pow`, special cases included.
 #[inline(always)]
-pub(crate) fn pow(x: f32, y: f32) -> f32 {
-    let magnitude = exp2(f64::from(y) * log2(x.abs()));
-    let magnitude = if (x.abs() == 1.0) & (y.abs() == f32::INFINITY) { 1.0 } else { magnitude };
-    let whole = y.floor() == y;
-    let odd = whole & ((y * 0.5).floor() != y * 0.5);
-    let signed = if odd { magnitude.copysign(x) } else { magnitude };
-    let real = if (x < 0.0) & (x > f32::NEG_INFINITY) & !whole { f32::NAN } else { signed };
-    if (y == 0.0) | (x == 1.0) { 1.0 } else { real }
+pub(crate) fn pow<N: Number>(x: N, y: N) -> N {
+    let magnitude = exp2(y.widen() * log2(x.abs()));
+    let magnitude = (x.abs().equals(1.0) & y.abs().equals(f32::INFINITY)).select(1.0, magnitude);
+    let whole = y.floor().equals(y);
+    let odd = whole & !(y * 0.5).floor().equals(y * 0.5);
+    let signed = odd.select(magnitude.copysign(x), magnitude);
+    let real = (x.below(0.0) & x.above(f32::NEG_INFINITY) & !whole).select(f32::NAN, signed);
+    (y.equals(0.0) | x.equals(1.0)).select(1.0, real)
+}
+
+#[inline(always)]
+pub(crate) fn sinh_cosh<N: Number>(x: N) -> (N, N) {
+    // Halved in the exponent, so that it overflows no sooner than the results do.
+    let rising = exp2(x.abs().widen() * N::Wide::constant(LOG2_E) - N::Wide::constant(1.0));
+    let falling = N::from(0.25) / rising;
+    let series = [1.0, 1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0, 1.0 / 362_880.0, 1.0 / 39_916_800.0];
+    (
+        x.abs().below(1.0).select(x * polynomial(x * x, series), (rising - falling).copysign(x)),
+        rising + falling,
+    )
+}
+
+#[inline(always)]
+pub(crate) fn tanh<N: Number>(x: N) -> N {
+    let (sinh, cosh) = sinh_cosh(x.clamp(-20.0, 20.0));
+    sinh / cosh
+}
+
+/// Divides wide numbers, where rounding the quotient cannot step over a whole number.
+#[inline(always)]
+pub(crate) fn floor_divide<W: Wide>(a: W, b: W) -> W {
+    (a / b).floor()
+}
+
+/// Lua's `%`.
+#[inline(always)]
+pub(crate) fn modulo<W: Wide>(a: W, b: W) -> W {
+    a - floor_divide(a, b) * b
 }
 
 /// The point `t` of the way from `a` to `b`, exact at both ends.
 #[inline(always)]
-pub(crate) fn mix(a: f32, b: f32, t: f32) -> f32 {
-    if (t == 1.0) | (a == b) { b } else { a + (b - a) * t }
+pub(crate) fn mix<N: Number>(a: N, b: N, t: N) -> N {
+    (t.equals(1.0) | a.equals(b)).select(b, a + (b - a) * t)
 }

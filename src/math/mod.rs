@@ -1,16 +1,21 @@
 //! Numbers: colours, hashed random draws, noise, easing, rotations and elementary functions.
 //!
-//! Functions marked `#[inline(always)]` are written for one particle, without calls or
-//! data-dependent jumps, so that the tape's loops over them become vector code. None uses fused
-//! multiply-add, so each gives the same bits on every processor.
+//! Each function is written once, for one particle and for any [`number::Number`]. On `f32` it has no calls
+//! or data-dependent jumps, so the tape's loops over it become vector code; on the kernel's symbols
+//! it writes itself out as IR. None uses fused multiply-add, so each gives the same bits on every
+//! processor.
 
 pub(crate) mod color;
+pub(crate) mod double;
 pub(crate) mod ease;
 pub(crate) mod elementary;
 pub(crate) mod leg;
+pub(crate) mod number;
+pub(crate) mod pair;
 pub(crate) mod perlin;
 pub(crate) mod quat;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod simplex;
+pub(crate) mod tables;
 pub(crate) mod vector;

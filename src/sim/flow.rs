@@ -56,18 +56,43 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let height = b.multiply(age, rise_speed);
     let risen = [0, 1, 2].map(|axis| b.multiply(direction[axis], height));
 
-    let point = b.call(Function::OffOrigin, &[&position[..], &direction, &[radius]].concat());
-    let noise = [0, 1, 2].map(|axis| {
+    // The origin has no way up, so a particle there starts from where it would have risen to.
+    let surface = [0, 1, 2].map(|axis| b.multiply(direction[axis], radius));
+    let point = b.call(Function::NonzeroOr, &[&position[..], &surface].concat());
+    let half = b.constant(0.5);
+    let push = [0, 1, 2].map(|axis| {
         let args = [0, 1].map(|side| {
             let scaled = b.multiply(point[SAMPLES[axis][side].0], frequency);
             b.add(scaled, offsets[2 * axis + side])
         });
-        b.call(Function::Perlin, &args)[0]
+        let noise = b.call(Function::Perlin, &args)[0];
+        b.subtract(noise, half)
     });
+    // Doubled, since the push is only from -0.5 to 0.5.
     let pace = b.multiply(speed, strength);
+    let pace = b.add(pace, pace);
     let distance = b.multiply(pace, dt);
-    let moved = b.call(Function::Glide, &[&point[..], &noise, &[distance, radius]].concat());
+    let tangent = b.call(Function::Reject, &[&push[..], &point].concat());
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let step = b.multiply(tangent[axis], distance);
+        b.add(point[axis], step)
+    });
+    let moved = b.call(Function::WithLength, &[x, y, z, radius]);
     let position = [0, 1, 2].map(|axis| b.select(rising, risen[axis], moved[axis]));
     b.store_all(AttributeId::POSITION.slot().value(), &position, Var::ALWAYS);
     Arc::new(Code { program: builder.finish(), emits: Vec::new() })
 });
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::Tape;
+
+    /// The flow is slower if it is written in a way that the tape's peepholes miss.
+    #[test]
+    fn the_tape_fuses_it() {
+        let tape = format!("{:?}", Tape::new(&super::CODE.program));
+        for fused in ["Age", "NonzeroOrScaled", "Perlin", "TangentStep"] {
+            assert!(tape.contains(&format!("Fused({fused}")), "{fused} is not in {tape}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use super::Now;
 use crate::effect::{Hook, Spread};
 use crate::kernel::{Builder, Compare, Function, Type, Var};
+use crate::math::leg;
 use crate::particles::{Attribute, AttributeId, AttributeType, Column, Slot};
 
 // The inputs that every program of a pass has in common.
@@ -29,17 +30,31 @@ pub(crate) fn age(b: &mut Builder) -> Var {
         b.input(DT_PARTS, Type::Real),
         b.input(DT_PARTS + 1, Type::Real),
     ];
-    b.call(Function::Age, &args)[0]
+    b.trace(args, |[leg_step, leg_age, step, dt, rest]| [leg::age(step, leg_step, leg_age, [dt, rest])])[0]
 }
 
 /// Age, lifetime and the slack within which the one has reached the other.
-pub(super) fn leg_timing(b: &mut Builder) -> [Var; 3] {
+fn leg_timing(b: &mut Builder) -> [Var; 3] {
     [age(b), b.load(AttributeId::LIFETIME.slot().first()), b.input(LEG_SLACK, Type::Real)]
 }
 
 pub(crate) fn progress(b: &mut Builder) -> Var {
     let timing = leg_timing(b);
-    b.call(Function::Progress, &timing)[0]
+    b.trace(timing, |[age, lifetime, slack]| [leg::progress(age, lifetime, slack)])[0]
+}
+
+/// Where the position is not finite.
+pub(super) fn is_lost(b: &mut Builder) -> Var {
+    let position = AttributeId::POSITION.slot().columns().map(|column| b.load(column));
+    b.trace(position, |position| [leg::is_lost(position)])[0]
+}
+
+/// Where the leg's time is up, or the position is not finite.
+pub(super) fn is_due(b: &mut Builder) -> Var {
+    let [age, lifetime, slack] = leg_timing(b);
+    let [x, y, z] = AttributeId::POSITION.slot().columns().map(|column| b.load(column));
+    let args = [x, y, z, age, lifetime, slack];
+    b.trace(args, |[x, y, z, age, lifetime, slack]| [leg::is_due([x, y, z], age, lifetime, slack)])[0]
 }
 
 /// The entry's random stream, before any draw.

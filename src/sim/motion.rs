@@ -99,14 +99,11 @@ pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Optio
 
 /// Reports particles whose position is not finite and, if `legs_end`, those whose leg is over.
 pub(super) fn finish(b: &mut Builder, legs_end: bool) {
-    let zero = b.constant(0.0);
-    let (timing, killed) = if legs_end {
-        (formulas::leg_timing(b), b.load(Column::KILLED))
-    } else {
-        ([zero, b.constant(1.0), zero], zero)
+    let (due, killed) = match legs_end {
+        true => (formulas::is_due(b), b.load(Column::KILLED)),
+        false => (formulas::is_lost(b), b.constant(0.0)),
     };
-    let position = b.load_all(AttributeId::POSITION.slot().value());
-    let (due, is_killed) = (b.call(Function::Due, &[&position[..], &timing].concat())[0], b.nonzero(killed));
+    let is_killed = b.nonzero(killed);
     let due = b.or(due, is_killed);
     b.report(due, DUE, &[killed]);
     if legs_end {

@@ -149,31 +149,16 @@ impl Builder {
         }
     }
 
-    /// Drops a wide value to f32 for an operation that could not keep it exact anyway.
-    fn narrow(&mut self, x: Var) -> Var {
-        if self.is_uniform(x) { x } else { self.single(x) }
-    }
-
     /// Brings two values to one type: a wide one makes the other wide.
     fn alike(&mut self, a: Var, b: Var) -> [Var; 2] {
         if self.type_of(a) == self.type_of(b) { [a, b] } else { [self.widen(a), self.widen(b)] }
     }
 
     pub fn unary(&mut self, op: Unary, x: Var) -> Var {
-        match op {
-            Unary::Single => self.single(x),
-            Unary::Sin | Unary::Cos => self.fold(Op::Unary(op), &[x], Type::Real),
-            _ if op.keeps_wide() => self.fold(Op::Unary(op), &[x], self.type_of(x)),
-            _ => {
-                let x = self.narrow(x);
-                self.fold(Op::Unary(op), &[x], self.type_of(x))
-            }
-        }
+        if op == Unary::Single { self.single(x) } else { self.fold(Op::Unary(op), &[x], self.type_of(x)) }
     }
 
     pub fn binary(&mut self, op: Binary, a: Var, b: Var) -> Var {
-        let inexact = op == Binary::Atan2 || (op == Binary::Power && self.as_constant(b) != Some(2.0));
-        let [a, b] = if inexact { [self.narrow(a), self.narrow(b)] } else { [a, b] };
         let [a, b] = self.alike(a, b);
         match (op, self.as_constant(a), self.as_constant(b)) {
             (Binary::Multiply | Binary::Divide | Binary::Power, _, Some(1.0)) => a,
@@ -225,6 +210,9 @@ impl Builder {
         if let Some(values) = self.constants(&args) {
             let outputs = evaluate_call(function, args.iter().map(|&arg| self.type_of(arg)).zip(values));
             return types.zip(outputs).map(|(ty, value)| self.typed_constant(value, ty)).collect();
+        }
+        if function.is_expanded() && !args.iter().all(|&arg| self.is_uniform(arg)) {
+            return self.expand(Op::Call(function), &args);
         }
         self.outputs(Op::Call(function), &args, types)
     }

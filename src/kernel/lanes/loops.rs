@@ -171,6 +171,19 @@ impl<S: Simd> Lanes<'_, S> {
         )
     }
 
+    /// Loops a function whose last `U` inputs are uniform.
+    #[inline(always)]
+    pub fn apply_with_uniforms<const I: usize, const U: usize, const O: usize>(
+        self,
+        function: impl Fn([f32; I]) -> [f32; O],
+    ) {
+        self.sweep::<I, U, O>(
+            0,
+            #[inline(always)]
+            |inputs| (function(inputs), true),
+        );
+    }
+
     /// Whether the first operand, a mask, is `value` in some lane.
     #[inline(always)]
     pub fn any_lane_is(self, value: bool) -> bool {
@@ -207,14 +220,10 @@ impl<S: Simd> Lanes<'_, S> {
     }
 }
 
-impl<S: Simd> Apply for Lanes<'_, S> {
+impl<S: Simd> Apply<f32> for Lanes<'_, S> {
     #[inline(always)]
-    fn apply<const I: usize, const U: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
-        self.sweep::<I, U, O>(
-            0,
-            #[inline(always)]
-            |inputs| (function(inputs), true),
-        );
+    fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
+        self.apply_with_uniforms::<I, 0, O>(function);
     }
 }
 
@@ -226,8 +235,8 @@ impl<S: Simd> MapLanes for Lanes<'_, S> {
 }
 
 #[inline(always)]
-fn in_lane<const N: usize>(inputs: &[[f32; LANES]; N], lane: usize) -> [f32; N] {
-    let mut values = [0.0; N];
+pub(super) fn in_lane<T: Copy + Default, const N: usize>(inputs: &[[T; LANES]; N], lane: usize) -> [T; N] {
+    let mut values = [T::default(); N];
     for at in 0..N {
         values[at] = inputs[at][lane];
     }

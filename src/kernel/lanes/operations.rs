@@ -1,16 +1,21 @@
 //! The loop for each operation of the IR, and for each that the tape fuses from several.
 
 use super::lookahead::Lookahead;
-use super::loops::{Lanes, map};
+use super::loops::{Lanes, in_lane, map};
 use super::noise::NoiseScratch;
 use crate::kernel::function::Apply;
 use crate::kernel::ops::{each_binary, each_integer, each_unary, mask};
 use crate::kernel::tape::Fused;
 use crate::kernel::{Binary, Compare, Function, Integer, Op, Resource, Type, Unary};
-use crate::math::elementary::sin_cos;
-use crate::math::quat;
 use crate::math::simd::Simd;
+use crate::math::{double, leg, quat, vector};
 use crate::particles::LANES;
+
+/// One call for each lane, rather than a loop for each of the functions that are seldom wide.
+#[inline(never)]
+fn by_library(op: Unary, x: f64) -> f64 {
+    op.exact(x)
+}
 
 impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
@@ -20,6 +25,75 @@ impl<S: Simd> Lanes<'_, S> {
             Compare::LessOrEqual => map!(self, |a: T, b: T| mask(a <= b)),
             Compare::Equal => map!(self, |a: T, b: T| mask(a == b)),
         }
+    }
+
+    /// Loops a function of wide numbers. Lanes to which it does not apply go to `otherwise` one by one.
+    #[inline(always)]
+    fn wide<const N: usize>(
+        self,
+        function: impl Fn([f64; N]) -> (f64, bool),
+        otherwise: fn([f64; N]) -> f64,
+    ) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                let (args, [result]) = (self.take::<N>(0), self.take(N));
+                let mut inputs = [[0.0; LANES]; N];
+                for block in 0..self.blocks {
+                    for (input, arg) in inputs.iter_mut().zip(&args) {
+                        *input = arg.read(block);
+                    }
+                    let (mut results, mut declined) = ([0.0; LANES], [0u64; LANES]);
+                    for lane in 0..LANES {
+                        let (value, applies) = function(in_lane(&inputs, lane));
+                        (results[lane], declined[lane]) = (value, (!applies).into());
+                    }
+                    if declined.iter().fold(0, |any, lane| any | lane) != 0 {
+                        for lane in (0..LANES).filter(|&lane| declined[lane] != 0) {
+                            results[lane] = otherwise(in_lane(&inputs, lane));
+                        }
+                    }
+                    result.write(block, results);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn wide_unary(self, op: Unary) {
+        macro_rules! wide {
+            ($x:ident => $value:expr, $otherwise:expr) => {
+                self.wide(
+                    #[inline(always)]
+                    |[$x]| $value,
+                    |[$x]| $otherwise,
+                )
+            };
+        }
+        match op {
+            Unary::Single => map!(self, |x: f64| x as f32),
+            Unary::Sin => wide!(x => double::sin(x), x.sin()),
+            Unary::Cos => wide!(x => double::cos(x), x.cos()),
+            Unary::Exp => wide!(x => (double::exp(x), true), x.exp()),
+            Unary::Log => wide!(x => (double::log(x), true), x.ln()),
+            Unary::Negate => map!(self, |x: f64| -x),
+            Unary::Abs => map!(self, |x: f64| x.abs()),
+            Unary::Floor => map!(self, |x: f64| x.floor()),
+            Unary::Ceil => map!(self, |x: f64| x.ceil()),
+            Unary::Trunc => map!(self, |x: f64| x.trunc()),
+            Unary::Round => map!(self, |x: f64| x.round()),
+            Unary::Sqrt => map!(self, |x: f64| x.sqrt()),
+            _ => map!(self, |x: f64| by_library(op, x)),
+        }
+    }
+
+    #[inline(always)]
+    fn wide_power(self) {
+        self.wide(
+            #[inline(always)]
+            |[x, y]| double::small_power(x, y),
+            |[x, y]| x.powf(y),
+        );
     }
 
     /// Most particles turn only slightly in a step, which is much less work.
@@ -48,7 +122,12 @@ impl<S: Simd> Lanes<'_, S> {
     fn age(self) {
         let [leg_step, leg_age, _, _, _, result] = self.take(0);
         let blocks = if leg_step.stride | leg_age.stride == 0 { 1 } else { self.blocks };
-        Function::Age.define(Lanes { blocks, ..self });
+        Lanes { blocks, ..self }.apply_with_uniforms::<5, 3, 1>(
+            #[inline(always)]
+            |[leg_step, leg_age, step, dt, dt_rest]| {
+                [leg::age(step.to_bits(), leg_step.to_bits(), leg_age, [dt, dt_rest])]
+            },
+        );
         let first = result.read::<f32>(0);
         (blocks..self.blocks).for_each(|block| result.write(block, first));
     }
@@ -60,6 +139,28 @@ impl<S: Simd> Lanes<'_, S> {
                 #[inline(always)]
                 || self.perlin(lines, noise, lookahead),
             ),
+            Fused::Age => self.age(),
+            Fused::Progress => self.apply_with_uniforms::<3, 1, 1>(
+                #[inline(always)]
+                |[age, lifetime, slack]| [leg::progress(age, lifetime, slack)],
+            ),
+            Fused::Due => self.apply_with_uniforms::<6, 1, 1>(
+                #[inline(always)]
+                |[x, y, z, age, lifetime, slack]| {
+                    [f32::from_bits(mask(leg::is_due([x, y, z], age, lifetime, slack)))]
+                },
+            ),
+            Fused::NonzeroOrScaled => self.apply_with_uniforms::<7, 1, 3>(
+                #[inline(always)]
+                |[x, y, z, a, b, c, factor]| vector::nonzero_or([x, y, z], vector::scale([a, b, c], factor)),
+            ),
+            Fused::TangentStep => self.apply_with_uniforms::<9, 2, 3>(
+                #[inline(always)]
+                |[x, y, z, a, b, c, factor, centre, length]| {
+                    let tangent = vector::reject(vector::sub([a, b, c], [centre; 3]), [x, y, z]);
+                    vector::with_length(vector::add([x, y, z], vector::scale(tangent, factor)), length)
+                },
+            ),
         }
     }
 
@@ -67,14 +168,9 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     pub fn run(self, op: Op, ty: Type, resources: &[Resource]) {
         match (op, ty) {
-            (Op::Unary(Unary::Single), Type::Wide) => map!(self, |x: f64| x as f32),
-            (Op::Unary(Unary::Sin), Type::Wide) => map!(self, |x: f64| sin_cos(x).0),
-            (Op::Unary(Unary::Cos), Type::Wide) => map!(self, |x: f64| sin_cos(x).1),
-            (Op::Unary(op), Type::Wide) => each_unary!(op, OP => match const { OP.keeps_wide() } {
-                true => map!(self, |x: f64| OP.exact(x)),
-                false => unreachable!("the builder narrows the argument of {op:?}"),
-            }),
+            (Op::Unary(op), Type::Wide) => self.wide_unary(op),
             (Op::Unary(op), _) => each_unary!(op, OP => map!(self, |x: f32| OP.single(x))),
+            (Op::Binary(Binary::Power), Type::Wide) => self.wide_power(),
             (Op::Binary(op), Type::Wide) => {
                 each_binary!(op, OP => map!(self, |a: f64, b: f64| OP.exact(a, b)))
             }
@@ -99,10 +195,9 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Element(list), _) => {
                 map!(self, |at: f32| resources[list as usize].element(at.into()) as f32)
             }
-            (Op::Call(Function::Age), _) => self.age(),
             (Op::Call(Function::Turn), _) => self.turn(),
             (Op::Call(function), _) => function.define(self),
-            (Op::Sample(mesh), _) => self.apply::<3, 0, 6>(|draws| resources[mesh as usize].sample(draws)),
+            (Op::Sample(mesh), _) => self.apply::<3, 6>(|draws| resources[mesh as usize].sample(draws)),
             (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
                 unreachable!("{op:?} is not an instruction")
             }
