@@ -56,7 +56,7 @@ fn check(op: Op, inputs: usize, agreement: Agreement, meaning: impl Fn(&Words) -
         // A pair has too few bits for the phase of a huge angle, or the remainder of a huge quotient.
         let huge = |x: f32| x.is_finite() && x.abs() > 1e6;
         let divides = matches!(op, Op::Binary(Binary::FloorDivide | Binary::Modulo | Binary::Remainder));
-        rows.retain(|row| !row[..inputs].iter().any(|&x| huge(x)) && !(divides && huge(row[0] / row[1])));
+        rows.retain(|row| !(row[..inputs].iter().any(|&x| huge(x)) || divides && huge(row[0] / row[1])));
     }
     assert!(rows.len() > 3000);
     let (_, results) = run_formula(&rows, |b, args| b.expand(op, &args[..inputs]));
@@ -132,7 +132,7 @@ fn an_age_is_the_nearest_f32_however_many_steps_it_counts() {
     let row = |at: usize| {
         let dt = 1.0 / [24.0, 30.0, 60.0, 64.0, 144.0, 1000.0][at % 6];
         let steps = random.random::<u32>() >> random.random_range(1..32);
-        let leg_age = if at % 5 == 0 { 0.0 } else { random.random_range(0.0..dt) as f32 };
+        let leg_age = if at.is_multiple_of(5) { 0.0 } else { random.random_range(0.0..dt) as f32 };
         let mut row = [0.0; WORDS];
         let parts = [dt as f32, (dt - f64::from(dt as f32)) as f32];
         row[..5].copy_from_slice(&[
