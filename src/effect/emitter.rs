@@ -58,6 +58,25 @@ impl Hook {
         }
     }
 
+    /// Whether the particle's kind has been chosen.
+    pub fn knows_kind(self) -> bool {
+        self != Hook::Select
+    }
+
+    /// Why it may not change `p`, if it may not.
+    pub fn why_read_only(self) -> Option<&'static str> {
+        match self {
+            Hook::Select => Some("p is read-only in select; set attributes in init"),
+            Hook::Values(_) => Some("the parent is read-only in spawn's values"),
+            _ => None,
+        }
+    }
+
+    /// Whether it may call `p:restart()`, which a later `p:kill()` undoes.
+    pub fn can_restart(self) -> bool {
+        matches!(self, Hook::Complete | Hook::Each)
+    }
+
     /// Whether it runs before the leg's starting values are recorded, which are then the present ones.
     pub fn starts_leg(self) -> bool {
         matches!(self, Hook::Select | Hook::Init | Hook::Target)

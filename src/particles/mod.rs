@@ -1,10 +1,12 @@
 //! Particles in memory: their attributes, and pools that hold one column for each.
 
 mod attribute;
+mod members;
 mod pool;
 mod storage;
 
 pub use attribute::AttributeType;
 pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schema, Slot};
+pub(crate) use members::{MEMBERS, Member};
 pub(crate) use pool::{Pool, Words};
 pub(crate) use storage::{Block, LANES, prefetch, prefetch_all};

@@ -2,7 +2,7 @@
 
 use mlua::{Table, Value};
 
-use super::api::names_in;
+use super::read::names_in;
 use super::source::Source;
 use crate::error::{nearest, unknown_name};
 use crate::syntax::Tree;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mlua::{Function, Lua};
 
 use super::compile::{Builtins, Compiler, Refusal};
-use super::declare::Arguments;
 use super::host::Host;
+use super::state::Arguments;
 use crate::effect::{EmitterSpec, ScriptId};
 use crate::error::Result;
 use crate::kernel::Inputs;

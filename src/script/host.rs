@@ -1,27 +1,24 @@
-//! What a script's Rust functions share, and the one way in which Rust calls Lua.
+//! What a script's Rust functions share.
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
+use mlua::{Function, Lua, Table};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
-use super::api::{Assets, Events, Objects, Parameters};
-use super::declare::Declarations;
-use super::raw::{self, Access, Cursor, Phase, Running};
+use super::raw::{self, Access, Phase, Running};
 use super::source::Source;
-use super::{errors, hints, warnings};
+use super::state::State;
 use crate::assets::{Files, ReadPolicy};
-use crate::effect::{Needs, Place, Scene};
-use crate::error::{Fault, Result};
+use crate::effect::Place;
+use crate::error::Result;
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::random::Key;
-use crate::options::{Message, Options};
-use crate::sim::{Call, InitialBirths};
+use crate::options::Options;
+use crate::sim::InitialBirths;
 
 /// The functions that `prelude.lua` returns.
 pub(super) struct Prelude {
@@ -29,19 +26,6 @@ pub(super) struct Prelude {
     pub each_particle: Function,
     pub end_loading: Function,
     pub globals: Table,
-}
-
-#[derive(Default)]
-pub(super) struct State {
-    pub scene: Scene,
-    pub needs: Arc<Needs>,
-    pub assets: Assets,
-    pub declarations: Declarations,
-    pub events: Events,
-    /// By the text that stands for each in Lua, since a path need not be text.
-    pub modules: FxHashMap<String, PathBuf>,
-    pub objects: Objects,
-    pub parameters: Parameters,
 }
 
 scoped_tls::scoped_thread_local!(static CURRENT: Host);
@@ -141,12 +125,9 @@ impl Host {
         self.sources.borrow().values().find(|source| &*source.name == file).cloned()
     }
 
-    pub fn warn_of_mistakes(&self) {
-        let sources: Vec<_> =
-            self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect();
-        for warning in sources.iter().flat_map(|source| warnings::warnings(self, source)) {
-            (self.options.on_message)(Message::Warning(warning));
-        }
+    /// Those that are not Ennead's own.
+    pub fn user_sources(&self) -> Vec<Arc<Source>> {
+        self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect()
     }
 
     pub fn place(&self, chunk: &str, line: u32) -> Place {
@@ -175,78 +156,5 @@ impl Host {
             raised: None,
             failed_at: [None, None],
         }
-    }
-
-    /// Interprets `function` for each of the call's particles.
-    pub fn call_for_each(
-        &self,
-        function: &Function,
-        call: Call<'_>,
-        time: f64,
-        random: &mut Xoshiro256PlusPlus,
-    ) -> Result<()> {
-        let needs = self.state().needs.clone();
-        let mut running =
-            self.running(Phase::Hook, time, random, Access::Particle(Cursor::new(call, &needs)));
-        self.call(&mut running, &self.prelude().each_particle, function).map(drop)
-    }
-
-    /// Calls a Lua function, and gives its first result.
-    pub fn call(
-        &self,
-        running: &mut Running<'_>,
-        function: &Function,
-        args: impl IntoLuaMulti,
-    ) -> Result<Value> {
-        let outcome = running.during(|| self.prelude().protect.call((function, args)));
-        self.conclude(running, outcome)
-    }
-
-    /// Makes sense of what `protect` returned.
-    pub fn conclude(&self, running: &mut Running<'_>, outcome: mlua::Result<(bool, Value)>) -> Result<Value> {
-        self.note_change();
-        let cause = match outcome {
-            Ok((true, value)) => return Ok(value),
-            Ok((false, cause)) => cause,
-            Err(error) => Value::Error(Box::new(error)),
-        };
-        let [place, caller] =
-            std::mem::take(&mut running.failed_at).map(|at| at.map(|(chunk, line)| self.place(&chunk, line)));
-        // A script that catches the time limit's error and raises another is still out of time.
-        let fault = running
-            .deadline
-            .check()
-            .err()
-            .unwrap_or_else(|| errors::fault_from(self, &cause, running.raised.take()));
-        let fault = place.iter().fold(fault, |fault, place| place.blame(fault));
-        let is_there = |place: Place| fault.file() == Some(&place.file) && fault.line() == Some(place.line);
-        match caller {
-            Some(caller) if place.is_some_and(is_there) => Err(self.noting_caller(fault, &caller)),
-            _ => Err(fault),
-        }
-    }
-
-    /// A fault in a module's function is often the doing of the file that called it.
-    fn noting_caller(&self, fault: Fault, Place { file, line }: &Place) -> Fault {
-        let hint = self.missing_name(file, *line, fault.message()).map(|hint| format!(": {hint}"));
-        errors::explain(self, fault).noting(format!("called from {file}:{line}{}", hint.unwrap_or_default()))
-    }
-
-    fn missing_name(&self, file: &str, line: u32, message: &str) -> Option<String> {
-        hints::missing_name(&*self.source_named(file)?, &self.prelude.get()?.globals, line, message)
-    }
-
-    /// Completes a fault on its way out, with a file, the text of its line and any name that is missing.
-    pub fn finish(&self, fault: Fault) -> Fault {
-        let fault = errors::explain(self, fault).at(&self.files.main_path().display().to_string(), None);
-        let Some((source, line)) = fault.file().and_then(|file| self.source_named(file)).zip(fault.line())
-        else {
-            return fault;
-        };
-        let fault = match self.missing_name(&source.name, line, fault.message()) {
-            Some(hint) => fault.noting(hint),
-            None => fault,
-        };
-        fault.with_source_line(source.line(line))
     }
 }

@@ -1,11 +1,13 @@
 //! Everything that knows of Lua. A script's top level becomes a plain description of emitters;
 //! its functions stay here, behind [`Scripts`](crate::sim::Scripts).
 //!
-//! - `source` and `syntax` read a file; `sandbox` makes the state; `host` calls into it.
+//! - `source` and `syntax` read a file; `sandbox` makes Lua's state; `calls` calls into it.
+//! - `host` and `state` are what the Rust functions that Lua calls share; `read` reads their arguments.
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
 //! - `hooks` runs functions for particles, through `compile` or the interpreter in `raw`.
 
 mod api;
+mod calls;
 mod compile;
 mod declare;
 mod errors;
@@ -13,8 +15,10 @@ mod hints;
 mod hooks;
 mod host;
 mod raw;
+mod read;
 mod sandbox;
 mod source;
+mod state;
 mod warnings;
 
 use std::sync::Arc;
@@ -32,7 +36,7 @@ use crate::assets::Files;
 use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
-use crate::options::Options;
+use crate::options::{Message, Options};
 use crate::sim::{Controls, InitialBirths, Scripts, World};
 
 /// What a script's top level leaves. It is `Send`, so that it can load beside a running effect.
@@ -82,7 +86,9 @@ fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
         let fault = Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
         return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
     }
-    host.warn_of_mistakes();
+    for warning in host.user_sources().iter().flat_map(|source| warnings::warnings(host, source)) {
+        (host.options.on_message)(Message::Warning(warning));
+    }
     let mut scene = host.state().scene;
     scene.hz = host.options.hz.unwrap_or(scene.hz);
     Ok(Description { scene, emitters: emitters.into_iter().map(Arc::new).collect() })

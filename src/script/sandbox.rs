@@ -7,6 +7,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Va
 
 use super::api::{self, function, strict};
 use super::compile::Builtins;
+use super::declare;
 use super::errors::fault_from;
 use super::hints::left_out;
 use super::host::{Host, Prelude};
@@ -54,6 +55,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     let helpers = helpers(&lua)?;
     helpers.set("advance", advance)?;
     api::install(&lua, &helpers)?;
+    declare::install(&lua, &globals.get("fx")?, &helpers)?;
     let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
 
     let mut sources = SOURCES.clone()?.into_iter();

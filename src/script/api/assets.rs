@@ -1,44 +1,23 @@
 //! `mesh`, `fx.path`, and the images of sprites.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec3;
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
-use rustc_hash::FxHashMap;
 
 use super::{
     Record, as_number, count, finite, flag, function, key_name, table, text, vector, vector_value, wrong,
 };
 use crate::assets::{Image, Mesh, Primitive};
 use crate::error::{Fault, Result, unknown_name};
-use crate::limits::{Lease, MIB};
+use crate::limits::MIB;
 use crate::script::host::Host;
 use crate::script::raw::with_running;
+use crate::script::state::PRIMITIVES;
 
 const METHODS: &str = "mesh methods";
 /// Lua cannot see how large a mesh is, so it is told to collect after this many bytes of them.
 const COLLECT_EVERY: usize = 64 * MIB;
-
-const PRIMITIVES: [(&str, Primitive); 6] = [
-    ("cube", Primitive::Cube),
-    ("sphere", Primitive::Sphere),
-    ("cone", Primitive::Cone),
-    ("cylinder", Primitive::Cylinder),
-    ("torus", Primitive::Torus),
-    ("octahedron", Primitive::Octahedron),
-];
-
-/// What has been made or read already, so that many emitters share one copy.
-#[derive(Default)]
-pub struct Assets {
-    primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
-    models: FxHashMap<(PathBuf, bool), Arc<Mesh>>,
-    images: FxHashMap<PathBuf, Arc<Image>>,
-    /// For what an earlier load decoded, and so counts against that load's budget only.
-    reused: Vec<Lease>,
-    uncollected: usize,
-}
 
 #[derive(Clone)]
 pub struct MeshHandle(pub Arc<Mesh>);

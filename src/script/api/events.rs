@@ -1,18 +1,15 @@
 //! Timelines, `fx.on` and `fx.input`.
 
-use std::collections::BTreeMap;
-
 use glam::{Vec2, Vec3};
-use mlua::{Function, Lua, Table, Thread, Value};
-use rand::rngs::Xoshiro256PlusPlus;
-use rustc_hash::FxHashMap;
+use mlua::{Lua, Table, Value};
 
-use super::parameters::{set_frozen, to_lua};
+use super::frozen::{set_frozen, to_lua};
 use super::{amount, check_limit, function, key_name, phase, strict, text, vector_value, wrong};
-use crate::effect::{self, Camera, Place};
+use crate::effect::{self, Camera};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
 use crate::script::raw::{Access, Phase, with_running};
+use crate::script::state::{Handler, Timeline};
 use crate::sim::{Scripts, World};
 
 /// Besides these, each letter and digit names its key.
@@ -41,56 +38,6 @@ const MAX_HANDLERS: usize = 10_000;
 
 pub fn button_names() -> impl Iterator<Item = String> {
     ('a'..='z').chain('0'..='9').map(String::from).chain(KEYS.map(String::from))
-}
-
-struct Timeline {
-    thread: Thread,
-    /// Its function, until it has started.
-    body: Option<Function>,
-    /// When it wakes, as a sum that keeps its rounding error apart, so that waits add up exactly.
-    wake: (f64, f64),
-    random: Xoshiro256PlusPlus,
-    /// Where it was started, for a fault that comes while none of the script's own code runs.
-    place: Place,
-}
-
-#[derive(Clone)]
-struct Handler {
-    function: Function,
-    random: Xoshiro256PlusPlus,
-    place: Place,
-}
-
-#[derive(Default)]
-pub struct Events {
-    /// By when they wake, then by when they were started.
-    sleeping: BTreeMap<(u64, u64), Timeline>,
-    /// Those that wake at the start of the next step.
-    yielded: Vec<(u64, Timeline)>,
-    started: u64,
-    handler_count: usize,
-    /// The timeline that is running, and the wait that it has asked for.
-    current: Option<(Thread, f64)>,
-    handlers: FxHashMap<String, Vec<Handler>>,
-}
-
-impl Events {
-    /// Whether the script could still do anything of its own accord.
-    pub fn is_idle(&self) -> bool {
-        self.sleeping.is_empty() && self.yielded.is_empty() && self.handlers.is_empty()
-    }
-
-    /// Has the timelines that wait for the next step wake at `start`.
-    pub fn wake_yielded(&mut self, start: f64) {
-        for (order, timeline) in std::mem::take(&mut self.yielded) {
-            self.sleep(order, Timeline { wake: (start, 0.0), ..timeline });
-        }
-    }
-
-    fn sleep(&mut self, order: u64, timeline: Timeline) {
-        // Times are not negative, so their bits sort as they do.
-        self.sleeping.insert(((timeline.wake.0 + timeline.wake.1).max(0.0).to_bits(), order), timeline);
-    }
 }
 
 fn run(lua: &Lua, host: &Host, body: Value) -> Result<()> {

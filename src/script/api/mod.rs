@@ -1,65 +1,31 @@
 //! The functions and handles that scripts call outside the per-particle path.
 
 mod assets;
+mod binding;
 mod emitter;
 mod events;
+mod frozen;
 mod objects;
 mod parameters;
-mod read;
 mod record;
 mod scene;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
+use mlua::{Lua, Table, Value};
 
-pub(super) use self::assets::{Assets, MeshHandle, image, mesh};
+pub(super) use self::assets::{MeshHandle, image, mesh};
+pub(super) use self::binding::{function, phase, require_loading, strict};
 pub(super) use self::emitter::EmitterHandle;
 pub(crate) use self::events::button_names;
-pub(super) use self::events::{Dispatcher, Events, set_button, set_mouse};
-pub(super) use self::objects::{ObjectHandle, Objects};
-pub(super) use self::parameters::{Parameters, finish_parameters, reveal, set_parameter};
-pub(super) use self::read::*;
+pub(super) use self::events::{Dispatcher, set_button, set_mouse};
+pub(super) use self::frozen::reveal;
+pub(super) use self::objects::ObjectHandle;
+pub(super) use self::parameters::{finish_parameters, set_parameter};
 pub(super) use self::record::Record;
-use super::declare;
-use super::host::Host;
-use super::raw::{Phase, with_running};
+use super::raw::with_running;
+pub(super) use super::read::*;
 use crate::error::{Fault, Result, unknown_name};
 
-/// Adds a Rust function to a table.
-pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
-    lua: &Lua,
-    table: &Table,
-    name: &str,
-    body: impl Fn(&Lua, &Host, A) -> Result<R> + Send + 'static,
-) -> mlua::Result<()> {
-    table.raw_set(
-        name,
-        lua.create_function(move |lua, args| Ok(Host::with_current(|host| body(lua, host, args))?))?,
-    )
-}
-
-/// Makes reading an absent field an error that offers the nearest one.
-pub(super) fn strict(lua: &Lua, table: &Table, what: String) -> mlua::Result<()> {
-    let metatable = lua.create_table()?;
-    function(lua, &metatable, "__index", move |_, _, (table, key): (Table, Value)| -> Result<()> {
-        Err(Fault::script(unknown_name(&what, &key_name(&key), names_in(&table))))
-    })?;
-    table.set_metatable(Some(metatable))
-}
-
-pub(super) fn phase() -> Option<Phase> {
-    with_running(|running| running.phase)
-}
-
-pub(super) fn require_loading(function: &str) -> Result<()> {
-    match phase() {
-        Some(Phase::Load) => Ok(()),
-        _ => Err(Fault::script(format!(
-            "{function} can be called only while the script loads; move it to the top level"
-        ))),
-    }
-}
-
-/// Adds the globals `fx`, `mesh`, `flow` and `spawn`, and what the prelude needs of them to `helpers`.
+/// Adds the globals `fx` and `mesh`, and what the prelude needs of them to `helpers`.
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     let fx = lua.create_table()?;
     let metatable = lua.create_table_from([("__metatable", "fx")])?;
@@ -79,7 +45,6 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     function(lua, &fx, "object", objects::declare)?;
     function(lua, &fx, "path", assets::path_beside_caller)?;
     events::install(lua, &fx, helpers)?;
-    declare::install(lua, &fx, helpers)?;
     emitter::install(lua, helpers)?;
     assets::install(lua, helpers)?;
     lua.globals().set("fx", fx)

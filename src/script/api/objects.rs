@@ -17,8 +17,6 @@ const FIELDS: [&str; 9] =
     ["name", "mesh", "position", "rotation", "scale", "color", "alpha", "visible", "wireframe"];
 const MAX_OBJECTS: usize = 10_000;
 
-pub type Objects = Vec<Object>;
-
 pub struct ObjectHandle(usize);
 
 fn unknown(name: &str) -> Fault {

@@ -1,53 +1,21 @@
 //! `fx.params`. While the script loads, its table notes each read, because a change to such a
 //! parameter needs a reload. Afterwards it is a plain table, which compiled hooks read like any other.
 
-use mlua::{IntoLua, Lua, Table, Value};
+use mlua::{Lua, Table, Value};
 
+use super::frozen::{reveal, set_frozen, to_lua};
 use super::{
     MAX_TEXT_BYTES, Record, as_number, as_vector, check_limit, finite, function, key_name, list, positive,
-    require_loading, strict, table, text, vector_value, wrong,
+    require_loading, strict, table, text, wrong,
 };
-use crate::effect::{self, Parameter, Setting};
+use crate::effect::{self, Parameter};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::math::color::parse_hex;
 use crate::script::host::Host;
-use crate::script::raw::new_rotation;
+use crate::script::state::Parameters;
 
 const MAX_PARAMETERS: usize = 1024;
 const MAX_CHOICES: usize = 256;
-
-#[derive(Default)]
-pub struct Parameters {
-    pub settings: Vec<Setting>,
-    /// Each with the table that shows it.
-    declared: Vec<(Parameter, Table)>,
-}
-
-impl Parameters {
-    pub fn list(&self) -> Vec<Parameter> {
-        self.declared.iter().map(|declared| declared.0.clone()).collect()
-    }
-
-    pub fn find(&mut self, name: &str, kind: FaultKind) -> Result<&mut (Parameter, Table)> {
-        match self.declared.iter().position(|declared| declared.0.name == name) {
-            Some(at) => Ok(&mut self.declared[at]),
-            None => Err(Fault::new(
-                kind,
-                unknown_name("parameter", name, self.declared.iter().map(|declared| &declared.0.name)),
-            )),
-        }
-    }
-}
-
-pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
-    Ok(match value {
-        effect::Value::Number(number) => Value::Number(*number),
-        effect::Value::Bool(flag) => Value::Boolean(*flag),
-        effect::Value::Vector(v) | effect::Value::Color(v) => vector_value(*v),
-        effect::Value::Rotation(q) => new_rotation(lua, q.to_array())?,
-        effect::Value::Text(text) => Value::String(lua.create_string(text)?),
-    })
-}
 
 fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Parameter> {
     let details = record.nested(name, value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?);
@@ -158,36 +126,6 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     shown.set_metatable(Some(metatable))?;
     shown.set_readonly(true);
     Ok(shown)
-}
-
-/// If the loading script is about to go through a whole table of parameters, fills that table in.
-pub fn reveal(host: &Host, value: &Value) -> Result<()> {
-    let Some(table) = value.as_table().filter(|table| table.is_readonly() && require_loading("").is_ok())
-    else {
-        return Ok(());
-    };
-    for (parameter, _) in host.state().parameters.declared.iter_mut().filter(|declared| declared.1 == *table)
-    {
-        parameter.read_at_load = true;
-        set_frozen(table, &parameter.name, Shown(&parameter.value))?;
-    }
-    Ok(())
-}
-
-struct Shown<'a>(&'a effect::Value);
-
-impl IntoLua for Shown<'_> {
-    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
-        Ok(to_lua(lua, self.0)?)
-    }
-}
-
-/// Sets a field of a table that scripts may only read.
-pub(super) fn set_frozen(table: &Table, name: &str, value: impl IntoLua) -> Result<()> {
-    table.set_readonly(false);
-    let result = table.raw_set(name, value);
-    table.set_readonly(true);
-    Ok(result?)
 }
 
 /// Once the script has loaded: fills the tables in, and checks that every setting found its parameter.

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use mlua::{Lua, Table, Value};
 
 use super::hooks::{Entries, HOOKS};
-use super::look::{LOOK_FIELDS, PartialLook};
-use crate::effect::{Burst, EmitterSpec, Hook, Kind, Place};
+use super::look::{LOOK_FIELDS, read_look};
+use crate::effect::{Burst, EmitterSpec, Hook, Kind};
 use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
-use crate::particles::{AttributeType, Schema};
+use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
     EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, list, names_in,
     number_where, one_of, positive, require_loading, reveal, table, text, wrong,
 };
 use crate::script::host::Host;
-use crate::script::raw::{READ_ONLY, rotation_of};
+use crate::script::raw::rotation_of;
+use crate::script::state::KindDeclaration;
 
 const EMITTER_FIELDS: [&str; 12] = [
     "name",
@@ -38,17 +39,6 @@ const MAX_POOLS: usize = 50_000;
 const MAX_PARTS: usize = 500_000;
 const MAX_ATTRIBUTE_NAME: usize = 256;
 
-#[derive(Clone)]
-pub(super) struct KindDeclaration {
-    _handle: Table,
-    name: String,
-    weight: f64,
-    look: PartialLook,
-    /// Its hooks are read for each emitter that lists it, since their attributes may differ.
-    fields: Table,
-    place: Place,
-}
-
 fn known_fields(own: &[&'static str]) -> Vec<&'static str> {
     [own, &HOOKS.map(Hook::name), &LOOK_FIELDS].concat()
 }
@@ -66,7 +56,7 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
         _handle: handle.clone(),
         name,
         weight: record.get("weight", amount)?.unwrap_or(1.0),
-        look: PartialLook::read(&record)?,
+        look: read_look(&record)?,
         // A copy, in case the script goes on to change its table for the next kind.
         fields: lua.create_table_from(record.table.pairs::<Value, Value>().flatten())?,
         place: record.place,
@@ -88,7 +78,7 @@ fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Sche
     for name in names {
         attributes.get(&name, |name, default| {
             check_limit("bytes in an attribute's name", name.len(), MAX_ATTRIBUTE_NAME)?;
-            if schema.find(name).is_some() || READ_ONLY.contains(&name) {
+            if schema.find(name).is_some() || Member::named(name).is_some() {
                 return Err(Fault::script(format!(
                     "every particle has '{name}' already; set it in init, or choose another name"
                 )));
@@ -159,7 +149,7 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     let schema =
         record.get("attributes", |_, value| read_attributes(lua, &record, value))?.unwrap_or_default();
     let mut entries = Entries { lua, host, emitter: index, schema, entries: Vec::new(), tables_read: 0 };
-    let (ease, look) = (entries.read(&record, None, key)?, PartialLook::read(&record)?);
+    let (ease, look) = (entries.read(&record, None, key)?, read_look(&record)?);
 
     let mut kinds = Vec::new();
     for (at, kind) in

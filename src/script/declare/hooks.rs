@@ -2,8 +2,9 @@
 
 use mlua::{Function, Lua, Value};
 
-use super::native::{NativeHook, PendingSpawn};
-use crate::effect::{Body, Entry, Hook, Place, ScriptId};
+use super::functions::register;
+use super::native::NativeHook;
+use crate::effect::{Body, Entry, Hook, Place};
 use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::math::random::Key;
@@ -12,6 +13,7 @@ use crate::script::api::{Record, as_number, check_limit, describe, key_name, one
 use crate::script::host::Host;
 use crate::script::raw;
 use crate::script::source::BUILT_IN;
+use crate::script::state::PendingSpawn;
 
 pub(super) const HOOKS: [Hook; 4] = [Hook::Init, Hook::Target, Hook::Process, Hook::Complete];
 const MAX_NESTING: usize = 16;
@@ -205,15 +207,4 @@ impl Entries<'_> {
         }
         Ok(())
     }
-}
-
-/// Gives a function its id, and finds the line of the script that best stands for it.
-pub(super) fn register(lua: &Lua, host: &Host, function: &Function, otherwise: &Place) -> (ScriptId, Place) {
-    let own = raw::prototype(lua, function)
-        .filter(|code| host.source(&code.chunk).is_some_and(|source| !source.is_built_in()));
-    let own = own.map(|code| host.place(&code.chunk, code.line));
-    let declarations = &mut host.state().declarations;
-    let asked = declarations.places.get(&(function.to_pointer() as usize)).map(|located| located.1.clone());
-    declarations.functions.push(function.clone());
-    (ScriptId(declarations.functions.len() - 1), own.or(asked).unwrap_or_else(|| otherwise.clone()))
 }

@@ -1,42 +1,18 @@
 //! Reads `fx.emitter` and `fx.kind` into the plain description of an effect.
 
 mod emitter;
+mod functions;
 mod hooks;
 mod look;
 mod native;
 
-use std::sync::Arc;
+use mlua::{Lua, Table, Value};
 
-use mlua::{Function, Lua, Table, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-pub(super) use self::native::{Arguments, resolve_spawns};
+pub(super) use self::native::resolve_spawns;
 use super::api::{check_limit, function};
-use crate::effect::{EmitterSpec, Place};
-use crate::particles::Schema;
 
 /// Calls of the library while the script loads.
 const MAX_BEHAVIOURS: usize = 200_000;
-
-#[derive(Default)]
-pub(super) struct Declarations {
-    pub emitters: Vec<EmitterSpec>,
-    /// What entries' `ScriptId`s stand for.
-    pub functions: Vec<Function>,
-    pub arguments: Vec<Arguments>,
-    /// By the address of the handle, which each keeps alive.
-    kinds: FxHashMap<usize, emitter::KindDeclaration>,
-    /// Running totals, held to limits so that declarations cannot exhaust memory.
-    pools: usize,
-    parts: usize,
-    names: FxHashSet<String>,
-    schemas: FxHashMap<String, Arc<Schema>>,
-    /// Where the script asked the library for each hook, by the hook's address.
-    places: FxHashMap<usize, (Function, Place)>,
-    /// The names of the functions that make hooks, by address, since one is easily listed uncalled.
-    pub makers: FxHashMap<usize, (Function, String)>,
-    spawns: Vec<native::PendingSpawn>,
-}
 
 pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {
     function(lua, fx, "emitter", emitter::declare_emitter)?;

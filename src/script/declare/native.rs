@@ -2,29 +2,17 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Lua, MetaMethod, UserData, UserDataFields, Value};
+use mlua::{Lua, MetaMethod, UserData, UserDataFields, Value};
 
-use super::hooks::register;
-use crate::effect::{Body, Entry, Hook, Place, ScriptId, Spawn, SpawnValues};
+use super::functions::register;
+use crate::effect::{Body, Entry, Hook, ScriptId, Spawn, SpawnValues};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::{AttributeType, Schema};
 use crate::script::api::{EmitterHandle, Record, amount, finite, text, wrong};
 use crate::script::host::Host;
 use crate::script::raw::{self, Access, Phase};
+use crate::script::state::{Arguments, Check, PendingSpawn};
 use crate::sim::{Controls, FLOW_ARGUMENTS};
-
-type Check = fn(&str, &Value) -> Result<f64>;
-
-/// A native loop's numbers, some of which functions may give.
-#[derive(Clone)]
-pub struct Arguments {
-    pub place: Place,
-    values: Vec<f64>,
-    functions: Vec<(usize, &'static str, Function)>,
-    check: Check,
-    /// The step for which the functions were last called.
-    step: Option<u64>,
-}
 
 impl Arguments {
     fn read(record: &Record<'_>, defaults: &[(&'static str, f64)], check: Check) -> Result<Arguments> {
@@ -124,14 +112,6 @@ pub(super) fn spawn(lua: &Lua, host: &Host, fields: Value) -> Result<NativeHook>
     let target = record.get("emitter", |_, value| Ok(value.clone()))?.ok_or_else(missing)?;
     let arguments = Arguments::read(&record, &[("rate", 0.0), ("per_distance", 0.0)], amount)?;
     Ok(NativeHook { arguments, spawn: Some((target, record.table.raw_get("values")?)) })
-}
-
-/// A `spawn` may name an emitter that is declared after it, so it is finished when all are known.
-pub(super) struct PendingSpawn {
-    pub emitter: usize,
-    pub entry: usize,
-    pub target: Value,
-    pub values: Value,
 }
 
 pub fn resolve_spawns(lua: &Lua, host: &Host) -> Result<()> {

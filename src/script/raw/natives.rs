@@ -18,12 +18,12 @@ use crate::math::random::Stream;
 const INDICES: &str = "native indices";
 
 #[cold]
-fn bad_argument(stack: Stack, at: c_int, function: &str, wanted: &str) -> Fault {
+fn bad_argument(stack: &Stack, at: c_int, function: &str, wanted: &str) -> Fault {
     Fault::script(format!("argument {at} of {function} must be {wanted}, not {}", stack.describe(at)))
 }
 
 #[inline]
-fn number(stack: Stack, at: c_int, function: &str) -> Result<f64> {
+fn number(stack: &Stack, at: c_int, function: &str) -> Result<f64> {
     match stack.get(at) {
         Item::Number(number) => Ok(number),
         _ => Err(bad_argument(stack, at, function, "a number")),
@@ -31,7 +31,7 @@ fn number(stack: Stack, at: c_int, function: &str) -> Result<f64> {
 }
 
 #[inline(always)]
-fn three_numbers(stack: Stack, function: &str) -> Result<[f32; 3]> {
+fn three_numbers(stack: &Stack, function: &str) -> Result<[f32; 3]> {
     Ok([
         number(stack, 1, function)? as f32,
         number(stack, 2, function)? as f32,
@@ -43,12 +43,12 @@ fn with_stream<R>(draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
     with_running(|running| running.with_stream(draw)).ok_or_else(|| Fault::script("no effect is running"))
 }
 
-fn call_native(stack: Stack) -> Result<c_int> {
+fn call_native(stack: &Stack) -> Result<c_int> {
     run_native(stack, &NATIVES[number(stack, upvalue(1), "")? as usize])
 }
 
 /// `v:method(...)` in one call, where looking the method up first would take two.
-fn call_vector_method(stack: Stack) -> Result<c_int> {
+fn call_vector_method(stack: &Stack) -> Result<c_int> {
     let name = stack.method_name();
     let methods = NATIVES.iter().take_while(|native| native.table == "vec3");
     match methods.clone().find(|native| native.name.as_bytes() == name) {
@@ -60,7 +60,7 @@ fn call_vector_method(stack: Stack) -> Result<c_int> {
     }
 }
 
-fn run_native(stack: Stack, native: &Native) -> Result<c_int> {
+fn run_native(stack: &Stack, native: &Native) -> Result<c_int> {
     let (mut words, mut count) = ([0.0; Function::MAX_INPUTS], 0);
     let mut add = |value: &[f32]| {
         for &word in value {
@@ -93,7 +93,7 @@ fn run_native(stack: Stack, native: &Native) -> Result<c_int> {
 }
 
 #[cold]
-fn bad_native_argument(stack: Stack, at: c_int, native: &Native) -> Fault {
+fn bad_native_argument(stack: &Stack, at: c_int, native: &Native) -> Fault {
     let wanted = match native.arguments[at as usize - 1] {
         Shape::Number => "a number",
         Shape::Vector | Shape::Up => "a vec3",
@@ -112,7 +112,15 @@ fn bad_native_argument(stack: Stack, at: c_int, native: &Native) -> Fault {
     }
 }
 
-fn rgb(stack: Stack) -> Result<c_int> {
+fn vec3(stack: &Stack) -> Result<c_int> {
+    Ok(stack.push(Item::Vector(three_numbers(stack, "vec3")?)))
+}
+
+fn ignore(_: &Stack) -> Result<c_int> {
+    Ok(0)
+}
+
+fn rgb(stack: &Stack) -> Result<c_int> {
     if let Item::Text(text) = stack.get(1) {
         let color = str::from_utf8(text).ok().and_then(parse_hex);
         let color = color.ok_or_else(|| bad_argument(stack, 1, "rgb", "a hex colour such as \"#ff8800\""))?;
@@ -122,7 +130,7 @@ fn rgb(stack: Stack) -> Result<c_int> {
     Ok(stack.push(Item::Vector([r, g, b])))
 }
 
-fn math_random(stack: Stack) -> Result<c_int> {
+fn math_random(stack: &Stack) -> Result<c_int> {
     let bound = |at| number(stack, at, "math.random").map(f64::trunc);
     let (low, high) = match stack.len() {
         0 => return Ok(stack.push(Item::Number(with_stream(Stream::draw)?.into()))),
@@ -137,7 +145,7 @@ fn math_random(stack: Stack) -> Result<c_int> {
     Ok(stack.push(Item::Number(low + (share * (high - low + 1.0)).floor())))
 }
 
-fn between(stack: Stack) -> Result<c_int> {
+fn between(stack: &Stack) -> Result<c_int> {
     let drawn = match (stack.get(1), stack.get(2)) {
         (Item::Number(a), Item::Number(b)) => {
             Item::Number(mix(a as f32, b as f32, with_stream(Stream::draw)?).into())
@@ -156,14 +164,13 @@ fn between(stack: Stack) -> Result<c_int> {
     Ok(stack.push(drawn))
 }
 
-fn clock(stack: Stack) -> Result<c_int> {
+fn clock(stack: &Stack) -> Result<c_int> {
     Ok(stack.push(Item::Number(with_running(|running| running.time).unwrap_or(0.0))))
 }
 
 /// The `__index` of vectors and rotations, whose methods are its upvalue.
-fn index_value(stack: Stack) -> Result<c_int> {
-    stack.push_copy(2);
-    if stack.look_up(upvalue(1)) {
+fn index_value(stack: &Stack) -> Result<c_int> {
+    if stack.push_field(upvalue(1), 2) {
         return Ok(1);
     }
     let (components, table, what) = match stack.get(1) {
@@ -187,7 +194,7 @@ fn index_value(stack: Stack) -> Result<c_int> {
     Err(Fault::script(unknown_name(what, &stack.name(2), axes.iter().copied().chain(methods))))
 }
 
-fn assign_component(stack: Stack) -> Result<c_int> {
+fn assign_component(stack: &Stack) -> Result<c_int> {
     let name = stack.name(2);
     let channel = ["r", "g", "b"].iter().position(|channel| name == *channel);
     let (vector, axes) = (if channel.is_some() { "p.color" } else { "p.position" }, ["x", "y", "z"]);
@@ -205,7 +212,7 @@ fn assign_component(stack: Stack) -> Result<c_int> {
     }))
 }
 
-fn multiply_rotation(stack: Stack) -> Result<c_int> {
+fn multiply_rotation(stack: &Stack) -> Result<c_int> {
     match (stack.get(1), stack.get(2)) {
         (Item::Rotation(a), Item::Rotation(b)) => Ok(stack.push(Item::Rotation(quat::multiply(a, b)))),
         (Item::Rotation(q), Item::Vector(v)) => Ok(stack.push(Item::Vector(quat::rotate(q, v)))),
@@ -217,13 +224,13 @@ fn multiply_rotation(stack: Stack) -> Result<c_int> {
     }
 }
 
-fn rotations_equal(stack: Stack) -> Result<c_int> {
+fn rotations_equal(stack: &Stack) -> Result<c_int> {
     Ok(stack.push(Item::Bool(
         matches!((stack.get(1), stack.get(2)), (Item::Rotation(a), Item::Rotation(b)) if a == b),
     )))
 }
 
-fn rotation_to_text(stack: Stack) -> Result<c_int> {
+fn rotation_to_text(stack: &Stack) -> Result<c_int> {
     let Item::Rotation([x, y, z, w]) = stack.get(1) else { return Ok(0) };
     Ok(stack.push(Item::Text(format!("quat({x}, {y}, {z}, {w})").as_bytes())))
 }
@@ -260,10 +267,10 @@ pub fn install_natives(lua: &Lua) -> mlua::Result<[Table; 2]> {
     }
     lua.set_named_registry_value(INDICES, indices)?;
     let others = [
-        ("", "vec3", c_function!(|stack| Ok(stack.push(Item::Vector(three_numbers(stack, "vec3")?))))),
+        ("", "vec3", c_function!(vec3)),
         ("", "rgb", c_function!(rgb)),
         ("math", "random", c_function!(math_random)),
-        ("math", "randomseed", c_function!(|_| Ok(0))),
+        ("math", "randomseed", c_function!(ignore)),
         ("random", "between", c_function!(between)),
         ("os", "clock", c_function!(clock)),
         ("os", "time", c_function!(clock)),

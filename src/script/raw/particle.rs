@@ -6,67 +6,17 @@ use std::ffi::{c_char, c_int};
 use mlua::{AnyUserData, Function, Lua, Table, ffi};
 
 use super::stack::{Item, PARTICLE_TAG, Stack, c_function, closure, upvalue};
-use super::{values, with_running};
-use crate::effect::{Hook, Needs};
+use super::{Cursor, values, with_running};
+use crate::effect::Hook;
 use crate::error::{Fault, Result, unknown_attribute};
 use crate::math::random::Stream;
-use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column};
-use crate::sim::{Call, Controls, Origin};
-
-pub const READ_ONLY: [&str; 13] = [
-    "age", "progress", "leg", "killed", "id", "kind", "index", "count", "previous", "from", "to", "kill",
-    "restart",
-];
-
-pub struct Cursor<'a> {
-    call: Call<'a>,
-    needs: &'a Needs,
-    /// The particle whose hook is running.
-    row: usize,
-    begun: bool,
-    stream: Option<Stream>,
-}
+use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column, MEMBERS, Member};
+use crate::sim::{Call, Origin};
 
 impl<'a> Cursor<'a> {
-    pub fn new(call: Call<'a>, needs: &'a Needs) -> Self {
-        Cursor { call, needs, row: 0, begun: false, stream: None }
-    }
-
-    /// `each` has none: it draws from the stream of its caller.
-    pub(super) fn stream(&mut self) -> Option<&mut Stream> {
-        let (call, row) = (&self.call, self.row);
-        let word = |column| call.pool.word(column, row);
-        let start = || Stream::new(call.key.halves(), Column::ID.map(word), word(Column::SALT));
-        (call.hook != Hook::Each).then(|| self.stream.get_or_insert_with(start))
-    }
-
-    pub(super) fn controls(&mut self) -> &mut Controls {
-        self.call.controls
-    }
-
-    pub fn origin(&self) -> Origin {
-        match self.call.hook {
-            Hook::Each => Origin::Script,
-            _ => Origin::Hook { emitter: self.call.emitter, parent: self.call.pool.id(self.row) },
-        }
-    }
-
-    #[inline]
-    pub(super) fn numbers<const N: usize>(&self, columns: [Column; N]) -> [f32; N] {
-        self.call.pool.numbers(columns, self.row)
-    }
-
-    pub(super) fn age(&self) -> f32 {
-        self.call.now.age(self.call.pool, self.row)
-    }
-
-    pub(super) fn progress(&self) -> f32 {
-        self.call.now.progress(self.call.pool, self.row)
-    }
-
     /// Built-in attributes' names are their strings' atoms, so most look-ups compare no text.
     #[inline]
-    fn attribute(&self, stack: Stack, key: c_int) -> Option<&'a Attribute> {
+    fn attribute(&self, stack: &Stack, key: c_int) -> Option<&'a Attribute> {
         let schema = &self.call.spec.schema;
         match usize::try_from(stack.atom(key)) {
             Ok(atom) if atom < BUILT_IN_NAMES.len() => Some(&schema.all()[atom]),
@@ -86,21 +36,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
-    fn write(&mut self, columns: impl Iterator<Item = Column>, value: [f32; 4]) -> Result<()> {
-        columns.zip(value).try_for_each(|(column, value)| self.call.pool.set(column, self.row, value))
-    }
-
-    fn check_writable(&self) -> Result<()> {
-        match self.call.hook {
-            Hook::Select => Err(Fault::script("p is read-only in select; set attributes in init")),
-            Hook::Values(_) => Err(Fault::script("the parent is read-only in spawn's values")),
-            _ => Ok(()),
-        }
-    }
-
     /// Acts on what the hook returned for this particle, which is first on the stack.
-    fn take_result(&mut self, stack: Stack) -> Result<()> {
+    fn take_result(&mut self, stack: &mut Stack) -> Result<()> {
         let (spec, level) = (self.call.spec, self.call.level);
         match (self.call.hook, stack.get(1)) {
             (Hook::Process | Hook::Complete | Hook::Each, _) => Ok(()),
@@ -119,7 +56,7 @@ impl<'a> Cursor<'a> {
                 let given = values::given(stack, 1, &controls.emitters[emitter].spec)?;
                 controls.emit(emitter, 1, given.kind, &given.fields, Origin::Spawn { row: self.row })
             }
-            (hook, Item::Table) => stack.each_pair(1, |key, value| {
+            (hook, Item::Table) => stack.each_pair(1, |stack, key, value| {
                 let field = values::named_field(stack, key, value, &spec.schema)?;
                 let attribute = &spec.schema[field.attribute];
                 let value = field.draw(attribute, self.stream().map_or(Stream(0), |stream| *stream));
@@ -145,7 +82,7 @@ fn with_cursor(work: impl FnOnce(&mut Cursor<'_>) -> Result<c_int>) -> Result<c_
 }
 
 /// Takes the last call's result, moves to the next particle, and returns the hook's arguments.
-fn advance(stack: Stack) -> Result<c_int> {
+fn advance(stack: &mut Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         if std::mem::replace(&mut cursor.begun, true) {
             cursor.take_result(stack)?;
@@ -174,38 +111,35 @@ fn not_kept(name: &str) -> Fault {
     Fault::script(format!("p.{name} is kept only if the script spells it out; write p.{name} somewhere"))
 }
 
-fn index(stack: Stack) -> Result<c_int> {
+fn index(stack: &Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         if let Some(attribute) = cursor.attribute(stack, 2) {
             return Ok(stack.push(cursor.read(attribute.slot.ty, attribute.slot.first())));
         }
-        let (Call { hook, pool, now, spec, kind, .. }, row) = (&cursor.call, cursor.row);
-        let name = usize::try_from(stack.atom(2)).map_or("", |atom| READ_ONLY[atom - BUILT_IN_NAMES.len()]);
-        Ok(stack.push(match name {
-            "age" => Item::Number(now.age(pool, row).into()),
-            "progress" => Item::Number(now.progress(pool, row).into()),
-            "leg" => cursor.read(AttributeType::Number, Column::LEG),
-            "killed" => cursor.read(AttributeType::Bool, Column::KILLED),
-            "id" => Item::Number(pool.id(row) as f64),
-            "kind" if *hook == Hook::Select => Item::Nil,
-            "kind" => Item::Text(spec.kinds[*kind].name.as_bytes()),
-            "index" => cursor.read(AttributeType::Number, Column::INDEX),
-            "count" => cursor.read(AttributeType::Number, Column::COUNT),
-            "previous" if cursor.needs.previous => cursor.read(AttributeType::Vector, Column::PREVIOUS[0]),
-            "previous" => return Err(not_kept(name)),
-            "" => {
-                let known = spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(READ_ONLY);
-                return Err(Fault::script(unknown_attribute(&stack.name(2), known)));
+        let (Call { hook, pool, spec, kind, .. }, row) = (&cursor.call, cursor.row);
+        let Ok(atom) = usize::try_from(stack.atom(2)) else {
+            let known = spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(Member::names());
+            return Err(Fault::script(unknown_attribute(&stack.name(2), known)));
+        };
+        let (name, member) = MEMBERS[atom - BUILT_IN_NAMES.len()];
+        Ok(stack.push(match member {
+            Member::Stored(ty, first) => cursor.read(ty, first),
+            Member::Age => Item::Number(cursor.age().into()),
+            Member::Progress => Item::Number(cursor.progress().into()),
+            Member::Id => Item::Number(pool.id(row) as f64),
+            Member::Index => cursor.read(AttributeType::Number, Column::INDEX),
+            Member::Kind if hook.knows_kind() => Item::Text(spec.kinds[*kind].name.as_bytes()),
+            Member::Kind => Item::Nil,
+            Member::Previous if cursor.needs.previous => {
+                cursor.read(AttributeType::Vector, Column::PREVIOUS[0])
             }
-            _ => {
-                stack.push_copy(2);
-                return Ok(stack.look_up(upvalue(1)).into());
-            }
+            Member::Previous => return Err(not_kept(name)),
+            Member::From | Member::To | Member::Method => return Ok(stack.push_field(upvalue(1), 2).into()),
         }))
     })
 }
 
-fn assign(stack: Stack) -> Result<c_int> {
+fn assign(stack: &Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         let attribute = cursor
             .attribute(stack, 2)
@@ -217,7 +151,7 @@ fn assign(stack: Stack) -> Result<c_int> {
 }
 
 /// Indexes `p.from` or, with `TARGET`, `p.to`.
-fn index_leg<const TARGET: bool>(stack: Stack) -> Result<c_int> {
+fn index_leg<const TARGET: bool>(stack: &Stack) -> Result<c_int> {
     with_cursor(|cursor| {
         let known = cursor.call.spec.schema.visible().map(|attribute| attribute.name.as_str());
         let attribute = cursor
@@ -235,14 +169,18 @@ fn index_leg<const TARGET: bool>(stack: Stack) -> Result<c_int> {
     })
 }
 
-fn check_method(stack: Stack, name: &str) -> Result<()> {
+fn assign_leg(_: &Stack) -> Result<c_int> {
+    Err(Fault::script("p.from and p.to are read-only; return targets from the target hook"))
+}
+
+fn check_method(stack: &Stack, name: &str) -> Result<()> {
     match stack.get(1) {
         Item::Other => Ok(()),
         _ => Err(Fault::script(format!("{name} is a method: write p:{name}(), with a colon"))),
     }
 }
 
-fn kill(stack: Stack) -> Result<c_int> {
+fn kill(stack: &Stack) -> Result<c_int> {
     check_method(stack, "kill")?;
     with_cursor(|cursor| {
         cursor.check_writable()?;
@@ -251,10 +189,10 @@ fn kill(stack: Stack) -> Result<c_int> {
     })
 }
 
-fn restart(stack: Stack) -> Result<c_int> {
+fn restart(stack: &Stack) -> Result<c_int> {
     check_method(stack, "restart")?;
     with_cursor(|cursor| {
-        if !matches!(cursor.call.hook, Hook::Complete | Hook::Each) {
+        if !cursor.call.hook.can_restart() {
             return Err(Fault::script(
                 "p:restart() works only in complete or each; call p:kill() to get there early",
             ));
@@ -272,8 +210,8 @@ unsafe extern "C-unwind" fn atom_of(_: *mut ffi::lua_State, text: *const c_char,
     // SAFETY: Luau passes a string's bytes and their count.
     let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), length) };
     BUILT_IN_NAMES
-        .iter()
-        .chain(&READ_ONLY)
+        .into_iter()
+        .chain(Member::names())
         .position(|name| name.as_bytes() == text)
         .map_or(-1, |atom| atom as i16)
 }
@@ -301,15 +239,10 @@ pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
         ("kill", closure(lua, c_function!(kill), ())?),
         ("restart", closure(lua, c_function!(restart), ())?),
     ])?;
-    let refuse = closure(
-        lua,
-        c_function!(|_| Err(Fault::script(
-            "p.from and p.to are read-only; return targets from the target hook"
-        ))),
-        (),
-    )?;
-    members.set("from", proxy(lua, closure(lua, c_function!(index_leg::<false>), ())?, refuse.clone())?)?;
-    members.set("to", proxy(lua, closure(lua, c_function!(index_leg::<true>), ())?, refuse)?)?;
+    let read_only = closure(lua, c_function!(assign_leg), ())?;
+    members
+        .set("from", proxy(lua, closure(lua, c_function!(index_leg::<false>), ())?, read_only.clone())?)?;
+    members.set("to", proxy(lua, closure(lua, c_function!(index_leg::<true>), ())?, read_only)?)?;
     let particle =
         proxy(lua, closure(lua, c_function!(index), &members)?, closure(lua, c_function!(assign), ())?)?;
     Ok((closure(lua, c_function!(advance), particle)?, members))

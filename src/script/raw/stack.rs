@@ -1,6 +1,7 @@
 //! A safe face for the arguments and results of one call from Lua.
 
 use std::ffi::{CStr, c_int};
+use std::marker::PhantomData;
 
 use mlua::{IntoLuaMulti, Lua, ffi};
 
@@ -12,7 +13,7 @@ pub(super) const ROTATION_TAG: c_int = 100;
 /// `p` has this while a hook is running, which turns on the fast reads in `direct`.
 pub(super) const PARTICLE_TAG: c_int = 101;
 
-/// A value on the stack. Text borrows from Lua, and is good while it stays there.
+/// A value on the stack. Text borrows from the stack, which keeps it from the collector.
 #[derive(Clone, Copy)]
 pub(super) enum Item<'a> {
     Nil,
@@ -28,33 +29,46 @@ pub(super) enum Item<'a> {
 /// The stack of a C function that Luau has called, or of a protected call.
 ///
 /// Every `unsafe` block below rests on that: the state is live and belongs to this thread, errors
-/// that the API raises are caught by a caller, and there is room for the few values pushed.
-#[derive(Clone, Copy)]
-pub(super) struct Stack(*mut ffi::lua_State);
+/// that the API raises are caught by a caller, and Luau makes room for what is pushed. Only
+/// [`each_pair`](Self::each_pair) takes values off, and it needs `&mut`, so no lent string is lost.
+///
+/// A place counts from 1, or is an [`upvalue`]. `'call` keeps one call's stack from being swapped for another's.
+pub(super) struct Stack<'call>(*mut ffi::lua_State, PhantomData<*mut &'call ()>);
 
-impl Stack {
+/// Luau gives nil for a place past the top, but does not check one that counts down from it.
+#[inline(always)]
+fn checked(at: c_int) -> c_int {
+    assert!(at > 0 || at <= upvalue(1));
+    at
+}
+
+impl Stack<'_> {
     /// # Safety
-    /// `state` is as the type describes, for as long as the `Stack` is used.
-    pub unsafe fn new(state: *mut ffi::lua_State) -> Stack {
-        Stack(state)
+    /// `state` is as the type describes, and nothing else takes values off it, for as long as the `Stack` is used.
+    pub unsafe fn new(state: *mut ffi::lua_State) -> Self {
+        Stack(state, PhantomData)
     }
 
     /// Runs `read` with `args` as the whole stack.
-    pub fn with<R>(lua: &Lua, args: impl IntoLuaMulti, read: impl FnOnce(Stack) -> Result<R>) -> Result<R> {
+    pub fn with<R>(
+        lua: &Lua,
+        args: impl IntoLuaMulti,
+        read: impl FnOnce(&mut Stack) -> Result<R>,
+    ) -> Result<R> {
         let mut result = None;
         // SAFETY: `exec_raw` makes a protected call, whose stack holds `args`.
-        unsafe { lua.exec_raw::<()>(args, |state| result = Some(read(Stack(state))))? };
+        unsafe { lua.exec_raw::<()>(args, |state| result = Some(read(&mut Stack::new(state))))? };
         result.unwrap_or_else(|| Err(Fault::script("Lua did not make the call")))
     }
 
-    pub fn len(self) -> c_int {
+    pub fn len(&self) -> c_int {
         // SAFETY: see the type.
         unsafe { ffi::lua_gettop(self.0) }
     }
 
     #[inline(always)]
     pub fn get(&self, at: c_int) -> Item<'_> {
-        let state = self.0;
+        let (state, at) = (self.0, checked(at));
         // SAFETY: see the type. Each pointer is read as the type that Luau has just reported, and
         // only `push` makes userdata with that tag.
         unsafe {
@@ -79,10 +93,10 @@ impl Stack {
 
     /// The number that `lua_Callbacks::useratom` gave a string; negative for any other value.
     #[inline]
-    pub fn atom(self, at: c_int) -> c_int {
+    pub fn atom(&self, at: c_int) -> c_int {
         let mut atom = -1;
         // SAFETY: see the type.
-        unsafe { ffi::lua_tostringatom(self.0, at, &mut atom) };
+        unsafe { ffi::lua_tostringatom(self.0, checked(at), &mut atom) };
         atom
     }
 
@@ -97,18 +111,18 @@ impl Stack {
     }
 
     /// Gives the userdata at `at`, which is not a rotation, another tag.
-    pub fn retag(self, at: c_int, tag: c_int) {
+    pub fn retag(&self, at: c_int, tag: c_int) {
         assert!(tag != ROTATION_TAG);
         // SAFETY: see the type, and the check. No tag of ours has a destructor.
         unsafe {
-            if ffi::lua_type(self.0, at) == ffi::LUA_TUSERDATA {
+            if ffi::lua_type(self.0, checked(at)) == ffi::LUA_TUSERDATA {
                 ffi::lua_setuserdatatag(self.0, at, tag);
             }
         }
     }
 
     /// A value in words, for an error.
-    pub fn describe(self, at: c_int) -> String {
+    pub fn describe(&self, at: c_int) -> String {
         match self.get(at) {
             Item::Nil => "nil".to_owned(),
             Item::Bool(flag) => flag.to_string(),
@@ -122,7 +136,7 @@ impl Stack {
     }
 
     /// A key in words, for an error.
-    pub fn name(self, at: c_int) -> String {
+    pub fn name(&self, at: c_int) -> String {
         match self.get(at) {
             Item::Text(text) => String::from_utf8_lossy(&text[..text.len().min(80)]).into_owned(),
             Item::Number(number) => number.to_string(),
@@ -132,7 +146,7 @@ impl Stack {
 
     /// Pushes a value, and returns 1 for the count of results.
     #[inline(always)]
-    pub fn push(self, item: Item<'_>) -> c_int {
+    pub fn push(&self, item: Item<'_>) -> c_int {
         let state = self.0;
         // SAFETY: see the type. A new userdata has the size asked for, and is aligned to 8.
         unsafe {
@@ -150,49 +164,45 @@ impl Stack {
         1
     }
 
-    pub fn push_copy(self, at: c_int) -> c_int {
+    pub fn push_copy(&self, at: c_int) -> c_int {
         // SAFETY: see the type.
-        unsafe { ffi::lua_pushvalue(self.0, at) };
+        unsafe { ffi::lua_pushvalue(self.0, checked(at)) };
         1
     }
 
-    pub fn pop(self, count: c_int) {
-        assert!(count <= self.len());
-        // SAFETY: see the type.
-        unsafe { ffi::lua_pop(self.0, count) }
+    /// Pushes the raw value that the table at `table` has for the key at `key`. Says whether it has one.
+    pub fn push_field(&self, table: c_int, key: c_int) -> bool {
+        assert!(matches!(self.get(table), Item::Table));
+        self.push_copy(key);
+        // SAFETY: see the type, and the assertion. It replaces only the copy, which was never lent.
+        unsafe { ffi::lua_rawget(self.0, table) != ffi::LUA_TNIL }
     }
 
-    /// Replaces the key on top with its raw value in the table at `at`, which is not relative.
-    pub fn look_up(self, at: c_int) -> bool {
-        assert!(matches!(self.get(at), Item::Table) && self.len() > 0);
-        // SAFETY: see the type, and the assertion.
-        unsafe { ffi::lua_rawget(self.0, at) != ffi::LUA_TNIL }
-    }
-
-    /// Calls `visit` with the places of each key and value of the table at `at`, which is not relative.
-    pub fn each_pair(self, at: c_int, mut visit: impl FnMut(c_int, c_int) -> Result<()>) -> Result<()> {
+    /// Calls `visit` with the places of each key and value of the table at `at`.
+    pub fn each_pair(
+        &mut self,
+        at: c_int,
+        mut visit: impl FnMut(&mut Self, c_int, c_int) -> Result<()>,
+    ) -> Result<()> {
         assert!(matches!(self.get(at), Item::Table));
         let (top, mut cursor) = (self.len(), 0);
         loop {
-            // SAFETY: see the type, and the assertion.
-            cursor = unsafe {
-                ffi::lua_rawcheckstack(self.0, 4);
-                ffi::lua_rawiter(self.0, at, cursor)
-            };
+            // SAFETY: see the type, and the assertion. `visit` can take off only what it has pushed.
+            cursor = unsafe { ffi::lua_rawiter(self.0, at, cursor) };
             if cursor < 0 {
                 return Ok(());
             }
-            visit(top + 1, top + 2)?;
-            self.pop(self.len() - top);
+            visit(self, top + 1, top + 2)?;
+            // SAFETY: see the type. `self` is borrowed exclusively, so nothing above `top` is lent.
+            unsafe { ffi::lua_settop(self.0, top) };
         }
     }
 
     /// Raises the fault as an ordinary Lua error, remembering it so that its kind survives.
     #[cold]
-    pub fn raise(self, fault: Fault) -> ! {
+    pub fn raise(&self, fault: Fault) -> ! {
         // SAFETY: see the type. Luau unwinds with a C++ exception, which runs our destructors.
         unsafe {
-            ffi::lua_rawcheckstack(self.0, 2);
             self.push(Item::Text(fault.message().as_bytes()));
             with_running(|running| running.raised = Some(fault));
             ffi::lua_error(self.0)
@@ -200,14 +210,13 @@ impl Stack {
     }
 }
 
-/// Makes a C function from a `fn(Stack) -> Result<c_int>`.
+/// Makes a C function from a function of a [`Stack`] that returns how many results it pushed.
 macro_rules! c_function {
     ($body:expr) => {{
         unsafe extern "C-unwind" fn entry(state: *mut mlua::ffi::lua_State) -> std::ffi::c_int {
             // SAFETY: Luau is calling this as a C function.
-            let stack = unsafe { $crate::script::raw::stack::Stack::new(state) };
-            let body: fn($crate::script::raw::stack::Stack) -> $crate::error::Result<std::ffi::c_int> = $body;
-            body(stack).unwrap_or_else(|fault| stack.raise(fault))
+            let stack = &mut unsafe { $crate::script::raw::stack::Stack::new(state) };
+            $body(&mut *stack).unwrap_or_else(|fault| stack.raise(fault))
         }
         entry as mlua::ffi::lua_CFunction
     }};

@@ -4,15 +4,14 @@ use std::ffi::c_int;
 
 use mlua::{Lua, Value};
 
-use super::READ_ONLY;
 use super::stack::{Item, Stack};
 use crate::effect::{EmitterSpec, Field, Spread};
 use crate::error::{Fault, Result, unknown_attribute, unknown_name};
 use crate::math::color::parse_hex;
-use crate::particles::{Attribute, AttributeId, AttributeType, Schema};
+use crate::particles::{Attribute, AttributeId, AttributeType, Member, Schema};
 
 #[inline]
-pub(super) fn value(stack: Stack, at: c_int, attribute: &Attribute) -> Result<[f32; 4]> {
+pub(super) fn value(stack: &Stack, at: c_int, attribute: &Attribute) -> Result<[f32; 4]> {
     match (attribute.slot.ty, stack.get(at)) {
         (AttributeType::Number, Item::Number(x))
             if !(x.is_nan() && attribute.id == AttributeId::LIFETIME) =>
@@ -32,7 +31,7 @@ pub(super) fn value(stack: Stack, at: c_int, attribute: &Attribute) -> Result<[f
 }
 
 #[cold]
-fn wrong_value(stack: Stack, at: c_int, attribute: &Attribute) -> Fault {
+fn wrong_value(stack: &Stack, at: c_int, attribute: &Attribute) -> Fault {
     let wanted = match (attribute.id, attribute.slot.ty) {
         (AttributeId::LIFETIME, _) => "a number of seconds",
         (AttributeId::COLOR, _) => "a vec3 or a hex colour such as \"#ff8800\"",
@@ -46,7 +45,7 @@ fn wrong_value(stack: Stack, at: c_int, attribute: &Attribute) -> Fault {
 }
 
 /// A value, or a pair of them.
-fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
+fn field(stack: &mut Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
     if !matches!(stack.get(at), Item::Table) {
         let low = value(stack, at, attribute)?;
         return Ok(Field { attribute: attribute.id, spread: Spread::Fixed, low, high: low });
@@ -58,7 +57,7 @@ fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
         ))
     };
     let (mut ends, mut vectors) = ([None, None], 0);
-    stack.each_pair(at, |key, end| {
+    stack.each_pair(at, |stack, key, end| {
         let Item::Number(place @ (1.0 | 2.0)) = stack.get(key) else { return Err(not_a_pair()) };
         vectors += usize::from(matches!(stack.get(end), Item::Vector(_)));
         ends[place as usize - 1] = Some(value(stack, end, attribute));
@@ -78,20 +77,20 @@ fn field(stack: Stack, at: c_int, attribute: &Attribute) -> Result<Field> {
     Ok(Field { attribute: attribute.id, spread, low, high })
 }
 
-pub(super) fn attribute_named(stack: Stack, at: c_int, schema: &Schema) -> Option<&Attribute> {
+pub(super) fn attribute_named<'a>(stack: &Stack, at: c_int, schema: &'a Schema) -> Option<&'a Attribute> {
     let Item::Text(name) = stack.get(at) else { return None };
     schema.visible().find(|attribute| attribute.name.as_bytes() == name)
 }
 
 #[cold]
 pub(super) fn not_writable(name: &str, schema: &Schema) -> Fault {
-    Fault::script(match READ_ONLY.contains(&name) {
+    Fault::script(match Member::named(name).is_some() {
         true => format!("'{name}' is read-only"),
         false => unknown_attribute(name, schema.visible().map(|attribute| attribute.name.as_str())),
     })
 }
 
-pub(super) fn named_field(stack: Stack, key: c_int, at: c_int, schema: &Schema) -> Result<Field> {
+pub(super) fn named_field(stack: &mut Stack, key: c_int, at: c_int, schema: &Schema) -> Result<Field> {
     match attribute_named(stack, key, schema) {
         Some(attribute) => field(stack, at, attribute),
         None if matches!(stack.get(key), Item::Text(_)) => Err(not_writable(&stack.name(key), schema)),
@@ -100,7 +99,7 @@ pub(super) fn named_field(stack: Stack, key: c_int, at: c_int, schema: &Schema) 
 }
 
 /// A kind, its name or its index, as an index from 1.
-pub(super) fn kind(stack: Stack, at: c_int, spec: &EmitterSpec) -> Result<u16> {
+pub(super) fn kind(stack: &Stack, at: c_int, spec: &EmitterSpec) -> Result<u16> {
     match stack.get(at) {
         Item::Number(index) if index >= 1.0 && index <= spec.kinds.len() as f64 && index.fract() == 0.0 => {
             Ok(index as u16)
@@ -119,8 +118,8 @@ pub(super) fn kind(stack: Stack, at: c_int, spec: &EmitterSpec) -> Result<u16> {
         }
         Item::Table
             if stack.push(Item::Text(b"name")) == 1
-                && stack.look_up(at)
-                && matches!(stack.get(-1), Item::Text(_)) =>
+                && stack.push_field(at, stack.len())
+                && matches!(stack.get(stack.len()), Item::Text(_)) =>
         {
             kind(stack, stack.len(), spec)
         }
@@ -138,11 +137,11 @@ pub struct Given {
     pub kind: u16,
 }
 
-pub(super) fn given(stack: Stack, at: c_int, spec: &EmitterSpec) -> Result<Given> {
+pub(super) fn given(stack: &mut Stack, at: c_int, spec: &EmitterSpec) -> Result<Given> {
     let mut given = Given::default();
     match stack.get(at) {
         Item::Nil => {}
-        Item::Table => stack.each_pair(at, |key, value| {
+        Item::Table => stack.each_pair(at, |stack, key, value| {
             match stack.get(key) {
                 Item::Text(b"kind") => given.kind = kind(stack, value, spec)?,
                 _ => given.fields.push(named_field(stack, key, value, &spec.schema)?),

@@ -6,7 +6,6 @@ use mlua::{Lua, Table, Value};
 use crate::effect::Pose;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::math::color::parse_hex;
-
 use crate::script::raw::{new_rotation, rotation_of};
 
 const MAX_LISTED: usize = 10_000;

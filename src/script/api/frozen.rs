@@ -1,0 +1,49 @@
+//! Fills in the tables that scripts may read but not set.
+
+use mlua::{IntoLua, Lua, Table, Value};
+
+use super::{require_loading, vector_value};
+use crate::effect;
+use crate::error::Result;
+use crate::script::host::Host;
+use crate::script::raw::new_rotation;
+
+pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
+    Ok(match value {
+        effect::Value::Number(number) => Value::Number(*number),
+        effect::Value::Bool(flag) => Value::Boolean(*flag),
+        effect::Value::Vector(v) | effect::Value::Color(v) => vector_value(*v),
+        effect::Value::Rotation(q) => new_rotation(lua, q.to_array())?,
+        effect::Value::Text(text) => Value::String(lua.create_string(text)?),
+    })
+}
+
+/// If the loading script is about to go through a whole table of parameters, fills that table in.
+pub fn reveal(host: &Host, value: &Value) -> Result<()> {
+    let Some(table) = value.as_table().filter(|table| table.is_readonly() && require_loading("").is_ok())
+    else {
+        return Ok(());
+    };
+    for (parameter, _) in host.state().parameters.declared.iter_mut().filter(|declared| declared.1 == *table)
+    {
+        parameter.read_at_load = true;
+        set_frozen(table, &parameter.name, Shown(&parameter.value))?;
+    }
+    Ok(())
+}
+
+struct Shown<'a>(&'a effect::Value);
+
+impl IntoLua for Shown<'_> {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
+        Ok(to_lua(lua, self.0)?)
+    }
+}
+
+/// Sets a field of a table that scripts may only read.
+pub(super) fn set_frozen(table: &Table, name: &str, value: impl IntoLua) -> Result<()> {
+    table.set_readonly(false);
+    let result = table.raw_set(name, value);
+    table.set_readonly(true);
+    Ok(result?)
+}

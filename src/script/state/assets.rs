@@ -1,0 +1,29 @@
+//! The meshes and images of one script.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::assets::{Image, Mesh, Primitive};
+use crate::limits::Lease;
+
+pub const PRIMITIVES: [(&str, Primitive); 6] = [
+    ("cube", Primitive::Cube),
+    ("sphere", Primitive::Sphere),
+    ("cone", Primitive::Cone),
+    ("cylinder", Primitive::Cylinder),
+    ("torus", Primitive::Torus),
+    ("octahedron", Primitive::Octahedron),
+];
+
+/// What has been made or read already, so that many emitters share one copy.
+#[derive(Default)]
+pub struct Assets {
+    pub primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
+    pub models: FxHashMap<(PathBuf, bool), Arc<Mesh>>,
+    pub images: FxHashMap<PathBuf, Arc<Image>>,
+    /// For what an earlier load decoded, and so counts against that load's budget only.
+    pub reused: Vec<Lease>,
+    pub uncollected: usize,
+}

@@ -1,0 +1,35 @@
+//! What Rust keeps on a script's behalf. The functions that change it are in `api` and `declare`.
+
+mod assets;
+mod declarations;
+mod events;
+mod look;
+mod parameters;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::assets::Assets;
+pub(super) use self::assets::PRIMITIVES;
+use self::declarations::Declarations;
+pub(super) use self::declarations::{Arguments, Check, KindDeclaration, PendingSpawn};
+use self::events::Events;
+pub(super) use self::events::{Handler, Timeline};
+pub(super) use self::look::PartialLook;
+pub(super) use self::parameters::Parameters;
+use crate::effect::{Needs, Object, Scene};
+
+#[derive(Default)]
+pub(super) struct State {
+    pub scene: Scene,
+    pub needs: Arc<Needs>,
+    pub assets: Assets,
+    pub declarations: Declarations,
+    pub events: Events,
+    /// By the text that stands for each in Lua, since a path need not be text.
+    pub modules: FxHashMap<String, PathBuf>,
+    pub objects: Vec<Object>,
+    pub parameters: Parameters,
+}
