@@ -83,11 +83,11 @@ impl Parameter {
 
     /// Turns `value` into one of this parameter's type.
     pub fn accept(&self, value: &Value) -> Result<Value> {
-        let refuse = |message| Fault::new(FaultKind::Argument, message);
+        let invalid = |message| Fault::new(FaultKind::Argument, message);
         let given = match (value, &self.default) {
             (Value::Text(text), Value::Text(_)) if !self.choices.contains(text) => {
                 let choice = unknown_name("choice", text, &self.choices);
-                return Err(refuse(format!("parameter '{}': {choice}", self.name)));
+                return Err(invalid(format!("parameter '{}': {choice}", self.name)));
             }
             (Value::Text(_), Value::Text(_)) => return Ok(value.clone()),
             (Value::Text(text), _) => parse(text),
@@ -108,7 +108,7 @@ impl Parameter {
             (_, Value::Color(_)) => "a colour, such as #ff8800",
             _ => "one of its choices",
         };
-        Err(refuse(format!("parameter '{}' takes {wanted}, not '{value}'", self.name)))
+        Err(invalid(format!("parameter '{}' takes {wanted}, not '{value}'", self.name)))
     }
 }
 

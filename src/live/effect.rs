@@ -9,7 +9,7 @@ use crate::effect::{Pose, Value};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::HZ;
 use crate::live::saves::Saves;
-use crate::live::{Job, Monitor, Recipe, Source};
+use crate::live::{Monitor, Recipe, Source};
 use crate::options::Options;
 use crate::runtime::{Emitter, Input, Runtime};
 
@@ -124,15 +124,6 @@ impl Effect {
         self.described_parameters().into_iter().map(|parameter| (parameter.name, parameter.value)).collect()
     }
 
-    /// Sets a parameter for the next step, and reloads the script if its top level read it.
-    /// The value outlives reloads, until the script's default changes.
-    pub fn set_parameter(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
-        match self.change_parameter(name, &value.into())? {
-            Some(job) => self.work(job),
-            None => Ok(()),
-        }
-    }
-
     /// Sets `fx.input.mouse` (from 0 to 1, origin bottom left) and `fx.input.pointer`. Without a
     /// `pointer`, it is worked out from the script's camera.
     pub fn set_mouse(&mut self, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
@@ -160,18 +151,6 @@ impl Effect {
     pub fn teleport(&mut self, emitter: &str, pose: Pose) -> Result<()> {
         self.input(Input::Pose { emitter: emitter.into(), pose, teleport: true })
     }
-
-    /// Begins again at time 0, with the present parameters, input and poses.
-    pub fn restart(&mut self) -> Result<()> {
-        self.work(Job::Start)
-    }
-
-    /// Gives the state that a straight run has at `time`, with input, events and parameter changes
-    /// replayed as they happened. Going back runs the script again from 0. Steps then go on
-    /// replaying the record, until a new input replaces the rest of it.
-    pub fn seek(&mut self, time: f64) -> Result<()> {
-        if self.can_step_to(checked_time(time)?) { self.run_to(time) } else { self.work(Job::Seek(time)) }
-    }
 }
 
 fn check_options(options: &Options) -> Result<()> {
@@ -186,7 +165,7 @@ fn check_options(options: &Options) -> Result<()> {
     Err(Fault::new(FaultKind::Argument, format!("the option {complaint}")))
 }
 
-fn checked_time(seconds: f64) -> Result<f64> {
+pub(super) fn checked_time(seconds: f64) -> Result<f64> {
     if seconds.is_finite() && seconds >= 0.0 {
         return Ok(seconds);
     }

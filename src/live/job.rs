@@ -11,7 +11,7 @@ use crate::runtime::LoadedScript;
 
 #[derive(Clone)]
 pub(crate) enum Job {
-    /// Begins at time 0, with the present controls.
+    /// Begins at time 0, with the present overrides.
     Start,
     /// Loads edited files, in the reload mode.
     Edit(Files),
@@ -54,11 +54,6 @@ impl Job {
     }
 }
 
-pub(super) fn load(recipe: &Recipe, clock: f64, monitor: &Monitor) -> Result<LoadedScript> {
-    let Recipe { files, options, present, .. } = recipe;
-    monitor.timed(|| LoadedScript::new(files, options, &present.settings, clock, &monitor.cancel))
-}
-
 fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result<Loaded> {
     let load_for = |mode| {
         let mut recipe = recipe.clone();
@@ -73,7 +68,7 @@ fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result
                 (recipe.rewound(), 0.0)
             }
         };
-        load(&recipe, clock, monitor).map(|script| (script, recipe))
+        recipe.load(clock, monitor).map(|script| (script, recipe))
     };
     // The new script names the mode, but the mode decides what its top level sees.
     let (mut script, mut planned) = load_for(recipe.mode())?;
@@ -109,7 +104,7 @@ fn seek(recipe: Recipe, time: f64, monitor: &Monitor) -> Result<Loaded> {
     });
 
     monitor.set_progress(0.0);
-    let mut effect = Effect::begin(load(&recipe, 0.0, monitor)?, recipe, monitor)?;
+    let mut effect = Effect::begin(recipe.load(0.0, monitor)?, recipe, monitor)?;
     effect.run_to(time)?;
     audible.store(true, Relaxed);
     effect.recipe.options = options;

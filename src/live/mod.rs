@@ -4,6 +4,7 @@
 //! run again. Every reload, restart and seek is a `Job` worked from a copy of the recipe, so it can
 //! run on any thread and a failure changes nothing.
 
+mod adoption;
 mod builtins;
 mod effect;
 mod history;
@@ -11,6 +12,7 @@ mod job;
 mod monitor;
 mod playback;
 mod recipe;
+mod reloading;
 mod saves;
 pub(crate) mod session;
 mod source;

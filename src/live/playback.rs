@@ -1,12 +1,10 @@
-//! The inner workings of an [`Effect`]: beginning a run, recording and replaying changes, and
-//! taking on a finished job.
+//! The inner workings of an [`Effect`]: beginning a run, and recording and replaying changes.
 
-use crate::effect::{Parameter, Setting, Value};
-use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::effect::{Parameter, Setting};
+use crate::error::{Fault, FaultKind, Result};
 use crate::limits::time_awake;
 use crate::live::effect::ROUNDING;
 use crate::live::history::Change;
-use crate::live::job::{Job, Loaded, Swap, load};
 use crate::live::recipe::applicable;
 use crate::live::{Effect, Monitor, Recipe};
 use crate::runtime::{Input, LoadedScript, Runtime};
@@ -17,7 +15,7 @@ const MOST_STEPS_A_SECOND: f64 = 1e7;
 impl Effect {
     pub(crate) fn start(recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
         let recipe = recipe.restarted();
-        Effect::begin(load(&recipe, 0.0, monitor)?, recipe, monitor)
+        Effect::begin(recipe.load(0.0, monitor)?, recipe, monitor)
     }
 
     /// Starts `script` at time 0 and runs its prewarm.
@@ -112,29 +110,7 @@ impl Effect {
         parameters
     }
 
-    /// Changes a parameter now, or returns the job that will if it needs a reload.
-    pub(crate) fn change_parameter(&mut self, name: &str, value: &Value) -> Result<Option<Job>> {
-        let parameters = self.described_parameters();
-        let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
-            let names = parameters.iter().map(|parameter| &parameter.name);
-            return Err(Fault::new(FaultKind::Argument, unknown_name("parameter", name, names)));
-        };
-        let value = parameter.accept(value)?;
-        if value == parameter.value {
-            return Ok(None);
-        }
-        let setting = parameter.setting(value);
-        // The old value may be what caused the fault, and only a load clears one.
-        if parameter.read_at_load || self.fault.is_some() {
-            return Ok(Some(Job::Set(setting)));
-        }
-        self.runtime.input(Input::Parameter { name: name.into(), value: setting.value.clone() })?;
-        self.recipe.present.set(setting.clone());
-        self.recipe.history.record(self.recipe.time, Change::Parameter { setting, reloaded_at: None });
-        Ok(None)
-    }
-
-    fn replay_due_changes(&mut self) -> Result<()> {
+    pub(super) fn replay_due_changes(&mut self) -> Result<()> {
         // Half a step of slack puts a change recorded at another `hz` on its nearest step.
         while let Some(change) = self.recipe.history.next_due(self.recipe.time + 0.5 / self.hz) {
             match change {
@@ -157,7 +133,7 @@ impl Effect {
         let Some(parameter) = parameters.iter().find(changed) else { return Ok(()) };
         self.recipe.present.set(setting.clone());
         if parameter.read_at_load {
-            let script = load(&self.recipe, reloaded_at.unwrap_or(self.recipe.clock()), &self.monitor)?;
+            let script = self.recipe.load(reloaded_at.unwrap_or(self.recipe.clock()), &self.monitor)?;
             self.swap(script);
             Ok(())
         } else {
@@ -165,71 +141,15 @@ impl Effect {
         }
     }
 
-    fn swap(&mut self, script: LoadedScript) {
+    pub(super) fn swap(&mut self, script: LoadedScript) {
         self.runtime.swap(script);
         let scene = self.runtime.scene();
         (self.hz, self.recipe.script_mode) = (scene.hz, scene.reload);
         self.recipe.present.reconcile(&self.runtime.parameters());
     }
 
-    /// The quick half of a job, done between two steps. After an error nothing has changed.
-    pub(crate) fn adopt(&mut self, loaded: Loaded) -> Result<()> {
-        let mut next = match loaded {
-            Loaded::Script(swap) => {
-                self.adopt_script(*swap);
-                self.recipe.forget_stale_settings(&self.runtime.parameters());
-                return Ok(());
-            }
-            Loaded::Run(next) => next,
-            Loaded::Replay(mut next, setting) => {
-                next.recipe.history.follow(&self.recipe.history);
-                if let Some(setting) = setting {
-                    next.recipe.history.forget_settings(|other| other.name == setting.name);
-                }
-                next.recipe.forget_stale_settings(&next.runtime.parameters());
-                next.replay_due_changes()?;
-                next
-            }
-        };
-        next.owed = self.owed;
-        next.saves = std::mem::take(&mut self.saves);
-        *self = *next;
-        Ok(())
-    }
-
-    /// Takes on a finished job when there is no effect to adopt it, and so no particles to keep.
-    pub(super) fn revive(loaded: Loaded, mut recipe: Recipe) -> Effect {
-        match loaded {
-            Loaded::Run(effect) | Loaded::Replay(effect, _) => *effect,
-            Loaded::Script(swap) => {
-                let Swap { script, files, setting, monitor, .. } = *swap;
-                recipe.files = files;
-                setting.into_iter().for_each(|setting| recipe.present.set(setting));
-                let runtime = Runtime::start_at(script, recipe.clock());
-                Effect { straight: false, ..Effect::around(runtime, recipe, monitor) }
-            }
-        }
-    }
-
-    fn adopt_script(&mut self, Swap { script, files, setting, clock, monitor }: Swap) {
-        self.straight &= setting.is_some() && self.fault.is_none();
-        (self.recipe.files, self.monitor, self.fault) = (files, monitor, None);
-        if let Some(setting) = setting {
-            self.recipe.present.set(setting.clone());
-            self.recipe
-                .history
-                .record(self.recipe.time, Change::Parameter { setting, reloaded_at: Some(clock) });
-        }
-        self.swap(script);
-    }
-
     /// Whether stepping on gives what a run from 0 to `time` would.
     pub(crate) fn can_step_to(&self, time: f64) -> bool {
         self.straight && self.fault.is_none() && self.steps_in(time) >= self.steps()
-    }
-
-    pub(super) fn work(&mut self, job: Job) -> Result<()> {
-        let loaded = job.run(self.recipe.clone(), &self.monitor)?;
-        self.adopt(loaded)
     }
 }

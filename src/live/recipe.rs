@@ -2,19 +2,21 @@
 
 use crate::assets::Files;
 use crate::effect::{Parameter, ReloadMode, Setting, Value};
+use crate::error::Result;
+use crate::live::Monitor;
 use crate::live::history::{History, same_control};
 use crate::options::Options;
-use crate::runtime::Input;
+use crate::runtime::{Input, LoadedScript};
 
 /// What the user or host has set, and which outlives a reload.
 #[derive(Clone, Default)]
-pub(crate) struct Controls {
+pub(crate) struct Overrides {
     pub settings: Vec<Setting>,
     /// The mouse, the keys that are down, and emitters' poses.
     pub inputs: Vec<Input>,
 }
 
-impl Controls {
+impl Overrides {
     pub fn set(&mut self, setting: Setting) {
         self.settings.retain(|other| other.name != setting.name);
         if setting.over_default.as_ref() != Some(&setting.value) {
@@ -63,9 +65,9 @@ pub(super) fn applicable(setting: &Setting, parameters: &[Parameter]) -> Option<
 pub(crate) struct Recipe {
     pub files: Files,
     pub options: Options,
-    /// The controls at time 0, from which `history` leads to the `present` ones.
-    pub first: Controls,
-    pub present: Controls,
+    /// The overrides at time 0, from which `history` leads to the `present` ones.
+    pub first: Overrides,
+    pub present: Overrides,
     pub history: History,
     pub script_mode: ReloadMode,
     /// The user's choice, which wins over the script's.
@@ -82,21 +84,27 @@ impl Recipe {
         options: Options,
         parameters: impl IntoIterator<Item = (String, Value)>,
     ) -> Self {
-        let mut controls = Controls::default();
+        let mut overrides = Overrides::default();
         for (name, value) in parameters {
-            controls.set(Setting { name, value, over_default: None });
+            overrides.set(Setting { name, value, over_default: None });
         }
         Self {
             files: files.afresh(),
             options,
-            first: controls.clone(),
-            present: controls,
+            first: overrides.clone(),
+            present: overrides,
             history: History::default(),
             script_mode: ReloadMode::Keep,
             chosen_mode: None,
             origin: 0.0,
             time: 0.0,
         }
+    }
+
+    /// Runs the script's top level, which sees `clock` as `fx.time`.
+    pub fn load(&self, clock: f64, monitor: &Monitor) -> Result<LoadedScript> {
+        let Recipe { files, options, present, .. } = self;
+        monitor.timed(|| LoadedScript::new(files, options, &present.settings, clock, &monitor.cancel))
     }
 
     pub fn mode(&self) -> ReloadMode {
@@ -112,7 +120,7 @@ impl Recipe {
         self.files.main_path().display().to_string()
     }
 
-    /// A new run that begins with the present controls.
+    /// A new run that begins with the present overrides.
     pub fn restarted(self) -> Self {
         Self { first: self.present.clone(), history: History::default(), time: 0.0, ..self }
     }

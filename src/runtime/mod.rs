@@ -1,7 +1,7 @@
 //! One script running on one set of particles: the step, and the swap of a reload.
 
 mod input;
-mod lingering;
+mod poses;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 pub(crate) use self::input::Input;
-use self::lingering::Lingering;
+use self::poses::{CarriedPoses, NamedPoses};
 pub(crate) use self::report::{HookReport, Mode};
 pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
@@ -32,14 +32,15 @@ pub(crate) struct Runtime {
     script: Script,
     world: World,
     waiting: Vec<Input>,
-    held: Held,
-    /// Of objects and of emitters, since the step at which the script was swapped in.
-    lingering: ([Lingering; 2], u64),
+    held: HeldInput,
+    carried: CarriedPoses,
 }
 
 /// The input that outlasts a reload.
-struct Held {
-    mouse: (Vec2, Option<Vec3>),
+#[derive(Clone)]
+struct HeldInput {
+    mouse: Vec2,
+    pointer: Option<Vec3>,
     buttons: BTreeSet<String>,
     poses: BTreeMap<String, Pose>,
 }
@@ -52,12 +53,23 @@ impl Runtime {
 
     /// Starts with the clock at `time`, as if every emitter were new then.
     pub fn start_at(LoadedScript { description, births, script }: LoadedScript, time: f64) -> Runtime {
-        let held = Held { mouse: (Vec2::splat(0.5), None), buttons: BTreeSet::new(), poses: BTreeMap::new() };
+        let held = HeldInput {
+            mouse: Vec2::splat(0.5),
+            pointer: None,
+            buttons: BTreeSet::new(),
+            poses: BTreeMap::new(),
+        };
         let world = new_world(&description, births, &script, time);
-        let mut runtime =
-            Runtime { description, script, world, waiting: Vec::new(), held, lingering: Default::default() };
+        let mut runtime = Runtime {
+            description,
+            script,
+            world,
+            waiting: Vec::new(),
+            held,
+            carried: CarriedPoses::default(),
+        };
         runtime.restore_input();
-        runtime.linger(Default::default());
+        runtime.carry_poses(NamedPoses::default());
         runtime
     }
 
@@ -68,32 +80,28 @@ impl Runtime {
         self.world.inherit(old);
         (self.description, self.script) = (description, script);
         self.restore_input();
-        self.linger(shown);
+        self.carry_poses(shown);
     }
 
-    fn shown_poses(&self) -> [Vec<(String, Pose)>; 2] {
+    fn shown_poses(&self) -> NamedPoses {
         let objects = self.objects().into_iter().map(|object| (object.name, object.pose));
         let emitters = self.emitters().map(|emitter| (emitter.name().to_owned(), emitter.shown_pose()));
-        [objects.collect(), emitters.collect()]
+        NamedPoses { objects: objects.collect(), emitters: emitters.collect() }
     }
 
-    fn linger(&mut self, [shown_objects, shown_emitters]: [Vec<(String, Pose)>; 2]) {
-        let ([objects, emitters], _) = std::mem::take(&mut self.lingering);
-        let [declared_objects, declared_emitters] = self.shown_poses();
-        let lingering = [
-            objects.after(shown_objects, declared_objects),
-            emitters.after(shown_emitters, declared_emitters),
-        ];
-        self.lingering = (lingering, self.world.clock.steps);
+    fn carry_poses(&mut self, shown: NamedPoses) {
+        // With none carried, things are shown where they are declared.
+        let earlier = std::mem::take(&mut self.carried);
+        self.carried = earlier.after_reload(shown, self.shown_poses(), self.world.clock.steps);
     }
 
     fn steps_since_swap(&self) -> u64 {
-        self.world.clock.steps - self.lingering.1
+        self.world.clock.steps - self.carried.step
     }
 
     /// This only replaces fields that exist, and so cannot run out of memory.
     fn restore_input(&mut self) {
-        let _ = self.script.set_mouse(self.held.mouse.0, self.held.mouse.1);
+        let _ = self.script.set_mouse(self.held.mouse, self.held.pointer);
         for name in &self.held.buttons {
             let _ = self.script.set_button(name, true);
         }
@@ -105,22 +113,22 @@ impl Runtime {
 
     /// Checks an input and holds it for the next step. A bad one is an `Argument` fault.
     pub fn input(&mut self, input: Input) -> Result<()> {
-        let refuse = |message: String| Err(Fault::new(FaultKind::Argument, message));
+        let invalid = |message: String| Err(Fault::new(FaultKind::Argument, message));
         match &input {
             Input::Parameter { name, value } => return self.script.set_parameter(name, value),
             Input::Mouse { mouse, pointer }
                 if !(mouse.is_finite() && pointer.is_none_or(Vec3::is_finite)) =>
             {
-                return refuse("the mouse's position must be finite".to_owned());
+                return invalid("the mouse's position must be finite".to_owned());
             }
             Input::Button { name, .. } if !button_names().any(|known| known == *name) => {
-                return refuse(unknown_name("key", name, button_names()));
+                return invalid(unknown_name("key", name, button_names()));
             }
             Input::Event { name, .. } if ["step", "key", "click"].contains(&name.as_str()) => {
-                return refuse(format!("'{name}' is one of Ennead's own events; choose another name"));
+                return invalid(format!("'{name}' is one of Ennead's own events; choose another name"));
             }
             Input::Pose { emitter, .. } if !self.emitters().any(|other| other.name() == emitter) => {
-                return refuse(unknown_name(
+                return invalid(unknown_name(
                     "emitter",
                     emitter,
                     self.emitters().map(|emitter| emitter.name()),
@@ -131,7 +139,7 @@ impl Runtime {
                     && pose.scale.is_finite()
                     && pose.rotation.is_normalized()) =>
             {
-                return refuse(format!(
+                return invalid(format!(
                     "the pose of emitter '{emitter}' must be finite, with a rotation of unit length"
                 ));
             }
@@ -183,7 +191,7 @@ impl Runtime {
     pub fn objects(&self) -> Vec<Object> {
         let mut objects = self.script.objects();
         for (index, object) in objects.iter_mut().enumerate() {
-            match (self.steps_since_swap(), self.lingering.0[0].pose(index)) {
+            match (self.steps_since_swap(), self.carried.objects.get(index).copied()) {
                 (0, Some(pose)) => (object.previous, object.pose) = (pose, pose),
                 (1, Some(pose)) => object.previous = pose,
                 _ => {}
@@ -193,7 +201,10 @@ impl Runtime {
     }
 
     pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {
-        (0..self.world.emitters.len()).map(|index| Emitter { runtime: self, index })
+        (0..self.world.emitters.len()).map(|index| {
+            let carried_pose = self.carried.emitters.get(index).filter(|_| self.steps_since_swap() == 0);
+            Emitter { world: &self.world, index, carried_pose }
+        })
     }
 
     /// Each hook entry, compiled now if it has not run yet.
@@ -240,10 +251,10 @@ fn update_needs(world: &mut World, script: &Script) {
     world.needs.previous |= script.options().keep_previous;
 }
 
-fn deliver(script: &mut Script, world: &mut World, held: &mut Held, input: Input) -> Result<()> {
+fn deliver(script: &mut Script, world: &mut World, held: &mut HeldInput, input: Input) -> Result<()> {
     match input {
         Input::Mouse { mouse, pointer } => {
-            held.mouse = (mouse, pointer);
+            (held.mouse, held.pointer) = (mouse, pointer);
             script.set_mouse(mouse, pointer)
         }
         Input::Button { name, down: true } if held.buttons.insert(name.clone()) => {

@@ -2,10 +2,9 @@
 
 use glam::Vec3;
 
-use super::Runtime;
 use crate::effect::{Look, Pose};
 use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
-use crate::sim::{Counts, EmitterState};
+use crate::sim::{Counts, EmitterState, World};
 
 /// One number for each particle of a pool.
 #[derive(Clone, Copy, Debug)]
@@ -36,13 +35,15 @@ pub(crate) fn vector_at([x, y, z]: &[Values; 3], index: usize) -> Vec3 {
 /// A running emitter.
 #[derive(Clone, Copy)]
 pub struct Emitter<'a> {
-    pub(super) runtime: &'a Runtime,
+    pub(super) world: &'a World,
     pub(super) index: usize,
+    /// Where it was before a reload that no step has followed yet.
+    pub(super) carried_pose: Option<&'a Pose>,
 }
 
 impl<'a> Emitter<'a> {
     fn state(&self) -> &'a EmitterState {
-        &self.runtime.world.emitters[self.index]
+        &self.world.emitters[self.index]
     }
 
     /// Its name in the script.
@@ -57,12 +58,11 @@ impl<'a> Emitter<'a> {
 
     /// Where it is.
     pub fn pose(&self) -> Pose {
-        self.runtime.world.controls().emitters[self.index].pose
+        self.world.controls().emitters[self.index].pose
     }
 
     pub(super) fn shown_pose(&self) -> Pose {
-        let lingering = self.runtime.lingering.0[1].pose(self.index);
-        lingering.filter(|_| self.runtime.steps_since_swap() == 0).unwrap_or_else(|| self.pose())
+        self.carried_pose.copied().unwrap_or_else(|| self.pose())
     }
 
     /// The name and type of each writable attribute, built-in ones first.
@@ -72,10 +72,8 @@ impl<'a> Emitter<'a> {
 
     /// Its particles, in one pool for each kind.
     pub fn pools(&self) -> impl Iterator<Item = Particles<'a>> + use<'a> {
-        let (emitter, state) = (self.index, self.state());
-        let runtime = self.runtime;
+        let (emitter, state) = (*self, self.state());
         state.kinds.iter().enumerate().map(move |(kind, own)| Particles {
-            runtime,
             emitter,
             state,
             kind,
@@ -87,8 +85,7 @@ impl<'a> Emitter<'a> {
 /// The live particles of one kind, in no particular order.
 #[derive(Clone, Copy)]
 pub struct Particles<'a> {
-    runtime: &'a Runtime,
-    emitter: usize,
+    emitter: Emitter<'a>,
     state: &'a EmitterState,
     kind: usize,
     pool: &'a Pool,
@@ -125,7 +122,7 @@ impl<'a> Particles<'a> {
 
     /// The time that the particle at `index` has spent in its leg.
     pub fn age(&self, index: usize) -> f32 {
-        self.runtime.world.clock.now().age(self.pool, index)
+        self.emitter.world.clock.now().age(self.pool, index)
     }
 
     /// The leg of the particle at `index`, from 1.
@@ -146,7 +143,7 @@ impl<'a> Particles<'a> {
     /// The positions before the last step. They are kept only with
     /// [`Options::keep_previous`](crate::Options); otherwise they may equal the present ones.
     pub fn previous_positions(&self) -> [Values<'a>; 3] {
-        if self.runtime.world.needs.previous {
+        if self.emitter.world.needs.previous {
             Column::PREVIOUS.map(|column| self.values(column))
         } else {
             self.positions()
@@ -155,11 +152,7 @@ impl<'a> Particles<'a> {
 
     /// The space that the particles are in: the emitter's pose if local, else the identity.
     pub fn space(&self) -> Pose {
-        if self.state.spec.local {
-            Emitter { runtime: self.runtime, index: self.emitter }.shown_pose()
-        } else {
-            Pose::default()
-        }
+        if self.state.spec.local { self.emitter.shown_pose() } else { Pose::default() }
     }
 
     /// The memory that the pool holds.
@@ -190,7 +183,7 @@ impl<'a> Particles<'a> {
     /// Past positions, newest first, each with how many seconds ago it was taken: at most 64, and
     /// none without a trail. Samples from before a particle's birth hold its birthplace.
     pub(crate) fn trail(&self) -> Vec<(f32, [Values<'a>; 3])> {
-        let (trail, now) = (&self.state.kinds[self.kind].trail, self.runtime.world.clock.now());
+        let (trail, now) = (&self.state.kinds[self.kind].trail, self.emitter.world.clock.now());
         trail
             .iter()
             .flat_map(|trail| trail.history(now))

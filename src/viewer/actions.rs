@@ -99,7 +99,7 @@ impl Viewer {
             Action::Dismiss if self.panels.shows_help => self.panels.shows_help = false,
             Action::Dismiss if stage.status.seeking.is_some() => stage.send(Command::CancelSeek),
             Action::Dismiss => {
-                stage.send(Command::ForgetRefusal);
+                stage.send(Command::DismissCommandFault);
                 stage.select(Selection::Nothing);
             }
         }

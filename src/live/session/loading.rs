@@ -1,4 +1,4 @@
-//! The conductor's handling of saves, seeks and parameter changes: one job at a time.
+//! The supervisor's handling of saves, seeks and parameter changes: one job at a time.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,10 @@ use crate::assets::Files;
 use crate::error::{Fault, FaultKind, Result};
 use crate::live::job::Loaded;
 use crate::live::recipe::applicable;
-use crate::live::session::conductor::{Conductor, Event, Slot};
+use crate::live::session::load::{Load, LoadState};
+use crate::live::session::messages::Event;
+use crate::live::session::pacing::Span;
+use crate::live::session::supervisor::{EffectState, Supervisor};
 use crate::live::session::workers::{self, Stepper, surviving_panics};
 use crate::live::{Effect, Job, Monitor, Recipe};
 
@@ -17,71 +20,10 @@ const UNUSUAL: f64 = 3.0;
 const BEYOND_HELP: Duration = Duration::from_secs(2);
 /// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
 const QUICK_SEEK: Duration = Duration::from_millis(250);
-/// After saves have replaced this many loads in a row, the next may finish if it is this quick. A
-/// file that another program keeps rewriting would otherwise hold off every load.
-const MOST_OVERTAKEN: u32 = 3;
-const QUICK_LOAD: Duration = Duration::from_secs(2);
 /// A running script can `require` more files.
 const WATCH_REFRESH: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
-pub(super) struct Loading {
-    pub wanted_seek: Option<f64>,
-    current: Option<Underway>,
-    /// The files of the last save, if it did not load.
-    rejected: Option<Files>,
-    /// How many loads in a row a newer save has replaced.
-    overtaken: u32,
-    watched_at: Option<Instant>,
-}
-
-struct Underway {
-    ticket: u64,
-    job: Job,
-    /// The files, if the job reads them anew.
-    fresh: Option<Files>,
-    /// The time that it will replay to, if it replays.
-    goal: f64,
-    monitor: Monitor,
-    began: Instant,
-    /// What came of it, until it is certain that its files were not read in the middle of a save.
-    unconfirmed: Option<Result<Loaded>>,
-    done: Option<Loaded>,
-    step_cancelled_at: Option<Instant>,
-}
-
-impl Loading {
-    pub fn is_busy(&self) -> bool {
-        self.current.is_some()
-    }
-
-    /// Whether the running effect is about to be replaced by one at a set time.
-    pub fn holds_the_clock(&self) -> bool {
-        self.current.as_ref().is_some_and(|job| job.done.is_some() || job.monitor.progress().is_some())
-    }
-
-    pub fn progress(&self) -> Option<(f64, f32)> {
-        self.current.as_ref().and_then(|job| Some((job.goal, job.monitor.progress()?)))
-    }
-
-    fn fresh_files(&self) -> Option<&Files> {
-        self.current.as_ref()?.fresh.as_ref()
-    }
-
-    fn must_finish(&self) -> bool {
-        let is_near = |job: &Underway| job.done.is_some() || job.began.elapsed() < QUICK_LOAD;
-        let job = self.current.as_ref().filter(|job| job.fresh.is_some() && job.unconfirmed.is_none());
-        self.overtaken >= MOST_OVERTAKEN && job.is_some_and(is_near)
-    }
-
-    pub fn cancel(&mut self) -> Option<Job> {
-        let underway = self.current.take()?;
-        underway.monitor.cancel.set(true);
-        Some(underway.job)
-    }
-}
-
-impl Conductor {
+impl Supervisor {
     pub fn begin(&mut self, job: Job, mut recipe: Recipe, fresh: Option<Files>) {
         match self.loading.cancel() {
             Some(Job::Set(setting)) => self.waiting_settings.push_front((setting.name, setting.value)),
@@ -90,16 +32,14 @@ impl Conductor {
         }
         recipe.chosen_mode = self.chosen_mode;
         let (ticket, monitor, events) = (self.next_ticket(), Monitor::default(), self.events.clone());
-        self.loading.current = Some(Underway {
+        self.loading.current = Some(Load {
             ticket,
             job: job.clone(),
             fresh,
             goal: if let Job::Seek(time) = job { time } else { recipe.time },
             monitor: monitor.clone(),
             began: Instant::now(),
-            unconfirmed: None,
-            done: None,
-            step_cancelled_at: None,
+            state: LoadState::Running,
         });
         let load =
             move || drop(events.send(Event::Loaded(ticket, surviving_panics(|| job.run(recipe, &monitor)))));
@@ -113,13 +53,13 @@ impl Conductor {
             return self.watcher.report_again();
         }
         self.watch_files();
-        let (recipe, underway) = (self.slot.recipe().clone(), self.loading.fresh_files());
+        let (recipe, underway) = (self.effect.recipe().clone(), self.loading.fresh_files());
         let files = recipe.files.read_ahead(underway.into_iter().chain(&self.loading.rejected));
         if !self.watcher.is_settled() {
             return;
         }
         if underway.or(self.loading.rejected.as_ref()).is_some_and(|tried| !tried.is_outdated_by(&files)) {
-            return self.conclude();
+            return self.confirm();
         }
         if underway.is_some() {
             self.loading.cancel();
@@ -127,7 +67,7 @@ impl Conductor {
         } else {
             self.loading.overtaken = 0;
         }
-        if matches!(self.slot, Slot::Empty(_)) {
+        if matches!(self.effect, EffectState::Absent(_)) {
             self.begin(Job::Start, Recipe { files: files.clone(), ..recipe }, Some(files));
         } else if recipe.files.is_outdated_by(&files) {
             self.begin(Job::Edit(files.clone()), recipe, Some(files));
@@ -140,10 +80,11 @@ impl Conductor {
 
     pub fn restart(&mut self) {
         (self.loading.wanted_seek, self.playing.seek) = (None, None);
-        let mut recipe = self.slot.recipe().clone();
+        let mut recipe = self.effect.recipe().clone();
         // A save that is still loading is not forgotten: the restart takes it in.
         let has_save = self.loading.fresh_files().is_some();
-        let fresh = (has_save || matches!(self.slot, Slot::Empty(_))).then(|| recipe.files.afresh());
+        let fresh =
+            (has_save || matches!(self.effect, EffectState::Absent(_))).then(|| recipe.files.afresh());
         recipe.files = fresh.clone().unwrap_or(recipe.files);
         self.tuned.values().for_each(|setting| recipe.present.set(setting.clone()));
         self.begin(Job::Start, recipe, fresh);
@@ -151,51 +92,54 @@ impl Conductor {
 
     pub fn cancel_seek(&mut self) {
         (self.loading.wanted_seek, self.playing.seek) = (None, None);
-        if let Some(job) = self.loading.current.take_if(|job| job.monitor.progress().is_some()) {
-            job.monitor.cancel.set(true);
-            if job.fresh.is_some() {
+        if let Some(load) = self.loading.current.take_if(|load| load.monitor.progress().is_some()) {
+            load.monitor.cancel.set(true);
+            if load.fresh.is_some() {
                 let message = "the replay was cancelled, so this save is not running";
-                self.reject(job.fresh, Fault::new(FaultKind::Cancelled, message));
+                self.reject(load.fresh, Fault::new(FaultKind::Cancelled, message));
             }
         }
     }
 
     pub fn loaded(&mut self, ticket: u64, result: Result<Loaded>) {
-        if let Some(job) = self.loading.current.as_mut().filter(|job| job.ticket == ticket) {
-            job.unconfirmed.get_or_insert(result);
-            self.conclude();
+        if let Some(load) = self.loading.current.as_mut().filter(|load| load.ticket == ticket) {
+            // A load that overran has its fault already.
+            if let LoadState::Running = load.state {
+                load.state = LoadState::Unconfirmed(result);
+            }
+            self.confirm();
         }
     }
 
     /// Takes what came of a job, unless it may have read a file in the middle of a save. It then
     /// waits for the end of that save, which may leave the files as they were.
-    fn conclude(&mut self) {
-        let Some(mut job) = self.loading.current.take_if(|job| job.unconfirmed.is_some()) else { return };
-        if let Some(files) = &job.fresh {
+    fn confirm(&mut self) {
+        let Some(load) = self.loading.current.take_if(|load| load.is_unconfirmed()) else { return };
+        let is_whole = load.fresh.as_ref().is_none_or(|files| {
             let is_whole = files.was_read_ahead()
                 || (!files.is_outdated_by(&files.read_ahead([])) && self.watcher.is_settled());
             // What was read ahead may have been saved again before the job came to ask for it.
             self.watcher.report_again();
-            if !is_whole {
-                self.loading.current = Some(job);
-                return self.watch_files();
+            is_whole
+        });
+        match load.state {
+            LoadState::Unconfirmed(Ok(loaded)) if is_whole => {
+                self.loading.current =
+                    Some(Load { state: LoadState::Ready { loaded, step_cancelled_at: None }, ..load });
             }
-        }
-        let Some(result) = job.unconfirmed.take() else { return };
-        match result {
-            Ok(loaded) => {
-                job.done = Some(loaded);
-                self.loading.current = Some(job);
-            }
-            Err(fault) => {
+            LoadState::Unconfirmed(Err(fault)) if is_whole => {
                 // A loop that cannot get back to its start would otherwise try for ever.
-                self.status.paused |= matches!(job.job, Job::Seek(_));
-                self.playing.again_when_ended &= job.fresh.is_some() || !matches!(job.job, Job::Start);
-                let fault = match &job.job {
+                self.status.paused |= matches!(load.job, Job::Seek(_));
+                self.playing.again_when_ended &= load.fresh.is_some() || !matches!(load.job, Job::Start);
+                let fault = match &load.job {
                     Job::Set(setting) => fault.noting(format!("with {} = {}", setting.name, setting.value)),
                     _ => fault,
                 };
-                self.reject(job.fresh, fault);
+                self.reject(load.fresh, fault);
+            }
+            _ => {
+                self.loading.current = Some(load);
+                self.watch_files();
             }
         }
     }
@@ -204,27 +148,28 @@ impl Conductor {
         self.loading.rejected = files.or(self.loading.rejected.take());
         self.watch_files();
         self.observer.failed(&fault);
-        (self.status.load_fault, self.status.is_refusal) = (Some(fault), self.loading.rejected.is_none());
+        (self.status.load_fault, self.status.is_command_fault) =
+            (Some(fault), self.loading.rejected.is_none());
     }
 
-    pub fn forget_refusal(&mut self) {
+    pub fn dismiss_command_fault(&mut self) {
         self.status.load_fault.take_if(|_| self.loading.rejected.is_none());
     }
 
     pub fn watch_files(&mut self) {
         let all =
-            [Some(&self.slot.recipe().files), self.loading.rejected.as_ref(), self.loading.fresh_files()];
+            [Some(&self.effect.recipe().files), self.loading.rejected.as_ref(), self.loading.fresh_files()];
         self.watcher.watch(all.into_iter().flatten().flat_map(Files::paths).collect());
         self.loading.watched_at = Some(Instant::now());
     }
 
     pub fn tend_loading(&mut self) {
-        if let Some(job) = &self.loading.current {
-            let recipe = self.slot.recipe();
-            if let Some(fault) = job.monitor.overrun(&recipe.options.limits, &recipe.script_name()) {
-                job.monitor.cancel.set(true);
-                self.loaded(job.ticket, Err(fault));
-            } else if job.done.is_some() {
+        if let Some(load) = &self.loading.current {
+            let recipe = self.effect.recipe();
+            if let Some(fault) = load.monitor.overrun(&recipe.options.limits, &recipe.script_name()) {
+                load.monitor.cancel.set(true);
+                self.loaded(load.ticket, Err(fault));
+            } else if load.is_ready() {
                 self.hurry_the_stepper();
                 self.adopt();
             }
@@ -238,23 +183,27 @@ impl Conductor {
     }
 
     fn hurry_the_stepper(&mut self) {
-        let (Slot::Lent { monitor, recipe, .. }, Some(job)) = (&self.slot, &mut self.loading.current) else {
+        let (
+            EffectState::Stepping { monitor, recipe, .. },
+            Some(Load { state: LoadState::Ready { step_cancelled_at, .. }, .. }),
+        ) = (&self.effect, &mut self.loading.current)
+        else {
             return;
         };
         if monitor.busy_for() < STUCK.max(Duration::from_secs_f64(UNUSUAL * self.status.step_seconds)) {
             return;
         }
         monitor.cancel.set(true);
-        if job.step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > BEYOND_HELP
+        if step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > BEYOND_HELP
             && let Ok(stepper) = Stepper::new(self.observer.clone(), self.events.clone())
         {
-            (self.slot, self.stepper) = (Slot::Empty(recipe.clone()), stepper);
+            (self.effect, self.stepper) = (EffectState::Absent(recipe.clone()), stepper);
         }
     }
 
     /// The save for which a step was cancelled may have been undone, or broken, in the meantime.
     fn resume_after_needless_cancel(&mut self) {
-        let Slot::Here(effect) = &self.slot else { return };
+        let EffectState::Idle(effect) = &self.effect else { return };
         if effect.monitor.cancel.is_set() && !self.loading.is_busy() {
             effect.monitor.cancel.set(false);
             // Its timelines may have been stopped half way, so the script is loaded again.
@@ -265,24 +214,26 @@ impl Conductor {
     }
 
     fn adopt(&mut self) {
-        if matches!(self.slot, Slot::Lent { .. }) {
+        if matches!(self.effect, EffectState::Stepping { .. }) {
             return;
         }
-        let Some(Underway { job, fresh, done: Some(loaded), .. }) = self.loading.current.take() else {
+        let Some(Load { job, fresh, state: LoadState::Ready { loaded, .. }, .. }) =
+            self.loading.current.take()
+        else {
             return;
         };
-        let (time, is_replay) = (self.slot.recipe().time, matches!(loaded, Loaded::Replay(..)));
+        let (time, is_replay) = (self.effect.recipe().time, matches!(loaded, Loaded::Replay(..)));
         let is_new_run = matches!(loaded, Loaded::Run(_)) && !matches!(job, Job::Seek(_));
         let is_save = fresh.is_some() && (matches!(job, Job::Edit(_)) || self.status.load_fault.is_some());
-        if let Slot::Here(effect) = &mut self.slot {
+        if let EffectState::Idle(effect) = &mut self.effect {
             if let Err(fault) = effect.adopt(loaded) {
                 return self.reject(fresh, fault);
             }
         } else {
-            self.slot = Slot::Here(Box::new(Effect::revive(loaded, self.slot.recipe().clone())));
+            self.effect = EffectState::Idle(Box::new(Effect::revive(loaded, self.effect.recipe().clone())));
         }
 
-        let ahead = self.slot.recipe().history.future_settings();
+        let ahead = self.effect.recipe().history.future_settings();
         self.tuned.extend(ahead.map(|setting| (setting.name.clone(), setting.clone())));
         if fresh.is_some() {
             self.loading.rejected = None;
@@ -295,7 +246,7 @@ impl Conductor {
             (self.status.furthest, self.playing.seek) = (0.0, None);
         } else if is_replay && self.playing.seek.is_none() {
             // The old script ran on for a moment while the new one loaded.
-            self.playing.seek = Some((self.slot.recipe().time, time));
+            self.playing.seek = Some(Span { from: self.effect.recipe().time, to: time });
         }
         self.playing.changed(is_new_run);
         self.watch_files();
@@ -305,12 +256,12 @@ impl Conductor {
     }
 
     fn begin_wanted_seek(&mut self) {
-        let Slot::Here(effect) = &self.slot else { return };
-        let gives_way = |job: &Underway| matches!(job.job, Job::Seek(_)) && job.began.elapsed() > QUICK_SEEK;
+        let EffectState::Idle(effect) = &self.effect else { return };
+        let gives_way = |load: &Load| matches!(load.job, Job::Seek(_)) && load.began.elapsed() > QUICK_SEEK;
         let is_free = self.loading.current.as_ref().is_none_or(gives_way);
         let Some(time) = self.loading.wanted_seek.take_if(|_| is_free) else { return };
         self.loading.cancel();
-        self.playing.seek = effect.can_step_to(time).then_some((effect.time(), time));
+        self.playing.seek = effect.can_step_to(time).then_some(Span { from: effect.time(), to: time });
         if self.playing.seek.is_none() {
             self.begin(Job::Seek(time), effect.recipe.clone(), None);
         }
@@ -318,7 +269,7 @@ impl Conductor {
 
     /// Taking over from a recording, or restarting, drops its future but not the values tuned in it.
     pub fn restore_tuning(&mut self) {
-        let Slot::Here(effect) = &self.slot else { return };
+        let EffectState::Idle(effect) = &self.effect else { return };
         if !self.tuned.is_empty() && !self.loading.is_busy() && !effect.recipe.history.has_future() {
             let (tuned, parameters) = (std::mem::take(&mut self.tuned), effect.described_parameters());
             let settings = tuned.values().filter_map(|setting| applicable(setting, &parameters));
@@ -330,16 +281,16 @@ impl Conductor {
     /// Settings wait for a job to end, since it works from the settings that it began with.
     fn apply_settings(&mut self) {
         while !self.loading.is_busy()
-            && let Slot::Here(effect) = &mut self.slot
+            && let EffectState::Idle(effect) = &mut self.effect
             && let Some((name, value)) = self.waiting_settings.pop_front()
         {
             self.playing.has_news = true;
             self.tuned.remove(&name);
             let change = effect.change_parameter(&name, &value);
             // A value that was refused is old news once another is tried.
-            self.forget_refusal();
+            self.dismiss_command_fault();
             match change {
-                Ok(Some(job)) => self.begin(job, self.slot.recipe().clone(), None),
+                Ok(Some(job)) => self.begin(job, self.effect.recipe().clone(), None),
                 Ok(None) => {}
                 Err(fault) => self.observer.failed(&fault),
             }

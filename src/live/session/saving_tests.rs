@@ -7,7 +7,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use super::*;
-use crate::live::Source;
+use crate::error::Fault;
+use crate::live::{Effect, Source};
 use crate::options::{Message, Options};
 
 const PATIENCE: Duration = Duration::from_secs(60);

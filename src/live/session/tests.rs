@@ -5,8 +5,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::live::{Monitor, Source};
+use crate::effect::{ReloadMode, Value};
+use crate::error::Fault;
+use crate::live::{Effect, Monitor, Source};
 use crate::options::Options;
+use crate::runtime::Input;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -181,7 +184,7 @@ fn a_refused_value_is_named_and_forgotten_at_the_next() {
     rig.until(|status| status.load_fault.is_none());
     rig.send([Command::Set("n".into(), 11.into())]);
     rig.until(|status| status.load_fault.is_some());
-    rig.send([Command::ForgetRefusal]);
+    rig.send([Command::DismissCommandFault]);
     rig.until(|status| status.load_fault.is_none());
 }
 

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use crate::error::{Fault, FaultKind, Result};
 use crate::live::Effect;
 use crate::live::session::Observer;
-use crate::live::session::conductor::Event;
-use crate::runtime::NanReport;
+use crate::live::session::messages::{Event, Outcome};
 
 /// Twice what a main thread usually has, so that a script which `sim` runs also runs here.
 const STACK_BYTES: usize = 16 << 20;
@@ -40,14 +39,6 @@ pub(super) struct Task {
     /// Tell the observer of the state before any step.
     pub announce: bool,
     pub show: bool,
-}
-
-pub(super) struct Outcome {
-    pub effect: Box<Effect>,
-    pub steps: u64,
-    pub stepping_time: Duration,
-    pub nan: Option<NanReport>,
-    pub pause: bool,
 }
 
 /// Borrows the effect for one task at a time. Dropping it leaves its thread to end when it can.

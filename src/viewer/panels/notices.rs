@@ -21,7 +21,7 @@ fn clipped(message: &str) -> String {
 
 pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) {
     let after_load = match (has_loaded, &status.run_fault) {
-        (true, None) if status.is_refusal => "Nothing has changed. Escape closes this.",
+        (true, None) if status.is_command_fault => "Nothing has changed. Escape closes this.",
         (true, None) if status.paused => "The last good version stays.",
         (true, None) => "The last good version is still running.",
         _ => "Save the script to try again.",

@@ -1,19 +1,12 @@
-//! The session's state, and the loop that hears events and acts on them.
+//! The supervisor's loop, which hears events and acts on them.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use crate::effect::{ReloadMode, Setting, Value};
-use crate::error::{Fault, Result};
-use crate::live::job::Loaded;
-use crate::live::recipe::Controls;
-use crate::live::session::loading::Loading;
-use crate::live::session::playing::Playing;
-use crate::live::session::workers::{Outcome, Stepper};
-use crate::live::session::{Command, Observer, Status};
-use crate::live::{Effect, Monitor, Recipe, Watcher};
+use crate::live::Recipe;
+use crate::live::session::messages::{Command, Event};
+use crate::live::session::pacing::Span;
+use crate::live::session::supervisor::{EffectState, Supervisor};
 use crate::lock::lock;
 use crate::runtime::Input;
 
@@ -22,83 +15,7 @@ const HEARTBEAT: Duration = Duration::from_millis(40);
 /// Input that waits for a stuck effect. Releases that are lost past this are made up for later.
 const MOST_WAITING_INPUTS: usize = 256;
 
-pub(super) enum Event {
-    Command(Command),
-    Saved,
-    Loaded(u64, Result<Loaded>),
-    Stepped(u64, Result<Outcome>),
-    Stop,
-}
-
-/// Where the effect is.
-pub(super) enum Slot {
-    /// No script has loaded yet, or the last one was left behind.
-    Empty(Box<Recipe>),
-    Here(Box<Effect>),
-    /// With the stepper, and this is what it was like when it left.
-    Lent {
-        ticket: u64,
-        recipe: Box<Recipe>,
-        monitor: Monitor,
-    },
-}
-
-impl Slot {
-    pub fn recipe(&self) -> &Recipe {
-        match self {
-            Slot::Empty(recipe) | Slot::Lent { recipe, .. } => recipe,
-            Slot::Here(effect) => &effect.recipe,
-        }
-    }
-}
-
-pub(super) struct Conductor {
-    pub slot: Slot,
-    pub loading: Loading,
-    pub playing: Playing,
-    pub status: Status,
-    pub chosen_mode: Option<ReloadMode>,
-    pub waiting_inputs: VecDeque<Input>,
-    pub waiting_settings: VecDeque<(String, Value)>,
-    /// The latest values set by hand, while a seek has put them in the future.
-    pub tuned: BTreeMap<String, Setting>,
-    /// The keys that the user really holds, whatever a recording says.
-    pub held: Controls,
-    pub observer: Arc<dyn Observer>,
-    pub stepper: Stepper,
-    pub watcher: Watcher,
-    pub events: Sender<Event>,
-    published: Arc<Mutex<Status>>,
-    tickets: u64,
-}
-
-impl Conductor {
-    pub fn new(
-        recipe: Recipe,
-        observer: Arc<dyn Observer>,
-        events: Sender<Event>,
-        published: Arc<Mutex<Status>>,
-    ) -> Result<Self> {
-        let saves = events.clone();
-        Ok(Self {
-            chosen_mode: recipe.chosen_mode,
-            slot: Slot::Empty(Box::new(recipe)),
-            loading: Loading::default(),
-            playing: Playing::default(),
-            status: Status::default(),
-            waiting_inputs: VecDeque::new(),
-            waiting_settings: VecDeque::new(),
-            tuned: BTreeMap::new(),
-            held: Controls::default(),
-            stepper: Stepper::new(observer.clone(), events.clone())?,
-            watcher: Watcher::new(move || drop(saves.send(Event::Saved)))?,
-            observer,
-            events,
-            published,
-            tickets: 0,
-        })
-    }
-
+impl Supervisor {
     pub fn run(mut self, inbox: &Receiver<Event>) {
         // The watcher's first report begins the first load, so that a save during it is seen as one.
         self.watch_files();
@@ -119,11 +36,6 @@ impl Conductor {
                 }
             }
         }
-    }
-
-    pub fn next_ticket(&mut self) -> u64 {
-        self.tickets += 1;
-        self.tickets
     }
 
     fn obey(&mut self, command: Command) {
@@ -150,9 +62,9 @@ impl Conductor {
             Command::Restart => self.restart(),
             Command::Seek(time) => self.loading.wanted_seek = Some(time),
             Command::CancelSeek => self.cancel_seek(),
-            Command::ForgetRefusal => self.forget_refusal(),
+            Command::DismissCommandFault => self.dismiss_command_fault(),
             Command::Speed(speed) => self.playing.speed = speed,
-            Command::Loop(range) => self.playing.range = range,
+            Command::Loop(range) => self.playing.range = range.map(|(from, to)| Span { from, to }),
             Command::Mode(mode) => self.chosen_mode = mode,
             Command::PauseOnNan(on) => (self.playing.pause_on_nan, self.status.nan) = (on, None),
             Command::PlayAgainWhenEnded => self.playing.again_when_ended = true,
@@ -164,7 +76,7 @@ impl Conductor {
     }
 
     fn deliver_inputs(&mut self) {
-        let Slot::Here(effect) = &mut self.slot else { return };
+        let EffectState::Idle(effect) = &mut self.effect else { return };
         if self.loading.holds_the_clock() {
             return;
         }
@@ -185,15 +97,8 @@ impl Conductor {
         }
     }
 
-    pub fn report_run_fault(&mut self, fault: Fault) {
-        if self.status.run_fault.as_ref() != Some(&fault) {
-            self.observer.failed(&fault);
-            self.status.run_fault = Some(fault);
-        }
-    }
-
     fn publish(&mut self) {
-        let Recipe { time, history, .. } = self.slot.recipe();
+        let Recipe { time, history, .. } = self.effect.recipe();
         (self.status.time, self.status.speed) = (*time, self.playing.speed);
         self.status.furthest = self.status.furthest.max(*time);
         self.status.is_replaying = history.has_future();
@@ -205,7 +110,7 @@ impl Conductor {
 
     fn stop(mut self) {
         self.loading.cancel();
-        if let Slot::Lent { monitor, .. } = &self.slot {
+        if let EffectState::Stepping { monitor, .. } = &self.effect {
             monitor.cancel.set(true);
         }
     }
