@@ -126,6 +126,10 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    pub fn stores_to(&self, column: Column) -> bool {
+        self.stores.iter().any(|store| store.0 == column)
+    }
+
     /// A rough measure of its cost for each particle.
     pub fn size(&self) -> usize {
         1 + self.nodes.iter().filter(|node| !node.uniform).count()

@@ -1,5 +1,7 @@
 //! A particle's attributes, and the columns that hold them.
 
+use std::ops::Range;
+
 use crate::math::random::Key;
 
 /// What an attribute holds.
@@ -64,19 +66,34 @@ impl Column {
     pub const PREVIOUS: [Self; 3] = [Self(8), Self(9), Self(10)];
 
     // These last only as long as a pass.
-    /// The time that a newborn, or a new leg, has left in the step.
+    /// The time that a newborn has left in the step.
     pub const REST: Self = Self(11);
     /// Tells apart the random draws of several calls for one particle.
     pub const SALT: Self = Self(12);
     /// Progress under the emitter's ease, and under the kind's.
     pub const EASED: [Self; 2] = [Self(13), Self(14)];
     pub const RESTARTED: Self = Self(15);
-    /// The kind that `select` chose, from 1; 0 skips the birth.
-    pub const CHOICE: Self = Self(16);
+    /// How long before the step's end a leg ended, and so the age of the next.
+    pub const OVERTIME: Self = Self(16);
     /// The kind that `emit` named, from 1, or 0.
     pub const GIVEN_KIND: Self = Self(17);
 
-    const FIXED: u16 = 18;
+    /// These are needed only until a newborn has its place and its kind.
+    pub const STAGING: Range<Self> = Self::CHOICE..Self(Self::FIXED);
+    /// The kind that was chosen, from 1; 0 skips the birth.
+    pub const CHOICE: Self = Self(18);
+    /// A newborn's place among the staged rows of its run, from 0.
+    pub const ORDINAL: Self = Self(19);
+    /// The share of its run's sweep at which the first of those falls, and from each to the next.
+    /// Both are the sum of a coarse part and a fine one.
+    pub const FIRST_SHARE: [Self; 2] = [Self(20), Self(21)];
+    pub const SHARE_SPACING: [Self; 2] = [Self(22), Self(23)];
+    /// Where the sweep ends. The rotation is all zeros if it does not turn.
+    pub const END_REST: Self = Self(24);
+    pub const END_POSITION: [Self; 3] = [Self(25), Self(26), Self(27)];
+    pub const END_ROTATION: [Self; 4] = [Self(28), Self(29), Self(30), Self(31)];
+
+    const FIXED: u16 = 32;
 
     pub fn index(self) -> usize {
         self.0.into()
@@ -134,11 +151,6 @@ impl Slot {
         std::array::from_fn(|component| Column(self.base + component as u16))
     }
 
-    /// A number below 2^18 that no other slot has.
-    pub fn signature(self) -> u64 {
-        u64::from(self.base) << 2 | self.ty as u64
-    }
-
     const fn end(self) -> u16 {
         self.given().0 + 1
     }
@@ -187,6 +199,10 @@ impl AttributeId {
     /// The slot of a built-in attribute, which is the same in every schema.
     pub const fn slot(self) -> Slot {
         BUILT_IN_SLOTS[self.0 as usize]
+    }
+
+    pub fn is_built_in(self) -> bool {
+        usize::from(self.0) < BUILT_IN.len()
     }
 }
 

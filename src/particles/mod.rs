@@ -3,10 +3,12 @@
 mod attribute;
 mod members;
 mod pool;
+mod spare;
 mod storage;
 
 pub use attribute::AttributeType;
 pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schema, Slot};
 pub(crate) use members::{MEMBERS, Member};
 pub(crate) use pool::{Pool, Words};
+pub(crate) use spare::SparePools;
 pub(crate) use storage::{Block, LANES, prefetch, prefetch_all};

@@ -241,6 +241,12 @@ impl Pool {
         }
     }
 
+    /// Sets a range of columns to zero.
+    #[inline]
+    pub fn clear_columns(&mut self, columns: Range<Column>) {
+        (columns.start.0..columns.end.0).for_each(|column| self.set_all(Column(column), 0));
+    }
+
     pub fn copy_columns(
         &mut self,
         from: impl IntoIterator<Item = Column>,

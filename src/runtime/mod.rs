@@ -233,7 +233,7 @@ impl Runtime {
                     Words::Same(word) => (f32::from_bits(word).is_nan() && !pool.is_empty()).then_some(0),
                     Words::Each(words) => words.iter().position(|&word| f32::from_bits(word).is_nan()),
                 })?;
-                Some(NanReport::new(emitter, kind, pool, row, world.clock.now()))
+                Some(NanReport::new(&emitter.spec, kind, pool, row, world.clock.now()))
             })
         })
     }

@@ -1,180 +1,42 @@
 //! Makes births. Newborns are staged apart and join their pool only once all their hooks have
 //! succeeded, and a fault takes back the rest of their lot, so that a mended script can make it whole.
 
-use std::ops::Range;
-
-use super::EmitterState;
-use super::machine::{Life, Machine};
-use super::plan::Stage;
-use super::queue::{Queue, Run, Start};
-use super::world::Turn;
-use crate::effect::{EmitterSpec, Spread};
+use super::emitter::EmitterState;
+use super::machine::Machine;
+use super::plan::Sequence;
+use super::queue::{Queue, Run};
+use super::staging::Unstaged;
+use super::turn::Turn;
 use crate::error::Result;
-use crate::math::elementary::mix;
-use crate::math::quat;
-use crate::math::random::Stream;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// The most newborns staged at once.
 const CHUNK: usize = 1 << 15;
-const ONE: u32 = 1f32.to_bits();
 
-fn halves(id: u64) -> [u32; 2] {
-    [id as u32, (id >> 32) as u32]
-}
-
-/// Writes the starting state of some of a run's births.
-struct Stager<'a> {
-    pool: &'a mut Pool,
-    rows: Range<usize>,
-    /// The first one's id, and how many of the run came before it.
-    id: u64,
-    before: u64,
-}
-
-impl Stager<'_> {
-    fn same(&mut self, column: Column, word: u32) -> Result<()> {
-        // The first run sets the word that the pool shares, which later ones usually repeat.
-        if self.rows.start == 0 {
-            self.pool.set_all(column, word);
-            return Ok(());
-        }
-        self.pool.fill(column, self.rows.clone(), word)
-    }
-
-    fn each(&mut self, column: Column, word: impl Fn(u64) -> u32) -> Result<()> {
-        if self.rows.len() == 1 {
-            return self.same(column, word(0));
-        }
-        self.pool.words_mut(column)?[self.rows.clone()]
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(slot, at)| *slot = word(at));
-        Ok(())
-    }
-
-    fn identify(&mut self, run: &Run) -> Result<()> {
-        let (id, before) = (self.id, self.before);
-        self.each(Column::ID[0], |at| halves(id + at)[0])?;
-        if halves(id)[1] == halves(id + self.rows.len() as u64)[1] {
-            self.same(Column::ID[1], halves(id)[1])?;
-        } else {
-            self.each(Column::ID[1], |at| halves(id + at)[1])?;
-        }
-        self.same(Column::COUNT, (run.group as f32).to_bits())?;
-        match run.group {
-            1 => self.same(Column::INDEX, ONE),
-            group if group >= run.count => {
-                self.each(Column::INDEX, |at| ((before + at + 1) as f32).to_bits())
-            }
-            group => self.each(Column::INDEX, |at| (((before + at) % group + 1) as f32).to_bits()),
-        }
-    }
-
-    fn place(&mut self, run: &Run, queue: &Queue) -> Result<()> {
-        let (start, before) = (run.start, self.before);
-        let (end, first, spacing): (Start, f64, f64) = match run.sweep.map(|at| queue.sweeps[at as usize]) {
-            Some(sweep) => (sweep.end, sweep.first, sweep.spacing),
-            None => (start, 0.0, 0.0),
-        };
-        let share = |at: u64| (first + spacing * (before + at) as f64).clamp(0.0, 1.0) as f32;
-        let ends = |start: &Start| [start.position.x, start.position.y, start.position.z, start.rest];
-        let columns = AttributeId::POSITION.slot().value().chain([Column::REST]);
-        for ((column, from), to) in columns.zip(ends(&start)).zip(ends(&end)) {
-            if from == to {
-                self.same(column, from.to_bits())?;
-            } else {
-                self.each(column, |at| mix(from, to, share(at)).to_bits())?;
-            }
-        }
-        let columns = AttributeId::ROTATION.slot().value().chain(AttributeId::DIRECTION.slot().value());
-        let words = |rotation: [f32; 4]| rotation.into_iter().chain(quat::rotate(rotation, [0.0, 1.0, 0.0]));
-        for (column, value) in columns.clone().zip(words(start.rotation)) {
-            self.same(column, value.to_bits())?;
-        }
-        if start.rotation != end.rotation {
-            for (row, at) in self.rows.clone().zip(0..) {
-                for (column, value) in
-                    columns.clone().zip(words(quat::slerp(start.rotation, end.rotation, share(at))))
-                {
-                    self.pool.set(column, row, value)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn give(&mut self, run: &Run, queue: &Queue, spec: &EmitterSpec) -> Result<()> {
-        self.pool.fill(Column::GIVEN_KIND, self.rows.clone(), f32::from(run.kind).to_bits())?;
-        for field in queue.fields_of(run) {
-            let attribute = &spec.schema[field.attribute];
-            self.pool.fill(attribute.slot.given(), self.rows.clone(), ONE)?;
-            let together = if field.spread == Spread::Fixed { self.rows.len() } else { 1 };
-            for (row, id) in self.rows.clone().step_by(together).zip(self.id..) {
-                let value =
-                    field.draw(attribute, Stream::new(spec.key.with_name("emit").halves(), halves(id), 0));
-                for (column, value) in attribute.slot.value().zip(value) {
-                    self.pool.fill(column, row..row + together, value.to_bits())?;
-                }
-            }
-        }
-        Ok(())
-    }
+/// What holds for all the newborns that are staged together.
+#[derive(Clone, Copy)]
+struct Lot {
+    /// `emit` supplied values to some of them.
+    given: bool,
+    /// Each lives through the rest of the step.
+    advances: bool,
 }
 
 impl EmitterState {
-    /// Makes all the births of `runs` or, on a fault, none. With `advance`, each then lives through
+    /// Makes all the births of `runs` or, on a fault, none. With `advances`, each then lives through
     /// the rest of the step.
     pub(super) fn give_birth(
         &mut self,
         runs: &[Run],
         queue: &Queue,
-        advance: bool,
+        advances: bool,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
-        let (mut left, mut runs, mut before) = (total, runs, 0);
         let (counts, births, asked) = (self.counts, self.births, machine.controls.late.runs.len());
         self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
-        let result = machine.with_scratch(|machine, staged| {
-            while left > 0 {
-                if self.select.is_empty() && self.kinds.iter().all(|kind| kind.room() == 0) {
-                    self.skip(left);
-                    break;
-                }
-                if left < total {
-                    machine.deadline.check()?;
-                }
-                let count = left.min(CHUNK as u64) as usize;
-                staged.reset(self.spec.schema.defaults(), count)?;
-                staged.set_all(Column::LEG_STEP, turn.now.step as u32);
-                let (mut row, mut given) = (0, false);
-                while row < count {
-                    let run = &runs[0];
-                    let rows = row..count.min(row + (run.count - before).min(CHUNK as u64) as usize);
-                    let mut stager =
-                        Stager { pool: staged, rows: rows.clone(), id: self.births + 1 + row as u64, before };
-                    stager.identify(run)?;
-                    stager.place(run, queue)?;
-                    stager.give(run, queue, &self.spec)?;
-                    given |= run.kind != 0 || !run.fields.is_empty();
-                    (row, before) = (rows.end, before + rows.len() as u64);
-                    if before == run.count {
-                        (runs, before) = (&runs[1..], 0);
-                    }
-                }
-                left -= count as u64;
-                self.births += count as u64;
-                let gone = self.counts.ended + self.counts.removed;
-                self.sort_into_kinds(staged, given, advance, machine, turn)?;
-                let all_live = gone == self.counts.ended + self.counts.removed;
-                if left > 0 && left + count as u64 == total && all_live {
-                    self.make_room_for(left, runs)?;
-                }
-            }
-            Ok(())
-        });
+        let result = self.stage_and_raise(Unstaged { runs, queue, done: 0 }, total, advances, machine, turn);
         let controls = &mut machine.controls;
         if result.is_err() {
             (self.counts, self.births) = (counts, births);
@@ -186,15 +48,50 @@ impl EmitterState {
         result
     }
 
+    fn stage_and_raise(
+        &mut self,
+        mut unstaged: Unstaged<'_>,
+        total: u64,
+        advances: bool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
+        let (mut staged, mut left) = (turn.lists.pools.take(), total);
+        while left > 0 {
+            if !self.selects && self.kinds.iter().all(|kind| kind.room() == 0) {
+                self.skip(left);
+                break;
+            }
+            let is_first = left == total;
+            if !is_first {
+                machine.deadline.check()?;
+            }
+            let count = left.min(CHUNK as u64);
+            staged.reset(self.spec.schema.defaults(), count as usize)?;
+            staged.set_all(Column::LEG_STEP, turn.now.step as u32);
+            let lot =
+                Lot { given: unstaged.stage(&mut staged, &self.spec.schema, self.births + 1)?, advances };
+            left -= count;
+            self.births += count;
+            let gone = self.counts.ended + self.counts.removed;
+            self.sort_into_kinds(&mut staged, lot, machine, turn)?;
+            if is_first && left > 0 && gone == self.counts.ended + self.counts.removed {
+                self.make_room_for(left, unstaged.runs)?;
+            }
+        }
+        turn.lists.pools.put_back(staged);
+        Ok(())
+    }
+
     /// Once the first newborns have shown which columns they need, claims the memory of the rest.
     /// A large burst then copies no pool as it grows, and one that cannot fit is refused at once.
     fn make_room_for(&mut self, births: u64, runs: &[Run]) -> Result<()> {
-        if !self.select.is_empty() || runs.iter().any(|run| run.kind != 0) {
+        let total: f64 = self.spec.kinds.iter().map(|kind| kind.weight).sum();
+        if self.selects || total == 0.0 || runs.iter().any(|run| run.kind != 0) {
             return Ok(());
         }
-        let starts = [0.0].into_iter().chain(self.shares.iter().copied());
-        self.kinds.iter_mut().zip(starts.zip(&self.shares)).try_for_each(|(kind, (start, end))| {
-            let expected = (births as f64 * (end - start)) as usize;
+        self.kinds.iter_mut().zip(&self.spec.kinds).try_for_each(|(kind, spec)| {
+            let expected = (births as f64 * (spec.weight / total)) as usize;
             kind.pool.reserve(kind.pool.len() + expected.min(kind.room()))
         })
     }
@@ -216,48 +113,35 @@ impl EmitterState {
     fn sort_into_kinds(
         &mut self,
         staged: &mut Pool,
-        given: bool,
-        advance: bool,
+        lot: Lot,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
     ) -> Result<()> {
-        let count = staged.len();
-        if turn.needs.previous {
-            staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
-        }
-        if self.kinds.len() == 1 && self.select.is_empty() {
+        let (count, select) = (staged.len(), Sequence::Select { given: lot.given });
+        if !self.kinds[0].plan.has(select) {
             staged.truncate(self.kinds[0].room());
             self.counts.skipped = self.counts.skipped.saturating_add((count - staged.len()) as u64);
-            return self.raise(0, staged, given, advance, machine, turn);
+            return self.raise(0, staged, lot, machine, turn);
         }
 
-        let (_, select, mut pass) = self.pass(0, turn, Life::Birth { given });
-        machine.run(select, staged, &mut pass)?;
+        self.run(0, select, staged, machine, turn)?;
         self.kinds.iter_mut().for_each(|kind| kind.chosen.clear());
-        let key = self.spec.key.with_name("select").halves();
         for row in 0..count {
-            let choice = match staged.number(Column::GIVEN_KIND, row) as usize {
-                0 if self.select.is_empty() => {
-                    let drawn = f64::from(Stream::new(key, halves(staged.id(row)), 0).draw());
-                    1 + self.shares.partition_point(|&share| share <= drawn)
-                }
-                0 => staged.number(Column::CHOICE, row) as usize,
-                given => given,
-            };
-            match self.kinds.get_mut(choice.wrapping_sub(1)) {
+            match self.kinds.get_mut((staged.number(Column::CHOICE, row) as usize).wrapping_sub(1)) {
                 Some(kind) if kind.chosen.len() < kind.room() => kind.chosen.push(row as u32),
                 _ => self.counts.skipped = self.counts.skipped.saturating_add(1),
             }
         }
-        machine.with_scratch(|machine, chosen| {
-            (0..self.kinds.len()).try_for_each(|kind| {
-                if self.kinds[kind].chosen.is_empty() {
-                    return Ok(());
-                }
+        staged.clear_columns(Column::STAGING);
+        let mut chosen = turn.lists.pools.take();
+        for kind in 0..self.kinds.len() {
+            if !self.kinds[kind].chosen.is_empty() {
                 chosen.gather(staged, &self.kinds[kind].chosen)?;
-                self.raise(kind, chosen, given, advance, machine, turn)
-            })
-        })
+                self.raise(kind, &mut chosen, lot, machine, turn)?;
+            }
+        }
+        turn.lists.pools.put_back(chosen);
+        Ok(())
     }
 
     /// Takes newborns of one kind through `init`, `target` and their first advance, into their pool.
@@ -265,36 +149,30 @@ impl EmitterState {
         &mut self,
         kind: usize,
         staged: &mut Pool,
-        given: bool,
-        advance: bool,
+        lot: Lot,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
     ) -> Result<()> {
-        let count = staged.len() as u64;
+        self.counts.born += staged.len() as u64;
         self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
-        let (plan, _, mut pass) = self.pass(kind, turn, Life::Birth { given });
-        machine.run(&plan.birth, staged, &mut pass)?;
+        self.run(kind, Sequence::Birth { given: lot.given }, staged, machine, turn)?;
+        staged.clear_columns(Column::STAGING);
         self.record_starts(staged, turn)?;
         if let Some(trail) = &self.kinds[kind].trail {
             trail.begin(staged)?;
         }
-        if turn.needs.previous && !advance {
+        if turn.needs.previous && !lot.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }
-        let (plan, _, mut pass) = self.pass(kind, turn, Life::Newborn);
-        machine.run(if advance { &plan.step } else { &[Stage::Check] }, staged, &mut pass)?;
-        let (ended, removed) = self.settle(kind, staged, machine, turn)?;
+        let first = if lot.advances { Sequence::FirstStep } else { Sequence::Check };
+        self.run(kind, first, staged, machine, turn)?;
+        self.settle(kind, first, staged, machine, turn)?;
 
-        for column in [Column::REST, Column::CHOICE, Column::GIVEN_KIND] {
-            staged.set_all(column, 0);
-        }
-        if given {
+        staged.set_all(Column::REST, 0);
+        if lot.given {
+            staged.set_all(Column::GIVEN_KIND, 0);
             self.spec.schema.all().iter().for_each(|attribute| staged.set_all(attribute.slot.given(), 0));
         }
-        self.kinds[kind].pool.append(staged)?;
-        self.counts.born += count;
-        self.counts.ended += ended;
-        self.counts.removed += removed;
-        Ok(())
+        self.kinds[kind].pool.append(staged)
     }
 }

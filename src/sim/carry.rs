@@ -34,7 +34,7 @@ impl World {
         let controls = &mut self.machine.controls;
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
             if let Some(heir) = *heir {
-                self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.machine.budget);
+                self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.budget);
                 controls.emitters[heir].alive = self.emitters[heir].alive();
             }
         }
@@ -72,7 +72,7 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
 
 impl EmitterState {
     fn inherit(&mut self, old: &mut EmitterState, [old_needs, needs]: [&Needs; 2], budget: &Budget) {
-        (self.counts, self.births, self.warned_of_loss) = (old.counts, old.births, old.warned_of_loss);
+        (self.counts, self.births, self.has_lost_any) = (old.counts, old.births, old.has_lost_any);
         self.has_opened = old.has_opened;
         self.schedule.resume(&old.schedule);
         let alive = old.alive();

@@ -70,17 +70,4 @@ impl Now {
         let lifetime = pool.number(AttributeId::LIFETIME.slot().first(), row);
         leg::progress(self.age(pool, row), lifetime, self.leg_slack())
     }
-
-    /// How long ago, within this step, the particle's leg ended; 0 if it has not.
-    pub fn overtime(&self, pool: &Pool, row: usize) -> f64 {
-        let steps = (self.step as u32).wrapping_sub(pool.word(Column::LEG_STEP, row)) as i32;
-        let [leg_age, lifetime] = pool.numbers([Column::LEG_AGE, AttributeId::LIFETIME.slot().first()], row);
-        let over = f64::from(steps) * self.dt + f64::from(leg_age) - f64::from(lifetime.max(0.0));
-        // A lifetime's own rounding must not build up from leg to leg.
-        if over > f64::from(self.leg_slack() + lifetime.abs() * f32::EPSILON) {
-            over.min(self.dt)
-        } else {
-            0.0
-        }
-    }
 }

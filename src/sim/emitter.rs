@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use super::clock::Clock;
+use super::context::PassContext;
 use super::controls::Control;
-use super::legs::keep_kills;
-use super::machine::{Life, Machine, Pass};
-use super::plan::{self, EntryState, FieldPrograms, Plan, Stage};
+use super::entry::{EntryState, FieldPrograms};
+use super::machine::Machine;
+use super::plan::{Plan, PlannedStage, Sequence};
 use super::schedule::Schedule;
 use super::trail::Trail;
-use super::world::Turn;
-use super::{Clock, Now};
+use super::turn::Turn;
+use super::{choice, sequence};
 use crate::effect::{EmitterSpec, Hook, Pose};
 use crate::error::Result;
+use crate::kernel::Resource;
 use crate::limits::Budget;
-use crate::particles::{Column, Pool};
+use crate::particles::Pool;
 
 /// An emitter's totals. Always `born == alive + ended + removed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,33 +32,6 @@ pub struct Counts {
     pub removed: u64,
     /// Particles alive now.
     pub alive: u64,
-}
-
-/// A particle with a NaN attribute, as it was when found.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct NanReport {
-    pub emitter: String,
-    pub kind: String,
-    pub id: u64,
-    pub age: f32,
-    pub leg: u32,
-    pub attributes: Vec<(String, Vec<f32>)>,
-}
-
-impl NanReport {
-    pub fn new(emitter: &EmitterState, kind: usize, pool: &Pool, row: usize, now: Now) -> NanReport {
-        let attributes = emitter.spec.schema.visible().map(|attribute| {
-            (attribute.name.clone(), attribute.slot.value().map(|column| pool.number(column, row)).collect())
-        });
-        NanReport {
-            emitter: emitter.spec.name.clone(),
-            kind: emitter.spec.kinds[kind].name.clone(),
-            id: pool.id(row),
-            age: now.age(pool, row),
-            leg: pool.number(Column::LEG, row) as u32,
-            attributes: attributes.collect(),
-        }
-    }
 }
 
 pub(crate) struct KindState {
@@ -85,10 +61,13 @@ pub(crate) struct EmitterState {
     /// The last id given out.
     pub(super) births: u64,
     pub(super) schedule: Schedule,
-    pub(super) select: Vec<Stage>,
-    /// Without `select`: where each kind's share of 0 to 1 ends.
-    pub(super) shares: Vec<f64>,
-    pub(super) warned_of_loss: bool,
+    /// It has a `select` hook.
+    pub(super) selects: bool,
+    kind_shares: Option<Resource>,
+    /// It has removed a particle whose position was lost. Only the first is warned of.
+    pub(super) has_lost_any: bool,
+    /// Waits for the step's end.
+    pub(super) warning: Option<String>,
     /// The births that the script's top level asked of it have been made.
     pub(super) has_opened: bool,
 }
@@ -111,11 +90,6 @@ impl EmitterState {
             chosen: Vec::new(),
             before_births: 0,
         });
-        let total: f64 = spec.kinds.iter().map(|kind| kind.weight).sum();
-        let shares = spec.kinds.iter().scan(0.0, |sum, kind| {
-            *sum += kind.weight;
-            Some(if total > 0.0 { *sum / total } else { 0.0 })
-        });
         let mut kinds: Vec<KindState> = kinds.collect();
         for kind in &mut kinds {
             kind.pool.widen(columns.len() + kind.trail.map_or(0, |trail| trail.columns().count()));
@@ -127,9 +101,10 @@ impl EmitterState {
             counts: Counts::default(),
             births: 0,
             schedule: Schedule::new(control, clock.now().time),
-            select: plan::stages(&spec, Hook::Select, None).collect(),
-            shares: shares.collect(),
-            warned_of_loss: false,
+            selects: spec.entries.iter().any(|entry| entry.hook == Hook::Select),
+            kind_shares: choice::shares(&spec),
+            has_lost_any: false,
+            warning: None,
             has_opened: false,
             spec,
         }
@@ -147,26 +122,40 @@ impl EmitterState {
         Counts { alive: self.alive(), ..self.counts }
     }
 
-    /// What running one kind's stages takes. The stages of `select` come with it.
-    pub(super) fn pass<'a>(
+    /// One of a kind's sequences, and what running it takes.
+    pub(super) fn stages<'a>(
         &'a mut self,
         kind: usize,
+        sequence: Sequence,
         turn: &'a mut Turn<'_>,
-        life: Life,
-    ) -> (&'a Plan, &'a [Stage], Pass<'a>) {
-        let plan = &self.kinds[kind].plan;
-        let pass = Pass {
+    ) -> (&'a mut [PlannedStage], PassContext<'a>) {
+        let context = PassContext {
             scripts: turn.scripts,
+            spare_pools: &mut turn.lists.pools,
             spec: &self.spec,
             entries: &mut self.entries,
+            kind_shares: self.kind_shares.as_ref(),
             emitter: self.index,
             kind,
-            eases: plan.eases,
             now: turn.now,
-            life,
+            step_under_way: turn.ends.step,
+            life: sequence.life(),
             keep_previous: turn.needs.previous,
         };
-        (plan, &self.select, pass)
+        (self.kinds[kind].plan.stages(sequence), context)
+    }
+
+    /// Takes particles of a kind through one of its sequences.
+    pub(super) fn run(
+        &mut self,
+        kind: usize,
+        sequence: Sequence,
+        pool: &mut Pool,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<()> {
+        let (stages, mut context) = self.stages(kind, sequence, turn);
+        sequence::run(machine, stages, pool, &mut context)
     }
 
     /// Lends a kind's pool apart from the emitter, as a pool of newborns is.
@@ -175,27 +164,5 @@ impl EmitterState {
         let result = work(self, &mut pool);
         self.kinds[kind].pool = pool;
         result
-    }
-
-    /// Takes every live particle through the step.
-    pub(super) fn advance(&mut self, machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
-        let before = self.alive();
-        for kind in 0..self.kinds.len() {
-            if self.kinds[kind].pool.is_empty() {
-                continue;
-            }
-            self.with_pool(kind, |emitter, pool| {
-                let (plan, _, mut pass) = emitter.pass(kind, turn, Life::Grown);
-                machine.run(&plan.step, pool, &mut pass).inspect_err(|_| keep_kills(pool, &machine.due))?;
-                let (ended, removed) = emitter.settle(kind, pool, machine, turn)?;
-                emitter.counts.ended += ended;
-                emitter.counts.removed += removed;
-                emitter.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(pool, turn.now))
-            })?;
-        }
-        if self.alive() != before {
-            machine.controls.set_alive(self.index, self.alive());
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Pieces of program that built-in stages and compiled hooks share.
 
-use super::Now;
+use super::clock::Now;
 use crate::effect::{Hook, Spread};
 use crate::kernel::{Builder, Compare, Function, Type, Var};
 use crate::math::leg;
@@ -10,7 +10,7 @@ use crate::particles::{Attribute, AttributeId, AttributeType, Column, Slot};
 pub(crate) const TIME: usize = 0;
 pub(crate) const KIND: usize = 1;
 pub(super) const DT: usize = 2;
-const STEP: usize = 3;
+pub(super) const STEP: usize = 3;
 const DT_PARTS: usize = 4;
 const LEG_SLACK: usize = 6;
 pub(super) const COMMON_INPUTS: usize = 7;
@@ -34,7 +34,7 @@ pub(crate) fn age(b: &mut Builder) -> Var {
 }
 
 /// Age, lifetime and the slack within which the one has reached the other.
-fn leg_timing(b: &mut Builder) -> [Var; 3] {
+pub(super) fn leg_timing(b: &mut Builder) -> [Var; 3] {
     [age(b), b.load(AttributeId::LIFETIME.slot().first()), b.input(LEG_SLACK, Type::Real)]
 }
 
@@ -87,15 +87,26 @@ pub(crate) fn draw_range(
     ends: [&[Var]; 2],
     stream: Var,
 ) -> Vec<Var> {
+    draw_between(b, attribute.slot.ty, attribute.label, spread, ends, stream)
+}
+
+pub(super) fn draw_between(
+    b: &mut Builder,
+    ty: AttributeType,
+    label: u32,
+    spread: Spread,
+    ends: [&[Var]; 2],
+    stream: Var,
+) -> Vec<Var> {
     let [low, high] = ends;
-    let label = b.bits(attribute.label);
+    let label = b.bits(label);
     let mut stream = b.call(Function::Branch, &[stream, label])[0];
     let mut draw = |b: &mut Builder| {
         let drawn = b.call(Function::Draw, &[stream]);
         stream = drawn[0];
         drawn[1]
     };
-    match (spread, attribute.slot.ty) {
+    match (spread, ty) {
         (Spread::Fixed, _) => low.to_vec(),
         (Spread::ByComponent, AttributeType::Vector) => (0..3)
             .map(|at| {

@@ -2,17 +2,27 @@
 
 use glam::Vec3;
 
-use super::machine::{Life, Machine};
-use super::world::Turn;
-use super::{EmitterState, NanReport};
+use super::emitter::EmitterState;
+use super::loss;
+use super::machine::Machine;
+use super::motion::Due;
+use super::nan_report::NanReport;
+use super::plan::Sequence;
+use super::turn::Turn;
 use crate::error::Result;
 use crate::particles::{AttributeId, Column, Pool};
 
-/// A tape reports its kills without storing them. After a fault they are stored, for the next step.
-pub(super) fn keep_kills(pool: &mut Pool, due: &[(u32, bool)]) {
-    for &(row, _) in due.iter().filter(|due| due.1) {
-        let _ = pool.set(Column::KILLED, row as usize, 1.0);
+/// A pass reports its kills without storing them. After a fault they are stored, for the next step.
+pub(super) fn keep_kills(pool: &mut Pool, due: &[Due]) {
+    for due in due.iter().filter(|due| due.is_killed) {
+        let _ = pool.set(Column::KILLED, due.row as usize, 1.0);
     }
+}
+
+/// The rows that have called `restart`.
+fn restarted_rows(pool: &Pool) -> Vec<u32> {
+    let rows = if pool.uses(Column::RESTARTED) { pool.len() as u32 } else { 0 };
+    (0..rows).filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0).collect()
 }
 
 impl EmitterState {
@@ -26,100 +36,128 @@ impl EmitterState {
         Ok(())
     }
 
-    /// Completes the particles that the last pass found due, and removes those that are not
-    /// restarted. Returns how many ended, and how many had lost their position.
+    /// Completes the particles that `sequence` has just found due, and removes and counts those that
+    /// are not restarted.
     pub(super) fn settle(
         &mut self,
         kind: usize,
+        sequence: Sequence,
         pool: &mut Pool,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
-    ) -> Result<(u64, u64)> {
+    ) -> Result<()> {
         if machine.due.is_empty() {
-            return Ok((0, 0));
+            return Ok(());
         }
-        let [mut leaving, mut ending] = std::mem::take(&mut turn.lists.rows);
+        let [mut leaving, mut ending] = [&mut turn.lists.leaving, &mut turn.lists.ending].map(std::mem::take);
         let due = std::mem::take(&mut machine.due);
         leaving.clear();
-        leaving.extend(due.iter().map(|due| due.0));
+        leaving.extend(due.iter().map(|due| due.row));
         ending.clear();
         for &row in &leaving {
             if Vec3::from(pool.numbers(AttributeId::POSITION.slot().columns(), row as usize)).is_finite() {
                 ending.push(row);
-            } else if turn.lost.is_none() {
-                *turn.lost = Some(NanReport::new(self, kind, pool, row as usize, turn.now));
+            } else {
+                self.report_loss(kind, sequence, pool, row, machine, turn);
             }
         }
         let lost = leaving.len() - ending.len();
 
-        if !self.kinds[kind].plan.complete.is_empty() && !ending.is_empty() {
+        if self.kinds[kind].plan.has(Sequence::Complete) && !ending.is_empty() {
             let asked = machine.controls.late.runs.len();
-            machine
-                .with_scratch(|machine, ended| {
-                    ended.gather(pool, &ending)?;
-                    let mut kills = due.iter().filter(|due| due.1).map(|due| due.0).peekable();
-                    for (at, &row) in ending.iter().enumerate() {
-                        while kills.next_if(|&killed| killed < row).is_some() {}
-                        ended.set(Column::KILLED, at, u8::from(kills.peek() == Some(&row)).into())?;
-                        ended.set(Column::REST, at, turn.now.overtime(ended, at) as f32)?;
-                    }
-                    let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
-                    machine.run(&plan.complete, ended, &mut pass)?;
-                    self.restart(kind, ended, &mut ending, machine, turn, |renewed, rows, aimed| {
-                        aimed.and_then(|()| pool.scatter(renewed, rows))
-                    })
-                })
-                .inspect_err(|_| {
-                    // The mended script completes them all again.
-                    machine.controls.late.runs.truncate(asked);
-                    keep_kills(pool, &due);
-                })?;
-            let mut staying = ending.iter().peekable();
+            let restarted = self.complete(kind, pool, &ending, &due, machine, turn).inspect_err(|_| {
+                // The mended script completes them all again.
+                machine.controls.late.runs.truncate(asked);
+                keep_kills(pool, &due);
+            })?;
+            let mut staying = restarted.iter().peekable();
             leaving.retain(|row| staying.next_if_eq(&row).is_none());
         }
         pool.remove(&leaving);
         if pool.uses(Column::KILLED) && (0..pool.len()).all(|row| pool.word(Column::KILLED, row) == 0) {
             pool.set_all(Column::KILLED, 0);
         }
-        let ended = leaving.len() - lost;
-        (turn.lists.rows, machine.due) = ([leaving, ending], due);
-        Ok((ended as u64, lost as u64))
+        self.counts.ended += (leaving.len() - lost) as u64;
+        self.counts.removed += lost as u64;
+        (turn.lists.leaving, turn.lists.ending, machine.due) = (leaving, ending, due);
+        Ok(())
     }
 
-    /// Begins a new leg for each of `marked` that called `restart`, aged by its `Column::REST` at
-    /// the step's end. `marked` are copies of `rows` of a pool; only the restarted stay in `rows`.
-    /// `put_back` is given those, and the outcome of their `target`.
-    pub(super) fn restart(
+    #[cold]
+    fn report_loss(
         &mut self,
         kind: usize,
-        marked: &mut Pool,
-        rows: &mut Vec<u32>,
+        sequence: Sequence,
+        pool: &Pool,
+        row: u32,
         machine: &mut Machine,
         turn: &mut Turn<'_>,
-        put_back: impl FnOnce(&mut Pool, &[u32], Result<()>) -> Result<()>,
+    ) {
+        turn.lost.get_or_insert_with(|| NanReport::new(&self.spec, kind, pool, row as usize, turn.now));
+        if !std::mem::replace(&mut self.has_lost_any, true) {
+            let (_, mut context) = self.stages(kind, sequence, turn);
+            self.warning = Some(loss::warning(pool, row, machine, &mut context));
+        }
+    }
+
+    /// Runs `complete` on copies of some rows, and returns those that it restarted. Only they are
+    /// written back, and only if all goes well.
+    fn complete(
+        &mut self,
+        kind: usize,
+        pool: &mut Pool,
+        rows: &[u32],
+        due: &[Due],
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
+    ) -> Result<Vec<u32>> {
+        let mut ended = turn.lists.pools.take();
+        ended.gather(pool, rows)?;
+        ended.set_all(Column::KILLED, 0);
+        for at in due.iter().filter(|due| due.is_killed).filter_map(|due| rows.binary_search(&due.row).ok()) {
+            ended.set(Column::KILLED, at, 1.0)?;
+        }
+        self.run(kind, Sequence::Complete, &mut ended, machine, turn)?;
+
+        let mut restarted = restarted_rows(&ended);
+        if !restarted.is_empty() {
+            let mut renewed = turn.lists.pools.take();
+            renewed.gather(&ended, &restarted)?;
+            restarted.iter_mut().for_each(|at| *at = rows[*at as usize]);
+            self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
+            self.run(kind, Sequence::Target, &mut renewed, machine, turn)?;
+            self.record_starts(&mut renewed, turn)?;
+            pool.scatter(&renewed, &restarted)?;
+            turn.lists.pools.put_back(renewed);
+        }
+        turn.lists.pools.put_back(ended);
+        Ok(restarted)
+    }
+
+    /// Begins the legs that an `each` has asked for, `rest` seconds before the step's end. Each has
+    /// its new lifetime already, so it begins even if `target` fails.
+    pub(super) fn restart_marked(
+        &mut self,
+        kind: usize,
+        pool: &mut Pool,
+        rest: f64,
+        machine: &mut Machine,
+        turn: &mut Turn<'_>,
     ) -> Result<()> {
-        if !marked.uses(Column::RESTARTED) {
-            rows.clear();
+        let rows = restarted_rows(pool);
+        if rows.is_empty() {
             return Ok(());
         }
-        let places: Vec<u32> =
-            (0..marked.len() as u32).filter(|&at| marked.word(Column::RESTARTED, at as usize) != 0).collect();
-        *rows = places.iter().map(|&at| rows[at as usize]).collect();
-        machine.with_scratch(|machine, renewed| {
-            renewed.gather(marked, &places)?;
-            for leg in renewed.words_mut(Column::LEG)? {
-                *leg = (f32::from_bits(*leg) + 1.0).to_bits();
-            }
-            renewed.copy_columns([Column::REST], [Column::LEG_AGE])?;
-            renewed.set_all(Column::LEG_STEP, turn.ends.step as u32);
-            let aims = self.spec.schema.all().iter().map(|attribute| attribute.slot.aim());
-            for column in aims.chain([Column::KILLED, Column::RESTARTED, Column::REST]) {
-                renewed.set_all(column, 0);
-            }
-            let (plan, _, mut pass) = self.pass(kind, turn, Life::Grown);
-            let aimed = machine.run(&plan.birth[plan.targets_from..], renewed, &mut pass);
-            self.record_starts(renewed, turn)?;
-            put_back(renewed, rows, aimed)
-        })
+        let mut renewed = turn.lists.pools.take();
+        let gathered = renewed.gather(pool, &rows);
+        pool.set_all(Column::RESTARTED, 0);
+        gathered?;
+        renewed.set_all(Column::OVERTIME, (rest as f32).to_bits());
+        self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
+        let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, turn);
+        self.record_starts(&mut renewed, turn)?;
+        let scattered = pool.scatter(&renewed, &rows);
+        turn.lists.pools.put_back(renewed);
+        aimed.and(scattered)
     }
 }

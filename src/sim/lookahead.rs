@@ -1,7 +1,9 @@
 //! With thousands of small emitters, much of a step is waiting for their memory. So the next few
 //! are brought into the cache in stages, each asking for what the one before it points to.
 
-use super::{EmitterState, Scripts};
+use super::emitter::EmitterState;
+use super::plan::Sequence;
+use super::scripts::Scripts;
 use crate::effect::Body;
 use crate::particles::prefetch_all;
 
@@ -20,7 +22,12 @@ pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Sc
     }
     if let Some(emitter) = emitters.get(3) {
         prefetch_all(&emitter.spec.entries);
-        prefetch_all(&emitter.kinds[0].plan.step);
+        match work {
+            Work::Advance => emitter.kinds[0].plan.prefetch(Sequence::Step),
+            Work::Births => [Sequence::FirstStep, Sequence::Birth { given: false }]
+                .into_iter()
+                .for_each(|sequence| emitter.kinds[0].plan.prefetch(sequence)),
+        }
         emitter.kinds[0].pool.prefetch_tables();
     }
     for (ahead, inputs) in [(2, false), (1, true)] {
@@ -29,7 +36,7 @@ pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Sc
             match (&entry.body, &state.fields) {
                 _ if work == Work::Advance && entry.hook.starts_leg() => {}
                 (&Body::Function(function), _) => scripts.prefetch(function, inputs),
-                (_, Some((_, values))) if inputs => prefetch_all(values),
+                (_, Some(fields)) if inputs => prefetch_all(&fields.numbers),
                 _ => {}
             }
         }

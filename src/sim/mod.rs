@@ -1,36 +1,60 @@
 //! The particles' side of a step. It knows scripts only through [`Scripts`] and [`Controls`].
 //!
-//! - `world` orders the step, `emitter` holds the pools, and `legs` ends and restarts legs.
-//! - `schedule` says when births fall, `queue` holds those that were asked for, `births` makes them.
-//! - `machine` runs a list of stages on a pool, fusing those that are programs into one pass.
-//! - `formulas`, `motion`, `flow` and `spawn` are the built-in stages.
-//! - `carry` moves particles over a reload.
+//! - `world` orders the step, and `emitter` holds the pools. `advance` takes live particles through
+//!   the step, and `legs` ends and restarts their legs.
+//! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
+//!   those of `spawn`, `staging` lays them out as rows, and `births` makes them.
+//! - `plan` lists a kind's stages, and `sequence` takes a pool through them. For each pass, `bind`
+//!   finds the inputs and the `key`, `link` fuses the programs, `machine` runs them, and `profile`
+//!   shares out the time.
+//! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart` and `subnormals` are the programs of
+//!   the built-in stages, made of `formulas`.
+//! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
+mod advance;
+mod bind;
 mod births;
 mod carry;
+mod children;
+mod choice;
 mod clock;
+mod context;
 mod controls;
 mod emitter;
+mod entry;
 mod flow;
 pub(crate) mod formulas;
 mod initial;
+mod key;
 mod legs;
+mod link;
 mod lookahead;
+mod loss;
 mod machine;
 mod motion;
+mod nan;
+mod nan_report;
+mod newborns;
 mod plan;
+mod profile;
 mod queue;
+mod restart;
 mod schedule;
 mod scripts;
+mod sequence;
 mod spawn;
+mod staging;
+mod subnormals;
 mod trail;
+mod turn;
 mod world;
 
 pub(crate) use clock::{Clock, Now};
 pub(crate) use controls::{Controls, Origin};
 pub use emitter::Counts;
-pub(crate) use emitter::{EmitterState, NanReport};
+pub(crate) use emitter::EmitterState;
 pub(crate) use flow::FLOW_ARGUMENTS;
 pub(crate) use initial::InitialBirths;
+pub(crate) use nan_report::NanReport;
 pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
 pub(crate) use world::World;

@@ -4,12 +4,22 @@
 use super::formulas;
 use crate::kernel::{Builder, Compare, Function, Var};
 use crate::math::ease::Ease;
-use crate::particles::{AttributeId, Column, Pool, Schema};
+use crate::particles::{AttributeId, Column, Pool, Schema, Slot};
 
-/// The tag of `finish`'s report, which holds whether the particle was killed.
-pub(super) const DUE: u32 = u32::MAX;
-
+/// A particle that `finish` has reported.
 #[derive(Clone, Copy)]
+pub(super) struct Due {
+    pub row: u32,
+    pub is_killed: bool,
+}
+
+impl Due {
+    pub fn read(row: usize, words: &[f32]) -> Due {
+        Due { row: row as u32, is_killed: words[0] != 0.0 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Motion {
     moves: bool,
     spins: bool,
@@ -25,18 +35,14 @@ impl Motion {
             rolls: uses(AttributeId::ROLL),
         }
     }
-
-    pub fn bits(self) -> u64 {
-        u64::from(self.moves) | u64::from(self.spins) << 1 | u64::from(self.rolls) << 2
-    }
 }
 
-pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, keep_previous: bool) {
+pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, records_previous: bool) {
     let dt = b.load(Column::REST);
     if newborn {
         b.store(Column::LEG_AGE, dt, Var::ALWAYS);
     }
-    if keep_previous {
+    if records_previous {
         let position = b.load_all(AttributeId::POSITION.slot().value());
         b.store_all(Column::PREVIOUS, &position, Var::ALWAYS);
     }
@@ -60,26 +66,29 @@ pub(super) fn advance(b: &mut Builder, motion: Motion, newborn: bool, keep_previ
     }
 }
 
-/// For each attribute that has a target: its aim, if that is the same throughout the pool.
-pub(super) fn aims<'a>(
-    schema: &'a Schema,
-    pool: &'a Pool,
-) -> impl Iterator<Item = (AttributeId, Option<u32>)> + 'a {
-    let aims = schema.all().iter().map(|attribute| (attribute.id, pool.same(attribute.slot.aim())));
-    aims.filter(|(_, aim)| *aim != Some(0))
+/// An attribute that has a target.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Aim {
+    pub slot: Slot,
+    /// The word of its aim, if that is the same throughout the pool.
+    shared: Option<u32>,
+}
+
+pub(super) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Aim> + 'a {
+    let slots = schema.all().iter().map(|attribute| attribute.slot);
+    slots.map(|slot| Aim { slot, shared: pool.same(slot.aim()) }).filter(|aim| aim.shared != Some(0))
 }
 
 /// `eases` are the emitter's and the kind's; `None` for a function, which has filled `Column::EASED`.
-pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Option<Ease>; 2]) {
+pub(super) fn tween(b: &mut Builder, aims: &[Aim], eases: [Option<Ease>; 2]) {
     let progress = formulas::progress(b);
     let eased = [0, 1].map(|level| match eases[level] {
         Some(Ease::LINEAR) => progress,
         Some(ease) => b.call(Function::Ease(ease), &[progress])[0],
         None => b.load(Column::EASED[level]),
     });
-    for (attribute, aim) in aims(schema, pool) {
-        let slot = schema[attribute].slot;
-        let aim = match aim {
+    for &Aim { slot, shared } in aims {
+        let aim = match shared {
             Some(word) => b.constant(f32::from_bits(word).into()),
             None => b.load(slot.aim()),
         };
@@ -87,7 +96,7 @@ pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Optio
         let t = b.select(by_kind, eased[1], eased[0]);
         let (start, target) = (b.load_all(slot.start()), b.load_all(slot.target()));
         let mut value = formulas::between(b, slot.ty, &start, &target, t);
-        if attribute == AttributeId::LIFETIME {
+        if slot == AttributeId::LIFETIME.slot() {
             // There is no point part of the way to or from an endless lifetime.
             let is_number = b.compare(Compare::Equal, value[0], value[0]);
             let present = b.load(slot.first());
@@ -98,15 +107,18 @@ pub(super) fn tween(b: &mut Builder, schema: &Schema, pool: &Pool, eases: [Optio
 }
 
 /// Reports particles whose position is not finite and, if `legs_end`, those whose leg is over.
-pub(super) fn finish(b: &mut Builder, legs_end: bool) {
+pub(super) fn finish(b: &mut Builder, legs_end: bool, keep_previous: bool, tag: u32) {
     let (due, killed) = match legs_end {
         true => (formulas::is_due(b), b.load(Column::KILLED)),
         false => (formulas::is_lost(b), b.constant(0.0)),
     };
     let is_killed = b.nonzero(killed);
     let due = b.or(due, is_killed);
-    b.report(due, DUE, &[killed]);
+    b.report(due, tag, &[killed]);
     if legs_end {
         [Column::KILLED, Column::EASED[0], Column::EASED[1]].into_iter().for_each(|column| b.discard(column));
+        if !keep_previous {
+            Column::PREVIOUS.into_iter().for_each(|column| b.discard(column));
+        }
     }
 }

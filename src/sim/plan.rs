@@ -1,114 +1,158 @@
-//! The stages that a kind's particles pass through, and the programs of named fields.
+//! The stages that a kind's particles pass through.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::Code;
-use super::formulas::{self, FIRST_OWN_INPUT};
-use crate::effect::{Body, EmitterSpec, Entry, Field, Hook, Spread};
-use crate::kernel::{Builder, Type, Var};
+use super::context::Life;
+use super::link::LinkedPass;
+use crate::effect::{Body, EmitterSpec, Hook};
 use crate::math::ease::Ease;
-use crate::particles::{Schema, Slot};
+use crate::particles::prefetch_all;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
     /// By its index in the emitter's entries.
-    Entry(usize),
-    Advance,
-    Tween,
-    /// Finds the particles whose leg is over, or whose position is lost.
-    Finish,
-    /// Finds only the latter.
+    Entry(u32),
+    /// Works out where and when each newborn starts, and draws from `emit`'s ranges.
+    Place,
+    /// Settles each newborn's kind: by weight, or as `select` chose.
+    Choose,
+    Advance {
+        /// A later stage needs the path that each particle took.
+        has_spawn: bool,
+    },
+    /// With the emitter's ease and the kind's, where they are not functions.
+    Tween([Option<Ease>; 2]),
+    /// Finds the particles whose position is lost and, if `legs_end`, those whose leg is over.
+    Finish { legs_end: bool },
+    /// Records how long ago the leg ended, before `complete` can change its lifetime.
+    Overtime,
+    /// Begins a new leg.
+    Restart,
+    /// Sets to zero what is about to become subnormal.
+    Flush,
+}
+
+pub(super) struct PlannedStage {
+    pub stage: Stage,
+    /// The pass that last began at this stage.
+    pub linked: Option<Arc<LinkedPass>>,
+}
+
+impl PlannedStage {
+    pub fn new(stage: Stage) -> PlannedStage {
+        PlannedStage { stage, linked: None }
+    }
+}
+
+/// A list of stages that is run as a whole. With `given`, `emit` supplied values to some newborns.
+#[derive(Clone, Copy)]
+pub(super) enum Sequence {
+    Step,
+    /// The rest of the step of birth.
+    FirstStep,
+    /// `init`, then `target`.
+    Birth {
+        given: bool,
+    },
+    /// What comes before newborns have a kind. It is in the first kind's plan, and is empty if
+    /// there is nothing to choose.
+    Select {
+        given: bool,
+    },
+    /// In place of `FirstStep`, for births at the step's end.
     Check,
+    Complete,
+    /// It is apart from `Target`, so that the leg begins even if that fails.
+    Restart,
+    Target,
+    Flush,
 }
 
-pub(super) struct Plan {
-    /// The `init` entries, then from `targets_from` the `target` ones.
-    pub birth: Vec<Stage>,
-    pub targets_from: usize,
-    pub step: Vec<Stage>,
-    pub complete: Vec<Stage>,
-    /// The emitter's ease and the kind's, where they are not functions.
-    pub eases: [Option<Ease>; 2],
-}
+const SEQUENCES: usize = 9;
 
-pub(super) fn stages(spec: &EmitterSpec, hook: Hook, kind: Option<usize>) -> impl Iterator<Item = Stage> {
-    let entries = spec.entries.iter().enumerate();
-    entries.filter(move |(_, entry)| entry.hook == hook && entry.kind == kind).map(|(at, _)| Stage::Entry(at))
-}
+impl Sequence {
+    fn index(self) -> usize {
+        match self {
+            Sequence::Step => 0,
+            Sequence::FirstStep => 1,
+            Sequence::Birth { .. } => 2,
+            Sequence::Select { .. } => 3,
+            Sequence::Check => 4,
+            Sequence::Complete => 5,
+            Sequence::Restart => 6,
+            Sequence::Target => 7,
+            Sequence::Flush => 8,
+        }
+    }
 
-impl Plan {
-    pub fn new(spec: &EmitterSpec, kind: usize) -> Plan {
-        let both = |hook| stages(spec, hook, None).chain(stages(spec, hook, Some(kind)));
-        let named = |owner, ease| stages(spec, Hook::Ease, owner).next().is_none().then_some(ease);
-        let moved = [Stage::Advance].into_iter().chain(both(Hook::Ease)).chain([Stage::Tween]);
-        Plan {
-            birth: both(Hook::Init).chain(both(Hook::Target)).collect(),
-            targets_from: both(Hook::Init).count(),
-            step: moved.chain(both(Hook::Process)).chain([Stage::Finish]).collect(),
-            complete: both(Hook::Complete).collect(),
-            eases: [named(None, spec.ease), named(Some(kind), spec.kinds[kind].ease)],
+    pub fn life(self) -> Life {
+        match self {
+            Sequence::Birth { given } | Sequence::Select { given } => Life::Birth { given },
+            Sequence::FirstStep | Sequence::Check => Life::Newborn,
+            _ => Life::Grown,
         }
     }
 }
 
-/// What an entry keeps between steps.
-#[derive(Default)]
-pub(crate) struct EntryState {
-    /// For named fields: their program, and its inputs.
-    pub(super) fields: Option<(Arc<Code>, Vec<f64>)>,
-    /// Recent nanoseconds and particles, each fading with time.
-    pub(super) cost: (f64, f64),
+/// A kind's sequences, one after the other in memory.
+pub(super) struct Plan {
+    stages: Vec<PlannedStage>,
+    /// Where each sequence starts, and where the last ends.
+    starts: [u32; SEQUENCES + 1],
 }
 
-impl EntryState {
-    pub(super) fn charge(&mut self, nanoseconds: f64, particles: usize) {
-        self.cost = (self.cost.0 * 0.95 + nanoseconds, self.cost.1 * 0.95 + particles as f64);
-    }
-
-    pub fn ns_per_particle(&self) -> Option<f64> {
-        (self.cost.1 > 0.0).then(|| self.cost.0 / self.cost.1)
-    }
-}
-
-type FieldsShape = (Hook, usize, Vec<(Slot, u32, Spread)>);
-
-/// Tables that name the same attributes share a program; their values are its inputs.
-#[derive(Default)]
-pub(super) struct FieldPrograms(FxHashMap<FieldsShape, Arc<Code>>);
-
-impl FieldPrograms {
-    pub fn entry_state(&mut self, entry: &Entry, schema: &Schema) -> EntryState {
-        let Body::Fields(fields) = &entry.body else { return EntryState::default() };
-        let shape = fields
-            .iter()
-            .map(|field| (schema[field.attribute].slot, schema[field.attribute].label, field.spread));
-        let code = self
-            .0
-            .entry((entry.hook, entry.level(), shape.collect()))
-            .or_insert_with(|| program(entry, fields, schema));
-        let inputs = fields.iter().flat_map(|field| {
-            let width = schema[field.attribute].slot.ty.width();
-            field.low[..width].iter().chain(&field.high[..width]).map(|&value| f64::from(value))
+impl Plan {
+    pub fn new(spec: &EmitterSpec, kind: usize) -> Plan {
+        let of = |hook: Hook, owner: Option<usize>| {
+            let entries = spec.entries.iter().zip(0..);
+            entries.filter(move |(entry, _)| entry.hook == hook && entry.kind == owner).map(|(_, at)| at)
+        };
+        let hook = |hook| of(hook, None).chain(of(hook, Some(kind))).map(Stage::Entry).collect::<Vec<_>>();
+        let named_ease = |owner, ease| of(Hook::Ease, owner).next().is_none().then_some(ease);
+        let eases = [named_ease(None, spec.ease), named_ease(Some(kind), spec.kinds[kind].ease)];
+        let (select, target) = (hook(Hook::Select), hook(Hook::Target));
+        let (process, complete) = (hook(Hook::Process), hook(Hook::Complete));
+        let has_spawn = process.iter().any(|stage| {
+            matches!(*stage, Stage::Entry(at) if matches!(spec.entries[at as usize].body, Body::Spawn(_)))
         });
-        EntryState { fields: Some((code.clone(), inputs.collect())), ..EntryState::default() }
-    }
-}
+        let chooses = spec.kinds.len() > 1 || !select.is_empty();
+        let only_if = |wanted: bool, stages: Vec<Stage>| if wanted { stages } else { Vec::new() };
 
-fn program(entry: &Entry, fields: &[Field], schema: &Schema) -> Arc<Code> {
-    let mut b = Builder::default();
-    let stream = formulas::stream(&mut b);
-    let mut inputs = FIRST_OWN_INPUT..;
-    for field in fields {
-        let attribute = &schema[field.attribute];
-        let [low, high]: [Vec<Var>; 2] = std::array::from_fn(|_| {
-            inputs.by_ref().take(attribute.slot.ty.width()).map(|at| b.input(at, Type::Real)).collect()
-        });
-        let value = formulas::draw_range(&mut b, attribute, field.spread, [&low, &high], stream);
-        let given = b.load(attribute.slot.given());
-        let mask = if entry.hook == Hook::Init { b.equals(given, 0.0) } else { Var::ALWAYS };
-        formulas::apply_field(&mut b, entry.hook, entry.level(), attribute.slot, &value, mask);
+        let moved =
+            [vec![Stage::Advance { has_spawn }], hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
+        let step = [moved, process, vec![Stage::Finish { legs_end: true }]].concat();
+        let sequences: [Vec<Stage>; SEQUENCES] = [
+            step.clone(),
+            step,
+            [only_if(!chooses, vec![Stage::Place]), hook(Hook::Init), target.clone()].concat(),
+            only_if(chooses && kind == 0, [vec![Stage::Place], select, vec![Stage::Choose]].concat()),
+            vec![Stage::Finish { legs_end: false }],
+            [only_if(!complete.is_empty(), vec![Stage::Overtime]), complete].concat(),
+            vec![Stage::Restart],
+            target,
+            vec![Stage::Flush],
+        ];
+        Plan {
+            starts: std::array::from_fn(|at| sequences[..at].iter().map(|stages| stages.len() as u32).sum()),
+            stages: sequences.into_iter().flatten().map(PlannedStage::new).collect(),
+        }
     }
-    Arc::new(Code { program: b.finish(), emits: Vec::new() })
+
+    fn range(&self, sequence: Sequence) -> std::ops::Range<usize> {
+        self.starts[sequence.index()] as usize..self.starts[sequence.index() + 1] as usize
+    }
+
+    pub fn has(&self, sequence: Sequence) -> bool {
+        !self.range(sequence).is_empty()
+    }
+
+    pub fn stages(&mut self, sequence: Sequence) -> &mut [PlannedStage] {
+        let range = self.range(sequence);
+        &mut self.stages[range]
+    }
+
+    /// Asks for a sequence to be brought into the cache.
+    pub fn prefetch(&self, sequence: Sequence) {
+        prefetch_all(&self.stages[self.range(sequence)]);
+    }
 }

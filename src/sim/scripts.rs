@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Controls, Now};
+use super::clock::Now;
+use super::controls::Controls;
 use crate::effect::{EmitterSpec, Field, Hook, ScriptId, Spread};
 use crate::error::Result;
 use crate::kernel::{Inputs, Program};
@@ -19,7 +20,7 @@ pub(crate) struct Code {
 
 /// One call of `emit`. Its report holds the emitter's index, the count and the kind (from 1, or
 /// 0), and then for each field whether it is present, its low value, and its high one if it has one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct EmitSite {
     pub fields: Vec<(AttributeId, Spread)>,
     /// It is the result of a `spawn`'s `values`.

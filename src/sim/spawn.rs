@@ -1,142 +1,109 @@
-//! `spawn`: each particle is a source, whose births fall at their own moments along its path.
+//! `spawn` as a program: it counts each particle's children of this step, and reports those that
+//! have some. `children` queues them.
+//!
+//! Counts are summed as wide numbers. The rule needs no more than f32, but children get their ids in
+//! order of time, so that the least rounding would swap the ids of two that fall close together.
 
-use std::ops::Range;
+use glam::Vec3;
 
-use glam::{Affine3A, Vec3};
-
-use super::machine::{Life, Machine, Pass};
-use super::plan::Stage;
-use super::queue::{Run, Start, Sweep};
+use super::formulas::FIRST_OWN_INPUT;
+use super::restart;
 use super::schedule::SHORTFALL;
-use crate::effect::{Spawn, SpawnValues};
-use crate::error::Result;
-use crate::particles::{AttributeId, Column, Pool};
+use crate::effect::Spawn;
+use crate::kernel::{Binary, Builder, Compare, Function, Type, Unary, Var};
+use crate::particles::{AttributeId, Column, Schema};
 
-/// The most children whose values are worked out at once.
-const CHUNK: usize = 1 << 14;
-
-/// A birth that waits for its values.
-struct Child {
-    parent: u32,
-    /// Its place among its parent's children of this step.
-    ordinal: u32,
-    /// Where the parent was at that moment, in the parent's space.
-    place: Vec3,
-    start: Start,
+/// What children are counted by, in the order of `spawn`'s arguments.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Pace {
+    ByTime,
+    ByDistance,
 }
 
-impl Machine {
-    pub(super) fn spawn(
-        &mut self,
-        spawn: &Spawn,
-        pool: &mut Pool,
-        rows: Range<usize>,
-        pass: &mut Pass<'_>,
-    ) -> Result<()> {
-        let arguments = pass.scripts.arguments(spawn.arguments, pass.now.step, &mut self.controls)?;
-        let (rate, per_distance) = (arguments[0], arguments[1]);
-        let controls = &self.controls;
-        let space = |emitter: usize| {
-            let control = &controls.emitters[emitter];
-            if control.spec.local { control.pose.to_affine() } else { Affine3A::IDENTITY }
-        };
-        let carry_over = if spawn.emitter == pass.emitter {
-            Affine3A::IDENTITY
-        } else {
-            space(spawn.emitter).inverse() * space(pass.emitter)
-        };
-        let target = &controls.emitters[spawn.emitter];
-        let rotation = Start::new(&target.pose, target.spec.local, 0.0).rotation;
-        let start = |place: Vec3, rest: f64| Start {
-            position: carry_over.transform_point3(place),
-            rotation,
-            rest: rest as f32,
-        };
+const PACES: [Pace; 2] = [Pace::ByTime, Pace::ByDistance];
 
-        let mut children = Vec::new();
-        for row in rows {
-            let dt =
-                if pass.life == Life::Newborn { pool.number(Column::REST, row).into() } else { pass.now.dt };
-            let from = Vec3::from(pool.numbers(Column::PREVIOUS, row));
-            let to = Vec3::from(pool.numbers(AttributeId::POSITION.slot().columns(), row));
-            if pool.word(Column::KILLED, row) != 0 || !(to - from).is_finite() {
-                continue;
-            }
-            // A parent whose time ran out within the step gives no births after that.
-            let lived = if dt > 0.0 { (1.0 - pass.now.overtime(pool, row) / dt).max(0.0) } else { 1.0 };
-            let mut ordinal = 0;
-            for (whole, owed) in
-                [rate * dt, per_distance * f64::from(from.distance(to))].into_iter().zip(spawn.owed)
-            {
-                if whole <= 0.0 {
-                    continue;
-                }
-                let column = pass.spec.schema[owed].slot.first();
-                let owed = f64::from(pool.number(column, row));
-                let count = (owed + whole * lived + SHORTFALL).floor();
-                pool.set(column, row, (owed + whole * lived - count).clamp(-1.0, 1.0) as f32)?;
-                let sweep = Sweep { end: start(to, 0.0), first: (1.0 - owed) / whole, spacing: 1.0 / whole };
-                let run = Run { group: 1, ..Run::new(spawn.emitter, count as u64, start(from, dt)) };
-                let entry = match &spawn.values {
-                    SpawnValues::Fixed(fields, kind) => {
-                        self.controls.queue_timed(Run { kind: *kind, ..run }, Some(sweep), fields)?;
-                        continue;
-                    }
-                    SpawnValues::Entry(entry) => *entry,
-                };
-                for at in 0..self.controls.admit(run).map_or(0, |run| run.count) {
-                    let share = (sweep.first + sweep.spacing * at as f64).min(1.0);
-                    let place = from.lerp(to, share as f32);
-                    ordinal += 1;
-                    children.push(Child {
-                        parent: row as u32,
-                        ordinal,
-                        place,
-                        start: start(place, dt * (1.0 - share)),
-                    });
-                    if children.len() == CHUNK {
-                        self.deadline.check()?;
-                        self.queue_children(spawn.emitter, entry, &mut children, pool, pass)?;
-                    }
-                }
-            }
-        }
-        match spawn.values {
-            SpawnValues::Entry(entry) if !children.is_empty() => {
-                self.queue_children(spawn.emitter, entry, &mut children, pool, pass)
-            }
-            _ => Ok(()),
+/// For each pace that is above zero, the column with the part of a birth that a parent is owed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Paces([Option<Column>; 2]);
+
+impl Paces {
+    /// `None` if both are zero.
+    pub fn of(spawn: &Spawn, arguments: &[f64], schema: &Schema) -> Option<Paces> {
+        let owed = [0, 1].map(|pace| (arguments[pace] > 0.0).then(|| schema[spawn.owed[pace]].slot.first()));
+        (owed != [None; 2]).then_some(Paces(owed))
+    }
+}
+
+/// One parent's children by one pace.
+pub(super) struct SpawnReport {
+    pub parent: u32,
+    pub pace: Pace,
+    pub count: u64,
+    /// The part of a birth that it was owed before the step.
+    pub owed: f32,
+    /// Where it was then, and how far it has come.
+    pub from: Vec3,
+    pub distance: f32,
+}
+
+impl SpawnReport {
+    pub fn read(tag: u32, row: usize, words: &[f32]) -> SpawnReport {
+        let [count, count_error, owed, x, y, z, distance] = std::array::from_fn(|at| words[at]);
+        SpawnReport {
+            parent: row as u32,
+            pace: PACES[tag as usize],
+            count: if count.is_finite() {
+                (f64::from(count) + f64::from(count_error)) as u64
+            } else {
+                u64::MAX
+            },
+            owed,
+            from: Vec3::new(x, y, z),
+            distance,
         }
     }
+}
 
-    /// Runs the `values` entry once for each child, on a copy of its parent at the birthplace.
-    fn queue_children(
-        &mut self,
-        emitter: usize,
-        entry: usize,
-        children: &mut Vec<Child>,
-        pool: &Pool,
-        pass: &mut Pass<'_>,
-    ) -> Result<()> {
-        self.controls.spawn_values.clear();
-        self.with_scratch(|machine, parents| {
-            parents.gather(pool, &children.iter().map(|child| child.parent).collect::<Vec<_>>())?;
-            for (row, child) in children.iter().enumerate() {
-                parents.fill(Column::SALT, row..row + 1, child.ordinal)?;
-                for (column, value) in AttributeId::POSITION.slot().value().zip(child.place.to_array()) {
-                    parents.set(column, row, value)?;
-                }
-            }
-            machine.run_rows(&[Stage::Entry(entry)], parents, 0..children.len(), pass, true)
-        })?;
-        let controls = &mut self.controls;
-        controls.spawn_values.runs.sort_by_key(|run| run.asker);
-        let mut results = controls.spawn_values.runs.iter().peekable();
-        for (child, row) in children.drain(..).zip(0..) {
-            let values = results.next_if(|run| run.asker.2 == row);
-            let run = Run { kind: values.map_or(0, |run| run.kind), ..Run::new(emitter, 1, child.start) };
-            controls.timed.push(run, None, values.map_or(&[], |run| controls.spawn_values.fields_of(run)))?;
-        }
-        Ok(())
+pub(super) fn count_children(b: &mut Builder, paces: Paces) {
+    let [minus_one, zero, one, shortfall] = [-1.0, 0.0, 1.0, SHORTFALL].map(|value| b.constant(value));
+    let (from, to) = (b.load_all(Column::PREVIOUS), b.load_all(AttributeId::POSITION.slot().value()));
+    let distance = b.call(Function::Distance, &[&from[..], &to].concat())[0];
+    let (killed, endless) = (b.load(Column::KILLED), b.constant(f64::INFINITY));
+    let (is_alive, has_path) = (b.equals(killed, 0.0), b.compare(Compare::Less, distance, endless));
+    let is_parent = b.and(is_alive, has_path);
+    let rest = b.load(Column::REST);
+    let dt = b.widen(rest);
+
+    // A parent whose time ran out within the step gives no births after that.
+    let (is_over, has_time) = (restart::may_be_over(b), b.compare(Compare::Less, zero, rest));
+    let has_ended = b.and(has_time, is_over);
+    let overtime = restart::overtime(b);
+    let missed = b.binary(Binary::Divide, overtime, dt);
+    let lived = b.subtract(one, missed);
+    let lived = b.binary(Binary::Max, lived, zero);
+    let lived = b.select(has_ended, lived, one);
+
+    for (pace, column) in PACES.into_iter().zip(paces.0) {
+        let Some(column) = column else { continue };
+        let per_unit = b.input(FIRST_OWN_INPUT + pace as usize, Type::Wide);
+        let whole = b.multiply(per_unit, if pace == Pace::ByTime { dt } else { distance });
+        let has_pace = b.compare(Compare::Less, zero, whole);
+        let counts = b.and(is_parent, has_pace);
+        let (owed, earned) = (b.load(column), b.multiply(whole, lived));
+        let total = b.add(owed, earned);
+        let count = b.add(total, shortfall);
+        let count = b.unary(Unary::Floor, count);
+        let left = b.subtract(total, count);
+        let left = b.single(left);
+        let left = b.binary(Binary::Max, left, minus_one);
+        let left = b.binary(Binary::Min, left, one);
+        b.store(column, left, counts);
+
+        let has_children = b.compare(Compare::Less, zero, count);
+        let has_children = b.and(counts, has_children);
+        // A count may pass 2^24, so its rounding is reported too.
+        let rounded = b.single(count);
+        let error = b.subtract(count, rounded);
+        b.report(has_children, pace as u32, &[&[rounded, error, owed], &from[..], &[distance]].concat());
     }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::entry::FieldPrograms;
 use super::lookahead::{Work, look_ahead};
 use super::machine::Machine;
-use super::plan::FieldPrograms;
 use super::queue::{Queue, Run};
 use super::schedule::{Series, drop_until};
-use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Now, Scripts};
+use super::turn::{Lists, Turn};
+use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook, Needs};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
@@ -20,25 +21,6 @@ const SPAWN_GENERATIONS: usize = 4;
 /// Legs count their steps in 32 bits, so this often they are counted anew.
 const RECOUNT_EVERY: u64 = 1 << 30;
 
-/// Lists that are reused, so that a steady step allocates nothing.
-#[derive(Default)]
-pub(super) struct Lists {
-    pub rows: [Vec<u32>; 2],
-    series: Vec<Series>,
-    runs: Vec<Run>,
-}
-
-/// What the emitters have in common while they work.
-pub(super) struct Turn<'a> {
-    pub scripts: &'a mut dyn Scripts,
-    /// The time to which ages are measured, and the end of the step under way.
-    pub now: Now,
-    pub ends: Now,
-    pub needs: &'a Needs,
-    pub lost: &'a mut Option<NanReport>,
-    pub lists: &'a mut Lists,
-}
-
 pub(crate) struct World {
     pub clock: Clock,
     pub emitters: Vec<EmitterState>,
@@ -46,6 +28,7 @@ pub(crate) struct World {
     /// The first particle that the last step removed for a position that was not finite.
     pub lost: Option<NanReport>,
     pub(super) machine: Machine,
+    pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
     lists: Lists,
     /// The queue being worked through, while hooks fill the one in `Controls`.
@@ -74,9 +57,10 @@ impl World {
             emitters,
             needs: Needs::default(),
             lost: None,
-            machine: Machine::new(options.threads, controls, budget.clone(), deadline),
+            machine: Machine::new(options.threads, controls, deadline),
+            budget: budget.clone(),
             warned_of_limit: false,
-            lists: Lists::default(),
+            lists: Lists::new(budget),
             taken: Queue::new(budget),
             on_message: options.on_message.clone(),
         }
@@ -130,12 +114,7 @@ impl World {
                 let name = &emitter.spec.name;
                 warnings.push(format!("emitter '{name}' reached the limit of {limit} particles (--max-particles); births past it are skipped"));
             }
-            if emitter.counts.removed > 0 && !std::mem::replace(&mut emitter.warned_of_loss, true) {
-                let name = &emitter.spec.name;
-                warnings.push(format!(
-                    "emitter '{name}' has particles whose position is NaN or infinite; they are removed"
-                ));
-            }
+            warnings.extend(emitter.warning.take());
         }
         controls.recount();
         warnings.into_iter().for_each(|warning| (self.on_message)(Message::Warning(warning)));
@@ -181,24 +160,9 @@ impl World {
                     newborn: false,
                     controls: &mut machine.controls,
                 });
-                if !pool.uses(Column::RESTARTED) {
-                    return visited;
-                }
-                let mut rows: Vec<u32> = (0..pool.len() as u32)
-                    .filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0)
-                    .collect();
-                // A restart has set its new lifetime already, so its leg begins even after a fault.
-                let restarted = machine.with_scratch(|machine, marked| {
-                    let gathered = marked.gather(pool, &rows);
-                    pool.set_all(Column::RESTARTED, 0);
-                    gathered?;
-                    let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                    marked.set_all(Column::REST, (rest as f32).to_bits());
-                    let turn = &mut Turn { scripts, now, ends, needs, lost, lists };
-                    state.restart(kind, marked, &mut rows, machine, turn, |renewed, rows, aimed| {
-                        aimed.and(pool.scatter(renewed, rows))
-                    })
-                });
+                let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
+                let turn = &mut Turn { scripts, now, ends, needs, lost, lists };
+                let restarted = state.restart_marked(kind, pool, rest, machine, turn);
                 visited.and(restarted)
             })
         })

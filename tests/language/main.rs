@@ -4,11 +4,13 @@
 mod common;
 
 mod annotations;
+mod decay;
 mod docs;
 mod driving;
 mod files;
 mod fuzz;
 mod limits;
+mod lost;
 mod properties;
 mod read_policy;
 mod reloading;

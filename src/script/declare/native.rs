@@ -77,7 +77,6 @@ impl NativeHook {
         if schema.all().len() + 2 > Schema::MAX_ATTRIBUTES {
             return Err(Fault::new(FaultKind::Limit, "the emitter has too many attributes and spawns"));
         }
-        Arc::make_mut(&mut state.needs).previous = true;
         let owed = std::array::from_fn(|_| {
             let name =
                 format!("owed births {}", schema.all().iter().filter(|attribute| attribute.hidden).count());

@@ -1,0 +1,205 @@
+//! Makes a pass ready: collects the inputs of its stages, and links it again only if its pool's
+//! shape or an entry's program has changed since it last ran.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::choice::{self, Choice};
+use super::context::{Life, PassContext};
+use super::controls::Controls;
+use super::key::{CodeKey, InputOffsets, PassKey, Shape, StageKey, Work};
+use super::link::{LinkCache, LinkedPass};
+use super::motion::{self, Motion};
+use super::newborns::Placement;
+use super::plan::{PlannedStage, Stage};
+use super::spawn::Paces;
+use super::{flow, formulas, subnormals};
+use crate::effect::{Body, Hook};
+use crate::error::Result;
+use crate::kernel::Inputs;
+use crate::limits::Deadline;
+use crate::particles::{Column, Pool};
+
+/// The most stages in one pass, which bounds the time to link it.
+const MAX_FUSED: usize = 64;
+
+/// Whether a script's functions may run as programs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Functions {
+    Compiled,
+    Interpreted,
+}
+
+#[derive(Default)]
+pub(super) struct Binder {
+    /// Those of the pass that was last bound.
+    pub inputs: Inputs,
+    cache: LinkCache,
+}
+
+impl Binder {
+    /// The pass of as many leading stages as can be fused; `None` if the first is to be interpreted.
+    /// It is taken from the first stage, and is to be put back there once it has run.
+    pub fn bind(
+        &mut self,
+        stages: &mut [PlannedStage],
+        pool: &Pool,
+        context: &mut PassContext<'_>,
+        controls: &mut Controls,
+        functions: Functions,
+        deadline: &Deadline,
+    ) -> Result<Option<Arc<LinkedPass>>> {
+        let inputs = &mut self.inputs;
+        inputs.resources.clear();
+        inputs.numbers.clear();
+        inputs.numbers.extend(formulas::common_inputs(context.now, context.kind));
+        let (life, keep_previous) = (context.life, context.keep_previous);
+        let shape = Shape { life, keep_previous, has_killed: pool.uses(Column::KILLED) };
+        let kept = stages[0].linked.take().filter(|linked| linked.key.shape == shape);
+        let known: &[StageKey] = kept.as_ref().map_or(&[], |linked| &linked.key.stages);
+
+        // The stages are as they were up to `unchanged`, and the rest are in `changed`.
+        let (mut unchanged, mut changed, mut has_spawned) = (0, Vec::new(), false);
+        for planned in stages.iter().take(MAX_FUSED) {
+            // A spawn's children take after their parents as they are at that stage.
+            if has_spawned && !matches!(planned.stage, Stage::Finish { .. }) {
+                break;
+            }
+            let offsets = InputOffsets { numbers: inputs.numbers.len(), resources: inputs.resources.len() };
+            let before = known.get(unchanged).filter(|before| changed.is_empty() && before.inputs == offsets);
+            let before = before.map(|before| &before.work);
+            let Some(work) = bind_stage(planned.stage, before, pool, context, controls, functions, inputs)?
+            else {
+                break;
+            };
+            has_spawned = matches!(*work, Work::Spawn(_));
+            match work {
+                Cow::Owned(work) if before != Some(&work) => changed.push(StageKey { work, inputs: offsets }),
+                _ => unchanged += 1,
+            }
+        }
+        if changed.is_empty() && (unchanged == 0 || unchanged == known.len()) {
+            return Ok(kept.filter(|_| unchanged > 0));
+        }
+
+        let mut clear_flags = Vec::new();
+        if life == (Life::Birth { given: false }) {
+            clear_flags.push(Column::GIVEN_KIND);
+            clear_flags.extend(context.spec.schema.all().iter().map(|attribute| attribute.slot.given()));
+        }
+        changed.splice(..0, known[..unchanged].iter().cloned());
+        self.cache.get(PassKey { shape, clear_flags, stages: changed }, deadline).map(Some)
+    }
+}
+
+/// Adds a stage's inputs, and says what its work is: `before` if it finds that unchanged, and `None`
+/// if the stage is to be interpreted.
+#[inline(always)]
+fn bind_stage<'a>(
+    stage: Stage,
+    before: Option<&'a Work>,
+    pool: &Pool,
+    context: &mut PassContext<'_>,
+    controls: &mut Controls,
+    functions: Functions,
+    inputs: &mut Inputs,
+) -> Result<Option<Cow<'a, Work>>> {
+    let spec = context.spec;
+    let aims = || motion::aims(&spec.schema, pool);
+    let work = match stage {
+        Stage::Entry(at) => {
+            return bind_entry(at as usize, before, pool, context, controls, functions, inputs);
+        }
+        Stage::Place => {
+            let placement = Placement::of(pool, &spec.schema, context.life == Life::Birth { given: true });
+            placement.push_inputs(spec, inputs);
+            if placement.is_idle() && !context.keep_previous { Work::Idle } else { Work::Place(placement) }
+        }
+        Stage::Choose => {
+            choice::push_inputs(spec, context.kind_shares, inputs);
+            Work::Choose(Choice::of(spec, context.kind_shares))
+        }
+        Stage::Advance { has_spawn } => {
+            Work::Advance { motion: Motion::of(pool), records_previous: has_spawn || context.keep_previous }
+        }
+        Stage::Tween(eases) => match before {
+            Some(Work::Tween { aims: old, .. }) if aims().eq(old.iter().copied()) => {
+                return Ok(before.map(Cow::Borrowed));
+            }
+            _ if aims().next().is_none() => Work::Idle,
+            _ => Work::Tween { aims: aims().collect(), eases },
+        },
+        Stage::Finish { legs_end } => Work::Finish { legs_end },
+        Stage::Overtime => Work::Overtime,
+        Stage::Restart => {
+            inputs.numbers.push((context.step_under_way as u32).into());
+            match before {
+                Some(Work::Restart { aims: old }) if aims().eq(old.iter().copied()) => {
+                    return Ok(before.map(Cow::Borrowed));
+                }
+                _ => Work::Restart { aims: aims().collect() },
+            }
+        }
+        Stage::Flush => match before {
+            Some(Work::Flush(old)) if subnormals::columns(&spec.schema, pool).eq(old.iter().copied()) => {
+                return Ok(before.map(Cow::Borrowed));
+            }
+            _ => Work::Flush(subnormals::columns(&spec.schema, pool).collect()),
+        },
+    };
+    Ok(Some(Cow::Owned(work)))
+}
+
+#[inline(always)]
+fn bind_entry<'a>(
+    at: usize,
+    before: Option<&'a Work>,
+    pool: &Pool,
+    context: &mut PassContext<'_>,
+    controls: &mut Controls,
+    functions: Functions,
+    inputs: &mut Inputs,
+) -> Result<Option<Cow<'a, Work>>> {
+    let (spec, now) = (context.spec, context.now);
+    let entry = &spec.entries[at];
+    if entry.hook == Hook::Ease && motion::aims(&spec.schema, pool).next().is_none() {
+        return Ok(Some(Cow::Owned(Work::Idle)));
+    }
+    inputs.numbers.extend(context.random_key(entry).halves().map(f64::from));
+    let code = match (&entry.body, &context.entries[at].fields) {
+        (_, Some(fields)) => {
+            inputs.numbers.extend_from_slice(&fields.numbers);
+            &fields.code
+        }
+        (&Body::SphereFlow(arguments), _) => {
+            flow::push_inputs(
+                context.scripts.arguments(arguments, now.step, controls)?,
+                now,
+                &mut inputs.numbers,
+            );
+            &*flow::CODE
+        }
+        (Body::Spawn(spawn), _) => {
+            let arguments = context.scripts.arguments(spawn.arguments, now.step, controls)?;
+            inputs.numbers.extend_from_slice(arguments);
+            return Ok(Some(Cow::Owned(
+                Paces::of(spawn, arguments, &spec.schema).map_or(Work::Idle, Work::Spawn),
+            )));
+        }
+        (&Body::Function(function), _) if functions == Functions::Compiled => {
+            let Some((code, own)) = context.scripts.compiled(function, now.step, controls) else {
+                return Ok(None);
+            };
+            inputs.numbers.extend_from_slice(&own.numbers);
+            inputs.resources.extend_from_slice(&own.resources);
+            code
+        }
+        _ => return Ok(None),
+    };
+    Ok(match before {
+        Some(Work::Entry { code: old, .. }) if old.is(code) => before.map(Cow::Borrowed),
+        _ => {
+            Some(Cow::Owned(Work::Entry { code: CodeKey(code.clone()), skipped_by: entry.hook.skipped_by() }))
+        }
+    })
+}

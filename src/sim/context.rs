@@ -1,0 +1,44 @@
+//! What the parts of a step are given to work with.
+
+use super::clock::Now;
+use super::entry::EntryState;
+use super::scripts::Scripts;
+use crate::effect::{EmitterSpec, Entry};
+use crate::kernel::Resource;
+use crate::math::random::Key;
+use crate::particles::SparePools;
+
+/// Whose particles a pass is run on, and at what point of their lives.
+pub(super) struct PassContext<'a> {
+    pub scripts: &'a mut dyn Scripts,
+    pub spare_pools: &'a mut SparePools,
+    pub spec: &'a EmitterSpec,
+    pub entries: &'a mut [EntryState],
+    /// The table from which a kind is drawn by weight.
+    pub kind_shares: Option<&'a Resource>,
+    pub emitter: usize,
+    pub kind: usize,
+    /// The time to which ages are measured, and the number of the step under way.
+    pub now: Now,
+    pub step_under_way: u64,
+    pub life: Life,
+    /// Positions before the step are wanted after it.
+    pub keep_previous: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Life {
+    /// Before the first advance. With `given`, `emit` supplied values to some particles.
+    Birth {
+        given: bool,
+    },
+    /// Advancing by the rest of the step of birth.
+    Newborn,
+    Grown,
+}
+
+impl PassContext<'_> {
+    pub fn random_key(&self, entry: &Entry) -> Key {
+        if matches!(self.life, Life::Birth { .. }) { entry.key } else { entry.key.with(self.now.step) }
+    }
+}

@@ -1,0 +1,48 @@
+//! Keeps values that decay out of the subnormals, on which Intel's processors are very slow. Rounding
+//! would hold them there for ever. A processor's own flags for this differ between machines and would
+//! not reach the interpreter, so it is a stage of the step like any other.
+
+use crate::kernel::{Builder, Compare, Unary};
+use crate::particles::{AttributeType, Column, Pool, Schema};
+
+/// The steps from one flush to the next.
+pub(super) const PERIOD: u64 = 32;
+/// Magnitudes under these powers of two become zero. Built-in attributes are squared and multiplied
+/// together, and that must stay normal too.
+const LEAST_BUILT_IN: i32 = -48;
+const LEAST_CUSTOM: i32 = -112;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Flushed {
+    column: Column,
+    least_exponent: i32,
+}
+
+impl Flushed {
+    fn least(self) -> f32 {
+        f32::from_bits(((127 + self.least_exponent) as u32) << 23)
+    }
+}
+
+/// The columns that a flush could change.
+pub(super) fn columns<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Flushed> + 'a {
+    let numeric = schema.visible().filter(|attribute| attribute.slot.ty != AttributeType::Bool);
+    let columns = numeric.flat_map(|attribute| {
+        let least_exponent = if attribute.id.is_built_in() { LEAST_BUILT_IN } else { LEAST_CUSTOM };
+        attribute.slot.value().map(move |column| Flushed { column, least_exponent })
+    });
+    columns.filter(|flushed| {
+        let size = pool.same(flushed.column).map(|word| f32::from_bits(word).abs());
+        size.is_none_or(|size| size > 0.0 && size < flushed.least())
+    })
+}
+
+pub(super) fn flush(b: &mut Builder, columns: &[Flushed]) {
+    for flushed in columns {
+        let (value, least, zero) =
+            (b.load(flushed.column), b.constant(flushed.least().into()), b.constant(0.0));
+        let size = b.unary(Unary::Abs, value);
+        let (is_tiny, signed_zero) = (b.compare(Compare::Less, size, least), b.multiply(value, zero));
+        b.store(flushed.column, signed_zero, is_tiny);
+    }
+}

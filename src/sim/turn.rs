@@ -1,0 +1,37 @@
+//! What the emitters have in common while they work through a step.
+
+use super::clock::Now;
+use super::nan_report::NanReport;
+use super::queue::Run;
+use super::schedule::Series;
+use super::scripts::Scripts;
+use crate::effect::Needs;
+use crate::limits::Budget;
+use crate::particles::SparePools;
+
+/// Memory that is reused, so that a steady step allocates nothing.
+pub(super) struct Lists {
+    pub pools: SparePools,
+    /// Rows of a pool: those to be removed, and those of them that are to be completed.
+    pub leaving: Vec<u32>,
+    pub ending: Vec<u32>,
+    pub series: Vec<Series>,
+    pub runs: Vec<Run>,
+}
+
+impl Lists {
+    pub fn new(budget: &Budget) -> Lists {
+        let pools = SparePools::new(budget);
+        Lists { pools, leaving: Vec::new(), ending: Vec::new(), series: Vec::new(), runs: Vec::new() }
+    }
+}
+
+pub(super) struct Turn<'a> {
+    pub scripts: &'a mut dyn Scripts,
+    /// The time to which ages are measured, and the end of the step under way.
+    pub now: Now,
+    pub ends: Now,
+    pub needs: &'a Needs,
+    pub lost: &'a mut Option<NanReport>,
+    pub lists: &'a mut Lists,
+}
