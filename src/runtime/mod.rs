@@ -17,7 +17,7 @@ use self::poses::{CarriedPoses, NamedPoses};
 pub(crate) use self::report::{HookReport, Mode};
 pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
-use crate::effect::{Description, Object, Parameter, Pose, Scene};
+use crate::effect::{Description, Needs, Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::Words;
 pub(crate) use crate::script::LoadedScript;
@@ -52,14 +52,14 @@ impl Runtime {
     }
 
     /// Starts with the clock at `time`, as if every emitter were new then.
-    pub fn start_at(LoadedScript { description, births, script }: LoadedScript, time: f64) -> Runtime {
+    pub fn start_at(LoadedScript { description, births, mut script }: LoadedScript, time: f64) -> Runtime {
         let held = HeldInput {
             mouse: Vec2::splat(0.5),
             pointer: None,
             buttons: BTreeSet::new(),
             poses: BTreeMap::new(),
         };
-        let world = new_world(&description, births, &script, time);
+        let world = new_world(&description, births, &mut script, time);
         let mut runtime = Runtime {
             description,
             script,
@@ -74,8 +74,8 @@ impl Runtime {
     }
 
     /// Carries the clock, the particles, the mouse, the keys and the host's poses over to a newly loaded script.
-    pub fn swap(&mut self, LoadedScript { description, births, script }: LoadedScript) {
-        let (world, shown) = (new_world(&description, births, &script, self.time()), self.shown_poses());
+    pub fn swap(&mut self, LoadedScript { description, births, mut script }: LoadedScript) {
+        let (world, shown) = (new_world(&description, births, &mut script, self.time()), self.shown_poses());
         let old = std::mem::replace(&mut self.world, world);
         self.world.inherit(old);
         (self.description, self.script) = (description, script);
@@ -155,7 +155,7 @@ impl Runtime {
         self.script.begin_step();
         self.world.set_deadline(self.script.deadline().clone());
         let scripted = self.run_script();
-        update_needs(&mut self.world, &self.script);
+        update_needs(&mut self.world, &mut self.script);
         scripted
             .and_then(|()| self.script.with_hooks(|hooks| self.world.step(hooks)))
             .map_err(|fault| self.script.finish(fault))
@@ -239,16 +239,18 @@ impl Runtime {
     }
 }
 
-fn new_world(description: &Description, births: InitialBirths, script: &Script, time: f64) -> World {
+fn new_world(description: &Description, births: InitialBirths, script: &mut Script, time: f64) -> World {
     let mut world =
         World::new(description, births, time, script.options(), script.budget(), script.deadline().clone());
     update_needs(&mut world, script);
     world
 }
 
-fn update_needs(world: &mut World, script: &Script) {
-    world.needs.clone_from(&script.needs());
-    world.needs.previous |= script.options().keep_previous;
+fn update_needs(world: &mut World, script: &mut Script) {
+    let keep_previous = script.options().keep_previous;
+    for (emitter, needs) in world.emitters.iter_mut().zip(script.changed_needs().unwrap_or_default()) {
+        emitter.needs = Needs { previous: needs.previous || keep_previous, ..needs };
+    }
 }
 
 fn deliver(script: &mut Script, world: &mut World, held: &mut HeldInput, input: Input) -> Result<()> {

@@ -143,7 +143,7 @@ impl<'a> Particles<'a> {
     /// The positions before the last step. They are kept only with
     /// [`Options::keep_previous`](crate::Options); otherwise they may equal the present ones.
     pub fn previous_positions(&self) -> [Values<'a>; 3] {
-        if self.emitter.world.needs.previous {
+        if self.state.needs.previous {
             Column::PREVIOUS.map(|column| self.values(column))
         } else {
             self.positions()

@@ -14,6 +14,7 @@ mod errors;
 mod hints;
 mod hooks;
 mod host;
+mod needs;
 mod raw;
 mod read;
 mod sandbox;
@@ -31,6 +32,7 @@ pub(crate) use self::api::button_names;
 use self::compile::Refusal;
 use self::hooks::{HookRunner, Hooks};
 use self::host::Host;
+use self::needs::EmitterNeeds;
 use self::raw::{Access, Interrupter, Phase};
 use crate::assets::Files;
 use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
@@ -65,12 +67,13 @@ impl LoadedScript {
         let (lua, builtins) = host.enter(|| sandbox::new_state(&host)).map_err(finish)?;
         let interrupter = Interrupter::new(&lua);
         let description = Arc::new(host.enter(|| run_top_level(&lua, &host, time)).map_err(finish)?);
+        let needs = EmitterNeeds::new(&lua, &host, &description.emitters);
         let hooks = Hooks::new(&lua, &host, builtins, &description.emitters);
         let births = host.initial_births.replace(InitialBirths::new(&options.limits, &host.budget));
         Ok(LoadedScript {
             description,
             births,
-            script: Script { lua, host, hooks, _interrupter: interrupter },
+            script: Script { lua, host, hooks, needs, _interrupter: interrupter },
         })
     }
 }
@@ -99,6 +102,7 @@ pub(crate) struct Script {
     lua: Lua,
     host: Host,
     hooks: Hooks,
+    needs: EmitterNeeds,
     _interrupter: Interrupter,
 }
 
@@ -116,9 +120,9 @@ impl Script {
         self.host.deadline()
     }
 
-    /// It grows if a timeline loads a module, or makes a behaviour.
-    pub fn needs(&self) -> Arc<Needs> {
-        self.host.state().needs.clone()
+    /// The history that each emitter is to keep: at the first call, and whenever that has grown.
+    pub fn changed_needs(&mut self) -> Option<Vec<Needs>> {
+        self.needs.changed(&self.host)
     }
 
     /// In source order, with the settings that applied.

@@ -157,11 +157,11 @@ impl EmitterState {
         self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
         self.run(kind, Sequence::Birth { given: lot.given }, staged, machine, turn)?;
         staged.clear_columns(Column::STAGING);
-        self.record_starts(staged, turn)?;
+        self.record_starts(staged)?;
         if let Some(trail) = &self.kinds[kind].trail {
             trail.begin(staged)?;
         }
-        if turn.needs.previous && !lot.advances {
+        if self.needs.previous && !lot.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }
         let first = if lot.advances { Sequence::FirstStep } else { Sequence::Check };

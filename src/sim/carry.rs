@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::queue::Run;
 use super::{Controls, EmitterState, World};
-use crate::effect::{EmitterSpec, Field, Needs};
+use crate::effect::{EmitterSpec, Field};
 use crate::limits::Budget;
 use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
 
@@ -34,7 +34,7 @@ impl World {
         let controls = &mut self.machine.controls;
         for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
             if let Some(heir) = *heir {
-                self.emitters[heir].inherit(emitter, [&old.needs, &self.needs], &self.budget);
+                self.emitters[heir].inherit(emitter, &self.budget);
                 controls.emitters[heir].alive = self.emitters[heir].alive();
             }
         }
@@ -71,7 +71,7 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
 }
 
 impl EmitterState {
-    fn inherit(&mut self, old: &mut EmitterState, [old_needs, needs]: [&Needs; 2], budget: &Budget) {
+    fn inherit(&mut self, old: &mut EmitterState, budget: &Budget) {
         (self.counts, self.births, self.has_lost_any) = (old.counts, old.births, old.has_lost_any);
         self.has_opened = old.has_opened;
         self.schedule.resume(&old.schedule);
@@ -102,11 +102,11 @@ impl EmitterState {
             if let (Some(trail), None) = (after.trail, kept_trail) {
                 let _ = trail.begin(pool);
             }
-            if needs.previous && !old_needs.previous {
+            if self.needs.previous && !old.needs.previous {
                 let _ = pool.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS);
             }
-            for attribute in schema.all().iter().filter(|attribute| needs.start_of(&attribute.name)) {
-                if !old_needs.start_of(&attribute.name) || successor(attribute, &old.spec.schema).is_none() {
+            for attribute in schema.all().iter().filter(|attribute| self.needs.start_of(&attribute.name)) {
+                if !old.needs.start_of(&attribute.name) || successor(attribute, &old.spec.schema).is_none() {
                     let _ = start_from_present(pool, attribute);
                 }
             }

@@ -12,7 +12,7 @@ use super::schedule::Schedule;
 use super::trail::Trail;
 use super::turn::Turn;
 use super::{choice, sequence};
-use crate::effect::{EmitterSpec, Hook, Pose};
+use crate::effect::{EmitterSpec, Hook, Needs, Pose};
 use crate::error::Result;
 use crate::kernel::Resource;
 use crate::limits::Budget;
@@ -55,6 +55,7 @@ pub(crate) struct EmitterState {
     pub spec: Arc<EmitterSpec>,
     pub kinds: Vec<KindState>,
     pub entries: Vec<EntryState>,
+    pub needs: Needs,
     pub(super) index: usize,
     /// All but `alive`, which the pools know.
     pub(super) counts: Counts,
@@ -97,6 +98,7 @@ impl EmitterState {
         EmitterState {
             kinds,
             entries: spec.entries.iter().map(|entry| programs.entry_state(entry, &spec.schema)).collect(),
+            needs: Needs::default(),
             index,
             counts: Counts::default(),
             births: 0,
@@ -140,7 +142,7 @@ impl EmitterState {
             now: turn.now,
             step_under_way: turn.ends.step,
             life: sequence.life(),
-            keep_previous: turn.needs.previous,
+            keep_previous: self.needs.previous,
         };
         (self.kinds[kind].plan.stages(sequence), context)
     }

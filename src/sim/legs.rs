@@ -27,9 +27,9 @@ fn restarted_rows(pool: &Pool) -> Vec<u32> {
 
 impl EmitterState {
     /// Records the values that the leg starts from, for tweening and for `p.from`.
-    pub(super) fn record_starts(&self, pool: &mut Pool, turn: &Turn<'_>) -> Result<()> {
-        for attribute in self.spec.schema.all() {
-            if pool.uses(attribute.slot.aim()) || turn.needs.start_of(&attribute.name) {
+    pub(super) fn record_starts(&self, pool: &mut Pool) -> Result<()> {
+        for attribute in self.spec.schema.visible() {
+            if pool.uses(attribute.slot.aim()) || self.needs.start_of(&attribute.name) {
                 pool.copy_columns(attribute.slot.value(), attribute.slot.start())?;
             }
         }
@@ -126,7 +126,7 @@ impl EmitterState {
             restarted.iter_mut().for_each(|at| *at = rows[*at as usize]);
             self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
             self.run(kind, Sequence::Target, &mut renewed, machine, turn)?;
-            self.record_starts(&mut renewed, turn)?;
+            self.record_starts(&mut renewed)?;
             pool.scatter(&renewed, &restarted)?;
             turn.lists.pools.put_back(renewed);
         }
@@ -155,7 +155,7 @@ impl EmitterState {
         renewed.set_all(Column::OVERTIME, (rest as f32).to_bits());
         self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
         let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, turn);
-        self.record_starts(&mut renewed, turn)?;
+        self.record_starts(&mut renewed)?;
         let scattered = pool.scatter(&renewed, &rows);
         turn.lists.pools.put_back(renewed);
         aimed.and(scattered)

@@ -5,7 +5,6 @@ use super::nan_report::NanReport;
 use super::queue::Run;
 use super::schedule::Series;
 use super::scripts::Scripts;
-use crate::effect::Needs;
 use crate::limits::Budget;
 use crate::particles::SparePools;
 
@@ -31,7 +30,6 @@ pub(super) struct Turn<'a> {
     /// The time to which ages are measured, and the end of the step under way.
     pub now: Now,
     pub ends: Now,
-    pub needs: &'a Needs,
     pub lost: &'a mut Option<NanReport>,
     pub lists: &'a mut Lists,
 }

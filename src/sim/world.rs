@@ -9,7 +9,7 @@ use super::queue::{Queue, Run};
 use super::schedule::{Series, drop_until};
 use super::turn::{Lists, Turn};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
-use crate::effect::{Description, Hook, Needs};
+use crate::effect::{Description, Hook};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
 use crate::math::random::Key;
@@ -24,7 +24,6 @@ const RECOUNT_EVERY: u64 = 1 << 30;
 pub(crate) struct World {
     pub clock: Clock,
     pub emitters: Vec<EmitterState>,
-    pub needs: Needs,
     /// The first particle that the last step removed for a position that was not finite.
     pub lost: Option<NanReport>,
     pub(super) machine: Machine,
@@ -55,7 +54,6 @@ impl World {
         World {
             clock,
             emitters,
-            needs: Needs::default(),
             lost: None,
             machine: Machine::new(options.threads, controls, deadline),
             budget: budget.clone(),
@@ -87,14 +85,7 @@ impl World {
         self.lost = None;
         self.machine.controls.moment = now.time;
         let World { emitters, machine, taken, .. } = self;
-        let turn = &mut Turn {
-            scripts,
-            now,
-            ends: now,
-            needs: &self.needs,
-            lost: &mut self.lost,
-            lists: &mut self.lists,
-        };
+        let turn = &mut Turn { scripts, now, ends: now, lost: &mut self.lost, lists: &mut self.lists };
         let result = advance_and_give_birth(emitters, machine, taken, turn);
         self.count_and_warn();
         result?;
@@ -142,7 +133,7 @@ impl World {
         mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
         let (now, ends) = (self.clock.now(), self.clock.next());
-        let World { emitters, machine, needs, lost, lists, .. } = self;
+        let World { emitters, machine, lost, lists, .. } = self;
         let state = &mut emitters[emitter];
         (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
@@ -161,7 +152,7 @@ impl World {
                     controls: &mut machine.controls,
                 });
                 let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                let turn = &mut Turn { scripts, now, ends, needs, lost, lists };
+                let turn = &mut Turn { scripts, now, ends, lost, lists };
                 let restarted = state.restart_marked(kind, pool, rest, machine, turn);
                 visited.and(restarted)
             })

@@ -1,6 +1,7 @@
 //! A script's syntax tree, cut down to what the compiler needs, with every local resolved.
 
 mod directives;
+mod history;
 mod lower;
 mod strings;
 #[cfg(test)]
@@ -9,6 +10,8 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use directives::blank_directives;
+pub(crate) use history::HistoryReads;
+use history::ParameterUses;
 pub(crate) use lower::parse;
 
 use crate::effect::Needs;
@@ -28,7 +31,9 @@ pub(crate) struct Tree {
     /// Each with its line.
     pub doubts: Vec<(u32, Doubt)>,
     pub tables: Vec<TableKeys>,
+    /// The history that the file spells out anywhere.
     pub needs: Needs,
+    pub parameter_uses: ParameterUses,
 }
 
 /// What may be a mistake, though it is good Lua.

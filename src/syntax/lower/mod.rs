@@ -2,6 +2,7 @@
 
 mod doubts;
 mod expressions;
+mod parameters;
 mod tables;
 
 use std::sync::Arc;
@@ -24,7 +25,8 @@ const MAX_DEPTH: u32 = 120;
 pub fn parse(text: &str) -> Option<Tree> {
     let ast = full_moon::parse_fallible(text, LuaVersion::luau()).into_result().ok()?;
     let mut lowering = Lowering::default();
-    lowering.block(ast.nodes());
+    let top_level = lowering.block(ast.nodes());
+    lowering.tree.parameter_uses = parameters::find_uses(&top_level, &lowering.tree.functions);
     lowering.drop_doubts_of_assigned_globals();
     (!lowering.failed).then_some(lowering.tree)
 }

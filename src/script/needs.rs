@@ -1,0 +1,68 @@
+//! Which of `p.previous` and `p.from` each emitter keeps.
+
+use std::sync::Arc;
+
+use mlua::{Function, Lua};
+
+use super::host::Host;
+use super::raw;
+use crate::effect::{Body, EmitterSpec, Hook, Needs};
+use crate::syntax::HistoryReads;
+
+pub(super) struct EmitterNeeds {
+    /// For each emitter, those of its own hooks.
+    reads: Vec<HistoryReads>,
+    /// What the script had spelled out when its needs were last given.
+    spelled: Option<Arc<Needs>>,
+}
+
+impl EmitterNeeds {
+    /// Call it while the host still has the script's declarations.
+    pub fn new(lua: &Lua, host: &Host, specs: &[Arc<EmitterSpec>]) -> EmitterNeeds {
+        let functions = &host.state().declarations.functions;
+        let of_emitter = |spec: &Arc<EmitterSpec>| {
+            let mut reads = HistoryReads::default();
+            for entry in spec.entries.iter().filter(|entry| entry.hook != Hook::Ease) {
+                if let Body::Function(id) = entry.body {
+                    reads.include(
+                        &reads_of(lua, host, &functions[id.0]).unwrap_or_else(HistoryReads::unknown),
+                    );
+                }
+            }
+            reads
+        };
+        EmitterNeeds { reads: specs.iter().map(of_emitter).collect(), spelled: None }
+    }
+
+    /// Each emitter's needs: at the first call, and after a running script has loaded a module or
+    /// made a behaviour that adds to them.
+    pub fn changed(&mut self, host: &Host) -> Option<Vec<Needs>> {
+        let spelled = host.state().needs.clone();
+        if self.spelled.replace(spelled.clone()).is_some_and(|known| known == spelled) {
+            return None;
+        }
+        // An `each` may visit any emitter.
+        let mut visits = HistoryReads::default();
+        for source in host.user_sources() {
+            visits.include(
+                &source.tree().map_or_else(HistoryReads::unknown, |tree| tree.parameter_uses.reads_of_each()),
+            );
+        }
+        let for_visits = visits.needs(&spelled);
+        let of_emitter = |reads: &HistoryReads| {
+            let mut needs = reads.needs(&spelled);
+            needs.include(&for_visits);
+            needs
+        };
+        Some(self.reads.iter().map(of_emitter).collect())
+    }
+}
+
+/// `None` if its source does not tell.
+fn reads_of(lua: &Lua, host: &Host, function: &Function) -> Option<HistoryReads> {
+    let code = raw::prototype(lua, function).filter(|code| code.parameters > 0 || !code.variadic)?;
+    let source = host.source(&code.chunk)?;
+    let tree = source.tree()?;
+    let lines = tree.functions.get(code.index)?.lines;
+    (lines.0..=lines.1).contains(&code.line).then(|| tree.parameter_uses.reads_of_hook(code.index))
+}
