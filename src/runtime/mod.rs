@@ -150,7 +150,7 @@ impl Runtime {
         Ok(())
     }
 
-    /// After a fault the clock has not moved and no particle is lost; swap in a script to go on.
+    /// After a fault the clock has not moved, and no particle is lost or born; swap in a script to go on.
     pub fn step(&mut self) -> Result<()> {
         self.script.begin_step();
         self.world.set_deadline(self.script.deadline().clone());
@@ -158,6 +158,7 @@ impl Runtime {
         update_needs(&mut self.world, &mut self.script);
         scripted
             .and_then(|()| self.script.with_hooks(|hooks| self.world.step(hooks)))
+            .inspect_err(|_| self.world.roll_back())
             .map_err(|fault| self.script.finish(fault))
     }
 
@@ -167,7 +168,9 @@ impl Runtime {
         let Runtime { script, world, waiting, held, .. } = self;
         let (start, now) = (world.clock.now().time, world.clock.next());
         world.controls_mut().begin_step(start, now);
+        world.controls_mut().is_handling_input = true;
         waiting.drain(..).try_for_each(|input| deliver(script, world, held, input))?;
+        world.controls_mut().is_handling_input = false;
         script.wake_yielded(start);
         script.run_timelines(world)?;
         world.controls_mut().moment = start;

@@ -1,5 +1,5 @@
 //! Makes births. Newborns are staged apart and join their pool only once all their hooks have
-//! succeeded, and a fault takes back the rest of their lot, so that a mended script can make it whole.
+//! succeeded.
 
 use super::emitter::EmitterState;
 use super::machine::Machine;
@@ -23,8 +23,7 @@ struct Lot {
 }
 
 impl EmitterState {
-    /// Makes all the births of `runs` or, on a fault, none. With `advances`, each then lives through
-    /// the rest of the step.
+    /// Makes the births of `runs`. With `advances`, each then lives through the rest of the step.
     pub(super) fn give_birth(
         &mut self,
         runs: &[Run],
@@ -34,18 +33,11 @@ impl EmitterState {
         turn: &mut Turn<'_>,
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
-        let (counts, births, asked) = (self.counts, self.births, machine.controls.late.runs.len());
-        self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
-        let result = self.stage_and_raise(Unstaged { runs, queue, done: 0 }, total, advances, machine, turn);
+        self.stage_and_raise(Unstaged { runs, queue, done: 0 }, total, advances, machine, turn)?;
         let controls = &mut machine.controls;
-        if result.is_err() {
-            (self.counts, self.births) = (counts, births);
-            self.kinds.iter_mut().for_each(|kind| kind.pool.truncate(kind.before_births));
-            controls.late.runs.truncate(asked);
-        }
         controls.population = controls.population.saturating_sub(total);
         controls.set_alive(self.index, self.alive());
-        result
+        Ok(())
     }
 
     fn stage_and_raise(

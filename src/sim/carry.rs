@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::queue::Run;
+use super::queue::{Asker, Cause, Run};
 use super::{Controls, EmitterState, World};
 use crate::effect::{EmitterSpec, Field};
 use crate::limits::Budget;
@@ -42,13 +42,14 @@ impl World {
         for emitter in self.emitters.iter().filter(|emitter| emitter.has_opened) {
             controls.emitters[emitter.index].turned_away = 0;
         }
-        carry_waiting(&old.machine.controls, controls, &heirs);
+        old.machine.controls.drop_repeated();
+        carry_waiting(&old.machine.controls, controls, &heirs, self.clock.next().step as u32);
         controls.recount();
     }
 }
 
-/// Keeps the births that hooks have asked for and that wait for the next step.
-fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
+/// Keeps the births that wait for the next step.
+fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>], next_step: u32) {
     for run in &old.late.runs {
         let Some(heir) = heirs[run.emitter as usize] else { continue };
         let (before, after) = (&old.emitters[run.emitter as usize].spec, new.emitters[heir].spec.clone());
@@ -64,7 +65,15 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>]) {
             Some(Field { attribute: successor(&before.schema[field.attribute], &after.schema)?.id, ..*field })
         };
         let fields: Vec<Field> = old.late.fields_of(run).iter().filter_map(carried).collect();
-        if new.late.push(Run { emitter: heir as u32, kind, ..run.clone() }, None, &fields).is_err() {
+        let is_interrupted =
+            run.asker.step == next_step && matches!(run.cause, Cause::Hook | Cause::InterruptedHook);
+        new.has_interrupted |= is_interrupted;
+        let cause = if is_interrupted { Cause::InterruptedHook } else { run.cause };
+        let emitter =
+            heirs.get(run.asker.emitter as usize).copied().flatten().map_or(u32::MAX, |heir| heir as u32);
+        let carried =
+            Run { emitter: heir as u32, kind, cause, asker: Asker { emitter, ..run.asker }, ..run.clone() };
+        if new.late.push(carried, old.late.sweep_of(run), &fields).is_err() {
             return;
         }
     }

@@ -6,7 +6,7 @@ use super::bind::Functions;
 use super::context::{Life, PassContext};
 use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
-use super::queue::{Run, Start, Sweep};
+use super::queue::{Asker, Cause, Run, Start, Sweep};
 use super::spawn::Pace;
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
@@ -23,6 +23,14 @@ struct Child {
     /// Where the parent was at that moment, in the parent's space.
     place: Vec3,
     start: Start,
+}
+
+fn asker(context: &PassContext<'_>, parents: &Pool, row: u32) -> Asker {
+    Asker {
+        step: context.now.step as u32,
+        emitter: context.emitter as u32,
+        particle: parents.id(row as usize),
+    }
 }
 
 pub(super) struct Children<'a, 'b> {
@@ -86,7 +94,13 @@ impl<'a, 'b> Children<'a, 'b> {
                 };
                 let first = (1.0 - f64::from(report.owed)) / whole;
                 let sweep = Sweep { end: start(to, 0.0), first, spacing: 1.0 / whole };
-                let run = Run { group: 1, ..Run::new(spawn.emitter, report.count, start(report.from, dt)) };
+                let asker = asker(self.context, pool, parent);
+                let run = Run {
+                    group: 1,
+                    cause: Cause::Spawn,
+                    asker,
+                    ..Run::new(spawn.emitter, report.count, start(report.from, dt))
+                };
                 if let SpawnValues::Fixed(fields, kind) = &spawn.values {
                     self.machine.controls.queue_timed(Run { kind: *kind, ..run }, Some(sweep), fields)?;
                     continue;
@@ -133,12 +147,16 @@ impl<'a, 'b> Children<'a, 'b> {
         context.spare_pools.put_back(copies);
 
         let controls = &mut machine.controls;
-        controls.spawn_values.runs.sort_by_key(|run| run.asker);
+        controls.spawn_values.runs.sort_by_key(|run| run.asker.particle);
         let mut results = controls.spawn_values.runs.iter().peekable();
         for (child, row) in waiting.drain(..).zip(0..) {
-            let values = results.next_if(|run| run.asker.2 == row);
-            let run =
-                Run { kind: values.map_or(0, |run| run.kind), ..Run::new(spawn.emitter, 1, child.start) };
+            let values = results.next_if(|run| run.asker.particle == row);
+            let run = Run {
+                cause: Cause::Spawn,
+                asker: asker(context, parents, child.parent),
+                kind: values.map_or(0, |run| run.kind),
+                ..Run::new(spawn.emitter, 1, child.start)
+            };
             controls.timed.push(run, None, values.map_or(&[], |run| controls.spawn_values.fields_of(run)))?;
         }
         Ok(())

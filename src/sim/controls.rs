@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use super::queue::{Queue, Run, Start, Sweep};
+use rustc_hash::FxHashSet;
+
+use super::queue::{Asker, Cause, Queue, Run, Start, Sweep};
 use super::{InitialBirths, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
@@ -54,9 +56,12 @@ pub(crate) struct Controls {
     pub now: Now,
     /// When what the script does now takes effect.
     pub moment: f64,
+    pub is_handling_input: bool,
     /// Births with a moment in this step, and those of hooks, which come at its end.
     pub(super) timed: Queue,
     pub(super) late: Queue,
+    /// `late` may have runs of `Cause::InterruptedHook`.
+    pub(super) has_interrupted: bool,
     /// What a `spawn`'s `values` returned, with the child's row as its parent.
     pub(super) spawn_values: Queue,
     /// Live and queued particles, and their limit.
@@ -90,6 +95,8 @@ impl Controls {
             emitters: specs.iter().enumerate().map(control).collect(),
             now,
             moment: now.time,
+            is_handling_input: false,
+            has_interrupted: false,
             population: timed.runs.iter().map(|run| run.count).sum(),
             timed,
             late: Queue::new(budget),
@@ -141,13 +148,19 @@ impl Controls {
         let run =
             Run { kind, ..Run::new(emitter, count, Start::new(&control.pose, control.spec.local, rest)) };
         match origin {
-            Origin::Script => self.queue_timed(run, None, fields),
-            Origin::Spawn { row } => {
-                self.spawn_values.push(Run { asker: (0, 0, row as u64), ..run }, None, fields)
+            Origin::Script => {
+                let cause = if self.is_handling_input { Cause::Input } else { Cause::Script };
+                self.queue_timed(Run { cause, ..run }, None, fields)
             }
+            Origin::Spawn { row } => self.spawn_values.push(
+                Run { asker: Asker { particle: row as u64, ..run.asker }, ..run },
+                None,
+                fields,
+            ),
             Origin::Hook { emitter, parent } => {
-                let asker = (self.now.step as u32, emitter as u32, parent);
-                self.admit(Run { asker, ..run }).map_or(Ok(()), |run| self.late.push(run, None, fields))
+                let asker = Asker { step: self.now.step as u32, emitter: emitter as u32, particle: parent };
+                self.admit(Run { cause: Cause::Hook, asker, ..run })
+                    .map_or(Ok(()), |run| self.late.push(run, None, fields))
             }
         }
     }
@@ -181,7 +194,21 @@ impl Controls {
         let dropped: u64 = queued.filter(|run| run.emitter as usize == emitter).map(|run| run.count).sum();
         let cleared = &mut self.emitters[emitter].cleared;
         *cleared = Some((self.moment, dropped + cleared.map_or(0, |cleared| cleared.1)));
-        self.unqueue(|queued| queued == emitter);
+        if dropped > 0 {
+            self.unqueue(|queued| queued == emitter);
+        }
+    }
+
+    /// Where a hook has asked again for what it asked in a failed attempt at this step, keeps only the later.
+    pub(super) fn drop_repeated(&mut self) {
+        if std::mem::take(&mut self.has_interrupted) {
+            let fresh = self.late.runs.iter().filter(|run| run.cause == Cause::Hook);
+            let fresh: FxHashSet<_> = fresh.map(|run| (run.emitter, run.asker)).collect();
+            self.late.runs.retain(|run| {
+                run.cause != Cause::InterruptedHook || !fresh.contains(&(run.emitter, run.asker))
+            });
+            self.recount();
+        }
     }
 
     /// Forgets the births queued for the emitters that `dropped` picks.

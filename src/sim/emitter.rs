@@ -41,7 +41,7 @@ pub(crate) struct KindState {
     pub(super) capacity: Option<usize>,
     /// The staged newborns that `select` gave to this kind.
     pub(super) chosen: Vec<u32>,
-    /// The pool's length before the births under way.
+    /// The pool's length before this step's births.
     pub(super) before_births: usize,
 }
 

@@ -1,6 +1,8 @@
 //! The particles' side of a step. It knows scripts only through [`Scripts`] and [`Controls`].
 //!
-//! - `world` orders the step, and `emitter` holds the pools. `advance` takes live particles through
+//! - `world` has the emitters, and `emitter` their pools. `order` takes them through a step, and
+//!   `rollback` takes back the births of one that fails.
+//! - `advance` takes live particles through
 //!   the step, and `legs` ends and restarts their legs.
 //! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
 //!   those of `spawn`, `staging` lays them out as rows, and `births` makes them.
@@ -35,10 +37,12 @@ mod motion;
 mod nan;
 mod nan_report;
 mod newborns;
+mod order;
 mod plan;
 mod profile;
 mod queue;
 mod restart;
+mod rollback;
 mod schedule;
 mod scripts;
 mod sequence;

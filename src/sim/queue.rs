@@ -34,12 +34,34 @@ pub(super) struct Sweep {
     pub spacing: f64,
 }
 
+/// What asked for a run. It decides what becomes of the run if the step fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// The top level, a schedule, a timeline or a handler of `step`, which all ask again.
+    #[default]
+    Script,
+    /// A handler of a key, a click or a host's event, which comes only once.
+    Input,
+    Spawn,
+    Hook,
+    /// A hook, in an attempt at this step that failed. It may or may not ask again.
+    InterruptedHook,
+}
+
+/// The particle that asked for a run, and when. The births of hooks are ordered by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Asker {
+    pub step: u32,
+    pub emitter: u32,
+    pub particle: u64,
+}
+
 /// Births that belong together: one `emit`, one burst, or a step's worth of a rate.
 #[derive(Clone, Debug)]
 pub(super) struct Run {
     pub emitter: u32,
-    /// The step, emitter and particle that asked for it, by which the births of hooks are ordered.
-    pub asker: (u32, u32, u64),
+    pub cause: Cause,
+    pub asker: Asker,
     pub count: u64,
     /// The size of the `emit` or burst that `index` counts through; 1 for a rate.
     pub group: u64,
@@ -54,7 +76,8 @@ impl Run {
     pub fn new(emitter: usize, count: u64, start: Start) -> Run {
         Run {
             emitter: emitter as u32,
-            asker: (0, 0, 0),
+            cause: Cause::Script,
+            asker: Asker::default(),
             count,
             group: count,
             start,
@@ -92,6 +115,10 @@ impl Queue {
 
     pub fn fields_of(&self, run: &Run) -> &[Field] {
         &self.fields[run.fields.start as usize..run.fields.end as usize]
+    }
+
+    pub fn sweep_of(&self, run: &Run) -> Option<Sweep> {
+        run.sweep.map(|at| self.sweeps[at as usize])
     }
 
     pub fn push(&mut self, mut run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {

@@ -1,12 +1,11 @@
-//! All the emitters of an effect, and the order of their work within a step.
+//! All the emitters of an effect, and their clock.
 
 use std::sync::Arc;
 
 use super::entry::FieldPrograms;
-use super::lookahead::{Work, look_ahead};
 use super::machine::Machine;
-use super::queue::{Queue, Run};
-use super::schedule::{Series, drop_until};
+use super::order;
+use super::rollback::Journal;
 use super::turn::{Lists, Turn};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook};
@@ -16,8 +15,6 @@ use crate::math::random::Key;
 use crate::options::{Message, Options};
 use crate::particles::Column;
 
-/// Newborns may spawn in the step of their birth, and so may theirs, to this depth.
-const SPAWN_GENERATIONS: usize = 4;
 /// Legs count their steps in 32 bits, so this often they are counted anew.
 const RECOUNT_EVERY: u64 = 1 << 30;
 
@@ -30,8 +27,7 @@ pub(crate) struct World {
     pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
     lists: Lists,
-    /// The queue being worked through, while hooks fill the one in `Controls`.
-    taken: Queue,
+    journal: Journal,
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
 
@@ -48,18 +44,18 @@ impl World {
         let clock = Clock::new(description.scene.hz, time);
         let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
         let mut programs = FieldPrograms::default();
-        let emitters = (controls.emitters.iter().enumerate())
+        let emitters: Vec<_> = (controls.emitters.iter().enumerate())
             .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
             .collect();
         World {
             clock,
+            journal: Journal::new(&emitters, budget),
             emitters,
             lost: None,
             machine: Machine::new(options.threads, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
             lists: Lists::new(budget),
-            taken: Queue::new(budget),
             on_message: options.on_message.clone(),
         }
     }
@@ -84,13 +80,19 @@ impl World {
         let now = self.clock.next();
         self.lost = None;
         self.machine.controls.moment = now.time;
-        let World { emitters, machine, taken, .. } = self;
+        let World { emitters, machine, journal, .. } = self;
         let turn = &mut Turn { scripts, now, ends: now, lost: &mut self.lost, lists: &mut self.lists };
-        let result = advance_and_give_birth(emitters, machine, taken, turn);
+        order::step(emitters, machine, journal, turn)?;
+        self.journal.clear();
         self.count_and_warn();
-        result?;
         self.clock.steps += 1;
         Ok(())
+    }
+
+    /// Takes back the births of a step in which anything has failed.
+    pub fn roll_back(&mut self) {
+        self.journal.roll_back(&mut self.emitters, &mut self.machine.controls, &self.budget);
+        self.count_and_warn();
     }
 
     fn count_and_warn(&mut self) {
@@ -175,125 +177,4 @@ impl World {
         controls.population == 0
             && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
     }
-}
-
-fn advance_and_give_birth(
-    emitters: &mut [EmitterState],
-    machine: &mut Machine,
-    taken: &mut Queue,
-    turn: &mut Turn<'_>,
-) -> Result<()> {
-    for at in 0..emitters.len() {
-        look_ahead(&emitters[at..], Work::Advance, turn.scripts);
-        let emitter = &mut emitters[at];
-        if at % 64 == 63 {
-            machine.deadline.check()?;
-        }
-        emitter.advance(machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
-    }
-
-    for generation in 0..SPAWN_GENERATIONS {
-        taken.clear();
-        std::mem::swap(taken, &mut machine.controls.timed);
-        if generation > 0 && taken.runs.is_empty() {
-            break;
-        }
-        taken.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
-        let mut next = 0;
-        for at in 0..emitters.len() {
-            look_ahead(&emitters[at..], Work::Births, turn.scripts);
-            let emitter = &mut emitters[at];
-            let asked = next..next
-                + taken.runs[next..].iter().take_while(|run| run.emitter as usize == emitter.index).count();
-            next = asked.end;
-            let mut runs = std::mem::take(&mut turn.lists.runs);
-            runs.clear();
-            let (schedule, mut turned_away) = (emitter.schedule.clone(), 0);
-            if generation == 0 {
-                turned_away = merge_scheduled(emitter, asked, taken, &mut runs, machine, turn);
-            } else {
-                runs.extend_from_slice(&taken.runs[asked]);
-            }
-            if !runs.is_empty()
-                && let Err(fault) = emitter.give_birth(&runs, taken, true, machine, turn)
-            {
-                emitter.schedule = schedule;
-                machine.controls.emitters[at].turned_away -= turned_away;
-                return Err(emitter.spec.place.blame(fault));
-            }
-            emitter.has_opened = true;
-            turn.lists.runs = runs;
-        }
-    }
-
-    taken.clear();
-    std::mem::swap(taken, &mut machine.controls.late);
-    // Those that waited from the last step come first.
-    let step = turn.now.step as u32;
-    taken.runs.sort_by_key(|run| (run.emitter, run.asker.0 == step, run.asker.1, run.asker.2));
-    for runs in taken.runs.chunk_by(|a, b| a.emitter == b.emitter) {
-        let emitter = &mut emitters[runs[0].emitter as usize];
-        if let Err(fault) = emitter.give_birth(runs, taken, false, machine, turn) {
-            // Those that asked may be gone, so the births wait for the mended script.
-            let late = &mut machine.controls.late;
-            let mut unmade = taken.runs.iter().filter(|run| run.emitter >= runs[0].emitter);
-            let _ = unmade.try_for_each(|run| late.push(run.clone(), None, taken.fields_of(run)));
-            return Err(emitter.spec.place.blame(fault));
-        }
-    }
-    Ok(())
-}
-
-/// Lists the births that were `asked` for together with the emitter's own, in order of time, so
-/// that ids and `limit` do not depend on `hz`. Returns how many the particle limit turned away.
-fn merge_scheduled(
-    emitter: &mut EmitterState,
-    asked: std::ops::Range<usize>,
-    queue: &mut Queue,
-    runs: &mut Vec<Run>,
-    machine: &mut Machine,
-    turn: &mut Turn<'_>,
-) -> u64 {
-    let controls = &mut machine.controls;
-    let turned_away = controls.emitters[emitter.index].turned_away;
-    let series = &mut turn.lists.series;
-    series.clear();
-    emitter.schedule.advance(&mut controls.emitters[emitter.index], turn.now, series);
-    if let Some((moment, queued)) = controls.emitters[emitter.index].cleared.take() {
-        let room = emitter.spec.limit.saturating_sub(emitter.births + queued);
-        emitter.end_unseen(queued.saturating_add(drop_until(series, moment, turn.now).min(room)));
-    }
-    let (mut asked, mut births) = (&queue.runs[asked], emitter.births);
-    // The next to give birth is last and, of equals, the one listed first.
-    series.reverse();
-    series.sort_by(|a, b| a.rest().total_cmp(&b.rest()));
-    // Two dense series would take turns for ever, so past a point each is taken whole.
-    let mut turns_left = 256_u32;
-    while births < emitter.spec.limit
-        && let [others @ .., earliest] = &mut series[..]
-    {
-        if let [run, later @ ..] = asked
-            && f64::from(run.start.rest) > earliest.rest() + f64::from(turn.now.leg_slack())
-        {
-            births = births.saturating_add(run.count);
-            runs.push(run.clone());
-            asked = later;
-            continue;
-        }
-        let rivals =
-            others.last().map(Series::rest).into_iter().chain(asked.first().map(|run| run.start.rest.into()));
-        turns_left = turns_left.saturating_sub(1);
-        let next = rivals.filter(|_| turns_left > 0).fold(f64::NEG_INFINITY, f64::max);
-        let (mut run, sweep) = earliest.take(emitter.index, next);
-        if let Some(left) = series.pop().filter(|left| left.count > 0) {
-            series.insert(series.partition_point(|other| other.rest() <= left.rest()), left);
-        }
-        run.count = run.count.min(emitter.spec.limit - births);
-        run.sweep = Some(queue.sweeps.len() as u32);
-        queue.sweeps.push(sweep);
-        births += run.count;
-        runs.extend(controls.admit(run));
-    }
-    runs.extend_from_slice(asked);
-    controls.emitters[emitter.index].turned_away - turned_away
 }

@@ -12,6 +12,7 @@ mod fuzz;
 mod history;
 mod limits;
 mod lost;
+mod mending;
 mod properties;
 mod read_policy;
 mod reloading;
