@@ -2,14 +2,9 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use crate::cli::flags::{self, RunFlags};
-
-const MOST_STEPS: usize = 121;
-const FEWEST_STEPS: usize = 5;
-/// A slow effect is timed over fewer steps.
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::cli::timing::Timing;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -29,14 +24,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let mut effect = args.flags.load(&args.script)?;
     effect.run_to(args.time)?;
 
-    let (mut counts, mut times, began) = (Vec::new(), Vec::new(), Instant::now());
-    while times.len() < FEWEST_STEPS || (times.len() < MOST_STEPS && began.elapsed() < PATIENCE) {
-        let step_began = Instant::now();
-        effect.step()?;
-        times.push(step_began.elapsed());
-        counts.push(effect.emitters().map(|emitter| emitter.counts().alive).sum::<u64>());
-    }
-    let (alive, nanoseconds) = (median(&mut counts), median(&mut times).as_nanos() as f64);
+    let mut timing = Timing::default();
+    timing.take_steps(&mut effect)?;
+    let (alive, nanoseconds) = (timing.median_alive(), timing.median().as_nanos() as f64);
     let (step_ms, ns_per_particle) = (nanoseconds / 1e6, (alive > 0).then(|| nanoseconds / alive as f64));
 
     let line = if args.json {
@@ -44,11 +34,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             .to_string()
     } else {
         let each = ns_per_particle.map(|ns| format!(", {ns:.2} ns a particle")).unwrap_or_default();
-        format!("{alive} alive, {step_ms:.3} ms a step{each} (medians of {} steps)", times.len())
+        format!("{alive} alive, {step_ms:.3} ms a step{each} (medians of {} steps)", timing.steps())
     };
     Ok(writeln!(std::io::stdout(), "{line}")?)
-}
-
-fn median<T: Ord + Copy>(samples: &mut [T]) -> T {
-    *samples.select_nth_unstable(samples.len() / 2).1
 }

@@ -2,20 +2,25 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use serde_json::json;
 
 use crate::cli::failure::{Reported, report_fault};
 use crate::cli::flags::{self, RunFlags};
+use crate::cli::timing::Timing;
 use crate::error::Result;
-use crate::runtime::HookReport;
+use crate::live::Effect;
+use crate::runtime::{HookReport, ScriptCosts};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Scripts' paths, or names of built-in effects
     #[arg(value_name = "SCRIPT", required = true)]
     scripts: Vec<PathBuf>,
-    /// Seconds to run each script
+    /// Seconds to run each script before its steps are timed
     #[arg(long, value_name = "T", default_value_t = 3.0, value_parser = flags::seconds, allow_negative_numbers = true)]
     time: f64,
     /// Print the report as JSON
@@ -33,11 +38,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     for script in args.scripts.iter().filter(|path| !is_annotations(path)) {
         let name = script.display().to_string();
         match check(script, &args) {
-            Ok(hooks) if args.json => {
-                reports
-                    .push(json!({ "script": name, "hooks": hooks.iter().map(to_json).collect::<Vec<_>>() }));
-            }
-            Ok(hooks) => written = written.and_then(|()| print_table(&name, &hooks)),
+            Ok(report) if args.json => reports.push(report.to_json(&name)),
+            Ok(report) => written = written.and_then(|()| report.print_table(&name)),
             Err(fault) => {
                 status = status.max(report_fault(&fault));
                 reports.push(json!({ "script": name, "hooks": [], "error": fault.to_string() }));
@@ -51,44 +53,143 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if status == 0 { Ok(written?) } else { Err(Reported(status).into()) }
 }
 
-fn check(script: &Path, args: &Args) -> Result<Vec<HookReport>> {
-    let mut effect = args.flags.load(script)?;
+fn check(script: &Path, args: &Args) -> Result<Report> {
+    let is_muted = Arc::new(AtomicBool::new(false));
+    let mut effect = args.flags.load_with(script, |options| {
+        let (is_muted, on_message) = (is_muted.clone(), options.on_message.clone());
+        options.on_message = Arc::new(move |message| {
+            if !is_muted.load(Relaxed) {
+                on_message(message);
+            }
+        });
+    })?;
+    effect.runtime.start_profiling();
     effect.run_to(args.time)?;
-    effect.monitor.timed(|| Ok(effect.runtime.hooks()))
-}
+    let hooks = |effect: &mut Effect| effect.monitor.timed(|| Ok(effect.runtime.hooks()));
+    let (before, scripts_before) = (hooks(&mut effect)?, effect.runtime.script_costs());
 
-fn mode_name(hook: &HookReport) -> String {
-    format!("{:?}", hook.mode).to_lowercase()
-}
-
-fn to_json(hook: &HookReport) -> serde_json::Value {
-    json!({
-        "emitter": hook.emitter,
-        "kind": hook.kind,
-        "hook": hook.hook,
-        "mode": mode_name(hook),
-        "reason": hook.reason,
-        "line": hook.line,
-        "file": hook.file,
-        "ns_per_particle": hook.ns_per_particle,
+    // What the script prints or gets wrong after the time that was asked for is not part of the check.
+    is_muted.store(true, Relaxed);
+    let mut timing = Timing::default();
+    let is_cut_short = args.time > 0.0 && timing.take_steps(&mut effect).is_err();
+    let while_timed = |(before, after): (HookReport, HookReport)| HookReport {
+        ns_per_particle: after.ns_per_particle,
+        spent: after.spent - before.spent,
+        ..before
+    };
+    Ok(Report {
+        hooks: before.into_iter().zip(hooks(&mut effect)?).map(while_timed).collect(),
+        scripts: effect.runtime.script_costs() - scripts_before,
+        timing,
+        failed_at: is_cut_short.then(|| effect.time()),
     })
 }
 
-fn print_table(script: &str, hooks: &[HookReport]) -> io::Result<()> {
-    let owner = |hook: &HookReport| match &hook.kind {
-        Some(kind) => format!("{}/{kind}", hook.emitter),
-        None => hook.emitter.clone(),
-    };
-    let width = hooks.iter().map(|hook| owner(hook).chars().count()).max().unwrap_or(0).min(40);
-    let mut out = io::stdout().lock();
-    writeln!(out, "{script}: ok")?;
-    for hook in hooks {
-        let cost = hook.ns_per_particle.map(|ns| format!("{ns:.1} ns")).unwrap_or_default();
-        let (owner, mode, HookReport { hook: name, file, line, .. }) = (owner(hook), mode_name(hook), hook);
-        writeln!(out, "  {owner:width$}  {name:8}  {mode:11}  {cost:>10}  {file}:{line}")?;
-        if let Some(reason) = &hook.reason {
-            writeln!(out, "      {reason}")?;
+/// Its costs are those of the steps that were timed.
+struct Report {
+    hooks: Vec<HookReport>,
+    scripts: ScriptCosts,
+    timing: Timing,
+    /// When a fault ended the timing.
+    failed_at: Option<f64>,
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+impl Report {
+    fn ms_per_step(&self, spent: Duration) -> Option<f64> {
+        (self.timing.steps() > 0).then(|| milliseconds(spent) / self.timing.steps() as f64)
+    }
+
+    fn to_json(&self, script: &str) -> serde_json::Value {
+        let hook = |hook: &HookReport| {
+            json!({
+                "emitter": hook.emitter,
+                "kind": hook.kind,
+                "hook": hook.hook,
+                "mode": hook.mode.name(),
+                "reason": hook.reason,
+                "line": hook.line,
+                "file": hook.file,
+                "ns_per_particle": hook.ns_per_particle,
+                "backend": hook.mode.backend(),
+                "step_ms": self.ms_per_step(hook.spent),
+            })
+        };
+        let timing = Some(&self.timing).filter(|timing| timing.steps() > 0);
+        json!({
+            "script": script,
+            "hooks": self.hooks.iter().map(hook).collect::<Vec<_>>(),
+            "scripts": {
+                "handlers_ms": self.ms_per_step(self.scripts.handlers),
+                "timelines_ms": self.ms_per_step(self.scripts.timelines),
+                "each_ms": self.ms_per_step(self.scripts.each),
+            },
+            "alive": timing.map(Timing::median_alive),
+            "step_ms": timing.map(|timing| milliseconds(timing.median())),
+        })
+    }
+
+    fn print_table(&self, script: &str) -> io::Result<()> {
+        let owner = |hook: &HookReport| match &hook.kind {
+            Some(kind) => format!("{}/{kind}", hook.emitter),
+            None => hook.emitter.clone(),
+        };
+        let width = self.hooks.iter().map(|hook| owner(hook).chars().count()).max().unwrap_or(0).clamp(9, 40);
+        let row = |[owner, hook, mode, each, step, place]: [&str; 6]| {
+            format!("  {owner:width$}  {hook:8}  {mode:11}  {each:>12}  {step:>10}  {place}")
+                .trim_end()
+                .to_owned()
+        };
+        let per_step = |spent| self.ms_per_step(spent).map(|ms| format!("{ms:.3} ms")).unwrap_or_default();
+        let mut out = io::stdout().lock();
+        writeln!(out, "{script}: ok")?;
+        writeln!(out, "{}", row(["emitter", "hook", "mode", "per particle", "per step", "line"]))?;
+        for hook in &self.hooks {
+            let each = hook.ns_per_particle.map(|ns| format!("{ns:.1} ns")).unwrap_or_default();
+            let place = format!("{}:{}", hook.file, hook.line);
+            writeln!(
+                out,
+                "{}",
+                row([&owner(hook), hook.hook, hook.mode.name(), &each, &per_step(hook.spent), &place])
+            )?;
+            if let Some(reason) = &hook.reason {
+                writeln!(out, "      {reason}")?;
+            }
+        }
+        let ScriptCosts { handlers, timelines, each } = self.scripts;
+        let listed = self.hooks.iter().map(|hook| hook.spent).sum::<Duration>() + handlers + timelines + each;
+        let rest = self.timing.sum().saturating_sub(listed);
+        for (name, spent) in
+            [("handlers", handlers), ("timelines", timelines), ("each", each), ("the rest", rest)]
+        {
+            if !spent.is_zero() {
+                writeln!(out, "{}", row([name, "", "", "", &per_step(spent), ""]))?;
+            }
+        }
+        self.print_total(&mut out)
+    }
+
+    fn print_total(&self, out: &mut impl Write) -> io::Result<()> {
+        let timing = &self.timing;
+        if timing.steps() > 0 {
+            let [median, slowest] = [timing.median(), timing.slowest()].map(milliseconds);
+            let (alive, steps) = (timing.median_alive(), timing.steps());
+            writeln!(
+                out,
+                "  total {median:.3} ms a step, with {alive} alive (medians of {steps} steps; the slowest took {slowest:.3} ms)"
+            )?;
+        }
+        match self.failed_at {
+            Some(time) => {
+                writeln!(out, "  The timing stopped at a fault after {time:.2} s; a longer --time shows it.")
+            }
+            None if timing.is_growing() => {
+                writeln!(out, "  The effect is still growing; a longer --time shows its full cost.")
+            }
+            None => Ok(()),
         }
     }
-    Ok(())
 }

@@ -10,6 +10,7 @@ mod render;
 mod run;
 mod script;
 mod sim;
+mod timing;
 mod watch;
 mod watchdog;
 

@@ -20,7 +20,7 @@ pub use self::view::{Emitter, Particles, Values};
 use crate::effect::{Description, Needs, Object, Parameter, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::Words;
-pub(crate) use crate::script::LoadedScript;
+pub(crate) use crate::script::{LoadedScript, ScriptCosts};
 use crate::script::{Script, button_names};
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;
@@ -213,6 +213,15 @@ impl Runtime {
     /// Each hook entry, compiled now if it has not run yet.
     pub fn hooks(&mut self) -> Vec<HookReport> {
         report::hooks(&self.world, &mut self.script)
+    }
+
+    /// From now on times every pass, so that [`HookReport::spent`] leaves nothing out.
+    pub fn start_profiling(&mut self) {
+        self.world.is_profiling = true;
+    }
+
+    pub fn script_costs(&self) -> ScriptCosts {
+        self.script.costs()
     }
 
     /// Nothing is alive, and no rate, burst, queued birth, timeline or handler could add more.

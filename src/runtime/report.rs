@@ -1,5 +1,7 @@
 //! How each hook entry runs, for `check` and the viewer.
 
+use std::time::Duration;
+
 use crate::effect::Body;
 use crate::script::Script;
 use crate::sim::World;
@@ -9,6 +11,24 @@ pub(crate) enum Mode {
     Native,
     Compiled,
     Interpreted,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::Native => "native",
+            Mode::Compiled => "compiled",
+            Mode::Interpreted => "interpreted",
+        }
+    }
+
+    /// What runs an entry in this mode.
+    pub fn backend(self) -> &'static str {
+        match self {
+            Mode::Native | Mode::Compiled => "tape",
+            Mode::Interpreted => "interpreter",
+        }
+    }
 }
 
 /// How one hook entry runs.
@@ -28,6 +48,8 @@ pub(crate) struct HookReport {
     /// Its recent cost in nanoseconds for each particle, once it has run.
     /// Entries fused into one pass share its time by their size.
     pub ns_per_particle: Option<f64>,
+    /// All the time that has been measured. Both costs include compiling it and reading its inputs.
+    pub spent: Duration,
 }
 
 /// Every listed entry; a table's named fields are not code, and are left out.
@@ -53,6 +75,7 @@ pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
                 line: place.line,
                 reason: refusal.map(|refusal| refusal.reason),
                 ns_per_particle: state.ns_per_particle(),
+                spent: Duration::from_nanos(state.spent as u64),
             });
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table};
@@ -9,6 +10,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
+use super::costs::ScriptCosts;
 use super::raw::{self, Access, Phase, Running};
 use super::source::Source;
 use super::state::State;
@@ -39,6 +41,7 @@ pub(super) struct Host {
     pub prelude: OnceCell<Prelude>,
     /// What the top level has emitted. The world takes it once the script has loaded.
     pub initial_births: RefCell<InitialBirths>,
+    pub costs: Cell<ScriptCosts>,
     cancel: Cancel,
     deadline: Deadline,
     sources: RefCell<FxHashMap<String, Arc<Source>>>,
@@ -57,6 +60,7 @@ impl Host {
             initial_births: RefCell::new(InitialBirths::new(&options.limits, &budget)),
             budget,
             prelude: OnceCell::new(),
+            costs: Cell::default(),
             cancel: cancel.clone(),
             deadline: Deadline::new(options.limits.seconds, cancel),
             sources: RefCell::default(),
@@ -89,6 +93,17 @@ impl Host {
 
     pub fn renew_deadline(&mut self) {
         self.deadline = Deadline::new(self.options.limits.seconds, &self.cancel);
+    }
+
+    /// Adds the time that `work` takes to one of the costs, less what it spends inside `each`.
+    pub fn timed<R>(&self, cost: fn(&mut ScriptCosts) -> &mut Duration, work: impl FnOnce() -> R) -> R {
+        let (each_before, began) = (self.costs.get().each, Instant::now());
+        let result = work();
+        let mut costs = self.costs.get();
+        let own = began.elapsed().saturating_sub(costs.each - each_before);
+        *cost(&mut costs) += own;
+        self.costs.set(costs);
+        result
     }
 
     pub fn changes(&self) -> u64 {

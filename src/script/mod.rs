@@ -9,6 +9,7 @@
 mod api;
 mod calls;
 mod compile;
+mod costs;
 mod declare;
 mod errors;
 mod hints;
@@ -23,6 +24,7 @@ mod state;
 mod warnings;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 use mlua::Lua;
@@ -30,6 +32,7 @@ use mlua::Lua;
 use self::api::Dispatcher;
 pub(crate) use self::api::button_names;
 use self::compile::Refusal;
+pub(crate) use self::costs::ScriptCosts;
 use self::hooks::{HookRunner, Hooks};
 use self::host::Host;
 use self::needs::EmitterNeeds;
@@ -134,6 +137,11 @@ impl Script {
         self.host.state().objects.clone()
     }
 
+    /// Since it loaded.
+    pub fn costs(&self) -> ScriptCosts {
+        self.host.costs.get()
+    }
+
     /// Whether it has no timeline or handler left.
     pub fn is_idle(&self) -> bool {
         self.host.state().events.is_idle()
@@ -159,17 +167,17 @@ impl Script {
 
     /// Calls the handlers of `key` or `click`.
     pub fn announce_press(&mut self, world: &mut World, button: &str) -> Result<()> {
-        self.dispatch(world, |dispatcher| dispatcher.announce_press(button))
+        self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.announce_press(button))
     }
 
     /// Calls the handlers of `step`.
     pub fn announce_step(&mut self, world: &mut World) -> Result<()> {
-        self.dispatch(world, |dispatcher| dispatcher.announce_step())
+        self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.announce_step())
     }
 
     /// Calls the handlers of a host's event.
     pub fn send(&mut self, world: &mut World, name: &str, values: &[(String, Value)]) -> Result<()> {
-        self.dispatch(world, |dispatcher| dispatcher.send(name, values))
+        self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.send(name, values))
     }
 
     /// Has the timelines that wait for the next step wake at `start`.
@@ -179,16 +187,21 @@ impl Script {
 
     /// Runs the timelines that wake by the end of the step under way, in order.
     pub fn run_timelines(&mut self, world: &mut World) -> Result<()> {
-        self.dispatch(world, |dispatcher| dispatcher.run_timelines())
+        self.dispatch(world, |costs| &mut costs.timelines, |dispatcher| dispatcher.run_timelines())
     }
 
     fn dispatch(
         &mut self,
         world: &mut World,
+        cost: fn(&mut ScriptCosts) -> &mut Duration,
         work: impl FnOnce(&mut Dispatcher<'_>) -> Result<()>,
     ) -> Result<()> {
+        if self.is_idle() {
+            return Ok(());
+        }
         let Script { lua, host, hooks, .. } = self;
-        host.enter(|| work(&mut Dispatcher { lua, host, world, scripts: &mut HookRunner { hooks, host } }))
+        let dispatcher = &mut Dispatcher { lua, host, world, scripts: &mut HookRunner { hooks, host } };
+        host.timed(cost, || host.enter(|| work(dispatcher)))
     }
 
     /// Lends the means of running its hooks.

@@ -12,6 +12,7 @@ use super::link::{LinkCache, LinkedPass};
 use super::motion::{self, Motion};
 use super::newborns::Placement;
 use super::plan::{PlannedStage, Stage};
+use super::profile::Stopwatch;
 use super::spawn::Paces;
 use super::{flow, formulas, subnormals};
 use crate::effect::{Body, Hook};
@@ -108,7 +109,12 @@ fn bind_stage<'a>(
     let aims = || motion::aims(&spec.schema, pool);
     let work = match stage {
         Stage::Entry(at) => {
-            return bind_entry(at as usize, before, pool, context, controls, functions, inputs);
+            let stopwatch = Stopwatch::start_if_timed(pool.len(), context);
+            let work = bind_entry(at as usize, before, pool, context, controls, functions, inputs);
+            if let Some(stopwatch) = stopwatch {
+                stopwatch.charge_binding(at as usize, context);
+            }
+            return work;
         }
         Stage::Place => {
             let placement = Placement::of(pool, &spec.schema, context.life == Life::Birth { given: true });

@@ -24,6 +24,8 @@ pub(super) struct PassContext<'a> {
     pub life: Life,
     /// Positions before the step are wanted after it.
     pub keep_previous: bool,
+    /// The pass is timed however small it is.
+    pub is_timed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -143,6 +143,7 @@ impl EmitterState {
             step_under_way: turn.ends.step,
             life: sequence.life(),
             keep_previous: self.needs.previous,
+            is_timed: turn.is_timed,
         };
         (self.kinds[kind].plan.stages(sequence), context)
     }

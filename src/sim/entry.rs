@@ -16,6 +16,8 @@ pub(crate) struct EntryState {
     /// Recent time, and the particles that it was spent on. Both fade.
     nanoseconds: f64,
     particles: f64,
+    /// All the time that has been measured, in nanoseconds.
+    pub spent: f64,
     /// The last time that it made a value NaN or infinite while it was interpreted.
     pub(super) last_nan: Option<NanWrite>,
 }
@@ -37,6 +39,7 @@ impl EntryState {
     pub(super) fn charge(&mut self, nanoseconds: f64, particles: usize) {
         const FADE: f64 = 0.95;
         self.nanoseconds = self.nanoseconds * FADE + nanoseconds;
+        self.spent += nanoseconds;
         self.particles = self.particles * FADE + particles as f64;
     }
 

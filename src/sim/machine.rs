@@ -86,7 +86,7 @@ impl Machine {
         context: &mut PassContext<'_>,
     ) -> Result<()> {
         let Some(tape) = &linked.tape else { return Ok(()) };
-        let stopwatch = Stopwatch::start_now_and_then(rows.len(), context.now.step);
+        let stopwatch = Stopwatch::start_if_timed(rows.len(), context);
         let ran = self.runner.run(tape, pool, rows, &self.binder.inputs, &self.deadline);
         if let Some(stopwatch) = stopwatch {
             stopwatch.charge_pass(&linked.key, stages, context);

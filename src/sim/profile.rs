@@ -8,6 +8,8 @@ use super::plan::{PlannedStage, Stage};
 
 /// The size of a stage that is not an entry's own program.
 const BUILT_IN_SIZE: usize = 6;
+/// Beside the work on this many rows, reading the clock for each entry costs nothing.
+const ALWAYS_TIMED: usize = 4096;
 
 pub(super) struct Stopwatch {
     started: Instant,
@@ -19,9 +21,13 @@ impl Stopwatch {
         Stopwatch { started: Instant::now(), rows }
     }
 
-    /// Reading the clock on every pass would be a large share of a small pool's step.
-    pub fn start_now_and_then(rows: usize, step: u64) -> Option<Stopwatch> {
-        (rows > 256 || step % 16 == 1).then(|| Stopwatch::start(rows))
+    pub fn start_if_timed(rows: usize, context: &PassContext<'_>) -> Option<Stopwatch> {
+        (rows >= ALWAYS_TIMED || context.is_timed).then(|| Stopwatch::start(rows))
+    }
+
+    /// For compiling an entry, validating it, and reading its inputs. Its particles are counted when it runs.
+    pub fn charge_binding(self, entry: usize, context: &mut PassContext<'_>) {
+        context.entries[entry].charge(self.nanoseconds(), 0);
     }
 
     fn nanoseconds(&self) -> f64 {

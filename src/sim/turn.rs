@@ -30,6 +30,8 @@ pub(super) struct Turn<'a> {
     /// The time to which ages are measured, and the end of the step under way.
     pub now: Now,
     pub ends: Now,
+    /// Passes are timed however small they are.
+    pub is_timed: bool,
     pub lost: &'a mut Option<NanReport>,
     pub lists: &'a mut Lists,
 }

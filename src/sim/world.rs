@@ -17,12 +17,16 @@ use crate::particles::Column;
 
 /// Legs count their steps in 32 bits, so this often they are counted anew.
 const RECOUNT_EVERY: u64 = 1 << 30;
+/// Reading the clock on every pass would be a large share of a small pool's step.
+const TIME_EVERY: u64 = 16;
 
 pub(crate) struct World {
     pub clock: Clock,
     pub emitters: Vec<EmitterState>,
     /// The first particle that the last step removed for a position that was not finite.
     pub lost: Option<NanReport>,
+    /// Every pass is timed. Otherwise small ones are timed only now and then.
+    pub is_profiling: bool,
     pub(super) machine: Machine,
     pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
@@ -52,6 +56,7 @@ impl World {
             journal: Journal::new(&emitters, budget),
             emitters,
             lost: None,
+            is_profiling: false,
             machine: Machine::new(options.threads, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
@@ -81,7 +86,14 @@ impl World {
         self.lost = None;
         self.machine.controls.moment = now.time;
         let World { emitters, machine, journal, .. } = self;
-        let turn = &mut Turn { scripts, now, ends: now, lost: &mut self.lost, lists: &mut self.lists };
+        let turn = &mut Turn {
+            scripts,
+            now,
+            ends: now,
+            is_timed: self.is_profiling || now.step % TIME_EVERY == 1,
+            lost: &mut self.lost,
+            lists: &mut self.lists,
+        };
         order::step(emitters, machine, journal, turn)?;
         self.journal.clear();
         self.count_and_warn();
@@ -154,7 +166,7 @@ impl World {
                     controls: &mut machine.controls,
                 });
                 let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                let turn = &mut Turn { scripts, now, ends, lost, lists };
+                let turn = &mut Turn { scripts, now, ends, is_timed: false, lost, lists };
                 let restarted = state.restart_marked(kind, pool, rest, machine, turn);
                 visited.and(restarted)
             })

@@ -128,6 +128,32 @@ fn check_tells_how_each_hook_runs() {
 }
 
 #[test]
+fn check_names_backends_and_heads_its_columns() {
+    let hooks = &run("check", TWO_MODES, &["--json"]).json()[0]["hooks"];
+    assert_eq!([&hooks[0]["backend"], &hooks[1]["backend"]], ["tape", "interpreter"]);
+    let table = run("check", TWO_MODES, &[]).success().stdout;
+    let headings: Vec<_> =
+        table.lines().nth(1).unwrap().split("  ").map(str::trim).filter(|word| !word.is_empty()).collect();
+    assert_eq!(headings, ["emitter", "hook", "mode", "per particle", "per step", "line"]);
+    assert!(table.contains("\n  total "), "{table}");
+}
+
+#[test]
+fn check_times_the_steps_that_bench_does_and_says_nothing_in_them() {
+    let script = "local e = fx.emitter { process = function(p) p.size = 2 end, init = { lifetime = 99 } }
+        fx.run(function() fx.wait(1.01) print('late') e:emit(500) end)
+        fx.on('step', function() e:each(function(p) p.alpha = 0.5 end) end)";
+    let outcome = run("check", script, &["--json", "--time", "1"]);
+    assert_eq!(outcome.stderr, "");
+    let report = &outcome.json()[0];
+    assert_eq!(report["alive"], 500);
+    let scripts = ["handlers_ms", "timelines_ms", "each_ms"].map(|cost| &report["scripts"][cost]);
+    let costs = scripts.into_iter().chain([&report["step_ms"], &report["hooks"][0]["step_ms"]]);
+    assert!(costs.map(number).all(|cost| cost > 0.0), "{report}");
+    assert_eq!(run("check", script, &["--json", "--time", "0"]).json()[0]["step_ms"], json!(null));
+}
+
+#[test]
 fn check_goes_on_after_a_broken_script() {
     let folder = Folder::with_script(STEADY);
     folder.write(

@@ -118,9 +118,10 @@ fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     forbid_in_hook("each")?;
     host.note_change();
     in_context(|Running { access, time, random, .. }| match access {
-        Access::World(world, scripts) => {
-            world.each(emitter.0, *scripts, |call| host.call_for_each(visit, call, *time, random))
-        }
+        Access::World(world, scripts) => host.timed(
+            |costs| &mut costs.each,
+            || world.each(emitter.0, *scripts, |call| host.call_for_each(visit, call, *time, random)),
+        ),
         _ => Ok(()),
     })
 }

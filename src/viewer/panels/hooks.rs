@@ -27,16 +27,16 @@ pub fn show(ui: &mut Ui, hooks: &[HookReport]) {
                 hook.kind.as_ref().map_or(hook.emitter.clone(), |kind| format!("{} / {kind}", hook.emitter)),
             );
         }
-        let (mode, color) = match hook.mode {
-            Mode::Native => ("native", ACCENT),
-            Mode::Compiled => ("compiled", GOOD),
-            Mode::Interpreted => ("interpreted", WARNING),
+        let color = match hook.mode {
+            Mode::Native => ACCENT,
+            Mode::Compiled => GOOD,
+            Mode::Interpreted => WARNING,
         };
         ui.horizontal(|ui| {
             ui.add_space(10.0);
             cell(ui, 58.0, RichText::new(hook.hook).small());
             cell(ui, 52.0, faint(format!("line {}", hook.line)).small()).on_hover_text(&hook.file);
-            cell(ui, 70.0, RichText::new(mode).small().color(color));
+            cell(ui, 70.0, RichText::new(hook.mode.name()).small().color(color));
             if let Some(cost) = hook.ns_per_particle {
                 at_right(ui, |ui| ui.label(faint(format!("{cost:.1} ns")).small()))
                     .on_hover_text("For each particle");

@@ -1,0 +1,24 @@
+//! The time that a script's code takes outside its hooks.
+
+use std::ops::Sub;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ScriptCosts {
+    /// These two leave out the calls of `each` that they make.
+    pub handlers: Duration,
+    pub timelines: Duration,
+    pub each: Duration,
+}
+
+impl Sub for ScriptCosts {
+    type Output = ScriptCosts;
+
+    fn sub(self, earlier: ScriptCosts) -> ScriptCosts {
+        ScriptCosts {
+            handlers: self.handlers - earlier.handlers,
+            timelines: self.timelines - earlier.timelines,
+            each: self.each - earlier.each,
+        }
+    }
+}
