@@ -104,10 +104,16 @@ impl Column {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Slot {
     base: u16,
+    /// It follows from the rest, but every pass asks for it.
+    aim: Column,
     pub ty: AttributeType,
 }
 
 impl Slot {
+    const fn new(base: u16, ty: AttributeType) -> Slot {
+        Slot { base, aim: Column(base + 3 * ty.width() as u16), ty }
+    }
+
     fn part(self, part: u16) -> impl ExactSizeIterator<Item = Column> + Clone {
         let width = self.ty.width() as u16;
         (self.base + part * width..self.base + (part + 1) * width).map(Column)
@@ -127,7 +133,7 @@ impl Slot {
 
     /// Who set the target: 0 for nobody, 1 for the emitter, 2 for the kind.
     pub const fn aim(self) -> Column {
-        Column(self.base + 3 * self.ty.width() as u16)
+        self.aim
     }
 
     /// 1 while a newborn holds a value that `emit` gave it.
@@ -186,10 +192,10 @@ pub(crate) const BUILT_IN_NAMES: [&str; BUILT_IN.len()] = {
 };
 
 const BUILT_IN_SLOTS: [Slot; BUILT_IN.len()] = {
-    let mut slots = [Slot { base: Column::FIXED, ty: BUILT_IN[0].1 }; BUILT_IN.len()];
+    let mut slots = [Slot::new(Column::FIXED, BUILT_IN[0].1); BUILT_IN.len()];
     let mut at = 1;
     while at < slots.len() {
-        slots[at] = Slot { base: slots[at - 1].end(), ty: BUILT_IN[at].1 };
+        slots[at] = Slot::new(slots[at - 1].end(), BUILT_IN[at].1);
         at += 1;
     }
     slots
@@ -251,7 +257,7 @@ impl Schema {
 
     pub fn add(&mut self, name: &str, ty: AttributeType, default: [f32; 4], hidden: bool) -> AttributeId {
         let id = AttributeId(self.attributes.len() as u16);
-        let slot = Slot { base: self.defaults.len() as u16, ty };
+        let slot = Slot::new(self.defaults.len() as u16, ty);
         self.defaults.resize(slot.end().into(), 0);
         for (column, value) in slot.value().zip(default) {
             self.defaults[column.index()] = value.to_bits();

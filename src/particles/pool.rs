@@ -23,12 +23,15 @@ struct Dense {
 }
 
 impl Dense {
+    #[inline(always)]
     fn words(&mut self) -> &mut [u32] {
         bytemuck::cast_slice_mut(&mut self.blocks)
     }
 }
 
 const SHARED: u16 = u16::MAX;
+/// What `Pool::shared` holds for a dense column. It is not zero, so one look tells if a column is in use.
+const VARIES: u32 = 1;
 
 /// The default has no columns and no budget: it only holds the place of a pool that is lent out.
 #[derive(Default)]
@@ -40,11 +43,11 @@ pub(crate) struct Pool {
     ceiling: usize,
     /// For each column, its word while it is not dense.
     shared: Vec<u32>,
-    /// For each column, its place in `dense`, or `SHARED`.
+    /// For each column, its place in `storage`, or `SHARED`.
     places: Vec<u16>,
-    dense: Vec<Dense>,
-    /// Memory kept from columns that are no longer dense.
-    spare: Vec<Storage>,
+    /// The first `dense_count` are columns. The rest is memory kept from those that are no longer dense.
+    storage: Vec<Dense>,
+    dense_count: usize,
     lease: Option<Lease>,
 }
 
@@ -56,8 +59,8 @@ impl Pool {
             ceiling: capacity.unwrap_or(usize::MAX),
             shared: defaults.to_vec(),
             places: vec![SHARED; defaults.len()],
-            dense: Vec::new(),
-            spare: Vec::new(),
+            storage: Vec::new(),
+            dense_count: 0,
             lease: Some(budget.empty_lease()),
         }
     }
@@ -70,13 +73,17 @@ impl Pool {
         self.len == 0
     }
 
+    fn dense(&self) -> &[Dense] {
+        &self.storage[..self.dense_count]
+    }
+
     pub fn bytes(&self) -> usize {
-        (self.dense.len() + self.spare.len()) * self.room * 4
+        self.storage.len() * self.room * 4
     }
 
     /// Becomes `len` particles that all hold `defaults`, keeping its memory.
     pub fn reset(&mut self, defaults: &[u32], len: usize) -> Result<()> {
-        self.spare.extend(self.dense.drain(..).map(|dense| dense.blocks));
+        self.dense_count = 0;
         self.shared.clear();
         self.shared.extend_from_slice(defaults);
         self.places.clear();
@@ -97,13 +104,13 @@ impl Pool {
     pub fn prefetch_tables(&self) {
         prefetch_all(&self.shared);
         prefetch_all(&self.places);
-        prefetch_all(&self.dense);
+        prefetch_all(self.dense());
     }
 
     /// Asks the same for the first few blocks of each column from `row` on.
     pub fn prefetch_rows(&self, row: usize) {
         let blocks = row / LANES..self.len.div_ceil(LANES);
-        self.dense.iter().for_each(|dense| prefetch_all(&dense.blocks[blocks.clone()]));
+        self.dense().iter().for_each(|dense| prefetch_all(&dense.blocks[blocks.clone()]));
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -119,24 +126,20 @@ impl Pool {
         if rows <= self.room {
             return Ok(());
         }
-        let columns = self.dense.len() + self.spare.len();
+        let columns = self.storage.len();
         let mut room = rows.max((self.room + self.room / 4).min(self.ceiling)).next_multiple_of(LANES);
         if self.claim(columns, room).is_err() {
             room = rows.next_multiple_of(LANES);
             self.claim(columns, room)?;
         }
-        for (blocks, ordinal) in
-            self.dense.iter_mut().map(|dense| &mut dense.blocks).chain(&mut self.spare).zip(0..)
-        {
-            blocks.resize(room, ordinal);
-        }
+        self.storage.iter_mut().zip(0..).for_each(|(dense, ordinal)| dense.blocks.resize(room, ordinal));
         self.room = room;
         Ok(())
     }
 
     #[inline]
     pub fn words(&self, column: Column) -> Words<'_> {
-        match self.dense.get(usize::from(self.places[column.index()])) {
+        match self.storage.get(usize::from(self.places[column.index()])) {
             Some(dense) => Words::Each(&bytemuck::cast_slice(&dense.blocks)[..self.len]),
             None => Words::Same(self.shared[column.index()]),
         }
@@ -151,12 +154,12 @@ impl Pool {
     /// Whether any particle may hold something other than zero.
     #[inline]
     pub fn uses(&self, column: Column) -> bool {
-        self.same(column) != Some(0)
+        self.shared[column.index()] != 0
     }
 
     #[inline(always)]
     pub fn word(&self, column: Column, row: usize) -> u32 {
-        match self.dense.get(usize::from(self.places[column.index()])) {
+        match self.storage.get(usize::from(self.places[column.index()])) {
             Some(dense) => dense.blocks[row / LANES].0[row % LANES],
             None => self.shared[column.index()],
         }
@@ -181,25 +184,34 @@ impl Pool {
     }
 
     /// Makes the column dense, and lends its words.
-    #[inline]
+    #[inline(always)]
     pub fn words_mut(&mut self, column: Column) -> Result<&mut [u32]> {
-        if self.places[column.index()] == SHARED {
-            self.make_dense(column)?;
-        }
-        Ok(&mut self.dense[usize::from(self.places[column.index()])].words()[..self.len])
+        let place = match self.places[column.index()] {
+            SHARED => self.make_dense(column)?,
+            place => place.into(),
+        };
+        Ok(&mut self.storage[place].words()[..self.len])
     }
 
-    fn make_dense(&mut self, column: Column) -> Result<()> {
-        let mut blocks = match self.spare.pop() {
-            Some(blocks) => blocks,
-            None => {
-                self.claim(self.dense.len() + 1, self.room)?;
-                Storage::new(self.room, self.dense.len())
-            }
-        };
-        blocks[..self.len.div_ceil(LANES)].fill(Block([self.shared[column.index()]; LANES]));
-        self.places[column.index()] = self.dense.len() as u16;
-        self.dense.push(Dense { column, blocks });
+    /// Returns the column's place.
+    fn make_dense(&mut self, column: Column) -> Result<usize> {
+        let place = self.dense_count;
+        if place == self.storage.len() {
+            self.add_storage()?;
+        }
+        let (dense, word) =
+            (&mut self.storage[place], std::mem::replace(&mut self.shared[column.index()], VARIES));
+        dense.blocks[..self.len.div_ceil(LANES)].fill(Block([word; LANES]));
+        dense.column = column;
+        self.places[column.index()] = place as u16;
+        self.dense_count += 1;
+        Ok(place)
+    }
+
+    #[cold]
+    fn add_storage(&mut self) -> Result<()> {
+        self.claim(self.storage.len() + 1, self.room)?;
+        self.storage.push(Dense { column: Column(0), blocks: Storage::new(self.room, self.storage.len()) });
         Ok(())
     }
 
@@ -207,44 +219,56 @@ impl Pool {
     /// until the pool next grows or is reset, whatever happens to other columns.
     #[inline]
     pub fn blocks_ptr(&mut self, column: Column) -> Option<*mut Block> {
-        let dense = self.dense.get_mut(usize::from(self.places[column.index()]))?;
+        let dense = self.storage.get_mut(usize::from(self.places[column.index()]))?;
         Some(dense.blocks.as_mut_ptr())
     }
 
     #[inline(always)]
     pub fn set(&mut self, column: Column, row: usize, value: f32) -> Result<()> {
-        match self.dense.get_mut(usize::from(self.places[column.index()])) {
+        match self.storage.get_mut(usize::from(self.places[column.index()])) {
             Some(dense) => dense.blocks[row / LANES].0[row % LANES] = value.to_bits(),
             None => self.fill(column, row..row + 1, value.to_bits())?,
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fill(&mut self, column: Column, rows: Range<usize>, word: u32) -> Result<()> {
         if self.same(column) != Some(word) {
-            self.words_mut(column)?[rows].fill(word);
+            match &mut self.words_mut(column)?[rows] {
+                [only] => *only = word,
+                words => words.fill(word),
+            }
         }
         Ok(())
     }
 
     /// Gives every particle the same word.
-    #[inline]
+    #[inline(always)]
     pub fn set_all(&mut self, column: Column, word: u32) {
         self.shared[column.index()] = word;
-        let place = usize::from(std::mem::replace(&mut self.places[column.index()], SHARED));
-        if place < self.dense.len() {
-            self.spare.push(self.dense.swap_remove(place).blocks);
-            if let Some(moved) = self.dense.get(place) {
-                self.places[moved.column.index()] = place as u16;
-            }
+        if self.places[column.index()] != SHARED {
+            self.release(column);
         }
     }
 
+    /// Keeps a dense column's memory for another.
+    fn release(&mut self, column: Column) {
+        let place = self.places[column.index()];
+        self.dense_count -= 1;
+        self.places[self.storage[self.dense_count].column.index()] = place;
+        self.places[column.index()] = SHARED;
+        self.storage.swap(place.into(), self.dense_count);
+    }
+
     /// Sets a range of columns to zero.
-    #[inline]
+    #[inline(always)]
     pub fn clear_columns(&mut self, columns: Range<Column>) {
-        (columns.start.0..columns.end.0).for_each(|column| self.set_all(Column(column), 0));
+        let (range, first) = (columns.start.index()..columns.end.index(), columns.start.0);
+        self.shared[range.clone()].fill(0);
+        while let Some(at) = self.places[range.clone()].iter().position(|&place| place != SHARED) {
+            self.release(Column(first + at as u16));
+        }
     }
 
     pub fn copy_columns(
@@ -262,7 +286,7 @@ impl Pool {
         }
         self.words_mut(to)?;
         let places = [from, to].map(|column| usize::from(self.places[column.index()]));
-        if let Ok([from, to]) = self.dense.get_disjoint_mut(places) {
+        if let Ok([from, to]) = self.storage.get_disjoint_mut(places) {
             to.words()[..self.len].copy_from_slice(&from.words()[..self.len]);
         }
         Ok(())
@@ -270,7 +294,7 @@ impl Pool {
 
     /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
     pub fn remove(&mut self, rows: &[u32]) {
-        for dense in &mut self.dense {
+        for dense in &mut self.storage[..self.dense_count] {
             let words = &mut dense.words()[..self.len];
             for (last, &row) in (0..self.len).rev().zip(rows.iter().rev()) {
                 words[row as usize] = words[last];
@@ -282,7 +306,7 @@ impl Pool {
     /// Becomes a copy of those `rows` of `source`.
     pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         self.reset(&source.shared, rows.len())?;
-        for dense in &source.dense {
+        for dense in source.dense() {
             let words: &[u32] = bytemuck::cast_slice(&dense.blocks);
             for (word, &row) in self.words_mut(dense.column)?.iter_mut().zip(rows) {
                 *word = words[row as usize];
@@ -294,7 +318,7 @@ impl Pool {
     /// Writes the particles of `source` over `rows`: all of them or, on a fault, none.
     pub fn scatter(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         self.make_way_for(source)?;
-        for dense in &mut self.dense {
+        for dense in &mut self.storage[..self.dense_count] {
             match (source.words(dense.column), dense.words()) {
                 (Words::Same(word), words) => rows.iter().for_each(|&row| words[row as usize] = word),
                 (Words::Each(new), words) => {
@@ -312,14 +336,14 @@ impl Pool {
         }
         if self.is_empty() {
             self.reset(&source.shared, 0)?;
-            for dense in &source.dense {
+            for dense in source.dense() {
                 self.shared[dense.column.index()] = dense.blocks[0].0[0];
             }
         }
         let rows = self.len..self.len + source.len;
         self.reserve(rows.end)?;
         self.make_way_for(source)?;
-        for dense in &mut self.dense {
+        for dense in &mut self.storage[..self.dense_count] {
             match source.words(dense.column) {
                 Words::Same(word) => dense.words()[rows.clone()].fill(word),
                 Words::Each(words) => dense.words()[rows.clone()].copy_from_slice(words),
@@ -331,7 +355,7 @@ impl Pool {
 
     /// Makes dense each column in which `source` differs from the word that this pool shares.
     fn make_way_for(&mut self, source: &Pool) -> Result<()> {
-        for dense in &source.dense {
+        for dense in source.dense() {
             if let (Some(ours), Words::Each(words)) = (self.same(dense.column), source.words(dense.column))
                 && words.iter().fold(0, |differences, word| differences | (word ^ ours)) != 0
             {
@@ -366,14 +390,15 @@ impl Pool {
         let mut next = Pool { len: self.len, room: self.room, ..Pool::new(defaults, capacity, budget) };
         for &(old, new) in moves {
             next.shared[new.index()] = self.shared[old.index()];
-            if let Some(dense) = self.dense.get_mut(usize::from(self.places[old.index()])) {
-                next.places[new.index()] = next.dense.len() as u16;
-                next.dense.push(Dense { column: new, blocks: std::mem::take(&mut dense.blocks) });
+            if let Some(dense) = self.storage.get_mut(usize::from(self.places[old.index()])) {
+                next.places[new.index()] = next.dense_count as u16;
+                next.storage.push(Dense { column: new, blocks: std::mem::take(&mut dense.blocks) });
+                next.dense_count += 1;
             }
         }
         if next.room > next.ceiling.saturating_add(LANES) {
             next.room = next.ceiling.max(next.len).next_multiple_of(LANES);
-            for (dense, ordinal) in next.dense.iter_mut().zip(0..) {
+            for (dense, ordinal) in next.storage.iter_mut().zip(0..) {
                 dense.blocks.resize(next.room, ordinal);
             }
         }

@@ -4,9 +4,9 @@
 use super::emitter::EmitterState;
 use super::machine::Machine;
 use super::plan::Sequence;
-use super::queue::{Queue, Run};
+use super::queue::{BirthRun, Queue};
 use super::staging::Unstaged;
-use super::turn::Turn;
+use super::step::StepContext;
 use crate::error::Result;
 use crate::particles::{AttributeId, Column, Pool};
 
@@ -15,7 +15,7 @@ const CHUNK: usize = 1 << 15;
 
 /// What holds for all the newborns that are staged together.
 #[derive(Clone, Copy)]
-struct Lot {
+struct BirthMode {
     /// `emit` supplied values to some of them.
     given: bool,
     /// Each lives through the rest of the step.
@@ -26,29 +26,29 @@ impl EmitterState {
     /// Makes the births of `runs`. With `advances`, each then lives through the rest of the step.
     pub(super) fn give_birth(
         &mut self,
-        runs: &[Run],
+        runs: &[BirthRun],
         queue: &Queue,
         advances: bool,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
-        self.stage_and_raise(Unstaged { runs, queue, done: 0 }, total, advances, machine, turn)?;
+        self.give_birth_in_chunks(Unstaged { runs, queue, done: 0 }, total, advances, machine, step)?;
         let controls = &mut machine.controls;
         controls.population = controls.population.saturating_sub(total);
         controls.set_alive(self.index, self.alive());
         Ok(())
     }
 
-    fn stage_and_raise(
+    fn give_birth_in_chunks(
         &mut self,
         mut unstaged: Unstaged<'_>,
         total: u64,
         advances: bool,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
-        let (mut staged, mut left) = (turn.lists.pools.take(), total);
+        let (mut staged, mut left) = (step.buffers.pools.take(), total);
         while left > 0 {
             if !self.selects && self.kinds.iter().all(|kind| kind.room() == 0) {
                 self.skip(left);
@@ -60,24 +60,26 @@ impl EmitterState {
             }
             let count = left.min(CHUNK as u64);
             staged.reset(self.spec.schema.defaults(), count as usize)?;
-            staged.set_all(Column::LEG_STEP, turn.now.step as u32);
-            let lot =
-                Lot { given: unstaged.stage(&mut staged, &self.spec.schema, self.births + 1)?, advances };
+            staged.set_all(Column::LEG_STEP, step.now.step as u32);
+            let mode = BirthMode {
+                given: unstaged.stage(&mut staged, &self.spec.schema, self.births + 1)?,
+                advances,
+            };
             left -= count;
             self.births += count;
             let gone = self.counts.ended + self.counts.removed;
-            self.sort_into_kinds(&mut staged, lot, machine, turn)?;
+            self.sort_into_kinds(&mut staged, mode, machine, step)?;
             if is_first && left > 0 && gone == self.counts.ended + self.counts.removed {
                 self.make_room_for(left, unstaged.runs)?;
             }
         }
-        turn.lists.pools.put_back(staged);
+        step.buffers.pools.put_back(staged);
         Ok(())
     }
 
     /// Once the first newborns have shown which columns they need, claims the memory of the rest.
     /// A large burst then copies no pool as it grows, and one that cannot fit is refused at once.
-    fn make_room_for(&mut self, births: u64, runs: &[Run]) -> Result<()> {
+    fn make_room_for(&mut self, births: u64, runs: &[BirthRun]) -> Result<()> {
         let total: f64 = self.spec.kinds.iter().map(|kind| kind.weight).sum();
         if self.selects || total == 0.0 || runs.iter().any(|run| run.kind != 0) {
             return Ok(());
@@ -105,18 +107,18 @@ impl EmitterState {
     fn sort_into_kinds(
         &mut self,
         staged: &mut Pool,
-        lot: Lot,
+        mode: BirthMode,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
-        let (count, select) = (staged.len(), Sequence::Select { given: lot.given });
+        let (count, select) = (staged.len(), Sequence::Select { given: mode.given });
         if !self.kinds[0].plan.has(select) {
             staged.truncate(self.kinds[0].room());
             self.counts.skipped = self.counts.skipped.saturating_add((count - staged.len()) as u64);
-            return self.raise(0, staged, lot, machine, turn);
+            return self.start_lives(0, staged, mode, machine, step);
         }
 
-        self.run(0, select, staged, machine, turn)?;
+        self.run(0, select, staged, machine, step)?;
         self.kinds.iter_mut().for_each(|kind| kind.chosen.clear());
         for row in 0..count {
             match self.kinds.get_mut((staged.number(Column::CHOICE, row) as usize).wrapping_sub(1)) {
@@ -125,43 +127,43 @@ impl EmitterState {
             }
         }
         staged.clear_columns(Column::STAGING);
-        let mut chosen = turn.lists.pools.take();
+        let mut chosen = step.buffers.pools.take();
         for kind in 0..self.kinds.len() {
             if !self.kinds[kind].chosen.is_empty() {
                 chosen.gather(staged, &self.kinds[kind].chosen)?;
-                self.raise(kind, &mut chosen, lot, machine, turn)?;
+                self.start_lives(kind, &mut chosen, mode, machine, step)?;
             }
         }
-        turn.lists.pools.put_back(chosen);
+        step.buffers.pools.put_back(chosen);
         Ok(())
     }
 
     /// Takes newborns of one kind through `init`, `target` and their first advance, into their pool.
-    fn raise(
+    fn start_lives(
         &mut self,
         kind: usize,
         staged: &mut Pool,
-        lot: Lot,
+        mode: BirthMode,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
         self.counts.born += staged.len() as u64;
         self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
-        self.run(kind, Sequence::Birth { given: lot.given }, staged, machine, turn)?;
+        self.run(kind, Sequence::Birth { given: mode.given }, staged, machine, step)?;
         staged.clear_columns(Column::STAGING);
         self.record_starts(staged)?;
         if let Some(trail) = &self.kinds[kind].trail {
             trail.begin(staged)?;
         }
-        if self.needs.previous && !lot.advances {
+        if self.needs.previous && !mode.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }
-        let first = if lot.advances { Sequence::FirstStep } else { Sequence::Check };
-        self.run(kind, first, staged, machine, turn)?;
-        self.settle(kind, first, staged, machine, turn)?;
+        let first = if mode.advances { Sequence::FirstStep } else { Sequence::Check };
+        self.run(kind, first, staged, machine, step)?;
+        self.settle(kind, first, staged, machine, step)?;
 
         staged.set_all(Column::REST, 0);
-        if lot.given {
+        if mode.given {
             staged.set_all(Column::GIVEN_KIND, 0);
             self.spec.schema.all().iter().for_each(|attribute| staged.set_all(attribute.slot.given(), 0));
         }

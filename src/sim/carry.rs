@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::queue::{Asker, Cause, Run};
+use super::queue::{Asker, BirthRun, Cause};
 use super::{Controls, EmitterState, World};
 use crate::effect::{EmitterSpec, Field};
 use crate::limits::Budget;
 use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
 
 /// The attribute of `new` that carries on an old one.
-fn successor<'a>(old: &Attribute, new: &'a Schema) -> Option<&'a Attribute> {
+fn same_attribute<'a>(old: &Attribute, new: &'a Schema) -> Option<&'a Attribute> {
     new.all().iter().find(|new| new.name == old.name && new.slot.ty == old.slot.ty)
 }
 
@@ -29,30 +29,31 @@ impl World {
         self.warned_of_limit = old.warned_of_limit;
         let by_name: FxHashMap<String, usize> =
             self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
-        let heirs: Vec<Option<usize>> =
+        let successors: Vec<Option<usize>> =
             old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
         let controls = &mut self.machine.controls;
-        for (emitter, heir) in old.emitters.iter_mut().zip(&heirs) {
-            if let Some(heir) = *heir {
-                self.emitters[heir].inherit(emitter, &self.budget);
-                controls.emitters[heir].alive = self.emitters[heir].alive();
+        for (emitter, successor) in old.emitters.iter_mut().zip(&successors) {
+            if let Some(successor) = *successor {
+                self.emitters[successor].inherit(emitter, &self.budget);
+                controls.emitters[successor].alive = self.emitters[successor].alive();
             }
         }
-        controls.unqueue(|emitter| self.emitters[emitter].has_opened);
-        for emitter in self.emitters.iter().filter(|emitter| emitter.has_opened) {
+        controls.unqueue(|emitter| self.emitters[emitter].made_initial_births);
+        for emitter in self.emitters.iter().filter(|emitter| emitter.made_initial_births) {
             controls.emitters[emitter.index].turned_away = 0;
         }
         old.machine.controls.drop_repeated();
-        carry_waiting(&old.machine.controls, controls, &heirs, self.clock.next().step as u32);
+        carry_waiting(&old.machine.controls, controls, &successors, self.clock.next().step as u32);
         controls.recount();
     }
 }
 
 /// Keeps the births that wait for the next step.
-fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>], next_step: u32) {
+fn carry_waiting(old: &Controls, new: &mut Controls, successors: &[Option<usize>], next_step: u32) {
     for run in &old.late.runs {
-        let Some(heir) = heirs[run.emitter as usize] else { continue };
-        let (before, after) = (&old.emitters[run.emitter as usize].spec, new.emitters[heir].spec.clone());
+        let Some(successor) = successors[run.emitter as usize] else { continue };
+        let (before, after) =
+            (&old.emitters[run.emitter as usize].spec, new.emitters[successor].spec.clone());
         let kind = match usize::from(run.kind)
             .checked_sub(1)
             .map(|kind| kind_named(&after, &before.kinds[kind].name))
@@ -62,17 +63,28 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>], ne
             Some(None) => continue,
         };
         let carried = |field: &Field| {
-            Some(Field { attribute: successor(&before.schema[field.attribute], &after.schema)?.id, ..*field })
+            Some(Field {
+                attribute: same_attribute(&before.schema[field.attribute], &after.schema)?.id,
+                ..*field
+            })
         };
         let fields: Vec<Field> = old.late.fields_of(run).iter().filter_map(carried).collect();
         let is_interrupted =
             run.asker.step == next_step && matches!(run.cause, Cause::Hook | Cause::InterruptedHook);
         new.has_interrupted |= is_interrupted;
         let cause = if is_interrupted { Cause::InterruptedHook } else { run.cause };
-        let emitter =
-            heirs.get(run.asker.emitter as usize).copied().flatten().map_or(u32::MAX, |heir| heir as u32);
-        let carried =
-            Run { emitter: heir as u32, kind, cause, asker: Asker { emitter, ..run.asker }, ..run.clone() };
+        let emitter = successors
+            .get(run.asker.emitter as usize)
+            .copied()
+            .flatten()
+            .map_or(u32::MAX, |successor| successor as u32);
+        let carried = BirthRun {
+            emitter: successor as u32,
+            kind,
+            cause,
+            asker: Asker { emitter, ..run.asker },
+            ..run.clone()
+        };
         if new.late.push(carried, old.late.sweep_of(run), &fields).is_err() {
             return;
         }
@@ -82,14 +94,14 @@ fn carry_waiting(old: &Controls, new: &mut Controls, heirs: &[Option<usize>], ne
 impl EmitterState {
     fn inherit(&mut self, old: &mut EmitterState, budget: &Budget) {
         (self.counts, self.births, self.has_lost_any) = (old.counts, old.births, old.has_lost_any);
-        self.has_opened = old.has_opened;
+        self.made_initial_births = old.made_initial_births;
         self.schedule.resume(&old.schedule);
         let alive = old.alive();
         let schema = &self.spec.schema;
         let mut moves: Vec<(Column, Column)> =
             (0..=Column::PREVIOUS[2].0).map(|at| (Column(at), Column(at))).collect();
         for before in old.spec.schema.all() {
-            if let Some(after) = successor(before, schema) {
+            if let Some(after) = same_attribute(before, schema) {
                 moves.extend(before.slot.lasting().zip(after.slot.lasting()));
             }
         }
@@ -115,7 +127,9 @@ impl EmitterState {
                 let _ = pool.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS);
             }
             for attribute in schema.all().iter().filter(|attribute| self.needs.start_of(&attribute.name)) {
-                if !old.needs.start_of(&attribute.name) || successor(attribute, &old.spec.schema).is_none() {
+                if !old.needs.start_of(&attribute.name)
+                    || same_attribute(attribute, &old.spec.schema).is_none()
+                {
                     let _ = start_from_present(pool, attribute);
                 }
             }

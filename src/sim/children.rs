@@ -6,7 +6,7 @@ use super::bind::Functions;
 use super::context::{Life, PassContext};
 use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
-use super::queue::{Asker, Cause, Run, Start, Sweep};
+use super::queue::{Asker, BirthRun, Cause, Start, Sweep};
 use super::spawn::Pace;
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
@@ -95,14 +95,18 @@ impl<'a, 'b> Children<'a, 'b> {
                 let first = (1.0 - f64::from(report.owed)) / whole;
                 let sweep = Sweep { end: start(to, 0.0), first, spacing: 1.0 / whole };
                 let asker = asker(self.context, pool, parent);
-                let run = Run {
+                let run = BirthRun {
                     group: 1,
                     cause: Cause::Spawn,
                     asker,
-                    ..Run::new(spawn.emitter, report.count, start(report.from, dt))
+                    ..BirthRun::new(spawn.emitter, report.count, start(report.from, dt))
                 };
                 if let SpawnValues::Fixed(fields, kind) = &spawn.values {
-                    self.machine.controls.queue_timed(Run { kind: *kind, ..run }, Some(sweep), fields)?;
+                    self.machine.controls.queue_timed(
+                        BirthRun { kind: *kind, ..run },
+                        Some(sweep),
+                        fields,
+                    )?;
                     continue;
                 }
                 for at in 0..self.machine.controls.admit(run).map_or(0, |run| run.count) {
@@ -151,11 +155,11 @@ impl<'a, 'b> Children<'a, 'b> {
         let mut results = controls.spawn_values.runs.iter().peekable();
         for (child, row) in waiting.drain(..).zip(0..) {
             let values = results.next_if(|run| run.asker.particle == row);
-            let run = Run {
+            let run = BirthRun {
                 cause: Cause::Spawn,
                 asker: asker(context, parents, child.parent),
                 kind: values.map_or(0, |run| run.kind),
-                ..Run::new(spawn.emitter, 1, child.start)
+                ..BirthRun::new(spawn.emitter, 1, child.start)
             };
             controls.timed.push(run, None, values.map_or(&[], |run| controls.spawn_values.fields_of(run)))?;
         }

@@ -1,4 +1,4 @@
-//! What the parts of a step are given to work with.
+//! What a pass is given to work with.
 
 use super::clock::Now;
 use super::entry::EntryState;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::queue::{Asker, Cause, Queue, Run, Start, Sweep};
+use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
 use super::{InitialBirths, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
@@ -26,20 +26,35 @@ pub(crate) enum Origin {
     },
 }
 
-/// A pose, and when the emitter had it.
-pub(super) type Waypoint = (f64, Pose);
+#[derive(Clone, Copy)]
+pub(super) struct RateChange {
+    pub moment: f64,
+    pub rate: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Teleport {
+    pub moment: f64,
+    pub from: Pose,
+    pub to: Pose,
+}
+
+/// A call of `clear`, and how many queued births it and those before it have cancelled.
+#[derive(Clone, Copy)]
+pub(super) struct Clear {
+    pub moment: f64,
+    pub cancelled: u64,
+}
 
 pub(crate) struct Control {
     pub spec: Arc<EmitterSpec>,
     pub pose: Pose,
     pub alive: u64,
     rate: f64,
-    /// Since the last births: each new rate and its moment.
-    pub(super) rate_changes: Vec<(f64, f64)>,
-    /// Since the last births: where each teleport left from and came to.
-    pub(super) jumps: Vec<(f64, Pose, Pose)>,
-    /// Since the last births: the moment of the last `clear`, and the queued births that went.
-    pub(super) cleared: Option<(f64, u64)>,
+    /// These three are what has happened since the last births.
+    pub(super) rate_changes: Vec<RateChange>,
+    pub(super) teleports: Vec<Teleport>,
+    pub(super) last_clear: Option<Clear>,
     /// Births that the particle limit turned away, not yet counted as skipped.
     pub(super) turned_away: u64,
 }
@@ -87,8 +102,8 @@ impl Controls {
             alive: 0,
             rate: spec.rate,
             rate_changes: Vec::new(),
-            jumps: Vec::new(),
-            cleared: None,
+            teleports: Vec::new(),
+            last_clear: None,
             turned_away: turned_away.get(&index).copied().unwrap_or(0),
         };
         Controls {
@@ -122,15 +137,16 @@ impl Controls {
     pub fn set_rate(&mut self, emitter: usize, rate: f64) {
         let control = &mut self.emitters[emitter];
         if std::mem::replace(&mut control.rate, rate) != rate {
-            control.rate_changes.pop_if(|change| change.0 >= self.moment);
-            control.rate_changes.push((self.moment, rate));
+            control.rate_changes.pop_if(|change| change.moment >= self.moment);
+            control.rate_changes.push(RateChange { moment: self.moment, rate });
         }
     }
 
     pub fn teleport(&mut self, emitter: usize, pose: Pose) {
         let control = &mut self.emitters[emitter];
-        let from = control.jumps.pop_if(|jump| jump.0 >= self.moment).map_or(control.pose, |jump| jump.1);
-        control.jumps.push((self.moment, from, pose));
+        let replaced = control.teleports.pop_if(|teleport| teleport.moment >= self.moment);
+        let from = replaced.map_or(control.pose, |teleport| teleport.from);
+        control.teleports.push(Teleport { moment: self.moment, from, to: pose });
         control.pose = pose;
     }
 
@@ -145,32 +161,39 @@ impl Controls {
     ) -> Result<()> {
         let control = &self.emitters[emitter];
         let rest = if let Origin::Script = origin { (self.now.time - self.moment).max(0.0) } else { 0.0 };
-        let run =
-            Run { kind, ..Run::new(emitter, count, Start::new(&control.pose, control.spec.local, rest)) };
+        let run = BirthRun {
+            kind,
+            ..BirthRun::new(emitter, count, Start::new(&control.pose, control.spec.local, rest))
+        };
         match origin {
             Origin::Script => {
                 let cause = if self.is_handling_input { Cause::Input } else { Cause::Script };
-                self.queue_timed(Run { cause, ..run }, None, fields)
+                self.queue_timed(BirthRun { cause, ..run }, None, fields)
             }
             Origin::Spawn { row } => self.spawn_values.push(
-                Run { asker: Asker { particle: row as u64, ..run.asker }, ..run },
+                BirthRun { asker: Asker { particle: row as u64, ..run.asker }, ..run },
                 None,
                 fields,
             ),
             Origin::Hook { emitter, parent } => {
                 let asker = Asker { step: self.now.step as u32, emitter: emitter as u32, particle: parent };
-                self.admit(Run { cause: Cause::Hook, asker, ..run })
+                self.admit(BirthRun { cause: Cause::Hook, asker, ..run })
                     .map_or(Ok(()), |run| self.late.push(run, None, fields))
             }
         }
     }
 
-    pub(super) fn queue_timed(&mut self, run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
+    pub(super) fn queue_timed(
+        &mut self,
+        run: BirthRun,
+        sweep: Option<Sweep>,
+        fields: &[Field],
+    ) -> Result<()> {
         self.admit(run).map_or(Ok(()), |run| self.timed.push(run, sweep, fields))
     }
 
     /// Cuts a run down to what the particle limit leaves room for.
-    pub(super) fn admit(&mut self, mut run: Run) -> Option<Run> {
+    pub(super) fn admit(&mut self, mut run: BirthRun) -> Option<BirthRun> {
         let admitted = run.count.min(self.room());
         let control = &mut self.emitters[run.emitter as usize];
         control.turned_away = control.turned_away.saturating_add(run.count - admitted);
@@ -192,8 +215,9 @@ impl Controls {
     pub(super) fn clear_births(&mut self, emitter: usize) {
         let queued = self.timed.runs.iter().chain(&self.late.runs);
         let dropped: u64 = queued.filter(|run| run.emitter as usize == emitter).map(|run| run.count).sum();
-        let cleared = &mut self.emitters[emitter].cleared;
-        *cleared = Some((self.moment, dropped + cleared.map_or(0, |cleared| cleared.1)));
+        let last = &mut self.emitters[emitter].last_clear;
+        *last =
+            Some(Clear { moment: self.moment, cancelled: dropped + last.map_or(0, |last| last.cancelled) });
         if dropped > 0 {
             self.unqueue(|queued| queued == emitter);
         }

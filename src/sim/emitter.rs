@@ -9,8 +9,8 @@ use super::entry::{EntryState, FieldPrograms};
 use super::machine::Machine;
 use super::plan::{Plan, PlannedStage, Sequence};
 use super::schedule::Schedule;
+use super::step::StepContext;
 use super::trail::Trail;
-use super::turn::Turn;
 use super::{choice, sequence};
 use crate::effect::{EmitterSpec, Hook, Needs, Pose};
 use crate::error::Result;
@@ -70,7 +70,7 @@ pub(crate) struct EmitterState {
     /// Waits for the step's end.
     pub(super) warning: Option<String>,
     /// The births that the script's top level asked of it have been made.
-    pub(super) has_opened: bool,
+    pub(super) made_initial_births: bool,
 }
 
 impl EmitterState {
@@ -107,7 +107,7 @@ impl EmitterState {
             kind_shares: choice::shares(&spec),
             has_lost_any: false,
             warning: None,
-            has_opened: false,
+            made_initial_births: false,
             spec,
         }
     }
@@ -117,7 +117,7 @@ impl EmitterState {
     }
 
     pub fn pose_before_step(&self) -> Pose {
-        self.schedule.set_out
+        self.schedule.path_start
     }
 
     pub fn counts(&self) -> Counts {
@@ -129,21 +129,21 @@ impl EmitterState {
         &'a mut self,
         kind: usize,
         sequence: Sequence,
-        turn: &'a mut Turn<'_>,
+        step: &'a mut StepContext<'_>,
     ) -> (&'a mut [PlannedStage], PassContext<'a>) {
         let context = PassContext {
-            scripts: turn.scripts,
-            spare_pools: &mut turn.lists.pools,
+            scripts: step.scripts,
+            spare_pools: &mut step.buffers.pools,
             spec: &self.spec,
             entries: &mut self.entries,
             kind_shares: self.kind_shares.as_ref(),
             emitter: self.index,
             kind,
-            now: turn.now,
-            step_under_way: turn.ends.step,
+            now: step.now,
+            step_under_way: step.ends.step,
             life: sequence.life(),
             keep_previous: self.needs.previous,
-            is_timed: turn.is_timed,
+            is_timed: step.is_timed,
         };
         (self.kinds[kind].plan.stages(sequence), context)
     }
@@ -155,9 +155,9 @@ impl EmitterState {
         sequence: Sequence,
         pool: &mut Pool,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
-        let (stages, mut context) = self.stages(kind, sequence, turn);
+        let (stages, mut context) = self.stages(kind, sequence, step);
         sequence::run(machine, stages, pool, &mut context)
     }
 

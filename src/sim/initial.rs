@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::queue::{Queue, Run, Start};
+use super::queue::{BirthRun, Queue, Start};
 use crate::effect::{EmitterSpec, Field};
 use crate::error::Result;
 use crate::limits::{Budget, Limits};
@@ -38,8 +38,8 @@ impl InitialBirths {
         if admitted == 0 {
             return Ok(());
         }
-        let run = Run::new(emitter, count, Start::new(&spec.pose, spec.local, 0.0));
-        self.queue.push(Run { kind, count: admitted, ..run }, None, fields)
+        let run = BirthRun::new(emitter, count, Start::new(&spec.pose, spec.local, 0.0));
+        self.queue.push(BirthRun { kind, count: admitted, ..run }, None, fields)
     }
 
     pub fn clear(&mut self, emitter: usize) {

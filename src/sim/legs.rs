@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::motion::Due;
 use super::nan_report::NanReport;
 use super::plan::Sequence;
-use super::turn::Turn;
+use super::step::StepContext;
 use crate::error::Result;
 use crate::particles::{AttributeId, Column, Pool};
 
@@ -28,8 +28,10 @@ fn restarted_rows(pool: &Pool) -> Vec<u32> {
 impl EmitterState {
     /// Records the values that the leg starts from, for tweening and for `p.from`.
     pub(super) fn record_starts(&self, pool: &mut Pool) -> Result<()> {
-        for attribute in self.spec.schema.visible() {
-            if pool.uses(attribute.slot.aim()) || self.needs.start_of(&attribute.name) {
+        let reads_any = self.needs.every_start || !self.needs.starts.is_empty();
+        for attribute in self.spec.schema.all() {
+            let is_read = || !attribute.hidden && self.needs.start_of(&attribute.name);
+            if pool.uses(attribute.slot.aim()) || (reads_any && is_read()) {
                 pool.copy_columns(attribute.slot.value(), attribute.slot.start())?;
             }
         }
@@ -44,12 +46,13 @@ impl EmitterState {
         sequence: Sequence,
         pool: &mut Pool,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
         if machine.due.is_empty() {
             return Ok(());
         }
-        let [mut leaving, mut ending] = [&mut turn.lists.leaving, &mut turn.lists.ending].map(std::mem::take);
+        let [mut leaving, mut ending] =
+            [&mut step.buffers.leaving, &mut step.buffers.ending].map(std::mem::take);
         let due = std::mem::take(&mut machine.due);
         leaving.clear();
         leaving.extend(due.iter().map(|due| due.row));
@@ -58,14 +61,14 @@ impl EmitterState {
             if Vec3::from(pool.numbers(AttributeId::POSITION.slot().columns(), row as usize)).is_finite() {
                 ending.push(row);
             } else {
-                self.report_loss(kind, sequence, pool, row, machine, turn);
+                self.report_loss(kind, sequence, pool, row, machine, step);
             }
         }
         let lost = leaving.len() - ending.len();
 
         if self.kinds[kind].plan.has(Sequence::Complete) && !ending.is_empty() {
             let asked = machine.controls.late.runs.len();
-            let restarted = self.complete(kind, pool, &ending, &due, machine, turn).inspect_err(|_| {
+            let restarted = self.complete(kind, pool, &ending, &due, machine, step).inspect_err(|_| {
                 // The mended script completes them all again.
                 machine.controls.late.runs.truncate(asked);
                 keep_kills(pool, &due);
@@ -79,7 +82,7 @@ impl EmitterState {
         }
         self.counts.ended += (leaving.len() - lost) as u64;
         self.counts.removed += lost as u64;
-        (turn.lists.leaving, turn.lists.ending, machine.due) = (leaving, ending, due);
+        (step.buffers.leaving, step.buffers.ending, machine.due) = (leaving, ending, due);
         Ok(())
     }
 
@@ -91,11 +94,11 @@ impl EmitterState {
         pool: &Pool,
         row: u32,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) {
-        turn.lost.get_or_insert_with(|| NanReport::new(&self.spec, kind, pool, row as usize, turn.now));
+        step.lost.get_or_insert_with(|| NanReport::new(&self.spec, kind, pool, row as usize, step.now));
         if !std::mem::replace(&mut self.has_lost_any, true) {
-            let (_, mut context) = self.stages(kind, sequence, turn);
+            let (_, mut context) = self.stages(kind, sequence, step);
             self.warning = Some(loss::warning(pool, row, machine, &mut context));
         }
     }
@@ -109,28 +112,28 @@ impl EmitterState {
         rows: &[u32],
         due: &[Due],
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<Vec<u32>> {
-        let mut ended = turn.lists.pools.take();
+        let mut ended = step.buffers.pools.take();
         ended.gather(pool, rows)?;
         ended.set_all(Column::KILLED, 0);
         for at in due.iter().filter(|due| due.is_killed).filter_map(|due| rows.binary_search(&due.row).ok()) {
             ended.set(Column::KILLED, at, 1.0)?;
         }
-        self.run(kind, Sequence::Complete, &mut ended, machine, turn)?;
+        self.run(kind, Sequence::Complete, &mut ended, machine, step)?;
 
         let mut restarted = restarted_rows(&ended);
         if !restarted.is_empty() {
-            let mut renewed = turn.lists.pools.take();
+            let mut renewed = step.buffers.pools.take();
             renewed.gather(&ended, &restarted)?;
             restarted.iter_mut().for_each(|at| *at = rows[*at as usize]);
-            self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
-            self.run(kind, Sequence::Target, &mut renewed, machine, turn)?;
+            self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
+            self.run(kind, Sequence::Target, &mut renewed, machine, step)?;
             self.record_starts(&mut renewed)?;
             pool.scatter(&renewed, &restarted)?;
-            turn.lists.pools.put_back(renewed);
+            step.buffers.pools.put_back(renewed);
         }
-        turn.lists.pools.put_back(ended);
+        step.buffers.pools.put_back(ended);
         Ok(restarted)
     }
 
@@ -142,22 +145,22 @@ impl EmitterState {
         pool: &mut Pool,
         rest: f64,
         machine: &mut Machine,
-        turn: &mut Turn<'_>,
+        step: &mut StepContext<'_>,
     ) -> Result<()> {
         let rows = restarted_rows(pool);
         if rows.is_empty() {
             return Ok(());
         }
-        let mut renewed = turn.lists.pools.take();
+        let mut renewed = step.buffers.pools.take();
         let gathered = renewed.gather(pool, &rows);
         pool.set_all(Column::RESTARTED, 0);
         gathered?;
         renewed.set_all(Column::OVERTIME, (rest as f32).to_bits());
-        self.run(kind, Sequence::Restart, &mut renewed, machine, turn)?;
-        let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, turn);
+        self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
+        let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, step);
         self.record_starts(&mut renewed)?;
         let scattered = pool.scatter(&renewed, &rows);
-        turn.lists.pools.put_back(renewed);
+        step.buffers.pools.put_back(renewed);
         aimed.and(scattered)
     }
 }

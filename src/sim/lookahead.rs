@@ -8,13 +8,13 @@ use crate::effect::Body;
 use crate::particles::prefetch_all;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Work {
+pub(super) enum Upcoming {
     Advance,
     Births,
 }
 
-/// `emitters` start with the one whose turn has come.
-pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Scripts) {
+/// `emitters` start with the one that is next.
+pub(super) fn look_ahead(emitters: &[EmitterState], upcoming: Upcoming, scripts: &dyn Scripts) {
     if let Some(emitter) = emitters.get(4) {
         prefetch_all(&emitter.kinds);
         prefetch_all(&emitter.entries);
@@ -22,9 +22,9 @@ pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Sc
     }
     if let Some(emitter) = emitters.get(3) {
         prefetch_all(&emitter.spec.entries);
-        match work {
-            Work::Advance => emitter.kinds[0].plan.prefetch(Sequence::Step),
-            Work::Births => [Sequence::FirstStep, Sequence::Birth { given: false }]
+        match upcoming {
+            Upcoming::Advance => emitter.kinds[0].plan.prefetch(Sequence::Step),
+            Upcoming::Births => [Sequence::FirstStep, Sequence::Birth { given: false }]
                 .into_iter()
                 .for_each(|sequence| emitter.kinds[0].plan.prefetch(sequence)),
         }
@@ -34,14 +34,14 @@ pub(super) fn look_ahead(emitters: &[EmitterState], work: Work, scripts: &dyn Sc
         let Some(emitter) = emitters.get(ahead) else { continue };
         for (entry, state) in emitter.spec.entries.iter().zip(&emitter.entries) {
             match (&entry.body, &state.fields) {
-                _ if work == Work::Advance && entry.hook.starts_leg() => {}
+                _ if upcoming == Upcoming::Advance && entry.hook.starts_leg() => {}
                 (&Body::Function(function), _) => scripts.prefetch(function, inputs),
                 (_, Some(fields)) if inputs => prefetch_all(&fields.numbers),
                 _ => {}
             }
         }
     }
-    if let (Some(emitter), Work::Advance) = (emitters.get(1), work) {
+    if let (Some(emitter), Upcoming::Advance) = (emitters.get(1), upcoming) {
         emitter.kinds[0].pool.prefetch_rows(0);
     }
 }

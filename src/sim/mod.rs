@@ -2,8 +2,7 @@
 //!
 //! - `world` has the emitters, and `emitter` their pools. `order` takes them through a step, and
 //!   `rollback` takes back the births of one that fails.
-//! - `advance` takes live particles through
-//!   the step, and `legs` ends and restarts their legs.
+//! - `advance` takes live particles through the step, and `legs` ends and restarts their legs.
 //! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
 //!   those of `spawn`, `staging` lays them out as rows, and `births` makes them.
 //! - `plan` lists a kind's stages, and `sequence` takes a pool through them. For each pass, `bind`
@@ -48,9 +47,9 @@ mod scripts;
 mod sequence;
 mod spawn;
 mod staging;
+mod step;
 mod subnormals;
 mod trail;
-mod turn;
 mod world;
 
 pub(crate) use clock::{Clock, Now};

@@ -76,7 +76,7 @@ pub(super) struct Aim {
 
 pub(super) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Aim> + 'a {
     let slots = schema.all().iter().map(|attribute| attribute.slot);
-    slots.map(|slot| Aim { slot, shared: pool.same(slot.aim()) }).filter(|aim| aim.shared != Some(0))
+    slots.filter(|slot| pool.uses(slot.aim())).map(|slot| Aim { slot, shared: pool.same(slot.aim()) })
 }
 
 /// `eases` are the emitter's and the kind's; `None` for a function, which has filled `Column::EASED`.

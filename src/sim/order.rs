@@ -1,42 +1,43 @@
 //! The order of the emitters' work within a step: all advance, and then all give birth.
 
+use super::controls::Clear;
 use super::emitter::EmitterState;
-use super::lookahead::{Work, look_ahead};
+use super::lookahead::{Upcoming, look_ahead};
 use super::machine::Machine;
-use super::queue::{Queue, Run};
+use super::queue::{BirthRun, Queue};
 use super::rollback::Journal;
 use super::schedule::{Series, drop_until};
-use super::turn::Turn;
+use super::step::StepContext;
 use crate::error::Result;
 
 /// Newborns may spawn in the step of their birth, and so may theirs, to this depth.
 const SPAWN_GENERATIONS: usize = 4;
 
-pub(super) fn step(
+pub(super) fn run(
     emitters: &mut [EmitterState],
     machine: &mut Machine,
     journal: &mut Journal,
-    turn: &mut Turn<'_>,
+    step: &mut StepContext<'_>,
 ) -> Result<()> {
     journal.save_owed(emitters)?;
-    advance(emitters, machine, turn)?;
+    advance(emitters, machine, step)?;
     machine.controls.drop_repeated();
     for generation in 0..SPAWN_GENERATIONS {
         if generation == 0 || !machine.controls.timed.runs.is_empty() {
-            give_timed_births(generation == 0, emitters, machine, journal, turn)?;
+            give_timed_births(generation == 0, emitters, machine, journal, step)?;
         }
     }
-    give_late_births(emitters, machine, &mut journal.later, turn)
+    give_late_births(emitters, machine, &mut journal.later, step)
 }
 
-fn advance(emitters: &mut [EmitterState], machine: &mut Machine, turn: &mut Turn<'_>) -> Result<()> {
+fn advance(emitters: &mut [EmitterState], machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
     for at in 0..emitters.len() {
-        look_ahead(&emitters[at..], Work::Advance, turn.scripts);
+        look_ahead(&emitters[at..], Upcoming::Advance, step.scripts);
         let emitter = &mut emitters[at];
         if at % 64 == 63 {
             machine.deadline.check()?;
         }
-        emitter.advance(machine, turn).map_err(|fault| emitter.spec.place.blame(fault))?;
+        emitter.advance(machine, step).map_err(|fault| emitter.spec.place.blame(fault))?;
     }
     Ok(())
 }
@@ -47,15 +48,15 @@ fn give_timed_births(
     emitters: &mut [EmitterState],
     machine: &mut Machine,
     journal: &mut Journal,
-    turn: &mut Turn<'_>,
+    step: &mut StepContext<'_>,
 ) -> Result<()> {
     let queue = if is_first { &mut journal.first } else { &mut journal.later };
     queue.clear();
     std::mem::swap(queue, &mut machine.controls.timed);
     queue.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
-    let (mut runs, mut next) = (std::mem::take(&mut turn.lists.runs), 0);
+    let (mut runs, mut next) = (std::mem::take(&mut step.buffers.runs), 0);
     for at in 0..emitters.len() {
-        look_ahead(&emitters[at..], Work::Births, turn.scripts);
+        look_ahead(&emitters[at..], Upcoming::Births, step.scripts);
         let emitter = &mut emitters[at];
         if is_first {
             journal.save(emitter);
@@ -66,19 +67,19 @@ fn give_timed_births(
         next = asked.end;
         runs.clear();
         if is_first {
-            merge_scheduled(emitter, asked, queue, &mut runs, machine, turn);
+            merge_scheduled(emitter, asked, queue, &mut runs, machine, step);
         } else {
             runs.extend_from_slice(&queue.runs[asked]);
         }
         if !runs.is_empty()
-            && let Err(fault) = emitter.give_birth(&runs, queue, true, machine, turn)
+            && let Err(fault) = emitter.give_birth(&runs, queue, true, machine, step)
         {
             journal.failed = is_first.then_some(at);
             return Err(emitter.spec.place.blame(fault));
         }
-        emitter.has_opened = true;
+        emitter.made_initial_births = true;
     }
-    turn.lists.runs = runs;
+    step.buffers.runs = runs;
     Ok(())
 }
 
@@ -87,18 +88,18 @@ fn give_late_births(
     emitters: &mut [EmitterState],
     machine: &mut Machine,
     queue: &mut Queue,
-    turn: &mut Turn<'_>,
+    step: &mut StepContext<'_>,
 ) -> Result<()> {
     queue.clear();
     std::mem::swap(queue, &mut machine.controls.late);
     // Those that waited from the last step come first.
-    let step = turn.now.step as u32;
+    let present = step.now.step as u32;
     queue
         .runs
-        .sort_by_key(|run| (run.emitter, run.asker.step == step, run.asker.emitter, run.asker.particle));
+        .sort_by_key(|run| (run.emitter, run.asker.step == present, run.asker.emitter, run.asker.particle));
     queue.runs.chunk_by(|a, b| a.emitter == b.emitter).try_for_each(|runs| {
         let emitter = &mut emitters[runs[0].emitter as usize];
-        emitter.give_birth(runs, queue, false, machine, turn).map_err(|fault| emitter.spec.place.blame(fault))
+        emitter.give_birth(runs, queue, false, machine, step).map_err(|fault| emitter.spec.place.blame(fault))
     })
 }
 
@@ -108,17 +109,17 @@ fn merge_scheduled(
     emitter: &mut EmitterState,
     asked: std::ops::Range<usize>,
     queue: &mut Queue,
-    runs: &mut Vec<Run>,
+    runs: &mut Vec<BirthRun>,
     machine: &mut Machine,
-    turn: &mut Turn<'_>,
+    step: &mut StepContext<'_>,
 ) {
     let controls = &mut machine.controls;
-    let series = &mut turn.lists.series;
+    let series = &mut step.buffers.series;
     series.clear();
-    emitter.schedule.advance(&mut controls.emitters[emitter.index], turn.now, series);
-    if let Some((moment, queued)) = controls.emitters[emitter.index].cleared.take() {
-        let room = emitter.spec.limit.saturating_sub(emitter.births + queued);
-        emitter.end_unseen(queued.saturating_add(drop_until(series, moment, turn.now).min(room)));
+    emitter.schedule.advance(&mut controls.emitters[emitter.index], step.now, series);
+    if let Some(Clear { moment, cancelled }) = controls.emitters[emitter.index].last_clear.take() {
+        let room = emitter.spec.limit.saturating_sub(emitter.births + cancelled);
+        emitter.end_unseen(cancelled.saturating_add(drop_until(series, moment, step.now).min(room)));
     }
     let (mut asked, mut births) = (&queue.runs[asked], emitter.births);
     // The next to give birth is last and, of equals, the one listed first.
@@ -130,7 +131,7 @@ fn merge_scheduled(
         && let [others @ .., earliest] = &mut series[..]
     {
         if let [run, later @ ..] = asked
-            && f64::from(run.start.rest) > earliest.rest() + f64::from(turn.now.leg_slack())
+            && f64::from(run.start.rest) > earliest.rest() + f64::from(step.now.leg_slack())
         {
             births = births.saturating_add(run.count);
             runs.push(run.clone());

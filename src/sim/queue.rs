@@ -58,7 +58,7 @@ pub(super) struct Asker {
 
 /// Births that belong together: one `emit`, one burst, or a step's worth of a rate.
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub(super) struct BirthRun {
     pub emitter: u32,
     pub cause: Cause,
     pub asker: Asker,
@@ -72,9 +72,9 @@ pub(super) struct Run {
     pub fields: Range<u32>,
 }
 
-impl Run {
-    pub fn new(emitter: usize, count: u64, start: Start) -> Run {
-        Run {
+impl BirthRun {
+    pub fn new(emitter: usize, count: u64, start: Start) -> BirthRun {
+        BirthRun {
             emitter: emitter as u32,
             cause: Cause::Script,
             asker: Asker::default(),
@@ -89,7 +89,7 @@ impl Run {
 }
 
 pub(super) struct Queue {
-    pub runs: Vec<Run>,
+    pub runs: Vec<BirthRun>,
     pub sweeps: Vec<Sweep>,
     pub fields: Vec<Field>,
     lease: Lease,
@@ -113,15 +113,15 @@ impl Queue {
         self.fields.clear();
     }
 
-    pub fn fields_of(&self, run: &Run) -> &[Field] {
+    pub fn fields_of(&self, run: &BirthRun) -> &[Field] {
         &self.fields[run.fields.start as usize..run.fields.end as usize]
     }
 
-    pub fn sweep_of(&self, run: &Run) -> Option<Sweep> {
+    pub fn sweep_of(&self, run: &BirthRun) -> Option<Sweep> {
         run.sweep.map(|at| self.sweeps[at as usize])
     }
 
-    pub fn push(&mut self, mut run: Run, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
+    pub fn push(&mut self, mut run: BirthRun, sweep: Option<Sweep>, fields: &[Field]) -> Result<()> {
         let bytes =
             size_of_val(&self.runs[..]) + size_of_val(&self.sweeps[..]) + size_of_val(&self.fields[..]);
         if bytes > self.leased {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::controls::Controls;
 use super::emitter::{Counts, EmitterState};
-use super::queue::{Cause, Queue, Run};
+use super::queue::{BirthRun, Cause, Queue};
 use super::schedule::Schedule;
 use crate::effect::Body;
 use crate::error::Result;
@@ -17,7 +17,7 @@ struct Checkpoint {
     counts: Counts,
     births: u64,
     schedule: Schedule,
-    has_opened: bool,
+    made_initial_births: bool,
 }
 
 /// An attribute with the part of a birth that a `spawn` owes each parent. No leg starts from it, so
@@ -68,8 +68,13 @@ impl Journal {
     /// Call it for each emitter in order, before its first births.
     pub fn save(&mut self, emitter: &mut EmitterState) {
         emitter.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
-        let EmitterState { counts, births, has_opened, .. } = *emitter;
-        self.checkpoints.push(Checkpoint { counts, births, schedule: emitter.schedule.clone(), has_opened });
+        let EmitterState { counts, births, made_initial_births, .. } = *emitter;
+        self.checkpoints.push(Checkpoint {
+            counts,
+            births,
+            schedule: emitter.schedule.clone(),
+            made_initial_births,
+        });
     }
 
     /// Ends the step.
@@ -81,11 +86,11 @@ impl Journal {
     }
 
     pub fn roll_back(&mut self, emitters: &mut [EmitterState], controls: &mut Controls, budget: &Budget) {
-        for (emitter, Checkpoint { counts, births, schedule, has_opened }) in
+        for (emitter, Checkpoint { counts, births, schedule, made_initial_births }) in
             emitters.iter_mut().zip(self.checkpoints.drain(..))
         {
-            (emitter.counts, emitter.births, emitter.schedule, emitter.has_opened) =
-                (counts, births, schedule, has_opened);
+            (emitter.counts, emitter.births, emitter.schedule, emitter.made_initial_births) =
+                (counts, births, schedule, made_initial_births);
             emitter.kinds.iter_mut().for_each(|kind| kind.pool.truncate(kind.before_births));
         }
         // Without the memory for this, a parent's next child only comes a step early.
@@ -110,7 +115,7 @@ impl Journal {
                 parents.extend((0..pool.len()).map(|row| (emitter.index as u32, pool.id(row))));
             }
         }
-        let is_kept = |run: &&Run| {
+        let is_kept = |run: &&BirthRun| {
             let asker = emitters.get(run.asker.emitter as usize);
             let is_taken_back = asker.is_some_and(|emitter| run.asker.particle > emitter.births);
             match run.cause {

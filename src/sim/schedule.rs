@@ -1,9 +1,9 @@
 //! When and where an emitter's own births fall: by `rate`, by `per_distance` and in `bursts`.
 //! All are worked out from running totals, so their counts do not depend on `hz`.
 
-use super::Now;
-use super::controls::{Control, Waypoint};
-use super::queue::{Run, Start, Sweep};
+use super::clock::Now;
+use super::controls::{Control, RateChange, Teleport};
+use super::queue::{BirthRun, Start, Sweep};
 use crate::effect::{Burst, EmitterSpec, Pose};
 
 /// Past this many firings in one step, a burst is spread like a rate rather than listed.
@@ -30,14 +30,14 @@ impl Series {
     }
 
     /// Takes those of its births that have at least `rest` of the step left, or else one.
-    pub fn take(&mut self, emitter: usize, rest: f64) -> (Run, Sweep) {
+    pub fn take(&mut self, emitter: usize, rest: f64) -> (BirthRun, Sweep) {
         let gap = f64::from(self.from.rest - self.to.rest) * self.spacing;
         let due = if gap > 0.0 { ((self.rest() - rest) / gap + 1.0 + SHORTFALL) as u64 } else { self.count };
         let count = due.max(1).checked_next_multiple_of(self.group).unwrap_or(due).min(self.count);
         let sweep = Sweep { end: self.to, first: self.first, spacing: self.spacing };
         self.count -= count;
         self.first += self.spacing * count as f64;
-        (Run { group: self.group, ..Run::new(emitter, count, self.from) }, sweep)
+        (BirthRun { group: self.group, ..BirthRun::new(emitter, count, self.from) }, sweep)
     }
 }
 
@@ -53,6 +53,23 @@ pub(super) fn drop_until(series: &mut Vec<Series>, moment: f64, now: Now) -> u64
     dropped
 }
 
+/// A pose, and when the emitter had it.
+#[derive(Clone, Copy)]
+struct Waypoint {
+    moment: f64,
+    pose: Pose,
+}
+
+/// A rate, and the running total of its births.
+#[derive(Clone, Copy)]
+struct SteadyRate {
+    per_second: f64,
+    /// The moment since which it has held, and the part of a birth that was owed then.
+    since: f64,
+    owed: f64,
+    born: f64,
+}
+
 #[derive(Clone)]
 pub(super) struct Schedule {
     /// When the emitter came to be, from which `bursts` and `duration` count.
@@ -60,46 +77,46 @@ pub(super) struct Schedule {
     /// Births up to this moment have been made, and the emitter was here.
     reached: Waypoint,
     /// Where the last step's path began, after any teleport.
-    pub set_out: Pose,
-    /// The rate, the moment since which it has held, the part of a birth owed then, and the births since.
-    rate: (f64, f64, f64, f64),
+    pub path_start: Pose,
+    rate: SteadyRate,
     distance_owed: f64,
     /// Bursts at the moment reached have fired, as they have after any step.
     begun: bool,
     /// The next step has no path, because a reload lost track of where the emitter was.
-    adrift: bool,
+    has_no_path: bool,
 }
 
 impl Schedule {
     pub fn new(control: &Control, time: f64) -> Schedule {
-        let rate = (control.rate(), time, 0.0, 0.0);
+        let rate = SteadyRate { per_second: control.rate(), since: time, owed: 0.0, born: 0.0 };
         Schedule {
             origin: time,
-            reached: (time, control.pose),
-            set_out: control.pose,
+            reached: Waypoint { moment: time, pose: control.pose },
+            path_start: control.pose,
             rate,
             distance_owed: 0.0,
             begun: false,
-            adrift: false,
+            has_no_path: false,
         }
     }
 
     /// Goes on from where `old` was, with this one's rate.
     pub fn resume(&mut self, old: &Schedule) {
-        let (rate, moment) = (self.rate.0, old.reached.0);
-        *self = Schedule { adrift: true, ..old.clone() };
-        if rate != old.rate.0 {
+        let (rate, moment) = (self.rate.per_second, old.reached.moment);
+        *self = Schedule { has_no_path: true, ..old.clone() };
+        if rate != old.rate.per_second {
             self.set_rate(moment, rate);
         }
     }
 
     fn set_rate(&mut self, moment: f64, rate: f64) {
-        let (old, since, owed, born) = self.rate;
-        self.rate = (rate, moment, (owed + old * (moment - since) - born).min(1.0), 0.0);
+        let SteadyRate { per_second, since, owed, born } = self.rate;
+        let owed = (owed + per_second * (moment - since) - born).min(1.0);
+        self.rate = SteadyRate { per_second: rate, since: moment, owed, born: 0.0 };
     }
 
     pub fn is_spent(&self, control: &Control, births: u64) -> bool {
-        let (spec, time) = (&control.spec, self.reached.0 - self.origin);
+        let (spec, time) = (&control.spec, self.reached.moment - self.origin);
         let fires =
             |burst: &Burst| burst.count > 0 && (burst.every.is_some() || burst.time > time || !self.begun);
         births >= spec.limit
@@ -110,39 +127,43 @@ impl Schedule {
     /// Adds the births from the moment reached to `now`.
     pub fn advance(&mut self, control: &mut Control, now: Now, series: &mut Vec<Series>) {
         let spec = &*control.spec;
-        if std::mem::take(&mut self.adrift) {
-            self.reached.1 = control.jumps.first().map_or(control.pose, |jump| jump.1);
+        if std::mem::take(&mut self.has_no_path) {
+            self.reached.pose = control.teleports.first().map_or(control.pose, |teleport| teleport.from);
         }
         let mut changes = control.rate_changes.drain(..).peekable();
-        for (moment, from, to) in control.jumps.drain(..).chain([(now.time, control.pose, control.pose)]) {
+        let end = Teleport { moment: now.time, from: control.pose, to: control.pose };
+        for Teleport { moment, from, to } in control.teleports.drain(..).chain([end]) {
             // A step that failed may have reached further than the mended script's shorter one.
-            let until = moment.min(now.time).max(self.reached.0);
-            let stretch = Stretch { spec, now, from: self.reached, to: (until, from) };
+            let until = moment.min(now.time).max(self.reached.moment);
+            let stretch =
+                Stretch { spec, now, from: self.reached, to: Waypoint { moment: until, pose: from } };
             let stop = self.origin + spec.duration;
-            let mut at = stretch.from.0;
-            while let Some((moment, rate)) = changes.next_if(|change| change.0 <= stretch.to.0) {
+            let mut at = stretch.from.moment;
+            while let Some(RateChange { moment, rate }) =
+                changes.next_if(|change| change.moment <= stretch.to.moment)
+            {
                 let moment = moment.max(at);
                 self.by_rate(&stretch, at, moment, stop, series);
                 self.set_rate(moment, rate);
                 at = moment;
             }
-            self.by_rate(&stretch, at, stretch.to.0, stop, series);
+            self.by_rate(&stretch, at, stretch.to.moment, stop, series);
             self.by_distance(&stretch, stop, series);
             // A burst at the very moment of a teleport comes after it.
-            if stretch.to.0 > stretch.from.0 {
+            if stretch.to.moment > stretch.from.moment {
                 spec.bursts.iter().for_each(|burst| self.by_burst(&stretch, burst, series));
                 self.begun = true;
             }
-            (self.set_out, self.reached) = (stretch.from.1, (stretch.to.0, to));
+            (self.path_start, self.reached) = (stretch.from.pose, Waypoint { moment: until, pose: to });
         }
-        changes.for_each(|(_, rate)| self.set_rate(now.time, rate));
+        changes.for_each(|change| self.set_rate(now.time, change.rate));
     }
 
     fn by_rate(&mut self, stretch: &Stretch<'_>, from: f64, to: f64, stop: f64, series: &mut Vec<Series>) {
-        let (rate, since, owed, born) = self.rate;
+        let SteadyRate { per_second: rate, since, owed, born } = self.rate;
         let due = (owed + rate * (to + stretch.now.tolerance() - since)).floor();
         if rate > 0.0 && due > born {
-            self.rate.3 = due;
+            self.rate.born = due;
             // Births past the duration are passed over, so that lengthening it makes no burst.
             let allowed = (owed + rate * (stop + stretch.now.tolerance() - since)).floor();
             let first = (since + (born + 1.0 - owed) / rate).max(from);
@@ -151,12 +172,12 @@ impl Schedule {
     }
 
     fn by_distance(&mut self, stretch: &Stretch<'_>, stop: f64, series: &mut Vec<Series>) {
-        if stretch.spec.per_distance == 0.0 || stretch.from.0 >= stop {
+        if stretch.spec.per_distance == 0.0 || stretch.from.moment >= stop {
             return;
         }
         let whole = stretch.spec.per_distance
-            * stretch.from.1.position.as_dvec3().distance(stretch.to.1.position.as_dvec3());
-        let share = ((stop - stretch.from.0) / (stretch.to.0 - stretch.from.0)).min(1.0);
+            * stretch.from.pose.position.as_dvec3().distance(stretch.to.pose.position.as_dvec3());
+        let share = ((stop - stretch.from.moment) / (stretch.to.moment - stretch.from.moment)).min(1.0);
         if whole > 0.0 && whole.is_finite() {
             let owed = self.distance_owed;
             let count = (owed + whole * share + SHORTFALL).floor();
@@ -172,10 +193,10 @@ impl Schedule {
             (since, Some(every)) => ((since / every) as u64).saturating_add(1),
             (_, None) => 1,
         };
-        let before = if self.begun { fired_by(stretch.from.0 - self.origin) } else { 0 };
+        let before = if self.begun { fired_by(stretch.from.moment - self.origin) } else { 0 };
         // A burst at the very end of the duration would belong to the time after it.
         let last = (stretch.spec.duration - 2.0 * tolerance).max(0.0);
-        let after = fired_by((stretch.to.0 - self.origin).min(last));
+        let after = fired_by((stretch.to.moment - self.origin).min(last));
         let every = burst.every.unwrap_or(0.0);
         let moment = |firing: u64| self.origin + burst.time + every * firing as f64;
         if after.saturating_sub(before) > MAX_FIRINGS {
@@ -201,13 +222,13 @@ struct Stretch<'a> {
 impl Stretch<'_> {
     /// Births by their moments.
     fn series(&self, count: u64, group: u64, first: f64, gap: f64) -> Option<Series> {
-        let span = (self.to.0 - self.from.0).max(f64::MIN_POSITIVE);
-        self.spread(count, group, ((first - self.from.0) / span).clamp(0.0, 1.0), (gap / span).min(1.0))
+        let span = (self.to.moment - self.from.moment).max(f64::MIN_POSITIVE);
+        self.spread(count, group, ((first - self.from.moment) / span).clamp(0.0, 1.0), (gap / span).min(1.0))
     }
 
     /// Births by their share of the way.
     fn spread(&self, count: u64, group: u64, first: f64, spacing: f64) -> Option<Series> {
-        let start = |(moment, pose): &(f64, Pose)| {
+        let start = |Waypoint { moment, pose }: &Waypoint| {
             Start::new(pose, self.spec.local, (self.now.time - moment).clamp(0.0, self.now.dt))
         };
         (count > 0).then(|| Series {

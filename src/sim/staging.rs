@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::newborns::{UP, range_mark};
-use super::queue::{Queue, Run, Sweep};
+use super::queue::{BirthRun, Queue, Sweep};
 use crate::effect::Spread;
 use crate::error::Result;
 use crate::math::quat;
@@ -13,7 +13,7 @@ use crate::particles::{AttributeId, Column, Pool, Schema};
 
 /// The births of some runs that are still to be staged.
 pub(super) struct Unstaged<'a> {
-    pub runs: &'a [Run],
+    pub runs: &'a [BirthRun],
     pub queue: &'a Queue,
     /// How many of the first run are staged already.
     pub done: u64,
@@ -34,7 +34,7 @@ impl Unstaged<'_> {
             rows.start(run, self.done)?;
 
             // Once one run has written these columns, every later one must.
-            let sweep = run.sweep.map(|at| self.queue.sweeps[at as usize]);
+            let sweep = self.queue.sweep_of(run);
             let turn = sweep.map(|sweep| sweep.end.rotation).filter(|&end| end != run.start.rotation);
             (has_swept, has_turned) = (has_swept || sweep.is_some(), has_turned || turn.is_some());
             if has_swept {
@@ -63,7 +63,7 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    #[inline]
+    #[inline(always)]
     fn set_word(&mut self, column: Column, word: u32) -> Result<()> {
         // The first run sets the word that the pool shares, which later ones usually repeat.
         if self.range.start == 0 {
@@ -73,13 +73,16 @@ impl Rows<'_> {
         self.pool.fill(column, self.range.clone(), word)
     }
 
-    #[inline]
+    #[inline(always)]
     fn set<const N: usize>(&mut self, columns: [Column; N], values: [f32; N]) -> Result<()> {
-        (0..N).try_for_each(|at| self.set_word(columns[at], values[at].to_bits()))
+        for (column, value) in columns.into_iter().zip(values) {
+            self.set_word(column, value.to_bits())?;
+        }
+        Ok(())
     }
 
     /// Gives each row the word for its place among them.
-    #[inline]
+    #[inline(always)]
     fn enumerate(&mut self, column: Column, word: impl Fn(u32) -> u32) -> Result<()> {
         if self.range.len() == 1 {
             return self.set_word(column, word(0));
@@ -100,7 +103,7 @@ impl Rows<'_> {
     }
 
     /// `done` of the run's births came before these.
-    fn start(&mut self, run: &Run, done: u64) -> Result<()> {
+    fn start(&mut self, run: &BirthRun, done: u64) -> Result<()> {
         let (start, index) = (run.start, if done < run.group { done } else { done % run.group } + 1);
         self.enumerate(Column::ORDINAL, |at| (at as i32 as f32).to_bits())?;
         self.set([Column::INDEX, Column::COUNT, Column::REST], [index as f32, run.group as f32, start.rest])?;
@@ -116,7 +119,7 @@ impl Rows<'_> {
         self.set([Column::END_REST], [sweep.end.rest])
     }
 
-    fn give(&mut self, run: &Run, queue: &Queue, schema: &Schema) -> Result<()> {
+    fn give(&mut self, run: &BirthRun, queue: &Queue, schema: &Schema) -> Result<()> {
         let mut fill = |column, value: f32| self.pool.fill(column, self.range.clone(), value.to_bits());
         fill(Column::GIVEN_KIND, run.kind.into())?;
         for field in queue.fields_of(run) {

@@ -6,7 +6,7 @@ use super::entry::FieldPrograms;
 use super::machine::Machine;
 use super::order;
 use super::rollback::Journal;
-use super::turn::{Lists, Turn};
+use super::step::{Buffers, StepContext};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook};
 use crate::error::Result;
@@ -30,7 +30,7 @@ pub(crate) struct World {
     pub(super) machine: Machine,
     pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
-    lists: Lists,
+    buffers: Buffers,
     journal: Journal,
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
@@ -60,7 +60,7 @@ impl World {
             machine: Machine::new(options.threads, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
-            lists: Lists::new(budget),
+            buffers: Buffers::new(budget),
             on_message: options.on_message.clone(),
         }
     }
@@ -86,15 +86,15 @@ impl World {
         self.lost = None;
         self.machine.controls.moment = now.time;
         let World { emitters, machine, journal, .. } = self;
-        let turn = &mut Turn {
+        let step = &mut StepContext {
             scripts,
             now,
             ends: now,
             is_timed: self.is_profiling || now.step % TIME_EVERY == 1,
             lost: &mut self.lost,
-            lists: &mut self.lists,
+            buffers: &mut self.buffers,
         };
-        order::step(emitters, machine, journal, turn)?;
+        order::run(emitters, machine, journal, step)?;
         self.journal.clear();
         self.count_and_warn();
         self.clock.steps += 1;
@@ -147,7 +147,7 @@ impl World {
         mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
         let (now, ends) = (self.clock.now(), self.clock.next());
-        let World { emitters, machine, lost, lists, .. } = self;
+        let World { emitters, machine, lost, buffers, .. } = self;
         let state = &mut emitters[emitter];
         (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
@@ -166,8 +166,8 @@ impl World {
                     controls: &mut machine.controls,
                 });
                 let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                let turn = &mut Turn { scripts, now, ends, is_timed: false, lost, lists };
-                let restarted = state.restart_marked(kind, pool, rest, machine, turn);
+                let step = &mut StepContext { scripts, now, ends, is_timed: false, lost, buffers };
+                let restarted = state.restart_marked(kind, pool, rest, machine, step);
                 visited.and(restarted)
             })
         })

@@ -2,30 +2,30 @@
 
 use super::clock::Now;
 use super::nan_report::NanReport;
-use super::queue::Run;
+use super::queue::BirthRun;
 use super::schedule::Series;
 use super::scripts::Scripts;
 use crate::limits::Budget;
 use crate::particles::SparePools;
 
 /// Memory that is reused, so that a steady step allocates nothing.
-pub(super) struct Lists {
+pub(super) struct Buffers {
     pub pools: SparePools,
     /// Rows of a pool: those to be removed, and those of them that are to be completed.
     pub leaving: Vec<u32>,
     pub ending: Vec<u32>,
     pub series: Vec<Series>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<BirthRun>,
 }
 
-impl Lists {
-    pub fn new(budget: &Budget) -> Lists {
+impl Buffers {
+    pub fn new(budget: &Budget) -> Buffers {
         let pools = SparePools::new(budget);
-        Lists { pools, leaving: Vec::new(), ending: Vec::new(), series: Vec::new(), runs: Vec::new() }
+        Buffers { pools, leaving: Vec::new(), ending: Vec::new(), series: Vec::new(), runs: Vec::new() }
     }
 }
 
-pub(super) struct Turn<'a> {
+pub(super) struct StepContext<'a> {
     pub scripts: &'a mut dyn Scripts,
     /// The time to which ages are measured, and the end of the step under way.
     pub now: Now,
@@ -33,5 +33,5 @@ pub(super) struct Turn<'a> {
     /// Passes are timed however small they are.
     pub is_timed: bool,
     pub lost: &'a mut Option<NanReport>,
-    pub lists: &'a mut Lists,
+    pub buffers: &'a mut Buffers,
 }
