@@ -8,6 +8,7 @@
 mod assets;
 #[doc(hidden)]
 pub mod cli;
+mod compile;
 mod effect;
 mod error;
 mod export;

@@ -1,27 +1,38 @@
 //! Programs that run on many particles at once. Nothing here knows of Lua.
 //!
-//! 1. `ops` and `function` give each operation its meaning for one particle.
-//! 2. `program` is the IR: straight-line code over columns, for any back end.
+//! 1. `ops`, `function` and `gather` give each operation its meaning for one particle.
+//! 2. `program` is the IR: operations and loops over columns, for any back end.
 //! 3. `builder` writes it, folding constants and conditions, and fuses programs.
-//! 4. `tape` orders a program for the CPU and gives its values registers.
-//! 5. `uniforms` works out what all particles share.
-//! 6. `lanes` runs a tape on one batch, and `runner` runs it on a pool.
+//! 4. `backend` is what compiles and runs a program. All that follows is the first, the tape.
+//! 5. `tape` orders a program for the CPU and gives its values registers.
+//! 6. `scalars` and `uniforms` work out what all particles share.
+//! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
 
+mod backend;
 mod builder;
 mod function;
+mod gather;
 mod lanes;
 mod ops;
 mod program;
 mod runner;
+mod scalars;
 mod symbol;
 mod tape;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod uniforms;
 
-pub(crate) use builder::Builder;
+pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, Rows};
+pub(crate) use builder::{Builder, Checkpoint, Loop};
 pub(crate) use function::Function;
+pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Inputs, Op, Program, Resource, Var};
 pub(crate) use runner::Runner;
-pub(crate) use tape::Tape;
+
+#[cfg(test)]
+pub(crate) fn tape_listing(program: &Program) -> String {
+    format!("{:?}", tape::Tape::new(program))
+}

@@ -21,6 +21,8 @@ pub(crate) enum Type {
     /// An integer of 32 bits, unsigned unless an operation says otherwise.
     Bits,
     Mask,
+    /// An object that gathers read, or none. While uniform, it is the bits of the f64.
+    Handle,
 }
 
 /// One lane of a `Type::Mask`.
@@ -30,12 +32,17 @@ pub(super) fn mask(holds: bool) -> u32 {
 }
 
 impl Type {
+    /// Whether a lane of it takes two words.
+    pub(super) fn is_double(self) -> bool {
+        matches!(self, Type::Wide | Type::Handle)
+    }
+
     /// A uniform's value as a word of this type. Masks are 0 or 1 while uniform.
     #[inline]
     pub(super) fn to_word(self, value: f64) -> u32 {
         match self {
             Type::Real | Type::Wide => (value as f32).to_bits(),
-            Type::Bits => value as u32,
+            Type::Bits | Type::Handle => value as u32,
             Type::Mask => mask(value != 0.0),
         }
     }
@@ -43,7 +50,7 @@ impl Type {
     pub(super) fn read_word(self, word: u32) -> f64 {
         match self {
             Type::Real | Type::Wide => f32::from_bits(word).into(),
-            Type::Bits => word.into(),
+            Type::Bits | Type::Handle => word.into(),
             Type::Mask => (word & 1).into(),
         }
     }

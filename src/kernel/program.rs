@@ -1,10 +1,14 @@
-//! The IR: a list of pure operations, then what to store and report.
+//! The IR: a list of operations in single-assignment form, then what to store.
 //!
-//! There are no jumps: a mask chooses between the two sides of a branch. A value that is
-//! the same for all particles is *uniform*, and is worked out once, in f64.
+//! There are no jumps: a mask chooses between the two sides of a branch, and a loop is the operations
+//! from an `Enter` to its `Repeat`. A value that is the same for all particles is *uniform*, and is
+//! worked out once, in f64.
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::gather::{Gather, Heap, Root};
 use super::{Binary, Compare, Convert, Function, Integer, Type, Unary};
 use crate::assets::Mesh;
 use crate::particles::Column;
@@ -20,6 +24,11 @@ impl Var {
 
     pub fn truth(holds: bool) -> Var {
         Var(holds.into())
+    }
+
+    /// Whether a builder had made it by the time that it was of that size.
+    pub fn is_among_first(self, size: usize) -> bool {
+        self.index() < size
     }
 
     pub(super) fn index(self) -> usize {
@@ -55,6 +64,38 @@ pub(crate) enum Op {
     Output(u8),
     /// An element of a list, from 0. An index outside the list gives 0.
     Element(u32),
+    /// The handle of a [`Resource::Root`].
+    Root(u32),
+    /// Reads an object by a key. It has `Output`s, and never fails.
+    Gather(Gather),
+    /// Whether two handles are of one object.
+    Same,
+
+    /// Starts a loop for the particles where a mask is set. Its value is the mask of those still in it.
+    Enter,
+    /// Of an `Enter` and a value for the first turn. In later turns it is what `Next` gave it.
+    Carried,
+    /// Of a `Carried`, and its value in the next turn.
+    Next,
+    /// Of an `Enter` and a mask: ends the loop's body, which runs again where that is set. The tag
+    /// names the loop if it runs out of time or makes too many reports.
+    Repeat(u32),
+    /// Of a `Repeat` and a value in its loop: that value in each particle's last turn. For particles
+    /// that did not enter, it is unspecified.
+    Exit,
+
+    /// Of a mask and some words: hands those back, with the tag, for each particle where it is set.
+    Report(u32),
+    /// Where all its masks are set, the program does not apply. Such a particle is left untouched and
+    /// makes no reports, and is handed back with the tag.
+    Bailout(u32),
+}
+
+impl Op {
+    /// Whether it matters even if nothing uses its value. A loop does, since it may never end.
+    pub(super) fn is_effect(self) -> bool {
+        matches!(self, Op::Repeat(_) | Op::Report(_) | Op::Bailout(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,10 +104,15 @@ pub(super) struct Node {
     pub args: Vec<Var>,
     pub ty: Type,
     pub uniform: bool,
+    /// It rests on a loop, and so is not known before the particles run, even if uniform.
+    pub late: bool,
+    /// How many loops it lies in.
+    pub depth: u16,
 }
 
 #[derive(Clone)]
 pub(crate) enum Resource {
+    Root(Root),
     List(Arc<[f64]>),
     Mesh(Arc<Mesh>),
     /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
@@ -76,7 +122,7 @@ pub(crate) enum Resource {
 
 impl Resource {
     #[inline]
-    pub fn element(&self, index: f64) -> f64 {
+    pub(super) fn element(&self, index: f64) -> f64 {
         match self {
             Resource::List(list) if index >= 0.0 => list.get(index as usize).copied().unwrap_or(0.0),
             Resource::MeshPart(mesh, part) if index >= 0.0 => {
@@ -96,6 +142,10 @@ impl Resource {
         let (point, normal) = mesh.sample(draws);
         [point.x, point.y, point.z, normal.x, normal.y, normal.z]
     }
+
+    pub fn root(&self) -> Option<Root> {
+        if let Resource::Root(root) = self { Some(*root) } else { None }
+    }
 }
 
 /// What a program reads besides its particles. It may change between runs.
@@ -105,50 +155,56 @@ pub(crate) struct Inputs {
     pub resources: Vec<Resource>,
 }
 
-/// Hands some words of each particle where `mask` is set back to the caller.
-#[derive(Clone, Debug)]
-pub(super) struct Report {
-    pub mask: Var,
-    pub tag: u32,
-    pub values: Vec<Var>,
+/// The heap that the roots among `resources` lie in.
+#[inline]
+pub(super) fn heap(resources: &[Resource]) -> Option<&'static dyn Heap> {
+    resources.iter().find_map(|resource| Some(resource.root()?.heap))
 }
 
 #[derive(Debug)]
 pub(crate) struct Program {
-    /// Unique in the process, for caches.
+    /// A digest of its content, for caches. It differs from one process to the next.
     pub id: u64,
     pub(super) nodes: Vec<Node>,
     pub(super) stores: Vec<(Column, Var)>,
-    pub(super) reports: Vec<Report>,
-    /// Where a mask is set the program does not apply: the whole batch is left untouched, and
-    /// handed back with the tag.
-    pub(super) refusals: Vec<(Var, u32)>,
 }
 
 impl Program {
     pub fn stores_to(&self, column: Column) -> bool {
-        self.stores.iter().any(|store| store.0 == column)
+        self.stored().any(|stored| stored == column)
+    }
+
+    pub fn stored(&self) -> impl Iterator<Item = Column> {
+        self.stores.iter().map(|store| store.0)
+    }
+
+    /// A rough measure of the memory that it takes, compiled or not.
+    pub fn operations(&self) -> usize {
+        self.nodes.len()
     }
 
     /// A rough measure of its cost for each particle.
     pub fn size(&self) -> usize {
-        1 + self.nodes.iter().filter(|node| !node.uniform).count()
+        const TYPICAL_TURNS: usize = 100;
+        let varying = self.nodes.iter().filter(|node| !node.uniform);
+        1 + varying.map(|node| TYPICAL_TURNS.pow(node.depth.min(2).into())).sum::<usize>()
     }
 }
 
 /// For each node, whether one of `roots` rests on it.
 pub(super) fn needed(nodes: &[Node], roots: impl IntoIterator<Item = Var>) -> Vec<bool> {
-    let mut needed = vec![false; nodes.len()];
-    roots.into_iter().for_each(|root| needed[root.index()] = true);
-    for (at, node) in nodes.iter().enumerate().rev() {
-        if needed[at] {
-            node.args.iter().for_each(|arg| needed[arg.index()] = true);
+    let nexts = nodes.iter().zip(0..).filter(|(node, _)| node.op == Op::Next);
+    let nexts: FxHashMap<Var, Var> = nexts.map(|(node, at)| (node.args[0], Var(at))).collect();
+    let (mut needed, mut waiting) = (vec![false; nodes.len()], Vec::from_iter(roots));
+    while let Some(var) = waiting.pop() {
+        if !std::mem::replace(&mut needed[var.index()], true) {
+            waiting.extend(nodes[var.index()].args.iter().chain(nexts.get(&var)));
         }
     }
     needed
 }
 
-/// The value of a uniform operation other than a call.
+/// The value of a uniform operation that has one result, and is no part of a loop's frame.
 #[inline(always)]
 pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
     let truth = |holds: bool| f64::from(u8::from(holds));
@@ -167,9 +223,11 @@ pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
         Op::Widen => args[0],
         Op::Join => args[0] + args[1] * 4_294_967_296.0,
         Op::Element(list) => inputs.resources[list as usize].element(args[0]),
-        Op::Load(_) | Op::Call(_) | Op::Sample(_) | Op::Output(_) => {
-            unreachable!("{op:?} has no single uniform value")
-        }
+        Op::Root(at) => f64::from_bits(
+            inputs.resources[at as usize].root().map_or(0, |root| root.handle().0.get() as u64),
+        ),
+        Op::Same => truth(args[0].to_bits() == args[1].to_bits()),
+        _ => unreachable!("{op:?} has no single uniform value"),
     }
 }
 

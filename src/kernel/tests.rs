@@ -1,11 +1,15 @@
 //! Each operation on the tape equals its scalar meaning, with and without vector instructions.
 
 mod expansions;
+mod loops;
 mod peepholes;
 mod wide;
 
-use super::tape::Action;
-use super::{Binary, Builder, Compare, Convert, Function, Inputs, Integer, Runner, Tape, Type, Unary, Var};
+use std::sync::Arc;
+
+use super::tape::{Action, Tape};
+use super::{Backend, Executable, Job, Outcome, Rows};
+use super::{Binary, Builder, Compare, Convert, Function, Inputs, Integer, Runner, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::perlin::perlin;
 use crate::math::simd::Level;
@@ -47,22 +51,22 @@ fn pairs() -> impl Iterator<Item = (f32, f32)> {
     VALUES.into_iter().flat_map(|a| VALUES.map(|b| (a, b)))
 }
 
-fn tape(write: impl Fn(&mut Builder, Var, Var)) -> Tape {
+fn tape(write: impl Fn(&mut Builder, Var, Var)) -> Executable {
     let mut b = Builder::default();
     let (x, y) = (b.load(COLUMNS[0]), b.load(COLUMNS[1]));
     write(&mut b, x, y);
-    Tape::new(&b.finish())
+    Arc::new(Tape::new(&b.finish()))
 }
 
 /// Runs a tape on a particle for each pair of values, and returns the columns.
-fn run_on(runner: &mut Runner, tape: &Tape, pairs: &[(f32, f32)], numbers: &[f64]) -> Vec<[f32; 3]> {
+fn run_on(runner: &mut Runner, tape: &Executable, pairs: &[(f32, f32)], numbers: &[f64]) -> Vec<[f32; 3]> {
     let rows: Vec<[f32; 2]> = pairs.iter().map(|&pair| pair.into()).collect();
     run_rows(runner, tape, &rows, numbers).into_iter().map(|[a, b, c, ..]| [a, b, c]).collect()
 }
 
 fn run_rows<const N: usize>(
     runner: &mut Runner,
-    tape: &Tape,
+    tape: &Executable,
     rows: &[[f32; N]],
     numbers: &[f64],
 ) -> Vec<Words> {
@@ -72,7 +76,9 @@ fn run_rows<const N: usize>(
         columns().into_iter().zip(words).for_each(|(column, &word)| pool.set(column, row, word).unwrap());
     }
     let inputs = Inputs { numbers: numbers.to_vec(), resources: Vec::new() };
-    runner.run(tape, &mut pool, 0..rows.len(), &inputs, &Deadline::new(60.0, &Cancel::default())).unwrap();
+    let deadline = &Deadline::new(60.0, &Cancel::default());
+    let job = Job { pool: &mut pool, rows: Rows::All, inputs: &inputs, deadline };
+    runner.run(tape, job, &mut Outcome::default()).unwrap();
     (0..rows.len()).map(|row| pool.numbers(columns(), row)).collect()
 }
 
@@ -80,7 +86,7 @@ fn run_rows<const N: usize>(
 fn run_formula(
     rows: &[Words],
     formula: impl Fn(&mut Builder, [Var; WORDS]) -> Vec<Var>,
-) -> (Tape, Vec<Words>) {
+) -> (Executable, Vec<Words>) {
     let tape = tape(|b, _, _| {
         let args = columns().map(|column| b.load(column));
         let results = formula(b, args);
@@ -345,7 +351,12 @@ fn a_branch_is_skipped_only_in_batches_that_never_take_it() {
         let result = b.select(left, inner, other);
         b.store(COLUMNS[2], result, Var::ALWAYS);
     });
-    let branches = tape.instructions.iter().filter(|step| matches!(step.action, Action::Branch { .. }));
+    let branches = tape
+        .downcast_ref::<Tape>()
+        .unwrap()
+        .instructions
+        .iter()
+        .filter(|step| matches!(step.action, Action::Branch { .. }));
     assert!(branches.count() >= 4);
 
     // Stretches longer than a batch of each pair of signs, with a rare stray of the other sign.

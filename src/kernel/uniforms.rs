@@ -1,9 +1,10 @@
 //! The values that are the same for all particles of a run: worked out once, in f64, and spread
 //! over a block each for the loops to read.
 
-use super::program::{evaluate, evaluate_call};
+use super::gather::Gathered;
+use super::scalars::run_scalars;
 use super::tape::Tape;
-use super::{Inputs, Op, Type};
+use super::{Inputs, Type};
 use crate::particles::{Block, LANES};
 
 #[derive(Default)]
@@ -11,8 +12,9 @@ pub(super) struct Uniforms {
     /// The tape that they were last worked out for.
     tape: Option<u64>,
     scalars: Vec<f64>,
-    /// For each of the tape's uniforms. Only a wide one uses its second block.
+    /// For each of the tape's uniforms. Only a double one uses its second block.
     blocks: Vec<[Block; 2]>,
+    found: Gathered,
 }
 
 impl Uniforms {
@@ -31,7 +33,7 @@ impl Uniforms {
         }
         for (blocks, &(at, ty)) in self.blocks.iter_mut().zip(&tape.uniforms) {
             match (self.scalars[at as usize], ty) {
-                (value, Type::Wide) => *blocks = bytemuck::cast([value; LANES]),
+                (value, ty) if ty.is_double() => *blocks = bytemuck::cast([value; LANES]),
                 (value, ty) => blocks[0] = Block([ty.to_word(value); LANES]),
             }
         }
@@ -41,16 +43,11 @@ impl Uniforms {
         self.scalars.clone_from(&tape.constants);
         let scalars = &mut self.scalars[..];
         tape.inputs.iter().for_each(|&(index, at)| scalars[at as usize] = inputs.numbers[index as usize]);
-        for step in &tape.prelude {
-            let (result, [a, b, c]) = (step.result as usize, step.args.map(|at| at as usize));
-            if let Op::Call(function) = step.op {
-                let args = tape.call_args[a..b].iter().map(|&(at, ty)| (ty, scalars[at as usize]));
-                let outputs = evaluate_call(function, args);
-                scalars[result..][..outputs.len()].copy_from_slice(&outputs);
-            } else {
-                scalars[result] = evaluate(step.op, &[scalars[a], scalars[b], scalars[c]], inputs);
-            }
-        }
+        run_scalars(tape, &tape.prelude, scalars, inputs, &mut self.found);
+    }
+
+    pub fn scalars(&self) -> &[f64] {
+        &self.scalars
     }
 
     /// One of the prelude's values, as a column would hold it.

@@ -1,5 +1,7 @@
 //! Between sRGB, as people write colours, and the linear light that effects use.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 
 use super::elementary::{exp2, log2};
@@ -17,13 +19,18 @@ pub(crate) fn linear_to_srgb(c: f32) -> f32 {
 
 /// Reads `#rgb` or `#rrggbb` as a linear colour.
 pub(crate) fn parse_hex(text: &str) -> Option<Vec3> {
-    let digits = text.trim().strip_prefix('#')?.chars().map(|c| c.to_digit(16));
-    let channels = match digits.take(7).collect::<Option<Vec<u32>>>()?[..] {
-        [r, g, b] => [r * 17, g * 17, b * 17],
-        [r, r2, g, g2, b, b2] => [r * 16 + r2, g * 16 + g2, b * 16 + b2],
+    // Compiled hooks may read one for each particle.
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|c| srgb_to_linear(c as f32 / 255.0)));
+    let [r, r2, g, g2, b, b2] = match *text.trim().as_bytes() {
+        [b'#', r, g, b] => [r, r, g, g, b, b],
+        [b'#', r, r2, g, g2, b, b2] => [r, r2, g, g2, b, b2],
         _ => return None,
     };
-    Some(channels.map(|c| srgb_to_linear(c as f32 / 255.0)).into())
+    let channel = |high: u8, low: u8| {
+        Some(LINEAR[(char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as usize])
+    };
+    Some(Vec3::new(channel(r, r2)?, channel(g, g2)?, channel(b, b2)?))
 }
 
 pub(crate) fn to_hex(color: Vec3) -> String {

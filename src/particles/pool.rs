@@ -292,6 +292,23 @@ impl Pool {
         Ok(())
     }
 
+    /// Takes on those columns of a pool of the same length.
+    pub fn copy_from(&mut self, source: &Pool, columns: &[Column]) -> Result<()> {
+        for &column in columns {
+            match source.words(column) {
+                Words::Same(word) => self.set_all(column, word),
+                Words::Each(words) => self.words_mut(column)?.copy_from_slice(words),
+            }
+        }
+        Ok(())
+    }
+
+    /// Becomes a copy of `source` in those columns. The rest mean nothing.
+    pub fn back_up(&mut self, source: &Pool, columns: &[Column]) -> Result<()> {
+        self.reset(&source.shared, source.len)?;
+        self.copy_from(source, columns)
+    }
+
     /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
     pub fn remove(&mut self, rows: &[u32]) {
         for dense in &mut self.storage[..self.dense_count] {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua};
 
-use super::compile::{Builtins, Compiler, Refusal};
 use super::host::Host;
+use super::programs::{Builtins, Programs};
 use super::state::Arguments;
-use crate::effect::{EmitterSpec, ScriptId};
+use crate::compile::Refusal;
+use crate::effect::{EmitterSpec, Place, ScriptId};
 use crate::error::Result;
 use crate::kernel::Inputs;
 use crate::sim::{Call, Code, Controls, Scripts};
@@ -16,21 +17,22 @@ pub(super) struct Hooks {
     functions: Vec<Function>,
     arguments: Vec<Arguments>,
     /// `None` when every hook is to be interpreted.
-    compiler: Option<Compiler>,
+    programs: Option<Programs>,
 }
 
 impl Hooks {
-    pub fn new(lua: &Lua, host: &Host, builtins: Builtins, specs: &[Arc<EmitterSpec>]) -> Hooks {
+    pub fn new(lua: &Lua, host: &Host, builtins: Builtins, specs: &[Arc<EmitterSpec>]) -> Result<Hooks> {
         let declarations = std::mem::take(&mut host.state().declarations);
-        let compiler =
-            (!host.options.interpret).then(|| Compiler::new(lua, specs, builtins, &declarations.functions));
-        Hooks { functions: declarations.functions, arguments: declarations.arguments, compiler }
+        let programs = (!host.options.interpret)
+            .then(|| Programs::new(lua, specs, builtins, &declarations.functions))
+            .transpose()?;
+        Ok(Hooks { functions: declarations.functions, arguments: declarations.arguments, programs })
     }
 
     /// Why a function is interpreted; `None` if it is compiled.
     pub fn refusal(&mut self, host: &Host, controls: &Controls, function: ScriptId) -> Option<Refusal> {
-        match &mut self.compiler {
-            Some(compiler) => compiler.refusal(host, controls, function),
+        match &mut self.programs {
+            Some(programs) => programs.refusal(host, controls, function),
             None => Some(Refusal { reason: "compiling is turned off (--interpret)".to_owned(), place: None }),
         }
     }
@@ -49,11 +51,11 @@ impl Scripts for HookRunner<'_> {
         step: u64,
         controls: &Controls,
     ) -> Option<(&Arc<Code>, &Inputs)> {
-        self.hooks.compiler.as_mut()?.compiled(self.host, controls, function, step)
+        self.hooks.programs.as_mut()?.compiled(self.host, controls, function, step)
     }
 
     fn prefetch(&self, function: ScriptId, inputs: bool) {
-        self.hooks.compiler.as_ref().inspect(|compiler| compiler.prefetch(function, inputs));
+        self.hooks.programs.as_ref().inspect(|programs| programs.prefetch(function, inputs));
     }
 
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()> {
@@ -66,10 +68,12 @@ impl Scripts for HookRunner<'_> {
         )
     }
 
-    fn refused(&mut self, function: ScriptId, tag: u32, step: u64) {
-        if let Some(compiler) = &mut self.hooks.compiler {
-            compiler.refused(function, tag, step);
-        }
+    fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool {
+        self.hooks.programs.as_mut().is_some_and(|programs| programs.bailed_out(function, tags, rows, step))
+    }
+
+    fn place_of(&self, function: ScriptId, tag: u32) -> Option<Place> {
+        self.hooks.programs.as_ref()?.place_of(function, tag)
     }
 
     fn arguments(&mut self, arguments: ScriptId, step: u64, controls: &mut Controls) -> Result<&[f64]> {

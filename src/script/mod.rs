@@ -4,18 +4,20 @@
 //! - `source` and `syntax` read a file; `sandbox` makes Lua's state; `calls` calls into it.
 //! - `host` and `state` are what the Rust functions that Lua calls share; `read` reads their arguments.
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
-//! - `hooks` runs functions for particles, through `compile` or the interpreter in `raw`.
+//! - `hooks` runs functions for particles, through `programs` or the interpreter in `raw`.
+//! - `heap` reads Luau's objects in place, for those programs.
 
 mod api;
 mod calls;
-mod compile;
 mod costs;
 mod declare;
 mod errors;
+mod heap;
 mod hints;
 mod hooks;
 mod host;
 mod needs;
+mod programs;
 mod raw;
 mod read;
 mod sandbox;
@@ -31,13 +33,13 @@ use mlua::Lua;
 
 use self::api::Dispatcher;
 pub(crate) use self::api::button_names;
-use self::compile::Refusal;
 pub(crate) use self::costs::ScriptCosts;
 use self::hooks::{HookRunner, Hooks};
 use self::host::Host;
 use self::needs::EmitterNeeds;
 use self::raw::{Access, Interrupter, Phase};
 use crate::assets::Files;
+use crate::compile::Refusal;
 use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
@@ -71,7 +73,7 @@ impl LoadedScript {
         let interrupter = Interrupter::new(&lua);
         let description = Arc::new(host.enter(|| run_top_level(&lua, &host, time)).map_err(finish)?);
         let needs = EmitterNeeds::new(&lua, &host, &description.emitters);
-        let hooks = Hooks::new(&lua, &host, builtins, &description.emitters);
+        let hooks = Hooks::new(&lua, &host, builtins, &description.emitters)?;
         let births = host.initial_births.replace(InitialBirths::new(&options.limits, &host.budget));
         Ok(LoadedScript {
             description,

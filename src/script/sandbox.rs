@@ -6,11 +6,11 @@ use std::sync::{Arc, LazyLock};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 
 use super::api::{self, function, strict};
-use super::compile::Builtins;
 use super::declare;
 use super::errors::fault_from;
 use super::hints::left_out;
 use super::host::{Host, Prelude};
+use super::programs::Builtins;
 use super::raw::{self, with_running};
 use super::source::{BUILT_IN, Source};
 use crate::assets::MAX_SCRIPT_BYTES;

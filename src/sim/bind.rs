@@ -8,7 +8,7 @@ use super::choice::{self, Choice};
 use super::context::{Life, PassContext};
 use super::controls::Controls;
 use super::key::{CodeKey, InputOffsets, PassKey, Shape, StageKey, Work};
-use super::link::{LinkCache, LinkedPass};
+use super::linked::LinkedPass;
 use super::motion::{self, Motion};
 use super::newborns::Placement;
 use super::plan::{PlannedStage, Stage};
@@ -17,7 +17,7 @@ use super::spawn::Paces;
 use super::{flow, formulas, subnormals};
 use crate::effect::{Body, Hook};
 use crate::error::Result;
-use crate::kernel::Inputs;
+use crate::kernel::{Backend, Inputs};
 use crate::limits::Deadline;
 use crate::particles::{Column, Pool};
 
@@ -31,11 +31,10 @@ pub(super) enum Functions {
     Interpreted,
 }
 
-#[derive(Default)]
 pub(super) struct Binder {
     /// Those of the pass that was last bound.
     pub inputs: Inputs,
-    cache: LinkCache,
+    pub backend: Box<dyn Backend>,
 }
 
 impl Binder {
@@ -89,7 +88,7 @@ impl Binder {
             clear_flags.extend(context.spec.schema.all().iter().map(|attribute| attribute.slot.given()));
         }
         changed.splice(..0, known[..unchanged].iter().cloned());
-        self.cache.get(PassKey { shape, clear_flags, stages: changed }, deadline).map(Some)
+        LinkedPass::of(PassKey { shape, clear_flags, stages: changed }, &*self.backend, deadline).map(Some)
     }
 }
 

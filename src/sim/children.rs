@@ -2,7 +2,6 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::bind::Functions;
 use super::context::{Life, PassContext};
 use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
@@ -145,7 +144,7 @@ impl<'a, 'b> Children<'a, 'b> {
         }
         machine.controls.spawn_values.clear();
         let (stages, rows) = (&mut [PlannedStage::new(Stage::Entry(entry as u32))], 0..waiting.len());
-        if machine.run_fused(stages, &mut copies, rows.clone(), context, Functions::Compiled)? == 0 {
+        if machine.run_fused(stages, &mut copies, context)? == 0 {
             machine.run_alone(entry as u32, &mut copies, rows, context)?;
         }
         context.spare_pools.put_back(copies);

@@ -98,5 +98,5 @@ fn program(entry: &Entry, fields: &[Field], schema: &Schema) -> Arc<Code> {
         let mask = if entry.hook == Hook::Init { b.equals(given, 0.0) } else { Var::ALWAYS };
         formulas::apply_field(&mut b, entry.hook, entry.level(), attribute.slot, &value, mask);
     }
-    Arc::new(Code { program: b.finish(), emits: Vec::new() })
+    Code::plain(b.finish())
 }

@@ -80,17 +80,15 @@ pub(super) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let moved = b.call(Function::WithLength, &[x, y, z, radius]);
     let position = [0, 1, 2].map(|axis| b.select(rising, risen[axis], moved[axis]));
     b.store_all(AttributeId::POSITION.slot().value(), &position, Var::ALWAYS);
-    Arc::new(Code { program: builder.finish(), emits: Vec::new() })
+    Code::plain(builder.finish())
 });
 
 #[cfg(test)]
 mod tests {
-    use crate::kernel::Tape;
-
     /// The flow is slower if it is written in a way that the tape's peepholes miss.
     #[test]
     fn the_tape_fuses_it() {
-        let tape = format!("{:?}", Tape::new(&super::CODE.program));
+        let tape = crate::kernel::tape_listing(&super::CODE.program);
         for fused in ["Age", "NonzeroOrScaled", "Perlin", "TangentStep"] {
             assert!(tape.contains(&format!("Fused({fused}")), "{fused} is not in {tape}");
         }

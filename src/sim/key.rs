@@ -81,7 +81,10 @@ pub(super) struct CodeKey(pub Arc<Code>);
 
 impl CodeKey {
     pub fn is(&self, code: &Arc<Code>) -> bool {
-        Arc::ptr_eq(&self.0, code) || (self.0.program.id == code.program.id && self.0.emits == code.emits)
+        Arc::ptr_eq(&self.0, code)
+            || (self.0.program.id == code.program.id
+                && self.0.emits == code.emits
+                && self.0.speculates == code.speculates)
     }
 }
 

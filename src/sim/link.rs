@@ -1,23 +1,16 @@
 //! Fuses the stages of a pass into one program, and so one sweep over memory.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
 use super::context::Life;
 use super::formulas::{self, COMMON_INPUTS};
 use super::key::{PassKey, StageKey, Work};
 use super::{choice, motion, newborns, restart, spawn, subnormals};
-use crate::error::Result;
-use crate::kernel::{Builder, Program, Tape, Type, Var};
-use crate::limits::Deadline;
+use crate::kernel::{Builder, Program, Type, Var};
 use crate::particles::Column;
 
 /// A tag is its stage's place in the pass, then this many bits of the stage's own.
 const TAG_BITS: u32 = 20;
-const MAX_CACHED_PASSES: usize = 4096;
 
-/// The tag of a report or a refusal.
+/// The tag of a report, a bailout or a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Tag {
     /// The stage's place in its pass.
@@ -32,34 +25,7 @@ impl Tag {
     }
 }
 
-/// A pass that is ready to run. Kinds that are alike share one.
-pub(super) struct LinkedPass {
-    pub key: PassKey,
-    /// `None` if no stage has anything to do.
-    pub tape: Option<Tape>,
-}
-
-#[derive(Default)]
-pub(super) struct LinkCache(FxHashMap<PassKey, Arc<LinkedPass>>);
-
-impl LinkCache {
-    pub fn get(&mut self, key: PassKey, deadline: &Deadline) -> Result<Arc<LinkedPass>> {
-        if let Some(linked) = self.0.get(&key) {
-            return Ok(linked.clone());
-        }
-        deadline.check()?;
-        if self.0.len() == MAX_CACHED_PASSES {
-            self.0.clear();
-        }
-        let has_work = key.stages.iter().any(|stage| stage.work != Work::Idle);
-        let linked =
-            Arc::new(LinkedPass { tape: has_work.then(|| Tape::new(&link(&key))), key: key.clone() });
-        self.0.insert(key, linked.clone());
-        Ok(linked)
-    }
-}
-
-fn link(key: &PassKey) -> Program {
+pub(super) fn link(key: &PassKey) -> Program {
     let (mut builder, shape) = (Builder::default(), key.shape);
     let b = &mut builder;
     let zero = b.constant(0.0);

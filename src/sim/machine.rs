@@ -1,4 +1,5 @@
-//! Runs a linked pass and reads its reports, or runs an entry alone, in the interpreter.
+//! Runs a linked pass and reads its reports. The interpreter takes the particles that bail out, and the
+//! entries that are not compiled. Either way, `emit`s are queued entry by entry and row by row.
 
 use std::ops::Range;
 
@@ -6,21 +7,25 @@ use super::bind::{Binder, Functions};
 use super::context::{Life, PassContext};
 use super::controls::{Controls, Origin};
 use super::key::Work;
-use super::link::{LinkedPass, Tag};
+use super::link::Tag;
+use super::linked::LinkedPass;
 use super::motion::Due;
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
-use super::scripts::Call;
+use super::scripts::{Call, EmitSite};
 use super::spawn::SpawnReport;
-use crate::effect::{Body, Field};
+use crate::effect::{Body, Field, ScriptId};
 use crate::error::Result;
-use crate::kernel::Runner;
+use crate::kernel::{Inputs, Job, Outcome, Report, Rows, Runner};
 use crate::limits::Deadline;
 use crate::particles::Pool;
 
+/// A pass that is undone this many times in a row is interpreted.
+const MAX_RETRIES: usize = 2;
+
 pub(super) struct Machine {
-    runner: Runner,
     binder: Binder,
+    outcome: Outcome,
     fields: Vec<Field>,
     /// What `Finish` and `spawn` have reported, in no set order.
     pub due: Vec<Due>,
@@ -29,11 +34,32 @@ pub(super) struct Machine {
     pub controls: Controls,
 }
 
+/// A call of `emit` that a program reported.
+struct Emit<'a> {
+    stage: usize,
+    row: usize,
+    site: &'a EmitSite,
+    words: &'a [f32],
+}
+
+#[derive(PartialEq)]
+enum Ran {
+    Done,
+    /// A program proved stale, and the pool is as it was.
+    Undone,
+}
+
+/// The script's function that a stage runs.
+fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<ScriptId> {
+    let Stage::Entry(at) = stage.stage else { return None };
+    if let Body::Function(function) = context.spec.entries[at as usize].body { Some(function) } else { None }
+}
+
 impl Machine {
     pub fn new(threads: Option<usize>, controls: Controls, deadline: Deadline) -> Machine {
         Machine {
-            runner: Runner::new(threads),
-            binder: Binder::default(),
+            binder: Binder { inputs: Inputs::default(), backend: Box::new(Runner::new(threads)) },
+            outcome: Outcome::default(),
             fields: Vec::new(),
             due: Vec::new(),
             spawned: Vec::new(),
@@ -47,19 +73,16 @@ impl Machine {
         &mut self,
         stages: &mut [PlannedStage],
         pool: &mut Pool,
-        rows: Range<usize>,
         context: &mut PassContext<'_>,
-        functions: Functions,
     ) -> Result<usize> {
-        let Some(linked) =
-            self.binder.bind(stages, pool, context, &mut self.controls, functions, &self.deadline)?
-        else {
-            return Ok(0);
-        };
-        let count = linked.key.stages.len();
-        let ran = self.run_linked(&linked, &mut stages[..count], pool, rows, context);
-        stages[0].linked = Some(linked);
-        ran.map(|()| count)
+        for _ in 0..MAX_RETRIES {
+            if let (count, Ran::Done) =
+                self.run_pass(stages, pool, Rows::All, context, Functions::Compiled)?
+            {
+                return Ok(count);
+            }
+        }
+        Ok(self.run_pass(stages, pool, Rows::All, context, Functions::Interpreted)?.0)
     }
 
     /// Runs an entry's program for its stores alone: nothing is emitted, and no Lua takes over from it.
@@ -73,8 +96,30 @@ impl Machine {
             Functions::Compiled,
             &self.deadline,
         )?;
-        let Some(tape) = linked.as_ref().and_then(|linked| linked.tape.as_ref()) else { return Ok(()) };
-        self.runner.run(tape, pool, 0..pool.len(), &self.binder.inputs, &self.deadline)
+        let Some(executable) = linked.as_ref().and_then(|linked| linked.executable.as_ref()) else {
+            return Ok(());
+        };
+        let job = Job { pool, rows: Rows::All, inputs: &self.binder.inputs, deadline: &self.deadline };
+        self.binder.backend.run(executable, job, &mut self.outcome)
+    }
+
+    fn run_pass(
+        &mut self,
+        stages: &mut [PlannedStage],
+        pool: &mut Pool,
+        rows: Rows<'_>,
+        context: &mut PassContext<'_>,
+        functions: Functions,
+    ) -> Result<(usize, Ran)> {
+        let Some(linked) =
+            self.binder.bind(stages, pool, context, &mut self.controls, functions, &self.deadline)?
+        else {
+            return Ok((0, Ran::Done));
+        };
+        let (count, mut outcome) = (linked.key.stages.len(), std::mem::take(&mut self.outcome));
+        let ran = self.run_linked(&linked, &mut stages[..count], pool, rows, context, &mut outcome);
+        (stages[0].linked, self.outcome) = (Some(linked), outcome);
+        Ok((count, ran?))
     }
 
     fn run_linked(
@@ -82,68 +127,105 @@ impl Machine {
         linked: &LinkedPass,
         stages: &mut [PlannedStage],
         pool: &mut Pool,
-        rows: Range<usize>,
+        rows: Rows<'_>,
         context: &mut PassContext<'_>,
-    ) -> Result<()> {
-        let Some(tape) = &linked.tape else { return Ok(()) };
-        let stopwatch = Stopwatch::start_if_timed(rows.len(), context);
-        let ran = self.runner.run(tape, pool, rows, &self.binder.inputs, &self.deadline);
+        outcome: &mut Outcome,
+    ) -> Result<Ran> {
+        let Some(executable) = &linked.executable else { return Ok(Ran::Done) };
+        let stopwatch = Stopwatch::start_if_timed(pool.len(), context).filter(|_| matches!(rows, Rows::All));
+        let mut backup = linked.to_back_up.as_ref().map(|columns| (context.spare_pools.take(), columns));
+        if let Some((backup, columns)) = &mut backup {
+            backup.back_up(pool, columns)?;
+        }
+        let job = Job { pool, rows, inputs: &self.binder.inputs, deadline: &self.deadline };
+        let ran = self.binder.backend.run(executable, job, outcome);
         if let Some(stopwatch) = stopwatch {
             stopwatch.charge_pass(&linked.key, stages, context);
         }
-        ran.and(self.read_reports(linked, pool, context))?;
-
-        let refused: Vec<_> = self.runner.refused().collect();
-        for tag in refused.iter().map(|&(_, tag)| Tag::unpack(tag)) {
-            if let Stage::Entry(at) = stages[tag.stage].stage
-                && let Body::Function(function) = context.spec.entries[at as usize].body
-            {
-                context.scripts.refused(function, tag.own, context.now.step);
+        let has_bailouts = outcome.bailouts().next().is_some();
+        let stale = has_bailouts && report_bailouts(outcome, stages, pool.len(), context);
+        if let Some((backup, columns)) = backup {
+            let undone = (stale && ran.is_ok()).then(|| pool.copy_from(&backup, columns));
+            context.spare_pools.put_back(backup);
+            if let Some(undone) = undone {
+                return undone.map(|()| Ran::Undone);
             }
         }
-        refused.into_iter().try_for_each(|(rows, _)| self.run_interpreted(stages, pool, rows, context))
+
+        let emits = self.read_reports(linked, outcome);
+        if let Err(fault) = ran {
+            let place = outcome
+                .overran()
+                .map(Tag::unpack)
+                .and_then(|tag| context.scripts.place_of(function_of(&stages[tag.stage], context)?, tag.own));
+            self.queue(&emits, pool, context)?;
+            return Err(place.iter().fold(fault, |fault, place| place.blame(fault)));
+        } else if has_bailouts {
+            let rows: Vec<u32> = outcome.bailouts().map(|bailout| bailout.row).collect();
+            self.run_again(stages, pool, Rows::Listed(&rows), &emits, context)?;
+        } else {
+            self.queue(&emits, pool, context)?;
+        }
+        Ok(Ran::Done)
     }
 
-    /// Runs stages with every function in the interpreter.
-    fn run_interpreted(
+    /// Runs the stages on the rows that bailed out, with every function in the interpreter. `emits` are those
+    /// of the other rows.
+    fn run_again(
         &mut self,
-        mut stages: &mut [PlannedStage],
+        stages: &mut [PlannedStage],
         pool: &mut Pool,
-        rows: Range<usize>,
+        rows: Rows<'_>,
+        mut emits: &[Emit<'_>],
         context: &mut PassContext<'_>,
     ) -> Result<()> {
-        while !stages.is_empty() {
-            let fused = self.run_fused(stages, pool, rows.clone(), context, Functions::Interpreted)?;
-            if let (0, Stage::Entry(entry)) = (fused, stages[0].stage) {
-                self.run_alone(entry, pool, rows.clone(), context)?;
+        let mut at = 0;
+        while at < stages.len() {
+            let (fused, _) = self.run_pass(&mut stages[at..], pool, rows, context, Functions::Interpreted)?;
+            if let (0, Stage::Entry(entry)) = (fused, stages[at].stage) {
+                for rows in rows.ranges(pool.len()) {
+                    let earlier;
+                    (earlier, emits) = emits
+                        .split_at(emits.partition_point(|emit| (emit.stage, emit.row) < (at, rows.start)));
+                    self.queue(earlier, pool, context)?;
+                    self.run_alone(entry, pool, rows, context)?;
+                }
             }
-            stages = &mut stages[fused.max(1)..];
+            at += fused.max(1);
         }
-        Ok(())
+        self.queue(emits, pool, context)
     }
 
-    fn read_reports(&mut self, linked: &LinkedPass, pool: &Pool, context: &PassContext<'_>) -> Result<()> {
-        let (controls, mut outcome) = (&mut self.controls, Ok(()));
-        for (tag, row, words) in self.runner.reports() {
-            let tag = Tag::unpack(tag);
-            match &linked.key.stages[tag.stage].work {
+    /// Takes in what the built-in stages reported, and gives the rest in the interpreter's order.
+    fn read_reports<'a>(&mut self, linked: &'a LinkedPass, outcome: &'a Outcome) -> Vec<Emit<'a>> {
+        let mut emits = Vec::new();
+        for Report { tag, row, words } in outcome.reports() {
+            let Tag { stage, own } = Tag::unpack(tag);
+            match &linked.key.stages[stage].work {
                 Work::Finish { .. } => self.due.push(Due::read(row, words)),
-                Work::Spawn(_) => self.spawned.push(SpawnReport::read(tag.own, row, words)),
-                Work::Entry { code, .. } if outcome.is_ok() => {
-                    let site = &code.0.emits[tag.own as usize];
-                    let target = words[0] as usize;
-                    site.read_fields(&controls.emitters[target].spec.schema, &words[3..], &mut self.fields);
-                    let origin = if site.spawned {
-                        Origin::Spawn { row }
-                    } else {
-                        Origin::Hook { emitter: context.emitter, parent: pool.id(row) }
-                    };
-                    outcome = controls.emit(target, words[1] as u64, words[2] as u16, &self.fields, origin);
+                Work::Spawn(_) => self.spawned.push(SpawnReport::read(own, row, words)),
+                Work::Entry { code, .. } => {
+                    emits.push(Emit { stage, row, site: &code.0.emits[own as usize], words })
                 }
                 _ => {}
             }
         }
-        outcome
+        emits.sort_by_key(|emit| (emit.stage, emit.row));
+        emits
+    }
+
+    fn queue(&mut self, emits: &[Emit<'_>], pool: &Pool, context: &PassContext<'_>) -> Result<()> {
+        for &Emit { row, site, words, .. } in emits {
+            let target = words[0] as usize;
+            site.read_fields(&self.controls.emitters[target].spec.schema, &words[3..], &mut self.fields);
+            let origin = if site.spawned {
+                Origin::Spawn { row }
+            } else {
+                Origin::Hook { emitter: context.emitter, parent: pool.id(row) }
+            };
+            self.controls.emit(target, words[1] as u64, words[2] as u16, &self.fields, origin)?;
+        }
+        Ok(())
     }
 
     /// Runs an entry that is a function in the interpreter.
@@ -174,4 +256,22 @@ impl Machine {
         stopwatch.charge_entry(at as usize, context);
         result.map_err(|fault| entry.place.blame(fault))
     }
+}
+
+/// Tells each function how many of `rows` particles bailed out of it, and says whether any program is stale.
+fn report_bailouts(
+    outcome: &Outcome,
+    stages: &[PlannedStage],
+    rows: usize,
+    context: &mut PassContext<'_>,
+) -> bool {
+    let mut tags = vec![Vec::new(); stages.len()];
+    outcome.bailouts().map(|bailout| Tag::unpack(bailout.tag)).for_each(|tag| tags[tag.stage].push(tag.own));
+    let mut stale = false;
+    for (stage, tags) in stages.iter().zip(tags).filter(|(_, tags)| !tags.is_empty()) {
+        if let Some(function) = function_of(stage, context) {
+            stale |= context.scripts.bailed_out(function, &tags, rows, context.now.step);
+        }
+    }
+    stale
 }

@@ -29,6 +29,7 @@ mod initial;
 mod key;
 mod legs;
 mod link;
+mod linked;
 mod lookahead;
 mod loss;
 mod machine;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::context::Life;
-use super::link::LinkedPass;
+use super::linked::LinkedPass;
 use crate::effect::{Body, EmitterSpec, Hook};
 use crate::math::ease::Ease;
 use crate::particles::prefetch_all;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::clock::Now;
 use super::controls::Controls;
-use crate::effect::{EmitterSpec, Field, Hook, ScriptId, Spread};
+use crate::effect::{EmitterSpec, Field, Hook, Place, ScriptId, Spread};
 use crate::error::Result;
 use crate::kernel::{Inputs, Program};
 use crate::math::random::Key;
@@ -16,6 +16,15 @@ pub(crate) struct Code {
     pub program: Program,
     /// What each of the program's reports means, by tag.
     pub emits: Vec<EmitSite>,
+    /// It leaves out code that data could come to reach, and that may change what other particles read.
+    /// So if a particle finds the program stale, the whole pass must be undone.
+    pub speculates: bool,
+}
+
+impl Code {
+    pub(super) fn plain(program: Program) -> Arc<Code> {
+        Arc::new(Code { program, emits: Vec::new(), speculates: false })
+    }
 }
 
 /// One call of `emit`. Its report holds the emitter's index, the count and the kind (from 1, or
@@ -79,8 +88,12 @@ pub(crate) trait Scripts {
 
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()>;
 
-    /// The function's program refused a batch with this tag.
-    fn refused(&mut self, function: ScriptId, tag: u32, step: u64);
+    /// Of `rows` particles, one for each of `tags` bailed out of the function's program. Says whether
+    /// the program is stale, and so will be compiled again.
+    fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool;
+
+    /// The line behind one of the tags of the function's program.
+    fn place_of(&self, function: ScriptId, tag: u32) -> Option<Place>;
 
     /// The present values of a native loop's arguments.
     fn arguments(&mut self, arguments: ScriptId, step: u64, controls: &mut Controls) -> Result<&[f64]>;

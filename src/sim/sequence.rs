@@ -1,7 +1,6 @@
 //! Takes a pool through a sequence of stages. Neighbours that are programs run as one pass, and an
 //! interpreted entry runs alone, over the whole pool.
 
-use super::bind::Functions;
 use super::children::Children;
 use super::context::PassContext;
 use super::machine::Machine;
@@ -33,7 +32,7 @@ fn run_passes(
     context: &mut PassContext<'_>,
 ) -> Result<()> {
     while !stages.is_empty() && !pool.is_empty() {
-        let fused = machine.run_fused(stages, pool, 0..pool.len(), context, Functions::Compiled)?;
+        let fused = machine.run_fused(stages, pool, context)?;
         if let (0, Stage::Entry(entry)) = (fused, stages[0].stage) {
             let rows = 0..pool.len();
             nan::watch(entry, pool, context, |pool, context| machine.run_alone(entry, pool, rows, context))?;

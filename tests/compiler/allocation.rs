@@ -28,6 +28,11 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The bytes that this thread has asked for so far.
+pub fn allocated() -> usize {
+    ALLOCATED.get()
+}
+
 /// The sphere flow once it is full: the bytes that a typical step allocates, and those of its pools.
 fn steady_flow(count: usize) -> (usize, usize) {
     let mut options = Options::default();

@@ -239,7 +239,7 @@ fn ids_stay_exact_past_the_precision_of_an_f32() {
           emitter:emit(50)
         end)";
     assert_compiles(script, 0.1);
-    let state = crate::modes::state(script, 6, false).unwrap();
+    let state = crate::modes::INTERPRETER.run(script, 6, Default::default()).state.unwrap();
     let id = 6_000_000_007_u64;
     assert_eq!(state[&("emitter1".to_owned(), id, "a".to_owned())], [(id % 7) as f32]);
     assert!(assert_modes_agree(script, 6, 0.0));

@@ -1,5 +1,6 @@
-//! Random hooks, compared in both modes. Their numbers are kept to small whole ones, which f32 and
-//! f64 hold alike, so any difference at all is a fault. `ENNEAD_FUZZ_SECONDS` makes the run longer.
+//! Random hooks, compared in all modes. Their numbers are kept to small whole ones, which f32 and
+//! f64 hold alike, so any difference at all is a fault. `ENNEAD_FUZZ_SECONDS` makes the run longer,
+//! and `ENNEAD_FUZZ_SEED` starts it elsewhere.
 
 use std::time::{Duration, Instant};
 
@@ -53,6 +54,18 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "(type(m) == 'number' and m or 5)",
             "math.clamp(<n>, -3, 9)",
             "(function(x) <block> return x end)(<n>)",
+            "(grid[<n> % 3][<n> % 4] or 2)",
+            "(records[<n> % 4 + 1].w or 6)",
+            "(grown[<n> % 4] or #grown)",
+            "(sizes[names[<n> % 3 + 1]] or 0)",
+            "bit32.band(bit32.bxor(<n>, 5), 15)",
+            "bit32.rshift(<n> % 64, <n> % 3)",
+            "buffer.readi8(bytes, <n> % 8)",
+            "(Box.new(<n>) + o):get()",
+            "boxes[<n> % 3 + 1]:get()",
+            "moves[<n> % 2 + 1](<n>)",
+            "select('#', pick(<n>, <n>))",
+            "first_over(<n>)",
         ],
     ),
     (
@@ -74,6 +87,9 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "(<b> or <b>)",
             "(<any> == <any>)",
             "(<v> == <v>)",
+            "(gaps[<n>] == true)",
+            "(records[<n> % 4 + 1] == r)",
+            "(Box.new(<n>) < o)",
         ],
     ),
     (
@@ -89,7 +105,7 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "(<v> // 2)",
         ],
     ),
-    ("s", 3, &["'red'", "p.kind", "state.mode", "(<b> and <s> or 'green')"]),
+    ("s", 3, &["'red'", "p.kind", "state.mode", "(<b> and <s> or 'green')", "names[<n> % 3 + 1]"]),
     (
         "any",
         3,
@@ -105,6 +121,8 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "(<any> and <any>)",
             "(<any> or <any>)",
             "list[<n>]",
+            "mixed[<n> % 7]",
+            "r.tag",
         ],
     ),
     (
@@ -141,6 +159,21 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "do local function g(y) <block> return y end g(<n>) if <b> then x = g(x) end end",
             "if <b> then kids:emit(<n> % 3, { size = <n>, alpha = <b> and <n> or nil }) end",
             "if p.id == 11 and <b> and <b> then p.b = m + 1 end",
+            "o = o + Box.new(<n>)",
+            "r = records[<n> % 4 + 1]",
+            "r = r.next",
+            "for i = 1, <n> % 5 do <block> y = (y + i) % 17 end",
+            "for i = <n> % 3, 40 do <statement> if i > <n> % 5 then break elseif <b> then continue end <statement> end",
+            "for i = 36, 1, -1 do x = (x + i) % 7 if i < 4 then <statement> end end",
+            "for i = 1, 99 do if i > <n> % 4 then return i end <statement> end",
+            "do local left = <n> % 4 while left > 0 do left -= 1 <block> end end",
+            "repeat <statement> until math.random() < 0.6",
+            "for key, item in pairs(grid[<n> % 3]) do x = (x * 2 + key + item) % 23 <statement> end",
+            "for _, item in ipairs(records) do if <b> then r = item break end <statement> end",
+            "for i, item in grown do m = item <statement> end",
+            "for i in range(<n> % 3) do y = i <statement> end",
+            "if p.id % 9 == 4 and <b> then print(p.id, <any>) end",
+            "assert(p.id ~= 13 or <b> or <b> or <b>, 'failed at ' .. p.id)",
         ],
     ),
     ("block", 1, &["<statement>", "<statement> <statement>", "<statement>; <statement>; <statement>"]),
@@ -162,21 +195,37 @@ fn expand(form: &str, depth: u32, random: &mut Xoshiro256PlusPlus) -> String {
 fn script(seed: u64) -> String {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut hook = || {
-        let locals = "local x, y, f, m, w, t = p.a, 2, false, nil, vector.one, { 5, 6, u = p.b }";
+        let locals = "local x, y, f, m, w, t, o, r = p.a, 2, false, nil, vector.one, { 5, 6, u = p.b }, Box.new(1), records[1]";
         format!(
-            "function(p) {locals}\n{}\np.b = (p.b + x + y * 2 + t.u) % 101 end",
+            "function(p) {locals}\n{}\np.b = (p.b + x + y * 2 + t.u + o.n + (r.w or 0)) % 101 end",
             expand("<block>\n<block>", 4, &mut random)
         )
     };
     format!(
-        "local k, list, rows, sizes = 2, {{ 3, 1, 4 }}, {{ {{ w = 2 }}, {{ w = 9 }} }}, {{ red = 1, green = 2 }}
+        "-- Seed {seed}.
+local k, list, rows, sizes = 2, {{ 3, 1, 4 }}, {{ {{ w = 2 }}, {{ w = 9 }} }}, {{ red = 1, green = 2 }}
 local state = {{ n = 1, on = false, mode = 'red', f = math.abs }}
 local function pick(a, b) if a < b then return a, b end return b end
+local function range(n) local i = 0 return function() i += 1 if i <= n then return i end end end
+local grid = {{ [0] = {{ [0] = 1, 2 }}, {{ 3, 4, 5 }}, {{ [3] = 6, [9] = 7 }} }}
+local function first_over(n) for i, item in ipairs(grid[1]) do if item > n then return i end end return 0 end
+local records = {{ {{ w = 1, tag = 'red' }}, {{ tag = 4 }}, {{ w = 3 }}, {{ w = 5, tag = false }} }}
+for i, record in records do record.next = records[i % 4 + 1] end
+local gaps, names, grown = {{ [1] = true, [7] = true, [-2] = true }}, {{ 'red', 'green', 'blue' }}, {{}}
+local mixed, moves = {{ 1, false, 'red', vector.one, true }}, {{ math.abs, function(x) return x // 2 end }}
+local bytes, Box = buffer.fromstring('\\1\\2\\255\\4\\5\\250\\7\\8'), {{}}
+Box.__index = Box
+function Box.new(n) return setmetatable({{ n = n }}, Box) end
+function Box.__add(a, b) return Box.new((a.n + b.n) % 19) end
+function Box.__lt(a, b) return a.n < b.n end
+function Box:get() return self.n end
+local boxes = {{ Box.new(2), Box.new(3), setmetatable({{}}, {{ __index = Box.new(4) }}) }}
+fx.on('step', function() grown[#grown + 1] = #grown * 2 if #grown > 3 then grown = {{}} end end)
 fx.run(function()
   fx.wait(0.04) k, state.n, state.on, state.mode, list[4] = 3, 8, true, 'blue', 6
-  fx.wait(0.02) state.f = function(x) return x % 4 end
+  fx.wait(0.02) state.f, records[2].w, moves[1] = function(x) return x % 4 end, 8, math.sign
 end)
-local kids = fx.emitter {{ name = 'kids' }}
+local kids = fx.emitter {{ name = 'kids', capacity = 300 }}
 fx.emitter {{
   bursts = {{ {{ count = 24 }} }}, rate = 120,
   kinds = {{ fx.kind {{ name = 'red' }}, fx.kind {{ name = 'blue' }} }},
@@ -192,10 +241,11 @@ fx.emitter {{
 }
 
 #[test]
-fn random_hooks_mean_the_same_in_both_modes() {
+fn random_hooks_mean_the_same_in_all_modes() {
     let seconds = std::env::var("ENNEAD_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
-    let seeds = (0..).take_while(|&seed| seed < 150 || Instant::now() < end);
+    let first = std::env::var("ENNEAD_FUZZ_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let seeds = (first..).take_while(|&seed| seed < first + 150 || Instant::now() < end);
     let finished: Vec<bool> = seeds.map(|seed| assert_modes_agree(&script(seed), 6, 0.0)).collect();
     println!("{} scripts", finished.len());
     assert!(

@@ -1,11 +1,9 @@
 //! Each part of the language compiles, and keeps its meaning.
 
-use crate::modes::{assert_compiles_faithfully, assert_modes_agree, state, with_process};
+use crate::modes::{assert_all_compile, assert_compiles_faithfully, shared_fault, with_process};
 
 fn check(bodies: &[&str]) {
-    for body in bodies {
-        assert_compiles_faithfully(&with_process("", body));
-    }
+    assert_all_compile("", bodies);
 }
 
 #[test]
@@ -140,9 +138,7 @@ fn errors_read_the_same() {
         ("p.position.y = 0", "vec3("),
         ("p:restart()", "only in complete"),
     ] {
-        let script = with_process("", body);
-        assert!(!assert_modes_agree(&script, 30, 0.0));
-        let fault = state(&script, 30, false).unwrap_err();
+        let fault = shared_fault(&with_process("", body), 30);
         assert!(fault.starts_with("main.lua:6: ") && fault.contains(cause), "{fault}");
     }
 }

@@ -1,12 +1,19 @@
-//! The compiler's promise: a hook means the same compiled as interpreted.
+//! The compiler's promise: a hook means the same on every back end as interpreted.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 mod allocation;
 mod arithmetic;
+mod bailouts;
+mod bits;
+mod classes;
+mod exactness;
+mod examples;
 mod generated;
 mod language;
+mod lists;
+mod loops;
 mod modes;
 mod outside;
 mod reasons;

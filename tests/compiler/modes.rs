@@ -1,58 +1,100 @@
-//! Runs one script both ways, and compares every particle.
+//! Runs one script in the interpreter and on every back end, and compares every particle.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
-use ennead::{Effect, Options, Source};
+use ennead::{Effect, Message, Options, Source};
 
 use crate::common::{Json, run};
 
-/// Each value by its emitter, particle and attribute; or the fault that ended the run.
-type State = Result<BTreeMap<(String, u64, String), Vec<f32>>, String>;
-
-pub fn state(script: &str, steps: usize, interpret: bool) -> State {
-    let mut options = Options::default();
-    (options.interpret, options.on_message) = (interpret, std::sync::Arc::new(drop));
-    let mut effect = Effect::load(Source::text("main.lua", script), options)
-        .unwrap_or_else(|fault| panic!("{fault}\n{script}"));
-    (0..steps).try_for_each(|_| effect.step()).map_err(|fault| fault.to_string())?;
-    let mut state = BTreeMap::new();
-    for emitter in effect.emitters() {
-        for (pool, at) in emitter.pools().flat_map(|pool| (0..pool.len()).map(move |at| (pool, at))) {
-            let values = emitter.attributes().map(|(name, _)| {
-                (name, pool.attribute(name).unwrap().iter().map(|part| part.get(at)).collect())
-            });
-            for (name, value) in values.chain([(pool.kind(), vec![pool.age(at), pool.leg(at) as f32])]) {
-                state.insert((emitter.name().to_owned(), pool.id(at), name.to_owned()), value);
-            }
-        }
-    }
-    Ok(state)
+/// A way to run hooks, under the name that `check` gives it.
+#[derive(Clone, Copy)]
+pub struct Backend {
+    pub name: &'static str,
+    choose: fn(&mut Options),
 }
 
-/// Both runs end in the same fault, or their values are within `tolerance` of their size.
+/// It defines what a hook means.
+pub const INTERPRETER: Backend = Backend { name: "interpreter", choose: |options| options.interpret = true };
+/// Every comparison in this suite runs on each of these.
+pub const BACKENDS: [Backend; 1] = [Backend { name: "tape", choose: |options| options.interpret = false }];
+
+pub struct Run {
+    /// Each value by its emitter, particle and attribute; or the fault that ended the run.
+    pub state: Result<BTreeMap<(String, u64, String), Vec<f32>>, String>,
+    pub printed: Vec<String>,
+}
+
+impl Backend {
+    pub fn run(self, script: &str, steps: usize, mut options: Options) -> Run {
+        let printed = Arc::new(Mutex::new(Vec::new()));
+        let lines = printed.clone();
+        (self.choose)(&mut options);
+        options.on_message = Arc::new(move |message| {
+            if let Message::Print(line) = message {
+                lines.lock().unwrap().push(line);
+            }
+        });
+        let mut effect = Effect::load(Source::text("main.lua", script), options)
+            .unwrap_or_else(|fault| panic!("{fault}\n{script}"));
+        let stepped = (0..steps).try_for_each(|_| effect.step()).map_err(|fault| fault.to_string());
+        let mut state = BTreeMap::new();
+        for emitter in effect.emitters() {
+            for (pool, at) in emitter.pools().flat_map(|pool| (0..pool.len()).map(move |at| (pool, at))) {
+                let values = emitter.attributes().map(|(name, _)| {
+                    (name, pool.attribute(name).unwrap().iter().map(|part| part.get(at)).collect())
+                });
+                for (name, value) in values.chain([(pool.kind(), vec![pool.age(at), pool.leg(at) as f32])]) {
+                    state.insert((emitter.name().to_owned(), pool.id(at), name.to_owned()), value);
+                }
+            }
+        }
+        Run { state: stepped.map(|()| state), printed: printed.lock().unwrap().clone() }
+    }
+
+    /// One attribute of all particles, in the order of their emitters' names and their ids.
+    pub fn values(self, script: &str, steps: usize, attribute: &str) -> Vec<f32> {
+        let state = self.run(script, steps, Options::default()).state.unwrap();
+        state.into_iter().filter(|(key, _)| key.2 == attribute).flat_map(|(_, value)| value).collect()
+    }
+}
+
+/// All runs print the same, and end in the same fault or with values within `tolerance` of their size.
 /// Returns whether there were particles to compare.
 #[track_caller]
 pub fn assert_modes_agree(script: &str, steps: usize, tolerance: f32) -> bool {
-    let (compiled, interpreted) = match (state(script, steps, false), state(script, steps, true)) {
-        (Ok(compiled), Ok(interpreted)) => (compiled, interpreted),
-        (compiled, interpreted) => {
-            assert_eq!(compiled.err(), interpreted.err(), "{script}");
-            return false;
+    assert_modes_agree_with(script, steps, tolerance, &Options::default())
+}
+
+#[track_caller]
+pub fn assert_modes_agree_with(script: &str, steps: usize, tolerance: f32, options: &Options) -> bool {
+    let expected = INTERPRETER.run(script, steps, options.clone());
+    for backend in BACKENDS {
+        let (name, run) = (backend.name, backend.run(script, steps, options.clone()));
+        assert_eq!(run.state.as_ref().err(), expected.state.as_ref().err(), "on {name}\n{script}");
+        assert_eq!(run.printed, expected.printed, "on {name}\n{script}");
+        let (Ok(compiled), Ok(interpreted)) = (&run.state, &expected.state) else { continue };
+        assert!(compiled.keys().eq(interpreted.keys()), "different particles are alive on {name}\n{script}");
+        for ((key, ours), theirs) in compiled.iter().zip(interpreted.values()) {
+            let close = |(a, b): (&f32, &f32)| {
+                a == b
+                    || (a.is_nan() && b.is_nan())
+                    || (b.is_finite() && (a - b).abs() <= tolerance * b.abs().max(1.0))
+            };
+            assert!(
+                ours.iter().zip(theirs).all(close),
+                "{key:?} is {ours:?} on {name}, {theirs:?} interpreted\n{script}"
+            );
         }
-    };
-    assert!(compiled.keys().eq(interpreted.keys()), "different particles are alive\n{script}");
-    for ((key, ours), theirs) in compiled.iter().zip(interpreted.values()) {
-        let close = |(a, b): (&f32, &f32)| {
-            a == b
-                || (a.is_nan() && b.is_nan())
-                || (b.is_finite() && (a - b).abs() <= tolerance * b.abs().max(1.0))
-        };
-        assert!(
-            ours.iter().zip(theirs).all(close),
-            "{key:?} is {ours:?} compiled, {theirs:?} interpreted\n{script}"
-        );
     }
-    !compiled.is_empty()
+    expected.state.is_ok_and(|state| !state.is_empty())
+}
+
+/// The fault with which every mode ends.
+#[track_caller]
+pub fn shared_fault(script: &str, steps: usize) -> String {
+    assert_modes_agree(script, steps, 0.0);
+    INTERPRETER.run(script, steps, Options::default()).state.unwrap_err()
 }
 
 /// What `ennead check` says of each entry after `time` seconds.
@@ -73,19 +115,29 @@ pub fn assert_compiles(script: &str, time: f64) {
     );
 }
 
-/// Every entry compiles, and half a second leaves the same particles both ways.
+/// Every entry compiles, and half a second leaves the same particles in all modes.
 #[track_caller]
 pub fn assert_compiles_faithfully(script: &str) {
     assert_compiles(script, 0.5);
     assert!(assert_modes_agree(script, 30, 2e-5), "nothing was compared\n{script}");
 }
 
+/// The same for each body, as the `process` of [`with_process`].
+#[track_caller]
+pub fn assert_all_compile(top: &str, bodies: &[&str]) {
+    bodies.iter().for_each(|body| assert_compiles_faithfully(&with_process(top, body)));
+}
+
 /// A script of 40 particles, with `top` at its top level and `body` as their `process`.
 pub fn with_process(top: &str, body: &str) -> String {
+    with_particles(40, top, body)
+}
+
+pub fn with_particles(count: usize, top: &str, body: &str) -> String {
     format!(
         "{top}
 local emitter = fx.emitter {{
-  bursts = {{ {{ count = 40 }} }},
+  bursts = {{ {{ count = {count} }} }},
   attributes = {{ a = 0, b = 0, v = vec3(0, 0, 0), q = quat.identity, flag = false }},
   init = {{ lifetime = 100, a = {{ -3, 3 }}, position = {{ -vector.one, vector.one }}, flag = {{ false, true }} }},
   process = function(p, dt) {body} end,

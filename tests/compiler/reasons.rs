@@ -5,22 +5,24 @@ use crate::modes::{assert_modes_agree, entries, with_process};
 
 #[test]
 fn each_reason_names_its_line() {
-    let top = "local total, shared, box = 0, {}, fx.object { mesh = mesh.cube() } local function deep(x) return x > 0 and deep(x - 1) or 0 end";
+    let top = "local total, shared, box = 0, {}, fx.object { mesh = mesh.cube() } local function deep(x) return x > 0 and deep(x - 1) or 0 end \
+        local moves, bytes = {}, buffer.create(1) for i = 1, 300 do moves[i] = function() return i end end";
     for (body, line, reason) in [
         ("\n total += 1", 7, "sets 'total'"),
         ("\n\n count = p.id", 8, "global 'count'"),
-        ("shared.last = p.id", 6, "table that all particles share"),
-        ("table.insert(shared, 1)", 6, "table that all particles share"),
+        ("shared.last = p.id", 6, "the table 'shared' that all particles share"),
+        ("table.insert(shared, 1)", 6, "the table 'shared' that all particles share"),
+        ("buffer.writeu8(bytes, 0, p.id)", 6, "buffer that all particles share"),
         ("box.position = p.position", 6, "changes an emitter or an object"),
-        ("if p.id < 0 then print(p.id) end", 6, "prints"),
+        ("print(p.id)", 6, "prints"),
         ("p.b = #('x' .. p.id)", 6, "builds a string"),
         ("p.b = #string.rep('x', 2)", 6, "string.rep"),
         ("p.b = '2' + p.a", 6, "string as a number"),
-        ("for i = 1, p.id do p.b += 1 end", 6, "length differs"),
-        ("repeat p.b = math.random() until p.b < 0.5", 6, "no short, fixed length"),
+        ("p.b = moves[p.id + 1]()", 6, "300 functions or handles in the table 'moves'"),
+        ("local t = {} for i = 1, p.id do t[i] = 1 end", 6, "a key that differs"),
+        ("local t for i = 1, p.id do t = { t } end", 6, "nests ever deeper"),
         ("pcall(math.sin, 1)", 6, "pcall"),
         ("p.b = deep(p.a)", 1, "nest too deeply"),
-        ("if p.id < 0 then for i = 1, 1e9 do p.b += i end end", 6, "too large"),
         (
             "local x = 1 local function bump() x += 1 return 1 end p.b = x + bump()",
             6,
@@ -53,10 +55,8 @@ fn inlining_that_would_explode_is_refused() {
 
 #[test]
 fn a_hook_whose_code_changes_on_every_step_is_interpreted() {
-    let script = with_process(
-        "local turns = 0 fx.on('step', function() turns += 1 end)",
-        "for _ = 1, turns do p.b += 1 end",
-    );
+    let script =
+        with_process("local label = '' fx.on('step', function() label ..= 'x' end)", "p.b += #label");
     assert!(entries(&script, 1.0)[0]["reason"].as_str().unwrap().contains("changes on most steps"));
     assert!(assert_modes_agree(&script, 60, 0.0));
 }

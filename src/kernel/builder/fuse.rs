@@ -1,10 +1,12 @@
 //! Joining programs into one pass over memory, and closing a program.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::Builder;
+use super::loops::{Loop, nested_order};
 use crate::kernel::program::{Node, needed};
 use crate::kernel::{Op, Program, Var};
 use crate::particles::Column;
@@ -24,6 +26,8 @@ impl Builder {
         let mut calls = FxHashMap::default();
         for (at, node) in program.nodes.iter().enumerate() {
             let args: Vec<Var> = node.args.iter().map(|arg| vars[arg.index()]).collect();
+            // Inside a loop, the loop's own mask implies it.
+            let mask = if self.open_loops.is_empty() { mask } else { Var::ALWAYS };
             vars.push(match node.op {
                 Op::Constant(bits) => self.typed_constant(f64::from_bits(bits), node.ty),
                 Op::Input(index) => self.input(input(index as usize), node.ty),
@@ -45,46 +49,57 @@ impl Builder {
                     calls.entry(at).or_insert(self.sample(resource + mesh as usize, &args))[0]
                 }
                 Op::Output(output) => calls[&node.args[0].index()][usize::from(output)],
+                Op::Root(root) => self.root(resource + root as usize),
+                Op::Gather(gather) => calls.entry(at).or_insert(self.gather(gather, args[0], args[1]))[0],
+                Op::Same => self.same(args[0], args[1]),
+                Op::Enter => {
+                    let entering = self.and(mask, args[0]);
+                    self.enter(entering);
+                    self.running()
+                }
+                Op::Carried => self.carried(args[1], node.ty, node.uniform),
+                Op::Next => {
+                    self.carry(args[0], args[1]);
+                    Var::NEVER
+                }
+                Op::Repeat(own_tag) => self.repeat(args[1], tag + own_tag).0,
+                Op::Exit => self.exit(Loop(args[0]), args[1]),
+                Op::Report(own_tag) => {
+                    let mask = self.and(mask, args[0]);
+                    self.report(mask, tag + own_tag, &args[1..]);
+                    Var::NEVER
+                }
+                Op::Bailout(own_tag) => {
+                    self.bail_out(&[&args[..], &[mask]].concat(), tag + own_tag);
+                    Var::NEVER
+                }
             });
         }
         for &(column, value) in &program.stores {
             self.store(column, vars[value.index()], mask);
         }
-        for report in &program.reports {
-            let mask = self.and(mask, vars[report.mask.index()]);
-            let values: Vec<Var> = report.values.iter().map(|value| vars[value.index()]).collect();
-            self.report(mask, tag + report.tag, &values);
-        }
-        for &(refused, own_tag) in &program.refusals {
-            let mask = self.and(mask, vars[refused.index()]);
-            self.refuse(mask, tag + own_tag);
-        }
     }
 
     /// The program, without the operations that nothing rests on.
     pub fn finish(self) -> Program {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let Builder { nodes, columns, mut reports, mut refusals, .. } = self;
+        // Its keys are random, so that no script can be written to make two programs collide.
+        static DIGEST: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        let Builder { nodes, columns, open_loops, .. } = self;
+        assert!(open_loops.is_empty());
         let changed = |column, var: Var| nodes[var.index()].op != Op::Load(column);
         let mut stores: Vec<(Column, Var)> = columns
             .into_iter()
             .filter_map(|(column, (var, stored))| (stored && changed(column, var)).then_some((column, var)))
             .collect();
-        let mut roots: Vec<&mut Var> = stores.iter_mut().map(|store| &mut store.1).collect();
-        roots.extend(refusals.iter_mut().map(|refusal| &mut refusal.0));
-        roots
-            .extend(reports.iter_mut().flat_map(|report| report.values.iter_mut().chain([&mut report.mask])));
-        let needed = needed(&nodes, roots.iter().map(|root| **root));
-        let mut places = Vec::with_capacity(nodes.len());
-        let mut kept: Vec<Node> = Vec::new();
-        for (mut node, needed) in nodes.into_iter().zip(needed) {
-            places.push(Var(kept.len() as u32));
-            if needed {
-                node.args.iter_mut().for_each(|arg| *arg = places[arg.index()]);
-                kept.push(node);
-            }
+        let effects = nodes.iter().zip(0..).filter(|(node, _)| node.op.is_effect()).map(|(_, at)| Var(at));
+        let needed = needed(&nodes, effects.chain(stores.iter().map(|store| store.1)));
+        let (mut places, mut kept) = (vec![Var::NEVER; nodes.len()], Vec::new());
+        for at in nested_order(&nodes).into_iter().filter(|&at| needed[at]) {
+            places[at] = Var(kept.len() as u32);
+            let args = nodes[at].args.iter().map(|arg| places[arg.index()]).collect();
+            kept.push(Node { args, ..nodes[at] });
         }
-        roots.into_iter().for_each(|root| *root = places[root.index()]);
-        Program { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), nodes: kept, stores, reports, refusals }
+        stores.iter_mut().for_each(|store| store.1 = places[store.1.index()]);
+        Program { id: DIGEST.hash_one((&kept, &stores)), nodes: kept, stores }
     }
 }

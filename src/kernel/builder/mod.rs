@@ -3,6 +3,7 @@
 
 mod fuse;
 mod logic;
+mod loops;
 mod masks;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use self::logic::{Formula, Logic};
-use super::program::{Node, Report, evaluate, evaluate_call, needed};
+pub(crate) use self::loops::Loop;
+use super::gather::{Access, Gather, Payload};
+use super::program::{Node, evaluate, evaluate_call, needed};
 use super::{Binary, Convert, Function, Inputs, Integer, Op, Type, Unary, Var};
 use crate::particles::Column;
 
@@ -22,8 +25,16 @@ pub(crate) struct Builder {
     masks: FxHashMap<Formula, Var>,
     /// What each column holds at this point of the program, and whether that is to be stored.
     columns: BTreeMap<Column, (Var, bool)>,
-    reports: Vec<Report>,
-    refusals: Vec<(Var, u32)>,
+    /// The `Enter` of each, outermost first.
+    open_loops: Vec<Var>,
+}
+
+/// A point in the writing of a program, to come back to.
+#[derive(Clone)]
+pub(crate) struct Checkpoint {
+    nodes: usize,
+    columns: BTreeMap<Column, (Var, bool)>,
+    open_loops: usize,
 }
 
 impl Default for Builder {
@@ -35,8 +46,7 @@ impl Default for Builder {
             formulas: [(Var::NEVER, Formula::FALSE), (Var::ALWAYS, Formula::TRUE)].into_iter().collect(),
             masks: [(Formula::FALSE, Var::NEVER), (Formula::TRUE, Var::ALWAYS)].into_iter().collect(),
             columns: BTreeMap::new(),
-            reports: Vec::new(),
-            refusals: Vec::new(),
+            open_loops: Vec::new(),
         };
         builder.typed_constant(0.0, Type::Mask);
         builder.typed_constant(1.0, Type::Mask);
@@ -46,7 +56,37 @@ impl Default for Builder {
 
 impl Builder {
     pub fn size(&self) -> usize {
-        self.nodes.len() + self.reports.len() + self.refusals.len()
+        self.nodes.len()
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            nodes: self.nodes.len(),
+            columns: self.columns.clone(),
+            open_loops: self.open_loops.len(),
+        }
+    }
+
+    /// Forgets all that was written since the checkpoint.
+    pub fn roll_back(&mut self, to: &Checkpoint) {
+        for (node, at) in self.nodes.drain(to.nodes..).zip(to.nodes as u32..) {
+            self.known.remove(&node);
+            self.formulas.remove(&Var(at));
+        }
+        self.masks.retain(|_, mask| mask.index() < to.nodes);
+        self.open_loops.truncate(to.open_loops);
+        self.restore_columns(to);
+    }
+
+    /// Has the columns hold what they did at the checkpoint.
+    pub fn restore_columns(&mut self, to: &Checkpoint) {
+        self.columns.clone_from(&to.columns);
+    }
+
+    /// The columns that were given another value since the checkpoint.
+    pub fn changed_columns(&self, since: &Checkpoint) -> Vec<Column> {
+        let changed = self.columns.iter().filter(|(column, held)| since.columns.get(column) != Some(held));
+        changed.map(|(&column, _)| column).collect()
     }
 
     pub fn type_of(&self, var: Var) -> Type {
@@ -64,9 +104,9 @@ impl Builder {
         }
     }
 
-    /// The value of a uniform, if `leaf` gives one to every input and element that it rests on.
-    pub fn resolve(&self, var: Var, leaf: &mut dyn FnMut(Op, &[f64]) -> Option<f64>) -> Option<f64> {
-        if self.as_constant(var).is_some() || !self.is_uniform(var) {
+    /// The value of a uniform that rests only on constants and on inputs to which `input` gives a value.
+    pub fn resolve(&self, var: Var, input: &mut dyn FnMut(usize) -> Option<f64>) -> Option<f64> {
+        if self.as_constant(var).is_some() || !self.is_uniform(var) || self.nodes[var.index()].late {
             return self.as_constant(var);
         }
         let nodes = &self.nodes[..=var.index()];
@@ -76,7 +116,8 @@ impl Builder {
             let node = &nodes[at];
             let args: Vec<f64> = node.args.iter().map(|arg| values[arg.index()]).collect();
             match node.op {
-                Op::Input(_) | Op::Element(_) => values[at] = leaf(node.op, &args)?,
+                Op::Input(index) => values[at] = input(index as usize)?,
+                Op::Element(_) | Op::Root(_) | Op::Gather(_) => return None,
                 Op::Call(function) => {
                     let types = node.args.iter().map(|&arg| self.type_of(arg));
                     calls.insert(at, evaluate_call(function, types.zip(args)));
@@ -89,9 +130,14 @@ impl Builder {
     }
 
     fn intern(&mut self, op: Op, args: &[Var], ty: Type) -> Var {
-        let varies = matches!(op, Op::Load(_) | Op::Sample(_));
-        let uniform = !varies && args.iter().all(|&arg| self.is_uniform(arg));
-        let node = Node { op, args: args.to_vec(), ty, uniform };
+        let (mut uniform, mut late, mut depth) = (!matches!(op, Op::Load(_) | Op::Sample(_)), false, 0);
+        for arg in args.iter().map(|arg| &self.nodes[arg.index()]) {
+            (uniform, late, depth) = (uniform && arg.uniform, late || arg.late, depth.max(arg.depth));
+        }
+        self.share(Node { op, args: args.to_vec(), ty, uniform, late, depth })
+    }
+
+    fn share(&mut self, node: Node) -> Var {
         *self.known.entry(node).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
             Var(self.nodes.len() as u32 - 1)
@@ -109,7 +155,9 @@ impl Builder {
         }
     }
 
+    /// A handle can only be zero, which is none.
     pub fn typed_constant(&mut self, value: f64, ty: Type) -> Var {
+        assert!(ty != Type::Handle || value.to_bits() == 0);
         self.intern(Op::Constant(value.to_bits()), &[], ty)
     }
 
@@ -122,6 +170,7 @@ impl Builder {
     }
 
     pub fn input(&mut self, index: usize, ty: Type) -> Var {
+        assert!(ty != Type::Handle);
         self.intern(Op::Input(index as u32), &[], ty)
     }
 
@@ -129,6 +178,7 @@ impl Builder {
         match self.type_of(x) {
             Type::Wide => x,
             Type::Bits => self.convert(Convert::Unsigned, x),
+            Type::Handle => unreachable!("a handle is not a number"),
             _ => self.fold(Op::Widen, &[x], Type::Wide),
         }
     }
@@ -140,12 +190,18 @@ impl Builder {
     /// Rounds a number to f32.
     pub fn single(&mut self, x: Var) -> Var {
         let node = &self.nodes[x.index()];
-        let rounded =
-            !node.uniform || matches!(node.op, Op::Unary(Unary::Single) | Op::Convert(_) | Op::Output(_));
+        let rounded = match node.op {
+            Op::Unary(Unary::Single) | Op::Convert(_) => true,
+            Op::Output(_) if node.uniform => !matches!(
+                self.nodes[node.args[0].index()].op,
+                Op::Gather(Gather { payload: Payload::Number(_), .. })
+            ),
+            _ => !node.uniform,
+        };
         match node.ty {
             Type::Real if rounded => x,
             Type::Real | Type::Wide => self.fold(Op::Unary(Unary::Single), &[x], Type::Real),
-            Type::Bits | Type::Mask => x,
+            Type::Bits | Type::Mask | Type::Handle => x,
         }
     }
 
@@ -230,6 +286,22 @@ impl Builder {
         self.intern(Op::Element(list as u32), &[index], Type::Real)
     }
 
+    pub fn root(&mut self, resource: usize) -> Var {
+        self.intern(Op::Root(resource as u32), &[], Type::Handle)
+    }
+
+    /// The kind of what is found, then its payload. An access that has no key ignores it.
+    pub fn gather(&mut self, gather: Gather, object: Var, key: Var) -> Vec<Var> {
+        let by_handle = gather.access == Access::Field;
+        assert!(self.type_of(object) == Type::Handle && (self.type_of(key) == Type::Handle) == by_handle);
+        let key = if by_handle { key } else { self.widen(key) };
+        self.outputs(Op::Gather(gather), &[object, key], gather.outputs())
+    }
+
+    pub fn same(&mut self, a: Var, b: Var) -> Var {
+        if a == b { Var::ALWAYS } else { self.fold(Op::Same, &[a.min(b), a.max(b)], Type::Mask) }
+    }
+
     /// What the column holds at this point of the program.
     pub fn load(&mut self, column: Column) -> Var {
         let bits = Column::ID.contains(&column) || column == Column::LEG_STEP || column == Column::SALT;
@@ -269,15 +341,30 @@ impl Builder {
     }
 
     pub fn report(&mut self, mask: Var, tag: u32, values: &[Var]) {
+        let mask = self.and(self.running(), mask);
         if mask != Var::NEVER {
-            let values = values.iter().map(|&value| self.single(value)).collect();
-            self.reports.push(Report { mask, tag, values });
+            let values = values.iter().map(|&value| self.single(value));
+            let args: Vec<Var> = [mask].into_iter().chain(values).collect();
+            self.fixed(Op::Report(tag), &args, Type::Mask, false);
         }
     }
 
-    pub fn refuse(&mut self, mask: Var, tag: u32) {
-        if mask != Var::NEVER {
-            self.refusals.push((mask, tag));
+    /// Gives up on the particles where all of `masks` are set.
+    pub fn bail_out(&mut self, masks: &[Var], tag: u32) {
+        let (mut args, mut all) = (Vec::new(), Var::ALWAYS);
+        for &mask in masks.iter().chain(&[self.running()]) {
+            all = self.and(all, mask);
+            if !args.contains(&mask) && mask != Var::ALWAYS {
+                args.push(mask);
+            }
+        }
+        if all != Var::NEVER {
+            self.fixed(
+                Op::Bailout(tag),
+                if args.is_empty() { &[Var::ALWAYS] } else { &args },
+                Type::Mask,
+                false,
+            );
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::kernel::ops::{Lane, MapLanes, mask};
 use crate::math::simd::Simd;
 use crate::particles::{Block, LANES};
 
+pub(in crate::kernel) const MAX_BATCH_BLOCKS: usize = 32;
+
 /// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Operand {
@@ -54,6 +56,12 @@ impl Operand {
         // SAFETY: as in `read`; and the tape writes only to registers and to the dense columns
         // that it lists as written, which have a stride of 1 and which this batch alone may touch.
         unsafe { self.start.cast::<[T; LANES]>().wrapping_add(block).write(values) }
+    }
+
+    #[inline(always)]
+    pub(super) fn swap_lanes<T>(self, a: usize, b: usize) {
+        // SAFETY: as in `write`; a loop moves only lanes of its batch, and only those of registers.
+        unsafe { self.start.cast::<T>().wrapping_add(a).swap(self.start.cast::<T>().wrapping_add(b)) }
     }
 }
 
@@ -195,29 +203,20 @@ impl<S: Simd> Lanes<'_, S> {
         }
         false
     }
+}
 
-    /// Calls `visit` with each of the first `rows` lanes in which the first operand is set.
-    #[inline(always)]
-    pub fn each_set_lane(self, rows: usize, mut visit: impl FnMut(usize)) {
-        let [set] = self.take(0);
-        for block in 0..self.blocks {
-            let words = set.read::<u32>(block);
-            if words.iter().fold(0, |any, word| any | word) == 0 {
-                continue;
-            }
-            let mut lanes = 0u32;
-            for (lane, word) in words.into_iter().enumerate() {
-                lanes |= word & (1 << lane);
-            }
-            while lanes != 0 {
-                let row = block * LANES + lanes.trailing_zeros() as usize;
-                if row < rows {
-                    visit(row);
-                }
-                lanes &= lanes - 1;
-            }
-        }
+/// The lanes of the batch that are set in one block of a mask.
+#[inline(always)]
+pub(super) fn set_lanes(block: usize, mask: [u32; LANES]) -> impl Iterator<Item = usize> {
+    let mut lanes = 0u32;
+    for (lane, word) in mask.into_iter().enumerate() {
+        lanes |= word & (1 << lane);
     }
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| block * LANES + lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
 }
 
 impl<S: Simd> Apply<f32> for Lanes<'_, S> {

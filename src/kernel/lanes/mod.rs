@@ -1,57 +1,89 @@
 //! Runs a tape's instructions on one batch.
 
+mod gather;
 mod lookahead;
 mod loops;
 mod noise;
 mod operations;
+mod roster;
+mod turns;
 
 use std::ops::Range;
 
 use self::lookahead::Lookahead;
-pub(super) use self::loops::Operand;
-use self::loops::{Lanes, map};
-pub(super) use self::noise::NoiseScratch;
-use super::Resource;
-use super::runner::Events;
+use self::loops::{Lanes, map, set_lanes};
+pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
+use self::noise::NoiseScratch;
+use self::roster::Roster;
+use self::turns::{Turn, Turns};
+use super::Inputs;
+use super::backend::Events;
+use super::gather::Gathered;
+use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
+use crate::error::Result;
+use crate::limits::Deadline;
 use crate::math::simd::Simd;
 use crate::particles::LANES;
 
-pub(super) const MAX_BATCH_BLOCKS: usize = 32;
+/// Loops look at the clock once in this many instructions times blocks.
+const WORK_BETWEEN_CHECKS: usize = 1 << 18;
+
+/// What a thread keeps from batch to batch.
+#[derive(Default)]
+pub(super) struct Workspace {
+    noise: NoiseScratch,
+    roster: Roster,
+    pub turns: Turns,
+    found: Gathered,
+    work: usize,
+}
 
 /// Some rows of a pool, and all that a tape needs to run on them.
 pub(super) struct Batch<'a> {
     pub rows: Range<usize>,
+    /// If not empty, only these of the rows are to run.
+    pub listed: &'a [u32],
     /// An operand for each of the tape's places.
-    pub table: &'a [Operand],
+    pub table: &'a mut [Operand],
     /// The places of the columns that the next batch will want.
     pub upcoming: &'a [u32],
-    pub resources: &'a [Resource],
-    pub noise: &'a mut NoiseScratch,
+    pub inputs: &'a Inputs,
+    pub deadline: &'a Deadline,
+    /// Particles bail out of a loop that makes more reports than this for each row.
+    pub reports_for_a_row: usize,
 }
 
-/// Runs the tape on a batch. A refusal returns its tag, with nothing written.
+/// Runs the tape on a batch. If time runs out in a loop, nothing is written.
 ///
 /// # Safety
 /// Each of the batch's operands covers its rows, rounded up to whole blocks, at its place's width,
-/// and no other thread touches those that the tape writes.
+/// and no other thread touches those that the tape writes. The workspace's scalars are the tape's.
 #[inline(always)]
 pub(super) unsafe fn run_batch<S: Simd>(
     simd: S,
     tape: &Tape,
     batch: Batch<'_>,
+    workspace: &mut Workspace,
     events: &mut Events,
-) -> Option<u32> {
-    let Batch { rows, table, upcoming, resources, noise } = batch;
-    let blocks = rows.len().div_ceil(LANES);
+) -> Result<()> {
+    let Batch { rows, listed, table, upcoming, inputs, deadline, reports_for_a_row } = batch;
+    let Workspace { noise, roster, turns, found, work } = workspace;
+    let mut blocks = rows.len().div_ceil(LANES);
+    roster.begin(rows.clone(), events);
+    if !listed.is_empty() {
+        let unlisted = rows.clone().filter(|&row| listed.binary_search(&(row as u32)).is_err());
+        unlisted.for_each(|row| _ = roster.drop_lane(row - rows.start, tape, table));
+    }
     let mut lookahead = Lookahead::new(upcoming, blocks, tape);
-    let mut instructions = tape.instructions.iter();
-    while let Some(instruction) = instructions.next() {
+    let mut next = 0;
+    while let Some(instruction) = tape.instructions.get(next) {
+        next += 1;
         lookahead.fetch_some(table);
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
         let lanes = Lanes { simd, table, operands, blocks };
         match instruction.action {
-            Action::Plain(op, ty) => lanes.run(op, ty, resources),
+            Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
             Action::Fused(fused) => lanes.run_fused(fused, noise, &mut lookahead),
             Action::Add => lanes.arithmetic(|[a, b]| a + b),
             Action::Subtract => lanes.arithmetic(|[a, b]| a - b),
@@ -66,24 +98,83 @@ pub(super) unsafe fn run_batch<S: Simd>(
             Action::MultiplySubtractMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b - c) * d),
             Action::AddProducts => lanes.arithmetic(|[a, b, c, d]| a * b + c * d),
             Action::Copy => map!(lanes, |word: u32| word),
+            Action::CopyDouble => map!(lanes, |word: u64| word),
             Action::Branch { taken_where, length } => {
                 if !lanes.any_lane_is(taken_where) {
-                    instructions.nth(length as usize - 1);
+                    next += length as usize;
                 }
             }
-            Action::Refuse(tag) => {
-                let mut refused = false;
-                lanes.each_set_lane(rows.len(), |_| refused = true);
-                if refused {
-                    return Some(tag);
+            Action::Scalars(segment) => {
+                let segment = &tape.segments[segment as usize];
+                run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
+                for (&place, &(at, ty)) in operands.iter().zip(&segment.spread) {
+                    match (table[place as usize], turns.scalars[at as usize]) {
+                        (operand, value) if ty.is_double() => operand.write(0, [value; LANES]),
+                        (operand, value) => operand.write(0, [ty.to_word(value); LANES]),
+                    }
                 }
             }
-            Action::Report(tag) => lanes.each_set_lane(rows.len(), |row| {
-                let words =
-                    operands[1..].iter().map(|&at| table[at as usize].read::<f32>(row / LANES)[row % LANES]);
-                events.push(tag, rows.start + row, words);
+            Action::Enter(number) => {
+                let frame = &tape.loops[number as usize];
+                if !turns.enter(Turn { frame, operands, table, roster, blocks: &mut blocks }) {
+                    next = frame.body.end;
+                }
+            }
+            Action::Repeat(number) => {
+                let frame = &tape.loops[number as usize];
+                *work += frame.body.len() * (blocks + 4);
+                if *work > WORK_BETWEEN_CHECKS {
+                    *work = 0;
+                    if let Err(fault) = deadline.check() {
+                        events.overran = Some(frame.tag);
+                        events.reports.truncate(roster.earlier_reports);
+                        *roster = Roster::default();
+                        return Err(fault);
+                    }
+                }
+                let turn = Turn { frame, operands, table, roster, blocks: &mut blocks };
+                if events.reports.len() - turn.roster.earlier_reports > reports_for_a_row * rows.len() {
+                    for lane in Turns::running_lanes(&turn) {
+                        turn.roster.bail_out(lane, frame.tag, tape, turn.table, events);
+                    }
+                }
+                if turns.repeat(turn) {
+                    next = frame.body.start;
+                }
+            }
+            Action::Bailout(tag) => {
+                lanes.each_lane_set_in_all(|lane| roster.bail_out(lane, tag, tape, table, events));
+            }
+            Action::Report(tag) => Lanes { operands: &operands[..1], ..lanes }.each_lane_set_in_all(|lane| {
+                let word = |&at: &u32| table[at as usize].read::<f32>(lane / LANES)[lane % LANES];
+                if let Some(row) = roster.row(lane) {
+                    events.report(tag, row, operands[1..].iter().map(word));
+                }
             }),
         }
     }
-    None
+    roster.end(tape, table, events);
+    Ok(())
+}
+
+impl<S: Simd> Lanes<'_, S> {
+    /// Calls `visit` with each lane in which all the operands, which are masks, are set.
+    #[inline(always)]
+    fn each_lane_set_in_all(self, mut visit: impl FnMut(usize)) {
+        let masks = self.operands.iter().map(|&at| self.table[at as usize]);
+        if masks.clone().any(|mask| mask.stride == 0 && mask.read::<u32>(0)[0] == 0) {
+            return;
+        }
+        let [first] = self.take(0);
+        for block in 0..self.blocks {
+            let mut words = first.read::<u32>(block);
+            for mask in masks.clone().skip(1) {
+                let others = mask.read::<u32>(block);
+                (0..LANES).for_each(|lane| words[lane] &= others[lane]);
+            }
+            if words.iter().fold(0, |any, word| any | word) != 0 {
+                set_lanes(block, words).for_each(&mut visit);
+            }
+        }
+    }
 }

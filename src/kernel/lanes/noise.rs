@@ -1,9 +1,8 @@
 //! Perlin noise on a batch, in stages, since a table look-up in the middle of the arithmetic would
 //! keep all of it from being vectorised.
 
-use super::MAX_BATCH_BLOCKS;
 use super::lookahead::Lookahead;
-use super::loops::{Lanes, keep_apart};
+use super::loops::{Lanes, MAX_BATCH_BLOCKS, keep_apart};
 use crate::kernel::tape::Line;
 use crate::math::perlin;
 use crate::math::simd::Simd;

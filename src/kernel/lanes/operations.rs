@@ -180,7 +180,11 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Compare(op), Type::Bits) => self.compare::<u32>(op),
             (Op::Compare(op), Type::Wide) => self.compare::<f64>(op),
             (Op::Compare(op), _) => self.compare::<f32>(op),
-            (Op::Select, Type::Wide) => map!(self, |m: i32, a: u64, b: u64| if m < 0 { a } else { b }),
+            (Op::Same, _) => map!(self, |a: u64, b: u64| mask(a == b)),
+            (Op::Gather(gather), _) => self.gather(gather, resources),
+            (Op::Select, Type::Wide | Type::Handle) => {
+                map!(self, |m: i32, a: u64, b: u64| if m < 0 { a } else { b })
+            }
             (Op::Select, _) => map!(self, |m: i32, a: u32, b: u32| if m < 0 { a } else { b }),
             (Op::And, _) => map!(self, |a: u32, b: u32| a & b),
             (Op::Or, _) => map!(self, |a: u32, b: u32| a | b),
@@ -198,9 +202,7 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Call(Function::Turn), _) => self.turn(),
             (Op::Call(function), _) => function.define(self),
             (Op::Sample(mesh), _) => self.apply::<3, 6>(|draws| resources[mesh as usize].sample(draws)),
-            (Op::Constant(_) | Op::Input(_) | Op::Load(_) | Op::Output(_), _) => {
-                unreachable!("{op:?} is not an instruction")
-            }
+            _ => unreachable!("{op:?} is not an instruction"),
         }
     }
 }

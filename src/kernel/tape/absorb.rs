@@ -1,7 +1,8 @@
 //! Merges neighbouring arithmetic into one loop, which saves a pass over the batch. Every operation
 //! is still rounded on its own.
 
-use super::{Action, Step};
+use super::format::Action;
+use super::layout::Step;
 
 /// Merges into a step the one that makes its argument, if nothing else uses that.
 pub(super) fn absorb(step: &mut Step, earlier: &mut [Option<Step>], uses: &[u32]) {

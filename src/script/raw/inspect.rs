@@ -2,12 +2,11 @@
 
 use std::ffi::{CStr, c_int};
 
-use mlua::{Function, Lua, Value, ffi};
+use mlua::{Function, Lua, ffi};
 
 use crate::script::source::BUILT_IN;
 
 /// The code behind a Lua closure.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Prototype {
     pub chunk: String,
     /// Its place among its chunk's functions, in the order that they end.
@@ -73,18 +72,17 @@ pub fn prototype(lua: &Lua, function: &Function) -> Option<Prototype> {
     })
 }
 
-/// A closure's captured variable, from 0. Its name is written to `name`, if that is wanted.
-pub fn upvalue(lua: &Lua, function: &Function, index: usize, name: Option<&mut String>) -> Option<Value> {
+/// The name of a closure's captured variable, from 0.
+pub fn upvalue_name(lua: &Lua, function: &Function, index: usize) -> Option<String> {
+    let mut name = None;
     // SAFETY: the function is alone on the protected call's stack. A name that is not null is a C
-    // string that Lua keeps, and comes with one value pushed.
-    let (_, value): (Value, Value) = unsafe {
-        lua.exec_raw(function, |state| {
+    // string that Lua keeps.
+    unsafe {
+        lua.exec_raw::<()>(function, |state| {
             let found = ffi::lua_getupvalue(state, 1, index as c_int + 1);
-            if let (Some(name), false) = (name, found.is_null()) {
-                *name = CStr::from_ptr(found).to_string_lossy().into_owned();
-            }
+            name = found.as_ref().map(|found| CStr::from_ptr(found).to_string_lossy().into_owned());
         })
     }
     .ok()?;
-    Some(value)
+    name
 }

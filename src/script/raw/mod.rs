@@ -17,9 +17,10 @@ mod stack;
 mod values;
 
 pub(super) use cursor::Cursor;
-pub(super) use inspect::{Prototype, caller, prototype, upvalue};
+pub(super) use inspect::{caller, prototype, upvalue_name};
 pub(super) use interrupt::{Interrupter, error_handler};
 pub(super) use natives::{install_natives, native_of, new_rotation, rotation_of};
 pub(super) use particle::particle_functions;
 pub(super) use running::{Access, Phase, Running, with_running};
+pub(super) use stack::ROTATION_TAG;
 pub(super) use values::{read_given, read_value};

@@ -9,7 +9,7 @@ use super::with_running;
 use crate::error::{Fault, Result};
 
 /// Tags our kinds of userdata. `mlua` leaves its own untagged.
-pub(super) const ROTATION_TAG: c_int = 100;
+pub const ROTATION_TAG: c_int = 100;
 /// `p` has this while a hook is running, which turns on the fast reads in `direct`.
 pub(super) const PARTICLE_TAG: c_int = 101;
 

@@ -1,10 +1,11 @@
-//! The functions of the sandbox that compile, apart from `math` and `vector`.
+//! Calls the sandbox's functions, and has those that are Ennead's own.
 
-use super::outside::{Key, Route};
+use super::outside::Route;
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
-use crate::kernel::{Function, Type, Var};
+use crate::kernel::{Function, Kind, Type, Var};
 use crate::library::{NATIVES, Native, Shape};
+use crate::math::color::parse_hex;
 use crate::particles::AttributeType;
 use crate::sim::formulas;
 
@@ -18,9 +19,6 @@ fn native_named(name: &str) -> Option<&'static Native> {
 
 fn why_not(name: &str) -> String {
     match name {
-        "host.print" | "tostring" => {
-            "it prints or builds a string; do that in a timeline or a handler".to_owned()
-        }
         "pcall" | "xpcall" => "it catches errors with pcall; test for the case with if instead".to_owned(),
         "host.find_module" => "it calls require; do that once, at the top of the script".to_owned(),
         "" => "it calls a function that the compiler cannot follow".to_owned(),
@@ -39,105 +37,97 @@ fn why_not(name: &str) -> String {
 
 impl Tracer<'_> {
     pub fn call_builtin(&mut self, name: &str, args: &[Value]) -> Traced<Vec<Value>> {
+        // A built-in function can tell a missing argument from nil.
+        if let [before @ .., last] = args
+            && last.may_be_absent()
+        {
+            let missing = self.mask_of(last, |value| matches!(value, Value::Absent));
+            let given = self.b.not(missing);
+            let shorter = self.branch(missing, |this| this.nested(|this| this.call_builtin(name, before)))?;
+            let whole = self.branch(given, |this| {
+                let present = |arg: &Value| {
+                    let arg = this.narrow(arg.clone());
+                    this.or_nil(arg)
+                };
+                let args: Vec<Value> = args.iter().map(present).collect();
+                this.call_builtin(name, &args)
+            })?;
+            let arms = [(missing, shorter), (given, whole)].into_iter();
+            return self.survivors(arms.filter_map(|(mask, results)| Some((mask, results?))).collect());
+        }
+        let one = |result: Option<Value>| result.map(|result| vec![result]);
+        let results = match name.split_once('.') {
+            _ if let Some(native) = native_named(name) => Some(vec![self.native(native, args)?]),
+            Some(("math", name)) => self.math_function(name, args)?,
+            Some(("vector", name)) => one(self.vector_function(name, args)?),
+            Some(("bit32", name)) => one(self.bit_function(name, args)?),
+            Some(("buffer", name)) => one(self.buffer_function(name, args)?),
+            _ if let Some(results) = self.own_function(name, args)? => Some(results),
+            _ => self.basic_function(name, args)?,
+        };
+        results.map_or_else(|| self.refuse(why_not(name)), Ok)
+    }
+
+    fn own_function(&mut self, name: &str, args: &[Value]) -> Traced<Option<Vec<Value>>> {
         let arg = |at: usize| args.get(at).cloned().unwrap_or(Value::Nil);
-        let one = |value: Value| Ok(vec![value]);
-        match name {
-            _ if let Some(native) = native_named(name) => one(self.native(native, args)?),
-            _ if name.starts_with("math.") || name.starts_with("vector.") => match self.maths(name, args)? {
-                Some(results) => Ok(results),
-                None => self.refuse(why_not(name)),
-            },
+        let result = match name {
             "vec3" => {
                 let parts =
                     [self.strict_number(arg(0))?, self.strict_number(arg(1))?, self.strict_number(arg(2))?];
-                one(self.vector(|_, axis| parts[axis]))
+                self.vector(|_, axis| parts[axis])
             }
-            "rgb" => one(self.case(arg(0), &mut |this, red| match red {
-                Value::Text(text) => this.hex(&text),
-                red => {
-                    let parts =
-                        [this.strict_number(red)?, this.strict_number(arg(1))?, this.strict_number(arg(2))?];
-                    Ok(Value::plain(AttributeType::Vector, &this.b.call(Function::Rgb, &parts)))
+            "rgb" => self.case(arg(0), &mut |this, red| {
+                if red.is_text() {
+                    return this.hex(&red);
                 }
-            })?),
+                let parts =
+                    [this.strict_number(red)?, this.strict_number(arg(1))?, this.strict_number(arg(2))?];
+                Ok(Value::plain(AttributeType::Vector, &this.b.call(Function::Rgb, &parts)))
+            })?,
             "random.between" => {
-                one(self.both(arg(0), arg(1), &mut |this, low, high| this.between(&low, &high))?)
+                self.both(arg(0), arg(1), &mut |this, low, high| this.between(&low, &high))?
             }
-            "os.clock" | "os.time" => one(Value::Number(self.b.input(formulas::TIME, Type::Real))),
+            "os.clock" | "os.time" => {
+                let time = self.b.input(formulas::TIME, Type::Real);
+                self.plain_number(time)
+            }
             "host.index_fx" if matches!(arg(1), Value::Text(field) if &*field == "time") => {
-                self.call_builtin("os.clock", &[])
+                return self.own_function("os.clock", &[]);
             }
-            "host.index_fx" => self.raise("fx has no such field"),
-            "p:kill" if matches!(arg(0), Value::Particle) => self.kill().map(|()| Vec::new()),
-            "p:restart" if matches!(arg(0), Value::Particle) => self.restart(arg(1)).map(|()| Vec::new()),
-            "emitter:emit" if let Value::Emitter { index, layout, .. } = arg(0) => {
-                self.emit(index, layout, arg(1), arg(2)).map(|()| Vec::new())
-            }
-            _ if let (Some(method), Value::Mesh { read, resource }) =
-                (name.strip_prefix("mesh:"), arg(0)) =>
-            {
-                self.mesh_method(method, read, resource, arg(1))
-            }
-            _ if args.is_empty() => self.refuse(why_not(name)),
-            _ => self.language_function(name, args),
-        }
+            "host.index_fx" if let Value::Text(_) = arg(1) => self.raise("fx has no such field")?,
+            _ if name.contains(':') => return self.method(name, args),
+            _ => return Ok(None),
+        };
+        Ok(Some(vec![result]))
     }
 
-    /// Lua's basic functions. `args` is not empty.
-    fn language_function(&mut self, name: &str, args: &[Value]) -> Traced<Vec<Value>> {
-        match (name, args) {
-            ("error", _) => self.raise("it calls error"),
-            ("assert", [condition, ..]) => {
-                let truthy = self.truthy(condition);
-                let fails = self.b.not(truthy);
-                self.raise_where(fails, "an assertion fails").map(|()| args.to_vec())
+    /// A method of `p`, an emitter or a mesh.
+    fn method(&mut self, name: &str, args: &[Value]) -> Traced<Option<Vec<Value>>> {
+        let arg = |at: usize| args.get(at).cloned().unwrap_or(Value::Nil);
+        match (name, arg(0)) {
+            ("p:kill", Value::Particle) => self.kill()?,
+            ("p:restart", Value::Particle) => self.restart(arg(1))?,
+            ("emitter:emit", Value::Emitter { input, layout, .. }) => {
+                let index = self.b.input(input, Type::Real);
+                self.emit(index, layout, arg(1), arg(2))?;
             }
-            ("type" | "typeof", [value, ..]) => {
-                self.cases(value.clone(), &mut |this, value| match if name == "type" {
-                    value.type_name()
-                } else {
-                    value.own_type_name()
-                } {
-                    Some(found) => Ok(vec![Value::Text(found.into())]),
-                    None => this.refuse("it asks the type of something that the compiler cannot follow"),
-                })
+            (_, Value::Mesh { read, resource }) if let Some(method) = name.strip_prefix("mesh:") => {
+                return self.mesh_method(method, read, resource, arg(1)).map(Some);
             }
-            ("tonumber", [number]) if number.as_number().is_some() => Ok(args.to_vec()),
-            ("ipairs" | "pairs", [table, ..]) => {
-                Ok(vec![Value::Iterator { ordered: name == "ipairs" }, table.clone()])
-            }
-            ("select", [Value::Text(sign), rest @ ..])
-                if &**sign == "#" && !rest.last().is_some_and(Value::may_be_nil) =>
-            {
-                Ok(vec![Value::Number(self.b.constant(rest.len() as f64))])
-            }
-            ("select", [start, rest @ ..])
-                if let Some(start @ 1.0..) = start.as_number().and_then(|start| self.pin(start)) =>
-            {
-                Ok(rest.iter().skip(start as usize - 1).cloned().collect())
-            }
-            ("unpack" | "table.unpack", [table @ (Value::Table(_) | Value::Outside(_))]) => {
-                let length = if let Value::Outside(read) = table {
-                    self.read(Route::Length(*read))?
-                } else {
-                    self.length(table.clone())?
-                };
-                match self.pin(length.parts()[0]) {
-                    Some(length @ ..=256.0) => (1..=length as u32)
-                        .map(|index| self.raw_field(table, &Key::number(index.into())))
-                        .collect(),
-                    _ => self.refuse("it unpacks a long list"),
-                }
-            }
-            ("table.insert", [Value::Table(table), item]) => {
-                let end = self.own_length(*table)? + 1;
-                let end = Value::Number(self.b.constant(end as f64));
-                self.assign_field(args[0].clone(), end, item.clone()).map(|()| Vec::new())
-            }
-            ("table.insert" | "table.remove", [Value::Outside(_), ..]) => {
-                self.assign_field(args[0].clone(), Value::Nil, Value::Nil).map(|()| Vec::new())
-            }
-            _ => self.refuse(why_not(name)),
+            _ => return Ok(None),
+        }
+        Ok(Some(Vec::new()))
+    }
+
+    /// A string as a hex colour.
+    pub fn hex(&mut self, text: &Value) -> Traced<Value> {
+        match text {
+            Value::Text(text) => match parse_hex(text) {
+                Some(color) => Ok(self.vector(|this, axis| this.b.constant(color[axis].into()))),
+                None => self.raise(&format!("\"{text}\" is not a hex colour")),
+            },
+            &Value::Gathered { kind: Kind::Text, handle, .. } => self.gather_color(handle),
+            _ => self.refuse("it builds a string to use as a colour; use rgb or hsv with numbers"),
         }
     }
 
@@ -236,6 +226,10 @@ impl Tracer<'_> {
             let list = self.look(Route::MeshPart(mesh, first_part + part)).resource;
             self.b.element(list, index)
         });
-        Ok(if method == "triangle" { parts.map(Value::Number).to_vec() } else { vec![Value::Vector(parts)] })
+        Ok(if method == "triangle" {
+            parts.map(|part| self.plain_number(part)).to_vec()
+        } else {
+            vec![Value::Vector(parts)]
+        })
     }
 }

@@ -2,10 +2,9 @@
 
 use super::outside::{Key, Route};
 use super::tracer::{Traced, Tracer};
-use super::value::{Value, first};
+use super::value::Value;
 use crate::effect::{EmitterSpec, Hook, Spread};
-use crate::kernel::{Compare, Type, Unary, Var};
-use crate::math::color::parse_hex;
+use crate::kernel::{Compare, Kind, Type, Unary, Var};
 use crate::particles::{Attribute, AttributeId, AttributeType, Column};
 use crate::sim::{EmitSite, formulas};
 
@@ -17,9 +16,11 @@ impl<'a> Tracer<'a> {
         let (hook, level) = (self.context.hook, self.context.level);
         let subject =
             if hook == Hook::Ease { Value::Single(formulas::progress(&mut self.b)) } else { Value::Particle };
-        let dt = if hook == Hook::Process { Value::Number(self.b.load(Column::REST)) } else { Value::Nil };
+        let dt = (hook == Hook::Process).then(|| self.b.load(Column::REST));
+        let dt = dt.map_or(Value::Nil, |dt| self.plain_number(dt));
         let function = self.read(Route::Hook)?;
-        let result = first(self.call(function, vec![subject, dt])?);
+        let results = self.call(function, vec![subject, dt])?;
+        let result = self.first(results);
         self.each_case(result, &mut |this, result| match (hook, &result) {
             (Hook::Process | Hook::Complete | Hook::Each, _) => Ok(()),
             (Hook::Ease, _) => match result.as_number() {
@@ -35,7 +36,7 @@ impl<'a> Tracer<'a> {
                 let (index, one) = (this.b.constant(emitter as f64), this.b.constant(1.0));
                 this.report_births(&this.specs[emitter], [index, one], result, true)
             }
-            _ => this.each_table(result, &mut |this, table| this.apply_fields(&table)),
+            _ => this.each_known_table(result, &mut |this, table| this.apply_fields(&table)),
         })
     }
 
@@ -76,7 +77,7 @@ impl<'a> Tracer<'a> {
             }
             "kind" if self.context.hook == Hook::Select => Value::Nil,
             "kind" => self.kind_name(),
-            "previous" if self.host.state().needs.previous => {
+            "previous" if self.observer.needs().previous => {
                 self.load(AttributeType::Vector, Column::PREVIOUS)
             }
             "previous" => return self.refuse("it reads p.previous, which the script does not spell out"),
@@ -112,7 +113,7 @@ impl<'a> Tracer<'a> {
                 self.either(aimed, |this| Ok(this.load(slot.ty, slot.target())), |_| Ok(Value::Nil))
             }
             false if self.context.hook.starts_leg() => Ok(self.load(slot.ty, slot.value())),
-            false if self.host.state().needs.start_of(name) => Ok(self.load(slot.ty, slot.start())),
+            false if self.observer.needs().start_of(name) => Ok(self.load(slot.ty, slot.start())),
             false => self.refuse(format!("it reads p.from.{name}, which the script does not spell out")),
         }
     }
@@ -139,19 +140,12 @@ impl<'a> Tracer<'a> {
             | (AttributeType::Rotation, Value::Rotation(_), _) => Ok(value.parts().to_vec()),
             (AttributeType::Bool, &Value::Bool(mask), _) => Ok(vec![self.b.flag(mask)]),
             (_, _, Some(number)) if attribute.id == AttributeId::SCALE => Ok(vec![number; 3]),
-            (_, Value::Text(text), _) if attribute.accepts_hex() => {
-                self.hex(text).map(|color| color.parts().to_vec())
+            _ if value.is_text() && attribute.accepts_hex() => {
+                self.hex(value).map(|color| color.parts().to_vec())
             }
             (_, Value::Other, _) => self.refuse("it stores something that the compiler cannot follow"),
             _ => self.raise(&format!("'{}' is given a value of the wrong type", attribute.name)),
         }
-    }
-
-    pub fn hex(&mut self, text: &str) -> Traced<Value> {
-        let Some(color) = parse_hex(text) else {
-            return self.raise(&format!("\"{text}\" is not a hex colour"));
-        };
-        Ok(self.vector(|this, axis| this.b.constant(color[axis].into())))
     }
 
     pub fn assign_attribute(&mut self, name: &str, value: Value) -> Traced<()> {
@@ -176,11 +170,11 @@ impl<'a> Tracer<'a> {
                 (Key::Text(name), _) => this.attribute(spec, name)?,
                 _ => return this.raise("a table of attributes has a field with no name"),
             };
-            if field.type_name() != Some("table") {
+            if !field.is_table() {
                 let words = this.words(attribute, &field)?;
                 return work(this, attribute, (Spread::Fixed, [words.clone(), words]));
             }
-            this.each_table(field, &mut |this, pair| {
+            this.each_known_table(field, &mut |this, pair| {
                 let ends = [1.0, 2.0].map(Key::number);
                 if this.keys(&pair)?.iter().any(|key| !ends.contains(key)) {
                     return this.refuse("a range is not a plain pair");
@@ -250,15 +244,19 @@ impl<'a> Tracer<'a> {
                 Some(at) => Ok(Value::Number(this.b.constant(at as f64 + 1.0))),
                 None => this.raise(&format!("there is no kind '{name}'")),
             },
-            (Value::Row(row), _) => {
-                this.spell_out(row).and_then(|kinds| this.kind(spec, kinds)).map(Value::Number)
+            (Value::Gathered { kind: Kind::Text, .. }, _) => {
+                this.spell_out(&kind).and_then(|names| this.kind(spec, names)).map(Value::Number)
             }
-            (Value::Outside(_), _)
-                if let name @ Value::Text(_) = this.raw_field(&kind, &Key::Text("name".into()))? =>
-            {
-                this.kind(spec, name).map(Value::Number)
+            _ if kind.is_table() => {
+                let name = this.raw_field(&kind, &Key::Text("name".into()))?;
+                this.case(name, &mut |this, name| match name {
+                    _ if name.is_text() || matches!(name, Value::Other) => {
+                        this.kind(spec, name).map(Value::Number)
+                    }
+                    _ => this.raise("something that should be a kind is not"),
+                })
             }
-            (Value::Table(_) | Value::Other, _) => {
+            (Value::BuiltText | Value::Other, _) => {
                 this.refuse("it names a kind in a way that the compiler cannot follow")
             }
             _ => this.raise("something that should be a kind is not"),
@@ -341,7 +339,7 @@ impl<'a> Tracer<'a> {
         if let Value::Nil = values {
             report(self, None)
         } else {
-            self.each_table(values, &mut |this, table| report(this, Some(table)))
+            self.each_known_table(values, &mut |this, table| report(this, Some(table)))
         }
     }
 }

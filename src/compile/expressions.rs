@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::outside::{Key, Route};
-use super::tracer::{Captured, Held, Traced, Tracer};
-use super::value::{Closure, Value, first};
-use crate::kernel::Var;
+use super::tracer::{Traced, Tracer};
+use super::value::{Captured, Closure, OwnTable, Value};
 use crate::syntax::{Expression, ExpressionKind as E, Local, Operator};
 
 impl Tracer<'_> {
@@ -20,7 +19,7 @@ impl Tracer<'_> {
     }
 
     pub fn value(&mut self, expression: &Expression) -> Traced<Value> {
-        self.values(expression).map(first)
+        self.values(expression).map(|values| self.first(values))
     }
 
     /// Both operands of an operator or an index.
@@ -29,7 +28,7 @@ impl Tracer<'_> {
     }
 
     pub fn values(&mut self, expression: &Expression) -> Traced<Vec<Value>> {
-        self.at(expression.line, |this| match &expression.kind {
+        self.at(expression, expression.line, |this| match &expression.kind {
             E::Varargs => Ok(this.frame().varargs.clone()),
             E::Call(function, args) => {
                 let function = this.value(function)?;
@@ -49,21 +48,38 @@ impl Tracer<'_> {
                     this.call(method, [object].into_iter().chain(args.iter().cloned()).collect())
                 })
             }
-            kind => Ok(vec![this.single_value(kind)?]),
+            kind => {
+                let value = this.single_value(kind)?;
+                this.note_name(kind, &value);
+                Ok(vec![value])
+            }
         })
+    }
+
+    fn note_name(&mut self, expression: &E, value: &Value) {
+        let &Value::Outside(read) = value else { return };
+        let name = match expression {
+            E::Local(local) => self.local_name(*local),
+            E::Global(name) => name.clone(),
+            E::Index(parts) if let E::Text(name) = &parts[1].kind => name.clone(),
+            _ => return,
+        };
+        self.table_names.entry(read).or_insert(name);
     }
 
     pub fn call(&mut self, function: Value, args: Vec<Value>) -> Traced<Vec<Value>> {
         self.cases(function, &mut |this, function| match function {
             Value::Closure(closure) => this.call_closure(closure, args.clone()),
             Value::Builtin(name) => this.call_builtin(&name, &args),
-            Value::Outside(read) => match this.metamethod(read, "__call")? {
-                Value::Nil => this.raise("it calls a table"),
-                method @ Value::Closure(_) => {
-                    this.call(method, [function].into_iter().chain(args.iter().cloned()).collect())
-                }
-                _ => this.refuse("it calls a table"),
-            },
+            _ if function.is_table() => {
+                let method = this.metamethod(&function, "__call")?;
+                this.cases(method, &mut |this, method| match method {
+                    Value::Nil => this.raise("it calls a table"),
+                    Value::Closure(_) => this
+                        .call(method, [function.clone()].into_iter().chain(args.iter().cloned()).collect()),
+                    _ => this.refuse("it calls a table"),
+                })
+            }
             Value::Nil | Value::Bool(_) | Value::Number(_) | Value::Single(_) | Value::Vector(_) => {
                 this.raise("it calls something that is not a function")
             }
@@ -75,7 +91,7 @@ impl Tracer<'_> {
         match kind {
             E::Nil => Ok(Value::Nil),
             E::Bool(flag) => Ok(Value::truth(*flag)),
-            E::Number(number) => Ok(Value::Number(self.b.constant(*number))),
+            E::Number(number) => Ok(self.constant(*number)),
             E::Text(text) => Ok(Value::Text(text.clone())),
             E::Local(local) => self.local(*local),
             E::Global(name) => {
@@ -106,39 +122,50 @@ impl Tracer<'_> {
                 self.either(truthy, |this| this.value(&parts[1]), |this| this.value(&parts[2]))
             }
             E::First(inner) => self.value(inner),
-            E::Interpolated(parts) => self.list(parts).and_then(|_| self.refuse("it builds a string")),
+            E::Interpolated(parts) => {
+                let values = parts.iter().map(|part| self.value(part)).collect::<Traced<Vec<_>>>()?;
+                values
+                    .into_iter()
+                    .try_for_each(|value| self.shown(value).map(drop))
+                    .map(|()| Value::BuiltText)
+            }
             E::Unsupported(reason) => self.refuse(*reason),
             E::Varargs | E::Call(..) | E::Method(..) => unreachable!("these may have several values"),
         }
     }
 
-    /// One value for the particles in which `mask` is set, and another for the rest.
-    pub fn either(
-        &mut self,
-        mask: Var,
-        yes: impl FnOnce(&mut Self) -> Traced<Value>,
-        no: impl FnOnce(&mut Self) -> Traced<Value>,
-    ) -> Traced<Value> {
-        let rest = self.b.not(mask);
-        let arms = [(mask, self.branch(mask, yes)?), (rest, self.branch(rest, no)?)];
-        self.survivors(arms.into_iter().filter_map(|(mask, value)| Some((mask, vec![value?]))).collect())
-            .map(first)
-    }
-
     fn local(&mut self, local: Local) -> Traced<Value> {
         match self.frame().locals.get(&local).copied() {
-            Some(Captured::Cell(cell)) => Ok(self.narrow(self.cells[cell].contents.clone())),
+            Some(Captured::Cell(cell))
+                if self
+                    .half_assigned
+                    .iter()
+                    .any(|&(set, depth)| set == cell && depth < self.frames.len()) =>
+            {
+                let name = self.local_name(local);
+                self.refuse(format!(
+                    "a function reads '{name}' in the midst of an assignment that sets it; put the call's result in a local first"
+                ))
+            }
+            Some(Captured::Cell(cell)) => Ok(self.narrow(self.cells[cell].value.clone())),
             Some(Captured::Shared(closure, index)) => self.read(Route::Upvalue(closure, index)),
             None => self.refuse("it reads a variable that the compiler cannot find"),
         }
     }
 
     pub fn make_closure(&mut self, definition: usize) -> Value {
+        let ordinal = Some(self.closures);
+        self.closures += 1;
         let frame = self.frame();
         let (source, home) = (frame.closure.source.clone(), frame.closure.home);
-        let captures = source.tree().into_iter().flat_map(|tree| &tree.functions[definition].captures);
+        let captures = source.syntax().into_iter().flat_map(|tree| &tree.functions[definition].captures);
         let captured = captures.filter_map(|local| Some((*local, *frame.locals.get(local)?))).collect();
-        Value::Closure(Rc::new(Closure { source, definition, captured, home }))
+        Value::Closure(Rc::new(Closure { source, definition, captured, home, ordinal }))
+    }
+
+    pub fn new_table(&mut self, fields: Vec<(Key, Value)>) -> Value {
+        self.tables.push(OwnTable { born: self.active, fields, metatable: Value::Nil });
+        Value::Table(self.tables.len() - 1)
     }
 
     fn make_table(&mut self, fields: &[(Option<Expression>, Expression)]) -> Traced<Value> {
@@ -154,7 +181,7 @@ impl Tracer<'_> {
                         if at + 1 == fields.len() { self.values(value)? } else { vec![self.value(value)?] };
                     let number = |value| {
                         listed += 1.0;
-                        (Key::number(listed), value)
+                        (Key::number(listed), self.or_nil(value))
                     };
                     values.into_iter().map(number).collect()
                 }
@@ -167,7 +194,6 @@ impl Tracer<'_> {
                 contents.push((key, value));
             }
         }
-        self.tables.push(Held { born: self.active, contents });
-        Ok(Value::Table(self.tables.len() - 1))
+        Ok(self.new_table(contents))
     }
 }

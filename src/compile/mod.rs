@@ -1,0 +1,46 @@
+//! Compiles a live Lua closure to a kernel program, by running its syntax tree on symbolic values.
+//!
+//! Calls are inlined. A branch on a per-particle value runs both sides under masks. Whatever the hook
+//! reads from outside by a fixed key is recorded as a route from the closure: numbers become inputs,
+//! and all else a guard, so one program serves every closure that looks the same. Other keys gather.
+//!
+//! - `outside` is all that the compiler asks of the Lua host, and `compilation` all that it gives back.
+//! - `tracer` holds the state of one compilation; `value` has its symbolic values, and `choices` merges them.
+//! - `storage` holds the hook's own values, and `reads` fetches those from outside.
+//! - `statements`, `expressions`, `operators` and `equality` are the language.
+//! - `loops` unrolls a loop or, with `carry` and `form`, makes a real one.
+//! - `tables`, `metatables` and `gathers` read and write fields.
+//! - `library` dispatches to `basics`, `maths`, `vectors`, `bits` and `text`.
+//! - `particle` is `p`, `emit` and what hooks return.
+//!
+//! Anything not understood stops the compilation, and the entry is interpreted. A particle for which Lua
+//! would print or raise an error bails out, and the interpreter runs that particle alone.
+
+mod basics;
+mod bits;
+mod carry;
+mod choices;
+mod compilation;
+mod equality;
+mod expressions;
+mod form;
+mod gathers;
+mod library;
+mod loops;
+mod maths;
+mod metatables;
+mod operators;
+mod outside;
+mod particle;
+mod reads;
+mod statements;
+mod storage;
+mod tables;
+mod text;
+mod tracer;
+mod value;
+mod vectors;
+
+pub(crate) use compilation::{Compilation, Context, Hints, Refusal};
+pub(crate) use outside::{Key, MAX_KEYS, Observer, Origin, Route, Scan, Seen, Selector, SourceFile};
+pub(crate) use tracer::compile;

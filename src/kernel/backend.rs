@@ -1,0 +1,131 @@
+//! What a back end is: something that compiles a [`Program`], and runs it on a pool.
+
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Inputs, Program};
+use crate::error::Result;
+use crate::limits::Deadline;
+use crate::particles::Pool;
+
+/// A program as one back end compiled it. Any instance of that back end can run it.
+pub(crate) type Executable = Arc<dyn Any + Send + Sync>;
+
+pub(crate) trait Backend: Send {
+    fn name(&self) -> &'static str;
+
+    fn compile(&self, program: &Program) -> Executable;
+
+    /// What was reported is in `outcome` even after a fault, as far as the run got.
+    fn run(&mut self, executable: &Executable, job: Job<'_>, outcome: &mut Outcome) -> Result<()>;
+}
+
+pub(crate) struct Job<'a> {
+    pub pool: &'a mut Pool,
+    pub rows: Rows<'a>,
+    pub inputs: &'a Inputs,
+    pub deadline: &'a Deadline,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Rows<'a> {
+    All,
+    /// In ascending order.
+    Listed(&'a [u32]),
+}
+
+impl Rows<'_> {
+    /// Their unbroken runs, in a pool of `len`.
+    pub fn ranges(self, len: usize) -> impl Iterator<Item = Range<usize>> {
+        let (all, listed) =
+            if let Rows::Listed(listed) = self { (None, listed) } else { (Some(0..len), &[][..]) };
+        let runs =
+            listed.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len());
+        all.into_iter().chain(runs)
+    }
+}
+
+pub(crate) struct Report<'a> {
+    pub tag: u32,
+    pub row: usize,
+    pub words: &'a [f32],
+}
+
+/// A particle that a program left untouched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Bailout {
+    pub row: u32,
+    pub tag: u32,
+}
+
+pub(super) struct Reported {
+    pub tag: u32,
+    pub row: u32,
+    /// Its part of [`Events::words`].
+    words: Range<u32>,
+}
+
+/// What a run hands back for one stretch of rows.
+#[derive(Default)]
+pub(super) struct Events {
+    pub reports: Vec<Reported>,
+    words: Vec<f32>,
+    pub bailouts: Vec<Bailout>,
+    /// The tag of the loop that was running when time ran out.
+    pub overran: Option<u32>,
+}
+
+impl Events {
+    #[inline]
+    pub fn report(&mut self, tag: u32, row: usize, words: impl Iterator<Item = f32>) {
+        let start = self.words.len() as u32;
+        self.words.extend(words);
+        self.reports.push(Reported { tag, row: row as u32, words: start..self.words.len() as u32 });
+    }
+}
+
+/// What a run hands back. Its memory is kept for the next.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    stretches: Vec<Events>,
+    used: usize,
+}
+
+impl Outcome {
+    /// Empties it, and lends the events of each stretch of rows, in order.
+    pub(super) fn begin(&mut self, stretches: usize) -> &mut [Events] {
+        if self.stretches.len() < stretches {
+            self.stretches.resize_with(stretches, Events::default);
+        }
+        self.used = stretches;
+        for events in &mut self.stretches[..stretches] {
+            events.reports.clear();
+            events.words.clear();
+            events.bailouts.clear();
+            events.overran = None;
+        }
+        &mut self.stretches[..stretches]
+    }
+
+    /// Those of one particle are in the program's order. Outside loops, rows ascend within a tag.
+    pub fn reports(&self) -> impl Iterator<Item = Report<'_>> {
+        self.stretches[..self.used].iter().flat_map(|events| {
+            events.reports.iter().map(|Reported { tag, row, words }| Report {
+                tag: *tag,
+                row: *row as usize,
+                words: &events.words[words.start as usize..words.end as usize],
+            })
+        })
+    }
+
+    /// In the order of their rows.
+    pub fn bailouts(&self) -> impl Iterator<Item = Bailout> {
+        self.stretches[..self.used].iter().flat_map(|events| events.bailouts.iter().copied())
+    }
+
+    /// The tag of the loop that was running when time ran out.
+    pub fn overran(&self) -> Option<u32> {
+        self.stretches[..self.used].iter().find_map(|events| events.overran)
+    }
+}

@@ -1,0 +1,127 @@
+//! What a tape is made of.
+
+use std::ops::Range;
+
+use super::peephole::Fused;
+use crate::kernel::{Op, Type};
+use crate::particles::Column;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
+pub(in crate::kernel) enum Action {
+    /// An operation whose last argument has this type.
+    Plain(Op, Type),
+    Fused(Fused),
+    /// Arithmetic on f32s, up to three operations in one loop; `lanes::run_batch` has the formulas.
+    Add,
+    Subtract,
+    Multiply,
+    MultiplyAdd,
+    MultiplySubtract,
+    SubtractProduct,
+    AddMultiply,
+    SubtractMultiply,
+    MultiplyTwice,
+    MultiplyAddMultiply,
+    MultiplySubtractMultiply,
+    AddProducts,
+    Copy,
+    CopyDouble,
+    /// Passes over the next `length` instructions, unless a mask is `taken_where` in some lane.
+    Branch {
+        taken_where: bool,
+        length: u32,
+    },
+    /// Works out one of [`Tape::segments`], and spreads some of its scalars over the operands.
+    Scalars(u32),
+    /// Starts one of [`Tape::loops`]. The operands are the mask of those that enter, the carried
+    /// values' first values, the running mask, the carried values and the exits.
+    Enter(u32),
+    /// Ends a turn. The operands are the mask of those that go on, the carried values' next values,
+    /// the exits' values, the exits, the running mask, the carried values and the invariants.
+    Repeat(u32),
+    Bailout(u32),
+    Report(u32),
+}
+
+/// Its operands, arguments and then results, are a run of [`Tape::operands`].
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct Instruction {
+    pub action: Action,
+    pub first: u32,
+    pub count: u32,
+}
+
+/// One uniform operation, on the scalars at `args`. For a call, those are instead the start and
+/// end of its run of [`Tape::call_args`].
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct Scalar {
+    pub op: Op,
+    pub result: u32,
+    pub args: [u32; 3],
+}
+
+/// The uniform operations between the start or end of one loop and that of the next.
+#[derive(Debug, Default)]
+pub(in crate::kernel) struct Segment {
+    pub scalars: Vec<Scalar>,
+    /// The scalars that instructions read.
+    pub spread: Vec<(u32, Type)>,
+}
+
+/// A scalar that a loop carries.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct CarriedScalar {
+    pub carried: u32,
+    pub first: u32,
+    pub next: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct ScalarExit {
+    pub exit: u32,
+    pub value: u32,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::kernel) struct Loop {
+    pub tag: u32,
+    /// The instructions after its `Enter`, up to and with its `Repeat`.
+    pub body: Range<usize>,
+    /// The types of the operands that hold its carried values, its exits, and the values from before
+    /// it that differ among particles.
+    pub carried: Vec<Type>,
+    pub exits: Vec<Type>,
+    pub invariants: Vec<Type>,
+    pub carried_scalars: Vec<CarriedScalar>,
+    pub scalar_exits: Vec<ScalarExit>,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::kernel) struct Tape {
+    /// That of its program.
+    pub id: u64,
+    /// The scalars before the prelude runs, with the constants in place.
+    pub constants: Vec<f64>,
+    /// Each input that is read, and which of the scalars it is.
+    pub inputs: Vec<(u32, u32)>,
+    pub prelude: Vec<Scalar>,
+    pub segments: Vec<Segment>,
+    pub call_args: Vec<(u32, Type)>,
+    /// The places of operands, which are numbered through these four in turn.
+    pub columns: Vec<Column>,
+    pub uniforms: Vec<(u32, Type)>,
+    pub late_count: usize,
+    pub registers: Vec<u32>,
+    pub instructions: Vec<Instruction>,
+    pub loops: Vec<Loop>,
+    /// How many instructions sample Perlin noise.
+    pub noise_calls: usize,
+
+    pub operands: Vec<u32>,
+    pub register_count: usize,
+
+    pub written: Vec<Column>,
+    /// Columns that end up holding one uniform value, and so need no loop and no memory.
+    pub filled: Vec<(Column, u32, Type)>,
+}

@@ -1,0 +1,153 @@
+//! Ties one closure to the variant that fits it now, and decides when to interpret it in spite of that.
+
+use std::sync::Arc;
+
+use mlua::{Function, Table};
+
+use super::reading::Reading;
+use super::variant::{Families, Subject, Variant};
+use crate::compile::{Context, Refusal};
+use crate::kernel::{Handle, Inputs, Resource};
+use crate::sim::Code;
+
+/// A hook that is compiled anew on about every other step is interpreted for a while instead.
+const CHURN_DECAY: f64 = 0.98;
+const MAX_CHURN: f64 = 20.0;
+const CHURN_REST: u64 = 600;
+/// So is one from which more than one particle in this many bails out: for the least of these steps, and
+/// then for twice as many each time.
+const BAILOUT_SHARE: usize = 4;
+const LEAST_REST: u64 = 4;
+const MOST_REST: u64 = 64;
+
+/// The roots of a binding's inputs, and a table that keeps them alive.
+#[derive(Default)]
+pub(super) struct Roots {
+    handles: Vec<Handle>,
+    keeper: Option<Table>,
+}
+
+impl Roots {
+    /// Keeps the reading's roots, and says whether it could. A pass that is being bound may still hold the
+    /// old ones, so their keeper goes to `retired`.
+    #[inline]
+    fn keep(&mut self, reading: &Reading<'_>, retired: &mut Vec<Table>) -> bool {
+        let handles = reading.inputs.resources.iter().filter_map(Resource::root).map(|root| root.handle());
+        if !handles.clone().eq(self.handles.iter().copied()) {
+            // SAFETY: the reading found them.
+            let objects = handles.clone().filter_map(|handle| unsafe { reading.object(handle) });
+            let Some(keeper) = reading.reader.bridge.keep(&reading.reader.lua, objects) else { return false };
+            retired.extend(self.keeper.replace(keeper));
+            self.handles = handles.collect();
+        }
+        true
+    }
+}
+
+struct Suspension {
+    why: Refusal,
+    until: u64,
+}
+
+pub(super) struct Binding {
+    pub hook: Function,
+    pub context: Context,
+    pub state: State,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub variant: Option<Arc<Variant>>,
+    pub inputs: Inputs,
+    roots: Roots,
+    /// `Host::changes` when the inputs were read.
+    read_at: u64,
+    /// Whether its variant has met something that it has no code for, and how often one has.
+    stale: bool,
+    times_stale: u32,
+    suspension: Option<Box<Suspension>>,
+    /// The length of the last suspension for bailouts, and the step at which it ended.
+    last_rest: (u64, u64),
+    /// How often it has been compiled of late, as of `compiled_at`.
+    churn: f64,
+    compiled_at: u64,
+}
+
+impl State {
+    /// Whether its variant must be checked against Lua's state before it runs.
+    #[inline]
+    pub fn is_out_of_date(&self, changes: u64) -> bool {
+        self.stale
+            || self.read_at != changes
+            || self.variant.as_ref().is_none_or(|variant| variant.compilation.volatile)
+    }
+
+    #[inline]
+    pub fn is_suspended(&mut self, step: u64) -> bool {
+        self.suspension.take_if(|suspension| step >= suspension.until);
+        self.suspension.is_some()
+    }
+
+    pub fn code(&self) -> Option<(&Arc<Code>, &Inputs)> {
+        Some((self.variant.as_ref()?.compilation.outcome.as_ref().ok()?, &self.inputs))
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        let refusal = self.variant.as_ref().and_then(|variant| variant.compilation.outcome.as_ref().err());
+        refusal.or(self.suspension.as_ref().map(|suspension| &suspension.why)).cloned()
+    }
+
+    /// Finds or compiles a variant that fits, and reads its inputs.
+    pub fn refresh(
+        &mut self,
+        subject: &mut Subject<'_>,
+        families: &mut Families,
+        retired: &mut Vec<Table>,
+        step: u64,
+    ) {
+        self.read_at = subject.host.changes();
+        let State { inputs, roots, .. } = self;
+        let mut fits = |variant: &Variant, subject: &mut Subject<'_>| {
+            variant.fits(subject, inputs, |reading| roots.keep(reading, retired))
+        };
+        let stale = std::mem::take(&mut self.stale);
+        if !stale && self.variant.as_ref().is_some_and(|variant| fits(variant, subject)) {
+            return;
+        }
+        let (family, old) = (families.of(subject), self.variant.take());
+        if stale {
+            family.variants.retain(|variant| !old.as_ref().is_some_and(|old| Arc::ptr_eq(old, variant)));
+        }
+        // Another hook's program may have code for what this one met. If that fails too, it gets its own.
+        if !stale || self.times_stale % 2 == 1 {
+            self.variant = family.variants.iter().rev().find(|variant| fits(variant, subject)).cloned();
+        }
+        if self.variant.is_none() {
+            self.variant = family.compile(subject).filter(|variant| fits(variant, subject));
+            self.churn =
+                self.churn * CHURN_DECAY.powi(step.saturating_sub(self.compiled_at).min(10_000) as i32) + 1.0;
+            self.compiled_at = step;
+            if self.churn > MAX_CHURN {
+                let reason = "a function, a string or a type of value that it reads changes on most steps; change numbers or booleans instead";
+                let why = Refusal { reason: reason.to_owned(), place: None };
+                self.suspension = Some(Box::new(Suspension { why, until: step + CHURN_REST }));
+            }
+        }
+    }
+
+    /// Takes note of the tags of the particles that bailed out, among `rows`. Says whether it is stale.
+    pub fn bailed_out(&mut self, tags: &[u32], rows: usize, step: u64) -> bool {
+        let Some(variant) = &self.variant else { return false };
+        let sites = tags.iter().filter_map(|&tag| variant.compilation.bailouts.get(tag as usize));
+        if sites.clone().any(|site| site.stale) {
+            (self.stale, self.times_stale) = (true, self.times_stale + 1);
+        } else if let Some(site) = sites.clone().next().filter(|_| tags.len() * BAILOUT_SHARE > rows) {
+            let (length, end) = self.last_rest;
+            let length =
+                if step <= end + length { (length * 2).clamp(LEAST_REST, MOST_REST) } else { LEAST_REST };
+            self.last_rest = (length, step + length);
+            self.suspension = Some(Box::new(Suspension { why: site.why.clone(), until: step + length }));
+        }
+        self.stale
+    }
+}

@@ -1,0 +1,48 @@
+//! The names of the functions that are written in C or Rust.
+
+use std::sync::Arc;
+
+use mlua::{Function, Lua, Table, Value};
+use rustc_hash::FxHashMap;
+
+use crate::kernel::Handle;
+
+/// The functions that the sandbox starts with, by address.
+pub struct Builtins(FxHashMap<usize, (Function, Arc<str>)>);
+
+impl Builtins {
+    pub fn new(lua: &Lua, methods: &[Table; 2], particle: &Table, helpers: &Table) -> mlua::Result<Builtins> {
+        let mut found = FxHashMap::default();
+        let mut tables = vec![(String::new(), lua.globals()), ("vec3:".to_owned(), methods[0].clone())];
+        tables.extend(
+            [("quat:", &methods[1]), ("p:", particle), ("host.", helpers)]
+                .map(|(name, table)| (name.to_owned(), table.clone())),
+        );
+        tables.extend([
+            ("emitter:".to_owned(), helpers.get("emitter")?),
+            ("mesh:".to_owned(), helpers.get("mesh")?),
+        ]);
+        while let Some((prefix, table)) = tables.pop() {
+            for pair in table.pairs::<String, Value>() {
+                match pair? {
+                    (name, Value::Function(function)) => {
+                        found.insert(
+                            function.to_pointer() as usize,
+                            (function, format!("{prefix}{name}").into()),
+                        );
+                    }
+                    (name, Value::Table(table)) if prefix.is_empty() && name != "_G" => {
+                        tables.push((format!("{name}."), table))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(Builtins(found))
+    }
+
+    /// Empty for a function that the sandbox does not list.
+    pub(super) fn name(&self, function: Handle) -> Arc<str> {
+        self.0.get(&function.0.get()).map(|found| found.1.clone()).unwrap_or_default()
+    }
+}

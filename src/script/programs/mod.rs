@@ -1,0 +1,15 @@
+//! Keeps each hook's program current.
+//!
+//! - `reading` follows routes through Lua's state, and `builtins` names the functions that it meets.
+//! - `observer` shows that state to the compiler. What it read becomes the guards of a `variant`.
+//! - `binding` ties one closure to a variant, and `cache` has the bindings of a script.
+
+mod binding;
+mod builtins;
+mod cache;
+mod observer;
+mod reading;
+mod variant;
+
+pub(super) use builtins::Builtins;
+pub(super) use cache::Programs;
