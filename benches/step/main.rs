@@ -3,6 +3,7 @@
 //! `cargo bench --bench step` runs everything; names after `--` choose among the parts.
 
 mod flow;
+mod forms;
 mod fountain;
 /// The baseline that is fused by hand gets the same instructions as the library.
 #[expect(dead_code)]
@@ -23,6 +24,10 @@ fn main() {
         ("births", fountain::births),
         ("fountain", fountain::run),
         ("compiling", fountain::compiling),
+        ("forms", forms::run),
+        ("worst", forms::worst),
+        ("lists", forms::lists),
+        ("idle", forms::idle),
     ];
     let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (name, run) in parts {

@@ -27,6 +27,7 @@ impl Setup {
     pub fn load(&self, script: &str) -> Effect {
         let mut options = Options::default();
         (options.threads, options.interpret) = (Some(self.threads), self.interpret);
+        options.on_message = std::sync::Arc::new(drop);
         options.limits.seconds = 600.0;
         let count = [("count", Value::Number(self.count as f64))];
         let mut effect =
