@@ -153,9 +153,9 @@ fn an_age_is_the_nearest_f32_however_many_steps_it_counts() {
     for (row, results) in rows.iter().cycle().zip(results) {
         let [high, low, dt, dt_rest, leg_age, ..] = row.map(f64::from);
         let steps = high * 65536.0 + low;
-        let age = (steps * (dt + dt_rest) + leg_age) as f32;
-        // After days, an age can fall half way between two f32s, and then either is as near.
-        let units = u32::from(steps > f64::from(1 << 24));
-        assert!(results[0].to_bits().abs_diff(age.to_bits()) <= units, "{} for {row:?}", results[0]);
+        let age = steps * (dt + dt_rest) + leg_age;
+        // An age can fall half way between two f32s, to the 45 bits that a pair of them holds.
+        let least_error = (f64::from(age as f32) - age).abs() + age * 2f64.powi(-45);
+        assert!((f64::from(results[0]) - age).abs() <= least_error, "{} for {row:?}", results[0]);
     }
 }
