@@ -19,9 +19,12 @@ pub const INTERPRETER: Backend = Backend { name: "interpreter", choose: |options
 /// Every comparison in this suite runs on each of these.
 pub const BACKENDS: [Backend; 1] = [Backend { name: "tape", choose: |options| options.interpret = false }];
 
+/// Each value by its emitter, particle and attribute.
+type State = BTreeMap<(String, u64, String), Vec<f32>>;
+
 pub struct Run {
-    /// Each value by its emitter, particle and attribute; or the fault that ended the run.
-    pub state: Result<BTreeMap<(String, u64, String), Vec<f32>>, String>,
+    /// Or the fault that ended the run.
+    pub state: Result<State, String>,
     pub printed: Vec<String>,
 }
 

@@ -114,12 +114,12 @@ impl Layout<'_> {
         let invariants: BTreeSet<usize> =
             read.filter(|value| !made.contains(value) && self.scalar(*value).is_none()).collect();
         // A loop may reorder its lanes, which it must not do to a column.
-        let copies: FxHashMap<usize, usize> = Vec::from_iter(&invariants)
-            .into_iter()
-            .filter_map(|&value| {
-                matches!(self.places[value], Some(Place::Column(_))).then(|| (value, self.copy(value, outer)))
-            })
-            .collect();
+        let mut copies = FxHashMap::default();
+        for &value in &invariants {
+            if let Some(Place::Column(_)) = self.places[value] {
+                copies.insert(value, self.copy(value, outer));
+            }
+        }
         let last = body.len() - 1;
         body[last].args.extend(&invariants);
         body.iter_mut()
