@@ -8,7 +8,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::costs::ScriptCosts;
 use super::raw::{self, Access, Phase, Running};
@@ -16,11 +16,14 @@ use super::source::Source;
 use super::state::State;
 use crate::assets::{Files, ReadPolicy};
 use crate::effect::Place;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::random::Key;
-use crate::options::Options;
+use crate::options::{Message, Options};
 use crate::sim::InitialBirths;
+
+/// For one load, so that a generated script does not flood the console.
+const MAX_WARNINGS: usize = 10;
 
 /// The functions that `prelude.lua` returns.
 pub(super) struct Prelude {
@@ -46,6 +49,7 @@ pub(super) struct Host {
     deadline: Deadline,
     sources: RefCell<FxHashMap<String, Arc<Source>>>,
     state: RefCell<State>,
+    warned: RefCell<FxHashSet<String>>,
     /// Grows whenever anything that Lua can see may have changed.
     changes: Cell<u64>,
 }
@@ -65,6 +69,7 @@ impl Host {
             deadline: Deadline::new(options.limits.seconds, cancel),
             sources: RefCell::default(),
             state: RefCell::default(),
+            warned: RefCell::default(),
             changes: Cell::new(0),
         }
     }
@@ -140,9 +145,22 @@ impl Host {
         self.sources.borrow().values().find(|source| &*source.name == file).cloned()
     }
 
-    /// Those that are not Ennead's own.
+    /// The script's files, in order of name.
     pub fn user_sources(&self) -> Vec<Arc<Source>> {
-        self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect()
+        let mut sources: Vec<_> =
+            self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect();
+        sources.sort_by(|a, b| a.name.cmp(&b.name));
+        sources
+    }
+
+    /// Warns of the mistake that `find` gives, unless it has done so already.
+    pub fn warn(&self, find: impl FnOnce() -> Option<Fault>) {
+        let has_room = self.warned.borrow().len() < MAX_WARNINGS;
+        if let Some(warning) = has_room.then(find).flatten().map(|mistake| mistake.to_string())
+            && self.warned.borrow_mut().insert(warning.clone())
+        {
+            (self.options.on_message)(Message::Warning(warning));
+        }
     }
 
     pub fn place(&self, chunk: &str, line: u32) -> Place {

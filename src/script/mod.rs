@@ -94,9 +94,7 @@ fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
         let fault = Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
         return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
     }
-    for warning in host.user_sources().iter().flat_map(|source| warnings::warnings(host, source)) {
-        (host.options.on_message)(Message::Warning(warning));
-    }
+    warnings::warn_of_mistakes(lua, host, &emitters)?;
     let mut scene = host.state().scene;
     scene.hz = host.options.hz.unwrap_or(scene.hz);
     Ok(Description { scene, emitters: emitters.into_iter().map(Arc::new).collect() })

@@ -13,6 +13,7 @@ use super::host::{Host, Prelude};
 use super::programs::Builtins;
 use super::raw::{self, with_running};
 use super::source::{BUILT_IN, Source};
+use super::warnings;
 use crate::assets::MAX_SCRIPT_BYTES;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::limits::MIB;
@@ -56,6 +57,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     helpers.set("advance", advance)?;
     api::install(&lua, &helpers)?;
     declare::install(&lua, &globals.get("fx")?, &helpers)?;
+    warnings::install(&lua, &helpers)?;
     let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
 
     let mut sources = SOURCES.clone()?.into_iter();

@@ -34,7 +34,7 @@ pub(super) struct Source {
     pub name: Arc<str>,
     pub text: String,
     pub bytecode: Vec<u8>,
-    /// Absent if the file nests too deeply, or has syntax that only Luau knows.
+    /// Absent if the file has syntax that only Luau knows.
     tree: Option<Tree>,
     /// How many functions Luau found in it.
     functions: OnceLock<Option<usize>>,

@@ -2,17 +2,19 @@
 
 mod directives;
 mod history;
-mod lower;
+mod parser;
 mod strings;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use directives::blank_directives;
 pub(crate) use history::HistoryReads;
 use history::ParameterUses;
-pub(crate) use lower::parse;
+pub(crate) use parser::parse;
 
 use crate::effect::Needs;
 use crate::kernel::Binary;
@@ -31,12 +33,16 @@ pub(crate) struct Tree {
     /// Each with its line.
     pub doubts: Vec<(u32, Doubt)>,
     pub tables: Vec<TableKeys>,
+    /// The names of the fields that it may set as it runs: assigned, written in a table that is not
+    /// a declaration, or spelt as a string.
+    pub fields_set: FxHashSet<Arc<str>>,
     /// The history that the file spells out anywhere.
     pub needs: Needs,
     pub parameter_uses: ParameterUses,
 }
 
 /// What may be a mistake, though it is good Lua.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Doubt {
     /// A statement that only calls a global or its field, such as `force.drag`.
     BareCall(String),
@@ -46,6 +52,12 @@ pub(crate) enum Doubt {
     ByteColor([u8; 3]),
     /// The name given to `fx.on`.
     Event(Arc<str>),
+    /// A call of a global or its field, which may take fewer arguments.
+    Arguments { path: String, count: usize },
+    /// A call of `math.random` with a bound that is not whole.
+    FractionalBound,
+    /// The same, with this parameter for a bound.
+    ParameterBound(Arc<str>),
 }
 
 /// One table constructor.
@@ -86,6 +98,7 @@ pub(crate) struct Definition {
     pub variadic: bool,
     /// The locals of enclosing functions that it uses.
     pub captures: Vec<Local>,
+    /// If it is too large or too deep to keep, it returns an [`ExpressionKind::Unsupported`].
     pub body: Block,
 }
 

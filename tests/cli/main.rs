@@ -7,6 +7,7 @@ mod commands;
 mod export;
 mod failures;
 mod new;
+mod sources;
 mod watch;
 
 /// Ten births a second, which all outlive any test.

@@ -17,6 +17,7 @@ mod properties;
 mod read_policy;
 mod reloading;
 mod scripts;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};

@@ -43,10 +43,20 @@ impl EmitterHandle {
         match (name, controls) {
             ("rate", Some(controls)) => amount(name, value).map(|rate| controls.set_rate(self.0, rate)),
             ("rate", None) => amount(name, value).map(|rate| self.with_declaration(|spec| spec.rate = rate)),
-            (_, controls) if POSE_FIELDS.contains(&name) => match controls {
-                Some(controls) => set_pose(lua, &mut controls.emitters[self.0].pose, name, value),
-                None => self.with_declaration(|spec| set_pose(lua, &mut spec.pose, name, value)),
-            },
+            (_, controls) if POSE_FIELDS.contains(&name) => {
+                let set = |pose: &mut Pose, is_local: bool| {
+                    set_pose(lua, pose, name, value)
+                        .map(|()| name == "scale" && ignores_scale(pose, is_local))
+                };
+                let is_ignored = match controls.map(|controls| &mut controls.emitters[self.0]) {
+                    Some(control) => set(&mut control.pose, control.spec.local)?,
+                    None => self.with_declaration(|spec| set(&mut spec.pose, spec.local))?,
+                };
+                if is_ignored {
+                    Host::with_current(|host| host.warn(|| Some(host.caller(lua).blame(ignored_scale()))));
+                }
+                Ok(())
+            }
             _ if MEMBERS.contains(&name) => Err(Fault::script(format!("an emitter's {name} is read-only"))),
             _ => Err(Fault::script(unknown_name("emitter field", name, &MEMBERS[..4]))),
         }
@@ -55,6 +65,16 @@ impl EmitterHandle {
     fn with_declaration<R>(self, work: impl FnOnce(&mut EmitterSpec) -> R) -> R {
         Host::with_current(|host| work(&mut host.state().declarations.emitters[self.0]))
     }
+}
+
+pub fn ignores_scale(pose: &Pose, is_local: bool) -> bool {
+    !is_local && pose.scale != Pose::default().scale
+}
+
+pub fn ignored_scale() -> Fault {
+    Fault::script(
+        "an emitter's scale does nothing in world space; write space = \"local\", or set size in init",
+    )
 }
 
 fn in_context<R>(work: impl FnOnce(&mut Running<'_>) -> Result<R>) -> Result<R> {

@@ -14,7 +14,7 @@ use mlua::{Lua, Table, Value};
 
 pub(super) use self::assets::{MeshHandle, image, mesh};
 pub(super) use self::binding::{function, phase, require_loading, strict};
-pub(super) use self::emitter::EmitterHandle;
+pub(super) use self::emitter::{EmitterHandle, ignored_scale, ignores_scale};
 pub(crate) use self::events::button_names;
 pub(super) use self::events::{Dispatcher, set_button, set_mouse};
 pub(super) use self::frozen::reveal;

@@ -11,8 +11,9 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
-    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, list, names_in,
-    number_where, one_of, positive, require_loading, reveal, table, text, wrong,
+    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, ignored_scale,
+    ignores_scale, list, names_in, number_where, one_of, positive, require_loading, reveal, table, text,
+    wrong,
 };
 use crate::script::host::Host;
 use crate::script::raw::rotation_of;
@@ -212,6 +213,9 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
         entries,
         ease,
     };
+    if ignores_scale(&spec.pose, spec.local) {
+        host.warn(|| Some(record.blame("scale", ignored_scale())));
+    }
     let declarations = &mut host.state().declarations;
     declarations.pools += spec.kinds.len();
     // Each kind runs its emitter's entries as well as its own.

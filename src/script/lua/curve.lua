@@ -69,9 +69,11 @@ function over_life(curves)
     host.keep_start(name)
   end
 
-  return host.locate(function(p)
+  local function hook(p)
     for i = 1, #names do
       p[names[i]] = p.from[names[i]] * factors[i](p.progress)
     end
-  end)
+  end
+  host.scaled_by[hook] = names
+  return host.locate(hook)
 end

@@ -2,7 +2,7 @@
 local check = require("lib.check")
 
 local turned = quat.axis_angle(vec3(0, 0, 1), math.pi / 2)
-local plain = fx.emitter { position = vec3(1, 2, 3), rotation = turned, scale = 5 }
+local plain = fx.emitter { position = vec3(1, 2, 3), rotation = turned }
 local moving = fx.emitter {
   rotation = turned,
   attributes = { heat = 2, home = vec3(1, 2, 3), armed = true, facing = turned, tint = "#fff", moved = vec3(0, 0, 0) },

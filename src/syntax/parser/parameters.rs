@@ -1,39 +1,10 @@
-//! Finds what functions do with their parameters, any of which may be a particle.
+//! Finds what functions do with their parameters, any of which may be a particle. The parser notes
+//! what can stand anywhere in the file, and the bodies that it keeps are then searched.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::history::{HistoryReads, Parameter, ParameterUse, ParameterUses};
 use crate::syntax::{Definition, Expression, ExpressionKind as E, Local, Statement, StatementKind as S};
-
-pub(super) fn find_uses(top_level: &[Statement], functions: &[Definition]) -> ParameterUses {
-    let mut search = Search::default();
-    for (function, definition) in functions.iter().enumerate() {
-        let numbered = definition.parameters.iter().zip(0..);
-        search
-            .parameters
-            .extend(numbered.map(|(&local, position)| (local, Parameter { function, position })));
-    }
-    search.block(top_level);
-    search.is_in_function = true;
-    functions.iter().for_each(|definition| search.block(&definition.body));
-
-    for Handover { subject, callee, position } in std::mem::take(&mut search.handovers) {
-        let function = match callee {
-            Callee::Written(function) => Some(function),
-            Callee::Local(local) => {
-                search.functions.get(&local).copied().filter(|_| !search.assigned.contains(&local))
-            }
-        };
-        let uses = search.uses_of(subject);
-        match function.filter(|&function| {
-            position < functions[function].parameters.len() || !functions[function].variadic
-        }) {
-            Some(function) => uses.passed_to.push(Parameter { function, position }),
-            None => uses.reads.any_member = true,
-        }
-    }
-    search.found
-}
 
 #[derive(Clone, Copy)]
 enum Subject {
@@ -56,13 +27,14 @@ struct Handover {
 }
 
 #[derive(Default)]
-struct Search {
+pub(super) struct Search {
     parameters: FxHashMap<Local, Parameter>,
     /// The locals that start as functions. One that is never `assigned` stays so.
     functions: FxHashMap<Local, usize>,
     assigned: FxHashSet<Local>,
     handovers: Vec<Handover>,
-    is_in_function: bool,
+    /// Whether the body being searched lacks some of what was written.
+    is_incomplete: bool,
     found: ParameterUses,
 }
 
@@ -71,6 +43,60 @@ fn text(expression: &Expression) -> Option<&str> {
 }
 
 impl Search {
+    pub fn note_function(&mut self, local: Local, function: usize) {
+        self.functions.insert(local, function);
+    }
+
+    pub fn note_assigned(&mut self, local: Local) {
+        self.assigned.insert(local);
+    }
+
+    pub fn note_each(&mut self, visit: &Expression) {
+        self.hand_over(Subject::Visited, visit, 0);
+    }
+
+    /// `each` may be called under another name, or in a module that is not loaded yet.
+    pub fn note_hidden_each(&mut self) {
+        self.reads(Subject::Visited).any_member = true;
+    }
+
+    pub fn finish(mut self, functions: &[Definition]) -> ParameterUses {
+        for (function, definition) in functions.iter().enumerate() {
+            let numbered = definition.parameters.iter().zip(0..);
+            self.parameters
+                .extend(numbered.map(|(&local, position)| (local, Parameter { function, position })));
+        }
+        for definition in functions {
+            self.block(&definition.body);
+            if std::mem::take(&mut self.is_incomplete) {
+                definition.parameters.iter().chain(&definition.captures).for_each(|local| self.lose(local));
+            }
+        }
+        for Handover { subject, callee, position } in std::mem::take(&mut self.handovers) {
+            let function = match callee {
+                Callee::Written(function) => Some(function),
+                Callee::Local(local) => {
+                    self.functions.get(&local).copied().filter(|_| !self.assigned.contains(&local))
+                }
+            };
+            let uses = self.uses_of(subject);
+            match function.filter(|&function| {
+                position < functions[function].parameters.len() || !functions[function].variadic
+            }) {
+                Some(function) => uses.passed_to.push(Parameter { function, position }),
+                None => uses.reads.any_member = true,
+            }
+        }
+        self.found
+    }
+
+    /// If `local` is a parameter, it goes where it cannot be followed.
+    fn lose(&mut self, local: &Local) {
+        if let Some(&parameter) = self.parameters.get(local) {
+            self.reads(Subject::Parameter(parameter)).any_member = true;
+        }
+    }
+
     fn subject(&self, expression: &Expression) -> Option<Subject> {
         let E::Local(local) = &expression.kind else { return None };
         self.parameters.get(local).copied().map(Subject::Parameter)
@@ -105,15 +131,7 @@ impl Search {
 
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
-            S::Local(locals, values) => {
-                for (local, value) in locals.iter().zip(values) {
-                    if let E::Function(function) = value.kind {
-                        self.functions.insert(*local, function);
-                    }
-                }
-                self.list(values);
-            }
-            S::LocalFunction(local, function) => _ = self.functions.insert(*local, *function),
+            S::Local(_, values) => self.list(values),
             S::Assign(targets, values) => {
                 targets.iter().for_each(|target| self.target(target));
                 self.list(values);
@@ -140,13 +158,13 @@ impl Search {
                 self.block(body);
             }
             S::Return(values) => self.list(values),
-            S::Break | S::Continue => {}
+            S::LocalFunction(..) | S::Break | S::Continue => {}
         }
     }
 
     fn target(&mut self, target: &Expression) {
         match &target.kind {
-            E::Local(local) => _ = self.assigned.insert(*local),
+            E::Local(_) => {}
             E::Index(parts) if self.subject(&parts[0]).is_some() => self.expression(&parts[1]),
             _ => self.expression(target),
         }
@@ -158,16 +176,7 @@ impl Search {
 
     fn expression(&mut self, expression: &Expression) {
         match &expression.kind {
-            E::Local(_) => {
-                if let Some(subject) = self.subject(expression) {
-                    self.reads(subject).any_member = true;
-                }
-            }
-            // The method may be called under another name, or in a module that is not loaded yet.
-            E::Text(text) if &**text == "each" => self.reads(Subject::Visited).any_member = true,
-            E::Global(name) if &**name == "require" && self.is_in_function => {
-                self.reads(Subject::Visited).any_member = true;
-            }
+            E::Local(local) => self.lose(local),
             E::Index(parts) => self.index(&parts[0], &parts[1]),
             E::Call(function, arguments) => {
                 self.expression(function);
@@ -178,10 +187,7 @@ impl Search {
                     }
                 }
             }
-            E::Method(object, name, arguments) => {
-                if let ("each", [visit, ..]) = (&**name, &arguments[..]) {
-                    self.hand_over(Subject::Visited, visit, 0);
-                }
+            E::Method(object, _, arguments) => {
                 if self.subject(object).is_none() {
                     self.expression(object);
                 }
@@ -195,7 +201,8 @@ impl Search {
             E::If(parts) => self.list(&**parts),
             E::Interpolated(parts) => self.list(parts),
             E::Nil | E::Bool(_) | E::Number(_) | E::Text(_) | E::Varargs | E::Global(_) => {}
-            E::Function(_) | E::Unsupported(_) => {}
+            E::Function(_) => {}
+            E::Unsupported(_) => self.is_incomplete = true,
         }
     }
 

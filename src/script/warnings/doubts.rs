@@ -1,0 +1,94 @@
+//! Judges what the parser doubted, now that the globals have their values.
+
+use mlua::Value;
+
+use super::arity::arity;
+use crate::effect::Value as ParameterValue;
+use crate::script::hints::missing_global;
+use crate::script::host::Host;
+use crate::script::source::{BUILT_IN, Source};
+use crate::syntax::Doubt;
+
+/// What other engines call our events. Any other name may be one that a host program sends.
+const EVENTS: [(&str, &[&str]); 3] = [
+    ("step", &["step", "update", "frame"]),
+    ("key", &["key", "keydown", "keypress", "keypressed"]),
+    ("click", &["click", "mousedown", "mousepressed"]),
+];
+
+const FRACTIONAL_BOUND: &str =
+    "math.random drops the fractions of its bounds, and gives a whole number; use random.between(a, b)";
+
+fn value_at(host: &Host, path: &str) -> Option<Value> {
+    let globals = Some(Value::Table(host.prelude().globals.clone()));
+    path.split('.').fold(globals, |table, name| table?.as_table()?.raw_get(name).ok())
+}
+
+/// The script may have put a function of its own in the library's place.
+fn is_built_in(host: &Host, path: &str) -> bool {
+    let info = value_at(host, path).and_then(|value| Some(value.as_function()?.info()));
+    info.is_some_and(|info| info.what == "C" || info.source.is_some_and(|chunk| chunk.contains(BUILT_IN)))
+}
+
+fn too_many_arguments(path: &str, most: usize) -> String {
+    let takes = match most {
+        0 => "no arguments, and ignores any".to_owned(),
+        1 => "1 argument, and ignores any more".to_owned(),
+        _ => format!("{most} arguments, and ignores any more"),
+    };
+    let instead = match path {
+        "noise.perlin" => "; for three dimensions, use noise.simplex(vec3(x, y, z))",
+        "math.atan" => "; for the angle of a point, use math.atan2(y, x)",
+        "rgb" | "hsv" => "; alpha is an attribute of its own",
+        "force.gravity" => "; for a direction, give it a vec3",
+        "random.on_sphere" | "random.in_sphere" => "; multiply the result by the radius",
+        _ => "",
+    };
+    format!("{path} takes {takes}{instead}")
+}
+
+pub(super) fn judge(host: &Host, source: &Source, doubt: &Doubt) -> Option<String> {
+    let globals = &host.prelude().globals;
+    match doubt {
+        Doubt::BareCall(path) => {
+            // The script may have a function of its own by that name.
+            let function = value_at(host, path)?;
+            let hook = if path.starts_with("shape.") { "init" } else { "process" };
+            host.state().declarations.makers.contains_key(&(function.to_pointer() as usize)).then(|| {
+                format!(
+                    "{path} only makes a hook, which is not used; list it, as in {hook} = {{ {path} ... }}"
+                )
+            })
+        }
+        // Modules from elsewhere look for globals that other Luas have.
+        Doubt::GlobalField { field, global } if source.path == host.files.main_path() => {
+            let is_nil = globals.metatable().is_none() && globals.raw_get::<Value>(&**global).ok()?.is_nil();
+            let hint = missing_global(source.tree().filter(|_| is_nil)?, globals, global);
+            Some(format!("{field} is nil, and so is left out ({hint})"))
+        }
+        Doubt::GlobalField { .. } => None,
+        Doubt::ByteColor([red, green, blue]) => Some(format!(
+            "rgb takes numbers from 0 to 1; for bytes, write \"#{red:02x}{green:02x}{blue:02x}\""
+        )),
+        Doubt::Event(name) => {
+            let plain = name.to_lowercase().replace('_', "");
+            let (ours, _) =
+                EVENTS.iter().find(|(ours, theirs)| *ours != &**name && theirs.contains(&&*plain))?;
+            Some(format!("only a host program can send the event '{name}'; did you mean '{ours}'?"))
+        }
+        Doubt::Arguments { path, count } => {
+            let most = arity(path).filter(|most| count > most && is_built_in(host, path))?;
+            Some(too_many_arguments(path, most))
+        }
+        Doubt::FractionalBound => is_built_in(host, "math.random").then(|| FRACTIONAL_BOUND.to_owned()),
+        Doubt::ParameterBound(name) => {
+            let parameters = host.state().parameters.list();
+            match parameters.iter().find(|parameter| parameter.name == **name)?.default {
+                ParameterValue::Number(bound) if bound.fract() != 0.0 => {
+                    judge(host, source, &Doubt::FractionalBound)
+                }
+                _ => None,
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Warnings of what is almost surely a mistake, although the script runs. They come from the source
+//! and the declarations, so they are the same whether a hook is compiled or interpreted.
+
+mod arity;
+mod doubts;
+mod over_life;
+
+use mlua::Lua;
+
+pub(super) use self::over_life::install;
+use super::host::Host;
+use crate::effect::EmitterSpec;
+use crate::error::{Fault, Result};
+
+/// Call it once the top level has run.
+pub(super) fn warn_of_mistakes(lua: &Lua, host: &Host, emitters: &[EmitterSpec]) -> Result<()> {
+    let sources = host.user_sources();
+    for source in &sources {
+        for (line, doubt) in source.tree().into_iter().flat_map(|tree| &tree.doubts) {
+            host.warn(|| {
+                Some(Fault::script(doubts::judge(host, source, doubt)?).at(&source.name, Some(*line)))
+            });
+        }
+    }
+    emitters.iter().try_for_each(|emitter| over_life::warn_of_zero_starts(lua, host, &sources, emitter))
+}
