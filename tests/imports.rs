@@ -198,8 +198,7 @@ fn the_source_has_no_circle() {
     let mut files = Vec::new();
     read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut files);
     let mut circles = Crate::new(files.iter().map(|(name, text)| (name.as_str(), text.as_str()))).circles();
-    let exempt =
-        ["assets::", "export::", "kernel::", "render::", "script::compile::", "compile::", "viewer::"];
+    let exempt = ["kernel::", "script::compile::", "compile::"];
     circles.retain(|circle| !exempt.iter().any(|folder| circle.starts_with(folder)));
     assert!(circles.is_empty(), "imports go round:\n{}", circles.join("\n"));
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use super::request::Request;
 
 /// A file, and a flag that changes how it is decoded.
-pub(crate) type Key = (PathBuf, bool);
+pub(crate) type AssetKey = (PathBuf, bool);
 
 /// A file that was read.
 #[derive(Clone)]
@@ -20,15 +20,20 @@ pub(super) struct Ingredient {
 
 /// It keeps nothing alive: an entry lasts only while a script holds what it refers to.
 #[derive(Default)]
-pub(super) struct Decoded(BTreeMap<Key, (Weak<dyn Any + Send + Sync>, Vec<Ingredient>)>);
+pub(super) struct Decoded(BTreeMap<AssetKey, (Weak<dyn Any + Send + Sync>, Vec<Ingredient>)>);
 
 impl Decoded {
-    pub fn get<T: Any + Send + Sync>(&self, key: &Key) -> Option<(Arc<T>, Vec<Ingredient>)> {
+    pub fn get<T: Any + Send + Sync>(&self, key: &AssetKey) -> Option<(Arc<T>, Vec<Ingredient>)> {
         let (asset, ingredients) = self.0.get(key)?;
         Some((asset.upgrade()?.downcast().ok()?, ingredients.clone()))
     }
 
-    pub fn insert<T: Any + Send + Sync>(&mut self, key: Key, asset: &Arc<T>, ingredients: Vec<Ingredient>) {
+    pub fn insert<T: Any + Send + Sync>(
+        &mut self,
+        key: AssetKey,
+        asset: &Arc<T>,
+        ingredients: Vec<Ingredient>,
+    ) {
         self.0.insert(key, (Arc::<T>::downgrade(asset), ingredients));
     }
 

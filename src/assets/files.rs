@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::decoded::{Decoded, Ingredient, Key};
+use super::decoded::{AssetKey, Decoded, Ingredient};
 use super::policy::{NamedBy, ReadPolicy};
 use super::request::{Contents, ReadError, Request};
 use crate::error::Result;
@@ -171,7 +171,7 @@ impl Files {
     /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
     pub fn decode<T: Any + Send + Sync>(
         &self,
-        key: &Key,
+        key: &AssetKey,
         decode: impl FnOnce(&Files) -> Result<T>,
     ) -> Result<(Arc<T>, bool)> {
         let ingredients = Arc::default();

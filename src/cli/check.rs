@@ -165,7 +165,8 @@ impl Report {
         for (name, spent) in
             [("handlers", handlers), ("timelines", timelines), ("each", each), ("the rest", rest)]
         {
-            if !spent.is_zero() {
+            // It would show as 0.000 ms.
+            if self.ms_per_step(spent).is_some_and(|ms| ms >= 0.0005) {
                 writeln!(out, "{}", row([name, "", "", "", &per_step(spent), ""]))?;
             }
         }

@@ -7,11 +7,11 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 use wgpu::BufferUsages;
 
+use super::chunked::{ChunkedBuffer, split};
 use super::frame::{Frame, GpuStyle, Instance, MeshBatch, Surface};
 use super::gpu::Gpu;
 use super::pipelines::{Pipelines, Program};
 use super::sort::Sorter;
-use super::stream::{Stream, split};
 use crate::assets::Mesh;
 
 /// Keeps a part's buffers well under the 256 MiB that WebGPU guarantees.
@@ -36,7 +36,7 @@ struct Draw {
 
 /// Instances, and the calls that draw them.
 pub(super) struct Layer {
-    instances: Stream,
+    instances: ChunkedBuffer,
     draws: Vec<Draw>,
 }
 
@@ -51,7 +51,7 @@ pub(super) struct Meshes {
 
 impl Meshes {
     pub fn new() -> Self {
-        let layer = || Layer { instances: Stream::new(BufferUsages::VERTEX), draws: Vec::new() };
+        let layer = || Layer { instances: ChunkedBuffer::new(BufferUsages::VERTEX), draws: Vec::new() };
         Self {
             uploaded: HashMap::new(),
             solid: layer(),

@@ -13,6 +13,7 @@
 //! and vertex buffers in the layouts of `frame`, which a compute pass could fill as well as the CPU.
 
 mod bloom;
+mod chunked;
 mod film;
 mod frame;
 mod gpu;
@@ -26,7 +27,6 @@ mod smoke;
 mod sort;
 mod sprites;
 mod staging;
-mod stream;
 mod textures;
 mod view;
 mod window;

@@ -20,7 +20,7 @@ struct Item {
 }
 
 /// A stretch of a sorted list that one call can draw.
-pub(super) struct Run {
+pub(super) struct DrawRange {
     pub items: Range<usize>,
     pub material: u32,
 }
@@ -90,13 +90,13 @@ impl Sorter {
 
     /// Cuts the order where the material changes. `batches` gives the end of each batch of indices
     /// and its material. If that would take too many draws, near neighbours are grouped first.
-    pub fn runs(&mut self, batches: &[(usize, u32)]) -> Vec<Run> {
+    pub fn runs(&mut self, batches: &[(usize, u32)]) -> Vec<DrawRange> {
         let mut materials: Vec<u32> =
             batches.iter().map(|batch| batch.1).filter(|&m| m != ANY_MATERIAL).collect();
         materials.sort_unstable();
         materials.dedup();
         if materials.len() <= 1 {
-            return vec![Run {
+            return vec![DrawRange {
                 items: 0..self.items.len(),
                 material: materials.pop().unwrap_or(ANY_MATERIAL),
             }];
@@ -111,14 +111,14 @@ impl Sorter {
     }
 }
 
-fn cut(materials: impl Iterator<Item = u32>, most: usize) -> Option<Vec<Run>> {
-    let mut runs: Vec<Run> = Vec::new();
+fn cut(materials: impl Iterator<Item = u32>, most: usize) -> Option<Vec<DrawRange>> {
+    let mut runs: Vec<DrawRange> = Vec::new();
     for (at, material) in materials.enumerate() {
         match runs.last_mut() {
             Some(run) if run.material == material || run.material.max(material) == ANY_MATERIAL => {
                 (run.items.end, run.material) = (at + 1, run.material.min(material));
             }
-            _ => runs.push(Run { items: at..at + 1, material }),
+            _ => runs.push(DrawRange { items: at..at + 1, material }),
         }
         if runs.len() > most {
             return None;

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::chunked::{ChunkedBuffer, split};
 use super::frame::{Features, GpuStyle, Quads};
 use super::gpu::Gpu;
 use super::pipelines::{Obstacles, Pipelines, Program};
 use super::sort::{ANY_MATERIAL, Sorter};
-use super::staging::Shelf;
-use super::stream::{Stream, split};
+use super::staging::StagingPool;
 use super::textures::Textures;
 
 /// Quads in one call: as many as 16-bit indices reach. Instancing is slow for so few vertices.
@@ -21,8 +21,8 @@ struct Draw {
 }
 
 pub(super) struct Sprites {
-    records: Stream,
-    shelf: Arc<Shelf>,
+    records: ChunkedBuffer,
+    staging: Arc<StagingPool>,
     long: bool,
     indices: wgpu::Buffer,
     textures: Textures,
@@ -36,8 +36,8 @@ impl Sprites {
         let indices =
             (0..QUADS_PER_DRAW).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| (4 * quad + corner) as u16));
         Self {
-            records: Stream::new(wgpu::BufferUsages::STORAGE),
-            shelf: Arc::default(),
+            records: ChunkedBuffer::new(wgpu::BufferUsages::STORAGE),
+            staging: Arc::default(),
             long: false,
             indices: gpu.filled_buffer(&indices.collect::<Vec<_>>(), wgpu::BufferUsages::INDEX),
             textures: Textures::default(),
@@ -65,17 +65,17 @@ impl Sprites {
         }
         let stride = quads.layout.stride();
         if quads.layout.sorted {
-            self.shelf.stock(gpu, 0);
+            self.staging.stock(gpu, 0);
             self.sort(quads, styles);
             return self.records.write(gpu, &self.sorted_words, stride);
         }
         (self.sorter, self.sorted_words) = Default::default();
-        quads.shelf.get_or_init(|| self.shelf.clone());
+        quads.staging.get_or_init(|| self.staging.clone());
         match &quads.loan {
             Some(loan) => self.records.copy(gpu, loan.source(), quads.bytes(), stride),
             None => {
                 self.records.write(gpu, quads.words(), stride);
-                self.shelf.stock(gpu, quads.reserved);
+                self.staging.stock(gpu, quads.reserved);
             }
         }
     }
@@ -135,7 +135,7 @@ impl Sprites {
 
 impl Drop for Sprites {
     fn drop(&mut self) {
-        self.shelf.close();
+        self.staging.close();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Memory that the GPU can copy from, lent to frames so that a capture packs straight into it.
 //! With a million sprites, one more pass over memory would cost half as much again.
 //!
-//! A buffer goes round: mapped on the shelf, filled by a capture, unmapped and copied by an upload,
+//! A buffer goes round: mapped in the pool, filled by a capture, unmapped and copied by an upload,
 //! and mapped again once its frame is captured anew.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,11 +12,11 @@ use crate::lock::lock;
 
 /// Less is not worth lending, and more may be past a device's limit for a buffer.
 const LENT_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 28;
-const MOST_ON_SHELF: usize = 2;
+const MOST_READY: usize = 2;
 
 /// One device's mapped buffers.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct StagingPool {
     ready: Mutex<Vec<wgpu::Buffer>>,
     /// Whether the device is about to go. A capture holds this lock for as long as it writes.
     closed: Mutex<bool>,
@@ -26,7 +26,7 @@ fn suits(buffer: &wgpu::Buffer, bytes: usize) -> bool {
     LENT_BYTES.contains(&bytes) && (bytes..=4 * bytes).contains(&(buffer.size() as usize))
 }
 
-impl Shelf {
+impl StagingPool {
     /// Has a buffer ready for the next frame of this size.
     pub fn stock(&self, gpu: &Gpu, bytes: usize) {
         lock(&self.ready).retain(|buffer| suits(buffer, bytes));
@@ -75,17 +75,17 @@ impl Shelf {
         if is_mapped.into_inner() {
             return self.put(buffer);
         }
-        let shelf = Arc::downgrade(self);
+        let staging = Arc::downgrade(self);
         buffer.clone().map_async(wgpu::MapMode::Write, .., move |mapped| {
-            if let (Ok(()), Some(shelf)) = (mapped, shelf.upgrade()) {
-                shelf.put(buffer);
+            if let (Ok(()), Some(staging)) = (mapped, staging.upgrade()) {
+                staging.put(buffer);
             }
         });
     }
 
     fn put(&self, buffer: wgpu::Buffer) {
         let mut ready = lock(&self.ready);
-        if ready.len() < MOST_ON_SHELF {
+        if ready.len() < MOST_READY {
             ready.push(buffer);
         }
     }

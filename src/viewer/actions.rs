@@ -1,19 +1,10 @@
 //! What the panels and the shortcuts can ask of the viewer.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
 use glam::{Vec2, Vec3};
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
 use kiss3d::event::Key;
 
-use crate::effect::Parameter;
-use crate::export::AtomicFile;
 use crate::live::Source;
 use crate::live::session::Command;
-use crate::options::Message;
-use crate::viewer::Viewer;
 use crate::viewer::inspect::Selection;
 
 pub(super) enum Action {
@@ -62,109 +53,3 @@ pub(super) const SHORTCUTS: [Shortcut; 11] = [
     once(Key::End, "Back to the script's camera", || Action::ResetCamera),
     once(Key::Escape, "Cancel a seek, or close what is open", || Action::Dismiss),
 ];
-
-impl Viewer {
-    pub(super) fn perform(&mut self, action: Action) -> Result<()> {
-        let stage = &mut self.stage;
-        match action {
-            Action::Send(command) => stage.send(command),
-            Action::Open(source) => {
-                *stage = stage.open_another(&source)?;
-                self.greet_script();
-            }
-            Action::Select(selection) => stage.select(selection),
-            Action::TogglePause => stage.send(Command::TogglePause),
-            Action::StepBack => {
-                let time = stage.status.seeking.map_or(stage.status.time, |(goal, _)| goal);
-                stage.send(Command::Play(false));
-                stage.send(Command::Seek((time - stage.shown.hz.recip()).max(0.0)));
-            }
-            Action::FrameEffect => {
-                let lens = self.orbit.lens(&self.window);
-                self.orbit
-                    .frame(stage.shown.frame.bounds, &lens, self.panels.covered)
-                    .context("There is nothing to frame")?;
-            }
-            Action::TurnCamera(drag) => self.orbit.turn(drag),
-            Action::ShiftCamera(offset) => self.orbit.shift(offset),
-            Action::ZoomCamera(scrolled, point) => self.orbit.zoom(scrolled, point),
-            Action::ResetCamera => self.orbit.reset(),
-            Action::Screenshot => self.save_screenshot()?,
-            Action::CopyFlags => self.copy_flags()?,
-            Action::TogglePanels => self.panels.is_hidden ^= true,
-            Action::ToggleHelp => self.panels.shows_help ^= true,
-            Action::ToggleFullScreen => {
-                self.window.canvas().set_fullscreen(!self.window.canvas().is_fullscreen())
-            }
-            Action::Dismiss if self.panels.shows_help => self.panels.shows_help = false,
-            Action::Dismiss if stage.status.seeking.is_some() => stage.send(Command::CancelSeek),
-            Action::Dismiss => {
-                stage.send(Command::DismissCommandFault);
-                stage.select(Selection::Nothing);
-            }
-        }
-        Ok(())
-    }
-
-    fn save_screenshot(&mut self) -> Result<()> {
-        let (stage, camera) = (&self.stage, &self.orbit.camera);
-        let picture = self.renderer.screenshot(&self.window, &stage.shown.frame, camera, stage.fraction())?;
-        let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("{}-{number}.png", stage.title())));
-        let path = names.find(|path| path.symlink_metadata().is_err()).context("Every name is taken")?;
-        AtomicFile::create(&path)?.finish_with(|file| {
-            let color = image::ExtendedColorType::Rgba8;
-            Ok(PngEncoder::new(file).write_image(&picture, picture.width(), picture.height(), color)?)
-        })?;
-        self.panels.announce(format!("Saved {}", path.display()));
-        Ok(())
-    }
-
-    fn copy_flags(&mut self) -> Result<()> {
-        let flags = set_flags(&self.stage.shown.parameters)?;
-        // They are printed too, in case the clipboard is out of reach.
-        self.stage.say(Message::Print(flags.clone()));
-        self.clipboard.copy(flags).context("The flags are in the console, but could not be copied")?;
-        self.panels.announce("Copied the --set flags".into());
-        Ok(())
-    }
-}
-
-/// The parameters changed by hand, quoted for a shell.
-fn set_flags(parameters: &[Parameter]) -> Result<String> {
-    let flag = |Parameter { name, value, .. }: &Parameter| {
-        let pair = format!("{name}={value}");
-        let is_plain = pair.chars().all(|c| c.is_ascii_alphanumeric() || "_=.,-".contains(c));
-        let word = if is_plain { pair.as_str().into() } else { shlex::try_quote(&pair)? };
-        // A word of its own that began with a dash would be read as another flag.
-        Ok(format!("--set{}{word}", if name.starts_with('-') { '=' } else { ' ' }))
-    };
-    let changed = parameters.iter().filter(|parameter| parameter.value != parameter.default);
-    Ok(changed.map(flag).collect::<Result<Vec<_>>>()?.join(" "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::effect::Value;
-
-    fn parameter(name: &str, default: Value, value: Value) -> Parameter {
-        let (min, max, step, choices, doc) = (None, None, None, Vec::new(), String::new());
-        Parameter { name: name.into(), default, value, min, max, step, choices, doc, read_at_load: false }
-    }
-
-    #[test]
-    #[cfg(unix)]
-    fn a_shell_reads_the_flags_back_as_they_were() {
-        let awkward = "it's $(echo run) `x`; \"불\" !! *";
-        let flags = set_flags(&[
-            parameter("same", 1.into(), 1.into()),
-            parameter("speed", 1.into(), (-2.5).into()),
-            parameter("tint", Value::Color(glam::Vec3::ONE), Value::Color(glam::Vec3::X)),
-            parameter("-a b", "x".into(), awkward.into()),
-        ]);
-        let line = format!("printf '%s\\n' {}", flags.unwrap());
-        let words = std::process::Command::new("sh").args(["-c", &line]).output().unwrap().stdout;
-        let expected = format!("--set\nspeed=-2.5\n--set\ntint=#ff0000\n--set=-a b={awkward}\n");
-        assert_eq!(String::from_utf8(words).unwrap(), expected);
-    }
-}

@@ -11,9 +11,10 @@ mod feed;
 mod fonts;
 mod input;
 mod inspect;
+mod open_script;
 mod panels;
+mod perform;
 mod playhead;
-mod stage;
 mod window;
 
 use std::time::{Duration, Instant};
@@ -28,14 +29,14 @@ use crate::render::Renderer;
 use camera::Orbit;
 use clipboard::Clipboard;
 use input::Listener;
+use open_script::OpenScript;
 use panels::Panels;
-use stage::Stage;
 
 /// The shortest frame, for displays that do not make us wait.
 const SHORTEST_FRAME: Duration = Duration::from_millis(3);
 
 struct Viewer {
-    stage: Stage,
+    script: OpenScript,
     orbit: Orbit,
     listener: Listener,
     panels: Panels,
@@ -50,9 +51,9 @@ pub(crate) fn run(recipe: Recipe, report: fn(&Fault)) -> Result<()> {
     let mut window = window::open()?;
     let renderer = Renderer::new(&mut window);
     fonts::install(window.egui_context());
-    let (panels, stage) = (Panels::new(window.egui_context()), Stage::open(recipe, report)?);
+    let (panels, script) = (Panels::new(window.egui_context()), OpenScript::open(recipe, report)?);
     let (orbit, listener, clipboard) = Default::default();
-    let mut viewer = Viewer { stage, orbit, listener, panels, clipboard, renderer, window };
+    let mut viewer = Viewer { script, orbit, listener, panels, clipboard, renderer, window };
     viewer.greet_script();
 
     loop {
@@ -68,28 +69,28 @@ pub(crate) fn run(recipe: Recipe, report: fn(&Fault)) -> Result<()> {
 impl Viewer {
     /// Returns whether the window is still open.
     fn frame(&mut self) -> Result<bool> {
-        self.stage.refresh();
-        if let Some(fault) = self.stage.status.load_fault.as_ref().filter(|_| !self.stage.has_loaded)
+        self.script.refresh();
+        if let Some(fault) = self.script.status.load_fault.as_ref().filter(|_| !self.script.has_loaded)
             && fault.kind() == FaultKind::Argument
         {
             // No save can mend a wrong --set.
             return Err(fault.clone().into());
         }
-        let fraction = self.stage.fraction();
-        self.orbit.heed_script(self.stage.shown.camera);
+        let fraction = self.script.fraction();
+        self.orbit.heed_script(self.script.shown.camera);
         let followed =
-            self.stage.shown.inspected.as_ref().and_then(|particle| particle.position_at(fraction));
+            self.script.shown.inspected.as_ref().and_then(|particle| particle.position_at(fraction));
         if let Some(position) = followed.filter(|_| self.panels.camera_follows()) {
             self.orbit.look_toward(position);
         }
 
-        let mut actions = self.listener.listen(&self.window, &self.orbit, self.stage.status.paused);
+        let mut actions = self.listener.listen(&self.window, &self.orbit, self.script.status.paused);
         let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
         self.window.draw_ui(|context| {
             for letter in self.listener.edit_shortcuts.drain(..) {
                 self.clipboard.send_shortcut(context, letter);
             }
-            self.panels.show(context, &self.stage, marker.map(|(point, _)| point), &mut actions);
+            self.panels.show(context, &self.script, marker.map(|(point, _)| point), &mut actions);
             self.clipboard.collect(context);
         });
         for action in actions {
@@ -97,13 +98,13 @@ impl Viewer {
                 self.panels.announce(format!("{error:#}"));
             }
         }
-        self.stage.send(Command::Show { even_if_unchanged: false });
-        self.renderer.draw(&mut self.window, &self.stage.shown.frame, &mut self.orbit.camera, fraction)
+        self.script.send(Command::Show { even_if_unchanged: false });
+        self.renderer.draw(&mut self.window, &self.script.shown.frame, &mut self.orbit.camera, fraction)
     }
 
     fn greet_script(&mut self) {
-        self.window.set_title(&format!("{} - Ennead", self.stage.title()));
+        self.window.set_title(&format!("{} - Ennead", self.script.title()));
         self.orbit = Orbit::default();
-        self.panels.greet(&self.stage);
+        self.panels.greet(&self.script);
     }
 }

@@ -10,7 +10,7 @@ use gltf::buffer::{Source, View};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Node, Primitive, Semantic};
 
-use super::{MAX_FILE_BYTES, damaged};
+use super::file::{MAX_FILE_BYTES, damaged};
 use crate::assets::Files;
 use crate::assets::mesh::{Geometry, reserve};
 use crate::error::Result;

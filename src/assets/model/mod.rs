@@ -1,21 +1,20 @@
 //! Meshes from model files. All of a file's objects become one mesh; materials are not read.
 
+mod file;
 mod gltf;
 mod obj;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
 use std::path::Path;
 
 use glam::{Affine3A, Vec3};
 
+use self::file::{MAX_FILE_BYTES, damaged};
 use super::Files;
 use super::mesh::{Geometry, Mesh, average_normals, reserve, validate};
-use crate::error::{Fault, FaultKind, Result};
-use crate::limits::{Budget, MIB};
-
-const MAX_FILE_BYTES: usize = 1024 * MIB;
+use crate::error::{Fault, Result};
+use crate::limits::Budget;
 
 impl Mesh {
     /// Reads OBJ, glTF or GLB. `center` moves the middle of the bounding box to the origin.
@@ -32,10 +31,6 @@ impl Mesh {
         };
         geometry.and_then(|geometry| finish(geometry, center, budget)).map_err(in_model)
     }
-}
-
-fn damaged(cause: impl Display) -> Fault {
-    Fault::new(FaultKind::File, cause.to_string())
 }
 
 fn finish(mut geometry: Geometry, center: bool, budget: &Budget) -> Result<Mesh> {

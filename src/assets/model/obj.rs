@@ -4,7 +4,7 @@ use std::str::SplitWhitespace;
 
 use glam::{Affine3A, Vec3};
 
-use super::damaged;
+use super::file::damaged;
 use crate::assets::mesh::Geometry;
 use crate::error::Result;
 use crate::limits::Budget;

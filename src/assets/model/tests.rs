@@ -4,6 +4,7 @@ use glam::vec3;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::error::FaultKind;
 
 /// Loads the first of `contents`, written to a fresh folder.
 fn load_all(contents: &[(&str, &[u8])], center: bool) -> (Result<Mesh>, Files) {

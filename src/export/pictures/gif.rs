@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use color_quant::NeuQuant;
 use image::RgbaImage;
 
-use super::Sink;
+use super::sink::Sink;
 use crate::export::AtomicFile;
 use crate::export::atomic::cannot_write;
 

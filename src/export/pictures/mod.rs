@@ -2,13 +2,14 @@
 
 mod gif;
 mod png;
+mod sink;
 mod video;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use image::RgbaImage;
 
+use self::sink::Sink;
 use super::NumberedPath;
 use crate::live::Effect;
 use crate::render::{Frame, Offscreen};
@@ -55,12 +56,6 @@ impl Moments {
     pub fn time(&self, number: u64) -> f64 {
         self.start + number as f64 / self.per_second
     }
-}
-
-/// Takes pictures one by one. Dropped before `finish`, it leaves no half-written file.
-trait Sink {
-    fn add(&mut self, number: u64, picture: RgbaImage) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<()>;
 }
 
 /// An export whose file and graphics device are ready.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, GenericImage, RgbaImage};
 
-use super::Sink;
+use super::sink::Sink;
 use crate::export::{AtomicFile, NumberedPath};
 
 fn write(file: AtomicFile, picture: RgbaImage, transparent: bool) -> Result<()> {

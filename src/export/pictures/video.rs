@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail};
 use image::RgbaImage;
 
-use super::Sink;
+use super::sink::Sink;
 use crate::export::AtomicFile;
 use crate::export::atomic::cannot_write;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::Ranks;
 use super::columns::{halves, rotation};
+use super::ranks::Ranks;
 use crate::assets::Mesh;
 use crate::effect::{Blend, Object};
 use crate::particles::AttributeId as Id;

@@ -4,12 +4,11 @@ mod bounds;
 mod columns;
 mod meshes;
 mod quads;
+mod ranks;
 mod ribbons;
 mod sprites;
 mod style;
 
-use std::cell::OnceCell;
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use bounds::Bounds;
@@ -17,6 +16,7 @@ pub(crate) use bounds::Bounds;
 pub(super) use columns::LARGEST_HALF;
 pub(super) use meshes::{Instance, MeshBatch, Surface};
 pub(super) use quads::{Features, Quads, Texture};
+use ranks::Ranks;
 pub(super) use style::{GpuStyle, Style};
 
 use crate::effect::Scene;
@@ -50,9 +50,13 @@ impl Frame {
         self.meshes.clear();
         let trail_stride = ribbons::stride(&pools);
         let mut first_rank = 0;
-        self.quads.fill(&pools, trail_stride, |quads| {
+        let records = |pool: &Particles| {
+            ribbons::most_segments(pool, trail_stride) + pool.look().sprite.as_ref().map_or(0, |_| pool.len())
+        };
+        let long = pools.iter().any(|pool| pool.look().trail.is_some() || sprites::need_long_records(pool));
+        self.quads.fill(&pools, records, long, |quads| {
             for emitter in runtime.emitters() {
-                let ranks = Ranks { emitter, first: first_rank, ids: OnceCell::new() };
+                let ranks = Ranks::new(emitter, first_rank);
                 for pool in occupied_pools(emitter) {
                     let style = Style::of_pool(&pool);
                     if self.styles.last() != Some(&style) {
@@ -78,30 +82,6 @@ impl Frame {
 
 fn occupied_pools(emitter: Emitter<'_>) -> impl Iterator<Item = Particles<'_>> {
     emitter.pools().filter(|pool| !pool.is_empty())
-}
-
-/// Orders particles that are equally far away: by emitter, then by id. A pool's own order would
-/// not do, since it changes as particles die.
-struct Ranks<'a> {
-    emitter: Emitter<'a>,
-    first: u32,
-    /// The emitter's live ids. Finding them reads every particle, and most frames need no ranks.
-    ids: OnceCell<Range<u64>>,
-}
-
-impl Ranks<'_> {
-    fn of(&self, id: u64) -> u32 {
-        let ids = self.ids.get_or_init(|| {
-            let ids = self.emitter.pools().flat_map(|pool| (0..pool.len()).map(move |index| pool.id(index)));
-            ids.map(|id| id..id + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
-        });
-        self.first.wrapping_add((id - ids.start) as u32)
-    }
-
-    /// The first rank of the next emitter.
-    fn end(&self) -> u32 {
-        self.ids.get().map_or(self.first, |ids| self.of(ids.end))
-    }
 }
 
 #[cfg(test)]

@@ -16,10 +16,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::{ribbons, sprites};
 use crate::assets::Image;
 use crate::effect::Blend;
-use crate::render::staging::{Loan, Shelf};
+use crate::render::staging::{Loan, StagingPool};
 use crate::runtime::Particles;
 
 pub(super) const SHORT: usize = 8;
@@ -33,7 +32,7 @@ pub(in crate::render) struct Quads {
     memory: Vec<u32>,
     pub loan: Option<Loan>,
     /// Set by the first painter to draw the frame.
-    pub shelf: OnceLock<Arc<Shelf>>,
+    pub staging: OnceLock<Arc<StagingPool>>,
     /// The bytes that the capture set aside, not knowing how many segments trails would need.
     pub reserved: usize,
     pub layout: Layout,
@@ -105,20 +104,17 @@ impl Quads {
             .map(move |record| (record[4] as usize >> 16, position(record)))
     }
 
-    /// Finds room for the records of `pools`, and has `write` write them.
+    /// Finds room for the `records` of `pools`, which may all be `long`, and has `write` write them.
     pub(super) fn fill(
         &mut self,
         pools: &[Particles],
-        trail_stride: usize,
+        records: impl Fn(&Particles) -> usize,
+        long: bool,
         mut write: impl FnMut(&mut QuadWriter),
     ) {
-        let records = |pool: &Particles| {
-            ribbons::most_segments(pool, trail_stride) + pool.look().sprite.as_ref().map_or(0, |_| pool.len())
-        };
         let layout = &mut self.layout;
         layout.count = 0;
-        layout.long =
-            pools.iter().any(|pool| pool.look().trail.is_some() || sprites::need_long_records(pool));
+        layout.long = long;
         layout.sorted = pools.iter().any(|pool| pool.look().blend == Blend::Alpha && records(pool) > 0);
         let most: usize = pools.iter().map(records).sum();
         layout.batches.clear();
@@ -127,8 +123,8 @@ impl Quads {
         let words = most * layout.stride();
         self.reserved = 4 * words;
         let last = self.loan.take();
-        if let Some(shelf) = self.shelf.get().filter(|_| !layout.sorted) {
-            self.loan = shelf.lend(last, words, |free| write(&mut QuadWriter { free, layout }));
+        if let Some(staging) = self.staging.get().filter(|_| !layout.sorted) {
+            self.loan = staging.lend(last, words, |free| write(&mut QuadWriter { free, layout }));
         }
         if self.loan.is_some() {
             self.memory = Vec::new();

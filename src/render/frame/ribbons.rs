@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::Ranks;
 use super::columns::{half_and_index, halves, rounded_to_halves};
 use super::quads::{Features, LONG, QuadWriter, SEGMENT_MARK};
+use super::ranks::Ranks;
 use crate::particles::AttributeId as Id;
 use crate::runtime::{Particles, Values, vector_at};
 

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::columns::{BLOCK, Blocks, half_and_index, halves, rotation};
 use super::quads::{Features, LONG, QuadWriter, SEGMENT_MARK, SHORT, Texture};
-use super::{Ranks, style};
+use super::ranks::Ranks;
+use super::style;
 use crate::effect::{Align, Sprite, SpriteSource};
 use crate::particles::AttributeId as Id;
 use crate::runtime::{Particles, Values, vector_at};

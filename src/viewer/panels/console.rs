@@ -3,13 +3,13 @@
 use kiss3d::egui::{Align2, Context, Label, Rect, RichText, TextStyle};
 
 use super::theme::{self, FAINT, TEXT, WARNING, at_right};
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const WIDEST: f32 = 560.0;
 const VISIBLE_LINES: f32 = 6.0;
 
-pub fn show(context: &Context, free: Rect, stage: &Stage) -> Option<Rect> {
-    let mut console = stage.console();
+pub fn show(context: &Context, free: Rect, script: &OpenScript) -> Option<Rect> {
+    let mut console = script.console();
     let is_wanted = !console.lines.is_empty();
     is_wanted.then(|| {
         theme::card(

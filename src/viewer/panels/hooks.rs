@@ -2,8 +2,7 @@
 
 use kiss3d::egui::{RichText, Ui};
 
-use super::sidebar::{MOST_ROWS, more};
-use super::theme::{ACCENT, GOOD, WARNING, at_right, cell, faint};
+use super::theme::{ACCENT, GOOD, MOST_ROWS, WARNING, at_right, cell, faint, more};
 use crate::runtime::{HookReport, Mode};
 
 pub fn summary(hooks: &[HookReport]) -> Option<RichText> {

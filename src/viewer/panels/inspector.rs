@@ -5,21 +5,21 @@ use kiss3d::egui::{Align2, Color32, Context, Label, LayerId, Pos2, Rect, RichTex
 use super::theme::{self, ACCENT, ERROR, FAINT, TEXT, at_right, cell, faint, icon};
 use crate::viewer::actions::Action;
 use crate::viewer::inspect::{Inspected, Selection, State};
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const WIDTH: f32 = 316.0;
 
 pub fn show(
     context: &Context,
     free: Rect,
-    stage: &Stage,
+    script: &OpenScript,
     camera_follows: &mut bool,
     actions: &mut Vec<Action>,
 ) -> Option<Rect> {
-    let particle = stage.shown.inspected.as_ref()?;
+    let particle = script.shown.inspected.as_ref()?;
     // A particle whose position turned NaN is gone, and only the report of it is left.
     let nan =
-        stage.status.nan.as_ref().filter(|nan| (&nan.emitter, nan.id) == (&particle.emitter, particle.id));
+        script.status.nan.as_ref().filter(|nan| (&nan.emitter, nan.id) == (&particle.emitter, particle.id));
     let reported = nan.filter(|_| particle.state.is_none()).map(Inspected::of_nan);
     let particle = reported.as_ref().unwrap_or(particle);
 

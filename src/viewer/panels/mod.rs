@@ -1,23 +1,23 @@
-//! The cards that float over the scene. They read the stage and answer with actions.
+//! The cards that float over the scene. They read the script and answer with actions.
 
 mod console;
 mod hooks;
 mod inspector;
 mod notices;
 mod parameters;
+mod pointer;
 mod sidebar;
 mod switcher;
 mod theme;
 mod time_bar;
 mod track;
-mod trickle;
 
 use std::time::{Duration, Instant};
 
-use kiss3d::egui::{Context, Id, Key, Rect, Ui, pos2};
+use kiss3d::egui::{Context, Rect, pos2};
 
 use crate::viewer::actions::Action;
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 use sidebar::Sidebar;
 use theme::GAP;
 use time_bar::TimeBar;
@@ -41,12 +41,12 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new(context: &Context) -> Self {
         theme::apply(context);
-        context.add_plugin(trickle::Trickle::default());
+        context.add_plugin(pointer::PointerQueue::default());
         Self::default()
     }
 
-    pub fn greet(&mut self, stage: &Stage) {
-        self.sidebar.greet(stage);
+    pub fn greet(&mut self, script: &OpenScript) {
+        self.sidebar.greet(script);
         self.time_bar = TimeBar::default();
     }
 
@@ -66,7 +66,7 @@ impl Panels {
     pub fn show(
         &mut self,
         context: &Context,
-        stage: &Stage,
+        script: &OpenScript,
         marker: Option<glam::Vec2>,
         actions: &mut Vec<Action>,
     ) {
@@ -74,33 +74,23 @@ impl Panels {
         let mut free: Rect = context.content_rect().shrink(GAP);
         self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
-            free.max.y = self.time_bar.show(context, free, stage, actions).top() - GAP;
-            free.min.x = self.sidebar.show(context, free, stage, self.frame_seconds, actions).right() + GAP;
+            free.max.y = self.time_bar.show(context, free, script, actions).top() - GAP;
+            free.min.x = self.sidebar.show(context, free, script, self.frame_seconds, actions).right() + GAP;
             self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
-            if let Some(card) = console::show(context, free, stage) {
+            if let Some(card) = console::show(context, free, script) {
                 free.max.y = card.top() - GAP;
             }
-            if let Some(card) = inspector::show(context, free, stage, &mut self.camera_follows, actions) {
+            if let Some(card) = inspector::show(context, free, script, &mut self.camera_follows, actions) {
                 free.max.x = card.left() - GAP;
             }
             if let Some(marker) = marker {
                 inspector::mark(context, pos2(marker.x, marker.y));
             }
         }
-        notices::faults(context, free, &stage.status, stage.has_loaded);
+        notices::faults(context, free, &script.status, script.has_loaded);
         notices::announcement(context, free, self.announcement.as_ref());
         if self.shows_help {
             notices::help(context);
         }
     }
-}
-
-/// Whether Escape was pressed in this frame or just before. egui takes up a number field's text a
-/// frame after Escape has left it.
-fn was_escaped(ui: &Ui) -> bool {
-    let (id, frame) = (Id::new("escaped at"), ui.ctx().cumulative_pass_nr());
-    if ui.input(|input| input.key_pressed(Key::Escape)) {
-        ui.data_mut(|data| data.insert_temp(id, frame));
-    }
-    ui.data(|data| data.get_temp::<u64>(id)).is_some_and(|at| frame <= at + 1)
 }

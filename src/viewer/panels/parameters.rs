@@ -6,14 +6,12 @@ use std::time::{Duration, Instant};
 use glam::Vec3;
 use kiss3d::egui::{ComboBox, DragValue, RichText, Sense, Slider, SliderClamping, Ui, vec2};
 
-use super::sidebar::{MOST_ROWS, more};
-use super::theme::{ACCENT, ROW, TEXT, cell, faint};
-use super::was_escaped;
+use super::theme::{ACCENT, MOST_ROWS, ROW, TEXT, cell, faint, more, was_escaped};
 use crate::effect::{Parameter, Value};
 use crate::live::session::Command;
 use crate::math::color::{linear_to_srgb, parse_hex, srgb_to_linear, to_hex};
 use crate::viewer::actions::Action;
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const NAME_WIDTH: f32 = 114.0;
 const NUMBER_WIDTH: f32 = 62.0;
@@ -31,9 +29,9 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn show(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
-        self.sent.retain(|_, (_, at)| stage.status.is_loading || at.elapsed() < UNCONFIRMED);
-        let parameters = &stage.shown.parameters;
+    pub fn show(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
+        self.sent.retain(|_, (_, at)| script.status.is_loading || at.elapsed() < UNCONFIRMED);
+        let parameters = &script.shown.parameters;
         let mut changes = Vec::new();
         for parameter in parameters.iter().take(MOST_PARAMETERS) {
             let shown = self.sent.get(&parameter.name).map_or(&parameter.value, |(value, _)| value);

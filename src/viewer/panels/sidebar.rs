@@ -7,16 +7,16 @@ use kiss3d::egui::{Align2, Context, Rect, RichText, Sense, Ui, vec2};
 use super::hooks;
 use super::parameters::Parameters;
 use super::switcher::Switcher;
-use super::theme::{self, ERROR, FAINT, GOOD, WARNING, at_right, cell, faint, grouped, section};
+use super::theme::{
+    self, ERROR, FAINT, GOOD, MOST_ROWS, WARNING, at_right, cell, faint, grouped, more, section,
+};
 use crate::effect::ReloadMode;
 use crate::live::session::Command;
 use crate::viewer::actions::Action;
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const WIDTH: f32 = 320.0;
 const RELOAD_FLASH: Duration = Duration::from_millis(1500);
-/// Lists stop here, so that a script of thousands of emitters does not slow the window.
-pub const MOST_ROWS: usize = 60;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -27,8 +27,8 @@ pub struct Sidebar {
 }
 
 impl Sidebar {
-    pub fn greet(&mut self, stage: &Stage) {
-        self.switcher.greet(&stage.path);
+    pub fn greet(&mut self, script: &OpenScript) {
+        self.switcher.greet(&script.path);
         *self = Self { switcher: std::mem::take(&mut self.switcher), ..Self::default() };
     }
 
@@ -36,30 +36,30 @@ impl Sidebar {
         &mut self,
         context: &Context,
         free: Rect,
-        stage: &Stage,
+        script: &OpenScript,
         frame_seconds: f64,
         actions: &mut Vec<Action>,
     ) -> Rect {
         theme::card(context, "sidebar", (Align2::LEFT_TOP, free.left_top()), WIDTH, |ui| {
             ui.horizontal(|ui| {
-                self.switcher.show(ui, stage, actions);
-                at_right(ui, |ui| state(ui, stage));
+                self.switcher.show(ui, script, actions);
+                at_right(ui, |ui| state(ui, script));
             });
-            figures(ui, stage, frame_seconds);
+            figures(ui, script, frame_seconds);
             theme::scrolling(ui, free.bottom()).show(ui, |ui| {
-                if !stage.shown.parameters.is_empty() {
-                    section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, stage, actions));
+                if !script.shown.parameters.is_empty() {
+                    section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, script, actions));
                 }
-                let count = faint(stage.shown.emitters.len().to_string());
-                section(ui, "Emitters", Some(count), false, |ui| emitters(ui, stage));
-                let hooks = &stage.shown.hooks;
+                let count = faint(script.shown.emitters.len().to_string());
+                section(ui, "Emitters", Some(count), false, |ui| emitters(ui, script));
+                let hooks = &script.shown.hooks;
                 section(ui, "Hooks", hooks::summary(hooks), false, |ui| hooks::show(ui, hooks));
-                section(ui, "Options", None, false, |ui| self.options(ui, stage, actions));
+                section(ui, "Options", None, false, |ui| self.options(ui, script, actions));
             });
         })
     }
 
-    fn options(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+    fn options(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             ui.label("On save");
             for (mode, name, tip) in [
@@ -71,10 +71,10 @@ impl Sidebar {
                     "Run the new script up to the present time, even while paused",
                 ),
             ] {
-                let is_chosen = self.mode.or(stage.shown.script_mode) == Some(mode);
+                let is_chosen = self.mode.or(script.shown.script_mode) == Some(mode);
                 if ui.selectable_label(is_chosen, name).on_hover_text(tip).clicked() {
                     // Choosing the script's own mode hands the choice back to the script.
-                    self.mode = Some(mode).filter(|mode| Some(*mode) != stage.shown.script_mode);
+                    self.mode = Some(mode).filter(|mode| Some(*mode) != script.shown.script_mode);
                     actions.push(Action::Send(Command::Mode(self.mode)));
                 }
             }
@@ -86,12 +86,12 @@ impl Sidebar {
     }
 }
 
-fn state(ui: &mut Ui, stage: &Stage) {
-    let status = &stage.status;
+fn state(ui: &mut Ui, script: &OpenScript) {
+    let status = &script.status;
     let (word, color) = match () {
         _ if status.load_fault.is_some() || status.run_fault.is_some() => ("error", ERROR),
         _ if status.is_loading && status.seeking.is_none() => ("loading", WARNING),
-        _ if stage.reloaded_at.is_some_and(|at| at.elapsed() < RELOAD_FLASH) => ("reloaded", theme::ACCENT),
+        _ if script.reloaded_at.is_some_and(|at| at.elapsed() < RELOAD_FLASH) => ("reloaded", theme::ACCENT),
         _ if status.paused => ("paused", FAINT),
         _ => ("live", GOOD),
     };
@@ -100,11 +100,11 @@ fn state(ui: &mut Ui, stage: &Stage) {
     ui.painter().circle_filled(dot.center(), 3.0, color);
 }
 
-fn figures(ui: &mut Ui, stage: &Stage, frame_seconds: f64) {
-    let alive = stage.shown.emitters.iter().map(|(_, counts)| counts.alive).sum();
+fn figures(ui: &mut Ui, script: &OpenScript, frame_seconds: f64) {
+    let alive = script.shown.emitters.iter().map(|(_, counts)| counts.alive).sum();
     let figures = [
         (grouped(alive), "particles"),
-        (format!("{:.2} ms", stage.status.step_seconds * 1e3), "step"),
+        (format!("{:.2} ms", script.status.step_seconds * 1e3), "step"),
         (format!("{:.1} ms", frame_seconds * 1e3), "frame"),
     ];
     ui.columns(figures.len(), |columns| {
@@ -116,7 +116,7 @@ fn figures(ui: &mut Ui, stage: &Stage, frame_seconds: f64) {
     });
 }
 
-fn emitters(ui: &mut Ui, stage: &Stage) {
+fn emitters(ui: &mut Ui, script: &OpenScript) {
     ui.spacing_mut().interact_size.y = 14.0;
     let row = |ui: &mut Ui, cells: [RichText; 4]| {
         ui.horizontal(|ui| {
@@ -126,7 +126,7 @@ fn emitters(ui: &mut Ui, stage: &Stage) {
         });
     };
     row(ui, ["", "alive", "born", "skipped"].map(faint));
-    for (name, counts) in stage.shown.emitters.iter().take(MOST_ROWS) {
+    for (name, counts) in script.shown.emitters.iter().take(MOST_ROWS) {
         row(
             ui,
             [name.clone(), grouped(counts.alive), grouped(counts.born), grouped(counts.skipped)]
@@ -137,11 +137,5 @@ fn emitters(ui: &mut Ui, stage: &Stage) {
             ui.label(RichText::new(text).small().color(WARNING));
         }
     }
-    more(ui, stage.shown.emitters.len());
-}
-
-pub fn more(ui: &mut Ui, rows: usize) {
-    if rows > MOST_ROWS {
-        ui.label(faint(format!("and {} more", rows - MOST_ROWS)).small());
-    }
+    more(ui, script.shown.emitters.len());
 }

@@ -7,7 +7,7 @@ use kiss3d::egui::{ComboBox, RichText, Ui};
 use super::theme::faint;
 use crate::live::{Source, builtin_names};
 use crate::viewer::actions::Action;
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const MOST_SCRIPTS: usize = 200;
 
@@ -27,22 +27,22 @@ impl Switcher {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
         ui.visuals_mut().widgets.inactive.weak_bg_fill = kiss3d::egui::Color32::TRANSPARENT;
         ui.spacing_mut().button_padding.x = 1.0;
-        let title = RichText::new(stage.title()).heading();
+        let title = RichText::new(script.title()).heading();
         let menu =
             ComboBox::from_id_salt("effects").selected_text(title).width(196.0).height(480.0).truncate();
         let menu = ui.allocate_ui(kiss3d::egui::vec2(200.0, 24.0), |ui| {
-            menu.show_ui(ui, |ui| self.entries(ui, stage, actions))
+            menu.show_ui(ui, |ui| self.entries(ui, script, actions))
         });
         if menu.inner.inner.is_none() {
             self.scripts = None;
         }
-        menu.inner.response.on_hover_text(stage.path.display().to_string());
+        menu.inner.response.on_hover_text(script.path.display().to_string());
     }
 
-    fn entries(&mut self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+    fn entries(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
         let builtins: Vec<_> =
             builtin_names().filter_map(|name| Some((name, Source::editable_builtin(name).ok()?))).collect();
         let scripts = self.scripts.get_or_insert_with(|| {
@@ -61,7 +61,7 @@ impl Switcher {
                 ui.label(faint(heading).small());
             }
             for (name, source) in entries {
-                let is_open = source.0.main_path() == stage.path;
+                let is_open = source.0.main_path() == script.path;
                 if ui.selectable_label(is_open, name).clicked() && !is_open {
                     actions.push(Action::Open(source));
                 }

@@ -1,13 +1,15 @@
 //! The panels' colours, spacing and shared pieces.
 
 use kiss3d::egui::{
-    Align, Align2, Area, Button, CollapsingHeader, Color32, Context, CornerRadius, FontId, Frame, Id, Label,
-    Layout, Pos2, Rect, Response, RichText, ScrollArea, Shadow, Stroke, TextStyle, Theme, Ui, WidgetText,
-    vec2,
+    Align, Align2, Area, Button, CollapsingHeader, Color32, Context, CornerRadius, FontId, Frame, Id, Key,
+    Label, Layout, Pos2, Rect, Response, RichText, ScrollArea, Shadow, Stroke, TextStyle, Theme, Ui,
+    WidgetText, vec2,
 };
 
 pub const GAP: f32 = 10.0;
 pub const ROW: f32 = 20.0;
+/// Lists stop here, so that a script of thousands of emitters does not slow the window.
+pub const MOST_ROWS: usize = 60;
 const PADDING: f32 = 12.0;
 
 pub const TEXT: Color32 = Color32::from_rgb(222, 226, 235);
@@ -135,4 +137,20 @@ pub fn icon(ui: &mut Ui, glyph: &str, tip: &str) -> bool {
 /// 1234567 as "1,234,567".
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+pub fn more(ui: &mut Ui, rows: usize) {
+    if rows > MOST_ROWS {
+        ui.label(faint(format!("and {} more", rows - MOST_ROWS)).small());
+    }
+}
+
+/// Whether Escape was pressed in this frame or just before. egui takes up a number field's text a
+/// frame after Escape has left it.
+pub fn was_escaped(ui: &Ui) -> bool {
+    let (id, frame) = (Id::new("escaped at"), ui.ctx().cumulative_pass_nr());
+    if ui.input(|input| input.key_pressed(Key::Escape)) {
+        ui.data_mut(|data| data.insert_temp(id, frame));
+    }
+    ui.data(|data| data.get_temp::<u64>(id)).is_some_and(|at| frame <= at + 1)
 }

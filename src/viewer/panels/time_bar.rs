@@ -9,7 +9,7 @@ use super::theme::{self, ACCENT, WARNING, at_right, cell, faint, icon};
 use super::track::{Track, clock};
 use crate::live::session::{Command, Status};
 use crate::viewer::actions::Action;
-use crate::viewer::stage::Stage;
+use crate::viewer::open_script::OpenScript;
 
 const SPEEDS: [f64; 7] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 /// A shorter seek would only make the bar flicker.
@@ -29,8 +29,14 @@ pub struct TimeBar {
 }
 
 impl TimeBar {
-    pub fn show(&mut self, context: &Context, free: Rect, stage: &Stage, actions: &mut Vec<Action>) -> Rect {
-        let status = &stage.status;
+    pub fn show(
+        &mut self,
+        context: &Context,
+        free: Rect,
+        script: &OpenScript,
+        actions: &mut Vec<Action>,
+    ) -> Rect {
+        let status = &script.status;
         self.seeking_since = status.seeking.map(|_| self.seeking_since.unwrap_or_else(Instant::now));
         theme::card(context, "time bar", (Align2::LEFT_BOTTOM, free.left_bottom()), free.width(), |ui| {
             let is_narrow = free.width() < ONE_ROW;
@@ -101,7 +107,7 @@ impl TimeBar {
             ui.label(faint("to"));
             ui.add(seconds_field(start, 0.0..=(*end - SHORTEST_LOOP).max(0.0)));
         }
-        if super::was_escaped(ui) {
+        if theme::was_escaped(ui) {
             self.range = before;
         } else if self.range != before {
             actions.push(Action::Send(Command::Loop(self.range)));

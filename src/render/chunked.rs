@@ -7,12 +7,12 @@ use super::gpu::Gpu;
 /// At 64 bytes a record, a piece is half of the 128 MiB binding that WebGPU guarantees.
 const PIECE_RECORDS: usize = 1 << 20;
 
-pub(super) struct Stream {
+pub(super) struct ChunkedBuffer {
     usage: wgpu::BufferUsages,
     pieces: Vec<wgpu::Buffer>,
 }
 
-impl Stream {
+impl ChunkedBuffer {
     pub fn new(usage: wgpu::BufferUsages) -> Self {
         Self { usage, pieces: Vec::new() }
     }

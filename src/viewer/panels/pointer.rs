@@ -8,14 +8,14 @@ use kiss3d::egui::{Context, Event, Plugin, Pos2, RawInput};
 const WHEEL_GAIN: f32 = 4.0;
 
 #[derive(Default)]
-pub struct Trickle {
+pub struct PointerQueue {
     waiting: VecDeque<Event>,
     pointer: Option<Pos2>,
 }
 
-impl Plugin for Trickle {
+impl Plugin for PointerQueue {
     fn debug_name(&self) -> &'static str {
-        "trickle"
+        "pointer"
     }
 
     fn setup(&mut self, context: &Context) {

@@ -16,7 +16,7 @@ use crate::viewer::feed::{Feed, Snapshot};
 use crate::viewer::inspect::Selection;
 use crate::viewer::playhead::Playhead;
 
-pub(super) struct Stage {
+pub(super) struct OpenScript {
     pub path: PathBuf,
     pub shown: Snapshot,
     pub status: Status,
@@ -34,7 +34,7 @@ pub(super) struct Stage {
     report: fn(&Fault),
 }
 
-impl Stage {
+impl OpenScript {
     pub fn open(mut recipe: Recipe, report: fn(&Fault)) -> Result<Self> {
         let (options, console) = (recipe.options.clone(), Arc::<Mutex<Console>>::default());
         let (lines, on_message) = (console.clone(), options.on_message.clone());
