@@ -6,6 +6,7 @@
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
 //! - `hooks` runs functions for particles, through `programs` or the interpreter in `raw`.
 //! - `heap` reads Luau's objects in place, for those programs.
+//! - `needs` finds the history that each emitter keeps, and `costs` is the time spent outside hooks.
 
 mod api;
 mod calls;

@@ -21,14 +21,14 @@ impl Supervisor {
         self.watch_files();
         self.watcher.report_again();
         loop {
-            self.tend_loading();
+            self.update_loading();
             self.deliver_inputs();
             self.restore_tuning();
-            let wait = self.tend_playing().map_or(HEARTBEAT, |wait| wait.min(HEARTBEAT));
+            let wait = self.update_playing().map_or(HEARTBEAT, |wait| wait.min(HEARTBEAT));
             self.publish();
             for event in inbox.recv_timeout(wait).into_iter().chain(inbox.try_iter()) {
                 match event {
-                    Event::Command(command) => self.obey(command),
+                    Event::Command(command) => self.handle_command(command),
                     Event::Saved => self.saved(),
                     Event::Loaded(ticket, result) => self.loaded(ticket, result),
                     Event::Stepped(ticket, result) => self.stepped(ticket, result),
@@ -38,7 +38,7 @@ impl Supervisor {
         }
     }
 
-    fn obey(&mut self, command: Command) {
+    fn handle_command(&mut self, command: Command) {
         match command {
             Command::Input(input) => {
                 self.held.note(&input);

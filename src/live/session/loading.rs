@@ -14,10 +14,10 @@ use crate::live::session::workers::{self, Stepper, surviving_panics};
 use crate::live::{Effect, Job, Monitor, Recipe};
 
 /// A step that has taken this long, and this many times the usual, is cancelled when a good load is waiting.
-const STUCK: Duration = Duration::from_millis(500);
-const UNUSUAL: f64 = 3.0;
+const STUCK_AFTER: Duration = Duration::from_millis(500);
+const STUCK_RATIO: f64 = 3.0;
 /// One that then does not stop within this long is left behind, and its particles with it.
-const BEYOND_HELP: Duration = Duration::from_secs(2);
+const ABANDON_AFTER: Duration = Duration::from_secs(2);
 /// While the time bar is dragged, a seek may finish if it is this quick, so that the picture follows.
 const QUICK_SEEK: Duration = Duration::from_millis(250);
 /// A running script can `require` more files.
@@ -163,14 +163,14 @@ impl Supervisor {
         self.loading.watched_at = Some(Instant::now());
     }
 
-    pub fn tend_loading(&mut self) {
+    pub fn update_loading(&mut self) {
         if let Some(load) = &self.loading.current {
             let recipe = self.effect.recipe();
             if let Some(fault) = load.monitor.overrun(&recipe.options.limits, &recipe.script_name()) {
                 load.monitor.cancel.set(true);
                 self.loaded(load.ticket, Err(fault));
             } else if load.is_ready() {
-                self.hurry_the_stepper();
+                self.cancel_stuck_step();
                 self.adopt();
             }
         }
@@ -182,7 +182,7 @@ impl Supervisor {
         }
     }
 
-    fn hurry_the_stepper(&mut self) {
+    fn cancel_stuck_step(&mut self) {
         let (
             EffectState::Stepping { monitor, recipe, .. },
             Some(Load { state: LoadState::Ready { step_cancelled_at, .. }, .. }),
@@ -190,11 +190,13 @@ impl Supervisor {
         else {
             return;
         };
-        if monitor.busy_for() < STUCK.max(Duration::from_secs_f64(UNUSUAL * self.status.step_seconds)) {
+        if monitor.busy_for()
+            < STUCK_AFTER.max(Duration::from_secs_f64(STUCK_RATIO * self.status.step_seconds))
+        {
             return;
         }
         monitor.cancel.set(true);
-        if step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > BEYOND_HELP
+        if step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > ABANDON_AFTER
             && let Ok(stepper) = Stepper::new(self.observer.clone(), self.events.clone())
         {
             (self.effect, self.stepper) = (EffectState::Absent(recipe.clone()), stepper);

@@ -13,7 +13,7 @@ const SMOOTHING: f64 = 0.1;
 
 impl Supervisor {
     /// Lends the effect to the stepper if it has work, or returns how long until it will.
-    pub fn tend_playing(&mut self) -> Option<Duration> {
+    pub fn update_playing(&mut self) -> Option<Duration> {
         let effect = match &self.effect {
             EffectState::Idle(effect) => effect,
             EffectState::Absent(_) => return None,
