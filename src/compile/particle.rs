@@ -1,11 +1,12 @@
-//! `p`, `emit`, and what hooks return. Each rule here mirrors one in `script::raw`.
+//! `p`, `emit`, and what hooks return. What `p` has is in [`Member`], and what each hook may do in
+//! [`Hook`]; the rules for values mirror those in `script::raw`.
 
 use super::outside::{Key, Route};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::effect::{EmitterSpec, Hook, Spread};
 use crate::kernel::{Compare, Kind, Type, Unary, Var};
-use crate::particles::{Attribute, AttributeId, AttributeType, Column};
+use crate::particles::{Attribute, AttributeId, AttributeType, Column, Member};
 use crate::sim::{EmitSite, formulas};
 
 /// A value or range for an attribute, as the words of its two ends.
@@ -60,33 +61,33 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn particle_field(&mut self, name: &str) -> Traced<Value> {
-        Ok(match name {
-            "age" => Value::Single(formulas::age(&mut self.b)),
-            "progress" => Value::Single(formulas::progress(&mut self.b)),
-            "leg" => self.load(AttributeType::Number, [Column::LEG]),
-            "killed" => self.load(AttributeType::Bool, [Column::KILLED]),
-            "count" => self.load(AttributeType::Number, [Column::COUNT]),
-            "id" => {
+        let Some(member) = Member::named(name) else {
+            let slot = self.attribute(self.spec(), name)?.slot;
+            return Ok(self.load(slot.ty, slot.value()));
+        };
+        Ok(match member {
+            Member::Stored(ty, first) => self.load(ty, (first.0..).map(Column).take(ty.width())),
+            Member::Age => Value::Single(formulas::age(&mut self.b)),
+            Member::Progress => Value::Single(formulas::progress(&mut self.b)),
+            Member::Id => {
                 let [low, high] = Column::ID.map(|column| self.b.load(column));
                 Value::Number(self.b.join(low, high))
             }
             // As wide as an id, since an index of a million times an angle is past an f32's precision.
-            "index" => {
+            Member::Index => {
                 let index = self.b.load(Column::INDEX);
                 Value::Number(self.b.widen(index))
             }
-            "kind" if self.context.hook == Hook::Select => Value::Nil,
-            "kind" => self.kind_name(),
-            "previous" if self.observer.needs().previous => {
+            Member::Kind if self.context.hook.knows_kind() => self.kind_name(),
+            Member::Kind => Value::Nil,
+            Member::Previous if self.observer.needs().previous => {
                 self.load(AttributeType::Vector, Column::PREVIOUS)
             }
-            "previous" => return self.refuse("it reads p.previous, which the script does not spell out"),
-            "from" | "to" => Value::Leg { target: name == "to" },
-            "kill" | "restart" => Value::Builtin(format!("p:{name}").into()),
-            _ => {
-                let slot = self.attribute(self.spec(), name)?.slot;
-                self.load(slot.ty, slot.value())
+            Member::Previous => {
+                return self.refuse("it reads p.previous, which the script does not spell out");
             }
+            Member::From | Member::To => Value::Leg { target: member == Member::To },
+            Member::Method => Value::Builtin(format!("p:{name}").into()),
         })
     }
 
@@ -119,10 +120,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn check_writable(&mut self) -> Traced<()> {
-        self.raise_where(
-            Var::truth(matches!(self.context.hook, Hook::Select | Hook::Values(_))),
-            "p is read-only here",
-        )
+        self.context.hook.why_read_only().map_or(Ok(()), |reason| self.raise_where(Var::ALWAYS, reason))
     }
 
     /// The words that a value, which is not a choice, gives the attribute.
@@ -267,7 +265,7 @@ impl<'a> Tracer<'a> {
     pub fn kill(&mut self) -> Traced<()> {
         self.check_writable()?;
         let (one, zero) = (self.b.constant(1.0), self.b.constant(0.0));
-        let undoes_restart = self.context.hook == Hook::Complete;
+        let undoes_restart = self.context.hook.can_restart();
         self.store(
             [Column::KILLED].into_iter().chain(undoes_restart.then_some(Column::RESTARTED)),
             &[one, zero],
@@ -276,7 +274,7 @@ impl<'a> Tracer<'a> {
 
     pub fn restart(&mut self, lifetime: Value) -> Traced<()> {
         self.raise_where(
-            Var::truth(self.context.hook != Hook::Complete),
+            Var::truth(!self.context.hook.can_restart()),
             "p:restart() works only in complete or each",
         )?;
         self.each_case(lifetime, &mut |this, lifetime| {
