@@ -85,6 +85,7 @@ impl Module {
             rest = match (*word, after) {
                 ("use", [next, ..]) if *next != "<" => read_paths(after, Vec::new(), &mut module.imports),
                 ("mod", [_, ";", after @ ..]) => after,
+                ("pub", ["(", "in", path @ ..]) => read_paths(path, Vec::new(), &mut Vec::new()),
                 ("fn" | "struct" | "enum" | "const" | "static" | "type" | "trait", [name, ..]) => {
                     module.definitions.insert(name.to_string());
                     after
@@ -197,9 +198,7 @@ fn read_folder(folder: &Path, prefix: &str, files: &mut Vec<(String, String)>) {
 fn the_source_has_no_circle() {
     let mut files = Vec::new();
     read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut files);
-    let mut circles = Crate::new(files.iter().map(|(name, text)| (name.as_str(), text.as_str()))).circles();
-    let exempt = ["kernel::", "script::compile::", "compile::"];
-    circles.retain(|circle| !exempt.iter().any(|folder| circle.starts_with(folder)));
+    let circles = Crate::new(files.iter().map(|(name, text)| (name.as_str(), text.as_str()))).circles();
     assert!(circles.is_empty(), "imports go round:\n{}", circles.join("\n"));
 }
 
