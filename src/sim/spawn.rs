@@ -10,7 +10,7 @@ use super::formulas::FIRST_OWN_INPUT;
 use super::restart;
 use super::schedule::SHORTFALL;
 use crate::effect::Spawn;
-use crate::kernel::{Binary, Builder, Compare, Function, Type, Unary, Var};
+use crate::kernel::{Binary, Builder, Compare, Function, Type, Unary};
 use crate::particles::{AttributeId, Column, Schema};
 
 /// What children are counted by, in the order of `spawn`'s arguments.

@@ -5,8 +5,6 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::effect::{ReloadMode, Value};
-use crate::error::Fault;
 use crate::live::{Effect, Monitor, Source};
 use crate::options::Options;
 use crate::runtime::Input;

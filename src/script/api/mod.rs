@@ -23,7 +23,7 @@ pub(super) use self::parameters::{finish_parameters, set_parameter};
 pub(super) use self::record::Record;
 use super::raw::with_running;
 pub(super) use super::read::*;
-use crate::error::{Fault, Result, unknown_name};
+use crate::error::{Fault, unknown_name};
 
 /// Adds the globals `fx` and `mesh`, and what the prelude needs of them to `helpers`.
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {

@@ -1,7 +1,5 @@
 //! The hooks that stand for native loops: `flow.sphere` and `spawn`.
 
-use std::sync::Arc;
-
 use mlua::{Lua, MetaMethod, UserData, UserDataFields, Value};
 
 use super::functions::register;
