@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::Value;
 
 use super::host::Host;
-use super::source::Source;
+use super::source::LuaFile;
 use crate::error::{Fault, FaultKind};
 
 /// Luau's words when an allocation fails.
@@ -62,7 +62,7 @@ pub(super) fn fault_from(host: &Host, cause: &Value, raised: Option<Fault>) -> F
     place.into_iter().fold(Fault::script(text), |fault, (source, line)| fault.at(&source.name, Some(line)))
 }
 
-fn split_place<'a>(host: &Host, text: &'a str) -> Option<(Arc<Source>, u32, &'a str)> {
+fn split_place<'a>(host: &Host, text: &'a str) -> Option<(Arc<LuaFile>, u32, &'a str)> {
     // A path may hold colons of its own.
     text.match_indices(": ").find_map(|(end, _)| {
         let (chunk, line) = text[..end].rsplit_once(':')?;

@@ -3,7 +3,7 @@
 use mlua::{Table, Value};
 
 use super::read::names_in;
-use super::source::Source;
+use super::source::LuaFile;
 use crate::error::{nearest, unknown_name};
 use crate::syntax::Tree;
 
@@ -22,7 +22,7 @@ const LEFT_OUT: [(&[&str], &str); 5] = [
 const OUR_GLOBALS: &str = "fx, vec3, quat, rgb, hsv, random, noise, ease, curve, over_life, shape, force, collide, flow, spawn and mesh";
 
 /// Why `line` may have met a nil, if `message` is about one and a name on the line has no value.
-pub(super) fn missing_name(source: &Source, globals: &Table, line: u32, message: &str) -> Option<String> {
+pub(super) fn missing_name(source: &LuaFile, globals: &Table, line: u32, message: &str) -> Option<String> {
     let about_nil = ["not nil", "got nil"].iter().any(|words| message.contains(words))
         || (message.starts_with("attempt to") && message.contains(" nil"));
     let (tree, text) = (source.tree().filter(|_| about_nil)?, source.line(line)?);

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::costs::ScriptCosts;
 use super::raw::{self, Access, Phase, Running};
-use super::source::Source;
+use super::source::LuaFile;
 use super::state::State;
 use crate::assets::{Files, ReadPolicy};
 use crate::effect::Place;
@@ -47,7 +47,7 @@ pub(super) struct Host {
     pub costs: Cell<ScriptCosts>,
     cancel: Cancel,
     deadline: Deadline,
-    sources: RefCell<FxHashMap<String, Arc<Source>>>,
+    sources: RefCell<FxHashMap<String, Arc<LuaFile>>>,
     state: RefCell<State>,
     warned: RefCell<FxHashSet<String>>,
     /// Grows whenever anything that Lua can see may have changed.
@@ -124,7 +124,7 @@ impl Host {
         Xoshiro256PlusPlus::seed_from_u64(self.key.with_name(name).with(ordinal).0)
     }
 
-    pub fn load(&self, lua: &Lua, source: Arc<Source>) -> Result<Function> {
+    pub fn load(&self, lua: &Lua, source: Arc<LuaFile>) -> Result<Function> {
         let name = format!("={}", source.chunk_name());
         // The bytecode is our own: no file is ever loaded as such.
         let chunk =
@@ -137,16 +137,16 @@ impl Host {
         Ok(chunk)
     }
 
-    pub fn source(&self, chunk: &str) -> Option<Arc<Source>> {
+    pub fn source(&self, chunk: &str) -> Option<Arc<LuaFile>> {
         self.sources.borrow().get(chunk).cloned()
     }
 
-    pub fn source_named(&self, file: &str) -> Option<Arc<Source>> {
+    pub fn source_named(&self, file: &str) -> Option<Arc<LuaFile>> {
         self.sources.borrow().values().find(|source| &*source.name == file).cloned()
     }
 
     /// The script's files, in order of name.
-    pub fn user_sources(&self) -> Vec<Arc<Source>> {
+    pub fn user_sources(&self) -> Vec<Arc<LuaFile>> {
         let mut sources: Vec<_> =
             self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect();
         sources.sort_by(|a, b| a.name.cmp(&b.name));

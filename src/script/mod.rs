@@ -44,7 +44,7 @@ use crate::compile::Refusal;
 use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
-use crate::options::{Message, Options};
+use crate::options::Options;
 use crate::sim::{Controls, InitialBirths, Scripts, World};
 
 /// What a script's top level leaves. It is `Send`, so that it can load beside a running effect.

@@ -12,7 +12,7 @@ use super::hints::left_out;
 use super::host::{Host, Prelude};
 use super::programs::Builtins;
 use super::raw::{self, with_running};
-use super::source::{BUILT_IN, Source};
+use super::source::{BUILT_IN, LuaFile};
 use super::warnings;
 use crate::assets::MAX_SCRIPT_BYTES;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
@@ -22,14 +22,14 @@ use crate::options::Message;
 macro_rules! built_in_sources {
     ($($file:literal),*) => {
         LazyLock::new(|| {
-            let parse = |name: &str, text: &str| Source::new(Path::new(&format!("{BUILT_IN}{name}")), text.as_bytes()).map(Arc::new);
+            let parse = |name: &str, text: &str| LuaFile::new(Path::new(&format!("{BUILT_IN}{name}")), text.as_bytes()).map(Arc::new);
             [$(parse($file, include_str!(concat!("lua/", $file)))),*].into_iter().collect()
         })
     };
 }
 
 /// The prelude, then the library of behaviours, which is parsed once for the process.
-static SOURCES: LazyLock<Result<Vec<Arc<Source>>>> =
+static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> =
     built_in_sources!("prelude.lua", "arguments.lua", "shape.lua", "force.lua", "collide.lua", "curve.lua");
 
 /// The library's tables of functions that make hooks.
@@ -169,7 +169,7 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
 }
 
 pub(super) fn load_file(lua: &Lua, host: &Host, path: &Path) -> Result<Function> {
-    host.load(lua, Arc::new(Source::new(path, &host.files.read(path, MAX_SCRIPT_BYTES)?)?))
+    host.load(lua, Arc::new(LuaFile::new(path, &host.files.read(path, MAX_SCRIPT_BYTES)?)?))
 }
 
 fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {

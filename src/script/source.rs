@@ -28,7 +28,7 @@ const MISSING_SYNTAX: [(&str, &str); 9] = [
     ("~", "Luau has no ~ operator; write bit32.bxor(a, b) or bit32.bnot(a)"),
 ];
 
-pub(super) struct Source {
+pub(super) struct LuaFile {
     pub path: PathBuf,
     /// How errors name it.
     pub name: Arc<str>,
@@ -40,8 +40,8 @@ pub(super) struct Source {
     functions: OnceLock<Option<usize>>,
 }
 
-impl Source {
-    pub fn new(path: &Path, bytes: &[u8]) -> Result<Source> {
+impl LuaFile {
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<LuaFile> {
         let name: Arc<str> = path.display().to_string().into();
         let mut text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         if let Some(at) = text.find('\0') {
@@ -68,7 +68,7 @@ impl Source {
         });
         match parsed {
             Ok(Ok((bytecode, tree))) => {
-                Ok(Source { path: path.to_owned(), name, text, bytecode, tree, functions: OnceLock::new() })
+                Ok(LuaFile { path: path.to_owned(), name, text, bytecode, tree, functions: OnceLock::new() })
             }
             Ok(Err(mlua::Error::SyntaxError { message, .. })) => Err(syntax_fault(&name, &text, &message)),
             Ok(Err(error)) => Err(Fault::script(error.to_string()).at(&name, None)),

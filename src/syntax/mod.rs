@@ -31,7 +31,7 @@ pub(crate) struct Tree {
     /// Each use of a global, with its line.
     pub globals: Vec<(Arc<str>, u32)>,
     /// Each with its line.
-    pub doubts: Vec<(u32, Doubt)>,
+    pub lints: Vec<(u32, Lint)>,
     pub tables: Vec<TableKeys>,
     /// The names of the fields that it may set as it runs: assigned, written in a table that is not
     /// a declaration, or spelt as a string.
@@ -43,7 +43,7 @@ pub(crate) struct Tree {
 
 /// What may be a mistake, though it is good Lua.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Doubt {
+pub(crate) enum Lint {
     /// A statement that only calls a global or its field, such as `force.drag`.
     BareCall(String),
     /// A table's field whose value is a global.

@@ -9,7 +9,7 @@ use crate::effect::{Place, Pose};
 use crate::error::{Fault, Result, unknown_name};
 use crate::particles::BUILT_IN_NAMES;
 use crate::script::host::Host;
-use crate::script::source::Source;
+use crate::script::source::LuaFile;
 use crate::syntax::TableKeys;
 
 /// A table of named fields, whose errors are placed at the line of the field at fault.
@@ -72,7 +72,7 @@ impl<'a> Record<'a> {
         Ok(self)
     }
 
-    fn constructors<'s>(&self, source: &'s Source) -> Vec<&'s TableKeys> {
+    fn constructors<'s>(&self, source: &'s LuaFile) -> Vec<&'s TableKeys> {
         let line = self.place.line;
         let field =
             self.outer.as_ref().and_then(|(outer, key)| outer.constructor(source)?.field(key, line, None));
@@ -80,7 +80,7 @@ impl<'a> Record<'a> {
     }
 
     /// Where the table is written, if there is no doubt.
-    fn constructor<'s>(&self, source: &'s Source) -> Option<&'s TableKeys> {
+    fn constructor<'s>(&self, source: &'s LuaFile) -> Option<&'s TableKeys> {
         <[_; 1]>::try_from(self.constructors(source)).ok().map(|[only]| only)
     }
 

@@ -11,7 +11,7 @@ use crate::kernel::{Handle, Inputs};
 use crate::script::heap::{self, Object};
 use crate::script::host::Host;
 use crate::script::raw;
-use crate::script::source::Source;
+use crate::script::source::LuaFile;
 use crate::syntax::Tree;
 
 /// The longest string that a program takes as a constant.
@@ -33,7 +33,7 @@ pub(super) struct Recorder<'a> {
     pub input_counts: Vec<(usize, usize)>,
 }
 
-impl SourceFile for Source {
+impl SourceFile for LuaFile {
     fn user_name(&self) -> Option<&Arc<str>> {
         (!self.is_built_in()).then_some(&self.name)
     }

@@ -2,7 +2,7 @@
 //! and the declarations, so they are the same whether a hook is compiled or interpreted.
 
 mod arity;
-mod doubts;
+mod lints;
 mod over_life;
 
 use mlua::Lua;
@@ -16,9 +16,9 @@ use crate::error::{Fault, Result};
 pub(super) fn warn_of_mistakes(lua: &Lua, host: &Host, emitters: &[EmitterSpec]) -> Result<()> {
     let sources = host.user_sources();
     for source in &sources {
-        for (line, doubt) in source.tree().into_iter().flat_map(|tree| &tree.doubts) {
+        for (line, lint) in source.tree().into_iter().flat_map(|tree| &tree.lints) {
             host.warn(|| {
-                Some(Fault::script(doubts::judge(host, source, doubt)?).at(&source.name, Some(*line)))
+                Some(Fault::script(lints::judge(host, source, lint)?).at(&source.name, Some(*line)))
             });
         }
     }

@@ -8,7 +8,7 @@ use crate::effect::{Body, EmitterSpec, Entry, Hook};
 use crate::error::{Fault, Result};
 use crate::particles::{Attribute, AttributeType};
 use crate::script::host::Host;
-use crate::script::source::Source;
+use crate::script::source::LuaFile;
 
 /// For each hook that `over_life` has made, the list of its attributes.
 const SCALED_BY: &str = "attributes of over_life";
@@ -23,7 +23,7 @@ pub fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
 pub(super) fn warn_of_zero_starts(
     lua: &Lua,
     host: &Host,
-    sources: &[Arc<Source>],
+    sources: &[Arc<LuaFile>],
     emitter: &EmitterSpec,
 ) -> Result<()> {
     let scaled_by: Table = lua.named_registry_value(SCALED_BY)?;

@@ -1,6 +1,6 @@
 //! The bounds on how much of a file's functions is kept. A body that passes one is replaced by
 //! the reason, so only the hooks that call it are interpreted. What is not kept, as the top level
-//! never is, is still read for its locals, tables, doubts and inner functions.
+//! never is, is still read for its locals, tables, lints and inner functions.
 
 use std::collections::BinaryHeap;
 

@@ -5,7 +5,7 @@ use super::{Parser, fitted};
 use crate::kernel::Binary;
 use crate::syntax::{Expression, ExpressionKind as E, Operator, strings};
 
-/// An expression that is not kept is looked at only for doubts, which concern small ones.
+/// An expression that is not kept is looked at only for lints, which concern small ones.
 const MAX_BYTES_NOT_KEPT: usize = 1 << 16;
 const MAX_LISTED_NOT_KEPT: usize = 256;
 const UNARY_PRECEDENCE: u8 = 7;
@@ -212,10 +212,10 @@ impl Parser<'_> {
                 }
                 self.node(name.line, E::Method(Box::new(value), method, arguments))
             } else {
-                self.doubts.note_callee(&value, &self.tokens);
+                self.lints.note_callee(&value, &self.tokens);
                 let arguments = self.arguments();
                 self.note_tables_passed(line, &arguments);
-                self.doubts.note_call(&value, &arguments);
+                self.lints.note_call(&value, &arguments);
                 self.node(line, E::Call(Box::new(value), arguments))
             };
         }

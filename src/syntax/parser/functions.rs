@@ -31,9 +31,9 @@ impl Parser<'_> {
     pub(super) fn skip_type_function(&mut self) {
         use std::mem::take;
         let (functions, globals) = (self.tree.functions.len(), self.tree.globals.len());
-        let outer = (take(&mut self.bodies), take(&mut self.doubts), take(&mut self.uses));
+        let outer = (take(&mut self.bodies), take(&mut self.lints), take(&mut self.uses));
         self.function(0, false);
-        (self.bodies, self.doubts, self.uses) = outer;
+        (self.bodies, self.lints, self.uses) = outer;
         self.tree.functions.truncate(functions);
         self.tree.globals.truncate(globals);
     }

@@ -4,9 +4,9 @@
 //! `statements`, `expressions`, `functions` and `tables` are the grammar, and `bodies` decides what is kept.
 
 mod bodies;
-mod doubts;
 mod expressions;
 mod functions;
+mod lints;
 mod parameters;
 mod statements;
 mod tables;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bodies::Bodies;
-use self::doubts::Doubts;
+use self::lints::Lints;
 use self::parameters::Search;
 use self::tokens::{Token, Tokens};
 use super::{Expression, ExpressionKind as E, Local, Tree};
@@ -35,13 +35,13 @@ pub fn parse(text: &str) -> Option<Tree> {
         constructors: FxHashMap::default(),
         listed_tables: 0,
         is_in_bulk_data: false,
-        doubts: Doubts::default(),
+        lints: Lints::default(),
         uses: Search::default(),
     };
     parser.block();
     let is_whole = parser.tokens.has_ended() && !parser.tokens.has_failed();
-    let Parser { tree, doubts, uses, .. } = parser;
-    is_whole.then(|| Tree { doubts: doubts.finish(), parameter_uses: uses.finish(&tree.functions), ..tree })
+    let Parser { tree, lints, uses, .. } = parser;
+    is_whole.then(|| Tree { lints: lints.finish(), parameter_uses: uses.finish(&tree.functions), ..tree })
 }
 
 struct Parser<'a> {
@@ -59,7 +59,7 @@ struct Parser<'a> {
     listed_tables: usize,
     /// Whether this is an item of a list so long that its constructors are no longer noted.
     is_in_bulk_data: bool,
-    doubts: Doubts,
+    lints: Lints,
     uses: Search,
 }
 

@@ -127,7 +127,7 @@ impl<'a> Parser<'a> {
                 self.uses.note_function(*local, function);
             }
         }
-        self.doubts.note_locals(&locals, &values);
+        self.lints.note_locals(&locals, &values);
         S::Local(locals, values)
     }
 
@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
         let first = self.nested(Self::chain);
         let line = first.line;
         if matches!(first.kind, E::Call(..) | E::Method(..)) {
-            self.doubts.note_statement(&first);
+            self.lints.note_statement(&first);
             return Statement { line, kind: S::Call(first) };
         }
         if let Some(operator) = compound_operator(self.tokens.current) {
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
     }
 
     fn note_target(&mut self, target: &Expression) {
-        self.doubts.note_target(target);
+        self.lints.note_target(target);
         match &target.kind {
             E::Local(local) => self.uses.note_assigned(*local),
             E::Index(parts) if let E::Text(field) = &parts[1].kind => {

@@ -24,7 +24,7 @@ impl Written {
 
 impl Parser<'_> {
     pub(super) fn table(&mut self) -> Expression {
-        let is_declaration = self.doubts.take_declaration();
+        let is_declaration = self.lints.take_declaration();
         let line = self.tokens.expect("{");
         let (mut fields, mut keys, mut number) = (Vec::new(), TableKeys { line, ..TableKeys::default() }, 0);
         while !self.tokens.take("}") && !self.tokens.has_ended() {
@@ -70,9 +70,9 @@ impl Parser<'_> {
         if !is_declaration {
             self.tree.fields_set.insert(name.clone());
         }
-        self.doubts.note_key(name, &self.tokens);
+        self.lints.note_key(name, &self.tokens);
         let value = self.expression();
-        self.doubts.note_field(name, &value);
+        self.lints.note_field(name, &value);
         keys.named.push(Written::new(name.clone(), key.line, &value, self.constructor_of(&value)));
         value
     }

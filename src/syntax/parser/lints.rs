@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tokens::Tokens;
 use crate::kernel::Binary;
-use crate::syntax::{Doubt, Expression, ExpressionKind as E, Local, Operator};
+use crate::syntax::{Expression, ExpressionKind as E, Lint, Local, Operator};
 
 /// No colour glows so brightly: as sRGB, this is hundreds of times white.
 const LEAST_BYTE: u8 = 16;
-/// A generated file may repeat one doubt, or vary it, a million times.
+/// A generated file may repeat one lint, or vary it, a million times.
 const MAX_ALIKE: usize = 3;
-const MAX_DOUBTS: usize = 50_000;
+const MAX_LINTS: usize = 50_000;
 
 /// What a local was declared to be.
 enum Known {
@@ -26,15 +26,15 @@ enum Known {
 
 struct Noted {
     line: u32,
-    doubt: Doubt,
+    lint: Lint,
     /// It holds only if these are never assigned.
     locals: Vec<Local>,
 }
 
 #[derive(Default)]
-pub(super) struct Doubts {
+pub(super) struct Lints {
     noted: Vec<Noted>,
-    counts: FxHashMap<Doubt, usize>,
+    counts: FxHashMap<Lint, usize>,
     known: FxHashMap<Local, Known>,
     assigned_globals: FxHashSet<String>,
     /// Whether the table that opens next is one whose fields are not given to particles at run time.
@@ -46,12 +46,12 @@ fn byte(expression: &Expression) -> Option<u8> {
     Some(number as u8).filter(|&byte| f64::from(byte) == number)
 }
 
-impl Doubts {
-    fn add(&mut self, line: u32, doubt: Doubt, locals: Vec<Local>) {
-        if self.noted.len() < MAX_DOUBTS {
-            let count = self.counts.entry(doubt.clone()).or_default();
+impl Lints {
+    fn add(&mut self, line: u32, lint: Lint, locals: Vec<Local>) {
+        if self.noted.len() < MAX_LINTS {
+            let count = self.counts.entry(lint.clone()).or_default();
             *count += 1;
-            self.noted.extend((*count <= MAX_ALIKE).then_some(Noted { line, doubt, locals }));
+            self.noted.extend((*count <= MAX_ALIKE).then_some(Noted { line, lint, locals }));
         }
     }
 
@@ -134,7 +134,7 @@ impl Doubts {
         if let E::Call(function, _) = &call.kind
             && let Some(path) = self.path(function, &mut locals)
         {
-            self.add(call.line, Doubt::BareCall(path), locals);
+            self.add(call.line, Lint::BareCall(path), locals);
         }
     }
 
@@ -142,30 +142,25 @@ impl Doubts {
         let mut locals = Vec::new();
         let Some(path) = self.path(function, &mut locals) else { return };
         let (line, mut with_arguments) = (function.line, locals.clone());
-        if let Some(doubt) = self.doubt_of_values(&path, arguments, &mut with_arguments) {
-            self.add(line, doubt, with_arguments);
+        if let Some(lint) = self.lint_of_values(&path, arguments, &mut with_arguments) {
+            self.add(line, lint, with_arguments);
         }
         let count = arguments.iter().filter(|argument| !matches!(argument.kind, E::Varargs)).count();
         if count > 0 {
-            self.add(line, Doubt::Arguments { path, count }, locals);
+            self.add(line, Lint::Arguments { path, count }, locals);
         }
     }
 
-    fn doubt_of_values(
-        &self,
-        path: &str,
-        arguments: &[Expression],
-        locals: &mut Vec<Local>,
-    ) -> Option<Doubt> {
+    fn lint_of_values(&self, path: &str, arguments: &[Expression], locals: &mut Vec<Local>) -> Option<Lint> {
         match (path, arguments) {
-            ("fx.on", [Expression { kind: E::Text(name), .. }, ..]) => Some(Doubt::Event(name.clone())),
+            ("fx.on", [Expression { kind: E::Text(name), .. }, ..]) => Some(Lint::Event(name.clone())),
             ("rgb", [red, green, blue]) => {
                 let bytes = [byte(red)?, byte(green)?, byte(blue)?];
-                bytes.iter().any(|&byte| byte >= LEAST_BYTE).then_some(Doubt::ByteColor(bytes))
+                bytes.iter().any(|&byte| byte >= LEAST_BYTE).then_some(Lint::ByteColor(bytes))
             }
             ("math.random", bounds) => bounds.iter().find_map(|bound| match self.constant(bound, locals) {
-                Some(number) => (number.fract().abs() > 0.0).then_some(Doubt::FractionalBound),
-                None => self.parameter(bound, locals).map(Doubt::ParameterBound),
+                Some(number) => (number.fract().abs() > 0.0).then_some(Lint::FractionalBound),
+                None => self.parameter(bound, locals).map(Lint::ParameterBound),
             }),
             _ => None,
         }
@@ -175,7 +170,7 @@ impl Doubts {
         if let E::Global(global) = &value.kind {
             self.add(
                 value.line,
-                Doubt::GlobalField { field: field.clone(), global: global.clone() },
+                Lint::GlobalField { field: field.clone(), global: global.clone() },
                 Vec::new(),
             );
         }
@@ -198,18 +193,18 @@ impl Doubts {
     }
 
     /// A variable that the file assigns may be anything by the time that it is used.
-    pub fn finish(self) -> Vec<(u32, Doubt)> {
-        let holds = |Noted { doubt, locals, .. }: &Noted| {
-            let global = match doubt {
-                Doubt::BareCall(path) | Doubt::Arguments { path, .. } => path.as_str(),
-                Doubt::GlobalField { global, .. } => global,
-                Doubt::ByteColor(_) => "rgb",
-                Doubt::Event(_) => "fx",
-                Doubt::FractionalBound | Doubt::ParameterBound(_) => "math.random",
+    pub fn finish(self) -> Vec<(u32, Lint)> {
+        let holds = |Noted { lint, locals, .. }: &Noted| {
+            let global = match lint {
+                Lint::BareCall(path) | Lint::Arguments { path, .. } => path.as_str(),
+                Lint::GlobalField { global, .. } => global,
+                Lint::ByteColor(_) => "rgb",
+                Lint::Event(_) => "fx",
+                Lint::FractionalBound | Lint::ParameterBound(_) => "math.random",
             };
             !self.assigned_globals.contains(global)
                 && locals.iter().all(|local| self.known.contains_key(local))
         };
-        self.noted.into_iter().filter(holds).map(|noted| (noted.line, noted.doubt)).collect()
+        self.noted.into_iter().filter(holds).map(|noted| (noted.line, noted.lint)).collect()
     }
 }

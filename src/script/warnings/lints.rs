@@ -1,4 +1,4 @@
-//! Judges what the parser doubted, now that the globals have their values.
+//! Judges the parser's lints, now that the globals have their values.
 
 use mlua::Value;
 
@@ -6,8 +6,8 @@ use super::arity::arity;
 use crate::effect::Value as ParameterValue;
 use crate::script::hints::missing_global;
 use crate::script::host::Host;
-use crate::script::source::{BUILT_IN, Source};
-use crate::syntax::Doubt;
+use crate::script::source::{BUILT_IN, LuaFile};
+use crate::syntax::Lint;
 
 /// What other engines call our events. Any other name may be one that a host program sends.
 const EVENTS: [(&str, &[&str]); 3] = [
@@ -47,10 +47,10 @@ fn too_many_arguments(path: &str, most: usize) -> String {
     format!("{path} takes {takes}{instead}")
 }
 
-pub(super) fn judge(host: &Host, source: &Source, doubt: &Doubt) -> Option<String> {
+pub(super) fn judge(host: &Host, source: &LuaFile, lint: &Lint) -> Option<String> {
     let globals = &host.prelude().globals;
-    match doubt {
-        Doubt::BareCall(path) => {
+    match lint {
+        Lint::BareCall(path) => {
             // The script may have a function of its own by that name.
             let function = value_at(host, path)?;
             let hook = if path.starts_with("shape.") { "init" } else { "process" };
@@ -61,31 +61,31 @@ pub(super) fn judge(host: &Host, source: &Source, doubt: &Doubt) -> Option<Strin
             })
         }
         // Modules from elsewhere look for globals that other Luas have.
-        Doubt::GlobalField { field, global } if source.path == host.files.main_path() => {
+        Lint::GlobalField { field, global } if source.path == host.files.main_path() => {
             let is_nil = globals.metatable().is_none() && globals.raw_get::<Value>(&**global).ok()?.is_nil();
             let hint = missing_global(source.tree().filter(|_| is_nil)?, globals, global);
             Some(format!("{field} is nil, and so is left out ({hint})"))
         }
-        Doubt::GlobalField { .. } => None,
-        Doubt::ByteColor([red, green, blue]) => Some(format!(
+        Lint::GlobalField { .. } => None,
+        Lint::ByteColor([red, green, blue]) => Some(format!(
             "rgb takes numbers from 0 to 1; for bytes, write \"#{red:02x}{green:02x}{blue:02x}\""
         )),
-        Doubt::Event(name) => {
+        Lint::Event(name) => {
             let plain = name.to_lowercase().replace('_', "");
             let (ours, _) =
                 EVENTS.iter().find(|(ours, theirs)| *ours != &**name && theirs.contains(&&*plain))?;
             Some(format!("only a host program can send the event '{name}'; did you mean '{ours}'?"))
         }
-        Doubt::Arguments { path, count } => {
+        Lint::Arguments { path, count } => {
             let most = arity(path).filter(|most| count > most && is_built_in(host, path))?;
             Some(too_many_arguments(path, most))
         }
-        Doubt::FractionalBound => is_built_in(host, "math.random").then(|| FRACTIONAL_BOUND.to_owned()),
-        Doubt::ParameterBound(name) => {
+        Lint::FractionalBound => is_built_in(host, "math.random").then(|| FRACTIONAL_BOUND.to_owned()),
+        Lint::ParameterBound(name) => {
             let parameters = host.state().parameters.list();
             match parameters.iter().find(|parameter| parameter.name == **name)?.default {
                 ParameterValue::Number(bound) if bound.fract() != 0.0 => {
-                    judge(host, source, &Doubt::FractionalBound)
+                    judge(host, source, &Lint::FractionalBound)
                 }
                 _ => None,
             }
