@@ -140,6 +140,12 @@ impl Deadline {
         Self { end, seconds, cancel: cancel.clone() }
     }
 
+    /// This deadline, or `seconds` from now if that is sooner.
+    pub fn within(&self, seconds: f64) -> Self {
+        let own = Self::new(seconds, &self.cancel);
+        if self.end.is_some_and(|end| Some(end) < own.end) { self.clone() } else { own }
+    }
+
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_set() {
             return Err(Fault::new(FaultKind::Cancelled, "the script was stopped"));

@@ -15,12 +15,14 @@ use crate::particles::{Attribute, AttributeId, Column, Pool};
 
 /// In place of values that are not finite: nothing that a formula is likely to single out.
 const STAND_IN: [f32; 4] = [0.31, 0.53, 0.71, 0.35];
+/// The time that an entry may take on the copy, whose values could keep a loop from ending.
+const REHEARSAL_SECONDS: f64 = 1.0;
 /// The most hooks that a warning lists.
 const MAX_SUSPECTS: usize = 4;
 
 pub(super) fn warning(pool: &Pool, row: u32, machine: &mut Machine, context: &mut PassContext<'_>) -> String {
     let cause = interpreted_cause(context)
-        // Only a lack of time or memory fails here, and the step will report that.
+        // A search that runs out of time or memory only finds nothing.
         .or_else(|| compiled_cause(pool, row, machine, context).ok().flatten())
         .unwrap_or_else(|| suspects(pool, row as usize, &machine.controls, context));
     format!(
@@ -92,8 +94,10 @@ fn compiled_cause(
             entry.hook == Hook::Init || (entry.hook == Hook::Target && copy.number(Column::LEG, 0) == 1.0);
         let life = if is_at_birth { Life::Birth { given: false } } else { context.life };
         let present = std::mem::replace(&mut context.life, life);
+        let shorter = machine.deadline.within(REHEARSAL_SECONDS);
+        let deadline = std::mem::replace(&mut machine.deadline, shorter);
         let rehearsed = machine.rehearse(at as u32, &mut copy, context);
-        context.life = present;
+        (context.life, machine.deadline) = (present, deadline);
         rehearsed?;
         let mut spoilt = schema.visible().filter(|attribute| is_spoilt(&copy, 0, attribute));
         if let Some(attribute) = spoilt.find(|attribute| is_spoilt(pool, row as usize, attribute)) {
@@ -132,6 +136,6 @@ fn suspects(pool: &Pool, row: usize, controls: &Controls, context: &mut PassCont
     if suspects.is_empty() {
         format!("{first}, through its motion, `emit` or `each`")
     } else {
-        format!("{first}, which is set by {}", suspects.join(" and by "))
+        format!("{first}, which is set by {}", suspects.join(", "))
     }
 }

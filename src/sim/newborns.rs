@@ -42,15 +42,18 @@ impl Placement {
         let uses = |columns: &[Column]| columns.iter().any(|&column| pool.uses(column));
         let sweeps = uses(&Column::FIRST_SHARE) || uses(&Column::SHARE_SPACING);
         let mut ends = AttributeId::POSITION.slot().value().zip(Column::END_POSITION);
-        let attributes = if given { schema.all() } else { &[] };
-        let ranged = attributes.iter().filter(|attribute| pool.uses(attribute.slot.aim()));
+        let mut ranges = Vec::new();
+        if given {
+            let ranged = schema.all().iter().filter(|attribute| pool.uses(attribute.slot.aim()));
+            ranges.extend(ranged.map(|ranged| RangedAttribute { slot: ranged.slot, label: ranged.label }));
+        }
         Placement {
             sweeps,
             moves: sweeps
                 && ends.any(|(start, end)| pool.same(start).is_none_or(|at| pool.same(end) != Some(at))),
             turns: uses(&Column::END_ROTATION),
             counts: pool.same(Column::COUNT) != Some(1f32.to_bits()),
-            ranges: ranged.map(|ranged| RangedAttribute { slot: ranged.slot, label: ranged.label }).collect(),
+            ranges,
         }
     }
 

@@ -118,12 +118,15 @@ impl Plan {
         let chooses = spec.kinds.len() > 1 || !select.is_empty();
         let only_if = |wanted: bool, stages: Vec<Stage>| if wanted { stages } else { Vec::new() };
 
-        let moved =
-            [vec![Stage::Advance { has_spawn }], hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
-        let step = [moved, process, vec![Stage::Finish { legs_end: true }]].concat();
+        let tween = [hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
+        let step = |tween: Vec<Stage>| {
+            let (advance, finish) = (Stage::Advance { has_spawn }, Stage::Finish { legs_end: true });
+            [vec![advance], tween, process.clone(), vec![finish]].concat()
+        };
         let sequences: [Vec<Stage>; SEQUENCES] = [
-            step.clone(),
-            step,
+            step(tween.clone()),
+            // Grown particles may have targets from before a reload, but newborns cannot.
+            step(only_if(!target.is_empty(), tween)),
             [only_if(!chooses, vec![Stage::Place]), hook(Hook::Init), target.clone()].concat(),
             only_if(chooses && kind == 0, [vec![Stage::Place], select, vec![Stage::Choose]].concat()),
             vec![Stage::Finish { legs_end: false }],

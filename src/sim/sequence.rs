@@ -21,7 +21,9 @@ pub(super) fn run(
     machine.spawned.clear();
     let ran = run_passes(machine, stages, pool, context);
     // Rows that the interpreter took over were reported last.
-    machine.due.sort_by_key(|due| due.row);
+    if !machine.due.is_sorted_by_key(|due| due.row) {
+        machine.due.sort_by_key(|due| due.row);
+    }
     ran
 }
 

@@ -25,3 +25,26 @@ fn children_are_evenly_spread_in_place_and_age() {
         }
     }
 }
+
+#[test]
+fn a_spawn_takes_no_memory_until_it_has_a_pace() {
+    let bytes = |process: &str| {
+        let mut effect = USUAL.burst(1000, "velocity = { -vector.one, vector.one }", process);
+        run_to(&mut effect, 0.1);
+        effect.emitter("e").unwrap().pools().map(|pool| pool.bytes()).sum::<usize>()
+    };
+    assert_eq!(bytes("process = spawn { emitter = 'e', rate = 0 }"), bytes(""));
+    assert!(bytes("process = spawn { emitter = 'e', per_distance = 0.01 }") > bytes(""));
+}
+
+#[test]
+fn children_are_counted_exactly_past_the_precision_of_f32() {
+    let script = "local smoke = fx.emitter { name = 'smoke' }
+                  fx.emitter { process = spawn { emitter = smoke, rate = 64 * (2 ^ 30 + 1) } }:emit(1)";
+    let mut options = Setup { hz: 64.0, ..USUAL }.options();
+    (options.limits.particles, options.on_message) = (10, std::sync::Arc::new(drop));
+    let mut effect = ennead::Effect::load(ennead::Source::text("main.lua", script), options).unwrap();
+    effect.step().unwrap();
+    let counts = effect.emitter("smoke").unwrap().counts();
+    assert_eq!(counts.born + counts.skipped, (1 << 30) + 1);
+}

@@ -64,3 +64,14 @@ fn a_cause_that_went_with_the_values_leaves_a_list_of_hooks() {
     assert!(text.contains("the velocity of particle 1, which is set by the process hook at "), "{text}");
     assert!(text.contains("main.lua:7") && !text.contains("init hook"), "{text}");
 }
+
+#[test]
+fn a_hook_that_would_not_end_on_the_copy_does_not_stop_the_effect() {
+    let [compiled, _] = modes();
+    let body = "while p.velocity.x > 0 do p.heat += 1 end p.velocity = vec3(math.sqrt(-p.size), 0, 0)";
+    let text = warning(compiled, "process", body);
+    assert!(
+        text.contains("the velocity of particle 1, which is set by") && text.contains("main.lua:7"),
+        "{text}"
+    );
+}

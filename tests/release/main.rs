@@ -28,7 +28,8 @@ const SHIPPED: [(&str, &str); 13] = [
 ];
 
 /// The scripts beside this file. They keep their draws in attributes whose names start with `draw`.
-const SMALL: [(&str, &str); 7] = [
+const SMALL: [(&str, &str); 8] = [
+    ("bailouts", "--time 0.7"),
     ("children", "--time 1"),
     ("crowd", "--time 0.1 --threads 2"),
     ("kinds", "--time 1 --seed 7"),
