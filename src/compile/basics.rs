@@ -1,5 +1,6 @@
 //! Lua's basic functions, and those of `table` and `string` that compile.
 
+use super::gathers::Slot;
 use super::outside::{Key, MAX_KEYS};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
@@ -122,8 +123,10 @@ impl Tracer<'_> {
 
     fn first_pair(&mut self, table: &Value) -> Traced<Vec<Value>> {
         let start = self.b.constant(0.0);
-        let (filled, slot) = self.next_slot(table, start)?;
-        let pair = self.branch(filled, |this| this.pair_in_slot(table, slot))?;
+        let Slot { number, exists: filled, is_empty } = self.next_slot(table, start)?;
+        let is_far = self.b.and(filled, is_empty);
+        self.bail_out(is_far, "it calls next on a large table that is nearly empty")?;
+        let pair = self.branch(filled, |this| this.pair_in_slot(table, number))?;
         let empty = (self.b.not(filled), vec![Value::Nil]);
         self.survivors(pair.map(|pair| (filled, pair)).into_iter().chain([empty]).collect())
     }

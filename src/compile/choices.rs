@@ -1,5 +1,7 @@
 //! Merges values where branches meet, and takes them apart again.
 
+use std::rc::Rc;
+
 use super::tracer::{Stop, Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Type, Var};
@@ -39,6 +41,12 @@ impl Tracer<'_> {
         let twins =
             (self.needs_f64(group) || self.needs_f64(other)).then(|| [self.exact(group), self.exact(other)]);
         let size = self.b.size();
+        if let (Value::Gathered { candidates: ours, .. }, Value::Gathered { candidates: theirs, .. }) =
+            (&*group, other)
+            && !Rc::ptr_eq(ours, theirs)
+        {
+            self.spend_on_slots(ours.len() + theirs.len());
+        }
         group.generalise(other);
         for (part, &other) in group.parts_mut().iter_mut().zip(other.parts()) {
             *part = self.b.select(held, *part, other);

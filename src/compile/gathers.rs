@@ -13,8 +13,6 @@ use super::value::Value;
 use crate::kernel::{Access, Compare, Gather, Handle, Kind, Payload, Type, Var};
 use crate::particles::AttributeType;
 
-/// Scans use one unit of fuel for this many slots.
-const SLOTS_FOR_FUEL: usize = 1024;
 /// Up to this many metatables are told apart, so that their methods are known while compiling.
 const FEW_METATABLES: usize = 8;
 
@@ -25,6 +23,13 @@ const KINDS: [Kind; 12] = {
 };
 /// How many of those Lua takes as true.
 const TRUE_KINDS: usize = 9;
+
+/// Where a walk through a table has got to.
+pub(super) struct Slot {
+    pub number: Var,
+    pub exists: Var,
+    pub is_empty: Var,
+}
 
 impl Survey {
     fn of_kind(&self, kind: Kind) -> Candidates {
@@ -72,7 +77,7 @@ impl Tracer<'_> {
         let Some(scan) = (unsafe { self.observer.scan(tables, selector) }) else {
             return self.refuse("it reads a weak table; use a plain one");
         };
-        self.spend(scan.effort / SLOTS_FOR_FUEL);
+        self.spend_on_slots(scan.effort);
         let in_order = |(kind, mut objects): (Kind, Vec<Handle>)| {
             objects.sort_unstable();
             objects.dedup();
@@ -101,7 +106,7 @@ impl Tracer<'_> {
                 newest.extend(found.filter(|&table| reached.insert(table)));
             }
         }
-        self.spend(reached.len() / SLOTS_FOR_FUEL);
+        self.spend_on_slots(reached.len() * self.links.len());
         let mut reached = Vec::from_iter(reached);
         reached.sort_unstable();
         Ok(reached.into())
@@ -258,10 +263,13 @@ impl Tracer<'_> {
         Ok(Value::plain(AttributeType::Vector, &found[1..]))
     }
 
-    /// Where the table has a filled slot from `from` on, and the first such.
-    pub fn next_slot(&mut self, table: &Value, from: Var) -> Traced<(Var, Var)> {
+    /// Moves on through a table's slots, from `from`.
+    pub fn next_slot(&mut self, table: &Value, from: Var) -> Traced<Slot> {
         let object = self.object(table)?.0;
-        Ok(self.try_number(Access::NextSlot, object, from))
+        let (exists, number) = self.try_number(Access::NextSlot, object, from);
+        let kind =
+            self.b.gather(Gather { access: Access::ValueInSlot, payload: Payload::None }, object, number)[0];
+        Ok(Slot { number, exists, is_empty: self.is_kind(kind, Kind::Nil) })
     }
 
     /// The key and the value in a filled slot.

@@ -293,13 +293,16 @@ impl Tracer<'_> {
             let counter = this.new_cell(first);
             this.real_loop(Some(counter), &mut |this| {
                 let (from, one) = (this.cells[counter].value.parts()[0], this.b.constant(1.0));
-                let (filled, slot) = this.next_slot(table, from)?;
-                let next = Value::Number(this.b.add(slot, one));
+                let slot = this.next_slot(table, from)?;
+                let next = Value::Number(this.b.add(slot.number, one));
                 this.set(&Storage::Cell(counter), next);
-                let done = this.b.not(filled);
+                let (done, filled) = (this.b.not(slot.exists), this.b.not(slot.is_empty));
                 this.break_where(done)?;
-                let pair = this.branch(Var::ALWAYS, |this| this.pair_in_slot(table, slot))?;
-                pair.map_or(Ok(()), |pair| this.turn_unless(Var::NEVER, variables, pair, body))
+                let turn = |this: &mut Self| {
+                    let pair = this.pair_in_slot(table, slot.number)?;
+                    this.turn_unless(Var::NEVER, variables, pair, body)
+                };
+                this.branch(filled, turn).map(drop)
             })
         })
     }

@@ -290,6 +290,11 @@ impl<'a> Tracer<'a> {
         self.spent += fuel;
     }
 
+    /// For work on the items of outside tables.
+    pub fn spend_on_slots(&mut self, slots: usize) {
+        self.spend(slots / 256);
+    }
+
     fn check_size(&self) -> Traced<()> {
         if self.spent > FUEL || self.b.size() > MAX_OPERATIONS || self.found.len() > MAX_READS {
             return self.refuse(format!(

@@ -50,7 +50,8 @@ pub(crate) enum Access {
     Metatable,
     /// Of a table, text or bytes.
     Length,
-    /// The first slot of a table, from the key on, that holds a value. Slots count from 0.
+    /// The first slot of a table, from the key on, that holds a value. Slots count from 0. To bound its
+    /// time, it may stop short, at an empty one.
     NextSlot,
     KeyInSlot,
     ValueInSlot,

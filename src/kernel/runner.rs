@@ -27,7 +27,7 @@ const CACHED_BYTES: usize = 6 << 20;
 /// Below this many instructions times rows, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 19;
 /// The reports that loops may make in one run, or for each row if that is more.
-const MOST_REPORTS: usize = 1 << 22;
+const MOST_REPORTS: usize = 1 << 20;
 const MOST_REPORTS_FOR_A_ROW: usize = 16;
 
 /// A thread's registers, and its table of operands.

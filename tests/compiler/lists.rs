@@ -102,6 +102,18 @@ fn lists_that_change_on_every_step() {
 }
 
 #[test]
+fn large_tables_that_are_nearly_empty() {
+    let top = "local lists = { table.create(5000, 1), table.create(5000, 1) }
+        for n, list in lists do table.clear(list) list[n], list[n * 700], list[5000] = 1, 20, 300 end
+        local far = table.create(5000) far[4000] = 1";
+    assert_all_compile(
+        top,
+        &["for i, x in lists[p.id % 2 + 1] do p.b += i * x end", "for i in far do p.b += i end"],
+    );
+    assert!(assert_modes_agree(&with_process(top, "p.b = next(far)"), 2, 0.0));
+}
+
+#[test]
 fn a_function_that_joins_a_list_is_called() {
     let top = "local moves = { math.sin, math.cos } fx.run(function() fx.wait(0.2) moves[3] = function(x) return x * 9 end end)";
     assert_all_compile(top, &["local move = moves[p.id % 3 + 1] if move then p.b += move(p.a) end"]);

@@ -142,7 +142,8 @@ fn an_endless_loop_ends_with_its_line() {
         "\n while true do kids:emit(0) end",
     ] {
         let mut options = Options::default();
-        options.limits.seconds = 0.3;
+        // The last is handed to the interpreter first, for making too many reports.
+        options.limits.seconds = if body.contains("emit") { 3.0 } else { 0.3 };
         for backend in BACKENDS {
             let fault = backend.run(&with_process(top, body), 1, options.clone()).state.unwrap_err();
             assert!(fault.starts_with("main.lua:7: ") && fault.contains("time limit"), "{body}: {fault}");

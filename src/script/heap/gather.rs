@@ -6,6 +6,10 @@ use super::object::{Item, Object, Table};
 use crate::kernel::{Access, Encoding, Gather, Gathered, Heap, Kind, Payload};
 use crate::math::color::parse_hex;
 
+/// These bound the time of one gather, since the time limit is checked only between them.
+const LONGEST_GAP: usize = 256;
+const LONGEST_COLOR: usize = 64;
+
 pub struct LuauHeap;
 
 /// What a program takes an item for.
@@ -126,9 +130,12 @@ impl Heap for LuauHeap {
                         .or_else(|| Some(object.text().or(object.buffer())?.len()))
                         .map(count)
                 }),
-                Access::NextSlot => {
-                    lanes.fill(|table, from| table.table()?.filled(number(from) as usize).next().map(count))
-                }
+                Access::NextSlot => lanes.fill(|table, from| {
+                    let (table, from) = (table.table()?, number(from) as usize);
+                    let is_stop =
+                        |&slot: &usize| slot - from == LONGEST_GAP || table.value_in(slot) != Item::Nil;
+                    (from..table.slots()).find(is_stop).map(count)
+                }),
                 Access::KeyInSlot => {
                     lanes.fill(|table, slot| Some(found(table.table()?.key_in(number(slot) as usize))))
                 }
@@ -139,7 +146,12 @@ impl Heap for LuauHeap {
                     Some(found(Item::Number(decode(bytes.buffer()?, number(offset), encoding)?)))
                 }),
                 Access::Color => lanes.fill(|text, _| {
-                    Some(found(Item::Vector(parse_hex(str::from_utf8(text.text()?).ok()?)?.into())))
+                    Some(found(Item::Vector(
+                        parse_hex(
+                            str::from_utf8(text.text().filter(|text| text.len() <= LONGEST_COLOR)?).ok()?,
+                        )?
+                        .into(),
+                    )))
                 }),
             }
         }

@@ -256,10 +256,9 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The slots from `from` on that hold a value.
-    #[inline(always)]
-    pub fn filled(self, from: usize) -> impl Iterator<Item = usize> + 'a {
-        (from..self.slots()).filter(move |&slot| !matches!(self.value_in(slot), Item::Nil))
+    /// The slots that hold a value.
+    pub fn filled(self) -> impl Iterator<Item = usize> + 'a {
+        (0..self.slots()).filter(move |&slot| self.value_in(slot) != Item::Nil)
     }
 
     /// What `#` gives. With holes that depends on Luau's way of searching, which this follows.

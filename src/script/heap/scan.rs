@@ -41,7 +41,7 @@ pub fn scan<'a>(
                 if matches!(selector, Selector::AnyIndex | Selector::AnyField) {
                     note(&mut scan, field(table, Item::Nil));
                 }
-                for slot in table.filled(0) {
+                for slot in table.filled() {
                     match (selector, kind_of(table.key_in(slot))) {
                         (Selector::Keys, _) => note(&mut scan, found(table.key_in(slot))),
                         (Selector::Values, _)

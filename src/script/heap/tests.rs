@@ -47,7 +47,7 @@ fn tables_read_the_same() {
         assert_eq!(ours.by_number(-0.0), ours.by_number(0.0));
         let pairs: Vec<(Value, Value)> = theirs.pairs().map(Result::unwrap).collect();
         let pairs = pairs.iter().map(|(key, value)| (item(&bridge, key), item(&bridge, value)));
-        assert!(ours.filled(0).map(|slot| (ours.key_in(slot), ours.value_in(slot))).eq(pairs));
+        assert!(ours.filled().map(|slot| (ours.key_in(slot), ours.value_in(slot))).eq(pairs));
         assert_eq!(ours.length(), theirs.raw_len());
     }
 }

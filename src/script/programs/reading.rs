@@ -196,7 +196,7 @@ impl<'a> Reading<'a> {
             Item::Bool(flag) => Some(KeyPrint::Bool(flag)),
             key => key.object().filter(|key| key.text().is_some()).map(|key| KeyPrint::Text(key.handle())),
         };
-        table.filled(0).map(print).collect::<Option<Vec<_>>>().filter(|keys| keys.len() <= MAX_KEYS)
+        table.filled().map(print).collect::<Option<Vec<_>>>().filter(|keys| keys.len() <= MAX_KEYS)
     }
 
     #[inline]
