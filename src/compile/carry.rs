@@ -3,11 +3,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::compilation::Cause;
 use super::form::{Form, Scope};
 use super::storage::Checkpoint;
 use super::tracer::{Left, Made, Storage, Traced, Tracer};
 use super::value::{Captured, Value};
-use crate::kernel::{Loop, Type, Var};
+use crate::kernel::{Loop, Repeat, Type, Var};
 
 const MAX_ATTEMPTS: usize = 12;
 
@@ -49,7 +50,7 @@ impl Tracer<'_> {
         counter: Option<usize>,
         turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
     ) -> Traced<()> {
-        let (start, outer) = (self.checkpoint(), (self.given, self.before_loop));
+        let (start, outer) = (self.checkpoint(), (self.given, self.before_loop, self.interpreted_cost));
         let (entering, left) = (self.active, self.frame().left);
         let mut carried = Vec::new();
         if let Some(storage) = counter.map(Storage::Cell) {
@@ -60,7 +61,7 @@ impl Tracer<'_> {
         for _ in 0..MAX_ATTEMPTS {
             let attempt = self.attempt(&start, &mut carried, turn);
             let exits = attempt.map(|turn| Some(self.close(&start, turn?)));
-            (self.given, self.before_loop) = outer;
+            (self.given, self.before_loop, self.interpreted_cost) = outer;
             let Some((exits, returned)) = exits? else {
                 self.roll_back(&start);
                 continue;
@@ -130,6 +131,7 @@ impl Tracer<'_> {
         }
 
         let stream = self.stream;
+        self.interpreted_cost = 2;
         let finished = self.branch(Var::ALWAYS, &mut *turn)?.is_some();
         self.frame().left.continued = Var::NEVER;
         let again = self.staying(Var::truth(finished));
@@ -195,8 +197,8 @@ impl Tracer<'_> {
         for mask in results.iter_mut().map(|result| &mut result.0).chain([&mut returned]) {
             *mask = self.b.assuming(*mask, self.active, true);
         }
-        let tag = self.new_tag("this loop emits too often to keep its calls for later", false);
-        let closed = self.b.repeat(again, tag);
+        let tag = self.new_tag("this loop is faster interpreted", Cause::Loop);
+        let closed = self.b.repeat(again, Repeat { tag, fallback_cost: self.interpreted_cost as u32 });
         let exported = &mut Exported {
             closed,
             before: start.made,

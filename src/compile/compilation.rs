@@ -37,8 +37,17 @@ pub(crate) struct Refusal {
 /// What one of a program's tags means.
 pub(crate) struct BailoutSite {
     pub why: Refusal,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cause {
+    /// The particle prints, or fails.
+    Branch,
+    /// The back end hands a loop over, since few particles are in it or it emits very often.
+    Loop,
     /// A gather found something that the program has no code for, so it must be compiled again.
-    pub stale: bool,
+    Stale,
 }
 
 pub(crate) struct Compilation {

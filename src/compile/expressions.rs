@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::outside::{Key, Route};
-use super::tracer::{Traced, Tracer};
+use super::tracer::{CALL_COST, Traced, Tracer};
 use super::value::{Captured, Closure, OwnTable, Value};
 use crate::syntax::{Expression, ExpressionKind as E, Local, Operator};
 
@@ -68,6 +68,7 @@ impl Tracer<'_> {
     }
 
     pub fn call(&mut self, function: Value, args: Vec<Value>) -> Traced<Vec<Value>> {
+        self.interpreted_cost += CALL_COST;
         self.cases(function, &mut |this, function| match function {
             Value::Closure(closure) => this.call_closure(closure, args.clone()),
             Value::Builtin(name) => this.call_builtin(&name, &args),
@@ -164,6 +165,7 @@ impl Tracer<'_> {
     }
 
     pub fn new_table(&mut self, fields: Vec<(Key, Value)>) -> Value {
+        self.interpreted_cost += 2 * CALL_COST;
         self.tables.push(OwnTable { born: self.active, fields, metatable: Value::Nil });
         Value::Table(self.tables.len() - 1)
     }

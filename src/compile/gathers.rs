@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::compilation::Cause;
 use super::outside::{Candidates, Kinds, MAX_KEYS, Route, Selector};
 use super::tracer::{Stop, Survey, Traced, Tracer};
 use super::value::Value;
@@ -146,8 +147,10 @@ impl Tracer<'_> {
     /// Leaves the running particles in which all the masks are set to the interpreter, until the hook
     /// is compiled again.
     pub fn unforeseen(&mut self, masks: &[Var]) {
-        let tag =
-            self.new_tag("a table that it reads keeps getting new functions, names or types of value", true);
+        let tag = self.new_tag(
+            "a table that it reads keeps getting new functions, names or types of value",
+            Cause::Stale,
+        );
         self.b.bail_out(&[&[self.active], masks].concat(), tag);
     }
 

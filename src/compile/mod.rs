@@ -41,6 +41,6 @@ mod tracer;
 mod value;
 mod vectors;
 
-pub(crate) use compilation::{Compilation, Context, Hints, Refusal};
+pub(crate) use compilation::{Cause, Compilation, Context, Hints, Refusal};
 pub(crate) use outside::{Key, MAX_KEYS, Observer, Origin, Route, Scan, Seen, Selector, SourceFile};
 pub(crate) use tracer::compile;

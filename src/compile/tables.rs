@@ -1,7 +1,7 @@
 //! Reading and writing fields: of the hook's own tables, of those outside it, and of vectors and handles.
 
 use super::outside::{Key, MAX_KEYS, Route, Seen};
-use super::tracer::{Storage, Traced, Tracer};
+use super::tracer::{CALL_COST, Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Compare, Kind, Unary, Var};
 use crate::library::NATIVES;
@@ -154,6 +154,7 @@ impl Tracer<'_> {
     }
 
     pub fn index(&mut self, table: Value, key: Value) -> Traced<Value> {
+        self.interpreted_cost += if let Value::Particle = table { CALL_COST } else { 2 };
         self.both(table, key, &mut Self::index_one)
     }
 
@@ -308,6 +309,7 @@ impl Tracer<'_> {
     }
 
     pub fn assign_field(&mut self, table: Value, key: Value, value: Value) -> Traced<()> {
+        self.interpreted_cost += if let Value::Particle = table { CALL_COST } else { 2 };
         self.each_case(table, &mut |this, table| {
             this.each_case(key.clone(), &mut |this, key| match (&table, &key) {
                 (Value::Table(_) | Value::Particle, Value::Gathered { kind: Kind::Text, .. }) => this

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::compilation::{BailoutSite, Compilation, Context, Hints, Refusal};
+use super::compilation::{BailoutSite, Cause, Compilation, Context, Hints, Refusal};
 use super::outside::{Candidates, Key, Kinds, Observer, Route, Seen, Selector};
 use super::value::{Captured, Cell, Closure, OwnTable, Value};
 use crate::effect::{EmitterSpec, Place};
@@ -20,6 +20,9 @@ const FUEL: usize = 400_000;
 const MAX_OPERATIONS: usize = 30_000;
 const MAX_READS: usize = 8_000;
 const MAX_DEPTH: usize = 100;
+
+/// What the interpreter takes for a call, an allocation or a field of `p`, beside 1 for a plain operation.
+pub(super) const CALL_COST: usize = 15;
 
 pub(super) enum Stop {
     /// The hook cannot be compiled.
@@ -140,6 +143,8 @@ pub(super) struct Tracer<'a> {
     pub has_gathered: bool,
     pub speculates: bool,
 
+    /// Roughly the nanoseconds that the interpreter would take for what has been traced, apart from real loops.
+    pub interpreted_cost: usize,
     /// The address of the expression or statement being traced.
     pub site: usize,
     /// The builder's size past which unrolling gives up.
@@ -221,6 +226,7 @@ impl<'a> Tracer<'a> {
             volatile: false,
             has_gathered: false,
             speculates: false,
+            interpreted_cost: 0,
             site: 0,
             unroll_limit: usize::MAX,
             long_loops: FxHashSet::default(),
@@ -258,8 +264,8 @@ impl<'a> Tracer<'a> {
     }
 
     /// A tag for particles that bail out here.
-    pub fn new_tag(&mut self, reason: impl Into<String>, stale: bool) -> u32 {
-        self.bailouts.push(BailoutSite { why: self.refusal(reason), stale });
+    pub fn new_tag(&mut self, reason: impl Into<String>, cause: Cause) -> u32 {
+        self.bailouts.push(BailoutSite { why: self.refusal(reason), cause });
         self.bailouts.len() as u32 - 1
     }
 
@@ -270,7 +276,7 @@ impl<'a> Tracer<'a> {
             Var::NEVER => Ok(false),
             Var::ALWAYS if self.before_loop.is_none() => self.refuse(reason),
             leaving => {
-                let tag = self.new_tag(reason, false);
+                let tag = self.new_tag(reason, Cause::Branch);
                 self.b.bail_out(&[self.active, mask], tag);
                 Ok(leaving == self.active)
             }
@@ -327,6 +333,7 @@ impl<'a> Tracer<'a> {
         let file = self.frames[self.frames.len() - 1].closure.source.user_name().cloned();
         let outer = file.map(|file| self.place.replace(Place { file, line }));
         let outer_site = std::mem::replace(&mut self.site, std::ptr::from_ref(syntax).addr());
+        self.interpreted_cost += 1;
         let result = self.nested(work);
         self.site = outer_site;
         if let Some(outer @ Some(_)) = outer {

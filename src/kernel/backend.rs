@@ -1,7 +1,9 @@
 //! What a back end is: something that compiles a [`Program`], and runs it on a pool.
 
 use std::any::Any;
+use std::iter::{Chain, Map};
 use std::ops::Range;
+use std::slice;
 use std::sync::Arc;
 
 use super::{Inputs, Program};
@@ -35,14 +37,13 @@ pub(crate) enum Rows<'a> {
     Listed(&'a [u32]),
 }
 
-impl Rows<'_> {
-    /// Their unbroken runs, in a pool of `len`.
-    pub fn ranges(self, len: usize) -> impl Iterator<Item = Range<usize>> {
-        let (all, listed) =
-            if let Rows::Listed(listed) = self { (None, listed) } else { (Some(0..len), &[][..]) };
-        let runs =
-            listed.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len());
-        all.into_iter().chain(runs)
+pub(crate) type RowNumbers<'a> = Chain<Range<usize>, Map<slice::Iter<'a, u32>, fn(&u32) -> usize>>;
+
+impl<'a> Rows<'a> {
+    /// In a pool of `len`.
+    pub fn numbers(self, len: usize) -> RowNumbers<'a> {
+        let (all, listed) = if let Rows::Listed(listed) = self { (0..0, listed) } else { (0..len, &[][..]) };
+        all.chain(listed.iter().map((|&row| row as usize) as fn(&u32) -> usize))
     }
 }
 

@@ -24,12 +24,12 @@ mod tests;
 mod threads;
 mod uniforms;
 
-pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, Rows};
+pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, RowNumbers, Rows};
 pub(crate) use builder::{Builder, Checkpoint, Loop};
 pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
-pub(crate) use program::{Inputs, Op, Program, Resource, Var};
+pub(crate) use program::{Inputs, Op, Program, Repeat, Resource, Var};
 pub(crate) use runner::Runner;
 
 #[cfg(test)]

@@ -77,9 +77,8 @@ pub(crate) enum Op {
     Carried,
     /// Of a `Carried`, and its value in the next turn.
     Next,
-    /// Of an `Enter` and a mask: ends the loop's body, which runs again where that is set. The tag
-    /// names the loop if it runs out of time or makes too many reports.
-    Repeat(u32),
+    /// Of an `Enter` and a mask: ends the loop's body, which runs again where that is set.
+    Repeat(Repeat),
     /// Of a `Repeat` and a value in its loop: that value in each particle's last turn. For particles
     /// that did not enter, it is unspecified.
     Exit,
@@ -89,6 +88,14 @@ pub(crate) enum Op {
     /// Where all its masks are set, the program does not apply. Such a particle is left untouched and
     /// makes no reports, and is handed back with the tag.
     Bailout(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Repeat {
+    /// Names the loop if it runs out of time, or if the back end has particles bail out of it.
+    pub tag: u32,
+    /// Roughly the nanoseconds that a turn takes for a particle that has bailed out, apart from inner loops.
+    pub fallback_cost: u32,
 }
 
 impl Op {

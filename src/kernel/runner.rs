@@ -106,7 +106,8 @@ impl Runner {
         }
         let uniforms = self.uniforms.blocks(tape).iter();
         table.extend(uniforms.map(|blocks| Operand { start: blocks.as_ptr().cast_mut(), stride: 0 }));
-        *cached = pool.len() * columns.len() * 4 <= CACHED_BYTES;
+        // Loops hardly wait for memory, and which particles bail out of one depends on its batches.
+        *cached = pool.len() * columns.len() * 4 <= CACHED_BYTES || !tape.loops.is_empty();
     }
 }
 

@@ -55,7 +55,7 @@ impl Scripts for HookRunner<'_> {
     }
 
     fn prefetch(&self, function: ScriptId, inputs: bool) {
-        self.hooks.programs.as_ref().inspect(|programs| programs.prefetch(function, inputs));
+        self.hooks.programs.as_ref().inspect(|programs| programs.prefetch(self.host, function, inputs));
     }
 
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()> {

@@ -9,6 +9,7 @@ use super::queue::{Asker, BirthRun, Cause, Start, Sweep};
 use super::spawn::Pace;
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
+use crate::kernel::Rows;
 use crate::particles::{AttributeId, Column, Pool};
 
 /// The most children whose values are worked out at once.
@@ -143,9 +144,9 @@ impl<'a, 'b> Children<'a, 'b> {
             words.iter_mut().zip(&*waiting).for_each(|(word, child)| *word = child.place[axis].to_bits());
         }
         machine.controls.spawn_values.clear();
-        let (stages, rows) = (&mut [PlannedStage::new(Stage::Entry(entry as u32))], 0..waiting.len());
+        let stages = &mut [PlannedStage::new(Stage::Entry(entry as u32))];
         if machine.run_fused(stages, &mut copies, context)? == 0 {
-            machine.run_alone(entry as u32, &mut copies, rows, context)?;
+            machine.run_alone(entry as u32, &mut copies, Rows::All, context)?;
         }
         context.spare_pools.put_back(copies);
 

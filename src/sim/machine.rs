@@ -1,8 +1,6 @@
 //! Runs a linked pass and reads its reports. The interpreter takes the particles that bail out, and the
 //! entries that are not compiled. Either way, `emit`s are queued entry by entry and row by row.
 
-use std::ops::Range;
-
 use super::bind::{Binder, Functions};
 use super::context::{Life, PassContext};
 use super::controls::{Controls, Origin};
@@ -162,7 +160,7 @@ impl Machine {
             return Err(place.iter().fold(fault, |fault, place| place.blame(fault)));
         } else if has_bailouts {
             let rows: Vec<u32> = outcome.bailouts().map(|bailout| bailout.row).collect();
-            self.run_again(stages, pool, Rows::Listed(&rows), &emits, context)?;
+            self.run_again(stages, pool, &rows, &emits, context)?;
         } else {
             self.queue(&emits, pool, context)?;
         }
@@ -175,21 +173,27 @@ impl Machine {
         &mut self,
         stages: &mut [PlannedStage],
         pool: &mut Pool,
-        rows: Rows<'_>,
+        rows: &[u32],
         mut emits: &[Emit<'_>],
         context: &mut PassContext<'_>,
     ) -> Result<()> {
         let mut at = 0;
         while at < stages.len() {
-            let (fused, _) = self.run_pass(&mut stages[at..], pool, rows, context, Functions::Interpreted)?;
-            if let (0, Stage::Entry(entry)) = (fused, stages[at].stage) {
-                for rows in rows.ranges(pool.len()) {
-                    let earlier;
-                    (earlier, emits) = emits
-                        .split_at(emits.partition_point(|emit| (emit.stage, emit.row) < (at, rows.start)));
-                    self.queue(earlier, pool, context)?;
-                    self.run_alone(entry, pool, rows, context)?;
-                }
+            let (fused, _) =
+                self.run_pass(&mut stages[at..], pool, Rows::Listed(rows), context, Functions::Interpreted)?;
+            let mut waiting = rows;
+            while let (0, Stage::Entry(entry), &[first, ..]) = (fused, stages[at].stage, waiting) {
+                let is_before = |emit: &Emit<'_>, row: u32| (emit.stage, emit.row) < (at, row as usize);
+                let earlier = emits.partition_point(|emit| is_before(emit, first));
+                self.queue(emits.split_off(..earlier).unwrap_or_default(), pool, context)?;
+                let together =
+                    waiting.partition_point(|&row| !emits.first().is_some_and(|emit| is_before(emit, row)));
+                self.run_alone(
+                    entry,
+                    pool,
+                    Rows::Listed(waiting.split_off(..together).unwrap_or_default()),
+                    context,
+                )?;
             }
             at += fused.max(1);
         }
@@ -233,10 +237,11 @@ impl Machine {
         &mut self,
         at: u32,
         pool: &mut Pool,
-        rows: Range<usize>,
+        rows: Rows<'_>,
         context: &mut PassContext<'_>,
     ) -> Result<()> {
-        let (spec, stopwatch) = (context.spec, Stopwatch::start(rows.len()));
+        let rows = rows.numbers(pool.len());
+        let (spec, stopwatch) = (context.spec, Stopwatch::start(rows.size_hint().0));
         let entry = &spec.entries[at as usize];
         let Body::Function(function) = entry.body else { unreachable!("all other entries are programs") };
         let call = Call {

@@ -1,13 +1,12 @@
 //! What the simulation asks of a script.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::clock::Now;
 use super::controls::Controls;
 use crate::effect::{EmitterSpec, Field, Hook, Place, ScriptId, Spread};
 use crate::error::Result;
-use crate::kernel::{Inputs, Program};
+use crate::kernel::{Inputs, Program, RowNumbers};
 use crate::math::random::Key;
 use crate::particles::{AttributeId, Pool, Schema};
 
@@ -65,7 +64,7 @@ pub(crate) struct Call<'a> {
     pub emitter: usize,
     pub kind: usize,
     pub pool: &'a mut Pool,
-    pub rows: Range<usize>,
+    pub rows: RowNumbers<'a>,
     pub now: Now,
     pub key: Key,
     /// Each particle has its own `dt`, in `Column::REST`.

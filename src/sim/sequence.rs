@@ -8,6 +8,7 @@ use super::nan;
 use super::plan::{PlannedStage, Stage};
 use crate::effect::Body;
 use crate::error::Result;
+use crate::kernel::Rows;
 use crate::particles::Pool;
 
 /// Afterwards `machine.due` ascends, even after a fault.
@@ -36,8 +37,9 @@ fn run_passes(
     while !stages.is_empty() && !pool.is_empty() {
         let fused = machine.run_fused(stages, pool, context)?;
         if let (0, Stage::Entry(entry)) = (fused, stages[0].stage) {
-            let rows = 0..pool.len();
-            nan::watch(entry, pool, context, |pool, context| machine.run_alone(entry, pool, rows, context))?;
+            nan::watch(entry, pool, context, |pool, context| {
+                machine.run_alone(entry, pool, Rows::All, context)
+            })?;
         } else if !machine.spawned.is_empty() {
             queue_children(machine, &stages[..fused], pool, context)?;
         }

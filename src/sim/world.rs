@@ -10,6 +10,7 @@ use super::step::{Buffers, StepContext};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook};
 use crate::error::Result;
+use crate::kernel::Rows;
 use crate::limits::{Budget, Deadline};
 use crate::math::random::Key;
 use crate::options::{Message, Options};
@@ -151,7 +152,7 @@ impl World {
         let state = &mut emitters[emitter];
         (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
-                let (spec, rows, key) = (&*state.spec, 0..pool.len(), Key::default());
+                let (spec, rows, key) = (&*state.spec, Rows::All.numbers(pool.len()), Key::default());
                 let visited = visit(Call {
                     hook: Hook::Each,
                     level: 0,

@@ -124,6 +124,17 @@ fn a_mandelbrot_takes_the_same_turns() {
     assert!(assert_modes_agree(&script, 1, 0.0));
 }
 
+/// The interpreter takes over from the tape for these.
+#[test]
+fn a_few_particles_in_a_long_loop() {
+    let body = "local sum = 0 for i = 1, p.id % 300 == 0 and 5000 or 2 do sum += i end p.b += sum";
+    for count in [1, 700] {
+        let script = with_particles(count, "", body);
+        assert_compiles(&script, 0.2);
+        assert!(assert_modes_agree(&script, 12, 0.0));
+    }
+}
+
 #[test]
 fn emits_keep_their_order() {
     let top = "local kids = fx.emitter { name = 'kids', init = { lifetime = 0.05 } }";

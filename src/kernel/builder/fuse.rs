@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use super::loops::{Loop, nested_order};
 use crate::kernel::program::{Node, needed};
-use crate::kernel::{Op, Program, Var};
+use crate::kernel::{Op, Program, Repeat, Var};
 use crate::particles::Column;
 
 impl Builder {
@@ -62,7 +62,7 @@ impl Builder {
                     self.carry(args[0], args[1]);
                     Var::NEVER
                 }
-                Op::Repeat(own_tag) => self.repeat(args[1], tag + own_tag).0,
+                Op::Repeat(own) => self.repeat(args[1], Repeat { tag: tag + own.tag, ..own }).0,
                 Op::Exit => self.exit(Loop(args[0]), args[1]),
                 Op::Report(own_tag) => {
                     let mask = self.and(mask, args[0]);

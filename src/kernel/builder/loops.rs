@@ -3,7 +3,7 @@
 
 use super::Builder;
 use crate::kernel::program::Node;
-use crate::kernel::{Op, Type, Var};
+use crate::kernel::{Op, Repeat, Type, Var};
 
 /// A loop whose body is complete.
 #[derive(Clone, Copy)]
@@ -47,8 +47,8 @@ impl Builder {
 
     /// Closes the loop, which runs again for the particles where `again` is set. From here on, its
     /// values may be used only through [`Self::exit`].
-    pub fn repeat(&mut self, again: Var, tag: u32) -> Loop {
-        let repeat = self.fixed(Op::Repeat(tag), &[self.running(), again], Type::Mask, false);
+    pub fn repeat(&mut self, again: Var, repeat: Repeat) -> Loop {
+        let repeat = self.fixed(Op::Repeat(repeat), &[self.running(), again], Type::Mask, false);
         self.open_loops.pop();
         let (nodes, depth) = (&self.nodes, self.open_loops.len());
         self.masks.retain(|_, mask| usize::from(nodes[mask.index()].depth) <= depth);

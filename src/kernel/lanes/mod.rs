@@ -1,6 +1,7 @@
 //! Runs a tape's instructions on one batch.
 
 mod gather;
+mod ledger;
 mod lookahead;
 mod loops;
 mod noise;
@@ -10,6 +11,7 @@ mod turns;
 
 use std::ops::Range;
 
+use self::ledger::Ledger;
 use self::lookahead::Lookahead;
 use self::loops::{Lanes, map, set_lanes};
 pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
@@ -71,9 +73,9 @@ pub(super) unsafe fn run_batch<S: Simd>(
     let Workspace { noise, roster, turns, found, work } = workspace;
     let mut blocks = rows.len().div_ceil(LANES);
     roster.begin(rows.clone(), events);
+    let mut ledger = Ledger::default();
     if !listed.is_empty() {
-        let unlisted = rows.clone().filter(|&row| listed.binary_search(&(row as u32)).is_err());
-        unlisted.for_each(|row| _ = roster.drop_lane(row - rows.start, tape, table));
+        roster.keep_only(listed, tape, table);
     }
     let mut lookahead = Lookahead::new(upcoming, blocks, tape);
     let mut next = 0;
@@ -133,7 +135,9 @@ pub(super) unsafe fn run_batch<S: Simd>(
                     }
                 }
                 let turn = Turn { frame, operands, table, roster, blocks: &mut blocks };
-                if events.reports.len() - turn.roster.earlier_reports > reports_for_a_row * rows.len() {
+                let reports = events.reports.len() - turn.roster.earlier_reports;
+                if ledger.favours_bailing_out(frame, turns.live()) || reports > reports_for_a_row * rows.len()
+                {
                     for lane in Turns::running_lanes(&turn) {
                         turn.roster.bail_out(lane, frame.tag, tape, turn.table, events);
                     }

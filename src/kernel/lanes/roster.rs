@@ -21,9 +21,10 @@ pub(in crate::kernel) struct Roster {
     tracking: bool,
     /// Each lane's row, counted from the batch's first. Loops reorder lanes, and put them back.
     pub(super) offsets: LaneWords,
-    /// The offsets of the dropped lanes, and the words of each in the tape's written columns.
-    dropped: Vec<u32>,
-    saved: Vec<u32>,
+    dropped: usize,
+    /// The blocks that have a dropped lane, and what each held in the tape's written columns.
+    spoilt: Vec<usize>,
+    saved: Vec<[u32; LANES]>,
     /// How many events there were before the batch.
     pub(super) earlier_reports: usize,
     earlier_bailouts: usize,
@@ -38,7 +39,8 @@ impl Default for Roster {
             offsets: LaneWords(std::array::from_fn(|block| {
                 std::array::from_fn(|lane| (block * LANES + lane) as u32)
             })),
-            dropped: Vec::new(),
+            dropped: 0,
+            spoilt: Vec::new(),
             saved: Vec::new(),
             earlier_reports: 0,
             earlier_bailouts: 0,
@@ -55,7 +57,8 @@ impl Roster {
     pub(super) fn begin(&mut self, rows: Range<usize>, events: &Events) {
         (self.rows, self.tracking) = (rows, false);
         (self.earlier_reports, self.earlier_bailouts) = (events.reports.len(), events.bailouts.len());
-        self.dropped.clear();
+        self.dropped = 0;
+        self.spoilt.clear();
         self.saved.clear();
     }
 
@@ -73,7 +76,7 @@ impl Roster {
     }
 
     pub(super) fn dropped(&self) -> usize {
-        self.dropped.len()
+        self.dropped
     }
 
     /// The lane's row, unless it only pads the last block.
@@ -83,19 +86,26 @@ impl Roster {
             .filter(|&row| row < self.rows.end)
     }
 
-    /// Drops a lane before the tape has written to any column, and gives its row if it counted until now.
-    pub(super) fn drop_lane(&mut self, lane: usize, tape: &Tape, table: &[Operand]) -> Option<u32> {
-        self.track();
-        if std::mem::take(&mut self.alive.0.as_flattened_mut()[lane]) == 0 {
-            return None;
+    fn save(&mut self, block: usize, tape: &Tape, table: &[Operand]) {
+        if !self.spoilt.contains(&block) {
+            self.spoilt.push(block);
+            self.saved.extend(written(tape, table).map(|column| column.read::<u32>(block)));
         }
-        let offset = self.offsets.0.as_flattened()[lane];
-        self.dropped.push(offset);
-        let (block, lane) = (offset as usize / LANES, offset as usize % LANES);
-        self.saved.extend(written(tape, table).map(|column| column.read::<u32>(block)[lane]));
-        Some(self.rows.start as u32 + offset)
     }
 
+    /// Drops all but those rows, before the tape begins.
+    pub(super) fn keep_only(&mut self, listed: &[u32], tape: &Tape, table: &[Operand]) {
+        for block in 0..self.rows.len().div_ceil(LANES) {
+            self.alive.0[block] = [0; LANES];
+            self.save(block, tape, table);
+        }
+        listed
+            .iter()
+            .for_each(|&row| self.alive.0.as_flattened_mut()[row as usize - self.rows.start] = mask(true));
+        self.tracking = true;
+    }
+
+    /// Drops a lane, unless that is done already. The tape has not yet written to any column.
     pub(super) fn bail_out(
         &mut self,
         lane: usize,
@@ -104,13 +114,19 @@ impl Roster {
         table: &[Operand],
         events: &mut Events,
     ) {
-        events.bailouts.extend(self.drop_lane(lane, tape, table).map(|row| Bailout { row, tag }));
+        self.track();
+        if std::mem::take(&mut self.alive.0.as_flattened_mut()[lane]) != 0 {
+            let offset = self.offsets.0.as_flattened()[lane];
+            self.dropped += 1;
+            self.save(offset as usize / LANES, tape, table);
+            events.bailouts.push(Bailout { row: self.rows.start as u32 + offset, tag });
+        }
     }
 
     /// Undoes all that the dropped lanes did.
     #[inline]
     pub(super) fn end(&mut self, tape: &Tape, table: &[Operand], events: &mut Events) {
-        if !self.dropped.is_empty() {
+        if !self.spoilt.is_empty() {
             self.undo(tape, table, events);
         }
     }
@@ -118,10 +134,12 @@ impl Roster {
     #[inline(never)]
     fn undo(&mut self, tape: &Tape, table: &[Operand], events: &mut Events) {
         for (at, column) in written(tape, table).enumerate() {
-            for (&offset, saved) in self.dropped.iter().zip(self.saved.chunks(tape.written.len())) {
-                let mut words = column.read::<u32>(offset as usize / LANES);
-                words[offset as usize % LANES] = saved[at];
-                column.write(offset as usize / LANES, words);
+            for (&block, saved) in self.spoilt.iter().zip(self.saved.chunks(tape.written.len())) {
+                let (alive, new, old) = (self.alive.0[block], column.read::<u32>(block), saved[at]);
+                column.write(
+                    block,
+                    std::array::from_fn(|lane| new[lane] & alive[lane] | old[lane] & !alive[lane]),
+                );
             }
         }
         let alive = self.alive.0.as_flattened();

@@ -158,6 +158,12 @@ impl Turns {
         true
     }
 
+    /// How many particles are in the innermost loop.
+    #[inline(always)]
+    pub(super) fn live(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.live)
+    }
+
     /// The lanes that are still in the loop.
     pub(super) fn running_lanes(turn: &Turn<'_>) -> Vec<usize> {
         let running = turn.operand(Repeat::of(turn.frame, turn.operands).running);

@@ -86,6 +86,9 @@ pub(in crate::kernel) struct ScalarExit {
 #[derive(Debug, Default)]
 pub(in crate::kernel) struct Loop {
     pub tag: u32,
+    /// What a turn costs on one block, apart from inner loops, and for each particle if it bails out.
+    pub cost: usize,
+    pub fallback_cost: usize,
     /// The instructions after its `Enter`, up to and with its `Repeat`.
     pub body: Range<usize>,
     /// The types of the operands that hold its carried values, its exits, and the values from before

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Action, CarriedScalar, Loop, ScalarExit};
 use super::layout::{Layout, Place, Step};
-use crate::kernel::Op;
+use crate::kernel::{Op, Repeat};
 use crate::particles::Column;
 
 /// One loop of the program, by its values.
@@ -54,11 +54,18 @@ impl Layout<'_> {
                 }),
                 Action::Plain(Op::Carried, _) => frames[depth].carried.push((step.results[0], step.args[1])),
                 Action::Plain(Op::Next | Op::Exit, _) => {}
-                Action::Plain(Op::Repeat(tag), _) => {
+                Action::Plain(Op::Repeat(Repeat { tag, fallback_cost }), _) => {
                     let (frame, exits) =
                         (frames.swap_remove(depth), exits.remove(&step.results[0]).unwrap_or_default());
                     let outer = &mut frames[depth - 1].body;
-                    self.close(frame, Loop { tag, ..Loop::default() }, step.args[1], &nexts, exits, outer);
+                    self.close(
+                        frame,
+                        Loop { tag, fallback_cost: fallback_cost as usize, ..Loop::default() },
+                        step.args[1],
+                        &nexts,
+                        exits,
+                        outer,
+                    );
                     outer.push(next_segment());
                 }
                 _ => frames[depth].body.push(step),
@@ -66,6 +73,7 @@ impl Layout<'_> {
         }
         let mut steps = frames.swap_remove(0).body;
         self.spread_scalars(&mut steps, late, stores);
+        self.estimate_costs(&steps);
         steps
     }
 
@@ -134,6 +142,31 @@ impl Layout<'_> {
         outer.push(Step { action, args: [&[entering][..], &firsts].concat(), results });
         outer.extend(body);
         self.tape.loops.push(info);
+    }
+
+    /// In nanoseconds, roughly.
+    fn estimate_costs(&mut self, steps: &[Step]) {
+        let mut open = Vec::new();
+        for step in steps {
+            let cost = match step.action {
+                Action::Scalars(at) => {
+                    let scalars = self.tape.segments[at as usize].scalars.iter();
+                    scalars
+                        .map(|scalar| if let Op::Gather(_) | Op::Call(_) = scalar.op { 12 } else { 2 })
+                        .sum::<usize>()
+                        + 4
+                }
+                Action::Enter(_) | Action::Repeat(_) => 10,
+                Action::Plain(Op::Gather(_), _) => 30,
+                _ => 3,
+            };
+            open.last().into_iter().for_each(|&number: &usize| self.tape.loops[number].cost += cost);
+            match step.action {
+                Action::Enter(number) => open.push(number as usize),
+                Action::Repeat(_) => _ = open.pop(),
+                _ => {}
+            }
+        }
     }
 
     /// Has each segment spread those of its scalars that steps read, and drops the segments that do nothing.

@@ -2,7 +2,7 @@
 
 use super::{COLUMNS, run_on, runners, tape};
 use crate::kernel::backend::Bailout;
-use crate::kernel::{Backend, Builder, Compare, Inputs, Job, Outcome, Rows, Type, Var};
+use crate::kernel::{Backend, Builder, Compare, Inputs, Job, Outcome, Repeat, Rows, Type, Var};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::particles::Pool;
 
@@ -15,7 +15,7 @@ fn sum(b: &mut Builder, count: Var, term: impl FnOnce(&mut Builder, Var) -> Var)
     let (next, more, again) = (b.add(i, one), b.add(sum, term), b.compare(Compare::LessOrEqual, i, count));
     b.carry(i, next);
     b.carry(sum, more);
-    let closed = b.repeat(again, 0);
+    let closed = b.repeat(again, Repeat { tag: 0, fallback_cost: u32::MAX });
     b.exit(closed, sum)
 }
 

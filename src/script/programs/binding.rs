@@ -6,8 +6,9 @@ use mlua::{Function, Table};
 
 use super::reading::Reading;
 use super::variant::{Families, Subject, Variant};
-use crate::compile::{Context, Refusal};
+use crate::compile::{Cause, Context, Refusal};
 use crate::kernel::{Handle, Inputs, Resource};
+use crate::particles::{prefetch, prefetch_all};
 use crate::sim::Code;
 
 /// A hook that is compiled anew on about every other step is interpreted for a while instead.
@@ -25,6 +26,8 @@ const MOST_REST: u64 = 64;
 pub(super) struct Roots {
     handles: Vec<Handle>,
     keeper: Option<Table>,
+    /// Where the first objects that the last reading found lay. The next is likely to want the same.
+    addresses: [usize; 6],
 }
 
 impl Roots {
@@ -32,6 +35,11 @@ impl Roots {
     /// old ones, so their keeper goes to `retired`.
     #[inline]
     fn keep(&mut self, reading: &Reading<'_>, retired: &mut Vec<Table>) -> bool {
+        let objects = reading.items.iter().filter_map(|item| item.object());
+        self.addresses
+            .iter_mut()
+            .zip(objects)
+            .for_each(|(address, object)| *address = object.handle().0.get());
         let handles = reading.inputs.resources.iter().filter_map(Resource::root).map(|root| root.handle());
         if !handles.clone().eq(self.handles.iter().copied()) {
             // SAFETY: the reading found them.
@@ -45,7 +53,8 @@ impl Roots {
 }
 
 struct Suspension {
-    why: Refusal,
+    /// `None` if the hook has no fault, but its loops have too few particles for now.
+    why: Option<Refusal>,
     until: u64,
 }
 
@@ -88,13 +97,26 @@ impl State {
         self.suspension.is_some()
     }
 
+    /// Asks for its inputs to be brought into the cache, and what it would read them from.
+    pub fn prefetch(&self, changes: u64) {
+        prefetch_all(&self.inputs.numbers);
+        if self.read_at != changes {
+            for &address in self.roots.addresses.iter().take_while(|&&address| address != 0) {
+                // A closure's variables may lie in the next line.
+                [0, 56]
+                    .into_iter()
+                    .for_each(|offset| prefetch(std::ptr::without_provenance::<u8>(address + offset)));
+            }
+        }
+    }
+
     pub fn code(&self) -> Option<(&Arc<Code>, &Inputs)> {
         Some((self.variant.as_ref()?.compilation.outcome.as_ref().ok()?, &self.inputs))
     }
 
     pub fn refusal(&self) -> Option<Refusal> {
         let refusal = self.variant.as_ref().and_then(|variant| variant.compilation.outcome.as_ref().err());
-        refusal.or(self.suspension.as_ref().map(|suspension| &suspension.why)).cloned()
+        refusal.or(self.suspension.as_ref().and_then(|suspension| suspension.why.as_ref())).cloned()
     }
 
     /// Finds or compiles a variant that fits, and reads its inputs.
@@ -129,7 +151,7 @@ impl State {
             self.compiled_at = step;
             if self.churn > MAX_CHURN {
                 let reason = "a function, a string or a type of value that it reads changes on most steps; change numbers or booleans instead";
-                let why = Refusal { reason: reason.to_owned(), place: None };
+                let why = Some(Refusal { reason: reason.to_owned(), place: None });
                 self.suspension = Some(Box::new(Suspension { why, until: step + CHURN_REST }));
             }
         }
@@ -139,14 +161,15 @@ impl State {
     pub fn bailed_out(&mut self, tags: &[u32], rows: usize, step: u64) -> bool {
         let Some(variant) = &self.variant else { return false };
         let sites = tags.iter().filter_map(|&tag| variant.compilation.bailouts.get(tag as usize));
-        if sites.clone().any(|site| site.stale) {
+        if sites.clone().any(|site| site.cause == Cause::Stale) {
             (self.stale, self.times_stale) = (true, self.times_stale + 1);
         } else if let Some(site) = sites.clone().next().filter(|_| tags.len() * BAILOUT_SHARE > rows) {
             let (length, end) = self.last_rest;
             let length =
                 if step <= end + length { (length * 2).clamp(LEAST_REST, MOST_REST) } else { LEAST_REST };
             self.last_rest = (length, step + length);
-            self.suspension = Some(Box::new(Suspension { why: site.why.clone(), until: step + length }));
+            let why = (site.cause == Cause::Branch).then(|| site.why.clone());
+            self.suspension = Some(Box::new(Suspension { why, until: step + length }));
         }
         self.stale
     }

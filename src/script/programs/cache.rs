@@ -97,10 +97,10 @@ impl Programs {
         state.code()
     }
 
-    pub fn prefetch(&self, function: ScriptId, inputs: bool) {
+    pub fn prefetch(&self, host: &Host, function: ScriptId, inputs: bool) {
         let binding = &self.bindings[self.places[function.0]];
         if inputs {
-            prefetch_all(&binding.state.inputs.numbers)
+            binding.state.prefetch(host.changes())
         } else {
             prefetch_all(std::slice::from_ref(binding))
         }
