@@ -4,7 +4,7 @@ use super::gathers::Slot;
 use super::outside::{Key, MAX_KEYS};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
-use crate::kernel::{Compare, Var};
+use crate::kernel::{Binary, Compare, Var};
 
 impl Tracer<'_> {
     /// `None` for a function, or a use of one, that does not compile.
@@ -54,11 +54,22 @@ impl Tracer<'_> {
                     args.iter().zip(1..).map(|(item, index)| (Key::number(f64::from(index)), item.clone()));
                 self.new_table(items.chain([count]).collect())
             }
+            ("table.create", [count, item])
+                if let Some(count) = count
+                    .as_number()
+                    .and_then(|count| self.pin(count))
+                    .filter(|count| (0.0..=MAX_KEYS as f64).contains(count)) =>
+            {
+                self.new_table(
+                    (1..=count as u32).map(|index| (Key::number(index.into()), item.clone())).collect(),
+                )
+            }
             ("table.insert", [] | [_]) => self.raise("table.insert is given too few arguments")?,
             ("table.insert", [table, item]) => {
                 self.each_table(table.clone(), &mut |this, table| {
-                    let end = this.writable(&table).and_then(|own| this.own_length(own))? + 1;
-                    let end = this.constant(end as f64);
+                    let (length, one) =
+                        (this.writable(&table).and_then(|own| this.own_length(own))?, this.constant(1.0));
+                    let end = this.arithmetic(Binary::Add, length, one)?;
                     this.raw_set(&table, &end, item.clone())
                 })?;
                 return Ok(Some(Vec::new()));
@@ -97,6 +108,13 @@ impl Tracer<'_> {
             ("table.concat", [Value::Table(table), separator]) => {
                 self.join_texts(*table, separator.clone())?
             }
+            ("string.rep" | "string.sub" | "string.upper" | "string.lower" | "string.char", _) => {
+                self.bail_out(
+                    Var::ALWAYS,
+                    &format!("it calls {name} for many particles; keep text out of hooks"),
+                )?;
+                Value::BuiltText
+            }
             ("host.print", _) => {
                 self.bail_out(
                     Var::ALWAYS,
@@ -134,7 +152,11 @@ impl Tracer<'_> {
     fn unpack(&mut self, table: &Value) -> Traced<Vec<Value>> {
         let length = self.raw_length(table)?.parts()[0];
         let pinned = self.pin(length);
-        let most = pinned.map_or_else(|| self.longest(table), |length| Ok(length as usize))?;
+        let most = match (pinned, table) {
+            (Some(length), _) => length as usize,
+            (None, &Value::Table(table)) => self.own_capacity(table),
+            (None, _) => self.longest(table)?,
+        };
         if most > MAX_KEYS {
             return self.refuse(format!(
                 "it unpacks {most} items of {}, and the limit is {MAX_KEYS}",

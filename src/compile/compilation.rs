@@ -48,6 +48,8 @@ pub(crate) enum Cause {
     Loop,
     /// A gather found something that the program has no code for, so it must be compiled again.
     Stale,
+    /// The particle goes on in a way that cannot be traced.
+    Untraced,
 }
 
 pub(crate) struct Compilation {

@@ -9,7 +9,7 @@
 //! - `storage` holds the hook's own values, and `reads` fetches those from outside.
 //! - `statements`, `expressions`, `operators` and `equality` are the language.
 //! - `loops` unrolls a loop or, with `carry` and `form`, makes a real one.
-//! - `tables`, `metatables` and `gathers` read and write fields.
+//! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
 //! - `library` dispatches to `basics`, `maths`, `vectors`, `bits` and `text`.
 //! - `particle` is `p`, `emit` and what hooks return.
 //!
@@ -31,6 +31,7 @@ mod maths;
 mod metatables;
 mod operators;
 mod outside;
+mod own_lists;
 mod particle;
 mod reads;
 mod statements;

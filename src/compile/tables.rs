@@ -31,9 +31,9 @@ impl Tracer<'_> {
     pub fn fixed_key(&mut self, key: &Value) -> Traced<Key> {
         match self.constant_key(key).or_else(|| self.pinned_key(key)) {
             Some(key) => Ok(key),
-            None => self.refuse(
-                "it writes to its own table by a key that differs among particles, or in a loop of no fixed length; keep the values in locals",
-            ),
+            None => {
+                self.refuse("it makes a table with a key that differs among particles; use if and elseif")
+            }
         }
     }
 
@@ -77,7 +77,7 @@ impl Tracer<'_> {
                 let names = self.spell_out(key)?;
                 self.case(names, &mut |this, name| this.look_up(table, &name))
             }
-            (Value::Table(_), _, Value::Number(_) | Value::Single(_)) => self.search(table, key),
+            (&Value::Table(table), _, Value::Number(_) | Value::Single(_)) => self.read_by_number(table, key),
             (_, _, Value::Number(_) | Value::Single(_)) => {
                 // A fixed choice among functions or names needs code for only one of them.
                 let is_choice = matches!(table, Value::Outside(_))
@@ -98,21 +98,6 @@ impl Tracer<'_> {
                 "it uses a table, a vector, a boolean or a function as a key; use numbers or strings",
             ),
         }
-    }
-
-    /// Reads one of the hook's own tables by a number that is not known while compiling.
-    fn search(&mut self, table: &Value, key: &Value) -> Traced<Value> {
-        let (mut arms, mut missed) = (Vec::new(), Var::ALWAYS);
-        for own in self.keys(table)?.into_iter().filter(|own| matches!(own, Key::Number(_))) {
-            if matches!(own, Key::Number(bits) if f64::from_bits(bits).fract() != 0.0) {
-                return self.refuse("it indexes its own table, whose keys are not whole numbers");
-            }
-            let number = self.key_value(&own);
-            let hit = self.compare(Compare::Equal, key, &number);
-            arms.push((self.b.and(missed, hit), self.raw_field(table, &own)?));
-            missed = self.b.and_not(missed, hit);
-        }
-        Ok(self.join(arms.into_iter().chain([(missed, Value::Nil)])))
     }
 
     /// The keys of a `Table` or an `Outside`. Those of a `Table` may hold nil, and are in no order.
@@ -262,26 +247,12 @@ impl Tracer<'_> {
     pub fn raw_length(&mut self, value: &Value) -> Traced<Value> {
         match *value {
             Value::Text(ref text) => Ok(self.constant(text.len() as f64)),
-            Value::Table(table) => self.own_length(table).map(|length| self.constant(length as f64)),
+            Value::Table(table) => self.own_length(table),
             Value::Outside(read) => self.read(Route::Length(read)),
             Value::Gathered { kind: Kind::Table | Kind::Text, .. } => self.gather_length(value),
             Value::BuiltText => self.refuse("it builds a string and takes its length"),
             _ => self.mistyped(&[value], "it takes the length of something that is not a table"),
         }
-    }
-
-    /// The length of one of the hook's own tables, where it has no holes and Lua's is certain.
-    pub fn own_length(&mut self, table: usize) -> Traced<usize> {
-        let table = Value::Table(table);
-        let numbered = self.keys(&table)?.into_iter().filter(|key| matches!(key, Key::Number(_))).count();
-        for index in 1..=numbered {
-            if self.raw_field(&table, &Key::number(index as f64))?.may_be_nil() {
-                return self.refuse(
-                    "it takes the length of its own table, which has holes or differs in length among particles",
-                );
-            }
-        }
-        Ok(numbered)
     }
 
     /// A table that is about to change, by its place among the hook's own.
@@ -303,8 +274,10 @@ impl Tracer<'_> {
         if let Value::Nil = key {
             return self.raise("a table's key is nil");
         }
-        let key = self.fixed_key(key)?;
-        self.write(&Storage::Field(table, key), value);
+        match self.constant_key(key).or_else(|| self.pinned_key(key)) {
+            Some(key) => self.write(&Storage::Field(table, key), value),
+            None => self.write_by_number(table, key, value)?,
+        }
         Ok(())
     }
 

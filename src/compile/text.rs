@@ -5,9 +5,6 @@ use super::outside::{Key, Route};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 
-/// `table.concat` is followed over at most this many items.
-const MAX_JOINED: usize = 256;
-
 fn is_piece(value: &Value) -> bool {
     value.is_text() || value.as_number().is_some()
 }
@@ -108,10 +105,10 @@ impl Tracer<'_> {
             Value::Nil => Ok(()),
             _ => this.piece(separator, "table.concat is given the wrong separator"),
         })?;
-        let length = self.own_length(table)?;
-        if length > MAX_JOINED {
-            return self.refuse(format!("it joins {length} strings, and the limit is {MAX_JOINED}"));
-        }
+        let length = self.own_length(table)?.parts()[0];
+        let Some(length) = self.b.as_constant(length).map(|length| length as usize) else {
+            return self.refuse("it joins a list whose length differs among particles");
+        };
         for index in 1..=length {
             let item = self.raw_field(&Value::Table(table), &Key::number(index as f64))?;
             self.piece(item, "table.concat is given something that is not a string")?;

@@ -263,7 +263,7 @@ impl Machine {
     }
 }
 
-/// Tells each function how many of `rows` particles bailed out of it, and says whether any program is stale.
+/// Tells each function how many of `rows` particles bailed out of it, and says whether any program proved stale.
 fn report_bailouts(
     outcome: &Outcome,
     stages: &[PlannedStage],

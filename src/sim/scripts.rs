@@ -88,7 +88,7 @@ pub(crate) trait Scripts {
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()>;
 
     /// Of `rows` particles, one for each of `tags` bailed out of the function's program. Says whether
-    /// the program is stale, and so will be compiled again.
+    /// any went where the program has no code. It is then compiled again, or set aside.
     fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool;
 
     /// The line behind one of the tags of the function's program.

@@ -17,6 +17,7 @@ fn branches_that_few_particles_take() {
             "assert(p.a < 100, 'bad ' .. p.id .. '\\n') p.b = assert(p.a, string.format('%5.2f %s %d%%', p.a, 'x', p.id))",
             "p.b += math.random() if p.id % 17 == 3 then print('at', p.position, p.id, nil, named, `{p.flag} {p.id}`) end p.size = math.random()",
             "for i = 1, p.id do p.b += 1 if i == 38 then print(('turn %d'):format(i), tostring(p.id)) end end",
+            "if p.id == 5 then print(string.rep('-', p.id) .. p.kind:upper()) end",
             "if p.id == 5 then print(table.concat({ p.id, 'x' }, ', ')) p:kill() end",
         ],
     );

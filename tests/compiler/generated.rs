@@ -159,6 +159,8 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "do local function g(y) <block> return y end g(<n>) if <b> then x = g(x) end end",
             "if <b> then kids:emit(<n> % 3, { size = <n>, alpha = <b> and <n> or nil }) end",
             "if p.id == 11 and <b> and <b> then p.b = m + 1 end",
+            "t[<n> % 2 + 1] = <n>",
+            "do local own = { y } if <b> then table.insert(own, <n>) end own[#own + 1] = <n> x = #own + own[2] end",
             "o = o + Box.new(<n>)",
             "r = records[<n> % 4 + 1]",
             "r = r.next",

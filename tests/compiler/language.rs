@@ -72,6 +72,9 @@ fn tables_of_its_own() {
         "local t = { x = p.a, 4, 5 } t.y = t.x * 2 if p.flag then t[1] = 9 end p.b = t.y + t[1] + #t + (t.z or 0)",
         "local t = { 10, 20, 30 } p.b = t[p.id % 5] or -1",
         "local t = {} for i = 1, 3 do table.insert(t, i * p.a) end local u = t u[2] = 0 p.b = t[1] + t[2] + t[3]",
+        "local t = {} for i = 1, 6 do if p.id % i == 0 then t[#t + 1] = i end end for _, x in ipairs(t) do p.b += x end p.size = #t + select('#', unpack(t))",
+        "local t = { [0] = 9 } for i = 1, 3 do if p.id % 3 >= i then table.insert(t, p.a) end end for i = 0, #t do p.b += t[i] end",
+        "local counts = table.create(4, 0) for i = 1, 50 do local k = math.random(4) counts[k] += 1 end p.v = vec3(unpack(counts))",
         "local t = p.flag and { x = 1 } or { x = 2, y = 3 } t.x += 1 p.b = t.x + (t.y or 0)",
         "p.b = (type(p.a) == 'number' and 1 or 0) + (type(p.v) == 'vector' and 2 or 0) + (typeof(p.q) == 'quat' and 4 or 0)",
     ]);

@@ -20,6 +20,8 @@ fn each_reason_names_its_line() {
         ("p.b = '2' + p.a", 6, "string as a number"),
         ("p.b = moves[p.id + 1]()", 6, "300 functions or handles in the table 'moves'"),
         ("local t = {} for i = 1, p.id do t[i] = 1 end", 6, "a key that differs"),
+        ("local t = { 0 } t[p.id] = 1 if t[9] then total += 1 end p.b = total", 6, "a key that differs"),
+        ("local t = { 1, p.flag and 2 or nil, 3 } p.b = #t", 6, "has holes"),
         ("local t for i = 1, p.id do t = { t } end", 6, "nests ever deeper"),
         ("pcall(math.sin, 1)", 6, "pcall"),
         ("p.b = deep(p.a)", 1, "nest too deeply"),

@@ -157,20 +157,24 @@ impl State {
         }
     }
 
-    /// Takes note of the tags of the particles that bailed out, among `rows`. Says whether it is stale.
+    /// Takes note of the tags of the particles that bailed out, among `rows`. Says whether any went where the
+    /// program has no code, and so may do anything.
     pub fn bailed_out(&mut self, tags: &[u32], rows: usize, step: u64) -> bool {
         let Some(variant) = &self.variant else { return false };
-        let sites = tags.iter().filter_map(|&tag| variant.compilation.bailouts.get(tag as usize));
+        let mut sites = tags.iter().filter_map(|&tag| variant.compilation.bailouts.get(tag as usize));
         if sites.clone().any(|site| site.cause == Cause::Stale) {
             (self.stale, self.times_stale) = (true, self.times_stale + 1);
-        } else if let Some(site) = sites.clone().next().filter(|_| tags.len() * BAILOUT_SHARE > rows) {
+            return true;
+        }
+        let untraced = sites.clone().find(|site| site.cause == Cause::Untraced);
+        if let Some(site) = untraced.or_else(|| sites.next().filter(|_| tags.len() * BAILOUT_SHARE > rows)) {
             let (length, end) = self.last_rest;
             let length =
                 if step <= end + length { (length * 2).clamp(LEAST_REST, MOST_REST) } else { LEAST_REST };
             self.last_rest = (length, step + length);
-            let why = (site.cause == Cause::Branch).then(|| site.why.clone());
+            let why = (site.cause != Cause::Loop).then(|| site.why.clone());
             self.suspension = Some(Box::new(Suspension { why, until: step + length }));
         }
-        self.stale
+        untraced.is_some()
     }
 }
