@@ -4,6 +4,7 @@ use anyhow::Result;
 use image::RgbaImage;
 use kiss3d::camera::Camera3d;
 use kiss3d::context::Context;
+use kiss3d::egui;
 use kiss3d::post_processing::Tonemap;
 use kiss3d::renderer::Renderer3d;
 use kiss3d::resource::{MaterialManager2d, RenderContext};
@@ -19,6 +20,8 @@ use super::view::View;
 /// Draws frames in one window. Drop it before the window, which takes the device with it.
 pub(crate) struct Renderer {
     painter: Painter,
+    /// Whether the last frame found no surface to draw on, as when the window is covered or minimised.
+    is_unseen: bool,
 }
 
 impl Renderer {
@@ -33,7 +36,16 @@ impl Renderer {
         window.set_shadow_resolution(16);
         window.set_tonemap(Tonemap::None);
         let context = Context::get();
-        Renderer { painter: Painter::new(Gpu::new((*context.device).clone(), (*context.queue).clone())) }
+        let gpu = Gpu::new((*context.device).clone(), (*context.queue).clone());
+        Renderer { painter: Painter::new(gpu), is_unseen: false }
+    }
+
+    /// Takes the place of `Window::draw_ui`. kiss3d ends egui's pass only in a frame that it draws,
+    /// so until there is one, whatever is added to the pass would pile up.
+    pub fn draw_ui(&self, window: &mut Window, ui: impl FnOnce(&egui::Context)) {
+        if !self.is_unseen {
+            window.draw_ui(ui);
+        }
     }
 
     /// Takes the place of `Window::render`: handles the camera's events, draws `frame` at `fraction`
@@ -49,8 +61,9 @@ impl Renderer {
         let mut pass = WindowPass { painter: &mut self.painter, frame, fraction, drawn: false };
         let open =
             kiss3d::pollster::block_on(window.render(None, None, Some(camera), None, Some(&mut pass), None));
-        if !pass.drawn {
-            // A minimised window has no surface to wait for, and its loop would spin.
+        self.is_unseen = !pass.drawn;
+        if self.is_unseen {
+            // With no surface to wait for, the window's loop would spin.
             std::thread::sleep(std::time::Duration::from_millis(15));
         }
         self.painter.gpu.check()?;
@@ -170,6 +183,29 @@ mod tests {
         assert_eq!(differing(&screenshot), 0);
         // The two cameras round differently, which can move an edge across a sample.
         assert!(differing(&exported) < 60, "{}", differing(&exported));
+    }
+
+    #[test]
+    #[ignore = "needs a graphics driver"]
+    fn the_ui_does_not_pile_up_while_there_is_no_surface() {
+        let (mut rig, layer) = (Rig::new(16, 16), egui::LayerId::debug());
+        let shapes_in_next_frame = |rig: &mut Rig| {
+            rig.renderer.draw_ui(&mut rig.window, |context| {
+                context.layer_painter(layer).circle_filled(egui::Pos2::ZERO, 4.0, egui::Color32::RED);
+            });
+            let context = rig.window.egui_context();
+            let shapes =
+                context.graphics(|layers| layers.get(layer).map_or(0, |list| list.all_entries().len()));
+            rig.draw();
+            shapes
+        };
+        assert_eq!(shapes_in_next_frame(&mut rig), 1);
+        // Once it is shown, a window with no display asks for a surface in vain.
+        rig.window.show();
+        assert_eq!([(); 3].map(|()| shapes_in_next_frame(&mut rig)), [1; 3]);
+        assert!(rig.renderer.is_unseen);
+        rig.window.hide();
+        assert_eq!([(); 3].map(|()| shapes_in_next_frame(&mut rig)), [1; 3]);
     }
 
     #[test]

@@ -86,7 +86,7 @@ impl Viewer {
 
         let mut actions = self.listener.listen(&self.window, &self.orbit, self.script.status.paused);
         let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
-        self.window.draw_ui(|context| {
+        self.renderer.draw_ui(&mut self.window, |context| {
             for letter in self.listener.edit_shortcuts.drain(..) {
                 self.clipboard.send_shortcut(context, letter);
             }
