@@ -18,11 +18,11 @@ pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
 use self::noise::NoiseScratch;
 use self::roster::Roster;
 use self::turns::{Turn, Turns};
-use super::Inputs;
 use super::backend::Events;
 use super::gather::Gathered;
 use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
+use super::{Inputs, Type};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::math::simd::Simd;
@@ -30,6 +30,17 @@ use crate::particles::LANES;
 
 /// Loops look at the clock once in this many instructions times blocks.
 const WORK_BETWEEN_CHECKS: usize = 1 << 18;
+
+/// Compiles an expression as a function of its own. The tape's loop is so large that the optimiser would
+/// inline nothing more into it.
+macro_rules! apart {
+    ($simd:expr, $work:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
 
 /// What a thread keeps from batch to batch.
 #[derive(Default)]
@@ -109,16 +120,11 @@ pub(super) unsafe fn run_batch<S: Simd>(
             Action::Scalars(segment) => {
                 let segment = &tape.segments[segment as usize];
                 run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
-                for (&place, &(at, ty)) in operands.iter().zip(&segment.spread) {
-                    match (table[place as usize], turns.scalars[at as usize]) {
-                        (operand, value) if ty.is_double() => operand.write(0, [value; LANES]),
-                        (operand, value) => operand.write(0, [ty.to_word(value); LANES]),
-                    }
-                }
+                apart!(simd, lanes.spread(&segment.spread, &turns.scalars));
             }
             Action::Enter(number) => {
                 let frame = &tape.loops[number as usize];
-                if !turns.enter(Turn { frame, operands, table, roster, blocks: &mut blocks }) {
+                if !apart!(simd, turns.enter(Turn { frame, operands, table, roster, blocks: &mut blocks })) {
                     next = frame.body.end;
                 }
             }
@@ -142,19 +148,17 @@ pub(super) unsafe fn run_batch<S: Simd>(
                         turn.roster.bail_out(lane, frame.tag, tape, turn.table, events);
                     }
                 }
-                if turns.repeat(turn) {
+                if apart!(simd, turns.repeat(turn)) {
                     next = frame.body.start;
                 }
             }
             Action::Bailout(tag) => {
-                lanes.each_lane_set_in_all(|lane| roster.bail_out(lane, tag, tape, table, events));
+                apart!(
+                    simd,
+                    lanes.each_lane_set_in_all(|lane| roster.bail_out(lane, tag, tape, table, events))
+                );
             }
-            Action::Report(tag) => Lanes { operands: &operands[..1], ..lanes }.each_lane_set_in_all(|lane| {
-                let word = |&at: &u32| table[at as usize].read::<f32>(lane / LANES)[lane % LANES];
-                if let Some(row) = roster.row(lane) {
-                    events.report(tag, row, operands[1..].iter().map(word));
-                }
-            }),
+            Action::Report(tag) => apart!(simd, lanes.report(tag, roster, events)),
         }
     }
     roster.end(tape, table, events);
@@ -162,6 +166,26 @@ pub(super) unsafe fn run_batch<S: Simd>(
 }
 
 impl<S: Simd> Lanes<'_, S> {
+    #[inline(always)]
+    fn spread(self, spread: &[(u32, Type)], scalars: &[f64]) {
+        for (&place, &(at, ty)) in self.operands.iter().zip(spread) {
+            match (self.table[place as usize], scalars[at as usize]) {
+                (operand, value) if ty.is_double() => operand.write(0, [value; LANES]),
+                (operand, value) => operand.write(0, [ty.to_word(value); LANES]),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn report(self, tag: u32, roster: &Roster, events: &mut Events) {
+        Lanes { operands: &self.operands[..1], ..self }.each_lane_set_in_all(|lane| {
+            let word = |&at: &u32| self.table[at as usize].read::<f32>(lane / LANES)[lane % LANES];
+            if let Some(row) = roster.row(lane) {
+                events.report(tag, row, self.operands[1..].iter().map(word));
+            }
+        });
+    }
+
     /// Calls `visit` with each lane in which all the operands, which are masks, are set.
     #[inline(always)]
     fn each_lane_set_in_all(self, mut visit: impl FnMut(usize)) {

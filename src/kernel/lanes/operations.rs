@@ -181,7 +181,10 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Compare(op), Type::Wide) => self.compare::<f64>(op),
             (Op::Compare(op), _) => self.compare::<f32>(op),
             (Op::Same, _) => map!(self, |a: u64, b: u64| mask(a == b)),
-            (Op::Gather(gather), _) => self.gather(gather, resources),
+            (Op::Gather(gather), _) => self.simd.vectorize(
+                #[inline(always)]
+                || self.gather(gather, resources),
+            ),
             (Op::Select, Type::Wide | Type::Handle) => {
                 map!(self, |m: i32, a: u64, b: u64| if m < 0 { a } else { b })
             }

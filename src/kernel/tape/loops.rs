@@ -154,11 +154,11 @@ impl Layout<'_> {
                     scalars
                         .map(|scalar| if let Op::Gather(_) | Op::Call(_) = scalar.op { 12 } else { 2 })
                         .sum::<usize>()
-                        + 4
+                        + 8
                 }
-                Action::Enter(_) | Action::Repeat(_) => 10,
+                Action::Enter(_) | Action::Repeat(_) => 16,
                 Action::Plain(Op::Gather(_), _) => 30,
-                _ => 3,
+                _ => 5,
             };
             open.last().into_iter().for_each(|&number: &usize| self.tape.loops[number].cost += cost);
             match step.action {

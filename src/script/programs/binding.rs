@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Table};
+use mlua::Table;
 
-use super::reading::Reading;
+use super::reading::{HookFunction, Reading};
 use super::variant::{Families, Subject, Variant};
 use crate::compile::{Cause, Context, Refusal};
 use crate::kernel::{Handle, Inputs, Resource};
@@ -35,7 +35,7 @@ impl Roots {
     /// old ones, so their keeper goes to `retired`.
     #[inline]
     fn keep(&mut self, reading: &Reading<'_>, retired: &mut Vec<Table>) -> bool {
-        let objects = reading.items.iter().filter_map(|item| item.object());
+        let objects = reading.objects.iter().flatten();
         self.addresses
             .iter_mut()
             .zip(objects)
@@ -59,7 +59,7 @@ struct Suspension {
 }
 
 pub(super) struct Binding {
-    pub hook: Function,
+    pub hook: HookFunction,
     pub context: Context,
     pub state: State,
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, State};
 use super::builtins::Builtins;
-use super::reading::Reader;
+use super::reading::{HookFunction, Reader};
 use super::variant::{Families, Subject};
 use crate::compile::{Context, Refusal};
 use crate::effect::{Body, EmitterSpec, Place, ScriptId};
@@ -52,7 +52,11 @@ impl Programs {
                 let (hook, context) =
                     (&functions[id], Context { hook: entry.hook, level: entry.level(), layout });
                 places[id] = *shared.entry((hook.to_pointer(), context)).or_insert_with(|| {
-                    bindings.push(Binding { hook: hook.clone(), context, state: State::default() });
+                    bindings.push(Binding {
+                        hook: HookFunction::new(hook),
+                        context,
+                        state: State::default(),
+                    });
                     bindings.len() - 1
                 });
             }

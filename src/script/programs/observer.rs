@@ -84,11 +84,11 @@ impl<'a> Recorder<'a> {
     /// A table that keeps alive each object whose address is in a guard. `None` if Lua's memory is used up.
     pub fn keep_witnesses(&self) -> Option<Table> {
         let mut handles = Vec::new();
-        for (guard, item) in self.guards.iter().zip(&self.reading.items) {
+        for (guard, object) in self.guards.iter().zip(&self.reading.objects) {
             handles.extend(guard.operand);
             match &guard.print {
                 Fingerprint::Exactly(_) | Fingerprint::Closure(_) => {
-                    handles.extend(item.object().map(Object::handle))
+                    handles.extend(object.map(Object::handle))
                 }
                 Fingerprint::Keys(keys) => {
                     handles.extend(
@@ -128,7 +128,7 @@ impl Observer for Recorder<'_> {
             self.reading.inputs.resources.truncate(resources);
         }
         self.input_counts.truncate(reads);
-        self.reading.items.truncate(reads);
+        self.reading.objects.truncate(reads);
         self.guards.truncate(reads);
     }
 
@@ -137,12 +137,12 @@ impl Observer for Recorder<'_> {
     }
 
     fn handle(&self, read: usize) -> Option<Handle> {
-        self.reading.items[read].object().map(Object::handle)
+        self.reading.objects[read].map(Object::handle)
     }
 
     fn origin(&self, read: usize) -> Option<Origin> {
         let reader = &self.reading.reader;
-        let Value::Function(function) = reader.bridge.value(self.reading.items[read].object()?)? else {
+        let Value::Function(function) = reader.bridge.value(self.reading.objects[read]?)? else {
             return None;
         };
         let code = raw::prototype(&reader.lua, &function)?;

@@ -49,6 +49,25 @@ enum Identity {
     Object,
 }
 
+/// A function that a script gave as an entry.
+pub(super) struct HookFunction {
+    _function: Function,
+    address: usize,
+}
+
+impl HookFunction {
+    pub fn new(function: &Function) -> HookFunction {
+        HookFunction { _function: function.clone(), address: function.to_pointer().expose_provenance() }
+    }
+
+    /// # Safety
+    /// No Lua code runs while the result is in use.
+    pub unsafe fn object(&self) -> Option<Object<'_>> {
+        // SAFETY: the caller's promise. This keeps the function alive, and its pointer is its address.
+        unsafe { Object::at(self.address) }
+    }
+}
+
 /// What reading needs of one script.
 pub(super) struct Reader {
     pub lua: Lua,
@@ -83,8 +102,9 @@ impl Reader {
 pub(super) struct Reading<'a> {
     pub reader: &'a mut Reader,
     controls: &'a Controls,
-    hook: &'a Function,
-    pub items: Vec<Item<'a>>,
+    hook: &'a HookFunction,
+    /// For each read, the object that it found.
+    pub objects: Vec<Option<Object<'a>>>,
     pub inputs: &'a mut Inputs,
     /// The objects that were made in order to be read.
     made: Vec<Value>,
@@ -95,13 +115,13 @@ impl<'a> Reading<'a> {
     pub fn new(
         reader: &'a mut Reader,
         controls: &'a Controls,
-        hook: &'a Function,
+        hook: &'a HookFunction,
         inputs: &'a mut Inputs,
         reads: usize,
     ) -> Self {
         inputs.numbers.clear();
         inputs.resources.clear();
-        Reading { reader, controls, hook, items: Vec::with_capacity(reads), inputs, made: Vec::new() }
+        Reading { reader, controls, hook, objects: Vec::with_capacity(reads), inputs, made: Vec::new() }
     }
 
     /// # Safety
@@ -129,43 +149,43 @@ impl<'a> Reading<'a> {
     }
 
     /// `operand` is the string in the route, or its known object.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, route: &Route, operand: Option<Object<'a>>) -> Fingerprint {
         let (item, print) = self.follow(route, operand).unwrap_or((Item::Nil, Fingerprint::Other));
-        self.items.push(item);
+        self.objects.push(item.object());
         print
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, route: &Route, operand: Option<Object<'a>>) -> Option<(Item<'a>, Fingerprint)> {
         let item = match *route {
-            // SAFETY: the hook is borrowed for as long as the reading lives, and a function's pointer is its address.
-            Route::Hook => Item::Object(unsafe { Object::at(self.hook.to_pointer().expose_provenance()) }?),
-            Route::Upvalue(of, index) => self.items[of].object()?.upvalue(index)?,
-            Route::Globals(of) => Item::Object(self.items[of].object()?.globals()?),
-            Route::Field(of, Key::Text(_)) => self.items[of].table()?.by_text(operand?),
-            Route::Field(of, Key::Number(bits)) => self.items[of].table()?.by_number(f64::from_bits(bits)),
-            Route::Field(of, Key::Bool(flag)) => self.items[of].table()?.by_bool(flag),
-            Route::Member(of, ref name) => self.member(self.items[of].object()?, name)?,
-            Route::Metatable(of) => match self.items[of].table() {
+            // SAFETY: see the type.
+            Route::Hook => Item::Object(unsafe { self.hook.object() }?),
+            Route::Upvalue(of, index) => self.objects[of]?.upvalue(index)?,
+            Route::Globals(of) => Item::Object(self.objects[of]?.globals()?),
+            Route::Field(of, Key::Text(_)) => self.objects[of]?.table()?.by_text(operand?),
+            Route::Field(of, Key::Number(bits)) => self.objects[of]?.table()?.by_number(f64::from_bits(bits)),
+            Route::Field(of, Key::Bool(flag)) => self.objects[of]?.table()?.by_bool(flag),
+            Route::Member(of, ref name) => self.member(self.objects[of]?, name)?,
+            Route::Metatable(of) => match self.objects[of]?.table() {
                 Some(table) => table.metatable.map_or(Item::Nil, Item::Object),
                 None => self.hold(Value::Table(self.reader.lua.type_metatable::<LuaString>()?)),
             },
-            Route::Length(of) => Item::Number(self.items[of].table()?.length() as f64),
+            Route::Length(of) => Item::Number(self.objects[of]?.table()?.length() as f64),
             Route::Text(_) | Route::Known(_) => Item::Object(operand?),
             Route::Keys(of) => return Some((Item::Nil, Fingerprint::Keys(self.keys(of)?))),
             Route::Same(a, b) => {
-                return Some((Item::Nil, Fingerprint::Truth(self.items[a] == self.items[b])));
+                return Some((Item::Nil, Fingerprint::Truth(self.objects[a] == self.objects[b])));
             }
             Route::Root(of) => {
                 // SAFETY: `Binding` keeps each root alive before it lends the inputs, and until a later step.
                 // Programs run on the thread that would run Lua, which waits for them.
-                let root = unsafe { Root::new(&LuauHeap, self.items[of].object()?.handle()) };
+                let root = unsafe { Root::new(&LuauHeap, self.objects[of]?.handle()) };
                 self.inputs.resources.push(Resource::Root(root));
-                return Some((self.items[of], Fingerprint::Nil));
+                return Some((Item::Nil, Fingerprint::Nil));
             }
             Route::MeshPart(of, part) => {
-                let mesh = self.reader.bridge.value(self.items[of].object()?)?;
+                let mesh = self.reader.bridge.value(self.objects[of]?)?;
                 let mesh = mesh.as_userdata()?.borrow::<MeshHandle>().ok()?.0.clone();
                 self.inputs.resources.push(Resource::MeshPart(mesh, part));
                 return Some((Item::Nil, Fingerprint::Nil));
@@ -190,7 +210,7 @@ impl<'a> Reading<'a> {
     }
 
     fn keys(&self, of: usize) -> Option<Vec<KeyPrint>> {
-        let table = self.items[of].table().filter(|table| table.slots() <= 8 * MAX_KEYS)?;
+        let table = self.objects[of]?.table().filter(|table| table.slots() <= 8 * MAX_KEYS)?;
         let print = |slot| match table.key_in(slot) {
             Item::Number(number) => Some(KeyPrint::Number(number)),
             Item::Bool(flag) => Some(KeyPrint::Bool(flag)),
@@ -199,7 +219,7 @@ impl<'a> Reading<'a> {
         table.filled().map(print).collect::<Option<Vec<_>>>().filter(|keys| keys.len() <= MAX_KEYS)
     }
 
-    #[inline]
+    #[inline(always)]
     fn classify(&mut self, item: Item<'a>) -> Option<Fingerprint> {
         let (ty, components) = match item {
             Item::Nil => return Some(Fingerprint::Nil),

@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use mlua::{Function, Table};
+use mlua::Table;
 use rustc_hash::FxHashMap;
 
 use super::observer::{Guard, Recorder};
-use super::reading::{Reader, Reading};
+use super::reading::{HookFunction, Reader, Reading};
 use crate::compile::{Compilation, Context, Hints, compile};
 use crate::effect::EmitterSpec;
 use crate::kernel::Inputs;
@@ -30,7 +30,7 @@ pub(super) struct Variant {
 
 /// A hook, and all that is needed to look at it.
 pub(super) struct Subject<'a> {
-    pub hook: &'a Function,
+    pub hook: &'a HookFunction,
     pub context: Context,
     pub reader: &'a mut Reader,
     pub specs: &'a [Arc<EmitterSpec>],
@@ -95,9 +95,8 @@ pub(super) struct Families(FxHashMap<(Option<NonZeroUsize>, Context), Family>);
 
 impl Families {
     pub fn of(&mut self, subject: &Subject<'_>) -> &mut Family {
-        // SAFETY: the hook is alive, a function's pointer is its address, and the object is dropped at once.
-        let prototype =
-            unsafe { Object::at(subject.hook.to_pointer().expose_provenance()) }.and_then(Object::prototype);
+        // SAFETY: the object is dropped at once.
+        let prototype = unsafe { subject.hook.object() }.and_then(Object::prototype);
         self.0.entry((prototype, subject.context)).or_default()
     }
 }
