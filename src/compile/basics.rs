@@ -1,7 +1,7 @@
 //! Lua's basic functions, and those of `table` and `string` that compile.
 
-use super::gathers::Slot;
-use super::outside::{Key, MAX_KEYS};
+use super::gathers::SlotCursor;
+use super::outside::{MAX_KEYS, TableKey};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Binary, Compare, Var};
@@ -49,9 +49,11 @@ impl Tracer<'_> {
             }
             ("unpack" | "table.unpack", [table]) => return self.of_table(table, &mut Self::unpack).map(Some),
             ("table.pack", _) => {
-                let count = (Key::Text("n".into()), self.constant(args.len() as f64));
-                let items =
-                    args.iter().zip(1..).map(|(item, index)| (Key::number(f64::from(index)), item.clone()));
+                let count = (TableKey::Text("n".into()), self.constant(args.len() as f64));
+                let items = args
+                    .iter()
+                    .zip(1..)
+                    .map(|(item, index)| (TableKey::number(f64::from(index)), item.clone()));
                 self.new_table(items.chain([count]).collect())
             }
             ("table.create", [count, item])
@@ -61,7 +63,7 @@ impl Tracer<'_> {
                     .filter(|count| (0.0..=MAX_KEYS as f64).contains(count)) =>
             {
                 self.new_table(
-                    (1..=count as u32).map(|index| (Key::number(index.into()), item.clone())).collect(),
+                    (1..=count as u32).map(|index| (TableKey::number(index.into()), item.clone())).collect(),
                 )
             }
             ("table.insert", [] | [_]) => self.raise("table.insert is given too few arguments")?,
@@ -141,7 +143,7 @@ impl Tracer<'_> {
 
     fn first_pair(&mut self, table: &Value) -> Traced<Vec<Value>> {
         let start = self.b.constant(0.0);
-        let Slot { number, exists: filled, is_empty } = self.next_slot(table, start)?;
+        let SlotCursor { number, exists: filled, is_empty } = self.next_slot(table, start)?;
         let is_far = self.b.and(filled, is_empty);
         self.bail_out(is_far, "it calls next on a large table that is nearly empty")?;
         let pair = self.branch(filled, |this| this.pair_in_slot(table, number))?;
@@ -171,7 +173,7 @@ impl Tracer<'_> {
         let longer = reaches(self, most + 1);
         self.unforeseen(&[longer]);
         let item = |index| {
-            let (present, key) = (reaches(self, index), Key::number(index as f64));
+            let (present, key) = (reaches(self, index), TableKey::number(index as f64));
             self.either(present, |this| this.raw_field(table, &key), |_| Ok(Value::Absent))
         };
         (1..=most).map(item).collect()

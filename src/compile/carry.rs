@@ -3,12 +3,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::compilation::Cause;
+use super::compilation::BailoutCause;
 use super::form::{Form, Scope};
-use super::storage::Checkpoint;
+use super::storage::TraceCheckpoint;
 use super::tracer::{Left, Made, Storage, Traced, Tracer};
 use super::value::{Captured, Value};
-use crate::kernel::{Loop, Repeat, Type, Var};
+use crate::kernel::{ClosedLoop, Repeat, Type, Var};
 
 const MAX_ATTEMPTS: usize = 12;
 
@@ -29,7 +29,7 @@ struct Carried {
 }
 
 /// How the body left things, in one attempt.
-struct Turn {
+struct Attempt {
     again: Var,
     /// The storage from before the loop that it wrote to, or that is carried.
     changed: Vec<Storage>,
@@ -37,7 +37,7 @@ struct Turn {
 
 /// The tables and cells of a closed loop whose values have been turned into exits.
 struct Exported {
-    closed: Loop,
+    closed: ClosedLoop,
     before: Made,
     tables: FxHashSet<usize>,
     cells: FxHashSet<usize>,
@@ -104,10 +104,10 @@ impl Tracer<'_> {
     /// Opens the loop and traces one turn. Gives `None` if what is carried had to grow.
     fn attempt(
         &mut self,
-        start: &Checkpoint,
+        start: &TraceCheckpoint,
         carried: &mut Vec<Carried>,
         turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
-    ) -> Traced<Option<Turn>> {
+    ) -> Traced<Option<Attempt>> {
         for one in carried.iter_mut() {
             let first = self.present(&one.storage);
             // Only now is it known what the value was before the loop.
@@ -153,7 +153,7 @@ impl Tracer<'_> {
         if rounds || !self.b.is_uniform(again) {
             self.require_precision()?;
         }
-        Ok(Some(Turn { again, changed }))
+        Ok(Some(Attempt { again, changed }))
     }
 
     /// Gives what is carried its values for the next turn, or says that it had to grow. What the scope
@@ -188,7 +188,11 @@ impl Tracer<'_> {
 
     /// Closes the loop and puts all storage back as it was. Gives what each particle left there, and
     /// the mask of those that returned.
-    fn close(&mut self, start: &Checkpoint, Turn { again, changed }: Turn) -> (Vec<(Storage, Value)>, Var) {
+    fn close(
+        &mut self,
+        start: &TraceCheckpoint,
+        Attempt { again, changed }: Attempt,
+    ) -> (Vec<(Storage, Value)>, Var) {
         self.active = self.b.not(again);
         let mut exits: Vec<_> =
             changed.into_iter().map(|storage| (self.present(&storage), storage)).collect();
@@ -197,7 +201,7 @@ impl Tracer<'_> {
         for mask in results.iter_mut().map(|result| &mut result.0).chain([&mut returned]) {
             *mask = self.b.assuming(*mask, self.active, true);
         }
-        let tag = self.new_tag("this loop is faster interpreted", Cause::Loop);
+        let tag = self.new_tag("this loop is faster interpreted", BailoutCause::Loop);
         let closed = self.b.repeat(again, Repeat { tag, fallback_cost: self.interpreted_cost as u32 });
         let exported = &mut Exported {
             closed,

@@ -37,11 +37,11 @@ pub(crate) struct Refusal {
 /// What one of a program's tags means.
 pub(crate) struct BailoutSite {
     pub why: Refusal,
-    pub cause: Cause,
+    pub cause: BailoutCause,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Cause {
+pub(crate) enum BailoutCause {
     /// The particle prints, or fails.
     Branch,
     /// The back end hands a loop over, since few particles are in it or it emits very often.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::outside::{Key, Route};
+use super::outside::{Route, TableKey};
 use super::tracer::{CALL_COST, Traced, Tracer};
 use super::value::{Captured, Closure, OwnTable, Value};
 use crate::syntax::{Expression, ExpressionKind as E, Local, Operator};
@@ -164,14 +164,14 @@ impl Tracer<'_> {
         Value::Closure(Rc::new(Closure { source, definition, captured, home, ordinal }))
     }
 
-    pub fn new_table(&mut self, fields: Vec<(Key, Value)>) -> Value {
+    pub fn new_table(&mut self, fields: Vec<(TableKey, Value)>) -> Value {
         self.interpreted_cost += 2 * CALL_COST;
         self.tables.push(OwnTable { born: self.active, fields, metatable: Value::Nil });
         Value::Table(self.tables.len() - 1)
     }
 
     fn make_table(&mut self, fields: &[(Option<Expression>, Expression)]) -> Traced<Value> {
-        let (mut contents, mut listed): (Vec<(Key, Value)>, f64) = (Vec::new(), 0.0);
+        let (mut contents, mut listed): (Vec<(TableKey, Value)>, f64) = (Vec::new(), 0.0);
         for (at, (key, value)) in fields.iter().enumerate() {
             let entries = match key {
                 Some(key) => {
@@ -183,7 +183,7 @@ impl Tracer<'_> {
                         if at + 1 == fields.len() { self.values(value)? } else { vec![self.value(value)?] };
                     let number = |value| {
                         listed += 1.0;
-                        (Key::number(listed), self.or_nil(value))
+                        (TableKey::number(listed), self.or_nil(value))
                     };
                     values.into_iter().map(number).collect()
                 }

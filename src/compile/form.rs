@@ -2,7 +2,7 @@
 //! IR values. A table that each turn makes anew is carried by its fields.
 
 use super::choices::one_of;
-use super::outside::Key;
+use super::outside::TableKey;
 use super::tracer::{Made, Storage, Traced, Tracer};
 use super::value::{OwnTable, Value};
 use crate::kernel::{Kind, Type, Var};
@@ -17,7 +17,7 @@ enum Arm {
     /// Any value that merges with this one. Its parts mean nothing.
     Like(Value),
     /// A table with just these keys. The last form is that of its metatable.
-    Record(Vec<Key>, Vec<Form>),
+    Record(Vec<TableKey>, Vec<Form>),
 }
 
 /// What decides whether a loop carries a table by its fields.
@@ -33,9 +33,9 @@ fn is_outside_table(value: &Value) -> bool {
 
 impl Tracer<'_> {
     /// The values of a table's fields, then its metatable, if it has just those keys.
-    fn record(&mut self, table: usize, keys: &[Key]) -> Option<Vec<Value>> {
+    fn record(&mut self, table: usize, keys: &[TableKey]) -> Option<Vec<Value>> {
         let OwnTable { fields, metatable, .. } = &self.tables[table];
-        let field = |key: &Key| Some(fields.iter().find(|field| field.0 == *key)?.1.clone());
+        let field = |key: &TableKey| Some(fields.iter().find(|field| field.0 == *key)?.1.clone());
         (fields.len() == keys.len())
             .then(|| keys.iter().map(field).chain([Some(metatable.clone())]).collect())?
     }
@@ -87,7 +87,7 @@ impl Tracer<'_> {
                         return self.refuse("this loop builds a table that nests ever deeper");
                     }
                     Value::Table(table) if is_new(&value) => {
-                        let keys: Vec<Key> = self.tables[table].fields.iter().map(|field| field.0.clone()).collect();
+                        let keys: Vec<TableKey> = self.tables[table].fields.iter().map(|field| field.0.clone()).collect();
                         let forms = (0..=keys.len()).map(|_| Form::default()).collect();
                         Arm::Record(keys, forms)
                     }

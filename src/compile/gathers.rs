@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::compilation::Cause;
+use super::compilation::BailoutCause;
 use super::outside::{Candidates, Kinds, MAX_KEYS, Route, Selector};
 use super::tracer::{Stop, Survey, Traced, Tracer};
 use super::value::Value;
@@ -26,7 +26,7 @@ const KINDS: [Kind; 12] = {
 const TRUE_KINDS: usize = 9;
 
 /// Where a walk through a table has got to.
-pub(super) struct Slot {
+pub(super) struct SlotCursor {
     pub number: Var,
     pub exists: Var,
     pub is_empty: Var,
@@ -149,7 +149,7 @@ impl Tracer<'_> {
     pub fn unforeseen(&mut self, masks: &[Var]) {
         let tag = self.new_tag(
             "a table that it reads keeps getting new functions, names or types of value",
-            Cause::Stale,
+            BailoutCause::Stale,
         );
         self.b.bail_out(&[&[self.active], masks].concat(), tag);
     }
@@ -267,12 +267,12 @@ impl Tracer<'_> {
     }
 
     /// Moves on through a table's slots, from `from`.
-    pub fn next_slot(&mut self, table: &Value, from: Var) -> Traced<Slot> {
+    pub fn next_slot(&mut self, table: &Value, from: Var) -> Traced<SlotCursor> {
         let object = self.object(table)?.0;
         let (exists, number) = self.try_number(Access::NextSlot, object, from);
         let kind =
             self.b.gather(Gather { access: Access::ValueInSlot, payload: Payload::None }, object, number)[0];
-        Ok(Slot { number, exists, is_empty: self.is_kind(kind, Kind::Nil) })
+        Ok(SlotCursor { number, exists, is_empty: self.is_kind(kind, Kind::Nil) })
     }
 
     /// The key and the value in a filled slot.

@@ -1,7 +1,7 @@
 //! `for`, `while` and `repeat`. A short loop of known length is unrolled, and any other is a real loop. One
 //! that cannot be, as when it fills a table of the hook's own, is unrolled after all if its length is known.
 
-use super::outside::{Key, Route, Seen};
+use super::outside::{Route, Seen, TableKey};
 use super::tracer::{Left, Stop, Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Compare, Var};
@@ -24,12 +24,12 @@ impl Tracer<'_> {
     /// Traces the loop in the best way that works. `turns` is its present length, if that is known.
     fn best_loop(
         &mut self,
-        turns: Option<Turns>,
+        turns: Option<LoopLength>,
         trace: &mut dyn FnMut(&mut Self, Strategy) -> Traced<()>,
     ) -> Traced<()> {
         let (start, site, outer_limit) = (self.checkpoint(), self.site, self.unroll_limit);
         let is_short =
-            |turns: Turns| turns.count <= SHORT_TURNS as f64 && (turns.fixed || !self.hints.changeable);
+            |turns: LoopLength| turns.count <= SHORT_TURNS as f64 && (turns.fixed || !self.hints.changeable);
         if turns.is_some_and(is_short) && !self.long_loops.contains(&site) {
             self.unroll_limit = outer_limit.min(self.b.size() + SHORT_OPERATIONS);
             let unrolled = trace(self, Strategy::Unrolled(usize::MAX));
@@ -138,7 +138,7 @@ impl Tracer<'_> {
             *number = self.number(bound)?;
         }
         let turns = match numbers.map(|number| self.resolve(number).map(|resolved| resolved.0)) {
-            [Some(start), Some(end), Some(step)] => Some(Turns {
+            [Some(start), Some(end), Some(step)] => Some(LoopLength {
                 count: (end - start) / step + 1.0,
                 fixed: numbers.iter().all(|&number| self.b.as_constant(number).is_some()),
             }),
@@ -234,10 +234,12 @@ impl Tracer<'_> {
         &mut self,
         table: &Value,
         outside: impl FnOnce(&mut Self, usize) -> Option<f64>,
-    ) -> Option<Turns> {
+    ) -> Option<LoopLength> {
         match *table {
-            Value::Table(table) => Some(Turns { count: self.tables[table].fields.len() as f64, fixed: true }),
-            Value::Outside(read) => Some(Turns { count: outside(self, read)?, fixed: false }),
+            Value::Table(table) => {
+                Some(LoopLength { count: self.tables[table].fields.len() as f64, fixed: true })
+            }
+            Value::Outside(read) => Some(LoopLength { count: outside(self, read)?, fixed: false }),
             _ => None,
         }
     }
@@ -271,7 +273,7 @@ impl Tracer<'_> {
     fn over_pairs(&mut self, variables: &[Local], table: &Value, body: &Block) -> Traced<()> {
         if let Value::Table(_) = table {
             let keys = self.keys(table)?;
-            if !keys.iter().zip(1..).all(|(key, index)| *key == Key::number(f64::from(index))) {
+            if !keys.iter().zip(1..).all(|(key, index)| *key == TableKey::number(f64::from(index))) {
                 return self.refuse(
                     "it loops over the named fields of its own table, whose order is not fixed; use a list",
                 );
@@ -307,7 +309,13 @@ impl Tracer<'_> {
         })
     }
 
-    fn over_keys(&mut self, variables: &[Local], table: &Value, keys: &[Key], body: &Block) -> Traced<()> {
+    fn over_keys(
+        &mut self,
+        variables: &[Local],
+        table: &Value,
+        keys: &[TableKey],
+        body: &Block,
+    ) -> Traced<()> {
         let mut keys = keys.iter();
         self.run_loop(Strategy::Unrolled(usize::MAX), None, &mut |this| {
             let Some(key) = keys.next() else { return this.break_where(Var::ALWAYS) };
@@ -321,7 +329,7 @@ impl Tracer<'_> {
 
 /// The length of a loop.
 #[derive(Clone, Copy)]
-struct Turns {
+struct LoopLength {
     count: f64,
     /// It rests on nothing that the script can change.
     fixed: bool,

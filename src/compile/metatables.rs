@@ -1,6 +1,6 @@
 //! Metatables, and the operators that they give to tables.
 
-use super::outside::{Key, Route};
+use super::outside::{Route, TableKey};
 use super::tracer::{Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::Compare;
@@ -17,7 +17,7 @@ impl Tracer<'_> {
     }
 
     pub fn metamethod(&mut self, value: &Value, name: &str) -> Traced<Value> {
-        let (metatable, name) = (self.metatable(value)?, Key::Text(name.into()));
+        let (metatable, name) = (self.metatable(value)?, TableKey::Text(name.into()));
         self.case(metatable, &mut |this, metatable| match metatable {
             Value::Nil => Ok(Value::Nil),
             _ => this.raw_field(&metatable, &name),

@@ -42,6 +42,8 @@ mod tracer;
 mod value;
 mod vectors;
 
-pub(crate) use compilation::{Cause, Compilation, Context, Hints, Refusal};
-pub(crate) use outside::{Key, MAX_KEYS, Observer, Origin, Route, Scan, Seen, Selector, SourceFile};
+pub(crate) use compilation::{BailoutCause, Compilation, Context, Hints, Refusal};
+pub(crate) use outside::{
+    ClosureSource, MAX_KEYS, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey,
+};
 pub(crate) use tracer::compile;

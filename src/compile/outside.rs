@@ -12,16 +12,16 @@ use crate::syntax::{Local, Tree};
 pub(crate) const MAX_KEYS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
+pub(crate) enum TableKey {
     Text(Arc<str>),
     /// The bits of an f64 that is neither NaN nor minus zero.
     Number(u64),
     Bool(bool),
 }
 
-impl Key {
-    pub fn number(number: f64) -> Key {
-        Key::Number((number + 0.0).to_bits())
+impl TableKey {
+    pub fn number(number: f64) -> TableKey {
+        TableKey::Number((number + 0.0).to_bits())
     }
 }
 
@@ -31,7 +31,7 @@ pub(crate) enum Route {
     Hook,
     Upvalue(usize, usize),
     Globals(usize),
-    Field(usize, Key),
+    Field(usize, TableKey),
     /// A field of an emitter, an object or a mesh.
     Member(usize, Arc<str>),
     Metatable(usize),
@@ -66,7 +66,7 @@ pub(crate) enum Seen {
     Object,
     /// It is a resource.
     Mesh,
-    Keys(Vec<Key>),
+    Keys(Vec<TableKey>),
     Truth(bool),
     /// Something that the compiler cannot use.
     Other,
@@ -126,7 +126,7 @@ pub(crate) trait SourceFile {
 }
 
 /// Where a live closure is written.
-pub(crate) struct Origin {
+pub(crate) struct ClosureSource {
     pub source: Arc<dyn SourceFile>,
     /// Its place among the source's functions.
     pub definition: usize,
@@ -147,7 +147,7 @@ pub(crate) trait Observer {
     fn handle(&self, read: usize) -> Option<Handle>;
 
     /// `None` unless all that Luau knows of the closure agrees with a syntax tree.
-    fn origin(&self, read: usize) -> Option<Origin>;
+    fn origin(&self, read: usize) -> Option<ClosureSource>;
 
     /// `None` if one of the tables is weak.
     ///

@@ -1,8 +1,8 @@
 //! The hook's own tables, by numbers that are not known while compiling. Each item is a value of its own,
 //! so a read or a write chooses among them all.
 
-use super::compilation::Cause;
-use super::outside::Key;
+use super::compilation::BailoutCause;
+use super::outside::TableKey;
 use super::tracer::{Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Compare, Var};
@@ -10,8 +10,8 @@ use crate::kernel::{Compare, Var};
 impl Tracer<'_> {
     /// The table's keys that are numbers.
     fn indices(&self, table: usize) -> Traced<Vec<f64>> {
-        let number = |field: &(Key, Value)| {
-            if let Key::Number(bits) = field.0 { Some(f64::from_bits(bits)) } else { None }
+        let number = |field: &(TableKey, Value)| {
+            if let TableKey::Number(bits) = field.0 { Some(f64::from_bits(bits)) } else { None }
         };
         let indices: Vec<f64> = self.tables[table].fields.iter().filter_map(number).collect();
         if indices.iter().any(|index| index.fract() != 0.0) {
@@ -21,12 +21,12 @@ impl Tracer<'_> {
     }
 
     /// For each index, where the key is that one; and where it is none of them.
-    fn hits(&mut self, key: &Value, indices: Vec<f64>) -> (Vec<(Var, Key)>, Var) {
+    fn hits(&mut self, key: &Value, indices: Vec<f64>) -> (Vec<(Var, TableKey)>, Var) {
         let (mut hits, mut missed) = (Vec::new(), Var::ALWAYS);
         for index in indices {
             let number = self.constant(index);
             let hit = self.compare(Compare::Equal, key, &number);
-            hits.push((self.b.and(missed, hit), Key::number(index)));
+            hits.push((self.b.and(missed, hit), TableKey::number(index)));
             missed = self.b.and_not(missed, hit);
         }
         (hits, missed)
@@ -38,7 +38,7 @@ impl Tracer<'_> {
             Var::NEVER => {}
             lost if lost == self.active => return self.refuse(reason),
             _ => {
-                let tag = self.new_tag(reason, Cause::Untraced);
+                let tag = self.new_tag(reason, BailoutCause::Untraced);
                 self.b.bail_out(&[self.active, mask], tag);
                 self.speculates = true;
             }
@@ -77,8 +77,7 @@ impl Tracer<'_> {
 
     /// The most items that the list has for any particle.
     pub fn own_capacity(&self, table: usize) -> usize {
-        let is_index =
-            |field: &&(Key, Value)| matches!(field.0, Key::Number(bits) if f64::from_bits(bits) >= 1.0);
+        let is_index = |field: &&(TableKey, Value)| matches!(field.0, TableKey::Number(bits) if f64::from_bits(bits) >= 1.0);
         self.tables[table].fields.iter().filter(is_index).count()
     }
 
@@ -88,7 +87,7 @@ impl Tracer<'_> {
         let (mut lengths, mut reached, mut has_hole) = (Vec::new(), Var::ALWAYS, Var::NEVER);
         let capacity = self.own_capacity(table);
         for index in 1..=capacity {
-            let key = Key::number(index as f64);
+            let key = TableKey::number(index as f64);
             if self.tables[table].fields.iter().all(|field| field.0 != key) {
                 return self.refuse(REASON);
             }

@@ -1,7 +1,7 @@
 //! `p`, `emit`, and what hooks return. What `p` has is in [`Member`], and what each hook may do in
 //! [`Hook`]; the rules for values mirror those in `script::raw`.
 
-use super::outside::{Key, Route};
+use super::outside::{Route, TableKey};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::effect::{EmitterSpec, Hook, Spread};
@@ -158,14 +158,14 @@ impl<'a> Tracer<'a> {
     fn each_range(
         &mut self,
         spec: &'a EmitterSpec,
-        key: &Key,
+        key: &TableKey,
         field: Value,
         work: &mut dyn FnMut(&mut Self, &'a Attribute, Range) -> Traced<()>,
     ) -> Traced<()> {
         self.each_case(field, &mut |this, field| {
             let attribute = match (key, &field) {
                 (_, Value::Nil) => return Ok(()),
-                (Key::Text(name), _) => this.attribute(spec, name)?,
+                (TableKey::Text(name), _) => this.attribute(spec, name)?,
                 _ => return this.raise("a table of attributes has a field with no name"),
             };
             if !field.is_table() {
@@ -173,7 +173,7 @@ impl<'a> Tracer<'a> {
                 return work(this, attribute, (Spread::Fixed, [words.clone(), words]));
             }
             this.each_known_table(field, &mut |this, pair| {
-                let ends = [1.0, 2.0].map(Key::number);
+                let ends = [1.0, 2.0].map(TableKey::number);
                 if this.keys(&pair)?.iter().any(|key| !ends.contains(key)) {
                     return this.refuse("a range is not a plain pair");
                 }
@@ -246,7 +246,7 @@ impl<'a> Tracer<'a> {
                 this.spell_out(&kind).and_then(|names| this.kind(spec, names)).map(Value::Number)
             }
             _ if kind.is_table() => {
-                let name = this.raw_field(&kind, &Key::Text("name".into()))?;
+                let name = this.raw_field(&kind, &TableKey::Text("name".into()))?;
                 this.case(name, &mut |this, name| match name {
                     _ if name.is_text() || matches!(name, Value::Other) => {
                         this.kind(spec, name).map(Value::Number)
@@ -311,7 +311,7 @@ impl<'a> Tracer<'a> {
             let (mut words, mut fields) = (vec![emitter, count, this.b.constant(0.0)], Vec::new());
             for key in table.as_ref().map(|table| this.keys(table)).transpose()?.unwrap_or_default() {
                 let field = this.raw_field(table.as_ref().unwrap_or(&Value::Nil), &key)?;
-                if key == Key::Text("kind".into()) {
+                if key == TableKey::Text("kind".into()) {
                     let zero = Value::Number(words[2]);
                     let index = |this: &mut Self, kind| {
                         if let Value::Nil = kind {

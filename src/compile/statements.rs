@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::tracer::{Frame, Left, Storage, Traced, Tracer};
+use super::tracer::{CallFrame, Left, Storage, Traced, Tracer};
 use super::value::{Captured, Cell, Closure, Value};
 use crate::kernel::Var;
 use crate::syntax::{Block, Expression, ExpressionKind, Local, StatementKind};
 
 /// What an assignment writes to, with its table and key worked out.
 enum Target<'e> {
-    Variable(&'e Expression),
+    Name(&'e Expression),
     Field(Value, Value),
 }
 
@@ -21,7 +21,7 @@ impl Tracer<'_> {
         };
         let varargs = args.split_off(definition.parameters.len().min(args.len()));
         let (locals, caller) = (closure.captured.iter().copied().collect(), self.active);
-        self.frames.push(Frame { closure, locals, varargs, results: Vec::new(), left: Left::NONE });
+        self.frames.push(CallFrame { closure, locals, varargs, results: Vec::new(), left: Left::NONE });
         self.declare_all(&definition.parameters, args);
         let traced = self.branch(Var::ALWAYS, |this| {
             this.block(&definition.body)?;
@@ -87,7 +87,7 @@ impl Tracer<'_> {
             StatementKind::Compound(op, target, value) => {
                 let target = self.target(target)?;
                 let old = match &target {
-                    Target::Variable(variable) => self.value(variable)?,
+                    Target::Name(variable) => self.value(variable)?,
                     Target::Field(table, key) => {
                         self.undisturbed(|this| this.index(table.clone(), key.clone()))?
                     }
@@ -133,7 +133,7 @@ impl Tracer<'_> {
     fn target<'e>(&mut self, target: &'e Expression) -> Traced<Target<'e>> {
         match &target.kind {
             ExpressionKind::Index(parts) => self.pair(parts).map(|(table, key)| Target::Field(table, key)),
-            _ => Ok(Target::Variable(target)),
+            _ => Ok(Target::Name(target)),
         }
     }
 
@@ -146,7 +146,7 @@ impl Tracer<'_> {
         if let ([target], [value]) = (targets, values) {
             let target = self.undisturbed(|this| this.target(target))?;
             let value = match target {
-                Target::Variable(_) => self.value(value)?,
+                Target::Name(_) => self.value(value)?,
                 Target::Field(..) => self.undisturbed(|this| this.value(value))?,
             };
             return self.assign(target, value);
@@ -184,7 +184,7 @@ impl Tracer<'_> {
         {
             let value = self.or_nil(value);
             match target {
-                Target::Variable(_) => self.assign(target, value)?,
+                Target::Name(_) => self.assign(target, value)?,
                 Target::Field(..) => self.undisturbed(|this| this.assign(target, value))?,
             }
         }
@@ -203,7 +203,7 @@ impl Tracer<'_> {
     fn assign(&mut self, target: Target<'_>, value: Value) -> Traced<()> {
         let variable = match target {
             Target::Field(table, key) => return self.assign_field(table, key, value),
-            Target::Variable(variable) => variable,
+            Target::Name(variable) => variable,
         };
         if let Some(cell) = self.cell_of(variable) {
             self.oldest_assigned = self.oldest_assigned.min(cell);

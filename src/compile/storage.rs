@@ -5,7 +5,7 @@ use super::value::Value;
 use crate::kernel::{self, Var};
 
 /// A point in the tracing of one function, to come back to.
-pub(super) struct Checkpoint {
+pub(super) struct TraceCheckpoint {
     pub builder: kernel::Checkpoint,
     pub made: Made,
     pub journal: usize,
@@ -73,8 +73,8 @@ impl Tracer<'_> {
         Made { cells: self.cells.len(), tables: self.tables.len(), closures: self.closures }
     }
 
-    pub fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint {
+    pub fn checkpoint(&mut self) -> TraceCheckpoint {
+        TraceCheckpoint {
             builder: self.b.checkpoint(),
             made: self.made(),
             journal: self.journal.len(),
@@ -93,7 +93,7 @@ impl Tracer<'_> {
     }
 
     /// Undoes all that was traced since the checkpoint, but keeps what was read.
-    pub fn roll_back(&mut self, to: &Checkpoint) {
+    pub fn roll_back(&mut self, to: &TraceCheckpoint) {
         self.spend(self.b.size() / 64);
         self.restore_storage(to);
         self.b.roll_back(&to.builder);
@@ -109,7 +109,7 @@ impl Tracer<'_> {
     }
 
     /// Has all the storage that there was at the checkpoint hold what it did then.
-    pub fn restore_storage(&mut self, to: &Checkpoint) {
+    pub fn restore_storage(&mut self, to: &TraceCheckpoint) {
         for (storage, old) in self.journal.split_off(to.journal).into_iter().rev() {
             if storage.is_older_than(to.made) {
                 self.replace(&storage, old);
@@ -119,7 +119,7 @@ impl Tracer<'_> {
         self.stream = to.stream;
     }
 
-    pub fn forget_reads(&mut self, since: &Checkpoint) {
+    pub fn forget_reads(&mut self, since: &TraceCheckpoint) {
         self.observer.forget(since.reads);
         self.found.retain(|_, found| found.read < since.reads);
         self.first_reads.retain(|_, read| *read < since.reads);

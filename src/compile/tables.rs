@@ -1,34 +1,34 @@
 //! Reading and writing fields: of the hook's own tables, of those outside it, and of vectors and handles.
 
-use super::outside::{Key, MAX_KEYS, Route, Seen};
+use super::outside::{MAX_KEYS, Route, Seen, TableKey};
 use super::tracer::{CALL_COST, Storage, Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Compare, Kind, Unary, Var};
 use crate::library::NATIVES;
 
 impl Tracer<'_> {
-    pub fn key_value(&mut self, key: &Key) -> Value {
+    pub fn key_value(&mut self, key: &TableKey) -> Value {
         match key {
-            Key::Text(text) => Value::Text(text.clone()),
-            Key::Number(bits) => self.constant(f64::from_bits(*bits)),
-            Key::Bool(flag) => Value::truth(*flag),
+            TableKey::Text(text) => Value::Text(text.clone()),
+            TableKey::Number(bits) => self.constant(f64::from_bits(*bits)),
+            TableKey::Bool(flag) => Value::truth(*flag),
         }
     }
 
-    fn constant_key(&self, key: &Value) -> Option<Key> {
+    fn constant_key(&self, key: &Value) -> Option<TableKey> {
         match key {
-            Value::Text(text) => Some(Key::Text(text.clone())),
-            Value::Bool(mask) => self.b.as_constant(*mask).map(|flag| Key::Bool(flag != 0.0)),
-            _ => self.b.as_constant(key.as_number()?).filter(|number| !number.is_nan()).map(Key::number),
+            Value::Text(text) => Some(TableKey::Text(text.clone())),
+            Value::Bool(mask) => self.b.as_constant(*mask).map(|flag| TableKey::Bool(flag != 0.0)),
+            _ => self.b.as_constant(key.as_number()?).filter(|number| !number.is_nan()).map(TableKey::number),
         }
     }
 
-    fn pinned_key(&mut self, key: &Value) -> Option<Key> {
-        self.pin(key.as_number()?).filter(|number| !number.is_nan()).map(Key::number)
+    fn pinned_key(&mut self, key: &Value) -> Option<TableKey> {
+        self.pin(key.as_number()?).filter(|number| !number.is_nan()).map(TableKey::number)
     }
 
     /// A key that is the same for all particles, which the program then holds to.
-    pub fn fixed_key(&mut self, key: &Value) -> Traced<Key> {
+    pub fn fixed_key(&mut self, key: &Value) -> Traced<TableKey> {
         match self.constant_key(key).or_else(|| self.pinned_key(key)) {
             Some(key) => Ok(key),
             None => {
@@ -47,7 +47,7 @@ impl Tracer<'_> {
         }
     }
 
-    pub fn raw_field(&mut self, table: &Value, key: &Key) -> Traced<Value> {
+    pub fn raw_field(&mut self, table: &Value, key: &TableKey) -> Traced<Value> {
         let key = self.key_value(key);
         self.raw_get(table, &key)
     }
@@ -101,7 +101,7 @@ impl Tracer<'_> {
     }
 
     /// The keys of a `Table` or an `Outside`. Those of a `Table` may hold nil, and are in no order.
-    pub fn keys(&mut self, table: &Value) -> Traced<Vec<Key>> {
+    pub fn keys(&mut self, table: &Value) -> Traced<Vec<TableKey>> {
         match *table {
             Value::Table(table) => Ok(self.tables[table].fields.iter().map(|field| field.0.clone()).collect()),
             Value::Outside(table) if let Seen::Keys(keys) = self.look(Route::Keys(table)).seen => Ok(keys),

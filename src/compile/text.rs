@@ -1,7 +1,7 @@
 //! Strings that a hook builds. They serve only `print`, `assert` and `error`, whose particles bail out,
 //! so all that is compiled of them is the errors that building them could raise.
 
-use super::outside::{Key, Route};
+use super::outside::{Route, TableKey};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 
@@ -71,7 +71,7 @@ impl Tracer<'_> {
     pub fn string_member(&mut self, name: &str) -> Traced<Value> {
         let empty = self.look(Route::Text("".into())).read;
         let metatable = self.read(Route::Metatable(empty))?;
-        let methods = self.raw_field(&metatable, &Key::Text("__index".into()))?;
+        let methods = self.raw_field(&metatable, &TableKey::Text("__index".into()))?;
         self.index(methods, Value::Text(name.into()))
     }
 
@@ -110,7 +110,7 @@ impl Tracer<'_> {
             return self.refuse("it joins a list whose length differs among particles");
         };
         for index in 1..=length {
-            let item = self.raw_field(&Value::Table(table), &Key::number(index as f64))?;
+            let item = self.raw_field(&Value::Table(table), &TableKey::number(index as f64))?;
             self.piece(item, "table.concat is given something that is not a string")?;
         }
         Ok(Value::BuiltText)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::compilation::{BailoutSite, Cause, Compilation, Context, Hints, Refusal};
-use super::outside::{Candidates, Key, Kinds, Observer, Route, Seen, Selector};
+use super::compilation::{BailoutCause, BailoutSite, Compilation, Context, Hints, Refusal};
+use super::outside::{Candidates, Kinds, Observer, Route, Seen, Selector, TableKey};
 use super::value::{Captured, Cell, Closure, OwnTable, Value};
 use crate::effect::{EmitterSpec, Place};
 use crate::kernel::{Builder, Handle, Kind, Var};
@@ -50,7 +50,7 @@ impl Left {
 }
 
 /// One inlined call.
-pub(super) struct Frame {
+pub(super) struct CallFrame {
     pub closure: Rc<Closure>,
     pub locals: FxHashMap<Local, Captured>,
     pub varargs: Vec<Value>,
@@ -62,7 +62,7 @@ pub(super) struct Frame {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Storage {
     Cell(usize),
-    Field(usize, Key),
+    Field(usize, TableKey),
     Metatable(usize),
     Column(Column),
     Stream,
@@ -121,7 +121,7 @@ pub(super) struct Tracer<'a> {
     pub before_loop: Option<Made>,
     /// Each mask whose particles have bailed out, and the condition under which they did.
     pub ruled_out: Vec<(Var, Var)>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<CallFrame>,
     pub cells: Vec<Cell>,
     pub tables: Vec<OwnTable>,
     pub closures: usize,
@@ -247,7 +247,7 @@ impl<'a> Tracer<'a> {
         &self.specs[self.context.layout]
     }
 
-    pub fn frame(&mut self) -> &mut Frame {
+    pub fn frame(&mut self) -> &mut CallFrame {
         self.frames.last_mut().expect("code is traced only inside a call")
     }
 
@@ -264,7 +264,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// A tag for particles that bail out here.
-    pub fn new_tag(&mut self, reason: impl Into<String>, cause: Cause) -> u32 {
+    pub fn new_tag(&mut self, reason: impl Into<String>, cause: BailoutCause) -> u32 {
         self.bailouts.push(BailoutSite { why: self.refusal(reason), cause });
         self.bailouts.len() as u32 - 1
     }
@@ -276,7 +276,7 @@ impl<'a> Tracer<'a> {
             Var::NEVER => Ok(false),
             Var::ALWAYS if self.before_loop.is_none() => self.refuse(reason),
             leaving => {
-                let tag = self.new_tag(reason, Cause::Branch);
+                let tag = self.new_tag(reason, BailoutCause::Branch);
                 self.b.bail_out(&[self.active, mask], tag);
                 Ok(leaving == self.active)
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::outside::{Candidates, Key, SourceFile};
+use super::outside::{Candidates, SourceFile, TableKey};
 use crate::kernel::{Kind, Var};
 use crate::particles::AttributeType;
 use crate::syntax::Local;
@@ -35,7 +35,7 @@ pub(super) struct Cell {
 /// A table that the hook makes.
 pub(super) struct OwnTable {
     pub born: Var,
-    pub fields: Vec<(Key, Value)>,
+    pub fields: Vec<(TableKey, Value)>,
     pub metatable: Value,
 }
 

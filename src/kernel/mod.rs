@@ -25,7 +25,7 @@ mod threads;
 mod uniforms;
 
 pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, RowNumbers, Rows};
-pub(crate) use builder::{Builder, Checkpoint, Loop};
+pub(crate) use builder::{Builder, Checkpoint, ClosedLoop};
 pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};

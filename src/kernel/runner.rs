@@ -134,7 +134,7 @@ impl Backend for Runner {
         let reports_for_a_row =
             if has_loops { MOST_REPORTS_FOR_A_ROW.max(MOST_REPORTS / len.max(1)) } else { 0 };
         let (level, shared, scalars) = (self.level, &self.shared, self.uniforms.scalars());
-        let run = Run { level, tape, shared, scalars, inputs, deadline, reports_for_a_row };
+        let run = Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row };
 
         if let Rows::Listed(listed) = rows {
             for listed in listed.chunk_by(|a, b| *a as usize / LANES == *b as usize / LANES) {
@@ -173,7 +173,7 @@ impl Backend for Runner {
 }
 
 /// All that the tasks of one run share.
-struct Run<'a> {
+struct Launch<'a> {
     level: Level,
     tape: &'a Tape,
     shared: &'a Shared,
@@ -183,9 +183,9 @@ struct Run<'a> {
     reports_for_a_row: usize,
 }
 
-impl Run<'_> {
+impl Launch<'_> {
     fn task(&self, rows: Range<usize>, listed: &[u32], events: &mut Events) -> Result<()> {
-        let &Run { level, tape, shared, scalars, inputs, deadline, reports_for_a_row } = self;
+        let &Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row } = self;
         SCRATCH.with_borrow_mut(|Scratch { registers, table, workspace }| {
             let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
             // Short runs pack their registers closer, and so touch fewer cache lines.

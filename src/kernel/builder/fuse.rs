@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::Builder;
-use super::loops::{Loop, nested_order};
+use super::loops::{ClosedLoop, nested_order};
 use crate::kernel::program::{Node, needed};
 use crate::kernel::{Op, Program, Repeat, Var};
 use crate::particles::Column;
@@ -63,7 +63,7 @@ impl Builder {
                     Var::NEVER
                 }
                 Op::Repeat(own) => self.repeat(args[1], Repeat { tag: tag + own.tag, ..own }).0,
-                Op::Exit => self.exit(Loop(args[0]), args[1]),
+                Op::Exit => self.exit(ClosedLoop(args[0]), args[1]),
                 Op::Report(own_tag) => {
                     let mask = self.and(mask, args[0]);
                     self.report(mask, tag + own_tag, &args[1..]);

@@ -7,7 +7,7 @@ use crate::kernel::{Op, Repeat, Type, Var};
 
 /// A loop whose body is complete.
 #[derive(Clone, Copy)]
-pub(crate) struct Loop(pub(super) Var);
+pub(crate) struct ClosedLoop(pub(super) Var);
 
 impl Builder {
     /// The mask of the particles that are in the innermost open loop.
@@ -47,16 +47,16 @@ impl Builder {
 
     /// Closes the loop, which runs again for the particles where `again` is set. From here on, its
     /// values may be used only through [`Self::exit`].
-    pub fn repeat(&mut self, again: Var, repeat: Repeat) -> Loop {
+    pub fn repeat(&mut self, again: Var, repeat: Repeat) -> ClosedLoop {
         let repeat = self.fixed(Op::Repeat(repeat), &[self.running(), again], Type::Mask, false);
         self.open_loops.pop();
         let (nodes, depth) = (&self.nodes, self.open_loops.len());
         self.masks.retain(|_, mask| usize::from(nodes[mask.index()].depth) <= depth);
-        Loop(repeat)
+        ClosedLoop(repeat)
     }
 
     /// What `value` was in each particle's last turn.
-    pub fn exit(&mut self, Loop(repeat): Loop, value: Var) -> Var {
+    pub fn exit(&mut self, ClosedLoop(repeat): ClosedLoop, value: Var) -> Var {
         let (node, closed) = (&self.nodes[value.index()], &self.nodes[repeat.index()]);
         if node.depth < closed.depth {
             return value;

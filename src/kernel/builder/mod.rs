@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use self::logic::{Formula, Logic};
-pub(crate) use self::loops::Loop;
+pub(crate) use self::loops::ClosedLoop;
 use super::gather::{Access, Gather, Payload};
 use super::program::{Node, evaluate, evaluate_call, needed};
 use super::{Binary, Convert, Function, Inputs, Integer, Op, Type, Unary, Var};

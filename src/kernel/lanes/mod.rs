@@ -17,7 +17,7 @@ use self::loops::{Lanes, map, set_lanes};
 pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
 use self::noise::NoiseScratch;
 use self::roster::Roster;
-use self::turns::{Turn, Turns};
+use self::turns::{LoopInstruction, Turns};
 use super::backend::Events;
 use super::gather::Gathered;
 use super::scalars::run_scalars;
@@ -124,7 +124,10 @@ pub(super) unsafe fn run_batch<S: Simd>(
             }
             Action::Enter(number) => {
                 let frame = &tape.loops[number as usize];
-                if !apart!(simd, turns.enter(Turn { frame, operands, table, roster, blocks: &mut blocks })) {
+                if !apart!(
+                    simd,
+                    turns.enter(LoopInstruction { frame, operands, table, roster, blocks: &mut blocks })
+                ) {
                     next = frame.body.end;
                 }
             }
@@ -140,7 +143,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
                         return Err(fault);
                     }
                 }
-                let turn = Turn { frame, operands, table, roster, blocks: &mut blocks };
+                let turn = LoopInstruction { frame, operands, table, roster, blocks: &mut blocks };
                 let reports = events.reports.len() - turn.roster.earlier_reports;
                 if ledger.favours_bailing_out(frame, turns.live()) || reports > reports_for_a_row * rows.len()
                 {

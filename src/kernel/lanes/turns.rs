@@ -9,7 +9,7 @@ use crate::particles::LANES;
 
 /// One loop that is running.
 #[derive(Clone, Copy)]
-struct Frame {
+struct RunningLoop {
     /// The batch's blocks outside the loop.
     outer_blocks: usize,
     /// How many of `Turns::swaps` are those of outer loops.
@@ -23,7 +23,7 @@ struct Frame {
 
 #[derive(Default)]
 pub(in crate::kernel) struct Turns {
-    frames: Vec<Frame>,
+    frames: Vec<RunningLoop>,
     /// The pairs of lanes that have traded places.
     swaps: Vec<(u16, u16)>,
     pub scalars: Vec<f64>,
@@ -31,7 +31,7 @@ pub(in crate::kernel) struct Turns {
 }
 
 /// A loop's instruction, on one batch.
-pub(super) struct Turn<'a> {
+pub(super) struct LoopInstruction<'a> {
     pub frame: &'a Loop,
     pub operands: &'a [u32],
     pub table: &'a mut [Operand],
@@ -41,7 +41,7 @@ pub(super) struct Turn<'a> {
 }
 
 /// The operands of a `Repeat`.
-struct Repeat<'a> {
+struct RepeatOperands<'a> {
     again: u32,
     nexts: &'a [u32],
     exit_values: &'a [u32],
@@ -51,14 +51,22 @@ struct Repeat<'a> {
     invariants: &'a [u32],
 }
 
-impl<'a> Repeat<'a> {
+impl<'a> RepeatOperands<'a> {
     #[inline(always)]
     fn of(frame: &Loop, operands: &'a [u32]) -> Self {
         let (nexts, rest) = operands[1..].split_at(frame.carried.len());
         let (exit_values, rest) = rest.split_at(frame.exits.len());
         let (exits, rest) = rest.split_at(frame.exits.len());
         let (carried, invariants) = rest[1..].split_at(frame.carried.len());
-        Repeat { again: operands[0], nexts, exit_values, exits, running: rest[0], carried, invariants }
+        RepeatOperands {
+            again: operands[0],
+            nexts,
+            exit_values,
+            exits,
+            running: rest[0],
+            carried,
+            invariants,
+        }
     }
 }
 
@@ -81,14 +89,14 @@ fn copy_where<T: Copy>(mask: [u32; LANES], from: Operand, to: Operand, block: us
     );
 }
 
-impl Turn<'_> {
+impl LoopInstruction<'_> {
     #[inline(always)]
     fn operand(&self, place: u32) -> Operand {
         self.table[place as usize]
     }
 
     /// Has pairs of lanes trade places in all that the loop reads in later turns, or leaves behind.
-    fn swap(&mut self, repeat: &Repeat<'_>, swaps: &[(u16, u16)], with_carried: bool) {
+    fn swap(&mut self, repeat: &RepeatOperands<'_>, swaps: &[(u16, u16)], with_carried: bool) {
         let pairs = || swaps.iter().map(|&(a, b)| (usize::from(a), usize::from(b)));
         let carried = repeat.carried.iter().zip(&self.frame.carried).chain([(&repeat.running, &Type::Mask)]);
         let kept = repeat
@@ -119,7 +127,7 @@ impl Turns {
 
     /// Says whether any particle enters.
     #[inline(always)]
-    pub(super) fn enter(&mut self, turn: Turn<'_>) -> bool {
+    pub(super) fn enter(&mut self, turn: LoopInstruction<'_>) -> bool {
         let (firsts, rest) = turn.operands[1..].split_at(turn.frame.carried.len());
         let (carried, exits) = rest[1..].split_at(firsts.len());
         let (entering, running, blocks) =
@@ -148,7 +156,7 @@ impl Turns {
             self.scalars[scalar.carried as usize] = self.scalars[scalar.first as usize];
         }
         let dropped = turn.roster.dropped();
-        self.frames.push(Frame {
+        self.frames.push(RunningLoop {
             outer_blocks: blocks,
             outer_swaps: self.swaps.len(),
             live,
@@ -165,15 +173,15 @@ impl Turns {
     }
 
     /// The lanes that are still in the loop.
-    pub(super) fn running_lanes(turn: &Turn<'_>) -> Vec<usize> {
-        let running = turn.operand(Repeat::of(turn.frame, turn.operands).running);
+    pub(super) fn running_lanes(turn: &LoopInstruction<'_>) -> Vec<usize> {
+        let running = turn.operand(RepeatOperands::of(turn.frame, turn.operands).running);
         (0..*turn.blocks).flat_map(|block| set_lanes(block, running.read(block))).collect()
     }
 
     /// Ends a turn, and says whether there is another.
     #[inline(always)]
-    pub(super) fn repeat(&mut self, mut turn: Turn<'_>) -> bool {
-        let repeat = Repeat::of(turn.frame, turn.operands);
+    pub(super) fn repeat(&mut self, mut turn: LoopInstruction<'_>) -> bool {
+        let repeat = RepeatOperands::of(turn.frame, turn.operands);
         let depth = self.frames.len() - 1;
         let frame = &mut self.frames[depth];
         let again = turn.operand(repeat.again);
@@ -209,7 +217,7 @@ impl Turns {
 
     /// Sets the exits of the lanes that leave, and counts the rest.
     #[inline(always)]
-    fn take_leavers(turn: &Turn<'_>, repeat: &Repeat<'_>) -> usize {
+    fn take_leavers(turn: &LoopInstruction<'_>, repeat: &RepeatOperands<'_>) -> usize {
         let (again, running) = (turn.operand(repeat.again), turn.operand(repeat.running));
         let mut live = 0;
         for block in 0..*turn.blocks {
@@ -233,7 +241,7 @@ impl Turns {
     }
 
     #[inline(never)]
-    fn pack(&mut self, turn: &mut Turn<'_>, repeat: &Repeat<'_>, live: usize) {
+    fn pack(&mut self, turn: &mut LoopInstruction<'_>, repeat: &RepeatOperands<'_>, live: usize) {
         let (running, needed, first) = (turn.operand(repeat.running), live.div_ceil(LANES), self.swaps.len());
         let holes =
             (0..needed).flat_map(|block| set_lanes(block, running.read::<u32>(block).map(|word| !word)));
@@ -244,7 +252,7 @@ impl Turns {
     }
 
     #[inline(always)]
-    fn leave(&mut self, turn: &mut Turn<'_>, repeat: &Repeat<'_>) {
+    fn leave(&mut self, turn: &mut LoopInstruction<'_>, repeat: &RepeatOperands<'_>) {
         let Some(frame) = self.frames.pop() else { return };
         for exit in &turn.frame.scalar_exits {
             self.scalars[exit.exit as usize] = self.scalars[exit.value as usize];

@@ -7,7 +7,7 @@ use crate::particles::Column;
 
 /// Where an operand lies. The runner turns each into a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub(super) enum Location {
     Column(Column),
     /// One of the prelude's scalars.
     Uniform(u32, Type),
@@ -27,13 +27,13 @@ pub(super) struct Step {
 pub(super) struct Layout<'a> {
     pub nodes: &'a [Node],
     /// For each value, its place once it has one.
-    pub places: Vec<Option<Place>>,
+    pub places: Vec<Option<Location>>,
     pub types: Vec<Type>,
     pub tape: Tape,
 }
 
 impl Layout<'_> {
-    pub fn new_value(&mut self, ty: Type, place: Option<Place>) -> usize {
+    pub fn new_value(&mut self, ty: Type, place: Option<Location>) -> usize {
         self.places.push(place);
         self.types.push(ty);
         self.places.len() - 1
@@ -50,8 +50,8 @@ impl Layout<'_> {
     /// The number of a uniform value among the tape's scalars.
     pub fn scalar(&self, value: usize) -> Option<u32> {
         match self.places[value]? {
-            Place::Uniform(at, _) | Place::Late(at, _) => Some(at),
-            Place::Column(_) | Place::Register(_) => None,
+            Location::Uniform(at, _) | Location::Late(at, _) => Some(at),
+            Location::Column(_) | Location::Register(_) => None,
         }
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Action, CarriedScalar, Loop, ScalarExit};
-use super::layout::{Layout, Place, Step};
+use super::layout::{Layout, Location, Step};
 use crate::kernel::{Op, Repeat};
 use crate::particles::Column;
 
 /// One loop of the program, by its values.
 #[derive(Default)]
-struct Frame {
+struct OpenLoop {
     entering: usize,
     running: usize,
     /// Each carried value, with its first one.
@@ -38,7 +38,7 @@ impl Layout<'_> {
                 _ => {}
             }
         }
-        let (mut frames, mut segments) = (vec![Frame::default()], 0..);
+        let (mut frames, mut segments) = (vec![OpenLoop::default()], 0..);
         let mut next_segment = || {
             let action = Action::Scalars(segments.next().unwrap_or_default());
             Step { action, args: Vec::new(), results: Vec::new() }
@@ -46,7 +46,7 @@ impl Layout<'_> {
         for step in steps {
             let depth = frames.len() - 1;
             match step.action {
-                Action::Plain(Op::Enter, _) => frames.push(Frame {
+                Action::Plain(Op::Enter, _) => frames.push(OpenLoop {
                     entering: step.args[0],
                     running: step.results[0],
                     carried: Vec::new(),
@@ -80,7 +80,7 @@ impl Layout<'_> {
     /// Adds a whole loop to `outer`. Each exit comes with its value.
     fn close(
         &mut self,
-        Frame { entering, running, carried, mut body }: Frame,
+        OpenLoop { entering, running, carried, mut body }: OpenLoop,
         mut info: Loop,
         again: usize,
         nexts: &FxHashMap<usize, usize>,
@@ -124,7 +124,7 @@ impl Layout<'_> {
         // A loop may reorder its lanes, which it must not do to a column.
         let mut copies = FxHashMap::default();
         for &value in &invariants {
-            if let Some(Place::Column(_)) = self.places[value] {
+            if let Some(Location::Column(_)) = self.places[value] {
                 copies.insert(value, self.copy(value, outer));
             }
         }

@@ -20,7 +20,7 @@ mod verify;
 
 use self::branches::add_branches;
 pub(super) use self::format::{Action, Loop, Scalar, Tape};
-use self::layout::{Layout, Place};
+use self::layout::{Layout, Location};
 pub(super) use self::peephole::{Fused, Line};
 use super::{Op, Program};
 
@@ -39,7 +39,7 @@ impl Tape {
         let mut stores = Vec::new();
         for &(column, var) in &program.stores {
             match layout.places[var.index()] {
-                Some(Place::Uniform(at, ty)) if fills => layout.tape.filled.push((column, at, ty)),
+                Some(Location::Uniform(at, ty)) if fills => layout.tape.filled.push((column, at, ty)),
                 _ => stores.push((column, var.index())),
             }
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::format::{Action, Instruction};
-use super::layout::{Layout, Place, Step};
+use super::layout::{Layout, Location, Step};
 use crate::particles::Column;
 
 impl Layout<'_> {
@@ -15,7 +15,7 @@ impl Layout<'_> {
         for (at, step) in steps.iter().enumerate() {
             step.results.iter().for_each(|&result| made[result] = at);
             for &arg in &step.args {
-                if let Some(Place::Column(column)) = self.places[arg] {
+                if let Some(Location::Column(column)) = self.places[arg] {
                     last_read.insert(column, at);
                 }
             }
@@ -26,9 +26,9 @@ impl Layout<'_> {
             self.tape.written.push(column);
             let free_from = last_read.get(&column).copied().unwrap_or(0).max(last_bailout);
             if self.places[value].is_none() && made[value] >= free_from {
-                self.places[value] = Some(Place::Column(column));
+                self.places[value] = Some(Location::Column(column));
             } else {
-                let results = vec![self.new_value(self.types[value], Some(Place::Column(column)))];
+                let results = vec![self.new_value(self.types[value], Some(Location::Column(column)))];
                 steps.push(Step { action: Action::Copy, args: vec![value], results });
             }
         }
@@ -41,12 +41,13 @@ impl Layout<'_> {
         }
         let class = |value: usize| usize::from(self.types[value].is_double());
         let mut free: [Vec<u32>; 2] = Default::default();
-        let mut operands: Vec<Place> = Vec::new();
+        let mut operands: Vec<Location> = Vec::new();
         let tape = &mut self.tape;
         for (at, step) in steps.iter().enumerate() {
-            let mut release = |values: &[usize], places: &[Option<Place>], free: &mut [Vec<u32>; 2]| {
+            let mut release = |values: &[usize], places: &[Option<Location>], free: &mut [Vec<u32>; 2]| {
                 for &value in values {
-                    if let (Some(Place::Register(register)), true) = (places[value], last_use[value] == at) {
+                    if let (Some(Location::Register(register)), true) = (places[value], last_use[value] == at)
+                    {
                         free[class(value)].push(register);
                         last_use[value] = usize::MAX;
                     }
@@ -61,7 +62,7 @@ impl Layout<'_> {
             }
             for &result in &step.results {
                 self.places[result].get_or_insert_with(|| {
-                    Place::Register(free[class(result)].pop().unwrap_or_else(|| {
+                    Location::Register(free[class(result)].pop().unwrap_or_else(|| {
                         let register = tape.register_count as u32;
                         tape.register_count += 1 + class(result);
                         register
@@ -82,7 +83,7 @@ impl Layout<'_> {
         self.number_places(&operands);
     }
 
-    fn number_places(&mut self, operands: &[Place]) {
+    fn number_places(&mut self, operands: &[Location]) {
         let mut places = operands.to_vec();
         places.sort_unstable();
         places.dedup();
@@ -91,10 +92,10 @@ impl Layout<'_> {
             .extend(operands.iter().map(|operand| places.partition_point(|place| place < operand) as u32));
         for place in places {
             match place {
-                Place::Column(column) => tape.columns.push(column),
-                Place::Uniform(value, ty) => tape.uniforms.push((value, ty)),
-                Place::Late(..) => tape.late_count += 1,
-                Place::Register(register) => tape.registers.push(register),
+                Location::Column(column) => tape.columns.push(column),
+                Location::Uniform(value, ty) => tape.uniforms.push((value, ty)),
+                Location::Late(..) => tape.late_count += 1,
+                Location::Register(register) => tape.registers.push(register),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The uniform operations: a prelude, and then a segment after each start or end of a loop.
 
 use super::format::{Scalar, Segment};
-use super::layout::{Layout, Place};
+use super::layout::{Layout, Location};
 use crate::kernel::{Function, Op};
 
 impl Layout<'_> {
@@ -17,7 +17,7 @@ impl Layout<'_> {
                 std::array::from_fn(|nth| node.args.get(nth).map_or(0, |arg| results[arg.index()]));
             let mut outputs = 0;
             match node.op {
-                Op::Load(column) => self.places[at] = Some(Place::Column(column)),
+                Op::Load(column) => self.places[at] = Some(Location::Column(column)),
                 Op::Enter | Op::Repeat(_) => {
                     tape.segments.push(Segment::default());
                     late.push(Vec::new());
@@ -51,9 +51,9 @@ impl Layout<'_> {
                 _ if !node.uniform => {}
                 Some(late) if node.late => {
                     late.push(at);
-                    self.places[at] = Some(Place::Late(results[at], node.ty));
+                    self.places[at] = Some(Location::Late(results[at], node.ty));
                 }
-                _ => self.places[at] = Some(Place::Uniform(results[at], node.ty)),
+                _ => self.places[at] = Some(Location::Uniform(results[at], node.ty)),
             }
         }
         late

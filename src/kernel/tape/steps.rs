@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::absorb::absorb;
 use super::format::Action;
-use super::layout::{Layout, Place, Step};
+use super::layout::{Layout, Location, Step};
 use super::peephole::peephole;
 use crate::kernel::program::needed;
 use crate::kernel::{Binary, Op, Program, Type, Var};
@@ -92,7 +92,7 @@ impl Layout<'_> {
             .collect();
         // One column stored to another is copied before it can be overwritten.
         for (_, value) in stores {
-            if let Some(Place::Column(_)) = self.places[*value] {
+            if let Some(Location::Column(_)) = self.places[*value] {
                 *value = self.copy(*value, &mut ordered);
             }
         }

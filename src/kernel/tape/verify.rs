@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::format::Action;
-use super::layout::{Layout, Place, Step};
+use super::layout::{Layout, Location, Step};
 use crate::kernel::Type;
 
 impl Layout<'_> {
@@ -15,7 +15,7 @@ impl Layout<'_> {
             let instruction = self.tape.instructions[at];
             assert_eq!(instruction.count as usize, step.args.len() + step.results.len(), "{instruction:?}");
             for &arg in &step.args {
-                if let Some(Place::Register(register)) = self.places[arg] {
+                if let Some(Location::Register(register)) = self.places[arg] {
                     assert_eq!(held.get(&register), Some(&arg), "{instruction:?} reads a lost value");
                 }
             }
@@ -23,16 +23,19 @@ impl Layout<'_> {
                 let double = self.types[result].is_double();
                 assert!(self.types[result] != Type::Handle || at >= skippable_until, "a handle may be stale");
                 match self.places[result] {
-                    Some(Place::Register(register)) => {
+                    Some(Location::Register(register)) => {
                         assert!(register as usize + usize::from(double) < self.tape.register_count);
                         held.insert(register, result);
                     }
-                    Some(Place::Column(column)) => {
+                    Some(Location::Column(column)) => {
                         assert!(!double && self.tape.written.contains(&column), "{instruction:?}");
                         wrote_column = true;
                     }
                     place => {
-                        assert!(matches!((step.action, place), (Action::Scalars(_), Some(Place::Late(..)))))
+                        assert!(matches!(
+                            (step.action, place),
+                            (Action::Scalars(_), Some(Location::Late(..)))
+                        ))
                     }
                 }
             }

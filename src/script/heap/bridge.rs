@@ -2,7 +2,7 @@
 
 use mlua::{Lua, Table, Value, ffi};
 
-use super::layout::{self, Contents, Slot};
+use super::layout::{self, Contents, TaggedValue};
 use super::object::{Item, Object};
 
 pub struct Bridge(Table);
@@ -12,7 +12,7 @@ impl Bridge {
         lua.create_sequence_from([false]).map(Bridge)
     }
 
-    fn slot(&self) -> *mut Slot {
+    fn slot(&self) -> *mut TaggedValue {
         // SAFETY: `to_pointer` gives a table's own address, and the table is alive.
         unsafe { (*self.0.to_pointer().cast::<layout::Table>()).array }
     }

@@ -63,19 +63,19 @@ fn decode(bytes: &[u8], offset: f64, encoding: Encoding) -> Option<f64> {
 }
 
 /// The lanes of one gather.
-struct Lanes<'a> {
+struct BlockGather<'a> {
     payload: Payload,
     objects: &'a [u64],
     keys: &'a [u64],
     found: &'a mut Gathered,
 }
 
-impl<'a> Lanes<'a> {
+impl<'a> BlockGather<'a> {
     /// # Safety
     /// Each object is none, or alive and unchanged during `'a`.
     #[inline(always)]
     unsafe fn fill(self, read: impl Fn(Object<'a>, u64) -> Option<(Kind, Item<'a>)>) {
-        let Lanes { payload, objects, keys, found: Gathered { kinds, words, components } } = self;
+        let BlockGather { payload, objects, keys, found: Gathered { kinds, words, components } } = self;
         let items = objects.iter().zip(keys).map(|(&object, &key)| {
             // SAFETY: the caller's promise.
             let object = unsafe { Object::at(object as usize) };
@@ -109,7 +109,7 @@ impl Heap for LuauHeap {
         keys: &[u64],
         into: &mut Gathered,
     ) {
-        let (lanes, number) = (Lanes { payload, objects, keys, found: into }, f64::from_bits);
+        let (lanes, number) = (BlockGather { payload, objects, keys, found: into }, f64::from_bits);
         let count = |count: usize| found(Item::Number(count as f64));
         // SAFETY: the caller vouches for the objects, and for the keys of `Field`.
         unsafe {

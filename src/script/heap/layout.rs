@@ -22,7 +22,7 @@ pub(super) union Contents {
 
 /// A value, of which only the parts that its tag calls for are set.
 #[repr(C)]
-pub(super) struct Slot {
+pub(super) struct TaggedValue {
     pub contents: Contents,
     pub z: std::mem::MaybeUninit<f32>,
     pub tag: c_int,
@@ -31,9 +31,9 @@ pub(super) struct Slot {
 /// An entry of a table's hash part.
 #[repr(C)]
 pub(super) struct Node {
-    pub value: Slot,
+    pub value: TaggedValue,
     /// The low four bits of its `tag` are the tag. The rest is the distance to the next node of its chain.
-    pub key: Slot,
+    pub key: TaggedValue,
 }
 
 #[repr(C)]
@@ -46,7 +46,7 @@ pub(super) struct Table {
     /// If negative, minus the length that was last found.
     pub boundary: c_int,
     pub metatable: *const Header,
-    pub array: *mut Slot,
+    pub array: *mut TaggedValue,
     pub nodes: *const Node,
 }
 
@@ -89,12 +89,12 @@ pub(super) struct Closure {
     pub globals: *const Header,
     /// This and what follows are there only if it is written in Lua.
     pub prototype: *const c_void,
-    pub upvalues: [Slot; 0],
+    pub upvalues: [TaggedValue; 0],
 }
 
 #[repr(C)]
 pub(super) struct Upvalue {
     _header: Header,
     _open: u8,
-    pub value: *const Slot,
+    pub value: *const TaggedValue,
 }

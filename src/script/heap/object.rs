@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use mlua::ffi;
 
-use super::layout::{self, Header, Node, Slot, UPVALUE_TAG};
+use super::layout::{self, Header, Node, TaggedValue, UPVALUE_TAG};
 use crate::kernel::Handle;
 use crate::script::raw::ROTATION_TAG;
 
@@ -34,7 +34,7 @@ pub struct Object<'a>(NonNull<Header>, PhantomData<&'a ()>);
 /// An object that is a table.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
-    array: &'a [Slot],
+    array: &'a [TaggedValue],
     nodes: &'a [Node],
     boundary: c_int,
     pub metatable: Option<Object<'a>>,
@@ -44,7 +44,7 @@ impl<'a> Item<'a> {
     /// # Safety
     /// The slot is part of an [`Object`], and holds a value with that tag.
     #[inline(always)]
-    pub(super) unsafe fn read(slot: &'a Slot, tag: c_int) -> Item<'a> {
+    pub(super) unsafe fn read(slot: &'a TaggedValue, tag: c_int) -> Item<'a> {
         // SAFETY: each tag sets the parts that are read for it, and those from strings on are objects.
         unsafe {
             match tag {
@@ -73,7 +73,7 @@ impl<'a> Item<'a> {
 
 /// The value in a table's or a closure's slot.
 #[inline(always)]
-fn value(slot: &Slot) -> Item<'_> {
+fn value(slot: &TaggedValue) -> Item<'_> {
     // SAFETY: slots are lent only from objects, and the tag is this one's own.
     unsafe { Item::read(slot, slot.tag) }
 }
@@ -177,7 +177,7 @@ impl<'a> Object<'a> {
         let closure = self.lua_closure()?;
         // SAFETY: see the type. That many slots follow the structure, and a shared one points to its value.
         unsafe {
-            let first = (&raw const (*closure).upvalues).cast::<Slot>();
+            let first = (&raw const (*closure).upvalues).cast::<TaggedValue>();
             let slot = std::slice::from_raw_parts(first, (*closure).upvalue_count.into()).get(index)?;
             let shared =
                 (slot.tag == UPVALUE_TAG).then(|| &*(*slot.contents.object.cast::<layout::Upvalue>()).value);

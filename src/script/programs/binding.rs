@@ -6,7 +6,7 @@ use mlua::Table;
 
 use super::reading::{HookFunction, Reading};
 use super::variant::{Families, Subject, Variant};
-use crate::compile::{Cause, Context, Refusal};
+use crate::compile::{BailoutCause, Context, Refusal};
 use crate::kernel::{Handle, Inputs, Resource};
 use crate::particles::{prefetch, prefetch_all};
 use crate::sim::Code;
@@ -61,11 +61,11 @@ struct Suspension {
 pub(super) struct Binding {
     pub hook: HookFunction,
     pub context: Context,
-    pub state: State,
+    pub state: BindingState,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct BindingState {
     pub variant: Option<Arc<Variant>>,
     pub inputs: Inputs,
     roots: Roots,
@@ -82,7 +82,7 @@ pub(super) struct State {
     compiled_at: u64,
 }
 
-impl State {
+impl BindingState {
     /// Whether its variant must be checked against Lua's state before it runs.
     #[inline]
     pub fn is_out_of_date(&self, changes: u64) -> bool {
@@ -128,7 +128,7 @@ impl State {
         step: u64,
     ) {
         self.read_at = subject.host.changes();
-        let State { inputs, roots, .. } = self;
+        let BindingState { inputs, roots, .. } = self;
         let mut fits = |variant: &Variant, subject: &mut Subject<'_>| {
             variant.fits(subject, inputs, |reading| roots.keep(reading, retired))
         };
@@ -162,17 +162,17 @@ impl State {
     pub fn bailed_out(&mut self, tags: &[u32], rows: usize, step: u64) -> bool {
         let Some(variant) = &self.variant else { return false };
         let mut sites = tags.iter().filter_map(|&tag| variant.compilation.bailouts.get(tag as usize));
-        if sites.clone().any(|site| site.cause == Cause::Stale) {
+        if sites.clone().any(|site| site.cause == BailoutCause::Stale) {
             (self.stale, self.times_stale) = (true, self.times_stale + 1);
             return true;
         }
-        let untraced = sites.clone().find(|site| site.cause == Cause::Untraced);
+        let untraced = sites.clone().find(|site| site.cause == BailoutCause::Untraced);
         if let Some(site) = untraced.or_else(|| sites.next().filter(|_| tags.len() * BAILOUT_SHARE > rows)) {
             let (length, end) = self.last_rest;
             let length =
                 if step <= end + length { (length * 2).clamp(LEAST_REST, MOST_REST) } else { LEAST_REST };
             self.last_rest = (length, step + length);
-            let why = (site.cause != Cause::Loop).then(|| site.why.clone());
+            let why = (site.cause != BailoutCause::Loop).then(|| site.why.clone());
             self.suspension = Some(Box::new(Suspension { why, until: step + length }));
         }
         untraced.is_some()

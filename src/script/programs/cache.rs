@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Function, Lua, Table};
 use rustc_hash::FxHashMap;
 
-use super::binding::{Binding, State};
+use super::binding::{Binding, BindingState};
 use super::builtins::Builtins;
 use super::reading::{HookFunction, Reader};
 use super::variant::{Families, Subject};
@@ -55,7 +55,7 @@ impl Programs {
                     bindings.push(Binding {
                         hook: HookFunction::new(hook),
                         context,
-                        state: State::default(),
+                        state: BindingState::default(),
                     });
                     bindings.len() - 1
                 });
@@ -124,7 +124,7 @@ impl Programs {
             host,
             controls,
         };
-        let mut preview = State::default();
+        let mut preview = BindingState::default();
         preview.refresh(subject, &mut self.previews, &mut Vec::new(), 0);
         preview.refusal()
     }

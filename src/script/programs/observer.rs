@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Table, Value, ffi};
 
 use super::reading::{Fingerprint, KeyPrint, Reading};
-use crate::compile::{Key, Observer, Origin, Route, Scan, Seen, Selector, SourceFile};
+use crate::compile::{ClosureSource, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey};
 use crate::effect::Needs;
 use crate::kernel::{Handle, Inputs};
 use crate::script::heap::{self, Object};
@@ -70,9 +70,9 @@ impl<'a> Recorder<'a> {
             Fingerprint::Mesh => Seen::Mesh,
             Fingerprint::Keys(ref keys) => {
                 let key = |key: &KeyPrint| match *key {
-                    KeyPrint::Number(number) => Some(Key::number(number)),
-                    KeyPrint::Bool(flag) => Some(Key::Bool(flag)),
-                    KeyPrint::Text(text) => self.text(text).map(Key::Text),
+                    KeyPrint::Number(number) => Some(TableKey::number(number)),
+                    KeyPrint::Bool(flag) => Some(TableKey::Bool(flag)),
+                    KeyPrint::Text(text) => self.text(text).map(TableKey::Text),
                 };
                 Seen::Keys(keys.iter().map(key).collect::<Option<_>>()?)
             }
@@ -108,7 +108,7 @@ impl<'a> Recorder<'a> {
 impl Observer for Recorder<'_> {
     fn read(&mut self, route: &Route) -> Seen {
         let operand = match route {
-            Route::Field(_, Key::Text(text)) | Route::Text(text) => {
+            Route::Field(_, TableKey::Text(text)) | Route::Text(text) => {
                 let text = self.reading.reader.lua.create_string(&**text);
                 text.ok().and_then(|text| self.reading.hold(Value::String(text)).object())
             }
@@ -140,7 +140,7 @@ impl Observer for Recorder<'_> {
         self.reading.objects[read].map(Object::handle)
     }
 
-    fn origin(&self, read: usize) -> Option<Origin> {
+    fn origin(&self, read: usize) -> Option<ClosureSource> {
         let reader = &self.reading.reader;
         let Value::Function(function) = reader.bridge.value(self.reading.objects[read]?)? else {
             return None;
@@ -157,7 +157,7 @@ impl Observer for Recorder<'_> {
             definition.captures.iter().copied().find(|local| *tree.local_names[local.0 as usize] == name)
         };
         let upvalues = (0..code.upvalues).map(local).collect::<Option<_>>()?;
-        Some(Origin { source, definition: code.index, upvalues })
+        Some(ClosureSource { source, definition: code.index, upvalues })
     }
 
     unsafe fn scan(&self, tables: &[Handle], selector: Selector) -> Option<Scan> {

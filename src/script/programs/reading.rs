@@ -6,7 +6,7 @@ use mlua::{Function, Lua, LuaString, ObjectLike, Value, ffi};
 use rustc_hash::FxHashMap;
 
 use super::builtins::Builtins;
-use crate::compile::{Key, MAX_KEYS, Route};
+use crate::compile::{MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::particles::AttributeType;
 use crate::script::api::{EmitterHandle, MeshHandle, ObjectHandle};
@@ -163,9 +163,11 @@ impl<'a> Reading<'a> {
             Route::Hook => Item::Object(unsafe { self.hook.object() }?),
             Route::Upvalue(of, index) => self.objects[of]?.upvalue(index)?,
             Route::Globals(of) => Item::Object(self.objects[of]?.globals()?),
-            Route::Field(of, Key::Text(_)) => self.objects[of]?.table()?.by_text(operand?),
-            Route::Field(of, Key::Number(bits)) => self.objects[of]?.table()?.by_number(f64::from_bits(bits)),
-            Route::Field(of, Key::Bool(flag)) => self.objects[of]?.table()?.by_bool(flag),
+            Route::Field(of, TableKey::Text(_)) => self.objects[of]?.table()?.by_text(operand?),
+            Route::Field(of, TableKey::Number(bits)) => {
+                self.objects[of]?.table()?.by_number(f64::from_bits(bits))
+            }
+            Route::Field(of, TableKey::Bool(flag)) => self.objects[of]?.table()?.by_bool(flag),
             Route::Member(of, ref name) => self.member(self.objects[of]?, name)?,
             Route::Metatable(of) => match self.objects[of]?.table() {
                 Some(table) => table.metatable.map_or(Item::Nil, Item::Object),
