@@ -144,7 +144,7 @@ impl Layout<'_> {
         self.tape.loops.push(info);
     }
 
-    /// In nanoseconds, roughly.
+    /// In nanoseconds, roughly, as the `worst` benchmark measures them against the interpreter.
     fn estimate_costs(&mut self, steps: &[Step]) {
         let mut open = Vec::new();
         for step in steps {
@@ -152,13 +152,13 @@ impl Layout<'_> {
                 Action::Scalars(at) => {
                     let scalars = self.tape.segments[at as usize].scalars.iter();
                     scalars
-                        .map(|scalar| if let Op::Gather(_) | Op::Call(_) = scalar.op { 12 } else { 2 })
+                        .map(|scalar| if let Op::Gather(_) | Op::Call(_) = scalar.op { 15 } else { 3 })
                         .sum::<usize>()
-                        + 8
+                        + 12
                 }
-                Action::Enter(_) | Action::Repeat(_) => 16,
-                Action::Plain(Op::Gather(_), _) => 30,
-                _ => 5,
+                Action::Enter(_) | Action::Repeat(_) => 30,
+                Action::Plain(Op::Gather(_), _) => 40,
+                _ => 7,
             };
             open.last().into_iter().for_each(|&number: &usize| self.tape.loops[number].cost += cost);
             match step.action {
