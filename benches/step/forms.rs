@@ -4,7 +4,7 @@ use crate::measure::{Setup, at_least, at_most, cost, race, ratio, step};
 
 const DATA: &str = "
 local params = fx.params { count = 1, debug = false }
-local MAX, list, zero, grid, rows, set, palette, bytes = 200, {}, {}, {}, {}, {}, {}, buffer.create(4000)
+local MAX, list, zero, grid, rows, set, palette, bytes = 300, {}, {}, {}, {}, {}, {}, buffer.create(4000)
 for i = 1, 62500 do list[i] = i % 17 end
 for i = 0, 999 do zero[i] = i buffer.writef32(bytes, i * 4, i) end
 for y = 1, 250 do grid[y] = table.move(list, y * 250 - 249, y * 250, 1, {}) end
@@ -24,7 +24,7 @@ const LONG_FOR: &str = "local x, sum = p.position.x, 0 for i = 1, MAX do sum += 
 
 /// What each is called, what the script does first, and its `process`.
 const FORMS: [(&str, &str, &str); 17] = [
-    ("a for of 200 turns", "", LONG_FOR),
+    ("a for of 300 turns", "", LONG_FOR),
     (
         "a for whose bound differs",
         "",
@@ -98,10 +98,10 @@ pub fn worst() {
         ("one long loop in each batch", 4000, straggler),
         ("a print for one in five", 4000, "if p.id % 5 == 0 then print(p.id) end"),
         ("a print for all", 4000, "if not params.debug then print(p.id) end"),
-        ("one particle, a for of 200 turns", 1, LONG_FOR),
+        ("one particle, a for of 300 turns", 1, LONG_FOR),
         ("one particle, a sum over 1,000 bodies", 1, pairs),
-        ("four particles, a for of 200 turns", 4, LONG_FOR),
-        ("ten particles, a for of 200 turns", 10, LONG_FOR),
+        ("four particles, a for of 300 turns", 4, LONG_FOR),
+        ("ten particles, a for of 300 turns", 10, LONG_FOR),
         ("three particles, a Mandelbrot", 3, MANDELBROT),
     ] {
         at_least(&format!("times faster: {name}"), gain(&script("", body), count), 0.95);

@@ -18,13 +18,16 @@ impl Tracer<'_> {
                 let passed = self.branch(truthy, |this| Ok(this.narrow(condition.clone())))?;
                 return Ok(Some(passed.into_iter().chain(args[1..].iter().cloned()).collect()));
             }
-            ("type" | "typeof", [value, ..]) => self.case(value.clone(), &mut |this, value| {
-                this.speculates |= this.has_gathered;
-                match if name == "type" { value.type_name() } else { value.own_type_name() } {
+            ("type" | "typeof", [value, ..]) => {
+                self.case(value.clone(), &mut |this, value| match if name == "type" {
+                    value.type_name()
+                } else {
+                    value.own_type_name()
+                } {
                     Some(found) => Ok(Value::Text(found.into())),
                     None => this.refuse("it asks the type of something that the compiler cannot follow"),
-                }
-            })?,
+                })?
+            }
             ("tonumber", [value]) => self.case(value.clone(), &mut |this, value| match value {
                 Value::Number(_) | Value::Single(_) => Ok(value),
                 _ if value.is_text() || matches!(value, Value::Other) => {
@@ -34,7 +37,8 @@ impl Tracer<'_> {
             })?,
             ("ipairs" | "pairs", [table, ..]) => {
                 self.each_table(table.clone(), &mut |_, _| Ok(()))?;
-                return Ok(Some(vec![Value::Iterator { ordered: name == "ipairs" }, table.clone()]));
+                let control = if name == "ipairs" { self.constant(0.0) } else { Value::Nil };
+                return Ok(Some(vec![Value::Iterator { ordered: name == "ipairs" }, table.clone(), control]));
             }
             ("next", [table] | [table, Value::Nil])
                 if !table.may_be(|table| matches!(table, Value::Table(_))) =>
@@ -56,14 +60,15 @@ impl Tracer<'_> {
                     .map(|(item, index)| (TableKey::number(f64::from(index)), item.clone()));
                 self.new_table(items.chain([count]).collect())
             }
-            ("table.create", [count, item])
+            ("table.create", [count, item @ ..])
                 if let Some(count) = count
                     .as_number()
                     .and_then(|count| self.pin(count))
                     .filter(|count| (0.0..=MAX_KEYS as f64).contains(count)) =>
             {
+                let items = item.first().into_iter().cycle().zip(1..=count as u32);
                 self.new_table(
-                    (1..=count as u32).map(|index| (TableKey::number(index.into()), item.clone())).collect(),
+                    items.map(|(item, index)| (TableKey::number(index.into()), item.clone())).collect(),
                 )
             }
             ("table.insert", [] | [_]) => self.raise("table.insert is given too few arguments")?,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::tracer::{Stop, Storage, Traced, Tracer};
 use super::value::Value;
-use crate::kernel::{Type, Var};
+use crate::kernel::{Binary, Type, Var};
 
 /// Only this many of the latest bailouts are searched for what they rule out.
 const RECALLED_BAILOUTS: usize = 64;
@@ -25,6 +25,16 @@ impl Tracer<'_> {
         match *number {
             Value::Number(number) => self.exact_twins.get(&number).copied().unwrap_or(number),
             _ => number.parts()[0],
+        }
+    }
+
+    /// Gives a new result a twin, if it is worked out only from f64s and choices among them.
+    pub fn keep_exact(&mut self, op: Binary, operands: [&Value; 2], result: Var, size_before: usize) {
+        let twins = operands.map(|operand| self.exact(operand));
+        let is_f64 = |number: &Var| self.b.is_uniform(*number) || self.b.type_of(*number) == Type::Wide;
+        if twins.iter().all(is_f64) && !is_f64(&result) && !result.is_among_first(size_before) {
+            let twin = self.b.binary(op, twins[0], twins[1]);
+            self.exact_twins.insert(result, twin);
         }
     }
 

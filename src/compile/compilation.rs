@@ -23,6 +23,8 @@ pub(crate) struct Hints {
     /// Something that a program had built in, such as a list's length, has changed. So build in no more
     /// than is needed.
     pub changeable: bool,
+    /// Its lists keep getting new functions or tables, which guards follow better than gathers do.
+    pub keeps_going_stale: bool,
     /// What gathers have been seen to find, by the address of their expression.
     pub(super) kinds: FxHashMap<(usize, Selector), Kinds>,
 }

@@ -23,10 +23,7 @@ impl Tracer<'_> {
             (Value::Other, _) | (_, Value::Other) => {
                 return self.refuse("it compares something that the compiler cannot follow");
             }
-            _ if left.type_name() != right.type_name() => {
-                self.speculates |= self.has_gathered && !left.may_be_nil() && !right.may_be_nil();
-                Var::NEVER
-            }
+            _ if left.type_name() != right.type_name() => Var::NEVER,
             (Value::Nil, _) | (Value::Particle, Value::Particle) => Var::ALWAYS,
             (Value::Text(a), Value::Text(b)) => Var::truth(a == b),
             (Value::BuiltText, _) | (_, Value::BuiltText) => {

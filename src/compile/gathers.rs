@@ -160,7 +160,7 @@ impl Tracer<'_> {
         let ever = self.hints.kinds.entry((self.site, selector)).or_default();
         ever.include(present);
         let expected = if self.hints.changeable || is_empty(present) { *ever } else { present };
-        self.has_gathered = true;
+        (self.has_gathered, self.could_specialise) = (true, true);
         self.speculates |= selector != Selector::Metatable && is_empty(expected);
         expected
     }
@@ -245,7 +245,9 @@ impl Tracer<'_> {
         let unused = self.b.constant(0.0);
         let found = self.gather(table, Access::Metatable, Selector::Metatable, unused)?;
         self.case(found, &mut |this, found| match &found {
-            Value::Gathered { candidates, .. } if (1..=FEW_METATABLES).contains(&candidates.len()) => {
+            Value::Gathered { candidates, .. }
+                if (1..=FEW_METATABLES).contains(&candidates.len()) && !this.hints.changeable =>
+            {
                 this.spell_out(&found)
             }
             _ => Ok(this.or_nil(found)),

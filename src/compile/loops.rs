@@ -1,82 +1,13 @@
-//! `for`, `while` and `repeat`. A short loop of known length is unrolled, and any other is a real loop. One
-//! that cannot be, as when it fills a table of the hook's own, is unrolled after all if its length is known.
+//! `for`, `while` and `repeat`, each as one turn that serves both for unrolling and for a real loop.
 
 use super::outside::{Route, Seen, TableKey};
-use super::tracer::{Left, Stop, Storage, Traced, Tracer};
+use super::tracer::{Storage, Traced, Tracer};
+use super::unroll::{Length, Strategy};
 use super::value::Value;
 use crate::kernel::{Compare, Var};
 use crate::syntax::{Block, Expression, Local};
 
-/// A loop is short if it has at most this many turns, and they come to at most this many operations.
-const SHORT_TURNS: usize = 32;
-const SHORT_OPERATIONS: usize = 3000;
-/// A loop that only a condition ends is not unrolled past this.
-const MAX_OPEN_TURNS: usize = 256;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Strategy {
-    /// For at most this many turns.
-    Unrolled(usize),
-    Real,
-}
-
 impl Tracer<'_> {
-    /// Traces the loop in the best way that works. `turns` is its present length, if that is known.
-    fn best_loop(
-        &mut self,
-        turns: Option<LoopLength>,
-        trace: &mut dyn FnMut(&mut Self, Strategy) -> Traced<()>,
-    ) -> Traced<()> {
-        let (start, site, outer_limit) = (self.checkpoint(), self.site, self.unroll_limit);
-        let is_short =
-            |turns: LoopLength| turns.count <= SHORT_TURNS as f64 && (turns.fixed || !self.hints.changeable);
-        if turns.is_some_and(is_short) && !self.long_loops.contains(&site) {
-            self.unroll_limit = outer_limit.min(self.b.size() + SHORT_OPERATIONS);
-            let unrolled = trace(self, Strategy::Unrolled(usize::MAX));
-            self.unroll_limit = outer_limit;
-            if !matches!(unrolled, Err(Stop::TooLong)) || self.b.size() > outer_limit {
-                return unrolled;
-            }
-            self.long_loops.insert(site);
-            self.roll_back(&start);
-            self.forget_reads(&start);
-        }
-        let refusal = match trace(self, Strategy::Real) {
-            Err(Stop::Refused(refusal)) => refusal,
-            real => return real,
-        };
-        self.roll_back(&start);
-        match trace(self, Strategy::Unrolled(if turns.is_some() { usize::MAX } else { MAX_OPEN_TURNS })) {
-            Err(Stop::Refused(_)) => Err(Stop::Refused(refusal)),
-            unrolled => unrolled,
-        }
-    }
-
-    /// Runs `turn` until no particle is left in the loop. `counter` is a cell that changes in every turn.
-    fn run_loop(
-        &mut self,
-        strategy: Strategy,
-        counter: Option<usize>,
-        turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
-    ) -> Traced<()> {
-        let Strategy::Unrolled(most) = strategy else { return self.real_loop(counter, turn) };
-        let (entering, outer) = (self.active, self.frame().left);
-        self.frame().left = Left { returned: outer.returned, ..Left::NONE };
-        for turns in 0.. {
-            self.spend(1);
-            self.frame().left.continued = Var::NEVER;
-            self.active = self.staying(entering);
-            if turns == most {
-                return self.refuse("this loop has no fixed length");
-            } else if self.branch(Var::ALWAYS, &mut *turn)?.is_none() {
-                break;
-            }
-        }
-        self.frame().left = Left { returned: self.frame().left.returned, ..outer };
-        self.active = self.staying(entering);
-        Ok(())
-    }
-
     /// One pass of a loop's body, after which those that called `continue` run again.
     fn body(&mut self, body: &Block) -> Traced<()> {
         let entering = self.active;
@@ -98,7 +29,7 @@ impl Tracer<'_> {
         let Some(condition) = condition.filter(|_| self.active != Var::NEVER) else { return Ok(()) };
         let value = self.value(condition)?;
         let mut truthy = self.truthy(&value);
-        if strategy != Strategy::Real
+        if let Strategy::Unrolled { pins: true, .. } = strategy
             && let Some(pinned) = self.pin(truthy)
         {
             truthy = Var::truth(pinned != 0.0);
@@ -114,7 +45,7 @@ impl Tracer<'_> {
         body: &Block,
         until: Option<&Expression>,
     ) -> Traced<()> {
-        self.best_loop(None, &mut |this, strategy| {
+        self.best_loop(Length::Open, &mut |this, strategy| {
             this.run_loop(strategy, None, &mut |this| {
                 this.break_when(unless, false, strategy)?;
                 this.body(body)?;
@@ -137,12 +68,11 @@ impl Tracer<'_> {
             let bound = self.value(bound)?;
             *number = self.number(bound)?;
         }
+        let is_fixed = numbers.iter().all(|&number| self.b.as_constant(number).is_some());
         let turns = match numbers.map(|number| self.resolve(number).map(|resolved| resolved.0)) {
-            [Some(start), Some(end), Some(step)] => Some(LoopLength {
-                count: (end - start) / step + 1.0,
-                fixed: numbers.iter().all(|&number| self.b.as_constant(number).is_some()),
-            }),
-            _ => None,
+            [Some(start), Some(end), Some(step)] if is_fixed => Length::Fixed((end - start) / step + 1.0),
+            [Some(start), Some(end), Some(step)] => Length::Present((end - start) / step + 1.0),
+            _ => Length::Unknown,
         };
         self.best_loop(turns, &mut |this, strategy| {
             let mut numbers = numbers;
@@ -180,7 +110,11 @@ impl Tracer<'_> {
     ) -> Traced<()> {
         let [iterator, state, control] =
             [0, 1, 2].map(|at| values.get(at).map_or(Value::Nil, |value| self.or_nil(value.clone())));
-        let from_start = matches!(control, Value::Nil);
+        let from_start = match (&iterator, control.as_number()) {
+            (Value::Iterator { ordered: true }, Some(index)) => self.b.as_constant(index) == Some(0.0),
+            (Value::Iterator { ordered: true }, None) => false,
+            _ => matches!(control, Value::Nil),
+        };
         self.each_case(iterator, &mut |this, iterator| match &iterator {
             &Value::Iterator { ordered } if from_start => this.each_table(state.clone(), &mut |this, table| match ordered {
                 true => this.over_list(variables, &table, body),
@@ -200,7 +134,7 @@ impl Tracer<'_> {
                     }
                 })
             }
-            Value::Closure(_) => this.best_loop(None, &mut |this, strategy| {
+            Value::Closure(_) => this.best_loop(Length::Open, &mut |this, strategy| {
                 let control = Storage::Cell(this.new_cell(control.clone()));
                 this.run_loop(strategy, None, &mut |this| {
                     let last = this.get(&control);
@@ -230,17 +164,11 @@ impl Tracer<'_> {
     }
 
     /// How many turns a loop over the table has, judging by `outside`, which gives that for an outside one.
-    fn turns_over(
-        &mut self,
-        table: &Value,
-        outside: impl FnOnce(&mut Self, usize) -> Option<f64>,
-    ) -> Option<LoopLength> {
+    fn turns_over(&mut self, table: &Value, outside: impl FnOnce(&mut Self, usize) -> Option<f64>) -> Length {
         match *table {
-            Value::Table(table) => {
-                Some(LoopLength { count: self.tables[table].fields.len() as f64, fixed: true })
-            }
-            Value::Outside(read) => Some(LoopLength { count: outside(self, read)?, fixed: false }),
-            _ => None,
+            Value::Table(table) => Length::Fixed(self.own_capacity(table) as f64),
+            Value::Outside(read) => outside(self, read).map_or(Length::Unknown, Length::Listed),
+            _ => Length::Unknown,
         }
     }
 
@@ -254,7 +182,7 @@ impl Tracer<'_> {
             this.outside_length(read).and_then(|length| Some(this.resolve(length)?.0))
         });
         self.best_loop(turns, &mut |this, strategy| {
-            if let (Strategy::Unrolled(_), &Value::Outside(read)) = (strategy, list) {
+            if let (Strategy::Unrolled { .. }, &Value::Outside(read)) = (strategy, list) {
                 // So that a change of length is known for what it is.
                 this.outside_length(read).map(|length| this.pin(length));
             }
@@ -271,17 +199,11 @@ impl Tracer<'_> {
 
     /// `pairs`.
     fn over_pairs(&mut self, variables: &[Local], table: &Value, body: &Block) -> Traced<()> {
-        if let Value::Table(_) = table {
-            let keys = self.keys(table)?;
-            if !keys.iter().zip(1..).all(|(key, index)| *key == TableKey::number(f64::from(index))) {
-                return self.refuse(
-                    "it loops over the named fields of its own table, whose order is not fixed; use a list",
-                );
-            }
-            return self.over_keys(variables, table, &keys, body);
+        if let &Value::Table(own) = table {
+            return self.over_own_list(variables, own, body);
         }
         let turns = self.turns_over(table, |this, read| {
-            match (!this.hints.changeable).then(|| this.look(Route::Keys(read)).seen) {
+            match (this.specialised || !this.hints.changeable).then(|| this.look(Route::Keys(read)).seen) {
                 Some(Seen::Keys(keys)) => Some(keys.len() as f64),
                 _ => None,
             }
@@ -309,6 +231,23 @@ impl Tracer<'_> {
         })
     }
 
+    /// Luau gives a list with no holes in order. Any other order depends on how the table was made.
+    fn over_own_list(&mut self, variables: &[Local], table: usize, body: &Block) -> Traced<()> {
+        let count = self.own_capacity(table);
+        if count < self.tables[table].fields.len() {
+            return self.refuse(
+                "it loops over the named fields of its own table, whose order is not fixed; use a list",
+            );
+        }
+        self.own_length(table)?;
+        let keys: Vec<TableKey> = (1..=count).map(|index| TableKey::number(index as f64)).collect();
+        self.over_keys(variables, &Value::Table(table), &keys, body)?;
+        if self.tables[table].fields.len() > count {
+            return self.refuse("it adds to a table while it loops over that table");
+        }
+        Ok(())
+    }
+
     fn over_keys(
         &mut self,
         variables: &[Local],
@@ -317,7 +256,8 @@ impl Tracer<'_> {
         body: &Block,
     ) -> Traced<()> {
         let mut keys = keys.iter();
-        self.run_loop(Strategy::Unrolled(usize::MAX), None, &mut |this| {
+        let whole = Strategy::Unrolled { most_turns: usize::MAX, most_uneven_turns: usize::MAX, pins: false };
+        self.run_loop(whole, None, &mut |this| {
             let Some(key) = keys.next() else { return this.break_where(Var::ALWAYS) };
             let (item, key) = (this.raw_field(table, key)?, this.key_value(key));
             let filled = this.mask_of(&item, |value| !matches!(value, Value::Nil));
@@ -325,12 +265,4 @@ impl Tracer<'_> {
                 .map(drop)
         })
     }
-}
-
-/// The length of a loop.
-#[derive(Clone, Copy)]
-struct LoopLength {
-    count: f64,
-    /// It rests on nothing that the script can change.
-    fixed: bool,
 }

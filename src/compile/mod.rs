@@ -5,10 +5,11 @@
 //! and all else a guard, so one program serves every closure that looks the same. Other keys gather.
 //!
 //! - `outside` is all that the compiler asks of the Lua host, and `compilation` all that it gives back.
+//! - `tactics` starts a trace, and perhaps another.
 //! - `tracer` holds the state of one compilation; `value` has its symbolic values, and `choices` merges them.
 //! - `storage` holds the hook's own values, and `reads` fetches those from outside.
 //! - `statements`, `expressions`, `operators` and `equality` are the language.
-//! - `loops` unrolls a loop or, with `carry` and `form`, makes a real one.
+//! - `loops` writes a turn; `unroll` repeats it or, with `carry` and `form`, makes a real loop.
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
 //! - `library` dispatches to `basics`, `maths`, `vectors`, `bits` and `text`.
 //! - `particle` is `p`, `emit` and what hooks return.
@@ -37,8 +38,10 @@ mod reads;
 mod statements;
 mod storage;
 mod tables;
+mod tactics;
 mod text;
 mod tracer;
+mod unroll;
 mod value;
 mod vectors;
 
@@ -46,4 +49,4 @@ pub(crate) use compilation::{BailoutCause, Compilation, Context, Hints, Refusal}
 pub(crate) use outside::{
     ClosureSource, MAX_KEYS, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey,
 };
-pub(crate) use tracer::compile;
+pub(crate) use tactics::compile;

@@ -153,7 +153,11 @@ impl Tracer<'_> {
                 let [a, b] = [a, b].map(|number| self.inexact(number));
                 self.b.binary(op, a, b)
             }
-            _ => self.b.binary(op, a, b),
+            _ => {
+                let (size, result) = (self.b.size(), self.b.binary(op, a, b));
+                self.keep_exact(op, [left, right], result, size);
+                result
+            }
         }
     }
 

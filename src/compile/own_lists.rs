@@ -8,20 +8,21 @@ use super::value::Value;
 use crate::kernel::{Compare, Var};
 
 impl Tracer<'_> {
-    /// The table's keys that are numbers.
-    fn indices(&self, table: usize) -> Traced<Vec<f64>> {
-        let number = |field: &(TableKey, Value)| {
-            if let TableKey::Number(bits) = field.0 { Some(f64::from_bits(bits)) } else { None }
+    /// Those of the keys that are numbers.
+    fn indices(&self, keys: &[TableKey]) -> Traced<Vec<f64>> {
+        let number = |key: &TableKey| {
+            if let TableKey::Number(bits) = *key { Some(f64::from_bits(bits)) } else { None }
         };
-        let indices: Vec<f64> = self.tables[table].fields.iter().filter_map(number).collect();
+        let indices: Vec<f64> = keys.iter().filter_map(number).collect();
         if indices.iter().any(|index| index.fract() != 0.0) {
-            return self.refuse("it indexes its own table, whose keys are not whole numbers");
+            return self.refuse("it indexes a table whose keys are not whole numbers");
         }
         Ok(indices)
     }
 
     /// For each index, where the key is that one; and where it is none of them.
     fn hits(&mut self, key: &Value, indices: Vec<f64>) -> (Vec<(Var, TableKey)>, Var) {
+        self.spend(indices.len());
         let (mut hits, mut missed) = (Vec::new(), Var::ALWAYS);
         for index in indices {
             let number = self.constant(index);
@@ -46,9 +47,10 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    pub fn read_by_number(&mut self, table: usize, key: &Value) -> Traced<Value> {
-        let (hits, missed) = self.hits(key, self.indices(table)?);
-        let item = |(hit, key)| Ok((hit, self.raw_field(&Value::Table(table), &key)?));
+    /// Reads a table that has just those keys.
+    pub fn choose_item(&mut self, table: &Value, key: &Value, keys: &[TableKey]) -> Traced<Value> {
+        let (hits, missed) = self.hits(key, self.indices(keys)?);
+        let item = |(hit, key)| Ok((hit, self.raw_field(table, &key)?));
         let arms = hits.into_iter().map(item).collect::<Traced<Vec<_>>>()?;
         Ok(self.join(arms.into_iter().chain([(missed, Value::Nil)])))
     }
@@ -57,7 +59,8 @@ impl Tracer<'_> {
     pub fn write_by_number(&mut self, table: usize, key: &Value, value: Value) -> Traced<()> {
         const REASON: &str = "it adds to its own table by a key that differs among particles, or in a loop of no fixed length; keep what matters in locals";
         let Some(number) = key.as_number() else { return self.refuse(REASON) };
-        let mut indices = self.indices(table)?;
+        let keys = self.keys(&Value::Table(table))?;
+        let mut indices = self.indices(&keys)?;
         if self.before_loop.is_none_or(|made| table >= made.tables) {
             indices.push(indices.iter().fold(0.0, |last, &index| index.max(last)) + 1.0);
         } else if self.b.is_uniform(number) {
@@ -86,6 +89,7 @@ impl Tracer<'_> {
         const REASON: &str = "it takes the length of its own table, which has holes";
         let (mut lengths, mut reached, mut has_hole) = (Vec::new(), Var::ALWAYS, Var::NEVER);
         let capacity = self.own_capacity(table);
+        self.spend(capacity);
         for index in 1..=capacity {
             let key = TableKey::number(index as f64);
             if self.tables[table].fields.iter().all(|field| field.0 != key) {

@@ -70,7 +70,9 @@ impl Tracer<'_> {
             Seen::Buffer => Value::Buffer(read),
             Seen::Closure => {
                 let Some(origin) = self.observer.origin(read) else {
-                    return self.refuse("its file nests too deeply, or has syntax that the compiler cannot read; move the hook to a simpler file");
+                    return self.refuse(
+                        "its file has syntax that the compiler cannot read; move the hook to a simpler file",
+                    );
                 };
                 let captured =
                     origin.upvalues.iter().zip(0..).map(|(&local, at)| (local, Captured::Shared(read, at)));

@@ -77,7 +77,19 @@ impl Tracer<'_> {
                 let names = self.spell_out(key)?;
                 self.case(names, &mut |this, name| this.look_up(table, &name))
             }
-            (&Value::Table(table), _, Value::Number(_) | Value::Single(_)) => self.read_by_number(table, key),
+            (Value::Table(_), _, Value::Number(_) | Value::Single(_)) => {
+                let keys = self.keys(table)?;
+                self.choose_item(table, key, &keys)
+            }
+            (&Value::Outside(read), _, Value::Number(_) | Value::Single(_))
+                if self.specialised
+                    && let Seen::Keys(keys) = self.look(Route::Keys(read)).seen =>
+            {
+                match self.pinned_key(key) {
+                    Some(key) => self.raw_field(table, &key),
+                    None => self.choose_item(table, key, &keys),
+                }
+            }
             (_, _, Value::Number(_) | Value::Single(_)) => {
                 // A fixed choice among functions or names needs code for only one of them.
                 let is_choice = matches!(table, Value::Outside(_))
@@ -274,7 +286,9 @@ impl Tracer<'_> {
         if let Value::Nil = key {
             return self.raise("a table's key is nil");
         }
-        match self.constant_key(key).or_else(|| self.pinned_key(key)) {
+        // A key that keeps changing is not built in, if the table has items to choose among.
+        let pins = !self.hints.changeable || self.own_capacity(table) == 0;
+        match self.constant_key(key).or_else(|| pins.then(|| self.pinned_key(key))?) {
             Some(key) => self.write(&Storage::Field(table, key), value),
             None => self.write_by_number(table, key, value)?,
         }

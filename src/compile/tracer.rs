@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::compilation::{BailoutCause, BailoutSite, Compilation, Context, Hints, Refusal};
+use super::compilation::{BailoutCause, BailoutSite, Context, Hints, Refusal};
 use super::outside::{Candidates, Kinds, Observer, Route, Seen, Selector, TableKey};
 use super::value::{Captured, Cell, Closure, OwnTable, Value};
 use crate::effect::{EmitterSpec, Place};
 use crate::kernel::{Builder, Handle, Kind, Var};
 use crate::particles::Column;
+use crate::sim::EmitSite;
 use crate::sim::formulas;
-use crate::sim::{Code, EmitSite};
 use crate::syntax::Local;
 
 // These bound the time, memory and stack that compiling any hook can take.
@@ -112,6 +112,10 @@ pub(super) struct Tracer<'a> {
     pub context: Context,
     /// Plain numbers are kept in f64 for each particle.
     pub precise: bool,
+    /// Loops are unrolled wherever they fit, and small tables are read item by item, not gathered.
+    pub specialised: bool,
+    /// That would have made a difference.
+    pub could_specialise: bool,
 
     /// The particles that reach this point. In a real loop, it counts only among those still in it.
     pub active: Var,
@@ -147,7 +151,7 @@ pub(super) struct Tracer<'a> {
     pub interpreted_cost: usize,
     /// The address of the expression or statement being traced.
     pub site: usize,
-    /// The builder's size past which unrolling gives up.
+    /// The `bulk` past which unrolling gives up.
     pub unroll_limit: usize,
     /// The sites of loops that did not fit.
     pub long_loops: FxHashSet<usize>,
@@ -168,37 +172,14 @@ pub(super) struct Tracer<'a> {
     depth: usize,
 }
 
-/// Compiles the hook that `observer` looks at.
-pub(crate) fn compile(
-    observer: &mut dyn Observer,
-    hints: &mut Hints,
-    specs: &[Arc<EmitterSpec>],
-    context: Context,
-) -> Compilation {
-    let mut tracer = Tracer::new(observer, hints, specs, context, false);
-    let mut traced = tracer.run_hook();
-    if let Err(Stop::Imprecise) = traced {
-        let surveys = tracer.surveys;
-        observer.forget(0);
-        tracer = Tracer { surveys, ..Tracer::new(observer, hints, specs, context, true) };
-        traced = tracer.run_hook();
-    }
-    let Tracer { b, emits, pins, bailouts, volatile, speculates, .. } = tracer;
-    let outcome = match traced {
-        Err(Stop::Refused(refusal)) => Err(*refusal),
-        Ok(()) | Err(Stop::Raised) => Ok(Arc::new(Code { program: b.finish(), emits, speculates })),
-        Err(Stop::TooLong | Stop::Imprecise) => unreachable!("these are caught where they are asked for"),
-    };
-    Compilation { volatile: volatile && outcome.is_ok(), outcome, pins, bailouts }
-}
-
 impl<'a> Tracer<'a> {
-    fn new(
+    pub fn new(
         observer: &'a mut dyn Observer,
         hints: &'a mut Hints,
         specs: &'a [Arc<EmitterSpec>],
         context: Context,
         precise: bool,
+        specialised: bool,
     ) -> Self {
         let mut b = Builder::default();
         Tracer {
@@ -209,6 +190,8 @@ impl<'a> Tracer<'a> {
             specs,
             context,
             precise,
+            specialised,
+            could_specialise: false,
             active: Var::ALWAYS,
             given: Var::ALWAYS,
             before_loop: None,
@@ -301,13 +284,22 @@ impl<'a> Tracer<'a> {
         self.spend(slots / 256);
     }
 
+    fn fuel_used(&self) -> usize {
+        self.spent + self.b.reasoning() / 16
+    }
+
+    /// The operations written so far, and the fuel used as its worth in those.
+    pub fn bulk(&self) -> usize {
+        self.b.size() + self.fuel_used() / (FUEL / MAX_OPERATIONS)
+    }
+
     fn check_size(&self) -> Traced<()> {
-        if self.spent > FUEL || self.b.size() > MAX_OPERATIONS || self.found.len() > MAX_READS {
+        if self.fuel_used() > FUEL || self.b.size() > MAX_OPERATIONS || self.found.len() > MAX_READS {
             return self.refuse(format!(
                 "it is too large once its calls are inlined: the limit is {MAX_OPERATIONS} operations"
             ));
         }
-        if self.b.size() > self.unroll_limit { Err(Stop::TooLong) } else { Ok(()) }
+        if self.bulk() > self.unroll_limit { Err(Stop::TooLong) } else { Ok(()) }
     }
 
     /// Does `work`, which may come back here, one level deeper.
@@ -315,7 +307,9 @@ impl<'a> Tracer<'a> {
         self.spend(1);
         self.check_size()?;
         if self.depth == MAX_DEPTH {
-            return self.refuse("its calls nest too deeply; recursion compiles only when it ends at the same depth for all particles");
+            return self.refuse(
+                "its calls nest too deeply; recursion compiles only to a depth that is written as a number",
+            );
         }
         self.depth += 1;
         let result = work(self);
@@ -356,7 +350,13 @@ impl<'a> Tracer<'a> {
         self.check_size()?;
         let outer = self.active;
         self.active = self.b.and(outer, mask);
-        let result = if self.active == Var::NEVER { Err(Stop::Raised) } else { work(self) };
+        let result = if self.active == Var::NEVER {
+            // What a gather finds later may lead here.
+            self.speculates |= self.has_gathered;
+            Err(Stop::Raised)
+        } else {
+            work(self)
+        };
         self.active = self.staying(outer);
         match result {
             Ok(value) => Ok(Some(value)),

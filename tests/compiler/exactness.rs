@@ -16,6 +16,7 @@ fn a_number_from_a_list_keeps_all_its_bits() {
     assert_all_give(top, "p.b = palette[p.id + 1] % 256", 1, 255.0);
     assert_all_give(top, "p.b = palette[p.id + 1] // 256 % 256", 1, 1.0);
     assert_all_give("", "p.b = ({ 0xff8801ff, 0x123456ff })[p.id % 2 + 1] % 256", 1, 255.0);
+    assert_all_give(top, "p.b = ((p.flag and palette[1] or 0x123456ff) * 3 + 2) % 256", 1, 255.0);
     assert_all_give("", "p.b = (p.flag and 0xff8801ff or 0x123456ff) % 256", 1, 255.0);
 }
 

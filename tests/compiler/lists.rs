@@ -119,10 +119,41 @@ fn a_function_that_joins_a_list_is_called() {
     assert_all_compile(top, &["local move = moves[p.id % 3 + 1] if move then p.b += move(p.a) end"]);
 }
 
+#[test]
+fn lists_whose_objects_are_made_anew() {
+    let rolling = |item: &str| {
+        format!("local Base, list, n = {{ get = function(self) return self.k end }}, {{}}, 0
+            fx.on('step', function() n += 1 local k = n table.insert(list, {item}) if #list > 3 then table.remove(list, 1) end end)")
+    };
+    for item in ["{ get = function() return k end }", "setmetatable({ k = k }, { __index = Base })"] {
+        assert_all_compile(
+            &rolling(item),
+            &["for _, o in list do p.b += o:get() end", "p.b += list[p.id % #list + 1]:get()"],
+        );
+    }
+}
+
+#[test]
+fn what_only_a_small_table_allows() {
+    assert_all_compile(
+        "local rows, k = { { n = 2, [true] = 5 }, { n = 3, [false] = 7 } }, 2",
+        &[
+            "local t = {} for i = 1, rows[k].n do t[i] = p.a * i end p.b = t[2]",
+            "p.b = rows[p.id % 2 + 1][p.flag] or 0",
+        ],
+    );
+}
+
 /// Code that no particle could reach when the hook was compiled may turn out to change what others read.
 #[test]
 fn a_side_effect_behind_a_new_item_is_seen_by_all() {
-    for (list, item, test) in [("{}", "1", "list[p.id]"), ("{ 1 }", "'x'", "type(list[p.id]) == 'string'")] {
+    for (list, item, test) in [
+        ("{}", "1", "list[p.id]"),
+        ("{ 1 }", "'x'", "type(list[p.id]) == 'string'"),
+        ("{ true }", "false", "list[p.id] == false"),
+        ("table.create(50, { 1 })", "{ 1, 2 }", "select(2, unpack(list[p.id]))"),
+        ("table.create(50, {})", "setmetatable({}, {})", "getmetatable(list[p.id])"),
+    ] {
         let top =
             format!("local list, seen = {list}, 0 fx.run(function() fx.wait(0.1) list[5] = {item} end)");
         assert!(assert_modes_agree(

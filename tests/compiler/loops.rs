@@ -84,6 +84,7 @@ fn iterators() {
         &[
             "for i in range(p.id) do p.b += i end",
             "for i, square in squares, p.id % 9, 0 do p.b += i + square end",
+            "local _, _, start = ipairs({}) local _, _, none = pairs({}) p.b = start + (none or 1)",
             "for _, square in odd do p.b += square end",
             "for i, x in ipairs { 1, p.flag and 2 or nil, 3 } do p.b += x end",
         ],
@@ -95,6 +96,7 @@ fn a_loop_that_fills_its_own_table_is_unrolled() {
     assert_all_compile(
         "local N = 50",
         &[
+            "local best = { d = 99 } for i = 1, N do if i == p.id then best = { d = i } elseif i > 45 + p.a then break end end best.d *= 2 p.b = best.d",
             "local t = {} for i = 1, N do t[i] = i * p.a end p.b = t[p.id + 1] + #t",
             "local t, i = {}, 0 while i < 5 do i += 1 table.insert(t, i) end for k = 1, p.id % 6 do p.b += t[k] end",
         ],
@@ -132,6 +134,16 @@ fn a_few_particles_in_a_long_loop() {
         let script = with_particles(count, "", body);
         assert_compiles(&script, 0.2);
         assert!(assert_modes_agree(&script, 12, 0.0));
+    }
+}
+
+#[test]
+fn pairs_over_its_own_table_keeps_luaus_order() {
+    for body in [
+        "local t = {} for i = 1, 9 do if (p.id + i) % 3 == 0 then t[i] = i end end for _, x in t do p.b = p.b * 10 % 1000 + x end",
+        "local t = { 1, 2, 3 } for i, x in pairs(t) do if i == 3 then t[4] = 3 end p.b += x end",
+    ] {
+        assert!(assert_modes_agree(&with_process("", body), 2, 0.0));
     }
 }
 

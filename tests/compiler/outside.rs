@@ -63,6 +63,11 @@ fn lists_that_grow_and_bounds_that_move() {
         "list[3] = 30",
         "for i = 1, #list do p.b += list[i] end p.size = list[p.id % #list + 1]",
     );
+    check(
+        "local k = 0 fx.on('step', function() k += 1 end)",
+        "",
+        "local t = { 1, 2, 3 } t[k % 3 + 1] = p.a p.b += t[2]",
+    );
     check("local list = {}", "list[1] = 4", "p.b += list[p.id % 2] or 0");
     check("local named = { x = 1 }", "named.y = 2", "for _, x in pairs(named) do p.b += x end");
     check(

@@ -21,6 +21,8 @@ pub(super) struct Logic {
     known: FxHashMap<(u32, Formula, Formula), Formula>,
     results: FxHashMap<[Formula; 3], Formula>,
     atoms: u32,
+    /// The steps taken so far.
+    pub work: usize,
 }
 
 impl Logic {
@@ -46,6 +48,7 @@ impl Logic {
             return Some(result);
         }
         *steps = steps.checked_sub(1)?;
+        self.work += 1;
         let decisions =
             parts.map(|part| part.0.checked_sub(2).map_or((0, part, part), |at| self.decisions[at as usize]));
         let newest = decisions.iter().map(|decision| decision.0).max()?;

@@ -59,6 +59,11 @@ impl Builder {
         self.nodes.len()
     }
 
+    /// How many steps its reasoning about masks has taken.
+    pub fn reasoning(&self) -> usize {
+        self.logic.work
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             nodes: self.nodes.len(),

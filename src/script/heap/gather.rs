@@ -76,27 +76,38 @@ impl<'a> BlockGather<'a> {
     #[inline(always)]
     unsafe fn fill(self, read: impl Fn(Object<'a>, u64) -> Option<(Kind, Item<'a>)>) {
         let BlockGather { payload, objects, keys, found: Gathered { kinds, words, components } } = self;
-        let items = objects.iter().zip(keys).map(|(&object, &key)| {
-            // SAFETY: the caller's promise.
-            let object = unsafe { Object::at(object as usize) };
-            object.and_then(|object| read(object, key)).unwrap_or((Kind::Nil, Item::Nil))
-        });
-        for (lane, (kind, item)) in (0..kinds.len()).zip(items) {
-            kinds[lane] = kind as u32;
-            let parts = match (payload, item) {
-                (Payload::Number(_) | Payload::Handle | Payload::None, _) => {
-                    words[lane] = match (payload, item) {
-                        (Payload::Number(_), Item::Number(number)) => number.to_bits(),
-                        (Payload::Handle, Item::Object(object)) => object.handle().0.get() as u64,
-                        _ => 0,
-                    };
-                    continue;
+        // Each payload has a loop of its own.
+        macro_rules! each_lane {
+            (|$lane:ident, $item:ident| $store:expr) => {
+                for ($lane, (&object, &key)) in (0..kinds.len()).zip(objects.iter().zip(keys)) {
+                    // SAFETY: the caller's promise.
+                    let found = unsafe { Object::at(object as usize) }.and_then(|object| read(object, key));
+                    let (kind, $item) = found.unwrap_or((Kind::Nil, Item::Nil));
+                    kinds[$lane] = kind as u32;
+                    $store
                 }
-                (Payload::Vector, Item::Vector([x, y, z])) => [x, y, z, 0.0],
-                (Payload::Rotation, Item::Object(object)) => object.rotation().unwrap_or_default(),
-                _ => [0.0; 4],
             };
-            components.iter_mut().zip(parts).for_each(|(component, part)| component[lane] = part);
+        }
+        let mut spread = |lane: usize, parts: &[f32]| {
+            components.iter_mut().zip(parts).for_each(|(to, &part)| to[lane] = part)
+        };
+        match payload {
+            Payload::Number(_) | Payload::None => {
+                each_lane!(|lane, item| words[lane] =
+                    if let Item::Number(number) = item { number.to_bits() } else { 0 })
+            }
+            Payload::Handle => {
+                each_lane!(|lane, item| words[lane] =
+                    item.object().map_or(0, |object| object.handle().0.get() as u64))
+            }
+            Payload::Vector => each_lane!(|lane, item| spread(
+                lane,
+                &if let Item::Vector(parts) = item { parts } else { [0.0; 3] }
+            )),
+            Payload::Rotation => each_lane!(|lane, item| spread(
+                lane,
+                &item.object().and_then(Object::rotation).unwrap_or_default()
+            )),
         }
     }
 }
@@ -114,12 +125,17 @@ impl Heap for LuauHeap {
         // SAFETY: the caller vouches for the objects, and for the keys of `Field`.
         unsafe {
             match access {
-                Access::Index => lanes
-                    .fill(|table, key| table.table().map(|table| field(table, table.by_number(number(key))))),
-                Access::Field => lanes.fill(|table, key| {
-                    let (table, key) = (table.table()?, Object::at(key as usize)?);
-                    Some(field(table, table.by_text(key)))
-                }),
+                Access::Index => lanes.fill(
+                    #[inline(always)]
+                    |table, key| table.table().map(|table| field(table, table.by_number(number(key)))),
+                ),
+                Access::Field => lanes.fill(
+                    #[inline(always)]
+                    |table, key| {
+                        let (table, key) = (table.table()?, Object::at(key as usize)?);
+                        Some(field(table, table.by_text(key)))
+                    },
+                ),
                 Access::Metatable => {
                     lanes.fill(|table, _| Some(found(Item::Object(table.table()?.metatable?))))
                 }

@@ -64,11 +64,6 @@ impl<'a> Item<'a> {
     pub fn object(self) -> Option<Object<'a>> {
         if let Item::Object(object) = self { Some(object) } else { None }
     }
-
-    #[inline(always)]
-    pub fn table(self) -> Option<Table<'a>> {
-        self.object()?.table()
-    }
 }
 
 /// The value in a table's or a closure's slot.

@@ -34,7 +34,8 @@ fn tables_read_the_same() {
     let bridge = Bridge::new(&lua).unwrap();
     let (tables, keys): (Vec<Value>, Vec<Value>) = lua.load(TABLES).eval().unwrap();
     for value in &tables {
-        let (ours, theirs) = (item(&bridge, value).table().unwrap(), value.as_table().unwrap());
+        let (ours, theirs) =
+            (item(&bridge, value).object().unwrap().table().unwrap(), value.as_table().unwrap());
         for key in &keys {
             let found = match item(&bridge, key) {
                 Item::Bool(flag) => ours.by_bool(flag),

@@ -14,6 +14,8 @@ use crate::sim::Code;
 /// A hook that is compiled anew on about every other step is interpreted for a while instead.
 const CHURN_DECAY: f64 = 0.98;
 const MAX_CHURN: f64 = 20.0;
+/// Well before that, it is compiled with guards in place of gathers.
+const STALE_CHURN: f64 = 7.0;
 const CHURN_REST: u64 = 600;
 /// So is one from which more than one particle in this many bails out: for the least of these steps, and
 /// then for twice as many each time.
@@ -138,6 +140,7 @@ impl BindingState {
         }
         let (family, old) = (families.of(subject), self.variant.take());
         if stale {
+            family.hints.keeps_going_stale |= self.churn > STALE_CHURN;
             family.variants.retain(|variant| !old.as_ref().is_some_and(|old| Arc::ptr_eq(old, variant)));
         }
         // Another hook's program may have code for what this one met. If that fails too, it gets its own.

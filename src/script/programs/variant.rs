@@ -64,7 +64,7 @@ impl Variant {
 #[derive(Default)]
 pub(super) struct Family {
     pub variants: Vec<Arc<Variant>>,
-    hints: Hints,
+    pub hints: Hints,
     compiled: usize,
 }
 

@@ -1,0 +1,42 @@
+//! Traces a hook again, in another way, if the first does not suit it.
+
+use std::sync::Arc;
+
+use super::compilation::{Compilation, Context, Hints};
+use super::outside::Observer;
+use super::tracer::{Stop, Tracer};
+use crate::effect::EmitterSpec;
+use crate::sim::Code;
+
+/// Compiles the hook that `observer` looks at.
+pub(crate) fn compile(
+    observer: &mut dyn Observer,
+    hints: &mut Hints,
+    specs: &[Arc<EmitterSpec>],
+    context: Context,
+) -> Compilation {
+    let (mut precise, mut specialised) = (false, hints.keeps_going_stale);
+    let (mut surveys, mut first_refusal) = (Default::default(), None);
+    loop {
+        observer.forget(0);
+        let mut tracer = Tracer::new(observer, hints, specs, context, precise, specialised);
+        tracer.surveys = surveys;
+        let traced = tracer.run_hook();
+        let Tracer { b, emits, pins, bailouts, volatile, speculates, could_specialise, .. } = tracer;
+        surveys = tracer.surveys;
+        let outcome = match traced {
+            Ok(()) | Err(Stop::Raised) => Ok(Arc::new(Code { program: b.finish(), emits, speculates })),
+            Err(Stop::Imprecise) => {
+                precise = true;
+                continue;
+            }
+            Err(Stop::Refused(refusal)) if could_specialise && !specialised => {
+                (precise, specialised, first_refusal) = (false, true, Some(refusal));
+                continue;
+            }
+            Err(Stop::Refused(refusal)) => Err(*first_refusal.unwrap_or(refusal)),
+            Err(Stop::TooLong) => unreachable!("it is caught where a limit is set"),
+        };
+        return Compilation { volatile: volatile && outcome.is_ok(), outcome, pins, bailouts };
+    }
+}
