@@ -61,4 +61,6 @@ pub(crate) struct Compilation {
     pub bailouts: Vec<BailoutSite>,
     /// It reads an emitter's fields, which change without any Lua running.
     pub volatile: bool,
+    /// How long it took, as a share of the most that one trace may.
+    pub effort: f64,
 }

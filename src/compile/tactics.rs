@@ -16,12 +16,13 @@ pub(crate) fn compile(
     context: Context,
 ) -> Compilation {
     let (mut precise, mut specialised) = (false, hints.keeps_going_stale);
-    let (mut surveys, mut first_refusal) = (Default::default(), None);
+    let (mut surveys, mut first_refusal, mut effort) = (Default::default(), None, 0.0);
     loop {
         observer.forget(0);
         let mut tracer = Tracer::new(observer, hints, specs, context, precise, specialised);
         tracer.surveys = surveys;
         let traced = tracer.run_hook();
+        effort += tracer.share_of_fuel();
         let Tracer { b, emits, pins, bailouts, volatile, speculates, could_specialise, .. } = tracer;
         surveys = tracer.surveys;
         let outcome = match traced {
@@ -37,6 +38,6 @@ pub(crate) fn compile(
             Err(Stop::Refused(refusal)) => Err(*first_refusal.unwrap_or(refusal)),
             Err(Stop::TooLong) => unreachable!("it is caught where a limit is set"),
         };
-        return Compilation { volatile: volatile && outcome.is_ok(), outcome, pins, bailouts };
+        return Compilation { volatile: volatile && outcome.is_ok(), outcome, pins, bailouts, effort };
     }
 }

@@ -288,6 +288,10 @@ impl<'a> Tracer<'a> {
         self.spent + self.b.reasoning() / 16
     }
 
+    pub fn share_of_fuel(&self) -> f64 {
+        self.fuel_used() as f64 / FUEL as f64
+    }
+
     /// The operations written so far, and the fuel used as its worth in those.
     pub fn bulk(&self) -> usize {
         self.b.size() + self.fuel_used() / (FUEL / MAX_OPERATIONS)

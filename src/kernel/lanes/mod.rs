@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use self::ledger::Ledger;
 use self::lookahead::Lookahead;
-use self::loops::{Lanes, map, set_lanes};
+use self::loops::{Lanes, keep_apart, map, set_lanes};
 pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
 use self::noise::NoiseScratch;
 use self::roster::Roster;
@@ -196,16 +196,23 @@ impl<S: Simd> Lanes<'_, S> {
         if masks.clone().any(|mask| mask.stride == 0 && mask.read::<u32>(0)[0] == 0) {
             return;
         }
-        let [first] = self.take(0);
+        // Set lanes are rare, so a loop with no branch in it first finds the blocks that may have any.
+        let ([first], mut candidates) = (self.take(0), 0u32);
+        const { assert!(MAX_BATCH_BLOCKS <= u32::BITS as usize) };
         for block in 0..self.blocks {
+            candidates |=
+                u32::from(first.read::<u32>(block).iter().fold(0, |any, word| any | word) != 0) << block;
+            keep_apart();
+        }
+        while candidates != 0 {
+            let block = candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
             let mut words = first.read::<u32>(block);
             for mask in masks.clone().skip(1) {
                 let others = mask.read::<u32>(block);
                 (0..LANES).for_each(|lane| words[lane] &= others[lane]);
             }
-            if words.iter().fold(0, |any, word| any | word) != 0 {
-                set_lanes(block, words).for_each(&mut visit);
-            }
+            set_lanes(block, words).for_each(&mut visit);
         }
     }
 }

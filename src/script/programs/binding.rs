@@ -152,6 +152,9 @@ impl BindingState {
             self.churn =
                 self.churn * CHURN_DECAY.powi(step.saturating_sub(self.compiled_at).min(10_000) as i32) + 1.0;
             self.compiled_at = step;
+            // A refusal that takes long to come by is not sought again soon.
+            let refused = self.variant.iter().filter(|variant| variant.compilation.outcome.is_err());
+            self.churn += refused.map(|variant| variant.compilation.effort * MAX_CHURN).sum::<f64>();
             if self.churn > MAX_CHURN {
                 let reason = "a function, a string or a type of value that it reads changes on most steps; change numbers or booleans instead";
                 let why = Some(Refusal { reason: reason.to_owned(), place: None });
