@@ -81,7 +81,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
     events: &mut Events,
 ) -> Result<()> {
     let Batch { rows, listed, table, upcoming, inputs, deadline, reports_for_a_row } = batch;
-    let Workspace { noise, roster, turns, found, work } = workspace;
+    let roster = &mut workspace.roster;
     let mut blocks = rows.len().div_ceil(LANES);
     roster.begin(rows.clone(), events);
     let mut ledger = Ledger::default();
@@ -90,38 +90,19 @@ pub(super) unsafe fn run_batch<S: Simd>(
     }
     let mut lookahead = Lookahead::new(upcoming, blocks, tape);
     let mut next = 0;
-    while let Some(instruction) = tape.instructions.get(next) {
-        next += 1;
-        lookahead.fetch_some(table);
+    while let Some(at) = run_straight(
+        Lanes { simd, table, operands: &[], blocks },
+        tape,
+        next,
+        inputs,
+        &mut lookahead,
+        workspace,
+        events,
+    ) {
+        let (instruction, Workspace { roster, turns, work, .. }) = (tape.instructions[at], &mut *workspace);
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
-        let lanes = Lanes { simd, table, operands, blocks };
+        next = at + 1;
         match instruction.action {
-            Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
-            Action::Fused(fused) => lanes.run_fused(fused, noise, &mut lookahead),
-            Action::Add => lanes.arithmetic(|[a, b]| a + b),
-            Action::Subtract => lanes.arithmetic(|[a, b]| a - b),
-            Action::Multiply => lanes.arithmetic(|[a, b]| a * b),
-            Action::MultiplyAdd => lanes.arithmetic(|[a, b, c]| a * b + c),
-            Action::MultiplySubtract => lanes.arithmetic(|[a, b, c]| a * b - c),
-            Action::SubtractProduct => lanes.arithmetic(|[a, b, c]| c - a * b),
-            Action::AddMultiply => lanes.arithmetic(|[a, b, c]| (a + b) * c),
-            Action::SubtractMultiply => lanes.arithmetic(|[a, b, c]| (a - b) * c),
-            Action::MultiplyTwice => lanes.arithmetic(|[a, b, c]| a * b * c),
-            Action::MultiplyAddMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b + c) * d),
-            Action::MultiplySubtractMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b - c) * d),
-            Action::AddProducts => lanes.arithmetic(|[a, b, c, d]| a * b + c * d),
-            Action::Copy => map!(lanes, |word: u32| word),
-            Action::CopyDouble => map!(lanes, |word: u64| word),
-            Action::Branch { taken_where, length } => {
-                if !lanes.any_lane_is(taken_where) {
-                    next += length as usize;
-                }
-            }
-            Action::Scalars(segment) => {
-                let segment = &tape.segments[segment as usize];
-                run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
-                apart!(simd, lanes.spread(&segment.spread, &turns.scalars));
-            }
             Action::Enter(number) => {
                 let frame = &tape.loops[number as usize];
                 if !apart!(
@@ -155,6 +136,61 @@ pub(super) unsafe fn run_batch<S: Simd>(
                     next = frame.body.start;
                 }
             }
+            _ => unreachable!("only a loop's ends stop a straight run"),
+        }
+    }
+    workspace.roster.end(tape, table, events);
+    Ok(())
+}
+
+/// Runs instructions from `first` on, and gives the place of the loop's start or end that it stops at. The
+/// operands and the blocks do not change meanwhile, which keeps this loop tight.
+#[inline(always)]
+fn run_straight<S: Simd>(
+    batch: Lanes<'_, S>,
+    tape: &Tape,
+    first: usize,
+    inputs: &Inputs,
+    lookahead: &mut Lookahead<'_>,
+    workspace: &mut Workspace,
+    events: &mut Events,
+) -> Option<usize> {
+    let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, .. }) = (batch, workspace);
+    let mut instructions = tape.instructions[first..].iter();
+    while let Some(instruction) = instructions.next() {
+        lookahead.fetch_some(table);
+        let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
+        let lanes = Lanes { operands, ..batch };
+        match instruction.action {
+            Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
+            Action::Fused(fused) => lanes.run_fused(fused, noise, lookahead),
+            Action::Add => lanes.arithmetic(|[a, b]| a + b),
+            Action::Subtract => lanes.arithmetic(|[a, b]| a - b),
+            Action::Multiply => lanes.arithmetic(|[a, b]| a * b),
+            Action::MultiplyAdd => lanes.arithmetic(|[a, b, c]| a * b + c),
+            Action::MultiplySubtract => lanes.arithmetic(|[a, b, c]| a * b - c),
+            Action::SubtractProduct => lanes.arithmetic(|[a, b, c]| c - a * b),
+            Action::AddMultiply => lanes.arithmetic(|[a, b, c]| (a + b) * c),
+            Action::SubtractMultiply => lanes.arithmetic(|[a, b, c]| (a - b) * c),
+            Action::MultiplyTwice => lanes.arithmetic(|[a, b, c]| a * b * c),
+            Action::MultiplyAddMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b + c) * d),
+            Action::MultiplySubtractMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b - c) * d),
+            Action::AddProducts => lanes.arithmetic(|[a, b, c, d]| a * b + c * d),
+            Action::Copy => map!(lanes, |word: u32| word),
+            Action::CopyDouble => map!(lanes, |word: u64| word),
+            Action::Branch { taken_where, length } => {
+                if !lanes.any_lane_is(taken_where) {
+                    instructions.nth(length as usize - 1);
+                }
+            }
+            Action::Scalars(segment) => {
+                let segment = &tape.segments[segment as usize];
+                run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
+                apart!(simd, lanes.spread(&segment.spread, &turns.scalars));
+            }
+            Action::Enter(_) | Action::Repeat(_) => {
+                return Some(tape.instructions.len() - instructions.len() - 1);
+            }
             Action::Bailout(tag) => {
                 apart!(
                     simd,
@@ -164,8 +200,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
             Action::Report(tag) => apart!(simd, lanes.report(tag, roster, events)),
         }
     }
-    roster.end(tape, table, events);
-    Ok(())
+    None
 }
 
 impl<S: Simd> Lanes<'_, S> {
