@@ -64,15 +64,15 @@ fn a_missing_script_is_a_fault_in_every_command() {
 #[test]
 fn every_command_confines_a_script_on_request() {
     let folder = Folder::empty();
-    folder.write("effect/main.lua", "require('../shared/lib')");
-    folder.write("shared/lib.lua", "error('it was read')");
+    folder.write("effect/main.lua", "require('../common/lib')");
+    folder.write("common/lib.lua", "error('it was read')");
     let mut commands = vec!["check", "bench", "sim --time 1", "sim --watch"];
     commands.extend(cfg!(feature = "viewer").then_some("render --time 1 --out a.png"));
     for command in commands {
         for (flags, words) in [
             ("", "it was read"),
-            ("--confine", "may not read shared/lib.lua"),
-            ("--confine --allow effect --allow shared", "it was read"),
+            ("--confine", "may not read common/lib.lua"),
+            ("--confine --allow effect --allow common", "it was read"),
         ] {
             let line = format!("{command} effect/main.lua {flags}");
             let running = Running::start(&mut folder.command(&Vec::from_iter(line.split_whitespace())));

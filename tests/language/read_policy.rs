@@ -221,7 +221,7 @@ mod links {
 
 #[test]
 fn fx_path_is_beside_the_module_that_calls_it() {
-    for (module, width) in [("lib/deep/part", 6.0), ("../shared/part", 8.0), ("part", 2.0)] {
+    for (module, width) in [("lib/deep/part", 6.0), ("../common/part", 8.0), ("part", 2.0)] {
         let folder = Folder::empty();
         let script = format!(
             "local e, part = fx.emitter {{ name = 'e' }}, require('./{module}')
