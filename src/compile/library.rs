@@ -1,9 +1,9 @@
 //! Calls the sandbox's functions, and has those that are Ennead's own.
 
-use super::outside::Route;
+use super::outside::{Asset, Route};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
-use crate::kernel::{Function, Kind, Type, Var};
+use crate::kernel::{Function, Kind, Query, Type, Var};
 use crate::library::{NATIVES, Native, Shape};
 use crate::math::color::parse_hex;
 use crate::particles::AttributeType;
@@ -111,7 +111,9 @@ impl Tracer<'_> {
                 let index = self.b.input(input, Type::Real);
                 self.emit(index, layout, arg(1), arg(2))?;
             }
-            (_, Value::Mesh { read, resource }) if let Some(method) = name.strip_prefix("mesh:") => {
+            (_, Value::Asset { asset: Asset::Mesh, read, resource })
+                if let Some(method) = name.strip_prefix("mesh:") =>
+            {
                 return self.mesh_method(method, read, resource, arg(1)).map(Some);
             }
             _ => return Ok(None),
@@ -211,7 +213,7 @@ impl Tracer<'_> {
                 let draws = [(); 3].map(|()| self.draw(Function::Draw)[0]);
                 return Ok(self
                     .b
-                    .sample(resource, &draws)
+                    .query(resource, Query::Sample, self.active, &draws)
                     .chunks(3)
                     .map(|parts| Value::plain(AttributeType::Vector, parts))
                     .collect());

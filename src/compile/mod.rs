@@ -47,6 +47,6 @@ mod vectors;
 
 pub(crate) use compilation::{BailoutCause, Compilation, Context, Hints, Refusal};
 pub(crate) use outside::{
-    ClosureSource, MAX_KEYS, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey,
+    Asset, ClosureSource, MAX_KEYS, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey,
 };
 pub(crate) use tactics::compile;

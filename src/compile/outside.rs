@@ -32,7 +32,7 @@ pub(crate) enum Route {
     Upvalue(usize, usize),
     Globals(usize),
     Field(usize, TableKey),
-    /// A field of an emitter, an object or a mesh.
+    /// A field of an emitter, an object or an asset.
     Member(usize, Arc<str>),
     Metatable(usize),
     Length(usize),
@@ -47,6 +47,20 @@ pub(crate) enum Route {
     /// Makes one of a mesh's nine lists a resource: x, y and z of vertices and of normals, and
     /// triangles' corners.
     MeshPart(usize, u8),
+}
+
+/// A userdata whose content programs read as a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Asset {
+    Mesh,
+}
+
+impl Asset {
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Asset::Mesh => "mesh",
+        }
+    }
 }
 
 /// All that a program assumes of a value. Numbers are not part of it: they go to the inputs.
@@ -65,7 +79,7 @@ pub(crate) enum Seen {
     Emitter(usize),
     Object,
     /// It is a resource.
-    Mesh,
+    Asset(Asset),
     Keys(Vec<TableKey>),
     Truth(bool),
     /// Something that the compiler cannot use.

@@ -82,7 +82,7 @@ impl Tracer<'_> {
             Seen::Builtin(name) => Value::Builtin(name),
             Seen::Emitter(layout) => Value::Emitter { read, input: number, layout },
             Seen::Object => Value::Object(read),
-            Seen::Mesh => Value::Mesh { read, resource },
+            Seen::Asset(asset) => Value::Asset { asset, read, resource },
             Seen::Other if is_member => return self.raise("it reads a field that does not exist"),
             Seen::Keys(_) | Seen::Truth(_) | Seen::Other => Value::Other,
         })

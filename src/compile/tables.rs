@@ -184,7 +184,7 @@ impl Tracer<'_> {
         match table {
             Value::Particle => self.particle_field(&name),
             Value::Leg { target } => self.leg_field(&name, target),
-            Value::Emitter { read, .. } | Value::Object(read) | Value::Mesh { read, .. } => {
+            Value::Emitter { read, .. } | Value::Object(read) | Value::Asset { read, .. } => {
                 let member = self.read(Route::Member(read, name))?;
                 self.volatile |= matches!(table, Value::Emitter { .. }) && !member.parts().is_empty();
                 Ok(member)

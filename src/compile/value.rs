@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::outside::{Candidates, SourceFile, TableKey};
+use super::outside::{Asset, Candidates, SourceFile, TableKey};
 use crate::kernel::{Kind, Var};
 use crate::particles::AttributeType;
 use crate::syntax::Local;
@@ -83,7 +83,8 @@ pub(super) enum Value {
         layout: usize,
     },
     Object(usize),
-    Mesh {
+    Asset {
+        asset: Asset,
         read: usize,
         resource: usize,
     },
@@ -177,7 +178,7 @@ impl Value {
             | Value::Leg { .. }
             | Value::Emitter { .. }
             | Value::Object(_)
-            | Value::Mesh { .. } => "userdata",
+            | Value::Asset { .. } => "userdata",
             Value::Choice(_) | Value::Other => return None,
         })
     }
@@ -189,7 +190,7 @@ impl Value {
             Value::Particle | Value::Leg { .. } => Some("particle"),
             Value::Emitter { .. } => Some("emitter"),
             Value::Object(_) => Some("object"),
-            Value::Mesh { .. } => Some("mesh"),
+            Value::Asset { asset, .. } => Some(asset.type_name()),
             _ => self.type_name(),
         }
     }
@@ -212,7 +213,7 @@ impl Value {
             | (Buffer(a), Buffer(b))
             | (Object(a), Object(b))
             | (Emitter { read: a, .. }, Emitter { read: b, .. })
-            | (Mesh { read: a, .. }, Mesh { read: b, .. }) => a == b,
+            | (Asset { read: a, .. }, Asset { read: b, .. }) => a == b,
             (Closure(a), Closure(b)) => (a.home, a.ordinal) == (b.home, b.ordinal),
             (a, b) => {
                 !a.parts().is_empty() && a.parts().len() == b.parts().len() && a.type_name() == b.type_name()

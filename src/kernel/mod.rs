@@ -1,6 +1,6 @@
 //! Programs that run on many particles at once. Nothing here knows of Lua.
 //!
-//! 1. `ops`, `function` and `gather` give each operation its meaning for one particle.
+//! 1. `ops`, `function`, `gather` and `query` give each operation its meaning for one particle.
 //! 2. `program` is the IR: operations and loops over columns, for any back end.
 //! 3. `builder` writes it, folding constants and conditions, and fuses programs.
 //! 4. `backend` is what compiles and runs a program. All that follows is the first, the tape.
@@ -15,6 +15,7 @@ mod gather;
 mod lanes;
 mod ops;
 mod program;
+mod query;
 mod runner;
 mod scalars;
 mod symbol;
@@ -30,6 +31,7 @@ pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Inputs, Op, Program, Repeat, Resource, Var};
+pub(crate) use query::Query;
 pub(crate) use runner::Runner;
 
 #[cfg(test)]

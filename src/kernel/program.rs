@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::gather::{Gather, Heap, Root};
-use super::{Binary, Compare, Convert, Function, Integer, Type, Unary};
+use super::{Binary, Compare, Convert, Function, Integer, Query, Type, Unary};
 use crate::assets::Mesh;
 use crate::particles::Column;
 
@@ -59,11 +59,13 @@ pub(crate) enum Op {
     Join,
     /// Has no value of its own: `Output`s pick from its results.
     Call(Function),
-    /// A point and its normal on a mesh, from three draws. Like `Call`, it has `Output`s.
-    Sample(u32),
+    /// Of a mask and some words: asks a resource, for the particles where that is set. Like `Call`, it has `Output`s.
+    Query(u32, Query),
     Output(u8),
     /// An element of a list, from 0. An index outside the list gives 0.
     Element(u32),
+    /// One of a [`Resource::Words`], as `Bits`, by an index in `Bits`. An index past the end gives the last.
+    Fetch(u32),
     /// The handle of a [`Resource::Root`].
     Root(u32),
     /// Reads an object by a key. It has `Output`s, and never fails.
@@ -121,6 +123,7 @@ pub(super) struct Node {
 pub(crate) enum Resource {
     Root(Root),
     List(Arc<[f64]>),
+    Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
     Mesh(Arc<Mesh>),
     /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
     /// each triangle, from 1 (6 to 8).
@@ -144,10 +147,9 @@ impl Resource {
         }
     }
 
-    pub(super) fn sample(&self, draws: [f32; 3]) -> [f32; 6] {
-        let Resource::Mesh(mesh) = self else { return [0.0; 6] };
-        let (point, normal) = mesh.sample(draws);
-        [point.x, point.y, point.z, normal.x, normal.y, normal.z]
+    #[inline]
+    pub(super) fn words(&self) -> &[u32] {
+        if let Resource::Words(words) = self { (**words).as_ref() } else { &[] }
     }
 
     pub fn root(&self) -> Option<Root> {
@@ -230,6 +232,10 @@ pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
         Op::Widen => args[0],
         Op::Join => args[0] + args[1] * 4_294_967_296.0,
         Op::Element(list) => inputs.resources[list as usize].element(args[0]),
+        Op::Fetch(at) => {
+            let words = inputs.resources[at as usize].words();
+            words.get(args[0] as usize).or(words.last()).map_or(0.0, |&word| word.into())
+        }
         Op::Root(at) => f64::from_bits(
             inputs.resources[at as usize].root().map_or(0, |root| root.handle().0.get() as u64),
         ),

@@ -98,6 +98,11 @@ impl<'a> Symbol<'a> {
         Symbol::Constant(scratch.as_constant(folded).expect("constants fold"), scratch.type_of(folded))
     }
 
+    /// The word at this index of a resource. The index rests on one of the formula's arguments.
+    pub fn fetch(self, words: usize) -> Self {
+        Symbol::write([self], |b, [index]| b.fetch(words, index))
+    }
+
     fn unary(self, op: Unary) -> Self {
         Symbol::write([self], |b, [x]| b.unary(op, x))
     }

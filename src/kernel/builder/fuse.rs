@@ -45,8 +45,10 @@ impl Builder {
                 Op::Join => self.join(args[0], args[1]),
                 Op::Element(list) => self.element(resource + list as usize, args[0]),
                 Op::Call(function) => calls.entry(at).or_insert(self.call(function, &args))[0],
-                Op::Sample(mesh) => {
-                    calls.entry(at).or_insert(self.sample(resource + mesh as usize, &args))[0]
+                Op::Fetch(words) => self.fetch(resource + words as usize, args[0]),
+                Op::Query(of, query) => {
+                    let mask = self.and(mask, args[0]);
+                    calls.entry(at).or_insert(self.query(resource + of as usize, query, mask, &args[1..]))[0]
                 }
                 Op::Output(output) => calls[&node.args[0].index()][usize::from(output)],
                 Op::Root(root) => self.root(resource + root as usize),

@@ -14,7 +14,7 @@ use self::logic::{Formula, Logic};
 pub(crate) use self::loops::ClosedLoop;
 use super::gather::{Access, Gather, Payload};
 use super::program::{Node, evaluate, evaluate_call, needed};
-use super::{Binary, Convert, Function, Inputs, Integer, Op, Type, Unary, Var};
+use super::{Binary, Convert, Function, Inputs, Integer, Op, Query, Type, Unary, Var};
 use crate::particles::Column;
 
 pub(crate) struct Builder {
@@ -122,7 +122,7 @@ impl Builder {
             let args: Vec<f64> = node.args.iter().map(|arg| values[arg.index()]).collect();
             match node.op {
                 Op::Input(index) => values[at] = input(index as usize)?,
-                Op::Element(_) | Op::Root(_) | Op::Gather(_) => return None,
+                Op::Element(_) | Op::Fetch(_) | Op::Root(_) | Op::Gather(_) => return None,
                 Op::Call(function) => {
                     let types = node.args.iter().map(|&arg| self.type_of(arg));
                     calls.insert(at, evaluate_call(function, types.zip(args)));
@@ -135,7 +135,7 @@ impl Builder {
     }
 
     fn intern(&mut self, op: Op, args: &[Var], ty: Type) -> Var {
-        let (mut uniform, mut late, mut depth) = (!matches!(op, Op::Load(_) | Op::Sample(_)), false, 0);
+        let (mut uniform, mut late, mut depth) = (!matches!(op, Op::Load(_) | Op::Query(..)), false, 0);
         for arg in args.iter().map(|arg| &self.nodes[arg.index()]) {
             (uniform, late, depth) = (uniform && arg.uniform, late || arg.late, depth.max(arg.depth));
         }
@@ -278,8 +278,11 @@ impl Builder {
         self.outputs(Op::Call(function), &args, types)
     }
 
-    pub fn sample(&mut self, mesh: usize, draws: &[Var]) -> Vec<Var> {
-        self.outputs(Op::Sample(mesh as u32), draws, [Type::Real; 6].into_iter())
+    /// The answer is unspecified where `mask` is not set.
+    pub fn query(&mut self, resource: usize, query: Query, mask: Var, words: &[Var]) -> Vec<Var> {
+        let mask = self.and(self.running(), mask);
+        let args: Vec<Var> = [mask].into_iter().chain(words.iter().map(|&word| self.single(word))).collect();
+        self.outputs(Op::Query(resource as u32, query), &args, (0..query.outputs()).map(|_| Type::Real))
     }
 
     fn outputs(&mut self, op: Op, args: &[Var], types: impl Iterator<Item = Type>) -> Vec<Var> {
@@ -289,6 +292,11 @@ impl Builder {
 
     pub fn element(&mut self, list: usize, index: Var) -> Var {
         self.intern(Op::Element(list as u32), &[index], Type::Real)
+    }
+
+    pub fn fetch(&mut self, words: usize, index: Var) -> Var {
+        debug_assert_eq!(self.type_of(index), Type::Bits);
+        self.intern(Op::Fetch(words as u32), &[index], Type::Bits)
     }
 
     pub fn root(&mut self, resource: usize) -> Var {

@@ -6,6 +6,7 @@ mod lookahead;
 mod loops;
 mod noise;
 mod operations;
+mod resources;
 mod roster;
 mod turns;
 

@@ -204,7 +204,8 @@ impl<S: Simd> Lanes<'_, S> {
             }
             (Op::Call(Function::Turn), _) => self.turn(),
             (Op::Call(function), _) => function.define(self),
-            (Op::Sample(mesh), _) => self.apply::<3, 6>(|draws| resources[mesh as usize].sample(draws)),
+            (Op::Fetch(words), _) => self.fetch(resources[words as usize].words()),
+            (Op::Query(of, query), _) => self.query(query, &resources[of as usize]),
             _ => unreachable!("{op:?} is not an instruction"),
         }
     }

@@ -35,9 +35,10 @@ impl Step {
         use Binary::{Divide, Max, Min};
         match self.action {
             Action::Plain(Op::Unary(Unary::Negate | Unary::Abs) | Op::Binary(Divide | Min | Max), _) => 1,
-            Action::Plain(Op::Unary(_) | Op::Binary(_) | Op::Call(_) | Op::Sample(_) | Op::Element(_), _) => {
-                LEAST_COST
-            }
+            Action::Plain(
+                Op::Unary(_) | Op::Binary(_) | Op::Call(_) | Op::Query(..) | Op::Element(_) | Op::Fetch(_),
+                _,
+            ) => LEAST_COST,
             Action::Fused(_) | Action::Plain(Op::Gather(_), _) => LEAST_COST,
             _ => 1,
         }

@@ -54,7 +54,7 @@ impl Layout<'_> {
             };
             let results = match node.op {
                 Op::Call(function) => pick(&mut (0..function.outputs()).map(|n| function.output_type(n))),
-                Op::Sample(_) => pick(&mut [Type::Real; 6].into_iter()),
+                Op::Query(_, query) => pick(&mut (0..query.outputs()).map(|_| Type::Real)),
                 Op::Gather(gather) => pick(&mut gather.outputs()),
                 Op::Report(_) | Op::Bailout(_) => Vec::new(),
                 _ => vec![at],

@@ -67,7 +67,7 @@ impl<'a> Recorder<'a> {
             Fingerprint::Closure(_) => Seen::Closure,
             Fingerprint::Emitter(layout) => Seen::Emitter(layout),
             Fingerprint::Object => Seen::Object,
-            Fingerprint::Mesh => Seen::Mesh,
+            Fingerprint::Asset(asset) => Seen::Asset(asset),
             Fingerprint::Keys(ref keys) => {
                 let key = |key: &KeyPrint| match *key {
                     KeyPrint::Number(number) => Some(TableKey::number(number)),

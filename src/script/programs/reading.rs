@@ -6,7 +6,7 @@ use mlua::{Function, Lua, LuaString, ObjectLike, Value, ffi};
 use rustc_hash::FxHashMap;
 
 use super::builtins::Builtins;
-use crate::compile::{MAX_KEYS, Route, TableKey};
+use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::particles::AttributeType;
 use crate::script::api::{EmitterHandle, MeshHandle, ObjectHandle};
@@ -29,7 +29,7 @@ pub(super) enum Fingerprint {
     /// By its layout.
     Emitter(usize),
     Object,
-    Mesh,
+    Asset(Asset),
     Keys(Vec<KeyPrint>),
     Truth(bool),
     Other,
@@ -261,7 +261,7 @@ impl<'a> Reading<'a> {
                 let identity = match value.as_userdata()? {
                     data if let Ok(mesh) = data.borrow::<MeshHandle>() => {
                         self.inputs.resources.push(Resource::Mesh(mesh.0.clone()));
-                        return Some(Fingerprint::Mesh);
+                        return Some(Fingerprint::Asset(Asset::Mesh));
                     }
                     data if data.is::<ObjectHandle>() => Identity::Object,
                     _ => Identity::Emitter(EmitterHandle::of(&value)?),
