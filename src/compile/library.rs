@@ -107,6 +107,7 @@ impl Tracer<'_> {
         match (name, arg(0)) {
             ("p:kill", Value::Particle) => self.kill()?,
             ("p:restart", Value::Particle) => self.restart(arg(1))?,
+            ("p:teleport", Value::Particle) => self.teleport(arg(1))?,
             ("emitter:emit", Value::Emitter { input, layout, .. }) => {
                 let index = self.b.input(input, Type::Real);
                 self.emit(index, layout, arg(1), arg(2))?;

@@ -6,8 +6,9 @@ use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::effect::{EmitterSpec, Hook, Spread};
 use crate::kernel::{Compare, Kind, Type, Unary, Var};
+use crate::library::Shape;
 use crate::particles::{Attribute, AttributeId, AttributeType, Column, Member};
-use crate::sim::{EmitSite, formulas};
+use crate::sim::{EmitSite, formulas, jumps};
 
 /// A value or range for an attribute, as the words of its two ends.
 type Range = (Spread, [Vec<Var>; 2]);
@@ -61,7 +62,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn particle_field(&mut self, name: &str) -> Traced<Value> {
-        let Some(member) = Member::named(name) else {
+        let Some(member) = Member::find(name, &self.spec().schema) else {
             let slot = self.attribute(self.spec(), name)?.slot;
             return Ok(self.load(slot.ty, slot.value()));
         };
@@ -87,7 +88,7 @@ impl<'a> Tracer<'a> {
                 return self.refuse("it reads p.previous, which the script does not spell out");
             }
             Member::From | Member::To => Value::Leg { target: member == Member::To },
-            Member::Method => Value::Builtin(format!("p:{name}").into()),
+            Member::Method | Member::YieldingMethod => Value::Builtin(format!("p:{name}").into()),
         })
     }
 
@@ -282,6 +283,13 @@ impl<'a> Tracer<'a> {
         })?;
         let one = self.b.constant(1.0);
         self.store([Column::RESTARTED], &[one])
+    }
+
+    pub fn teleport(&mut self, position: Value) -> Traced<()> {
+        self.check_writable()?;
+        let position = self.shaped(position, Shape::Vector)?;
+        jumps::teleport(&mut self.b, self.context.hook, &position, self.active);
+        Ok(())
     }
 
     pub fn emit(&mut self, index: Var, layout: usize, count: Value, values: Value) -> Traced<()> {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::{Field, Look, Pose};
 use crate::error::Fault;
 use crate::math::ease::Ease;
@@ -167,6 +169,9 @@ pub(crate) struct EmitterSpec {
     pub limit: u64,
     pub pose: Pose,
     pub local: bool,
+    /// The size of the box about the origin that particles are kept in, at birth and at each step's
+    /// end. A zero component does not wrap.
+    pub wrap: Vec3,
 }
 
 /// The history that a script can read, which is kept only on demand.

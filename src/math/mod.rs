@@ -9,6 +9,7 @@ pub(crate) mod color;
 pub(crate) mod double;
 pub(crate) mod ease;
 pub(crate) mod elementary;
+pub(crate) mod jump;
 pub(crate) mod leg;
 pub(crate) mod number;
 pub(crate) mod pair;

@@ -79,7 +79,7 @@ impl Column {
     pub const GIVEN_KIND: Self = Self(17);
 
     /// These are needed only until a newborn has its place and its kind.
-    pub const STAGING: Range<Self> = Self::CHOICE..Self(Self::FIXED);
+    pub const STAGING: Range<Self> = Self::CHOICE..Self::JUMPED;
     /// The kind that was chosen, from 1; 0 skips the birth.
     pub const CHOICE: Self = Self(18);
     /// A newborn's place among the staged rows of its run, from 0.
@@ -93,7 +93,10 @@ impl Column {
     pub const END_POSITION: [Self; 3] = [Self(25), Self(26), Self(27)];
     pub const END_ROTATION: [Self; 4] = [Self(28), Self(29), Self(30), Self(31)];
 
-    const FIXED: u16 = 32;
+    /// 1 from a jump until the particle's trail has been cut.
+    pub const JUMPED: Self = Self(32);
+
+    const FIXED: u16 = 33;
 
     pub fn index(self) -> usize {
         self.0.into()

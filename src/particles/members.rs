@@ -1,6 +1,6 @@
 //! What `p` offers beside its attributes. The interpreter and the compiler both read this table.
 
-use super::{AttributeType, Column};
+use super::{AttributeType, Column, Schema};
 
 /// A read-only field of `p`, or a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +22,12 @@ pub(crate) enum Member {
     To,
     /// Its function is in the table of `p`'s methods, under the same name.
     Method,
+    /// A method that gives way to a script's own attribute of its name. Every new method is one, so
+    /// that no script stops working.
+    YieldingMethod,
 }
 
-pub(crate) const MEMBERS: [(&str, Member); 13] = [
+pub(crate) const MEMBERS: [(&str, Member); 14] = [
     ("age", Member::Age),
     ("progress", Member::Progress),
     ("leg", Member::Stored(AttributeType::Number, Column::LEG)),
@@ -38,11 +41,26 @@ pub(crate) const MEMBERS: [(&str, Member); 13] = [
     ("to", Member::To),
     ("kill", Member::Method),
     ("restart", Member::Method),
+    ("teleport", Member::YieldingMethod),
 ];
 
 impl Member {
-    pub fn named(name: &str) -> Option<Member> {
+    fn named(name: &str) -> Option<Member> {
         MEMBERS.iter().find(|(known, _)| *known == name).map(|(_, member)| *member)
+    }
+
+    /// What `p[name]` is in an emitter with these attributes, unless it is one of them.
+    pub fn find(name: &str, schema: &Schema) -> Option<Member> {
+        Member::named(name).filter(|member| !(member.yields() && schema.find(name).is_some()))
+    }
+
+    /// Whether no attribute may have this name.
+    pub fn reserves(name: &str) -> bool {
+        Member::named(name).is_some_and(|member| !member.yields())
+    }
+
+    pub fn yields(self) -> bool {
+        self == Member::YieldingMethod
     }
 
     pub fn names<'a>() -> impl Iterator<Item = &'a str> + Clone {

@@ -190,4 +190,10 @@ impl<'a> Particles<'a> {
             .map(|(age, columns)| (age, columns.map(|column| self.values(column))))
             .collect()
     }
+
+    /// A bit for each of those samples, from the lowest: whether the particle at `index` jumped after it.
+    pub(crate) fn trail_cuts(&self, index: usize) -> u64 {
+        let trail = &self.state.kinds[self.kind].trail;
+        trail.map_or(0, |trail| trail.cuts(self.pool, index, self.emitter.world.clock.steps))
+    }
 }

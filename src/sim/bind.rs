@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::choice::{self, Choice};
 use super::context::{Life, PassContext};
 use super::controls::Controls;
+use super::jumps::{Upkeep, wrapped_axes};
 use super::key::{CodeKey, InputOffsets, PassKey, Shape, StageKey, Work};
 use super::linked::LinkedPass;
 use super::motion::{self, Motion};
@@ -54,7 +55,12 @@ impl Binder {
         inputs.numbers.clear();
         inputs.numbers.extend(formulas::common_inputs(context.now, context.kind));
         let (life, keep_previous) = (context.life, context.keep_previous);
-        let shape = Shape { life, keep_previous, has_killed: pool.uses(Column::KILLED) };
+        let shape = Shape {
+            life,
+            keep_previous,
+            has_killed: pool.uses(Column::KILLED),
+            jumps: Upkeep::of(pool, context),
+        };
         let kept = stages[0].linked.take().filter(|linked| linked.key.shape == shape);
         let known: &[StageKey] = kept.as_ref().map_or(&[], |linked| &linked.key.stages);
 
@@ -134,6 +140,10 @@ fn bind_stage<'a>(
             _ if aims().next().is_none() => Work::Idle,
             _ => Work::Tween { aims: aims().collect(), eases },
         },
+        Stage::Wrap => {
+            inputs.numbers.extend(spec.wrap.to_array().map(f64::from));
+            Work::Wrap(wrapped_axes(spec.wrap))
+        }
         Stage::Finish { legs_end } => Work::Finish { legs_end },
         Stage::Overtime => Work::Overtime,
         Stage::Restart => {

@@ -161,6 +161,7 @@ impl EmitterState {
         let first = if mode.advances { Sequence::FirstStep } else { Sequence::Check };
         self.run(kind, first, staged, machine, step)?;
         self.settle(kind, first, staged, machine, step)?;
+        self.kinds[kind].trail.map_or(Ok(()), |trail| trail.cut_after(step.now.step, staged))?;
 
         staged.set_all(Column::REST, 0);
         if mode.given {

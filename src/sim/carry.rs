@@ -35,6 +35,10 @@ impl World {
         for (emitter, successor) in old.emitters.iter_mut().zip(&successors) {
             if let Some(successor) = *successor {
                 self.emitters[successor].inherit(emitter, &self.budget);
+                if self.emitters[successor].spec.wrap != emitter.spec.wrap {
+                    // Without the memory for this, the next step does it or reports the want.
+                    let _ = self.emitters[successor].wrap_carried(self.clock.now());
+                }
                 controls.emitters[successor].alive = self.emitters[successor].alive();
             }
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use super::context::Life;
+use super::jumps::Upkeep;
 use super::motion::{Aim, Motion};
 use super::newborns::Placement;
 use super::scripts::Code;
@@ -29,6 +30,7 @@ pub(super) struct Shape {
     pub keep_previous: bool,
     /// Some particle may have been killed before the pass.
     pub has_killed: bool,
+    pub jumps: Upkeep,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -65,6 +67,7 @@ pub(super) enum Work {
         aims: Vec<Aim>,
         eases: [Option<Ease>; 2],
     },
+    Wrap([bool; 3]),
     Finish {
         legs_end: bool,
     },

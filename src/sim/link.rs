@@ -3,7 +3,7 @@
 use super::context::Life;
 use super::formulas::{self, COMMON_INPUTS};
 use super::key::{PassKey, StageKey, Work};
-use super::{choice, motion, newborns, restart, spawn, subnormals};
+use super::{choice, jumps, motion, newborns, restart, spawn, subnormals};
 use crate::kernel::{Builder, Program, Type, Var};
 use crate::particles::Column;
 
@@ -37,6 +37,7 @@ pub(super) fn link(key: &PassKey) -> Program {
         b.substitute(Column::KILLED, zero);
     }
     key.clear_flags.iter().for_each(|&flag| b.substitute(flag, zero));
+    shape.jumps.begin_pass(b);
 
     for (stage, tag) in key.stages.iter().zip((0..).step_by(1 << TAG_BITS)) {
         let append_new = |b: &mut Builder, write: &dyn Fn(&mut Builder)| {
@@ -55,6 +56,7 @@ pub(super) fn link(key: &PassKey) -> Program {
             Work::Place(placement) => append_new(b, &|b| newborns::place(b, placement, shape.keep_previous)),
             Work::Choose(choice) => append_new(b, &|b| choice::choose(b, *choice)),
             Work::Restart { aims } => append_new(b, &|b| restart::begin_leg(b, aims)),
+            Work::Wrap(axes) => append_new(b, &|b| jumps::wrap(b, *axes, shape.keep_previous)),
             Work::Advance { motion, records_previous } => {
                 motion::advance(b, *motion, shape.life == Life::Newborn, *records_previous)
             }
@@ -64,6 +66,7 @@ pub(super) fn link(key: &PassKey) -> Program {
             Work::Flush(columns) => subnormals::flush(b, columns),
         }
     }
+    shape.jumps.end_pass(b);
     builder.finish()
 }
 

@@ -114,7 +114,12 @@ mod tests {
         b.store(Column::INDEX, sum, Var::ALWAYS);
         let work = Work::Entry { code: CodeKey(Code::plain(b.finish())), skipped_by: None };
         let key = PassKey {
-            shape: Shape { life: Life::Grown, keep_previous: false, has_killed: false },
+            shape: Shape {
+                life: Life::Grown,
+                keep_previous: false,
+                has_killed: false,
+                jumps: Default::default(),
+            },
             clear_flags: Vec::new(),
             stages: vec![StageKey { work, inputs: InputOffsets { numbers: 0, resources: 0 } }],
         };

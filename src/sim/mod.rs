@@ -8,8 +8,8 @@
 //! - `plan` lists a kind's stages, and `sequence` takes a pool through them. For each pass, `bind`
 //!   finds the inputs and the `key`, `link` fuses the programs, `machine` runs them, and `profile`
 //!   shares out the time.
-//! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart` and `subnormals` are the programs of
-//!   the built-in stages, made of `formulas`.
+//! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart`, `jumps` and `subnormals` are the
+//!   programs of the built-in stages, made of `formulas`.
 //! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
 mod advance;
@@ -26,6 +26,7 @@ mod entry;
 mod flow;
 pub(crate) mod formulas;
 mod initial;
+pub(crate) mod jumps;
 mod key;
 mod legs;
 mod link;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::context::Life;
 use super::linked::LinkedPass;
 use crate::effect::{Body, EmitterSpec, Hook};
@@ -22,6 +24,8 @@ pub(super) enum Stage {
     },
     /// With the emitter's ease and the kind's, where they are not functions.
     Tween([Option<Ease>; 2]),
+    /// Brings particles back into the emitter's box.
+    Wrap,
     /// Finds the particles whose position is lost and, if `legs_end`, those whose leg is over.
     Finish { legs_end: bool },
     /// Records how long ago the leg ended, before `complete` can change its lifetime.
@@ -119,20 +123,22 @@ impl Plan {
         let only_if = |wanted: bool, stages: Vec<Stage>| if wanted { stages } else { Vec::new() };
 
         let tween = [hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
+        // It follows `process`, so that colliders and `spawn` have the whole of a step's path.
+        let wrap = only_if(spec.wrap != Vec3::ZERO, vec![Stage::Wrap]);
         let step = |tween: Vec<Stage>| {
             let (advance, finish) = (Stage::Advance { has_spawn }, Stage::Finish { legs_end: true });
-            [vec![advance], tween, process.clone(), vec![finish]].concat()
+            [vec![advance], tween, process.clone(), wrap.clone(), vec![finish]].concat()
         };
         let sequences: [Vec<Stage>; SEQUENCES] = [
             step(tween.clone()),
             // Grown particles may have targets from before a reload, but newborns cannot.
             step(only_if(!target.is_empty(), tween)),
-            [only_if(!chooses, vec![Stage::Place]), hook(Hook::Init), target.clone()].concat(),
+            [only_if(!chooses, vec![Stage::Place]), hook(Hook::Init), target.clone(), wrap.clone()].concat(),
             only_if(chooses && kind == 0, [vec![Stage::Place], select, vec![Stage::Choose]].concat()),
             vec![Stage::Finish { legs_end: false }],
             [only_if(!complete.is_empty(), vec![Stage::Overtime]), complete].concat(),
             vec![Stage::Restart],
-            target,
+            [target, wrap.clone()].concat(),
             vec![Stage::Flush],
         ];
         Plan {

@@ -1,5 +1,6 @@
 //! A trail's past positions: a ring of columns after the schema's, so that they move with their
-//! particle and can never pass to another.
+//! particle and can never pass to another. Two more columns have a bit for each sample, which is set
+//! if the particle jumped between that sample and the next.
 
 use super::Now;
 use crate::effect::TrailStyle;
@@ -27,8 +28,18 @@ impl Trail {
         std::array::from_fn(|axis| Column(self.first + 3 * (at % self.samples) as u16 + axis as u16))
     }
 
+    fn cut_columns(&self) -> [Column; 2] {
+        [0, 1].map(|half| Column(self.first + 3 * self.samples as u16 + half))
+    }
+
+    /// The column that has a sample's bit, and that bit.
+    fn cut_bit(&self, at: u64) -> (Column, u32) {
+        let place = at % self.samples;
+        (self.cut_columns()[place as usize / 32], 1 << (place % 32))
+    }
+
     pub(super) fn columns(&self) -> impl Iterator<Item = Column> + use<> {
-        (self.first..self.first + 3 * self.samples as u16).map(Column)
+        (self.first..=self.cut_columns()[1].0).map(Column)
     }
 
     pub(super) fn samples_alike(&self, other: &Trail) -> bool {
@@ -38,14 +49,48 @@ impl Trail {
     /// Gives each particle of `pool` a trail of no length.
     pub(super) fn begin(&self, pool: &mut Pool) -> Result<()> {
         pool.widen(usize::from(self.first) + self.columns().count());
-        pool.copy_columns(AttributeId::POSITION.slot().value().cycle(), self.columns())
+        pool.set_all(Column::JUMPED, 0);
+        let samples = self.columns().take(3 * self.samples as usize);
+        pool.copy_columns(AttributeId::POSITION.slot().value().cycle(), samples)
     }
 
     pub(super) fn record(&self, pool: &mut Pool, now: Now) -> Result<()> {
+        self.cut_after(now.step - 1, pool)?;
         if now.step.is_multiple_of(self.stride) {
             pool.copy_columns(AttributeId::POSITION.slot().value(), self.sample(now.step / self.stride))?;
+            let (cuts, bit) = self.cut_bit(now.step / self.stride);
+            if pool.uses(cuts) {
+                pool.words_mut(cuts)?.iter_mut().for_each(|word| *word &= !bit);
+            }
         }
         Ok(())
+    }
+
+    /// Cuts the trails of the particles that have jumped, after the last sample up to `step`.
+    pub(super) fn cut_after(&self, step: u64, pool: &mut Pool) -> Result<()> {
+        if pool.uses(Column::JUMPED) {
+            let (cuts, bit) = self.cut_bit(step / self.stride);
+            for row in 0..pool.len() {
+                if pool.word(Column::JUMPED, row) != 0 {
+                    pool.words_mut(cuts)?[row] |= bit;
+                }
+            }
+            pool.set_all(Column::JUMPED, 0);
+        }
+        Ok(())
+    }
+
+    /// A bit for each sample of the [`history`](Self::history), from the lowest, which is set if the
+    /// particle jumped after that sample and before the next.
+    pub fn cuts(&self, pool: &Pool, row: usize, step: u64) -> u64 {
+        let [low, high] = self.cut_columns().map(|column| u128::from(pool.word(column, row)));
+        let ring = low | high << 32;
+        if ring == 0 {
+            return 0;
+        }
+        let newest = step / self.stride % self.samples;
+        let oldest_first = ((ring | ring << self.samples) >> (newest + 1)) as u64;
+        (oldest_first << (u64::from(u64::BITS) - self.samples)).reverse_bits()
     }
 
     /// Each sample's age in seconds and its columns, newest first.

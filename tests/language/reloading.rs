@@ -271,3 +271,20 @@ fn a_new_emitters_births_have_just_the_room_that_the_living_leave() {
         assert_eq!(matches!(heard.lock().unwrap()[..], [Message::Warning(_)]), room < 100);
     }
 }
+
+#[test]
+fn a_new_wrap_holds_the_particles_at_once() {
+    let script = |wrap: &str| {
+        format!(
+            "fx.emitter {{ name = 'e', {wrap} bursts = {{ {{ count = 1 }} }},
+              init = {{ lifetime = 4, position = vec3(13, 13, 0) }}, target = {{ position = vec3(17, 13, 0) }} }}"
+        )
+    };
+    for options in modes() {
+        let mut effect = run(&script(""), &options, 1.0);
+        reload(&mut effect, &script("wrap = vec3(10, 0, 0),"), 0.0);
+        assert_eq!(numbers(&effect, "e", "position"), [4.0, 13.0, 0.0]);
+        reload(&mut effect, &script(""), 2.0);
+        assert_eq!(numbers(&effect, "e", "position"), [6.0, 13.0, 0.0]);
+    }
+}

@@ -135,6 +135,25 @@ mod tests {
     }
 
     #[test]
+    fn no_trail_crosses_a_jump_and_what_is_behind_one_stays() {
+        // At 20 units a second, the particle has jumped from 3 to -3 twice, the last time 0.05 seconds ago.
+        let jump =
+            "process = function(p) if p.position.x > 3 then p:teleport(p.position - vec3(6, 0, 0)) end end";
+        for (how, seconds) in [("wrap = vec3(6, 0, 0)", 0.2), (jump, 0.2), ("wrap = vec3(6, 0, 0)", 2.0)] {
+            let frame = captured(&format!(
+                "fx.emitter {{ {how}, sprite = false, trail = {{ seconds = {seconds} }} }}
+                  :emit(1, {{ velocity = vec3(20, 0, 0), position = vec3(0.1, 0, 0) }})"
+            ));
+            let records = frame.quads.words().chunks(frame.quads.stride());
+            let segments: Vec<_> = records.map(|words| (f32::from_bits(words[0]), words[3] as u16)).collect();
+            let leads_back_along_x = |half: u16| half >> 15 == 1;
+            assert!(segments.iter().all(|segment| leads_back_along_x(segment.1)), "{how}: {segments:?}");
+            assert!(segments.iter().any(|segment| segment.0 < -1.5), "{how}: {segments:?}");
+            assert!(segments.iter().any(|segment| segment.0 > 2.0), "{how}: {segments:?}");
+        }
+    }
+
+    #[test]
     fn a_sprite_takes_32_bytes_or_48_if_it_turns() {
         let bytes = |script| captured(script).quads.bytes();
         assert_eq!(bytes("fx.emitter {}:emit(100)"), 100 * 32);

@@ -26,7 +26,7 @@ pub(super) fn most_segments(pool: &Particles, stride: usize) -> usize {
 #[derive(Clone, Copy)]
 struct Point {
     position: Vec3,
-    /// From the point before it.
+    /// From the point before it. It is zero at the head, and at the first point behind a jump.
     step: Vec3,
     /// 0 at the head and 1 at the tail.
     along: f32,
@@ -41,7 +41,7 @@ pub(super) fn add_pool(
     ranks: &Ranks,
 ) {
     let Some(trail) = pool.look().trail else { return };
-    let samples: Vec<_> = pool.trail().into_iter().rev().step_by(stride).rev().collect();
+    let samples: Vec<_> = pool.trail().into_iter().enumerate().rev().step_by(stride).rev().collect();
     let (positions, colors, [alphas]) =
         (pool.positions(), pool.components(Id::COLOR), pool.components(Id::ALPHA));
     let mut points = Vec::new();
@@ -52,10 +52,17 @@ pub(super) fn add_pool(
         if !(seconds > 0.0 && alpha > 0.0) {
             continue;
         }
-        let path = Path { samples: &samples, index, seconds, is_whole_life: seconds < trail.seconds };
+        let path = Path {
+            samples: &samples,
+            cuts: pool.trail_cuts(index),
+            index,
+            seconds,
+            is_whole_life: seconds < trail.seconds,
+        };
         path.trace(vector_at(&positions, index), SHORTEST * trail.width, &mut points);
-        let records = quads.grow(points.len() - 1).as_chunks_mut::<LONG>().0;
-        for (at, record) in records.iter_mut().enumerate() {
+        let segments = (0..points.len() - 1).filter(|&at| points[at + 1].step != Vec3::ZERO);
+        let count = segments.clone().count();
+        for (at, record) in segments.zip(quads.grow(count).as_chunks_mut::<LONG>().0) {
             let (newer, older) = (points[at], points[at + 1]);
             let (back, onward) = (-newer.step, points.get(at + 2).map_or(Vec3::ZERO, |point| point.step));
             let [x, y, z] = newer.position.to_array().map(f32::to_bits);
@@ -74,14 +81,19 @@ pub(super) fn add_pool(
                 half_and_index(onward.z, SEGMENT_MARK),
             ];
         }
-        quads.rank(std::iter::repeat_n(index, points.len() - 1).map(|index| ranks.of(pool.id(index))));
+        quads.rank(std::iter::repeat_n(index, count).map(|index| ranks.of(pool.id(index))));
     }
     quads.close_batch(None, Features { ribbons: true, ..Features::default() });
 }
 
+/// A sample's place among all that are kept, its age, and its positions.
+type Sample<'a> = (usize, (f32, [Values<'a>; 3]));
+
 /// One particle's past.
 struct Path<'a> {
-    samples: &'a [(f32, [Values<'a>; 3])],
+    samples: &'a [Sample<'a>],
+    /// The samples after which it jumped, as bits.
+    cuts: u64,
     index: usize,
     seconds: f32,
     is_whole_life: bool,
@@ -93,10 +105,21 @@ impl Path<'_> {
         let mut last = Point { position: head, step: Vec3::ZERO, along: 0.0 };
         points.clear();
         points.push(last);
-        let (mut newer_ago, mut newer) = (0.0, head);
-        for (at, (ago, positions)) in self.samples.iter().enumerate() {
+        let (mut newer_ago, mut newer, mut cuts) = (0.0, head, self.cuts);
+        for (at, (place, (ago, positions))) in self.samples.iter().enumerate() {
             let mut position = vector_at(positions, self.index);
             let is_past_end = *ago >= self.seconds;
+            // Samples that are not drawn may have cuts too.
+            let passed = u64::MAX >> (63 - place);
+            if cuts & passed != 0 {
+                if is_past_end {
+                    break;
+                }
+                (newer_ago, newer, cuts) = (*ago, position, cuts & !passed);
+                last = Point { position, step: Vec3::ZERO, along: ago / self.seconds };
+                points.push(last);
+                continue;
+            }
             // A sample from before the birth is the birthplace, and needs no cutting short.
             if is_past_end && !self.is_whole_life {
                 position = newer.lerp(position, (self.seconds - newer_ago) / (ago - newer_ago));

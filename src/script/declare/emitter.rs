@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use mlua::{Lua, Table, Value};
 
 use super::hooks::{Entries, HOOKS};
@@ -13,13 +14,13 @@ use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
     EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, ignored_scale,
     ignores_scale, list, names_in, number_where, one_of, positive, require_loading, reveal, table, text,
-    wrong,
+    vector, wrong,
 };
 use crate::script::host::Host;
 use crate::script::raw::rotation_of;
 use crate::script::state::KindDeclaration;
 
-const EMITTER_FIELDS: [&str; 12] = [
+const EMITTER_FIELDS: [&str; 13] = [
     "name",
     "kinds",
     "capacity",
@@ -29,6 +30,7 @@ const EMITTER_FIELDS: [&str; 12] = [
     "duration",
     "limit",
     "space",
+    "wrap",
     "attributes",
     "select",
     "ease",
@@ -79,7 +81,7 @@ fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Sche
     for name in names {
         attributes.get(&name, |name, default| {
             check_limit("bytes in an attribute's name", name.len(), MAX_ATTRIBUTE_NAME)?;
-            if schema.find(name).is_some() || Member::named(name).is_some() {
+            if schema.find(name).is_some() || Member::reserves(name) {
                 return Err(Fault::script(format!(
                     "every particle has '{name}' already; set it in init, or choose another name"
                 )));
@@ -138,6 +140,16 @@ fn read_bursts(record: &Record<'_>, value: &Value) -> Result<Vec<Burst>> {
         })
     };
     (1..).zip(&bursts).map(burst).collect()
+}
+
+fn read_wrap(name: &str, value: &Value) -> Result<Vec3> {
+    let size = vector(name, value)?;
+    let is_size = size.cmpge(Vec3::ZERO).all();
+    is_size.then_some(size).ok_or_else(|| {
+        Fault::script(
+            "wrap is the size of a box, so no part is negative; write 0 for an axis that does not wrap",
+        )
+    })
 }
 
 pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterHandle> {
@@ -205,6 +217,7 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
         local: record
             .get("space", |name, value| one_of(name, value, &[("world", false), ("local", true)]))?
             .unwrap_or(false),
+        wrap: record.get("wrap", read_wrap)?.unwrap_or(Vec3::ZERO),
         place: record.place.clone(),
         name,
         key,

@@ -330,7 +330,7 @@ function mesh.new(fields) end
 ---@field kind string Its kind's name. Read-only.
 ---@field index integer Its place, from 1, in its `emit` or burst. Read-only.
 ---@field count integer The size of its `emit` or burst. Read-only.
----@field previous vec3 Its position before this step. Read-only.
+---@field previous vec3 Its position before this step, or where it last jumped to in it. Read-only.
 ---@field from Attributes The attributes at the start of the leg. Read-only.
 ---@field to Attributes The leg's targets; nil for an attribute that has none. Read-only.
 local Particle = {}
@@ -341,6 +341,10 @@ function Particle:kill() end
 ---In `complete` or `each`, begins a new leg, for which `target` runs again.
 ---@param lifetime? number as before if left out
 function Particle:restart(lifetime) end
+
+---Moves it with no path between: no frame shows it half way, its trail is cut, and `previous` is the new position.
+---@param position vec3
+function Particle:teleport(position) end
 
 ---Attribute values. A pair `{ a, b }` is a range, drawn for each particle.
 ---@class Values
@@ -420,6 +424,7 @@ function Particle:restart(lifetime) end
 ---@field rotation? quat How they start out turned.
 ---@field scale? vec3 | number Stretches the particles' space, when that is local.
 ---@field space? "world" | "local" In local space, particles move with the emitter.
+---@field wrap? vec3 Keeps particles in a box of this size about the origin, by jumps. A zero component does not wrap.
 
 ---A source of particles.
 ---@class Emitter

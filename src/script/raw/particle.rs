@@ -11,7 +11,7 @@ use crate::effect::Hook;
 use crate::error::{Fault, Result, unknown_attribute};
 use crate::math::random::Stream;
 use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column, MEMBERS, Member};
-use crate::sim::{Call, Origin};
+use crate::sim::{Call, Origin, jumps};
 
 impl<'a> Cursor<'a> {
     /// Built-in attributes' names are their strings' atoms, so most look-ups compare no text.
@@ -20,8 +20,8 @@ impl<'a> Cursor<'a> {
         let schema = &self.call.spec.schema;
         match usize::try_from(stack.atom(key)) {
             Ok(atom) if atom < BUILT_IN_NAMES.len() => Some(&schema.all()[atom]),
-            Ok(_) => None,
-            Err(_) => values::attribute_named(stack, key, schema),
+            Ok(atom) if !MEMBERS[atom - BUILT_IN_NAMES.len()].1.yields() => None,
+            _ => values::attribute_named(stack, key, schema),
         }
     }
 
@@ -134,7 +134,9 @@ fn index(stack: &Stack) -> Result<c_int> {
                 cursor.read(AttributeType::Vector, Column::PREVIOUS[0])
             }
             Member::Previous => return Err(not_kept(name)),
-            Member::From | Member::To | Member::Method => return Ok(stack.push_field(upvalue(1), 2).into()),
+            Member::From | Member::To | Member::Method | Member::YieldingMethod => {
+                return Ok(stack.push_field(upvalue(1), 2).into());
+            }
         }))
     })
 }
@@ -206,6 +208,17 @@ fn restart(stack: &Stack) -> Result<c_int> {
     })
 }
 
+fn teleport(stack: &Stack) -> Result<c_int> {
+    check_method(stack, "teleport")?;
+    with_cursor(|cursor| {
+        cursor.check_writable()?;
+        let Call { pool, spec, kind, hook, .. } = &mut cursor.call;
+        let [x, y, z, _] = values::value(stack, 2, &spec.schema[AttributeId::POSITION])?;
+        jumps::teleport_row(pool, cursor.row, &spec.kinds[*kind], *hook, [x, y, z])?;
+        Ok(0)
+    })
+}
+
 unsafe extern "C-unwind" fn atom_of(_: *mut ffi::lua_State, text: *const c_char, length: usize) -> i16 {
     // SAFETY: Luau passes a string's bytes and their count.
     let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), length) };
@@ -230,7 +243,7 @@ fn proxy(lua: &Lua, index: Function, assign: Function) -> mlua::Result<AnyUserDa
     }
 }
 
-/// The function that moves the cursor on, and the table of `p`'s `kill`, `restart`, `from` and `to`.
+/// The function that moves the cursor on, and the table of `p`'s methods, `from` and `to`.
 pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
     // SAFETY: the callbacks belong to this state, and nothing else uses atoms.
     unsafe { lua.exec_raw::<()>((), |state| (*ffi::lua_callbacks(state)).useratom = Some(atom_of))? };
@@ -238,6 +251,7 @@ pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
     let members = lua.create_table_from([
         ("kill", closure(lua, c_function!(kill), ())?),
         ("restart", closure(lua, c_function!(restart), ())?),
+        ("teleport", closure(lua, c_function!(teleport), ())?),
     ])?;
     let read_only = closure(lua, c_function!(assign_leg), ())?;
     members

@@ -84,7 +84,7 @@ pub(super) fn attribute_named<'a>(stack: &Stack, at: c_int, schema: &'a Schema) 
 
 #[cold]
 pub(super) fn not_writable(name: &str, schema: &Schema) -> Fault {
-    Fault::script(match Member::named(name).is_some() {
+    Fault::script(match Member::reserves(name) {
         true => format!("'{name}' is read-only"),
         false => unknown_attribute(name, schema.visible().map(|attribute| attribute.name.as_str())),
     })
