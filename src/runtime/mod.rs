@@ -78,6 +78,7 @@ impl Runtime {
         let (world, shown) = (new_world(&description, births, &mut script, self.time()), self.shown_poses());
         let old = std::mem::replace(&mut self.world, world);
         self.world.inherit(old);
+        script.inherit_colliders(&self.script);
         (self.description, self.script) = (description, script);
         self.restore_input();
         self.carry_poses(shown);
@@ -175,7 +176,8 @@ impl Runtime {
         script.run_timelines(world)?;
         world.controls_mut().moment = start;
         script.announce_step(world)?;
-        script.run_timelines(world)
+        script.run_timelines(world)?;
+        script.follow_colliders(world)
     }
 
     /// `fx.time` at the end of the last step.

@@ -6,6 +6,7 @@
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
 //! - `hooks` runs functions for particles, through `programs` or the interpreter in `raw`.
 //! - `heap` reads Luau's objects in place, for those programs.
+//! - `following` keeps the last poses of colliders that move.
 //! - `needs` finds the history that each emitter keeps, and `costs` is the time spent outside hooks.
 
 mod api;
@@ -13,6 +14,7 @@ mod calls;
 mod costs;
 mod declare;
 mod errors;
+mod following;
 mod heap;
 mod hints;
 mod hooks;
@@ -189,6 +191,17 @@ impl Script {
     /// Runs the timelines that wake by the end of the step under way, in order.
     pub fn run_timelines(&mut self, world: &mut World) -> Result<()> {
         self.dispatch(world, |costs| &mut costs.timelines, |dispatcher| dispatcher.run_timelines())
+    }
+
+    /// Notes where the colliders that move are, once the step's timelines and handlers have run.
+    pub fn follow_colliders(&mut self, world: &mut World) -> Result<()> {
+        let Script { host, hooks, .. } = self;
+        following::step(host, world, &mut HookRunner { hooks, host })
+    }
+
+    /// Has its moving colliders go on from where those of `old` were.
+    pub fn inherit_colliders(&mut self, old: &Script) {
+        following::inherit(&self.host, &old.host);
     }
 
     fn dispatch(

@@ -8,6 +8,7 @@ use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Va
 use super::api::{self, function, strict};
 use super::declare;
 use super::errors::fault_from;
+use super::following;
 use super::hints::left_out;
 use super::host::{Host, Prelude};
 use super::programs::Builtins;
@@ -29,8 +30,16 @@ macro_rules! built_in_sources {
 }
 
 /// The prelude, then the library of behaviours, which is parsed once for the process.
-static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> =
-    built_in_sources!("prelude.lua", "arguments.lua", "shape.lua", "force.lua", "collide.lua", "curve.lua");
+static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> = built_in_sources!(
+    "prelude.lua",
+    "arguments.lua",
+    "shape.lua",
+    "force.lua",
+    "follow.lua",
+    "contact.lua",
+    "collide.lua",
+    "curve.lua"
+);
 
 /// The library's tables of functions that make hooks.
 const BEHAVIOURS: [&str; 3] = ["shape", "force", "collide"];
@@ -58,6 +67,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     api::install(&lua, &helpers)?;
     declare::install(&lua, &globals.get("fx")?, &helpers)?;
     warnings::install(&lua, &helpers)?;
+    following::install(&lua, &helpers)?;
     let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
 
     let mut sources = SOURCES.clone()?.into_iter();

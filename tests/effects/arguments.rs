@@ -21,6 +21,8 @@ fn a_wrong_argument_is_refused_at_the_callers_line() {
         ("force.gravity(0 / 0)", &["finite"]),
         ("force.attract { position = { 0, 1, 0 } }", &["vec3, not a table"]),
         ("collide.plane { on_hit = true }", &["on_hit must be a function, not true"]),
+        ("collide.box { rotation = vec3(0, 1, 0) }", &["collide.box's rotation must be a rotation"]),
+        ("collide.sphere { margin = -1 }", &["margin must be a finite number, 0 or more"]),
         ("curve {}", &["one or more keys"]),
         ("curve { 0, 1, ease = 'quad_in' }", &["one or more keys"]),
         ("curve { 0, '#fff' }", &["key 2 of the curve must be a number like the others"]),

@@ -32,6 +32,8 @@ fn every_entry_of_the_library_compiles_with_any_form_of_argument() {
         "collide.plane { normal = given(up), bounce = given(1), friction = given(1) }",
         "collide.sphere { radius = given(1), on_hit = function(p, normal, speed) p.angle = speed end }",
         "collide.box { size = given(2), on_hit = function(p) p:kill() end }",
+        "collide.box { position = given(up), rotation = given(quat.identity), margin = given(1), spin_drag = given(1) }",
+        "collide.sphere { position = given(up), margin = function(p) return p.size end }",
         "over_life { size = curve { 0, given(1), 0 }, color = curve { { 0, '#fff' }, { 1, given(up) } } }",
     ];
     for given in ["value", "function() return value end"] {

@@ -696,8 +696,10 @@ function force.turbulence(fields) end
 
 ---@class ColliderFields
 ---@field position? LiveVector The origin if left out.
+---@field margin? number | fun(p: Particle): number A particle's radius; 0.
 ---@field bounce? LiveNumber The share of the speed into the surface that comes back out; 0.5.
 ---@field friction? LiveNumber How much the surface slows sliding; 0.
+---@field spin_drag? LiveNumber The rate at which `spin` and `roll` die away in contact; 0.
 ---@field on_hit? fun(p: Particle, normal: vec3, speed: number) Runs at each impact, with `p` at the contact.
 
 ---For `process`, after the forces. Each tests the whole path from `p.previous`.
@@ -721,8 +723,9 @@ function collide.sphere(fields) end
 
 ---@class CollideBoxFields: ColliderFields
 ---@field size? LiveSize Its edges; 1.
+---@field rotation? quat | fun(): quat Turns it about its centre; none.
 
----A solid box whose edges follow the axes.
+---A solid box.
 ---@param fields? CollideBoxFields
 ---@return Process
 function collide.box(fields) end

@@ -47,6 +47,11 @@ local sorts = {
     class = "mesh",
   },
 
+  rotation = {
+    wanted = "a rotation, such as quat.euler(0, 1, 0)",
+    accepts = function(value) return typeof(value) == "quat" and is_number(value.x + value.y + value.z + value.w) end,
+  },
+
   size = {
     wanted = "a number or a vec3, 0 or more",
     accepts = function(value)
@@ -98,18 +103,19 @@ function host.sorted_keys(fields)
   return keys
 end
 
----Checks one argument, and returns a function that gives its present value.
+---Checks one argument, and returns a function that gives its present value. That passes on what
+---it is given, so an argument may be a function of the particle.
 ---@param subject string names it in errors
 ---@param sort_name string a key of `sorts`
----@return fun(): any
+---@return fun(...): any
 function host.argument(subject, sort_name, given)
   local rules = sorts[sort_name]
   local wanted, accepts, convert = rules.wanted, rules.accepts, rules.convert
   local present
   if type(given) == "function" then
     local complaint = subject .. " is a function, which must return " .. wanted
-    present = function()
-      local value = given()
+    present = function(...)
+      local value = given(...)
       if not accepts(value) then error(complaint, 0) end
       return value
     end
@@ -118,7 +124,7 @@ function host.argument(subject, sort_name, given)
     present = function() return given end
   end
   if not convert then return present end
-  return function() return convert(present()) end
+  return function(...) return convert(present(...)) end
 end
 
 ---Checks a table of named arguments against `declared`, whose entries are `{ sort, default }`.

@@ -1,91 +1,53 @@
 -- Colliders, for `process`, after the forces. Each is solid, and tests the whole path from
 -- `p.previous`, so no particle is too fast for it. One that begins inside is put on the surface.
+-- A collider that moves tests the path as seen from itself, which begins at `from`.
 local host = ...
 
 local abs, max, min, sqrt = math.abs, math.max, math.min, math.sqrt
-local vec3 = vec3
-local arguments, keep_previous, unit = host.arguments, host.keep_previous, host.unit
+local largest, smallest, vec3 = vector.max, vector.min, vec3
+local arguments, drag_spin, respond, unit = host.collider_arguments, host.drag_spin, host.respond, host.unit
 
-local ORIGIN = vec3(0, 0, 0)
+local ONE, TOUCH = vec3(1, 1, 1), host.TOUCH
 -- Added to each side of a box, so that even one with no thickness has a top and a bottom.
 local SKIN = 1e-4
--- Rounding can leave a resting particle this far above its surface.
-local TOUCH = 1e-5
 
----@class Collider
----@field position? Live<vec3>
----@field bounce? Live<number> the share of the speed into the surface that comes back out; 0.5
----@field friction? Live<number> sliding slows by this times the force that presses on the surface; 0
----@field on_hit? fun(p: Particle, normal: vec3, speed: number) runs at each impact, with `p` at the contact
-
--- Finishes the step of a particle whose path met a surface at `contact`.
-local function respond(p, dt, contact, normal, a)
-  local depth, closing = (contact - p.position):dot(normal), -p.velocity:dot(normal)
-  if depth < (closing > 0 and -TOUCH or 0) then return end
-
-  local moved = (p.previous - p.position):dot(normal)
-  -- The forces show as a gap between the final speed and the step's average. Taking back what they
-  -- added beyond the surface gives the speed at impact, and the time since, whatever `hz` is.
-  local pull = dt > 1e-5 and max(2 * (closing - moved / dt) / dt, 0) or 0
-  local beyond = max(min(depth, moved), 0)
-  local speed = closing > 0 and sqrt(max(closing * closing - 2 * pull * beyond, 0)) or 0
-  local since = closing > 0 and min(2 * beyond / (speed + closing), dt) or 0
-
-  -- A hop too short for the steps to show would be a jitter, so it ends the bouncing.
-  local least = pull * dt + 1e-4
-  local rebound = speed * a.bounce()
-  local impulse = speed + rebound
-  if rebound < least then
-    rebound, impulse = max(-closing, 0), max(closing, 0)
-  end
-
-  local glide, slide = p.velocity + normal * closing, p.position + normal * depth - contact
-  if a.friction then
-    local kept = max(1 - a.friction() * impulse / max(glide:length(), 1e-9), 0)
-    glide, slide = glide * kept, slide * kept
-  end
-
-  p.position, p.velocity = contact, glide + normal * rebound
-  if a.on_hit and speed > least then
-    a.on_hit(p, normal, speed)
-    if p.killed then return end
-  end
-
-  local slowed = min(max(p.velocity:dot(normal), 0), pull * since)
-  p.position = p.position + slide + (p.velocity - glide - normal * (slowed / 2)) * since
-  p.velocity = p.velocity - normal * slowed
-end
-
-local function collider_arguments(owner, given, declared)
-  keep_previous()
-  declared.position, declared.on_hit = { "vector", ORIGIN }, { "callback" }
-  declared.bounce, declared.friction = { "amount", 0.5 }, { "amount" }
-  return arguments(owner, given, declared)
+local function finish(p, dt, from, contact, normal, a, moves)
+  if respond(p, dt, from, contact, normal, a, moves) then drag_spin(p, dt, a) end
 end
 
 collide = {}
 
+-- Turns a point the shortest way that takes one normal to another.
+local function tilt(point, from, to)
+  local between = from + to
+  return point - between * (between:dot(point) / max(1 + from:dot(to), 1e-6)) + to * (2 * from:dot(point))
+end
+
 ---Everything behind the plane through `position` that faces `normal`: by default, the ground.
 ---@param given? Collider | { normal?: Live<vec3> }
 function collide.plane(given)
-  local a = collider_arguments("collide.plane", given, { normal = { "direction", vec3(0, 1, 0) } })
+  local a = arguments("collide.plane", given, { normal = { "direction", vec3(0, 1, 0) } }, "normal", tilt)
   return function(p, dt)
-    local position, normal = a.position(), a.normal()
-    local before, after = (p.previous - position):dot(normal), (p.position - position):dot(normal)
+    local position, normal, _, from, moves = a.pose(p, dt)
+    if a.margin then position = position + normal * a.margin(p) end
+    local before, after = (from - position):dot(normal), (p.position - position):dot(normal)
     if after > TOUCH then return end
 
-    local point = p.previous:lerp(p.position, before > TOUCH and min(before / (before - after), 1) or 0)
-    respond(p, dt, point - normal * (point - position):dot(normal), normal, a)
+    local point = from:lerp(p.position, before > TOUCH and min(before / (before - after), 1) or 0)
+    finish(p, dt, from, point - normal * (point - position):dot(normal), normal, a, moves)
   end
 end
+
+local function swell(point, from, to) return point + unit(point) * max(to.x - from.x, -point:length()) end
 
 ---A ball.
 ---@param given? Collider | { radius?: Live<number> }
 function collide.sphere(given)
-  local a = collider_arguments("collide.sphere", given, { radius = { "amount", 1 } })
+  local a = arguments("collide.sphere", given, { radius = { "amount", 1 } }, "radius", swell)
   return function(p, dt)
-    local center, radius = a.position(), a.radius()
-    local point, path = p.previous - center, p.position - p.previous
+    local center, radius, _, from, moves = a.pose(p, dt)
+    if a.margin then radius = radius + a.margin(p) end
+    local point, path = from - center, p.position - from
 
     if point:length() > radius + TOUCH then
       local heading = path:normalize()
@@ -100,7 +62,7 @@ function collide.sphere(given)
     end
 
     local normal = unit(point)
-    respond(p, dt, center + normal * radius, normal, a)
+    finish(p, dt, from, center + normal * radius, normal, a, moves)
   end
 end
 
@@ -115,13 +77,39 @@ local function left_above(gap, start, move)
   return abs(gap) <= TOUCH and (start < 0 and -move or move) or -math.huge
 end
 
----A box whose edges follow the axes.
----@param given? Collider | { size?: Live<number | vec3> }
+local function within(point, half) return largest(smallest(point, half), -half) end
+
+-- A point inside a box keeps its share of each side, and one outside keeps its distance.
+local function resize(point, from, to) return point + within(point / (from / 2 + ONE * SKIN), ONE) * (to - from) / 2 end
+
+-- A margin rounds the edges. Steps along the path from one tangent plane to the next close in on the contact.
+local function meet_edge(point, goal, half, margin)
+  for _ = 1, 5 do
+    local away = point - within(point, half)
+    local gap, approach = away:length() - margin, (point - goal):dot(away:normalize())
+    if gap > TOUCH then
+      if approach < gap then return nil end
+      point = point:lerp(goal, gap / approach)
+    end
+  end
+  local nearest = within(point, half)
+  local normal = unit(point - nearest)
+  return nearest + normal * margin, normal
+end
+
+---A box, whose edges follow the axes unless it has a `rotation`.
+---@param given? Collider | { size?: Live<number | vec3>, rotation?: Live<quat> }
 function collide.box(given)
-  local a = collider_arguments("collide.box", given, { size = { "size", 1 } })
+  local a = arguments("collide.box", given, { size = { "size", 1 }, rotation = { "rotation" } }, "size", resize)
   return function(p, dt)
-    local center, half = a.position(), a.size() / 2 + vec3(SKIN, SKIN, SKIN)
-    local start, path = p.previous - center, p.position - p.previous
+    local center, size, rotation, from, moves = a.pose(p, dt)
+    local margin = a.margin and a.margin(p)
+    -- Turning and moving round a resting particle's place anew on each step, by more when it is far out.
+    local skin = (rotation or moves) and SKIN + 5e-7 * (center:length() + size:length()) or SKIN
+    local core = size / 2 + vec3(skin, skin, skin)
+    local half = margin and core + ONE * margin or core
+    local start, path = from - center, p.position - from
+    if rotation then start, path = rotation:inverse() * start, rotation:inverse() * path end
 
     -- From inside, the face that counts is the nearest. From outside, it is the last one crossed.
     local x, y, z = abs(start.x) - half.x, abs(start.y) - half.y, abs(start.z) - half.z
@@ -142,6 +130,12 @@ function collide.box(given)
 
     local axis = y >= max(x, z) and vec3(0, 1, 0) or x >= z and vec3(1, 0, 0) or vec3(0, 0, 1)
     local normal = start:dot(axis) < 0 and -axis or axis
-    respond(p, dt, center + (point - point * axis + normal * half), normal, a)
+    local contact = point - point * axis + normal * half
+    if margin and not on_face and ((point - within(point, core)) * (ONE - axis)):length() > TOUCH then
+      contact, normal = meet_edge(point, start + path, core, margin)
+      if not contact then return end
+    end
+    if rotation then contact, normal = rotation * contact, rotation * normal end
+    finish(p, dt, from, center + contact, normal, a, moves)
   end
 end

@@ -3,6 +3,7 @@
 mod assets;
 mod declarations;
 mod events;
+mod following;
 mod look;
 mod parameters;
 
@@ -17,6 +18,8 @@ use self::declarations::Declarations;
 pub(super) use self::declarations::{Arguments, Check, KindDeclaration, PendingSpawn};
 use self::events::Events;
 pub(super) use self::events::{Handler, Timeline};
+pub(super) use self::following::ExportedPoses;
+use self::following::Following;
 pub(super) use self::look::PartialLook;
 pub(super) use self::parameters::Parameters;
 use crate::effect::{Needs, Object, Scene};
@@ -28,6 +31,7 @@ pub(super) struct State {
     pub assets: Assets,
     pub declarations: Declarations,
     pub events: Events,
+    pub following: Following,
     /// By the text that stands for each in Lua, since a path need not be text.
     pub modules: FxHashMap<String, PathBuf>,
     pub objects: Vec<Object>,
