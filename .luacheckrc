@@ -3,7 +3,7 @@ stds.ennead = {
   read_globals = {
     "bit32", "buffer", "collide", "curve", "ease", "flow", "force", "fx", "hsv", "mesh", "noise", "over_life",
     "quat", "random", "rgb", "shape", "spawn", "typeof", "utf8", "vec3", "vector",
-    math = { fields = { "clamp", "lerp", "map", "noise", "round", "sign" } },
+    math = { fields = { "clamp", "lerp", "map", "noise", "round", "sign", "smoothstep" } },
     string = { fields = { "split" } },
     table = { fields = { "clear", "clone", "create", "find", "freeze", "isfrozen", "move", "pack", "unpack" } },
   },
@@ -13,6 +13,7 @@ max_line_length = 120
 
 -- The library defines the globals that scripts only read.
 files["src/script/lua"] = { globals = { "collide", "curve", "force", "over_life", "shape" } }
+files["src/script/lua/curve.lua"] = { globals = { "math" } }
 files["src/script/lua/prelude.lua"] = {
   globals = { "fx", "module", "package", "pairs", "pcall", "print", "require", "coroutine", "math", "string", "table" },
 }

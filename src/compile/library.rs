@@ -108,6 +108,9 @@ impl Tracer<'_> {
             ("p:kill", Value::Particle) => self.kill()?,
             ("p:restart", Value::Particle) => self.restart(arg(1))?,
             ("p:teleport", Value::Particle) => self.teleport(arg(1))?,
+            ("emitter:to_world" | "emitter:to_local", emitter @ Value::Emitter { .. }) => {
+                return Ok(Some(vec![self.convert_space(emitter, arg(1), name == "emitter:to_world")?]));
+            }
             ("emitter:emit", Value::Emitter { input, layout, .. }) => {
                 let index = self.b.input(input, Type::Real);
                 self.emit(index, layout, arg(1), arg(2))?;

@@ -35,6 +35,7 @@ mod outside;
 mod own_lists;
 mod particle;
 mod reads;
+mod spaces;
 mod statements;
 mod storage;
 mod tables;

@@ -165,8 +165,12 @@ pub(crate) struct EmitterSpec {
     pub rate: f64,
     pub per_distance: f64,
     pub bursts: Vec<Burst>,
+    /// From when the emitter appears to when its own births, and its `duration`, begin.
+    pub delay: f64,
     pub duration: f64,
     pub limit: u64,
+    /// The share of the emitter's velocity that a birth gains.
+    pub inherit: f32,
     pub pose: Pose,
     pub local: bool,
     /// The size of the box about the origin that particles are kept in, at birth and at each step's

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::assets::Mesh;
+use crate::math::space::Space;
 
 /// A place, a turn and a size in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +28,10 @@ impl Pose {
     /// The transform from this pose's own space to the world.
     pub fn to_affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    }
+
+    pub(crate) fn space(&self) -> Space<f32> {
+        Space { position: self.position.into(), rotation: self.rotation.into(), scale: self.scale.into() }
     }
 }
 

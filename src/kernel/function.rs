@@ -7,7 +7,7 @@ use crate::math::ease::{Ease, Family};
 use crate::math::elementary::mix;
 use crate::math::number::{Bits, Number, nth_term};
 use crate::math::random::Stream;
-use crate::math::{perlin, quat, simplex, vector};
+use crate::math::{perlin, quat, simplex, simplex4, vector};
 
 /// Something to do with a function's definition: call it once, loop it over lanes, or write it as IR.
 pub(super) trait Apply<N> {
@@ -76,13 +76,15 @@ functions! {
     Perlin[x, y] -> 1 = [perlin::perlin(x, y)];
     Perlin3[x, y, z] -> 1 = [perlin::perlin3([x, y, z])];
     Simplex[x, y, z] -> 1 = [simplex::simplex([x, y, z])];
+    Simplex4[x, y, z, w] -> 1 = [simplex4::simplex4([x, y, z, w])];
     Curl[x, y, z] -> 3 = simplex::curl([x, y, z]);
 
-    /// The first output of this and the next five is a random stream's state.
+    /// The first output of this and the next six is a random stream's state.
     Seed[key, key2, id, id2, salt] -> 1 =
         [state(Stream::new([key.to_bits(), key2.to_bits()], [id.to_bits(), id2.to_bits()], salt.to_bits()))];
     Branch[from, label] -> 1 = [state(stream(from).branch(label.to_bits()))];
     Draw[from] -> 2 = { let mut s = stream(from); let u = s.draw(); [state(s), u] };
+    Normal[from] -> 2 = { let mut s = stream(from); let x = s.normal(); [state(s), x] };
     OnSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.on_sphere(); [state(s), x, y, z] };
     InSphere[from] -> 4 = { let mut s = stream(from); let [x, y, z] = s.in_sphere(); [state(s), x, y, z] };
     AnyRotation[from] -> 5 = { let mut s = stream(from); let [x, y, z, w] = s.rotation(); [state(s), x, y, z, w] };
@@ -118,7 +120,7 @@ impl Function {
 
     /// Whether its first input and first output are a random stream.
     pub fn draws(self) -> bool {
-        matches!(self, Self::Draw | Self::OnSphere | Self::InSphere | Self::AnyRotation)
+        matches!(self, Self::Draw | Self::Normal | Self::OnSphere | Self::InSphere | Self::AnyRotation)
     }
 
     /// Whether a program holds its expansion rather than a call: one is too light to be worth a loop,

@@ -18,5 +18,7 @@ pub(crate) mod quat;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod simplex;
+pub(crate) mod simplex4;
+pub(crate) mod space;
 pub(crate) mod tables;
 pub(crate) mod vector;

@@ -1,7 +1,9 @@
 //! Random numbers by hashing. A draw depends on who asks and not on when, so particles can be
 //! run in any order, on any thread, compiled or not.
 
-use super::elementary::{exp2, log2, sin_cos_of_turns};
+use std::f64::consts::LN_2;
+
+use super::elementary::{exp2, log, log2, sin_cos_of_turns};
 use super::number::{Bits, Number, Wide};
 use super::quat::Rotation;
 use super::vector::{Vector, scale};
@@ -64,6 +66,13 @@ impl<N: Number<Bits = B>, B: Bits<Number = N>> Stream<B> {
     fn on_circle(&mut self, radius: N) -> (N, N) {
         let (sin, cos) = sin_cos_of_turns(self.draw() - 0.5);
         (radius * cos, radius * sin)
+    }
+
+    /// With mean 0 and deviation 1, by the transform of Box and Muller. 24 bits reach out to 5.77.
+    #[inline(always)]
+    pub fn normal(&mut self) -> N {
+        let radius = (log(self.draw().taken_from(1.0), LN_2) * -2.0).sqrt();
+        self.on_circle(radius).0
     }
 
     #[inline(always)]

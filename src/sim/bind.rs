@@ -15,7 +15,7 @@ use super::newborns::Placement;
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
 use super::spawn::Paces;
-use super::{flow, formulas, subnormals};
+use super::{flow, formulas, subnormals, travel};
 use crate::effect::{Body, Hook};
 use crate::error::Result;
 use crate::kernel::{Backend, Inputs};
@@ -129,6 +129,12 @@ fn bind_stage<'a>(
         Stage::Choose => {
             choice::push_inputs(spec, context.kind_shares, inputs);
             Work::Choose(Choice::of(spec, context.kind_shares))
+        }
+        Stage::Inherit => {
+            let (pose, velocity) =
+                (&controls.emitters[context.emitter].pose, controls.velocity(context.emitter));
+            inputs.numbers.extend(travel::inherited(spec, pose, velocity).map(f64::from));
+            Work::Inherit
         }
         Stage::Advance { has_spawn } => {
             Work::Advance { motion: Motion::of(pool), records_previous: has_spawn || context.keep_previous }

@@ -39,6 +39,9 @@ impl World {
                     // Without the memory for this, the next step does it or reports the want.
                     let _ = self.emitters[successor].wrap_carried(self.clock.now());
                 }
+                controls.emitters[successor]
+                    .travel
+                    .resume(&old.machine.controls.emitters[emitter.index].travel);
                 controls.emitters[successor].alive = self.emitters[successor].alive();
             }
         }

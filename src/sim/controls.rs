@@ -3,9 +3,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
+use super::travel::Travel;
 use super::{InitialBirths, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
@@ -50,6 +52,7 @@ pub(crate) struct Control {
     pub spec: Arc<EmitterSpec>,
     pub pose: Pose,
     pub alive: u64,
+    pub(super) travel: Travel,
     rate: f64,
     /// These three are what has happened since the last births.
     pub(super) rate_changes: Vec<RateChange>,
@@ -72,6 +75,8 @@ pub(crate) struct Controls {
     /// When what the script does now takes effect.
     pub moment: f64,
     pub is_handling_input: bool,
+    /// The step's timelines and handlers are over.
+    pub(super) is_advancing: bool,
     /// Births with a moment in this step, and those of hooks, which come at its end.
     pub(super) timed: Queue,
     pub(super) late: Queue,
@@ -100,6 +105,7 @@ impl Controls {
             spec: spec.clone(),
             pose: spec.pose,
             alive: 0,
+            travel: Travel::new(spec.pose.position),
             rate: spec.rate,
             rate_changes: Vec::new(),
             teleports: Vec::new(),
@@ -111,6 +117,7 @@ impl Controls {
             now,
             moment: now.time,
             is_handling_input: false,
+            is_advancing: false,
             has_interrupted: false,
             population: timed.runs.iter().map(|run| run.count).sum(),
             timed,
@@ -122,7 +129,7 @@ impl Controls {
     }
 
     pub fn begin_step(&mut self, start: f64, now: Now) {
-        (self.now, self.moment) = (now, start);
+        (self.now, self.moment, self.is_advancing) = (now, start, false);
         if !std::mem::replace(&mut self.has_begun, true) {
             let asked = std::mem::take(&mut self.timed.runs);
             self.recount();
@@ -132,6 +139,11 @@ impl Controls {
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
         self.emitters.iter().position(|control| control.spec.name == name)
+    }
+
+    pub fn velocity(&self, emitter: usize) -> Vec3 {
+        let Control { travel, pose, .. } = &self.emitters[emitter];
+        travel.velocity(pose.position, self.now.dt, !self.is_advancing)
     }
 
     pub fn set_rate(&mut self, emitter: usize, rate: f64) {
@@ -147,6 +159,7 @@ impl Controls {
         let replaced = control.teleports.pop_if(|teleport| teleport.moment >= self.moment);
         let from = replaced.map_or(control.pose, |teleport| teleport.from);
         control.teleports.push(Teleport { moment: self.moment, from, to: pose });
+        control.travel.teleport(control.pose.position, pose.position);
         control.pose = pose;
     }
 

@@ -59,6 +59,7 @@ pub(super) enum Work {
     Spawn(Paces),
     Place(Placement),
     Choose(Choice),
+    Inherit,
     Advance {
         motion: Motion,
         records_previous: bool,

@@ -3,7 +3,7 @@
 use super::context::Life;
 use super::formulas::{self, COMMON_INPUTS};
 use super::key::{PassKey, StageKey, Work};
-use super::{choice, jumps, motion, newborns, restart, spawn, subnormals};
+use super::{choice, jumps, motion, newborns, restart, spawn, subnormals, travel};
 use crate::kernel::{Builder, Program, Type, Var};
 use crate::particles::Column;
 
@@ -55,6 +55,7 @@ pub(super) fn link(key: &PassKey) -> Program {
             Work::Spawn(paces) => append_new(b, &|b| spawn::count_children(b, *paces)),
             Work::Place(placement) => append_new(b, &|b| newborns::place(b, placement, shape.keep_previous)),
             Work::Choose(choice) => append_new(b, &|b| choice::choose(b, *choice)),
+            Work::Inherit => append_new(b, &travel::inherit),
             Work::Restart { aims } => append_new(b, &|b| restart::begin_leg(b, aims)),
             Work::Wrap(axes) => append_new(b, &|b| jumps::wrap(b, *axes, shape.keep_previous)),
             Work::Advance { motion, records_previous } => {

@@ -5,6 +5,7 @@
 //! - `advance` takes live particles through the step, and `legs` ends and restarts their legs.
 //! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
 //!   those of `spawn`, `staging` lays them out as rows, and `births` makes them.
+//!   `travel` has an emitter's velocity, which they may inherit.
 //! - `plan` lists a kind's stages, and `sequence` takes a pool through them. For each pass, `bind`
 //!   finds the inputs and the `key`, `link` fuses the programs, `machine` runs them, and `profile`
 //!   shares out the time.
@@ -52,6 +53,7 @@ mod staging;
 mod step;
 mod subnormals;
 mod trail;
+mod travel;
 mod world;
 
 pub(crate) use clock::{Clock, Now};

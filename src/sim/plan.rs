@@ -18,6 +18,8 @@ pub(super) enum Stage {
     Place,
     /// Settles each newborn's kind: by weight, or as `select` chose.
     Choose,
+    /// Adds a share of the emitter's velocity to a newborn's.
+    Inherit,
     Advance {
         /// A later stage needs the path that each particle took.
         has_spawn: bool,
@@ -125,6 +127,7 @@ impl Plan {
         let tween = [hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
         // It follows `process`, so that colliders and `spawn` have the whole of a step's path.
         let wrap = only_if(spec.wrap != Vec3::ZERO, vec![Stage::Wrap]);
+        let init = [hook(Hook::Init), only_if(spec.inherit != 0.0, vec![Stage::Inherit])].concat();
         let step = |tween: Vec<Stage>| {
             let (advance, finish) = (Stage::Advance { has_spawn }, Stage::Finish { legs_end: true });
             [vec![advance], tween, process.clone(), wrap.clone(), vec![finish]].concat()
@@ -133,7 +136,7 @@ impl Plan {
             step(tween.clone()),
             // Grown particles may have targets from before a reload, but newborns cannot.
             step(only_if(!target.is_empty(), tween)),
-            [only_if(!chooses, vec![Stage::Place]), hook(Hook::Init), target.clone(), wrap.clone()].concat(),
+            [only_if(!chooses, vec![Stage::Place]), init, target.clone(), wrap.clone()].concat(),
             only_if(chooses && kind == 0, [vec![Stage::Place], select, vec![Stage::Choose]].concat()),
             vec![Stage::Finish { legs_end: false }],
             [only_if(!complete.is_empty(), vec![Stage::Overtime]), complete].concat(),

@@ -72,7 +72,7 @@ struct SteadyRate {
 
 #[derive(Clone)]
 pub(super) struct Schedule {
-    /// When the emitter came to be, from which `bursts` and `duration` count.
+    /// When the emitter came to be, from which its `delay` counts.
     pub origin: f64,
     /// Births up to this moment have been made, and the emitter was here.
     reached: Waypoint,
@@ -109,6 +109,11 @@ impl Schedule {
         }
     }
 
+    /// When births begin, from which `bursts` and `duration` count.
+    fn start(&self, spec: &EmitterSpec) -> f64 {
+        self.origin + spec.delay
+    }
+
     fn set_rate(&mut self, moment: f64, rate: f64) {
         let SteadyRate { per_second, since, owed, born } = self.rate;
         let owed = (owed + per_second * (moment - since) - born).min(1.0);
@@ -116,7 +121,7 @@ impl Schedule {
     }
 
     pub fn is_spent(&self, control: &Control, births: u64) -> bool {
-        let (spec, time) = (&control.spec, self.reached.moment - self.origin);
+        let (spec, time) = (&control.spec, self.reached.moment - self.start(&control.spec));
         let fires =
             |burst: &Burst| burst.count > 0 && (burst.every.is_some() || burst.time > time || !self.begun);
         births >= spec.limit
@@ -137,7 +142,7 @@ impl Schedule {
             let until = moment.min(now.time).max(self.reached.moment);
             let stretch =
                 Stretch { spec, now, from: self.reached, to: Waypoint { moment: until, pose: from } };
-            let stop = self.origin + spec.duration;
+            let stop = self.start(spec) + spec.duration;
             let mut at = stretch.from.moment;
             while let Some(RateChange { moment, rate }) =
                 changes.next_if(|change| change.moment <= stretch.to.moment)
@@ -160,6 +165,15 @@ impl Schedule {
     }
 
     fn by_rate(&mut self, stretch: &Stretch<'_>, from: f64, to: f64, stop: f64, series: &mut Vec<Series>) {
+        let start = self.start(stretch.spec);
+        if from < start {
+            // The running total stands still until then.
+            self.set_rate(from, self.rate.per_second);
+            self.rate.since = to.min(start);
+            if to <= start {
+                return;
+            }
+        }
         let SteadyRate { per_second: rate, since, owed, born } = self.rate;
         let due = (owed + rate * (to + stretch.now.tolerance() - since)).floor();
         if rate > 0.0 && due > born {
@@ -178,27 +192,29 @@ impl Schedule {
         let whole = stretch.spec.per_distance
             * stretch.from.pose.position.as_dvec3().distance(stretch.to.pose.position.as_dvec3());
         let share = ((stop - stretch.from.moment) / (stretch.to.moment - stretch.from.moment)).min(1.0);
-        if whole > 0.0 && whole.is_finite() {
-            let owed = self.distance_owed;
-            let count = (owed + whole * share + SHORTFALL).floor();
-            self.distance_owed = owed + whole * share - count;
-            series.extend(stretch.spread(count as u64, 1, (1.0 - owed) / whole, 1.0 / whole));
+        let wait = self.start(stretch.spec) - stretch.from.moment;
+        let delayed = if wait > 0.0 { wait / (stretch.to.moment - stretch.from.moment) } else { 0.0 };
+        if whole > 0.0 && whole.is_finite() && delayed < share {
+            let (owed, earned) = (self.distance_owed, whole * (share - delayed));
+            let count = (owed + earned + SHORTFALL).floor();
+            self.distance_owed = owed + earned - count;
+            series.extend(stretch.spread(count as u64, 1, delayed + (1.0 - owed) / whole, 1.0 / whole));
         }
     }
 
     fn by_burst(&self, stretch: &Stretch<'_>, burst: &Burst, series: &mut Vec<Series>) {
-        let tolerance = stretch.now.tolerance();
+        let (tolerance, start) = (stretch.now.tolerance(), self.start(stretch.spec));
         let fired_by = |time: f64| match (time + tolerance - burst.time, burst.every) {
             (since, _) if since < 0.0 => 0,
             (since, Some(every)) => ((since / every) as u64).saturating_add(1),
             (_, None) => 1,
         };
-        let before = if self.begun { fired_by(stretch.from.moment - self.origin) } else { 0 };
+        let before = if self.begun { fired_by(stretch.from.moment - start) } else { 0 };
         // A burst at the very end of the duration would belong to the time after it.
         let last = (stretch.spec.duration - 2.0 * tolerance).max(0.0);
-        let after = fired_by((stretch.to.moment - self.origin).min(last));
+        let after = fired_by((stretch.to.moment - start).min(last));
         let every = burst.every.unwrap_or(0.0);
-        let moment = |firing: u64| self.origin + burst.time + every * firing as f64;
+        let moment = |firing: u64| start + burst.time + every * firing as f64;
         if after.saturating_sub(before) > MAX_FIRINGS {
             let count = (after - before).saturating_mul(burst.count);
             series.extend(stretch.series(count, burst.count, moment(before), every / burst.count as f64));

@@ -85,7 +85,7 @@ impl World {
         }
         let now = self.clock.next();
         self.lost = None;
-        self.machine.controls.moment = now.time;
+        (self.machine.controls.moment, self.machine.controls.is_advancing) = (now.time, true);
         let World { emitters, machine, journal, .. } = self;
         let step = &mut StepContext {
             scripts,
@@ -98,6 +98,9 @@ impl World {
         order::run(emitters, machine, journal, step)?;
         self.journal.clear();
         self.count_and_warn();
+        for control in &mut self.machine.controls.emitters {
+            control.travel.end_step(control.pose.position, now.dt);
+        }
         self.clock.steps += 1;
         Ok(())
     }

@@ -53,6 +53,10 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "(sizes[<s>] or 0)",
             "(type(m) == 'number' and m or 5)",
             "math.clamp(<n>, -3, 9)",
+            "(math.smoothstep(0, 4, <n>) * 32)",
+            "math.smoothstep(k, k, <n>)",
+            "math.floor(random.normal() * 4)",
+            "math.floor(noise.simplex4(<v> / 8, <n> / 8) * 16)",
             "(function(x) <block> return x end)(<n>)",
             "(grid[<n> % 3][<n> % 4] or 2)",
             "(records[<n> % 4 + 1].w or 6)",
@@ -103,6 +107,10 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "vector.max(<v>, <v>)",
             "(<b> and <v> or <v>)",
             "(<v> // 2)",
+            "(kids:to_world(<v>) // 8)",
+            "(kids:to_local(<v>) // 1)",
+            "(kids.velocity // 16)",
+            "p.previous",
         ],
     ),
     ("s", 3, &["'red'", "p.kind", "state.mode", "(<b> and <s> or 'green')", "names[<n> % 3 + 1]"]),
@@ -141,6 +149,7 @@ const RULES: [(&str, usize, &[&str]); 7] = [
             "x, y = y, <n>",
             "p.a, x = x, p.a",
             "y %= 5",
+            "p:teleport(<v>)",
             "t.u = <n>",
             "t.maybe = <b> and <n> or nil",
             "t[2] = <n>",
@@ -227,9 +236,10 @@ fx.run(function()
   fx.wait(0.04) k, state.n, state.on, state.mode, list[4] = 3, 8, true, 'blue', 6
   fx.wait(0.02) state.f, records[2].w, moves[1] = function(x) return x % 4 end, 8, math.sign
 end)
-local kids = fx.emitter {{ name = 'kids', capacity = 300 }}
+local kids = fx.emitter {{ name = 'kids', capacity = 300, inherit = 0.5, space = 'local', scale = 2, rotation = quat.euler(1, 2, 3) }}
+fx.on('step', function() kids.position += vec3(#grown, 1, 0) end)
 fx.emitter {{
-  bursts = {{ {{ count = 24 }} }}, rate = 120,
+  bursts = {{ {{ count = 24 }} }}, rate = 120, wrap = vec3(8, 0, 16),
   kinds = {{ fx.kind {{ name = 'red' }}, fx.kind {{ name = 'blue' }} }},
   attributes = {{ a = 0, b = 0, v = vector.one, flag = false }},
   init = function(p) p.a, p.flag, p.lifetime = math.random(-5, 5), p.id % 3 == 0, 0.0625 end,

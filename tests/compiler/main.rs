@@ -13,6 +13,7 @@ mod examples;
 mod generated;
 mod jumps;
 mod language;
+mod library;
 mod lists;
 mod loops;
 mod modes;

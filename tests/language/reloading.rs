@@ -288,3 +288,41 @@ fn a_new_wrap_holds_the_particles_at_once() {
         assert_eq!(numbers(&effect, "e", "position"), [6.0, 13.0, 0.0]);
     }
 }
+
+#[test]
+fn a_delay_runs_on_through_saves_and_an_edit_to_it_makes_no_burst() {
+    let script =
+        |delay: f64| format!("fx.emitter {{ name = 'e', rate = 10, delay = {delay}, duration = 9 }}");
+    for options in modes() {
+        let mut effect = run(&script(1.0), &options, 0.5);
+        assert!(!effect.has_ended());
+        reload(&mut effect, &script(1.0), 1.0);
+        assert_eq!(born(&effect, "e"), 5);
+        reload(&mut effect, &script(3.0), 2.0);
+        assert_eq!(born(&effect, "e"), 10);
+        reload(&mut effect, &script(0.0), 0.5);
+        assert_eq!(born(&effect, "e"), 15);
+    }
+}
+
+#[test]
+fn a_save_gives_a_moving_emitter_no_jolt() {
+    let script = |motion: &str| {
+        format!(
+            "local e = fx.emitter {{ name = 'e', rate = 240, inherit = 1, init = {{ lifetime = 9 }} }}
+            fx.on('step', function() {motion} end)"
+        )
+    };
+    let speeds =
+        |effect: &Effect| column(effect, "e", "velocity").into_iter().map(|row| row.1[0]).collect::<Vec<_>>();
+    let moving = script("e.position = vec3(8 * fx.time, 0, 0)");
+    for options in modes() {
+        let mut effect = run(&moving, &options, 0.5);
+        (0..3).for_each(|_| reload(&mut effect, &moving, 0.0));
+        effect.advance(0.5).unwrap();
+        reload(&mut effect, &script(""), 0.5);
+        let speeds = speeds(&effect);
+        assert!(speeds[..240].iter().all(|speed| (speed - 8.0).abs() < 1e-3), "{speeds:?}");
+        assert_eq!(speeds[240..], [0.0; 120]);
+    }
+}

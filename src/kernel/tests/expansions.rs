@@ -114,7 +114,7 @@ fn functions() {
     let eases = crate::math::ease::Ease::all().map(|(_, ease)| Function::Ease(ease));
     for function in Function::LISTED.iter().copied().chain(eases) {
         let agreement = match function {
-            NthTerm | Rgb | Hsv | InSphere => Agreement::Rounding(1e-30),
+            NthTerm | Rgb | Hsv | InSphere | Normal => Agreement::Rounding(1e-30),
             Euler | AxisAngle | Slerp => Agreement::Rounding(1.0),
             Ease(ease) if matches!(ease.family, Sine | Expo | Elastic) => Agreement::Rounding(1.0),
             _ => Agreement::EveryBit,

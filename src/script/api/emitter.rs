@@ -1,8 +1,12 @@
 //! The handle that `fx.emitter` returns.
 
+use glam::Vec3;
 use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::{POSE_FIELDS, amount, count, function, get_pose, key_name, phase, set_pose, vector, wrong};
+use super::{
+    POSE_FIELDS, amount, as_vector, count, function, get_pose, key_name, phase, set_pose, vector,
+    vector_value, wrong,
+};
 use crate::effect::{EmitterSpec, Pose};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
@@ -10,8 +14,10 @@ use crate::script::raw::{self, Access, Phase, Running, with_running};
 use crate::sim::{Controls, Origin};
 
 const METHODS: &str = "emitter methods";
-const MEMBERS: [&str; 10] =
-    ["position", "rotation", "scale", "rate", "count", "name", "emit", "each", "clear", "teleport"];
+const MEMBERS: [&str; 13] = [
+    "position", "rotation", "scale", "rate", "count", "velocity", "name", "to_world", "to_local", "emit",
+    "each", "clear", "teleport",
+];
 
 #[derive(Clone, Copy)]
 pub struct EmitterHandle(pub usize);
@@ -27,6 +33,7 @@ impl EmitterHandle {
             Ok(match name {
                 "rate" => Value::Number(rate),
                 "count" => Value::Number(alive as f64),
+                "velocity" => vector_value(controls.map_or(Vec3::ZERO, |controls| controls.velocity(self.0))),
                 "name" => spec.name.as_str().into_lua(lua)?,
                 _ if POSE_FIELDS.contains(&name) => get_pose(lua, pose, name)?,
                 _ if MEMBERS.contains(&name) => lua.named_registry_value::<Table>(METHODS)?.raw_get(name)?,
@@ -172,12 +179,30 @@ fn teleport(_: &Lua, _: &Host, (emitter, position): (Value, Value)) -> Result<()
     })
 }
 
+fn convert<const TO_WORLD: bool>(_: &Lua, _: &Host, (emitter, point): (Value, Value)) -> Result<Value> {
+    let name = if TO_WORLD { "to_world" } else { "to_local" };
+    let emitter = this(&emitter, name)?;
+    let point =
+        as_vector(&point).ok_or_else(|| wrong(&format!("the point given to {name}"), "a vec3", &point))?;
+    let space = with_controls(|controls| {
+        Ok(match controls {
+            Some(controls) => controls.emitters[emitter.0].pose.space(),
+            None => emitter.with_declaration(|spec| spec.pose.space()),
+        })
+    })?;
+    Ok(vector_value(
+        if TO_WORLD { space.to_world(point.into()) } else { space.to_local(point.into()) }.into(),
+    ))
+}
+
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     let methods = lua.create_table()?;
     function(lua, &methods, "emit", emit)?;
     function(lua, &methods, "each", each)?;
     function(lua, &methods, "clear", clear)?;
     function(lua, &methods, "teleport", teleport)?;
+    function(lua, &methods, "to_world", convert::<true>)?;
+    function(lua, &methods, "to_local", convert::<false>)?;
     helpers.set("emitter", &methods)?;
     lua.set_named_registry_value(METHODS, methods)
 }

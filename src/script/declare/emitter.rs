@@ -12,7 +12,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
-    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, ignored_scale,
+    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite, ignored_scale,
     ignores_scale, list, names_in, number_where, one_of, positive, require_loading, reveal, table, text,
     vector, wrong,
 };
@@ -20,15 +20,17 @@ use crate::script::host::Host;
 use crate::script::raw::rotation_of;
 use crate::script::state::KindDeclaration;
 
-const EMITTER_FIELDS: [&str; 13] = [
+const EMITTER_FIELDS: [&str; 15] = [
     "name",
     "kinds",
     "capacity",
     "rate",
     "per_distance",
     "bursts",
+    "delay",
     "duration",
     "limit",
+    "inherit",
     "space",
     "wrap",
     "attributes",
@@ -211,8 +213,10 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
         rate: record.get("rate", amount)?.unwrap_or(0.0),
         per_distance: record.get("per_distance", amount)?.unwrap_or(0.0),
         bursts: record.get("bursts", |_, value| read_bursts(&record, value))?.unwrap_or_default(),
+        delay: record.get("delay", amount)?.unwrap_or(0.0),
         duration: record.get("duration", unbounded)?.unwrap_or(f64::INFINITY),
         limit: record.get("limit", count)?.unwrap_or(u64::MAX),
+        inherit: record.get("inherit", finite)?.unwrap_or(0.0) as f32,
         pose: record.pose(lua)?,
         local: record
             .get("space", |name, value| one_of(name, value, &[("world", false), ("local", true)]))?

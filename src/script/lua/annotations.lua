@@ -121,6 +121,10 @@ random = {}
 ---@return T
 function random.between(a, b) end
 
+---A number on the bell curve, with mean 0 and standard deviation 1.
+---@return number
+function random.normal() end
+
 ---A direction of length 1.
 ---@return vec3
 function random.on_sphere() end
@@ -146,6 +150,12 @@ function noise.perlin(x, y) end
 ---@param point vec3
 ---@return number
 function noise.simplex(point) end
+
+---Noise like `simplex`, whose pattern changes smoothly with `t` and drifts in no direction.
+---@param point vec3
+---@param t number a change of about 1 gives a new pattern
+---@return number
+function noise.simplex4(point, t) end
 
 ---A swirling flow that neither gathers nor spreads what it carries.
 ---@param point vec3
@@ -418,8 +428,10 @@ function Particle:teleport(position) end
 ---@field rate? number Births a second; 0.
 ---@field per_distance? number Births for each unit that the emitter moves; 0.
 ---@field bursts? BurstFields[] Births at set times.
+---@field delay? number Puts off `rate`, `per_distance`, `bursts` and `duration` by so many seconds; 0.
 ---@field duration? number Stops `rate`, `per_distance` and `bursts` after so many seconds.
 ---@field limit? number Stops them after so many births.
+---@field inherit? number The share of the emitter's velocity that each birth gains, after `init`; 0.
 ---@field position? vec3 Where particles start.
 ---@field rotation? quat How they start out turned.
 ---@field scale? vec3 | number Stretches the particles' space, when that is local.
@@ -433,6 +445,7 @@ function Particle:teleport(position) end
 ---@field scale vec3 | any Stretches the particles' space, when that is local. A number may be assigned.
 ---@field rate number Births a second.
 ---@field count integer How many are alive. Read-only.
+---@field velocity vec3 How fast its position is being moved, teleports aside. Read-only.
 ---@field name string Read-only.
 local Emitter = {}
 
@@ -451,6 +464,16 @@ function Emitter:clear() end
 ---Moves the emitter with no births on the way.
 ---@param position vec3
 function Emitter:teleport(position) end
+
+---Takes a point through the emitter's scale, rotation and position, into the world.
+---@param point vec3
+---@return vec3
+function Emitter:to_world(point) end
+
+---Takes a point of the world into the emitter's own space.
+---@param point vec3
+---@return vec3
+function Emitter:to_local(point) end
 
 ---@class ObjectFields
 ---@field name? string Unique.
@@ -770,7 +793,14 @@ function curve(keys) end
 ---@return Process
 function over_life(curves) end
 
--- What Luau adds to standard Lua.
+-- What Luau adds to standard Lua, and Ennead to `math`.
+
+---Rises smoothly from 0 to 1 as `x` goes from `a` to `b`, and is level beyond them. Either may be the greater.
+---@param a number
+---@param b number
+---@param x number
+---@return number
+function math.smoothstep(a, b, x) end
 
 ---`x`, kept from `low` to `high`.
 ---@param x number

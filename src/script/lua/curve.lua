@@ -1,8 +1,17 @@
--- Curves, and `over_life`, which plays them along each particle's leg.
+-- Curves: `math.smoothstep`, `curve`, and `over_life`, which plays them along each particle's leg.
 local host = ...
 
-local error, ipairs, type, max, min, rgb = error, ipairs, type, math.max, math.min, rgb
+local error, ipairs, type, clamp, max, min, rgb = error, ipairs, type, math.clamp, math.max, math.min, rgb
 local argument, refuse, sorted_keys = host.argument, host.refuse, host.sorted_keys
+
+function math.smoothstep(a, b, x)
+  if type(a) ~= "number" then refuse("argument 1 of math.smoothstep", "a number", a) end
+  if type(b) ~= "number" then refuse("argument 2 of math.smoothstep", "a number", b) end
+  if type(x) ~= "number" then refuse("argument 3 of math.smoothstep", "a number", x) end
+  if a == b then return x < a and 0 or 1 end
+  local t = clamp((x - a) / (b - a), 0, 1)
+  return t * t * (3 - 2 * t)
+end
 
 ---@alias Key Live<number | vec3 | string>
 

@@ -8,14 +8,16 @@ const ANNOTATIONS: &str = include_str!("../lua/annotations.lua");
 /// What follows this in the annotations leaves out some optional arguments.
 const LUAU_HEADING: &str = "-- What Luau adds";
 
-/// Those of Lua's own that take more in other languages, as `math.atan(y, x)` and `math.round(x, 2)` do.
-const MATH: [(&str, usize); 6] = [
+/// Those of Lua's own that take more in other languages, as `math.atan(y, x)` and `math.round(x, 2)` do,
+/// and the one that Ennead adds.
+const MATH: [(&str, usize); 7] = [
     ("math.atan", 1),
     ("math.ceil", 1),
     ("math.floor", 1),
     ("math.round", 1),
     ("math.random", 2),
     ("math.noise", 3),
+    ("math.smoothstep", 3),
 ];
 
 static ARITIES: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {

@@ -38,6 +38,8 @@ fn too_many_arguments(path: &str, most: usize) -> String {
     };
     let instead = match path {
         "noise.perlin" => "; for three dimensions, use noise.simplex(vec3(x, y, z))",
+        "noise.simplex" => "; for noise that changes with time, use noise.simplex4(v, t)",
+        "random.normal" => "; write mean + deviation * random.normal()",
         "math.atan" => "; for the angle of a point, use math.atan2(y, x)",
         "rgb" | "hsv" => "; alpha is an attribute of its own",
         "force.gravity" => "; for a direction, give it a vec3",
