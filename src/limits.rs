@@ -70,6 +70,10 @@ pub(crate) struct Lease {
 }
 
 impl Lease {
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
     pub fn resize(&mut self, bytes: usize, what: &str) -> Result<()> {
         let Budget { used, limit } = &self.budget;
         let total = |used: usize| (used - self.bytes).saturating_add(bytes);

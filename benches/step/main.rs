@@ -13,6 +13,7 @@ mod math {
 }
 mod measure;
 mod scalar_flow;
+mod slime;
 mod swirl;
 
 fn main() {
@@ -23,6 +24,7 @@ fn main() {
         ("scaling", swirl::scaling),
         ("births", fountain::births),
         ("fountain", fountain::run),
+        ("slime", slime::run),
         ("compiling", fountain::compiling),
         ("forms", forms::run),
         ("worst", forms::worst),

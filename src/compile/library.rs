@@ -115,6 +115,11 @@ impl Tracer<'_> {
                 let index = self.b.input(input, Type::Real);
                 self.emit(index, layout, arg(1), arg(2))?;
             }
+            (_, Value::Asset { asset: Asset::Grid(grid), resource, .. })
+                if let Some(method) = name.strip_prefix("grid:") =>
+            {
+                return self.grid_method(method, grid, resource, &args[1..]);
+            }
             (_, Value::Asset { asset: Asset::Mesh, read, resource })
                 if let Some(method) = name.strip_prefix("mesh:") =>
             {

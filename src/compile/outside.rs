@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::effect::Needs;
 use crate::kernel::{Handle, Inputs, Kind};
 use crate::particles::AttributeType;
+use crate::sim::grids::Layout;
 use crate::syntax::{Local, Tree};
 
 /// The most keys of a table, or objects in it, that are taken one by one.
@@ -42,6 +43,8 @@ pub(crate) enum Route {
     Text(Arc<str>),
     /// An object that a scan found.
     Known(Handle),
+    /// The sum of a grid, by its index.
+    GridSum(usize),
     /// Makes an object a resource, for gathers to start from.
     Root(usize),
     /// Makes one of a mesh's nine lists a resource: x, y and z of vertices and of normals, and
@@ -52,12 +55,15 @@ pub(crate) enum Route {
 /// A userdata whose content programs read as a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Asset {
+    /// By its index.
+    Grid(usize),
     Mesh,
 }
 
 impl Asset {
     pub fn type_name(self) -> &'static str {
         match self {
+            Asset::Grid(_) => "grid",
             Asset::Mesh => "mesh",
         }
     }
@@ -168,6 +174,8 @@ pub(crate) trait Observer {
     /// # Safety
     /// Each handle came from this observer.
     unsafe fn scan(&self, tables: &[Handle], selector: Selector) -> Option<Scan>;
+
+    fn grid(&self, index: usize) -> Layout;
 
     fn needs(&self) -> Arc<Needs>;
 }

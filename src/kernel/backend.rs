@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
-use super::{Inputs, Program};
+use super::{Deposits, Inputs, Program};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::particles::Pool;
@@ -72,6 +72,7 @@ pub(super) struct Reported {
 pub(super) struct Events {
     pub reports: Vec<Reported>,
     words: Vec<f32>,
+    pub deposits: Deposits,
     pub bailouts: Vec<Bailout>,
     /// The tag of the loop that was running when time ran out.
     pub overran: Option<u32>,
@@ -103,6 +104,7 @@ impl Outcome {
         for events in &mut self.stretches[..stretches] {
             events.reports.clear();
             events.words.clear();
+            events.deposits.clear();
             events.bailouts.clear();
             events.overran = None;
         }
@@ -118,6 +120,11 @@ impl Outcome {
                 words: &events.words[words.start as usize..words.end as usize],
             })
         })
+    }
+
+    /// Those of each stretch of rows, in order. The caller may swap them for others.
+    pub fn deposits(&mut self) -> impl Iterator<Item = &mut Deposits> {
+        self.stretches[..self.used].iter_mut().map(|events| &mut events.deposits)
     }
 
     /// In the order of their rows.

@@ -3,13 +3,15 @@
 //! 1. `ops`, `function`, `gather` and `query` give each operation its meaning for one particle.
 //! 2. `program` is the IR: operations and loops over columns, for any back end.
 //! 3. `builder` writes it, folding constants and conditions, and fuses programs.
-//! 4. `backend` is what compiles and runs a program. All that follows is the first, the tape.
+//! 4. `backend` is what compiles and runs a program, and `deposits` is part of what it hands back. All that
+//!    follows is the first, the tape.
 //! 5. `tape` orders a program for the CPU and gives its values registers.
 //! 6. `scalars` and `uniforms` work out what all particles share.
 //! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
 
 mod backend;
 mod builder;
+mod deposits;
 mod function;
 mod gather;
 mod lanes;
@@ -27,12 +29,14 @@ mod uniforms;
 
 pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, RowNumbers, Rows};
 pub(crate) use builder::{Builder, Checkpoint, ClosedLoop};
+pub(crate) use deposits::{Deposits, NOWHERE};
 pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Inputs, Op, Program, Repeat, Resource, Var};
 pub(crate) use query::Query;
 pub(crate) use runner::Runner;
+pub(crate) use threads::Threads;
 
 #[cfg(test)]
 pub(crate) fn tape_listing(program: &Program) -> String {

@@ -87,8 +87,11 @@ pub(crate) enum Op {
 
     /// Of a mask and some words: hands those back, with the tag, for each particle where it is set.
     Report(u32),
+    /// Of a mask, a place in `Bits` and some words: like `Report`, but cheap enough for every particle. The
+    /// label is not a tag, and means the same in every program.
+    Deposit(u32),
     /// Where all its masks are set, the program does not apply. Such a particle is left untouched and
-    /// makes no reports, and is handed back with the tag.
+    /// makes no reports or deposits, and is handed back with the tag.
     Bailout(u32),
 }
 
@@ -103,7 +106,7 @@ pub(crate) struct Repeat {
 impl Op {
     /// Whether it matters even if nothing uses its value. A loop does, since it may never end.
     pub(super) fn is_effect(self) -> bool {
-        matches!(self, Op::Repeat(_) | Op::Report(_) | Op::Bailout(_))
+        matches!(self, Op::Repeat(_) | Op::Report(_) | Op::Deposit(_) | Op::Bailout(_))
     }
 }
 

@@ -11,11 +11,11 @@ use rayon::ThreadPool;
 use super::backend::{Backend, Events, Executable, Job, Outcome, Rows};
 use super::lanes::{Batch, MAX_BATCH_BLOCKS, Operand, Workspace, run_batch};
 use super::tape::Tape;
-use super::threads::{share, thread_pool};
+use super::threads::{Threads, share};
 use super::uniforms::Uniforms;
 use super::{Inputs, Program};
 use crate::error::Result;
-use crate::limits::Deadline;
+use crate::limits::{Budget, Deadline};
 use crate::math::simd::{Level, dispatch};
 use crate::particles::{Block, LANES, Pool};
 
@@ -70,10 +70,9 @@ pub(crate) struct Runner {
 
 impl Runner {
     pub fn new(threads: Option<usize>) -> Runner {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Runner {
             level: Level::widest(),
-            helpers: if threads > 1 { thread_pool(threads.min(256) - 1) } else { None },
+            helpers: Threads::new(threads).0,
             uniforms: Uniforms::default(),
             shared_words: Vec::new(),
             shared: Shared::default(),
@@ -134,7 +133,16 @@ impl Backend for Runner {
         let reports_for_a_row =
             if has_loops { MOST_REPORTS_FOR_A_ROW.max(MOST_REPORTS / len.max(1)) } else { 0 };
         let (level, shared, scalars) = (self.level, &self.shared, self.uniforms.scalars());
-        let run = Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row };
+        let run = Launch {
+            level,
+            tape,
+            shared,
+            scalars,
+            inputs,
+            deadline,
+            reports_for_a_row,
+            budget: pool.budget(),
+        };
 
         if let Rows::Listed(listed) = rows {
             for listed in listed.chunk_by(|a, b| *a as usize / LANES == *b as usize / LANES) {
@@ -181,11 +189,12 @@ struct Launch<'a> {
     inputs: &'a Inputs,
     deadline: &'a Deadline,
     reports_for_a_row: usize,
+    budget: Option<&'a Budget>,
 }
 
 impl Launch<'_> {
     fn task(&self, rows: Range<usize>, listed: &[u32], events: &mut Events) -> Result<()> {
-        let &Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row } = self;
+        let &Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row, budget } = self;
         SCRATCH.with_borrow_mut(|Scratch { registers, table, workspace }| {
             let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
             // Short runs pack their registers closer, and so touch fewer cache lines.
@@ -220,7 +229,9 @@ impl Launch<'_> {
                 // padded to whole blocks, and `rows` lie inside the pool and belong to this task alone.
                 dispatch!(level, simd => unsafe { run_batch(simd, tape, batch, workspace, events) })?;
             }
-            Ok(())
+            budget
+                .filter(|_| !events.deposits.is_empty())
+                .map_or(Ok(()), |budget| events.deposits.claim(budget))
         })
     }
 }

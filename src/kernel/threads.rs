@@ -8,8 +8,34 @@ use rayon::ThreadPool;
 use crate::error::Result;
 use crate::lock::lock;
 
+/// The caller's thread and its helpers, for work that is not a program.
+pub(crate) struct Threads(pub(super) Option<Arc<ThreadPool>>);
+
+impl Threads {
+    /// `None` is one for each core.
+    pub fn new(threads: Option<usize>) -> Threads {
+        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Threads(if threads > 1 { thread_pool(threads.min(256) - 1) } else { None })
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(1, |helpers| helpers.current_num_threads() + 1)
+    }
+
+    pub fn for_each<T: Send>(&self, queue: impl ExactSizeIterator<Item = T> + Send, task: impl Fn(T) + Sync) {
+        let infallible = |item| {
+            task(item);
+            Ok(())
+        };
+        match &self.0 {
+            Some(helpers) if queue.len() > 1 => _ = share(helpers, queue, infallible),
+            _ => queue.for_each(task),
+        }
+    }
+}
+
 /// Effects share their threads, so that reloads and seeks start none.
-pub(super) fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
+fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
     static POOLS: LazyLock<Mutex<HashMap<usize, Option<Arc<ThreadPool>>>>> = LazyLock::new(Mutex::default);
     let build = || {
         rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build()

@@ -65,6 +65,10 @@ impl Pool {
         }
     }
 
+    pub fn budget(&self) -> Option<&Budget> {
+        self.lease.as_ref().map(Lease::budget)
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

@@ -256,6 +256,7 @@ impl Runtime {
 fn new_world(description: &Description, births: InitialBirths, script: &mut Script, time: f64) -> World {
     let mut world =
         World::new(description, births, time, script.options(), script.budget(), script.deadline().clone());
+    world.controls_mut().grids = script.take_grids();
     update_needs(&mut world, script);
     world
 }

@@ -47,6 +47,7 @@ use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Va
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
 use crate::options::Options;
+use crate::sim::grids::Grids;
 use crate::sim::{Controls, InitialBirths, Scripts, World};
 
 /// What a script's top level leaves. It is `Send`, so that it can load beside a running effect.
@@ -93,7 +94,7 @@ fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
     api::finish_parameters(lua, host)?;
     declare::resolve_spawns(lua, host)?;
     let emitters = std::mem::take(&mut host.state().declarations.emitters);
-    if emitters.is_empty() && host.state().objects.is_empty() {
+    if emitters.is_empty() && host.state().objects.is_empty() && host.state().grids.list.is_empty() {
         let fault = Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
         return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
     }
@@ -138,6 +139,11 @@ impl Script {
 
     pub fn objects(&self) -> Vec<Object> {
         self.host.state().objects.clone()
+    }
+
+    /// Those that the top level declared, for the world to own.
+    pub fn take_grids(&mut self) -> Grids {
+        std::mem::take(&mut self.host.state().grids)
     }
 
     /// Since it loaded.

@@ -49,6 +49,7 @@ impl World {
         for emitter in self.emitters.iter().filter(|emitter| emitter.made_initial_births) {
             controls.emitters[emitter.index].turned_away = 0;
         }
+        controls.grids.inherit(&mut old.machine.controls.grids, &successors, &self.budget);
         old.machine.controls.drop_repeated();
         carry_waiting(&old.machine.controls, controls, &successors, self.clock.next().step as u32);
         controls.recount();

@@ -1,4 +1,4 @@
-//! What a script may change at any time, hooks included: emitters' poses and rates, and the
+//! What a script may change at any time, hooks included: emitters' poses and rates, grids, and the
 //! births that it asks for. The pools are not here, so a hook can never disturb a pass.
 
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
+use super::grids::Grids;
 use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
 use super::travel::Travel;
 use super::{InitialBirths, Now};
@@ -70,6 +71,7 @@ impl Control {
 
 pub(crate) struct Controls {
     pub emitters: Vec<Control>,
+    pub grids: Grids,
     /// The end of the step under way.
     pub now: Now,
     /// When what the script does now takes effect.
@@ -114,6 +116,7 @@ impl Controls {
         };
         Controls {
             emitters: specs.iter().enumerate().map(control).collect(),
+            grids: Grids::default(),
             now,
             moment: now.time,
             is_handling_input: false,

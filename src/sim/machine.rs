@@ -150,6 +150,7 @@ impl Machine {
             }
         }
 
+        self.controls.grids.collect(context.emitter, outcome);
         let emits = self.read_reports(linked, outcome);
         if let Err(fault) = ran {
             let place = outcome

@@ -11,6 +11,7 @@
 //!   shares out the time.
 //! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart`, `jumps` and `subnormals` are the
 //!   programs of the built-in stages, made of `formulas`.
+//! - `grids` are the fields that particles read and add to.
 //! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
 mod advance;
@@ -26,6 +27,7 @@ mod emitter;
 mod entry;
 mod flow;
 pub(crate) mod formulas;
+pub(crate) mod grids;
 mod initial;
 pub(crate) mod jumps;
 mod key;

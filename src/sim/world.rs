@@ -10,7 +10,7 @@ use super::step::{Buffers, StepContext};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook};
 use crate::error::Result;
-use crate::kernel::Rows;
+use crate::kernel::{Rows, Threads};
 use crate::limits::{Budget, Deadline};
 use crate::math::random::Key;
 use crate::options::{Message, Options};
@@ -31,6 +31,7 @@ pub(crate) struct World {
     pub(super) machine: Machine,
     pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
+    threads: Threads,
     buffers: Buffers,
     journal: Journal,
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
@@ -61,6 +62,7 @@ impl World {
             machine: Machine::new(options.threads, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
+            threads: Threads::new(options.threads),
             buffers: Buffers::new(budget),
             on_message: options.on_message.clone(),
         }
@@ -96,6 +98,7 @@ impl World {
             buffers: &mut self.buffers,
         };
         order::run(emitters, machine, journal, step)?;
+        self.machine.controls.grids.advance(now.dt, &self.threads);
         self.journal.clear();
         self.count_and_warn();
         for control in &mut self.machine.controls.emitters {
@@ -108,6 +111,7 @@ impl World {
     /// Takes back the births of a step in which anything has failed.
     pub fn roll_back(&mut self) {
         self.journal.roll_back(&mut self.emitters, &mut self.machine.controls, &self.budget);
+        self.machine.controls.grids.roll_back(|emitter| self.emitters[emitter].births, &self.budget);
         self.count_and_warn();
     }
 

@@ -11,6 +11,7 @@ mod classes;
 mod exactness;
 mod examples;
 mod generated;
+mod grids;
 mod jumps;
 mod language;
 mod library;

@@ -9,6 +9,7 @@ mod docs;
 mod driving;
 mod files;
 mod fuzz;
+mod grids;
 mod history;
 mod limits;
 mod lost;

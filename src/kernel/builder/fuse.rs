@@ -71,6 +71,11 @@ impl Builder {
                     self.report(mask, tag + own_tag, &args[1..]);
                     Var::NEVER
                 }
+                Op::Deposit(label) => {
+                    let mask = self.and(mask, args[0]);
+                    self.deposit(mask, label, &args[1..]);
+                    Var::NEVER
+                }
                 Op::Bailout(own_tag) => {
                     self.bail_out(&[&args[..], &[mask]].concat(), tag + own_tag);
                     Var::NEVER

@@ -354,11 +354,20 @@ impl Builder {
     }
 
     pub fn report(&mut self, mask: Var, tag: u32, values: &[Var]) {
+        self.hand_back(Op::Report(tag), mask, values);
+    }
+
+    /// The first of `values` is the place.
+    pub fn deposit(&mut self, mask: Var, label: u32, values: &[Var]) {
+        self.hand_back(Op::Deposit(label), mask, values);
+    }
+
+    fn hand_back(&mut self, op: Op, mask: Var, values: &[Var]) {
         let mask = self.and(self.running(), mask);
         if mask != Var::NEVER {
             let values = values.iter().map(|&value| self.single(value));
             let args: Vec<Var> = [mask].into_iter().chain(values).collect();
-            self.fixed(Op::Report(tag), &args, Type::Mask, false);
+            self.fixed(op, &args, Type::Mask, false);
         }
     }
 

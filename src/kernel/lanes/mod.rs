@@ -1,5 +1,6 @@
 //! Runs a tape's instructions on one batch.
 
+mod deposit;
 mod gather;
 mod ledger;
 mod lookahead;
@@ -31,6 +32,9 @@ use crate::particles::LANES;
 
 /// Loops look at the clock once in this many instructions times blocks.
 const WORK_BETWEEN_CHECKS: usize = 1 << 18;
+
+/// How many deposited words weigh as much as a report, when a loop makes too many.
+const WORDS_FOR_A_REPORT: usize = 64;
 
 /// Compiles an expression as a function of its own. The tape's loop is so large that the optimiser would
 /// inline nothing more into it.
@@ -121,12 +125,15 @@ pub(super) unsafe fn run_batch<S: Simd>(
                     if let Err(fault) = deadline.check() {
                         events.overran = Some(frame.tag);
                         events.reports.truncate(roster.earlier_reports);
+                        events.deposits.truncate(roster.earlier_deposits);
                         *roster = Roster::default();
                         return Err(fault);
                     }
                 }
                 let turn = LoopInstruction { frame, operands, table, roster, blocks: &mut blocks };
-                let reports = events.reports.len() - turn.roster.earlier_reports;
+                let deposited = (events.deposits.blocks.len() - turn.roster.earlier_deposits) * LANES;
+                let reports =
+                    events.reports.len() - turn.roster.earlier_reports + deposited / WORDS_FOR_A_REPORT;
                 if ledger.favours_bailing_out(frame, turns.live()) || reports > reports_for_a_row * rows.len()
                 {
                     for lane in Turns::running_lanes(&turn) {
@@ -199,6 +206,7 @@ fn run_straight<S: Simd>(
                 );
             }
             Action::Report(tag) => apart!(simd, lanes.report(tag, roster, events)),
+            Action::Deposit(label) => apart!(simd, lanes.deposit(label, roster, &mut events.deposits)),
         }
     }
     None

@@ -1,9 +1,10 @@
 //! Which lanes of a batch count. A lane that is dropped runs on with the rest, since that costs
-//! nothing, but its columns are put back afterwards and its reports are taken out.
+//! nothing, but its columns are put back afterwards and its reports and deposits are taken out.
 
 use std::ops::Range;
 
 use super::loops::{MAX_BATCH_BLOCKS, Operand};
+use crate::kernel::NOWHERE;
 use crate::kernel::backend::{Bailout, Events};
 use crate::kernel::ops::mask;
 use crate::kernel::tape::Tape;
@@ -25,8 +26,11 @@ pub(in crate::kernel) struct Roster {
     /// The blocks that have a dropped lane, and what each held in the tape's written columns.
     spoilt: Vec<usize>,
     saved: Vec<[u32; LANES]>,
+    /// Each block of places that the batch has deposited, and its lanes' `offsets` at the time.
+    pub(super) deposited: Vec<(usize, [u32; LANES])>,
     /// How many events there were before the batch.
     pub(super) earlier_reports: usize,
+    pub(super) earlier_deposits: usize,
     earlier_bailouts: usize,
 }
 
@@ -42,7 +46,9 @@ impl Default for Roster {
             dropped: 0,
             spoilt: Vec::new(),
             saved: Vec::new(),
+            deposited: Vec::new(),
             earlier_reports: 0,
+            earlier_deposits: 0,
             earlier_bailouts: 0,
         }
     }
@@ -57,6 +63,8 @@ impl Roster {
     pub(super) fn begin(&mut self, rows: Range<usize>, events: &Events) {
         (self.rows, self.tracking) = (rows, false);
         (self.earlier_reports, self.earlier_bailouts) = (events.reports.len(), events.bailouts.len());
+        self.earlier_deposits = events.deposits.blocks.len();
+        self.deposited.clear();
         self.dropped = 0;
         self.spoilt.clear();
         self.saved.clear();
@@ -145,6 +153,15 @@ impl Roster {
         let alive = self.alive.0.as_flattened();
         let is_dropped = |row: u32| alive[row as usize - self.rows.start] == 0;
         events.reports.extract_if(self.earlier_reports.., |report| is_dropped(report.row)).for_each(drop);
+        for (block, offsets) in &self.deposited {
+            let places = events.deposits.blocks[*block].iter_mut().zip(offsets);
+            places
+                .filter(|(_, offset)| alive[**offset as usize] == 0)
+                .for_each(|(place, _)| *place = NOWHERE);
+        }
+        if self.dropped == self.rows.len() {
+            events.deposits.truncate(self.earlier_deposits);
+        }
         events.bailouts[self.earlier_bailouts..].sort_unstable();
     }
 }

@@ -17,7 +17,8 @@ impl Step {
     /// Where the step's argument at `side` matters, if not everywhere.
     fn condition_on(&self, side: usize, tape: &Tape) -> Option<Condition> {
         match (self.action, side) {
-            (Action::Plain(Op::Select | Op::And, _), 1) | (Action::Report(_) | Action::Bailout(_), 1..) => {
+            (Action::Plain(Op::Select | Op::And, _), 1)
+            | (Action::Report(_) | Action::Deposit(_) | Action::Bailout(_), 1..) => {
                 Some((self.args[0], true))
             }
             (Action::Repeat(number), 1..) => {

@@ -42,6 +42,7 @@ pub(in crate::kernel) enum Action {
     Repeat(u32),
     Bailout(u32),
     Report(u32),
+    Deposit(u32),
 }
 
 /// Its operands, arguments and then results, are a run of [`Tape::operands`].

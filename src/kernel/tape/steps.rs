@@ -56,7 +56,7 @@ impl Layout<'_> {
                 Op::Call(function) => pick(&mut (0..function.outputs()).map(|n| function.output_type(n))),
                 Op::Query(_, query) => pick(&mut (0..query.outputs()).map(|_| Type::Real)),
                 Op::Gather(gather) => pick(&mut gather.outputs()),
-                Op::Report(_) | Op::Bailout(_) => Vec::new(),
+                Op::Report(_) | Op::Deposit(_) | Op::Bailout(_) => Vec::new(),
                 _ => vec![at],
             };
             let action = match (node.op, nodes[args[args.len() - 1]].ty) {
@@ -64,6 +64,7 @@ impl Layout<'_> {
                 (Op::Binary(Binary::Subtract), Type::Real) => Action::Subtract,
                 (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,
                 (Op::Report(tag), _) => Action::Report(tag),
+                (Op::Deposit(label), _) => Action::Deposit(label),
                 (Op::Bailout(tag), _) => Action::Bailout(tag),
                 (op, ty) => Action::Plain(op, ty),
             };

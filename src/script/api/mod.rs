@@ -5,6 +5,7 @@ mod binding;
 mod emitter;
 mod events;
 mod frozen;
+mod grids;
 mod objects;
 mod parameters;
 mod record;
@@ -18,6 +19,7 @@ pub(super) use self::emitter::{EmitterHandle, ignored_scale, ignores_scale};
 pub(crate) use self::events::button_names;
 pub(super) use self::events::{Dispatcher, set_button, set_mouse};
 pub(super) use self::frozen::reveal;
+pub(super) use self::grids::GridHandle;
 pub(super) use self::objects::ObjectHandle;
 pub(super) use self::parameters::{finish_parameters, set_parameter};
 pub(super) use self::record::Record;
@@ -46,6 +48,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     function(lua, &fx, "path", assets::path_beside_caller)?;
     events::install(lua, &fx, helpers)?;
     emitter::install(lua, helpers)?;
+    grids::install(lua, &fx, helpers)?;
     assets::install(lua, helpers)?;
     lua.globals().set("fx", fx)
 }

@@ -564,6 +564,50 @@ function fx.emitter(fields) end
 ---@return Kind
 function fx.kind(fields) end
 
+---@class GridFields
+---@field name? string A reload keeps the values of a grid with the same name and shape.
+---@field cells? integer[] How many along x and y, and along z for a volume; { 512, 288 }.
+---@field size? vec3 The box. With two counts, a z of 0 leaves it open along z; vec3(16, 9, 0).
+---@field position? vec3 The centre of the box.
+---@field value? number | vec3 | fun(centre: vec3): number | vec3 What each cell holds at the start; 0.
+---@field wrap? boolean Whether opposite faces are joined; false.
+---@field decay? number Values fall as exp(-decay * t); 0.
+---@field diffusion? number How fast values spread, in square units a second; 0.
+
+---A field of numbers or vectors, which particles can read and add to.
+---@class Grid
+---@field name string Read-only.
+---@field size vec3 The box. Read-only.
+---@field position vec3 The centre of the box. Read-only.
+local Grid = {}
+
+---Adds to the cell that holds a position. It shows in the next step.
+---@param position vec3
+---@param value number | vec3
+function Grid:add(position, value) end
+
+---The value at a position, blended between cells' centres. It is zero outside the box.
+---@param position vec3
+---@return any value A number or a vec3, as the grid holds.
+function Grid:at(position) end
+
+---The direction in which a grid of numbers rises, as long as its rise for each unit.
+---@param position vec3
+---@return vec3
+function Grid:gradient(position) end
+
+---The sum of all cells.
+---@return any sum A number or a vec3, as the grid holds.
+function Grid:sum() end
+
+---Sets every cell to zero at once, and drops this step's additions so far. Not in hooks.
+function Grid:clear() end
+
+---Declares a grid, while the script loads.
+---@param fields GridFields
+---@return Grid
+function fx.grid(fields) end
+
 ---Adds a single mesh to the scene.
 ---@param fields ObjectFields
 ---@return Object

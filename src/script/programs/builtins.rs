@@ -20,6 +20,7 @@ impl Builtins {
         );
         tables.extend([
             ("emitter:".to_owned(), helpers.get("emitter")?),
+            ("grid:".to_owned(), helpers.get("grid")?),
             ("mesh:".to_owned(), helpers.get("mesh")?),
         ]);
         while let Some((prefix, table)) = tables.pop() {

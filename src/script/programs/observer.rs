@@ -12,6 +12,7 @@ use crate::script::heap::{self, Object};
 use crate::script::host::Host;
 use crate::script::raw;
 use crate::script::source::LuaFile;
+use crate::sim::grids::Layout;
 use crate::syntax::Tree;
 
 /// The longest string that a program takes as a constant.
@@ -165,6 +166,10 @@ impl Observer for Recorder<'_> {
         let key = if let Selector::Field(key) = selector { self.object(key) } else { None };
         let is_strong = objects.clone().all(|table| !self.reading.is_weak(table));
         is_strong.then(|| heap::scan(objects.filter_map(Object::table), selector, key))
+    }
+
+    fn grid(&self, index: usize) -> Layout {
+        self.reading.controls.grids.list[index].layout
     }
 
     fn needs(&self) -> Arc<Needs> {

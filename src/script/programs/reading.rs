@@ -9,7 +9,7 @@ use super::builtins::Builtins;
 use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::particles::AttributeType;
-use crate::script::api::{EmitterHandle, MeshHandle, ObjectHandle};
+use crate::script::api::{EmitterHandle, GridHandle, MeshHandle, ObjectHandle};
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
 use crate::sim::Controls;
 
@@ -101,7 +101,7 @@ impl Reader {
 /// so it holds only objects that something keeps: it never looks into a weak table.
 pub(super) struct Reading<'a> {
     pub reader: &'a mut Reader,
-    controls: &'a Controls,
+    pub controls: &'a Controls,
     hook: &'a HookFunction,
     /// For each read, the object that it found.
     pub objects: Vec<Option<Object<'a>>>,
@@ -174,6 +174,10 @@ impl<'a> Reading<'a> {
                 None => self.hold(Value::Table(self.reader.lua.type_metatable::<LuaString>()?)),
             },
             Route::Length(of) => Item::Number(self.objects[of]?.table()?.length() as f64),
+            Route::GridSum(grid) => match &self.controls.grids.list[grid] {
+                grid if grid.layout.width == 1 => Item::Number(grid.sum()[0]),
+                grid => Item::Vector(grid.sum().map(|part| part as f32)),
+            },
             Route::Text(_) | Route::Known(_) => Item::Object(operand?),
             Route::Keys(of) => return Some((Item::Nil, Fingerprint::Keys(self.keys(of)?))),
             Route::Same(a, b) => {
@@ -262,6 +266,10 @@ impl<'a> Reading<'a> {
                     data if let Ok(mesh) = data.borrow::<MeshHandle>() => {
                         self.inputs.resources.push(Resource::Mesh(mesh.0.clone()));
                         return Some(Fingerprint::Asset(Asset::Mesh));
+                    }
+                    data if let Ok(grid) = data.borrow::<GridHandle>() => {
+                        self.inputs.resources.push(self.controls.grids.list[grid.index].resource());
+                        return Some(Fingerprint::Asset(Asset::Grid(grid.index)));
                     }
                     data if data.is::<ObjectHandle>() => Identity::Object,
                     _ => Identity::Emitter(EmitterHandle::of(&value)?),

@@ -4,6 +4,7 @@ use crate::effect::{Hook, Needs};
 use crate::error::{Fault, Result};
 use crate::math::random::Stream;
 use crate::particles::Column;
+use crate::sim::grids::Adder;
 use crate::sim::{Call, Controls, Origin};
 
 pub struct Cursor<'a> {
@@ -37,6 +38,12 @@ impl<'a> Cursor<'a> {
             Hook::Each => Origin::Script,
             _ => Origin::Hook { emitter: self.call.emitter, parent: self.call.pool.id(self.row) },
         }
+    }
+
+    /// `None` in `each`, which adds to a grid as its caller would.
+    pub fn adder(&self) -> Option<Adder> {
+        let Call { hook, emitter, .. } = self.call;
+        (hook != Hook::Each).then(|| Adder::hook(hook, emitter, self.call.pool.id(self.row)))
     }
 
     #[inline]

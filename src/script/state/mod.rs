@@ -23,6 +23,7 @@ use self::following::Following;
 pub(super) use self::look::PartialLook;
 pub(super) use self::parameters::Parameters;
 use crate::effect::{Needs, Object, Scene};
+use crate::sim::grids::Grids;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -32,6 +33,8 @@ pub(super) struct State {
     pub declarations: Declarations,
     pub events: Events,
     pub following: Following,
+    /// Until the world takes them.
+    pub grids: Grids,
     /// By the text that stands for each in Lua, since a path need not be text.
     pub modules: FxHashMap<String, PathBuf>,
     pub objects: Vec<Object>,

@@ -1,0 +1,220 @@
+//! The additions of the step under way. Each says who made it, so that after a failed step those
+//! that will be made again are dropped, and those that will not are kept.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::effect::Hook;
+use crate::error::Result;
+use crate::kernel::{Deposits, NOWHERE, Outcome};
+use crate::limits::{Budget, Lease};
+use crate::particles::LANES;
+
+/// A label is a grid's index, and then this many bits for the hook.
+const HOOK_BITS: u32 = 3;
+
+/// What a hook's additions to a grid are deposited under. A deposit's place is the cell, and its words
+/// are the low half of the particle's id and then the value.
+pub(crate) fn label(grid: usize, hook: Hook) -> u32 {
+    (grid as u32) << HOOK_BITS | u32::from(hook_number(hook))
+}
+
+fn grid_of(label: u32) -> u32 {
+    label >> HOOK_BITS
+}
+
+fn hook_number(hook: Hook) -> u8 {
+    match hook {
+        Hook::Select => 0,
+        Hook::Init => 1,
+        Hook::Target => 2,
+        Hook::Ease => 3,
+        Hook::Process => 4,
+        Hook::Values(_) => 5,
+        Hook::Complete => 6,
+        Hook::Each => 7,
+    }
+}
+
+/// Who made an addition.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Adder {
+    /// A timeline or a handler of `step`, which runs again.
+    Script,
+    /// A handler of a key, a click or a host's event, which comes only once.
+    Input,
+    /// It may or may not run again.
+    Hook { hook: u8, emitter: u32, particle: u32 },
+}
+
+impl Adder {
+    pub fn hook(hook: Hook, emitter: usize, particle: u64) -> Adder {
+        Adder::Hook { hook: hook_number(hook), emitter: emitter as u32, particle: particle as u32 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Addition {
+    pub grid: u32,
+    pub cell: u32,
+    pub value: [f32; 3],
+    pub adder: Adder,
+}
+
+#[derive(Default)]
+pub(super) struct Additions {
+    /// From attempts at this step that failed.
+    interrupted: Vec<Addition>,
+    interpreted: Vec<Addition>,
+    /// Those of programs, each with its emitter. The ones past `used` are kept for their memory.
+    deposits: Vec<(u32, Deposits)>,
+    used: usize,
+    lease: Option<Lease>,
+}
+
+impl Additions {
+    pub fn push(&mut self, addition: Addition, budget: &Budget) -> Result<()> {
+        let listed = &mut self.interpreted;
+        if listed.len() == listed.capacity() {
+            let room = (2 * listed.len()).max(64);
+            let bytes = (room + self.interrupted.len()) * size_of::<Addition>();
+            self.lease
+                .get_or_insert_with(|| budget.empty_lease())
+                .resize(bytes, "a step's additions to grids")?;
+            listed.reserve_exact(room - listed.len());
+        }
+        listed.push(addition);
+        Ok(())
+    }
+
+    /// Takes what a pass over an emitter's particles has deposited.
+    pub fn collect(&mut self, emitter: usize, outcome: &mut Outcome) {
+        for made in outcome.deposits().filter(|made| !made.is_empty()) {
+            if self.used == self.deposits.len() {
+                self.deposits.push(Default::default());
+            }
+            let (owner, spare) = &mut self.deposits[self.used];
+            (*owner, self.used) = (emitter as u32, self.used + 1);
+            spare.clear();
+            std::mem::swap(spare, made);
+        }
+    }
+
+    /// The most that there can be, to all grids.
+    pub fn count(&self) -> usize {
+        let deposited = self.deposits[..self.used].iter().map(|(_, deposits)| deposits.count());
+        self.interrupted.len() + self.interpreted.len() + deposited.sum::<usize>()
+    }
+
+    /// Calls `visit` with each addition to some cells of a grid, which it counts from the first of them. The
+    /// order does not depend on which cells those are.
+    #[inline]
+    pub fn each<const WIDTH: usize>(
+        &self,
+        grid: u32,
+        cells: Range<u32>,
+        mut visit: impl FnMut(usize, [f32; WIDTH]),
+    ) {
+        for addition in self.interrupted.iter().chain(&self.interpreted) {
+            if addition.grid == grid && cells.contains(&addition.cell) {
+                visit(
+                    (addition.cell - cells.start) as usize,
+                    std::array::from_fn(|part| addition.value[part]),
+                );
+            }
+        }
+        let runs = self.deposits[..self.used].iter().flat_map(|(_, deposits)| deposits.runs());
+        for (_, groups) in runs.filter(|(label, _)| grid_of(*label) == grid) {
+            for group in groups {
+                let (places, values) =
+                    (group[0].map(|cell| cell.wrapping_sub(cells.start)), &group[2..2 + WIDTH]);
+                // A branch for each lane would be mispredicted when the cells are one thread's share.
+                let mut lanes = 0_u32;
+                (0..LANES)
+                    .for_each(|lane| lanes |= u32::from(places[lane] < cells.end - cells.start) << lane);
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize % LANES;
+                    lanes &= lanes - 1;
+                    visit(
+                        places[lane] as usize,
+                        std::array::from_fn(|part| f32::from_bits(values[part][lane])),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Those of this attempt at the step.
+    fn fresh(&self) -> impl Iterator<Item = Addition> {
+        let deposited = self.deposits[..self.used].iter().flat_map(|&(emitter, ref deposits)| {
+            let groups = deposits.runs().flat_map(|(label, groups)| groups.map(move |group| (label, group)));
+            groups.flat_map(move |(label, group)| {
+                let hook = (label % (1 << HOOK_BITS)) as u8;
+                (0..LANES).filter(move |&lane| group[0][lane] != NOWHERE).map(move |lane| Addition {
+                    grid: grid_of(label),
+                    cell: group[0][lane],
+                    value: [2, 3, 4].map(|at| group.get(at).map_or(0.0, |words| f32::from_bits(words[lane]))),
+                    adder: Adder::Hook { hook, emitter, particle: group[1][lane] },
+                })
+            })
+        });
+        deposited.chain(self.interpreted.iter().copied())
+    }
+
+    /// Where a hook has added again for a particle that it ran for in a failed attempt, keeps only the later.
+    pub fn drop_repeated(&mut self) {
+        if !self.interrupted.is_empty() {
+            let fresh = self.fresh().filter(|addition| addition.adder != Adder::Input);
+            let fresh: FxHashSet<_> = fresh.map(|addition| (addition.grid, addition.adder)).collect();
+            self.interrupted.retain(|addition| !fresh.contains(&(addition.grid, addition.adder)));
+        }
+    }
+
+    /// Ends an attempt that has failed. `births` says how many an emitter has had, now that those of the
+    /// attempt are taken back.
+    pub fn interrupt(&mut self, births: impl Fn(usize) -> u64, budget: &Budget) {
+        self.drop_repeated();
+        let mut kept = std::mem::take(&mut self.interrupted);
+        kept.extend(self.fresh().filter(|addition| match addition.adder {
+            Adder::Script => false,
+            Adder::Input => true,
+            Adder::Hook { emitter, particle, .. } => {
+                particle.wrapping_sub(births(emitter as usize) as u32).cast_signed() <= 0
+            }
+        }));
+        *self = Additions::interrupted(kept, budget);
+    }
+
+    fn interrupted(interrupted: Vec<Addition>, budget: &Budget) -> Additions {
+        let lease = Some(budget.adopt(size_of_val(&interrupted[..])));
+        Additions { interrupted, lease, ..Additions::default() }
+    }
+
+    /// What waits for the mended step, under the indices that a reload has given grids and emitters.
+    pub fn carried(&self, grids: &[Option<usize>], emitters: &[Option<usize>], budget: &Budget) -> Additions {
+        let carry = |&(mut addition): &Addition| {
+            addition.grid = grids[addition.grid as usize]? as u32;
+            if let Adder::Hook { emitter, .. } = &mut addition.adder {
+                *emitter =
+                    emitters.get(*emitter as usize).copied().flatten().map_or(u32::MAX, |new| new as u32);
+            }
+            Some(addition)
+        };
+        Additions::interrupted(self.interrupted.iter().filter_map(carry).collect(), budget)
+    }
+
+    /// Forgets what has been added to a grid so far. What hooks added in a failed attempt came later in the step.
+    pub fn forget(&mut self, grid: u32) {
+        self.interrupted.retain(|addition| addition.grid != grid || addition.adder != Adder::Input);
+        self.interpreted.retain(|addition| addition.grid != grid);
+        for (_, deposits) in &mut self.deposits[..self.used] {
+            deposits.retain(|label| grid_of(label) != grid);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.interrupted, self.used) = (Vec::new(), 0);
+        self.interpreted.clear();
+    }
+}

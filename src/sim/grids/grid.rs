@@ -1,0 +1,184 @@
+//! One grid's values, and what a step does to them.
+
+use std::cell::{OnceCell, UnsafeCell};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::additions::Additions;
+use super::diffusion::{Scratch, band_length, diffuse};
+use super::layout::Layout;
+use crate::error::Result;
+use crate::kernel::{Resource, Threads};
+use crate::limits::{Budget, Lease};
+
+/// Values stop here, so that their differences are finite.
+const LARGEST: f32 = 1e37;
+/// Below this they become zero, since subnormal numbers are slow.
+const SMALLEST: f32 = 1e-30;
+/// With fewer additions than one for this many cells, it is quicker to visit only theirs.
+const SPARSE: usize = 16;
+
+fn bounded(value: f64) -> f32 {
+    let value = (value as f32).clamp(-LARGEST, LARGEST);
+    if value.abs() < SMALLEST { 0.0 } else { value }
+}
+
+/// Programs hold these from step to step, so they are changed in place.
+struct Values(UnsafeCell<Vec<f32>>);
+
+// SAFETY: only their `Grid` changes them, through `&mut self`. Other threads read them only inside a pass, and
+// the `Machine` that waits for it owns the grid.
+unsafe impl Sync for Values {}
+
+impl AsRef<[u32]> for Values {
+    fn as_ref(&self) -> &[u32] {
+        // SAFETY: see above. A program keeps the slice for one instruction.
+        bytemuck::cast_slice(unsafe { &*self.0.get() })
+    }
+}
+
+pub(crate) struct Grid {
+    pub name: String,
+    pub layout: Layout,
+    decay: f64,
+    diffusion: f64,
+    values: Arc<Values>,
+    /// For each value, a step's additions, and otherwise zero. In f64 their order hardly ever matters.
+    added: Vec<f64>,
+    scratch: Scratch,
+    sum: OnceCell<[f64; 3]>,
+    _lease: Lease,
+}
+
+impl Grid {
+    /// It starts at zero, and takes all the memory that its steps will need.
+    pub fn new(name: String, layout: Layout, decay: f64, diffusion: f64, budget: &Budget) -> Result<Grid> {
+        let numbers = layout.cells() * layout.width;
+        let scratch = if diffusion > 0.0 { Scratch::bytes(&layout) } else { 0 };
+        let bytes = numbers * (size_of::<f32>() + size_of::<f64>()) + scratch;
+        Ok(Grid {
+            _lease: budget.lease(bytes, &format!("a grid of {} cells", layout.cells()))?,
+            name,
+            layout,
+            decay,
+            diffusion,
+            values: Arc::new(Values(UnsafeCell::new(vec![0.0; numbers]))),
+            added: vec![0.0; numbers],
+            scratch: if diffusion > 0.0 { Scratch::new(&layout) } else { Scratch::default() },
+            sum: OnceCell::new(),
+        })
+    }
+
+    fn words(&self) -> &[u32] {
+        (*self.values).as_ref()
+    }
+
+    /// Its values, to be changed, and the memory for doing so.
+    fn open(&mut self) -> (&mut Vec<f32>, &mut [f64], &mut Scratch) {
+        self.sum.take();
+        // SAFETY: see `Values`. No pass is running, and `self` lends nothing else.
+        (unsafe { &mut *self.values.0.get() }, &mut self.added, &mut self.scratch)
+    }
+
+    /// What a program's fetches read.
+    pub fn resource(&self) -> Resource {
+        Resource::Words(self.values.clone())
+    }
+
+    /// The first `layout.width` parts count, here and below.
+    pub fn at(&self, position: Vec3) -> [f32; 3] {
+        self.layout.at(position.to_array(), |offset| self.words()[offset as usize])
+    }
+
+    pub fn gradient(&self, position: Vec3) -> [f32; 3] {
+        self.layout.gradient(position.to_array(), |offset| self.words()[offset as usize])
+    }
+
+    pub fn sum(&self) -> [f64; 3] {
+        *self.sum.get_or_init(|| {
+            let part = |part| self.words().iter().skip(part).step_by(self.layout.width);
+            let sum = |at| part(at).fold(0.0, |sum, &word| sum + f64::from(f32::from_bits(word)));
+            std::array::from_fn(|at| if at < self.layout.width { sum(at) } else { 0.0 })
+        })
+    }
+
+    /// Adds at once, as the top level does.
+    pub fn add_to_cell(&mut self, cell: usize, value: [f32; 3]) {
+        let width = self.layout.width;
+        for (held, part) in self.open().0[cell * width..][..width].iter_mut().zip(value) {
+            *held = bounded(f64::from(*held) + f64::from(part));
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.open().0.fill(0.0);
+    }
+
+    /// Takes the values of a grid from before a reload, if they mean the same here.
+    pub(super) fn inherit(&mut self, old: &mut Grid) -> bool {
+        let shape = |Layout { counts, axes, width, size, .. }| (counts, axes, width, size);
+        let is_alike = self.name == old.name && shape(self.layout) == shape(old.layout);
+        if is_alike {
+            std::mem::swap(self.open().0, old.open().0);
+        }
+        is_alike
+    }
+
+    /// Spreads and fades what it held, and then takes in the step's additions, of which there are at most `count`.
+    pub(super) fn advance(
+        &mut self,
+        index: u32,
+        dt: f64,
+        additions: &Additions,
+        count: usize,
+        threads: &Threads,
+    ) {
+        let (layout, kept, area) = (self.layout, (-self.decay * dt).exp(), self.diffusion * dt);
+        let changes_itself = kept < 1.0 || area > 0.0;
+        if !changes_itself && count == 0 {
+            return;
+        }
+        let (values, added, scratch) = self.open();
+        if area > 0.0 {
+            diffuse(values, &layout, area, scratch, threads);
+        }
+        let is_sparse = count < layout.cells() / SPARSE;
+        let band = band_length(values.len(), layout.width, threads);
+        let bands = values.chunks_mut(band).zip(added.chunks_mut(band)).enumerate();
+        threads.for_each(bands, |(at, (values, added))| {
+            if changes_itself {
+                values.iter_mut().for_each(|value| *value = bounded(f64::from(*value) * kept));
+            }
+            let take_in = if layout.width == 1 { take_in::<1> } else { take_in::<3> };
+            take_in(additions, index, at * band / layout.width, values, added, is_sparse);
+        });
+    }
+}
+
+/// Applies the additions to a band of cells, which starts at `first`.
+fn take_in<const WIDTH: usize>(
+    additions: &Additions,
+    grid: u32,
+    first: usize,
+    values: &mut [f32],
+    added: &mut [f64],
+    is_sparse: bool,
+) {
+    let cells = first as u32..(first + values.len() / WIDTH) as u32;
+    let (sums, mut is_touched) = (added.as_chunks_mut::<WIDTH>().0, false);
+    additions.each::<WIDTH>(grid, cells.clone(), |cell, value| {
+        sums[cell].iter_mut().zip(value).for_each(|(sum, part)| *sum += f64::from(part));
+        is_touched = true;
+    });
+    let settle = |values: &mut [f32], added: &mut [f64]| {
+        for (value, sum) in values.iter_mut().zip(added) {
+            *value = bounded(f64::from(*value) + std::mem::take(sum));
+        }
+    };
+    if is_touched && is_sparse {
+        additions.each::<WIDTH>(grid, cells, |cell, _| settle(&mut values[cell * WIDTH..], &mut sums[cell]));
+    } else if is_touched {
+        settle(values, added);
+    }
+}
