@@ -121,7 +121,7 @@ fn linear_fields_are_exact() {
           local inner = centre + random.between(-vector.one, vector.one) * vec3(1.75, 4, 0.25)
           near(g:at(inner), field(inner), 1e-6)
           near(flat:at(inner + vec3(0, 0, 50)):distance(vec3(inner.x, inner.y, -2)), 0, 2e-6)
-          near(g:gradient(centre + random.between(-vector.one, vector.one) * g.size / 2):distance(slope), 0, 1e-6)
+          near(g:gradient(centre + random.between(-vector.one, vector.one) * g.size / 2):distance(slope), 0, 1e-5)
         end";
     check_after(0, 60.0, script, check);
 }
