@@ -5,6 +5,7 @@
 mod flow;
 mod forms;
 mod fountain;
+mod images;
 /// The baseline that is fused by hand gets the same instructions as the library.
 #[expect(dead_code)]
 #[path = "../../src/math"]
@@ -29,6 +30,7 @@ fn main() {
         ("forms", forms::run),
         ("worst", forms::worst),
         ("lists", forms::lists),
+        ("images", images::run),
         ("idle", forms::idle),
     ];
     let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

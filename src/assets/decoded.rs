@@ -8,8 +8,8 @@ use std::sync::{Arc, Weak};
 
 use super::request::Request;
 
-/// A file, and a flag that changes how it is decoded.
-pub(crate) type AssetKey = (PathBuf, bool);
+/// A file, and flags that change how it is decoded.
+pub(crate) type AssetKey = (PathBuf, u8);
 
 /// A file that was read.
 #[derive(Clone)]

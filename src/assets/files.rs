@@ -171,9 +171,10 @@ impl Files {
     /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
     pub fn decode<T: Any + Send + Sync>(
         &self,
-        key: &AssetKey,
+        (path, flags): &(PathBuf, impl Into<u8> + Copy),
         decode: impl FnOnce(&Files) -> Result<T>,
     ) -> Result<(Arc<T>, bool)> {
+        let key: &AssetKey = &(path.clone(), (*flags).into());
         let ingredients = Arc::default();
         let noting = Files { ingredients: Some(Arc::clone(&ingredients)), ..self.clone() };
         let is_unchanged = |Ingredient { request, bytes }: &Ingredient| {

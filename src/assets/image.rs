@@ -1,63 +1,159 @@
-//! A sprite's picture, from a PNG or JPEG file.
+//! A picture: from a PNG or JPEG file, or drawn here.
 
 use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::OnceLock;
 
+use glam::{Vec2, Vec3, vec2};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Rgba};
 
 use super::Files;
+use super::opacity::OpacityTable;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Lease, MIB};
+use crate::math::texels::{FIRST_PIXEL, light_of_bytes, unpack};
 
-const MAX_SIDE: u32 = 8192;
+pub(crate) const MAX_IMAGE_SIDE: u32 = 8192;
 /// Room for the largest picture at 16 bits a channel, stored without compression.
-const MAX_FILE_BYTES: usize = 520 * MIB;
+pub(super) const MAX_IMAGE_BYTES: usize = 520 * MIB;
 
 /// 8-bit sRGB with straight alpha, from the top row down.
 #[derive(Debug)]
 pub(crate) struct Image {
-    pixels: RgbaImage,
+    size: [u32; 2],
+    /// Laid out as `math::texels` reads them.
+    words: Vec<u32>,
+    /// Built on the first sample, since most images are only drawn. Its memory is claimed from the start.
+    opacity: OnceLock<OpacityTable>,
     _lease: Lease,
 }
 
+/// Whether a photograph is turned as its EXIF data says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Turn {
+    Upright,
+    /// Texture coordinates refer to the pixels as they are stored.
+    AsStored,
+}
+
 impl Image {
-    /// The file's contents tell its format, whatever its name says.
     pub fn load(files: &Files, path: &Path, budget: &Budget) -> Result<Image> {
-        let name = path.display();
-        let damaged = |cause: &dyn Display| {
-            Fault::new(FaultKind::File, format!("cannot read the image {name}: {cause}"))
-        };
-        let bytes = files.read(path, MAX_FILE_BYTES)?;
-        let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(&bytes) else {
+        Image::decode(&files.read(path, MAX_IMAGE_BYTES)?, &path.display(), Turn::Upright, budget)
+    }
+
+    /// The contents tell the format, whatever the name says.
+    pub(super) fn decode(bytes: &[u8], name: &dyn Display, turn: Turn, budget: &Budget) -> Result<Image> {
+        let what = format!("the image {name}");
+        let damaged =
+            |cause: &dyn Display| Fault::new(FaultKind::File, format!("cannot read {what}: {cause}"));
+        let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(bytes) else {
             return Err(damaged(&"it is not a PNG or JPEG file"));
         };
-        let reader = ImageReader::with_format(Cursor::new(bytes.as_slice()), format);
+        let reader = ImageReader::with_format(Cursor::new(bytes), format);
         let mut decoder = reader.into_decoder().map_err(|error| damaged(&error))?;
         let (width, height) = decoder.dimensions();
-        if width.max(height) > MAX_SIDE {
-            let message = format!(
-                "the image {name} is {width} by {height} pixels, past the limit of {MAX_SIDE} on a side"
-            );
-            return Err(Fault::new(FaultKind::Limit, message));
-        }
+        let lease = reserve([width, height], &what, budget)?;
         if width.min(height) == 0 {
             return Err(damaged(&"it has no pixels"));
         }
-        let what = format!("the image {name}");
-        let lease = budget.lease(4 * width as usize * height as usize, &what)?;
         let _while_decoding = budget.lease(decoder.total_bytes() as usize, &what)?;
-        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        let orientation = decoder.orientation().ok().filter(|_| turn == Turn::Upright);
         let mut decoded = DynamicImage::from_decoder(decoder).map_err(|error| damaged(&error))?;
-        decoded.apply_orientation(orientation);
-        Ok(Image { pixels: decoded.into_rgba8(), _lease: lease })
+        decoded.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+        let mut words: Vec<u32> = light_of_bytes().collect();
+        words.reserve_exact(width as usize * height as usize);
+        // A row at a time, so that there is never a third copy.
+        for y in 0..decoded.height() {
+            let row = decoded.crop_imm(0, y, decoded.width(), 1).into_rgba8();
+            words.extend(row.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)));
+        }
+        Ok(Image {
+            size: [decoded.width(), decoded.height()],
+            words,
+            opacity: OnceLock::new(),
+            _lease: lease,
+        })
+    }
+
+    /// White, with an alpha of 0.
+    pub(super) fn clear(size: [u32; 2], what: &str, budget: &Budget) -> Result<Image> {
+        let lease = reserve(size, what, budget)?;
+        let pixels =
+            std::iter::repeat_n(u32::from_ne_bytes([255, 255, 255, 0]), (size[0] * size[1]) as usize);
+        Ok(Image {
+            size,
+            words: light_of_bytes().chain(pixels).collect(),
+            opacity: OnceLock::new(),
+            _lease: lease,
+        })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub fn bytes(&self) -> usize {
+        bytes_for(self.size)
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[u32] {
+        &self.words
     }
 
     #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
-    pub fn pixels(&self) -> &RgbaImage {
-        &self.pixels
+    pub fn pixels(&self) -> ImageBuffer<Rgba<u8>, &[u8]> {
+        ImageBuffer::from_raw(self.size[0], self.size[1], bytemuck::cast_slice(&self.words[FIRST_PIXEL..]))
+            .expect("there is a word for each pixel")
     }
+
+    pub(super) fn pixels_mut(&mut self) -> ImageBuffer<Rgba<u8>, &mut [u8]> {
+        self.opacity.take();
+        ImageBuffer::from_raw(
+            self.size[0],
+            self.size[1],
+            bytemuck::cast_slice_mut(&mut self.words[FIRST_PIXEL..]),
+        )
+        .expect("there is a word for each pixel")
+    }
+
+    fn opacity(&self) -> &OpacityTable {
+        self.opacity.get_or_init(|| OpacityTable::new(&self.words[FIRST_PIXEL..]))
+    }
+
+    /// The mean alpha.
+    pub fn coverage(&self) -> f64 {
+        self.opacity().total() as f64 / (255.0 * f64::from(self.size[0] * self.size[1]))
+    }
+
+    /// A point, as likely as the picture is opaque there, and its pixel's linear colour, from four draws
+    /// in [0, 1). The picture is one unit high, about the origin. A wholly clear one gives `None`.
+    pub fn sample(&self, [coarse, fine, across, down]: [f32; 4]) -> Option<(Vec2, Vec3)> {
+        let ([width, height], pixels) = (self.size, &self.words[FIRST_PIXEL..]);
+        // One draw has fewer values than a large picture has pixels.
+        let at =
+            self.opacity().pick(pixels, f64::from(coarse) + f64::from(fine) / f64::from(1 << 24))? as u32;
+        let x = ((at % width) as f32 - width as f32 / 2.0) + across;
+        let y = (height as f32 / 2.0 - (at / width) as f32) - down;
+        let color = unpack::<f32>(pixels[at as usize], &|at| self.words[at as usize]);
+        Some((vec2(x, y) / height as f32, Vec3::from_slice(&color)))
+    }
+}
+
+fn bytes_for([width, height]: [u32; 2]) -> usize {
+    let pixels = width as usize * height as usize;
+    (FIRST_PIXEL + pixels) * size_of::<u32>() + OpacityTable::bytes_for(pixels)
+}
+
+fn reserve([width, height]: [u32; 2], what: &str, budget: &Budget) -> Result<Lease> {
+    if width.max(height) > MAX_IMAGE_SIDE {
+        let message =
+            format!("{what} is {width} by {height} pixels, past the limit of {MAX_IMAGE_SIDE} on a side");
+        return Err(Fault::new(FaultKind::Limit, message));
+    }
+    budget.lease(bytes_for([width, height]), what)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3};
 
+use super::paint::Paint;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Lease};
 
@@ -16,6 +17,7 @@ const TRIANGLE_BYTES: usize = 20;
 #[derive(Debug)]
 pub(crate) struct Mesh {
     geometry: Geometry,
+    pub(super) paint: Option<Paint>,
     /// Built on the first sample, since most meshes are only drawn. Its memory is claimed from the start.
     areas: OnceLock<AreaTable>,
     #[cfg(feature = "viewer")]
@@ -24,7 +26,7 @@ pub(crate) struct Mesh {
 }
 
 /// A mesh in the making. Triangles wind anticlockwise as seen from outside.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Geometry {
     pub vertices: Vec<Vec3>,
     pub normals: Vec<Vec3>,
@@ -47,6 +49,7 @@ impl Mesh {
 
     pub(super) fn from_geometry(geometry: Geometry, lease: Lease) -> Mesh {
         Mesh {
+            paint: None,
             areas: OnceLock::new(),
             #[cfg(feature = "viewer")]
             reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
@@ -80,15 +83,31 @@ impl Mesh {
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_for(self.vertices().len(), self.triangles().len())
+        bytes_for(self.vertices().len(), self.triangles().len()) + self.paint().map_or(0, Paint::bytes)
+    }
+
+    pub fn paint(&self) -> Option<&Paint> {
+        self.paint.as_ref()
+    }
+
+    /// A triangle, and the shares of its second and third corners.
+    fn pick(&self, u: [f32; 3]) -> (usize, f32, f32) {
+        let areas = self.areas.get_or_init(|| AreaTable::new(&self.geometry));
+        // Folding the unit square along its diagonal keeps the density even.
+        let (s, t) = if u[1] + u[2] > 1.0 { (1.0 - u[1], 1.0 - u[2]) } else { (u[1], u[2]) };
+        (areas.pick(u[0]), s, t)
+    }
+
+    /// The linear colour at the point that [`sample`](Self::sample) gives for these draws.
+    pub fn sample_color(&self, u: [f32; 3]) -> Vec3 {
+        let (triangle, s, t) = self.pick(u);
+        self.paint().map_or(Vec3::ONE, |paint| paint.color(triangle, s, t))
     }
 
     /// A point of the surface, uniform by area, and its unit normal, from three draws in [0, 1).
     pub fn sample(&self, u: [f32; 3]) -> (Vec3, Vec3) {
-        let areas = self.areas.get_or_init(|| AreaTable::new(&self.geometry));
-        let corners = self.triangles()[areas.pick(u[0])].map(|index| index as usize);
-        // Folding the unit square along its diagonal keeps the density even.
-        let (s, t) = if u[1] + u[2] > 1.0 { (1.0 - u[1], 1.0 - u[2]) } else { (u[1], u[2]) };
+        let (triangle, s, t) = self.pick(u);
+        let corners = self.triangles()[triangle].map(|index| index as usize);
         let mix = |[a, b, c]: [Vec3; 3]| a + (b - a) * s + (c - a) * t;
         let points = corners.map(|index| self.vertices()[index]);
         let normal = mix(corners.map(|index| self.normals()[index]))

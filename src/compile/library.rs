@@ -111,6 +111,15 @@ impl Tracer<'_> {
             ("emitter:to_world" | "emitter:to_local", emitter @ Value::Emitter { .. }) => {
                 return Ok(Some(vec![self.convert_space(emitter, arg(1), name == "emitter:to_world")?]));
             }
+            ("image:at", Value::Asset { asset: Asset::Image, read, resource }) => {
+                return self.image_at(read, resource, arg(1), arg(2)).map(Some);
+            }
+            ("image:sample", Value::Asset { asset: Asset::Image, read, resource }) => {
+                return self.image_sample(read, resource).map(Some);
+            }
+            ("mesh:sample_color", Value::Asset { asset: Asset::Mesh, resource, .. }) => {
+                return Ok(Some(self.mesh_sample_color(resource)));
+            }
             ("emitter:emit", Value::Emitter { input, layout, .. }) => {
                 let index = self.b.input(input, Type::Real);
                 self.emit(index, layout, arg(1), arg(2))?;

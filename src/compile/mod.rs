@@ -11,7 +11,7 @@
 //! - `statements`, `expressions`, `operators` and `equality` are the language.
 //! - `loops` writes a turn; `unroll` repeats it or, with `carry` and `form`, makes a real loop.
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
-//! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text` and `grids`.
+//! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids` and `images`.
 //! - `particle` is `p`, `emit` and what hooks return.
 //!
 //! Anything not understood stops the compilation, and the entry is interpreted. A particle for which Lua
@@ -27,6 +27,7 @@ mod expressions;
 mod form;
 mod gathers;
 mod grids;
+mod images;
 mod library;
 mod loops;
 mod maths;

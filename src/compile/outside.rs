@@ -57,6 +57,7 @@ pub(crate) enum Route {
 pub(crate) enum Asset {
     /// By its index.
     Grid(usize),
+    Image,
     Mesh,
 }
 
@@ -64,6 +65,7 @@ impl Asset {
     pub fn type_name(self) -> &'static str {
         match self {
             Asset::Grid(_) => "grid",
+            Asset::Image => "image",
             Asset::Mesh => "mesh",
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::assets::{Image, Mesh};
+use crate::assets::{Filter, Image, Mesh};
 
 /// A kind's look, with its emitter's defaults applied. It has a mesh, a sprite or both.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub(crate) enum SpriteSource {
     Disc,
     Smoke,
     Spark,
-    Image(Arc<Image>),
+    Image(Arc<Image>, Filter),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

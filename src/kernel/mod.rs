@@ -36,6 +36,7 @@ pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Inputs, Op, Program, Repeat, Resource, Var};
 pub(crate) use query::Query;
 pub(crate) use runner::Runner;
+pub(crate) use symbol::Symbol;
 pub(crate) use threads::Threads;
 
 #[cfg(test)]

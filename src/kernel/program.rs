@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::gather::{Gather, Heap, Root};
 use super::{Binary, Compare, Convert, Function, Integer, Query, Type, Unary};
-use crate::assets::Mesh;
+use crate::assets::{Image, Mesh};
 use crate::particles::Column;
 
 /// The result of a [`Node`], by its place in the program.
@@ -127,6 +127,8 @@ pub(crate) enum Resource {
     Root(Root),
     List(Arc<[f64]>),
     Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
+    /// Its words can be fetched too.
+    Image(Arc<Image>),
     Mesh(Arc<Mesh>),
     /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
     /// each triangle, from 1 (6 to 8).
@@ -152,7 +154,11 @@ impl Resource {
 
     #[inline]
     pub(super) fn words(&self) -> &[u32] {
-        if let Resource::Words(words) = self { (**words).as_ref() } else { &[] }
+        match self {
+            Resource::Words(words) => (**words).as_ref(),
+            Resource::Image(image) => image.words(),
+            _ => &[],
+        }
     }
 
     pub fn root(&self) -> Option<Root> {

@@ -21,4 +21,5 @@ pub(crate) mod simplex;
 pub(crate) mod simplex4;
 pub(crate) mod space;
 pub(crate) mod tables;
+pub(crate) mod texels;
 pub(crate) mod vector;

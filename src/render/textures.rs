@@ -1,9 +1,10 @@
 //! Sprites' images on the GPU, kept for as long as the effect keeps them.
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::sync::{Arc, Weak};
 
-use image::RgbaImage;
+use image::{ImageBuffer, Rgba};
 
 use super::frame::Texture;
 use super::gpu::{Detail, Gpu, attachment, begin_pass, fill};
@@ -25,7 +26,7 @@ impl Textures {
             Texture::Smoke => self.smoke.get_or_insert_with(|| upload(gpu, pipelines, &smoke::sheet())),
             Texture::Image(image) => {
                 let entry = self.images.entry(Arc::as_ptr(image).addr());
-                &entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, pipelines, image.pixels()))).1
+                &entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, pipelines, &image.pixels()))).1
             }
         }
     }
@@ -35,7 +36,11 @@ impl Textures {
     }
 }
 
-fn upload(gpu: &Gpu, pipelines: &mut Pipelines, image: &RgbaImage) -> wgpu::BindGroup {
+fn upload(
+    gpu: &Gpu,
+    pipelines: &mut Pipelines,
+    image: &ImageBuffer<Rgba<u8>, impl Deref<Target = [u8]>>,
+) -> wgpu::BindGroup {
     let (width, height) = image.dimensions();
     let levels = width.max(height).ilog2() + 1;
     let texture = gpu.texture([width, height], IMAGE_FORMAT, Detail::Levels(levels));
@@ -60,14 +65,14 @@ fn upload(gpu: &Gpu, pipelines: &mut Pipelines, image: &RgbaImage) -> wgpu::Bind
 }
 
 /// Colour times alpha in linear light, so that filtering does not bleed in what is hidden.
-fn premultiplied(image: &RgbaImage) -> Vec<u8> {
+fn premultiplied(rgba: &[u8]) -> Vec<u8> {
     static PRODUCTS: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| {
         let unit = |byte: u16| f32::from(byte) / 255.0;
         let product =
             |i: u16| (linear_to_srgb(srgb_to_linear(unit(i & 255)) * unit(i >> 8)) * 255.0).round() as u8;
         (0..=u16::MAX).map(product).collect()
     });
-    let mut bytes = image.as_raw().clone();
+    let mut bytes = rgba.to_vec();
     for [color @ .., alpha] in bytes.as_chunks_mut::<4>().0 {
         *color = color.map(|channel| PRODUCTS[usize::from(*alpha) << 8 | usize::from(channel)]);
     }

@@ -28,7 +28,7 @@ pub fn describe(value: &Value) -> String {
         Value::String(_) => format!("the string \"{}\"", key_name(value)),
         Value::UserData(data) => {
             let name = data.type_name().map_or("userdata".to_owned(), |name| name.to_string_lossy());
-            format!("{} {name}", if name.starts_with(['e', 'o']) { "an" } else { "a" })
+            format!("{} {name}", if name.starts_with(['e', 'i', 'o']) { "an" } else { "a" })
         }
         _ => format!("a {}", value.type_name()),
     }

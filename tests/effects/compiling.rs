@@ -21,6 +21,8 @@ fn every_entry_of_the_library_compiles_with_any_form_of_argument() {
         "shape.cone { angle = given(1), radius = given(1), speed = given { 1, 2 } }",
         "shape.line { from = given(up), to = given(-up) }",
         "shape.mesh { mesh = given(mesh.torus()), scale = given(2) }",
+        "shape.mesh { mesh = mesh.torus(), color = given(false) }",
+        "shape.image { image = given(fx.text(1)), size = given(2), color = given(true), speed = given(1) }",
     ];
     let process = [
         "force.gravity(given(9.8))",

@@ -1,35 +1,62 @@
-//! Meshes from model files. All of a file's objects become one mesh; materials are not read.
+//! Meshes from model files. All of a file's objects become one mesh.
 
 mod file;
 mod gltf;
 mod obj;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use std::path::Path;
 
 use glam::{Affine3A, Vec3};
 
-use self::file::{MAX_FILE_BYTES, damaged};
+use self::file::{MAX_FILE_BYTES, ModelFile, damaged};
 use super::Files;
 use super::mesh::{Geometry, Mesh, average_normals, reserve, validate};
+use super::paint::Paint;
 use crate::error::{Fault, Result};
-use crate::limits::Budget;
+use crate::limits::{Budget, Deadline};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ModelOptions {
+    /// Moves the middle of the bounding box to the origin.
+    pub center: bool,
+    /// Keeps colours and textures. The shape is the same either way.
+    pub materials: bool,
+}
+
+impl From<ModelOptions> for u8 {
+    fn from(options: ModelOptions) -> u8 {
+        u8::from(options.center) | u8::from(options.materials) << 1
+    }
+}
 
 impl Mesh {
-    /// Reads OBJ, glTF or GLB. `center` moves the middle of the bounding box to the origin.
-    pub fn load(files: &Files, path: &Path, center: bool, budget: &Budget) -> Result<Mesh> {
+    /// Reads OBJ, glTF or GLB.
+    pub fn load(
+        files: &Files,
+        path: &Path,
+        options: ModelOptions,
+        budget: &Budget,
+        deadline: &Deadline,
+    ) -> Result<Mesh> {
         let in_model = |fault: Fault| {
             Fault::new(fault.kind(), format!("cannot load the model {}: {}", path.display(), fault.message()))
         };
         let bytes = files.read(path, MAX_FILE_BYTES)?;
+        let (model, mut paint) =
+            (ModelFile { files, path, budget, deadline }, options.materials.then(|| Paint::new(budget)));
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let geometry = match extension.to_str() {
-            Some("obj") => obj::read(&bytes, budget),
-            Some("gltf" | "glb") => gltf::read(&bytes, files, path, budget),
+            Some("obj") => obj::read(&bytes, model, paint.as_mut()),
+            Some("gltf" | "glb") => gltf::read(&bytes, model, paint.as_mut()),
             _ => Err(damaged("only .obj, .gltf and .glb files can be read")),
         };
-        geometry.and_then(|geometry| finish(geometry, center, budget)).map_err(in_model)
+        let mut mesh =
+            geometry.and_then(|geometry| finish(geometry, options.center, budget)).map_err(in_model)?;
+        mesh.paint = paint;
+        Ok(mesh)
     }
 }
 

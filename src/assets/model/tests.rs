@@ -13,7 +13,9 @@ fn load_all(contents: &[(&str, &[u8])], center: bool) -> (Result<Mesh>, Files) {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
     let files = Files::on_disk(folder.path().join("main.lua"));
-    (Mesh::load(&files, &files.resolve(contents[0].0), center, &Budget::new(64)), files)
+    let (options, deadline) =
+        (ModelOptions { center, materials: false }, Deadline::new(60.0, &Default::default()));
+    (Mesh::load(&files, &files.resolve(contents[0].0), options, &Budget::new(64), &deadline), files)
 }
 
 fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {

@@ -64,7 +64,7 @@ impl Style {
                 SpriteSource::Disc => Shape::Disc,
                 SpriteSource::Spark if sprite.align == Align::Velocity => Shape::Streak,
                 SpriteSource::Spark => Shape::Star,
-                SpriteSource::Smoke | SpriteSource::Image(_) => Shape::Image,
+                SpriteSource::Smoke | SpriteSource::Image(..) => Shape::Image,
             } as u32;
             packed.align = match sprite.align {
                 Align::Camera => 0,
@@ -102,7 +102,7 @@ impl Style {
 pub(super) fn cells(sprite: &crate::effect::Sprite) -> (u32, u32) {
     match sprite.source {
         SpriteSource::Smoke => (smoke::PUFFS_ACROSS, smoke::PUFFS_ACROSS),
-        SpriteSource::Image(_) => (sprite.columns.max(1), sprite.rows.max(1)),
+        SpriteSource::Image(..) => (sprite.columns.max(1), sprite.rows.max(1)),
         _ => (1, 1),
     }
 }

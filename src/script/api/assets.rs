@@ -8,7 +8,7 @@ use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Va
 use super::{
     Record, as_number, count, finite, flag, function, key_name, table, text, vector, vector_value, wrong,
 };
-use crate::assets::{Image, Mesh, Primitive};
+use crate::assets::{Image, Mesh, ModelOptions, Primitive};
 use crate::error::{Fault, Result, unknown_name};
 use crate::limits::MIB;
 use crate::script::host::Host;
@@ -31,11 +31,19 @@ impl UserData for MeshHandle {
         methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| match key_name(&key).as_str() {
             "vertex_count" => Ok(Value::Number(this.0.vertices().len() as f64)),
             "triangle_count" => Ok(Value::Number(this.0.triangles().len() as f64)),
-            name @ ("vertex" | "normal" | "triangle" | "sample") => {
+            name @ ("vertex" | "normal" | "triangle" | "sample" | "sample_color") => {
                 lua.named_registry_value::<Table>(METHODS)?.raw_get(name)
             }
             name => {
-                let known = ["vertex_count", "triangle_count", "vertex", "normal", "triangle", "sample"];
+                let known = [
+                    "vertex_count",
+                    "triangle_count",
+                    "vertex",
+                    "normal",
+                    "triangle",
+                    "sample",
+                    "sample_color",
+                ];
                 Err(Fault::script(unknown_name("mesh field or method", name, known)).into())
             }
         });
@@ -57,7 +65,7 @@ pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
     if !assets.images.contains_key(&key.0) {
         let (image, is_reused) = host.files.decode(&key, |files| Image::load(files, &key.0, &host.budget))?;
         if is_reused {
-            assets.reused.push(host.budget.lease(image.pixels().len(), path)?);
+            assets.reused.push(host.budget.lease(image.bytes(), path)?);
         }
         assets.images.insert(key.0.clone(), image);
     }
@@ -78,18 +86,29 @@ pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> 
     }
 }
 
-fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
+/// Call it on making a mesh or an image of this size.
+pub(super) fn collect_if_due(lua: &Lua, host: &Host, bytes: usize) -> Result<()> {
     host.deadline().check()?;
     let due = {
         let uncollected = &mut host.state().assets.uncollected;
-        *uncollected += mesh.bytes();
+        *uncollected += bytes;
         *uncollected > COLLECT_EVERY.min(host.options.limits.data_mib.saturating_mul(MIB) / 4)
     };
     if due {
         host.state().assets.uncollected = 0;
         lua.gc_collect()?;
     }
+    Ok(())
+}
+
+fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
+    collect_if_due(lua, host, mesh.bytes())?;
     Ok(MeshHandle(Arc::new(mesh)))
+}
+
+pub(super) fn draws<const COUNT: usize>() -> [f32; COUNT] {
+    with_running(|running| running.with_stream(|stream| std::array::from_fn(|_| stream.draw())))
+        .unwrap_or([0.0; COUNT])
 }
 
 fn cube_sphere(lua: &Lua, host: &Host, (resolution, radius): (Value, Value)) -> Result<MeshHandle> {
@@ -108,17 +127,23 @@ fn cube_sphere(lua: &Lua, host: &Host, (resolution, radius): (Value, Value)) -> 
 }
 
 fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshHandle> {
-    let center = match options {
-        Value::Nil => None,
-        options => {
-            Record::new(host, host.caller(lua), "mesh.load", &options, &["center"])?.get("center", flag)?
-        }
-    };
+    let mut wanted = ModelOptions::default();
+    if !options.is_nil() {
+        let record = Record::new(host, host.caller(lua), "mesh.load", &options, &["center", "materials"])?;
+        wanted.center = record.get("center", flag)?.unwrap_or(false);
+        wanted.materials = record.get("materials", flag)?.unwrap_or(false);
+    }
     let path = text("the path", &path)?;
-    let (key, assets) = ((host.files.resolve(&path), center.unwrap_or(false)), &mut host.state().assets);
+    let (key, assets) = ((host.files.resolve(&path), wanted), &mut host.state().assets);
     if !assets.models.contains_key(&key) {
-        let (mesh, is_reused) =
-            host.files.decode(&key, |files| Mesh::load(files, &key.0, key.1, &host.budget))?;
+        let (mesh, is_reused) = host
+            .files
+            .decode(&key, |files| Mesh::load(files, &key.0, wanted, &host.budget, host.deadline()))?;
+        for doubt in mesh.paint().into_iter().flat_map(|paint| &paint.doubts) {
+            host.warn(|| {
+                Some(host.caller(lua).blame(Fault::script(format!("in the model {path}, {doubt}"))))
+            });
+        }
         if is_reused {
             assets.reused.push(host.budget.lease(mesh.bytes(), &path)?);
         }
@@ -189,10 +214,20 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
         item(this(&mesh)?.triangles(), "triangle", &at).map(|[a, b, c]| (a + 1, b + 1, c + 1))
     })?;
     function(lua, &methods, "sample", move |_, _, mesh: Value| {
-        let draws =
-            with_running(|running| running.with_stream(|stream| std::array::from_fn(|_| stream.draw())));
-        let (point, normal) = this(&mesh)?.sample(draws.unwrap_or_default());
+        let (point, normal) = this(&mesh)?.sample(draws());
         Ok((vector_value(point), vector_value(normal)))
+    })?;
+    function(lua, &methods, "sample_color", move |_, _, mesh: Value| {
+        let (mesh, draws) = (this(&mesh)?, draws());
+        let (point, normal) = mesh.sample(draws);
+        Ok((vector_value(point), vector_value(normal), vector_value(mesh.sample_color(draws))))
+    })?;
+    function(lua, helpers, "expect_colors", move |lua, host, mesh: Value| {
+        let advice =
+            "this mesh has no colours, so its particles are white; use mesh.load(path, { materials = true })";
+        let is_bare = this(&mesh)?.paint().is_none();
+        host.warn(|| is_bare.then(|| host.caller(lua).blame(Fault::script(advice))));
+        Ok(())
     })?;
     helpers.set("mesh", &methods)?;
     lua.set_named_registry_value(METHODS, methods)

@@ -2,9 +2,12 @@
 
 use mlua::Value;
 
+use crate::assets::Filter;
 use crate::effect::{Align, Blend, SpriteSource, TrailStyle};
 use crate::error::{Fault, Result, unknown_name};
-use crate::script::api::{Record, amount, flag, image, mesh, number_where, one_of, positive, text};
+use crate::script::api::{
+    Record, amount, as_texture, flag, image, mesh, number_where, one_of, positive, text, wrong,
+};
 use crate::script::state::PartialLook;
 
 pub(super) const LOOK_FIELDS: [&str; 7] = ["mesh", "lit", "sprite", "flipbook", "align", "blend", "trail"];
@@ -16,13 +19,20 @@ fn unless_false<T>(
 }
 
 pub(super) fn read_look(record: &Record<'_>) -> Result<PartialLook> {
-    let sprite = |name: &str, value: &Value| match text(name, value)?.as_str() {
+    let named_sprite = |name: &str, value: &Value| match text(name, value)?.as_str() {
         "glow" => Ok(SpriteSource::Glow),
         "disc" => Ok(SpriteSource::Disc),
         "smoke" => Ok(SpriteSource::Smoke),
         "spark" => Ok(SpriteSource::Spark),
-        path if path.contains(['.', '/']) => image(record.host, path).map(SpriteSource::Image),
+        path if path.contains(['.', '/']) => {
+            image(record.host, path).map(|image| SpriteSource::Image(image, Filter::Linear))
+        }
         other => Err(Fault::script(unknown_name(name, other, ["glow", "disc", "smoke", "spark"]))),
+    };
+    let sprite = |name: &str, value: &Value| match as_texture(value) {
+        Some(texture) => Ok(SpriteSource::Image(texture.image, texture.sampling.filter)),
+        None if value.is_string() => named_sprite(name, value),
+        None => Err(wrong(name, "a string or an image", value)),
     };
     let flipbook = |name: &str, value: &Value| {
         let cells = record.inner(name, name, value, &["columns", "rows"])?;

@@ -257,6 +257,10 @@ function Mesh:triangle(index) end
 ---@return vec3 point, vec3 normal
 function Mesh:sample() end
 
+---The same as `sample`, with the colour there. A mesh loaded without `materials` is white.
+---@return vec3 point, vec3 normal, vec3 color
+function Mesh:sample_color() end
+
 ---Makes meshes.
 mesh = {}
 
@@ -297,6 +301,7 @@ function mesh.cube_sphere(resolution, radius) end
 
 ---@class LoadFields
 ---@field center? boolean Moves the middle of the model to the origin.
+---@field materials? boolean Keeps its base textures, and its vertex and material colours.
 
 ---Reads an OBJ or glTF file. Saving it reloads the effect.
 ---@param path string from the main script's folder
@@ -312,6 +317,35 @@ function mesh.load(path, fields) end
 ---@param fields MeshFields
 ---@return Mesh
 function mesh.new(fields) end
+
+---A picture to draw, to read or to sample.
+---@class Image
+---@field width integer In pixels.
+---@field height integer In pixels.
+---@field coverage number Its mean alpha, from 0 to 1.
+---@field filter "linear" | "nearest" How it is read between the centres of pixels.
+---@field wrap boolean Whether it repeats past its edges.
+local Image = {}
+
+---The linear colour and the alpha at a place. (0, 0) is the bottom left, and (1, 1) the top right.
+---@param u number
+---@param v number
+---@return vec3 color, number alpha
+function Image:at(u, v) end
+
+---A random point, as likely as the picture is opaque there, and its colour. The picture is one unit
+---high, centred on the origin, and faces +z.
+---@return vec3 point, vec3 color
+function Image:sample() end
+
+---@class ImageFields
+---@field filter? "linear" | "nearest" Whether neighbouring pixels are blended; `"linear"`.
+---@field wrap? boolean Makes `at` repeat the picture, rather than its edges.
+
+---@class TextFields
+---@field font? string The path of a TTF, OTF or TTC file; DejaVu Sans Bold if left out.
+---@field height? number Pixels for each line; 128.
+---@field align? "left" | "center" | "right" Where shorter lines stand; `"center"`.
 
 ---The writable attributes, with any that the emitter adds in `attributes`.
 ---@class Attributes
@@ -402,7 +436,7 @@ function Particle:teleport(position) end
 ---@field ease? EaseName | Ease The curve of the targets that are set here; `"linear"`.
 ---@field mesh? Mesh | false Draws each particle as this mesh.
 ---@field lit? boolean Whether the mesh is shaded; true.
----@field sprite? "glow" | "disc" | "smoke" | "spark" | string | false A built-in sprite, or an image's path.
+---@field sprite? "glow" | "disc" | "smoke" | "spark" | string | Image | false A built-in sprite, an image or its path.
 ---@field flipbook? FlipbookFields Cuts the image into cells, which `frame` picks.
 ---@field align? "camera" | "velocity" | "rotation" What the sprite faces or follows.
 ---@field blend? "alpha" | "add" Whether it covers what is behind, or adds light.
@@ -622,6 +656,18 @@ function fx.scene(fields) end
 ---@return table<string, any>
 function fx.params(defaults) end
 
+---Reads a PNG or JPEG file. Saving it reloads the effect.
+---@param source string | Image a path from the main script's folder, or an image to read in another way
+---@param fields? ImageFields
+---@return Image
+function fx.image(source, fields) end
+
+---An image of white text on a clear ground. It may have several lines.
+---@param text string | number
+---@param fields? TextFields
+---@return Image
+function fx.text(text, fields) end
+
 ---The path of a file beside the module that calls this, for an image or a model.
 ---@param name string
 ---@return string
@@ -711,12 +757,23 @@ function shape.line(fields) end
 
 ---@class ShapeMeshFields: ShapeFields
 ---@field mesh Mesh | fun(): Mesh It is sampled by area.
+---@field color? boolean | fun(): boolean Gives each particle the colour beneath it; false.
 ---@field scale? LiveNumber 1 if left out.
 
 ---A mesh's surface, turned by the particle's `rotation`. Particles leave along its normals.
 ---@param fields ShapeMeshFields
 ---@return Setter
 function shape.mesh(fields) end
+
+---@class ShapeImageFields: ShapeFields
+---@field image Image | string | fun(): Image An image, or its path.
+---@field size? LiveNumber Its height; 1.
+---@field color? boolean | fun(): boolean Gives each particle the colour beneath it; true.
+
+---A picture, turned by the particle's `rotation`. Particles are as dense as it is opaque, and leave along its +z.
+---@param fields ShapeImageFields
+---@return Setter
+function shape.image(fields) end
 
 ---For `process`. Each changes `velocity`.
 force = {}
@@ -911,7 +968,7 @@ function table.create(count, value) end
 ---@return integer?
 function table.find(list, value) end
 
----Like `type`, but it also knows `"quat"`, `"mesh"`, `"emitter"` and `"object"`.
+---Like `type`, but it also knows `"quat"`, `"mesh"`, `"image"`, `"emitter"` and `"object"`.
 ---@param value any
 ---@return string
 function typeof(value) end

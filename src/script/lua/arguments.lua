@@ -41,6 +41,11 @@ local sorts = {
   flag = { wanted = "true or false", accepts = function(value) return type(value) == "boolean" end },
   direction = { wanted = "a finite vec3", accepts = is_vector, convert = unit },
 
+  image = {
+    wanted = 'an image, such as fx.text("word")',
+    accepts = function(value) return typeof(value) == "image" end,
+  },
+
   mesh = {
     wanted = "a mesh, such as mesh.torus()",
     accepts = function(value) return type(value) == "userdata" end,
@@ -85,7 +90,7 @@ local function describe(value)
   if kind == "string" then return 'the string "' .. value .. '"' end
   if kind == "vector" then return "vec3(" .. tostring(value) .. ")" end
   if kind == "nil" or kind == "number" or kind == "boolean" then return tostring(value) end
-  return "a " .. kind
+  return (kind:find("^[eio]") and "an " or "a ") .. kind
 end
 
 ---Raises an error that says what was wanted and what came.

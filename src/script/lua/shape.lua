@@ -4,9 +4,10 @@ local host = ...
 
 local cos, sin, sqrt, min, draw = math.cos, math.sin, math.sqrt, math.min, math.random
 local on_sphere, vec3 = random.on_sphere, vec3
-local arguments, unit = host.arguments, host.unit
+local arguments, unit, load_image = host.arguments, host.unit, fx.image
+local clone, error, type, typeof = table.clone, error, type, typeof
 
-local PI, UP = math.pi, vec3(0, 1, 0)
+local PI, UP, FRONT = math.pi, vec3(0, 1, 0), vec3(0, 0, 1)
 local SPEED, AXIS = { "range" }, { "direction" }
 
 ---A number, or a pair to draw from for each particle.
@@ -118,16 +119,48 @@ function shape.line(given)
 end
 
 ---The surface of a mesh, turned by the particle's `rotation`. Particles leave along its normals.
----@param given { mesh: Live<Mesh>, scale?: Live<number>, speed?: Speed }
+---@param given { mesh: Live<Mesh>, scale?: Live<number>, color?: Live<boolean>, speed?: Speed }
 function shape.mesh(given)
   local a = arguments("shape.mesh", given, {
     mesh = { "mesh", required = true },
     scale = { "amount", 1 },
+    color = { "flag" },
     speed = SPEED,
   })
-  local surface, scale, speed = a.mesh, a.scale, a.speed
+  local surface, scale, color, speed = a.mesh, a.scale, a.color, a.speed
+  if given.color == true and typeof(given.mesh) == "mesh" then host.expect_colors(given.mesh) end
   return function(p)
-    local point, normal = surface():sample()
+    local point, normal
+    if color and color() then
+      point, normal, p.color = surface():sample_color()
+    else
+      point, normal = surface():sample()
+    end
     launch(p, p.rotation * (point * scale()), p.rotation * normal, speed)
+  end
+end
+
+---A picture `size` units high, turned by the particle's `rotation`. Particles are as dense as it is
+---opaque, take its colours, and leave along its +z.
+---@param given { image: Live<Image> | string, size?: Live<number>, color?: Live<boolean>, speed?: Speed }
+function shape.image(given)
+  if type(given) == "table" and type(given.image) == "string" then
+    given = clone(given)
+    given.image = load_image(given.image)
+  end
+  local a = arguments("shape.image", given, {
+    image = { "image", required = true },
+    size = { "amount", 1 },
+    color = { "flag", true },
+    speed = SPEED,
+  })
+  if typeof(given.image) == "image" and given.image.coverage == 0 then
+    error("shape.image's image is wholly clear, so there is nowhere to put a particle", 0)
+  end
+  local picture, size, color, speed = a.image, a.size, a.color, a.speed
+  return function(p)
+    local point, beneath = picture():sample()
+    if color() then p.color = beneath end
+    launch(p, p.rotation * (point * size()), p.rotation * FRONT, speed)
   end
 end

@@ -21,6 +21,7 @@ impl Builtins {
         tables.extend([
             ("emitter:".to_owned(), helpers.get("emitter")?),
             ("grid:".to_owned(), helpers.get("grid")?),
+            ("image:".to_owned(), helpers.get("image")?),
             ("mesh:".to_owned(), helpers.get("mesh")?),
         ]);
         while let Some((prefix, table)) = tables.pop() {

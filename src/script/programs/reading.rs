@@ -9,7 +9,7 @@ use super::builtins::Builtins;
 use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::particles::AttributeType;
-use crate::script::api::{EmitterHandle, GridHandle, MeshHandle, ObjectHandle};
+use crate::script::api::{EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle};
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
 use crate::sim::Controls;
 
@@ -263,6 +263,10 @@ impl<'a> Reading<'a> {
             None => {
                 let value = bridge.value(object)?;
                 let identity = match value.as_userdata()? {
+                    data if let Ok(image) = data.borrow::<ImageHandle>() => {
+                        self.inputs.resources.push(Resource::Image(image.0.image.clone()));
+                        return Some(Fingerprint::Asset(Asset::Image));
+                    }
                     data if let Ok(mesh) = data.borrow::<MeshHandle>() => {
                         self.inputs.resources.push(Resource::Mesh(mesh.0.clone()));
                         return Some(Fingerprint::Asset(Asset::Mesh));

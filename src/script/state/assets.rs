@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Image, Mesh, Primitive};
+use crate::assets::{Image, Mesh, ModelOptions, Primitive};
 use crate::limits::Lease;
 
 pub const PRIMITIVES: [(&str, Primitive); 6] = [
@@ -21,7 +21,7 @@ pub const PRIMITIVES: [(&str, Primitive); 6] = [
 #[derive(Default)]
 pub struct Assets {
     pub primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
-    pub models: FxHashMap<(PathBuf, bool), Arc<Mesh>>,
+    pub models: FxHashMap<(PathBuf, ModelOptions), Arc<Mesh>>,
     pub images: FxHashMap<PathBuf, Arc<Image>>,
     /// For what an earlier load decoded, and so counts against that load's budget only.
     pub reused: Vec<Lease>,

@@ -25,7 +25,7 @@ impl PartialLook {
         let align = own.align.or(defaults.align).unwrap_or(Align::Camera);
         let sprite = source.map(|source| {
             let flipbook =
-                own.flipbook.or(defaults.flipbook).filter(|_| matches!(source, SpriteSource::Image(_)));
+                own.flipbook.or(defaults.flipbook).filter(|_| matches!(source, SpriteSource::Image(..)));
             let (columns, rows) = flipbook.unwrap_or((1, 1));
             Sprite { source, columns, rows, align }
         });

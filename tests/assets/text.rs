@@ -1,0 +1,139 @@
+//! `fx.text`. Sizes are worked out from DejaVu Sans Bold's own tables, in which a line is 2,384 units high.
+
+use crate::common::Folder;
+use crate::harness::*;
+
+/// `unit` is a pixel of a line 596 high, `same` compares two images, and `ink` sums alpha over part of one.
+const TOOLS: &str = "local unit = 596 / 2384
+    local function big(text, align) return fx.image(fx.text(text, { height = 596, align = align }), { filter = 'nearest' }) end
+    local function ink(image, left, bottom, right, top)
+      local sum = 0
+      for i = 0, 63 do for j = 0, 63 do
+        sum += select(2, image:at(math.lerp(left, right, (i + 0.5) / 64), math.lerp(bottom, top, (j + 0.5) / 64)))
+      end end
+      return sum
+    end
+    local function same(a, b)
+      a, b = fx.text(a), fx.text(b)
+      return a.width == b.width and a.height == b.height and a.coverage == b.coverage and ink(a, 0, 0, 0.4, 0.6) == ink(b, 0, 0, 0.4, 0.6)
+    end\n";
+
+#[track_caller]
+fn holds(script: &str) {
+    passes(&Folder::empty(), &format!("{TOOLS}{script}"));
+}
+
+#[test]
+fn a_letter_is_white_and_as_large_as_its_outline() {
+    // I is a bar from 188 to 573 across and 1,493 high, in an advance of 762. The baseline is 483 up.
+    holds(
+        "local bar = big('I')
+        assert(bar.height == 596 and bar.width == math.ceil(762 * unit) + 2 and fx.text('I').height == 128)
+        near(bar.coverage * bar.width * bar.height / (385 * 1493 * unit ^ 2), 1, 1e-3)
+        for v, wanted in { [470] = 0, [495] = 1, [1965] = 1, [1990] = 0 } do
+          local color, alpha = bar:at(0.5, v / 2384)
+          assert(color == vector.one and alpha == wanted)
+        end
+        assert(select(2, big('O'):at(0.5, 0.5)) == 0, 'its counter is filled')",
+    );
+}
+
+#[test]
+fn pairs_are_kerned() {
+    // A and V are each 1,585 wide, and the pair closes up by 139.
+    holds(
+        "near(big('AA').width, 2 * 1585 * unit + 2, 1) near(big('AV').width, (2 * 1585 - 139) * unit + 2, 1)",
+    );
+}
+
+#[test]
+fn lines_are_stacked_and_aligned_however_they_end() {
+    holds(
+        r"assert(fx.text('a\nb\n\nc').height == 512 and fx.text('mm\ni').width == fx.text('mm').width)
+        assert(same('a\nb', 'a\r\nb') and same('a\nb', 'a\rb') and same('a\nb', '\u{feff}a\nb\n') and same('a\tb', 'a    b'))
+        for align, third in { left = 0, center = 1, right = 2 } do
+          local image = big('I\nIIIII', align)
+          for at = 0, 2 do assert((ink(image, at / 3, 0.5, (at + 1) / 3, 1) > 0) == (at == third), align) end
+        end
+        assert(fx.text('').coverage == 0 and fx.text('  ').coverage == 0 and same(12.5, '12.5'))",
+    );
+}
+
+#[test]
+fn accents_sit_on_their_letters_and_are_never_cut_off() {
+    holds(
+        r"assert(same('café', 'cafe\u{301}') and not same('café', 'cafe'))
+        assert(ink(big('é'), 0, 0.75, 1, 1) > 0 and ink(big('e'), 0, 0.75, 1, 1) == 0)
+        near(big('q\u{301}').width, big('q').width, 20)
+        local tall = big('Ẫ')
+        assert(tall.height == 596 and tall.width < big('A').width and ink(tall, 0, 0.97, 1, 1) > 0)",
+    );
+}
+
+#[test]
+fn hebrew_runs_leftward_and_arabic_joins() {
+    // Final nun alone goes below the baseline, and ends the word.
+    holds(
+        r"local word = big('I \u{5d1}\u{5d1}\u{5d1}\u{5df}')
+        assert(ink(word, 0.15, 0, 0.45, 0.15) > 0 and ink(word, 0.45, 0, 1, 0.15) == 0)
+        assert(same('\u{628}\u{628}', '\u{fe91}\u{fe90}'))",
+    );
+}
+
+#[test]
+fn a_missing_glyph_is_a_box_and_a_warning() {
+    let heard = warnings(&Folder::empty(), "\nassert(fx.text('a한글한').coverage > 0.1)");
+    assert_eq!(heard.len(), 1);
+    assert!(
+        heard[0].contains("main.lua:2: the font DejaVu Sans Bold has no glyph for '한' (U+D55C) and 1 more"),
+        "{heard:?}"
+    );
+}
+
+#[test]
+fn a_font_comes_from_a_file_and_damage_to_it_causes_no_panic() {
+    let font = dejavu::sans_mono::regular();
+    let folder = folder_with("mono.ttf", font);
+    passes(
+        &folder,
+        "local style = { font = 'mono.ttf' } assert(fx.text('iii', style).width == fx.text('mmm', style).width)",
+    );
+    let cut = (0..40).map(|share| font[..font.len() * share / 40].to_vec());
+    let spoilt = (0..400).step_by(3).map(|at| [&font[..at], &[0x7f], &font[at + 1..]].concat());
+    for bytes in cut.chain(spoilt) {
+        folder.write("mono.ttf", bytes);
+        match try_run(&folder, "fx.text('Aé', { font = 'mono.ttf', height = 16 })", Default::default()) {
+            Ok((effect, _)) => assert!(effect.fault().is_none()),
+            Err(fault) => {
+                assert!(fault.message().contains("mono.ttf") || fault.message().contains("8192"), "{fault}")
+            }
+        }
+    }
+}
+
+#[test]
+fn text_that_is_made_on_every_step_is_freed_and_reaches_compiled_hooks() {
+    let script = "fx.on('step', function() for i = 1, 20 do fx.text(i, { height = 400 }) end end)";
+    try_run(&Folder::empty(), script, with_data_limit(8)).unwrap();
+    let top = "local word = fx.text('-') fx.run(function() fx.wait(0.03) word = fx.text('_') end)";
+    let dots = dots(&Folder::empty(), top, 50, "process = function(p) p.position = word:sample() end");
+    assert!(dots.iter().all(|dot| dot.position.y < -0.3));
+}
+
+#[test]
+fn limits_and_mistakes_are_named() {
+    let folder = folder_with("a.woff2", b"wOF2\0\x01\0\0");
+    for (script, wanted) in [
+        ("fx.text()", "the text must be a string, not nil"),
+        ("fx.text(('é'):sub(1, 1))", "the text is not UTF-8"),
+        ("fx.text(('a'):rep(5000))", "too many bytes in the text: the limit is 4096"),
+        ("fx.text(('a'):rep(500))", "pixels, past the limit of 8192 on a side"),
+        ("fx.text(('a\\n'):rep(65))", "by 8320 pixels, past the limit"),
+        ("fx.text('a', { height = 0 })", "height must be from 1 to 8,192 pixels"),
+        ("fx.text('a', { font = 'gone.ttf' })", "gone.ttf"),
+        ("fx.text('a', { font = 'a.woff2' })", "a.woff2: it is not a TTF, OTF or TTC file"),
+    ] {
+        fails(&folder, script, wanted);
+    }
+    fails_with(&folder, "fx.text('W', { height = 4000 })", with_data_limit(8), "--max-data");
+}
