@@ -23,6 +23,7 @@ const BUILTINS: &[(&str, &str)] = builtins![
     "rain",
     "bullets",
     "morph",
+    "word",
     "lorenz",
 ];
 

@@ -8,13 +8,14 @@ use ennead::{Effect, Value};
 use crate::harness::*;
 
 /// Parameters that make the large effects quick in an unoptimised build.
-pub const SMALL: [(&str, &str, f64); 8] = [
+pub const SMALL: [(&str, &str, f64); 9] = [
     ("planet", "winds", 50.0),
     ("fireworks", "stars", 12.0),
     ("campfire", "flames", 60.0),
     ("galaxy", "stars", 1000.0),
     ("nebula", "rate", 100.0),
     ("rain", "drops", 100.0),
+    ("word", "sparks", 1000.0),
     ("morph", "points", 200.0),
     ("lorenz", "paths", 60.0),
 ];
