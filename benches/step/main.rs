@@ -13,6 +13,7 @@ mod math {
     pub mod simd;
 }
 mod measure;
+mod mesh;
 mod scalar_flow;
 mod slime;
 mod swirl;
@@ -27,6 +28,7 @@ fn main() {
         ("fountain", fountain::run),
         ("slime", slime::run),
         ("compiling", fountain::compiling),
+        ("mesh", mesh::run),
         ("forms", forms::run),
         ("worst", forms::worst),
         ("lists", forms::lists),

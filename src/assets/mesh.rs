@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3};
 
+use super::bvh::Bvh;
 use super::paint::Paint;
 use crate::error::{Fault, FaultKind, Result};
-use crate::limits::{Budget, Lease};
+use crate::limits::{Budget, Deadline, Lease};
 
 /// A position and a normal.
 const VERTEX_BYTES: usize = 24;
@@ -20,6 +21,8 @@ pub(crate) struct Mesh {
     pub(super) paint: Option<Paint>,
     /// Built on the first sample, since most meshes are only drawn. Its memory is claimed from the start.
     areas: OnceLock<AreaTable>,
+    /// Built, and its memory claimed, for the first search.
+    tree: OnceLock<Bvh>,
     #[cfg(feature = "viewer")]
     reach: f32,
     _lease: Lease,
@@ -51,6 +54,7 @@ impl Mesh {
         Mesh {
             paint: None,
             areas: OnceLock::new(),
+            tree: OnceLock::new(),
             #[cfg(feature = "viewer")]
             reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
             geometry,
@@ -83,7 +87,18 @@ impl Mesh {
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_for(self.vertices().len(), self.triangles().len()) + self.paint().map_or(0, Paint::bytes)
+        bytes_for(self.vertices().len(), self.triangles().len())
+            + self.paint().map_or(0, Paint::bytes)
+            + self.tree().map_or(0, |_| Bvh::bytes_for(self.triangles().len()))
+    }
+
+    pub fn tree(&self) -> Option<&Bvh> {
+        self.tree.get()
+    }
+
+    pub fn build_tree(&self, budget: &Budget, deadline: &Deadline) -> Result<&Bvh> {
+        let tree = Bvh::new(self.vertices(), self.triangles(), budget, deadline)?;
+        Ok(self.tree.get_or_init(|| tree))
     }
 
     pub fn paint(&self) -> Option<&Paint> {

@@ -1,5 +1,6 @@
 //! Files, meshes and images, as plain data.
 
+mod bvh;
 mod cube_sphere;
 mod decoded;
 mod files;
@@ -14,6 +15,7 @@ mod request;
 mod text;
 mod texture;
 
+pub(crate) use bvh::{Bvh, Cast, Closest, Hit};
 pub(crate) use files::{Files, MAX_SCRIPT_BYTES};
 pub(crate) use image::{Image, MAX_IMAGE_SIDE};
 pub(crate) use mesh::Mesh;

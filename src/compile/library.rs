@@ -129,6 +129,12 @@ impl Tracer<'_> {
             {
                 return self.grid_method(method, grid, resource, &args[1..]);
             }
+            ("mesh:closest", Value::Asset { asset: Asset::Mesh, read, .. }) => {
+                return self.search_mesh(Query::Closest, read, &args[1..]).map(Some);
+            }
+            ("mesh:cast", Value::Asset { asset: Asset::Mesh, read, .. }) => {
+                return self.search_mesh(Query::Cast, read, &args[1..]).map(Some);
+            }
             (_, Value::Asset { asset: Asset::Mesh, read, resource })
                 if let Some(method) = name.strip_prefix("mesh:") =>
             {

@@ -31,6 +31,7 @@ mod images;
 mod library;
 mod loops;
 mod maths;
+mod mesh_search;
 mod metatables;
 mod operators;
 mod outside;

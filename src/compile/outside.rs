@@ -50,6 +50,8 @@ pub(crate) enum Route {
     /// Makes one of a mesh's nine lists a resource: x, y and z of vertices and of normals, and
     /// triangles' corners.
     MeshPart(usize, u8),
+    /// Makes a mesh a resource that is ready for searches.
+    MeshTree(usize),
 }
 
 /// A userdata whose content programs read as a resource.

@@ -1,6 +1,10 @@
 //! Questions about a resource that take a search to answer. The interpreter asks the same ones.
 
+use glam::Vec3;
+
 use super::Resource;
+use crate::assets::{Cast, Closest, Hit};
+use crate::error::Result;
 
 /// Its arguments and its answer are f32 words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,20 +15,65 @@ pub(crate) enum Query {
     SampleColor,
     /// A point of an image and its colour, from four draws.
     SampleImage,
+    /// From a point, a greatest distance and a scale: 1 if a mesh is that near, then its nearest point, the
+    /// normal there and the distance.
+    Closest,
+    /// From a segment's ends and a scale: 1 if it meets a mesh, then the first point and the normal there.
+    Cast,
+}
+
+type Words = [f32; Query::MAX_WORDS];
+
+#[inline(always)]
+fn vector(words: &Words, at: usize) -> Vec3 {
+    Vec3::from_slice(&words[at..])
+}
+
+#[inline(always)]
+fn words_of(hit: Option<Hit>) -> [f32; 8] {
+    hit.map_or([0.0; 8], |Hit { point: p, normal: n, distance }| {
+        [1.0, p.x, p.y, p.z, n.x, n.y, n.z, distance]
+    })
 }
 
 impl Query {
-    pub const MAX_WORDS: usize = 8;
+    pub const MAX_WORDS: usize = 9;
 
     pub(super) fn outputs(self) -> usize {
         match self {
             Query::Sample | Query::SampleImage => 6,
             Query::SampleColor => 3,
+            Query::Closest => 8,
+            Query::Cast => 7,
         }
     }
 
-    /// Any words are allowed, NaN among them.
-    pub(super) fn answer(self, resource: &Resource, words: [f32; Self::MAX_WORDS]) -> [f32; Self::MAX_WORDS] {
+    /// Gives `reply` each question's key, its answer and the work that it took, in any order. A question
+    /// that gets no reply has zeros for its answer. Any words are allowed, NaN among them.
+    #[inline(always)]
+    pub(super) fn answer(
+        self,
+        resource: &Resource,
+        mut questions: impl Iterator<Item = (usize, Words)>,
+        mut reply: impl FnMut(usize, &[f32], usize) -> Result<()>,
+    ) -> Result<()> {
+        let tree = if let Resource::Mesh(mesh) = resource { mesh.tree() } else { None };
+        match (self, tree) {
+            (Query::Closest, Some(tree)) => {
+                let search = |words| Closest::new(tree, vector(&words, 0), words[3], vector(&words, 4));
+                let searches = questions.filter_map(|(key, words)| Some((key, search(words)?)));
+                tree.search_each(searches, |key, hit, work| reply(key, &words_of(hit), work))
+            }
+            (Query::Cast, Some(tree)) => {
+                let search = |words| Cast::new(tree, vector(&words, 0), vector(&words, 3), vector(&words, 6));
+                let searches = questions.filter_map(|(key, words)| Some((key, search(words)?)));
+                tree.search_each(searches, |key, hit, work| reply(key, &words_of(hit), work))
+            }
+            _ => questions.try_for_each(|(key, words)| reply(key, &self.sample(resource, words), 1)),
+        }
+    }
+
+    fn sample(self, resource: &Resource, words: Words) -> [f32; 6] {
         let draws = [words[0], words[1], words[2]];
         let (first, second) = match (self, resource) {
             (Query::Sample, Resource::Mesh(mesh)) => mesh.sample(draws),
@@ -36,6 +85,6 @@ impl Query {
             }
             _ => Default::default(),
         };
-        [first.x, first.y, first.z, second.x, second.y, second.z, 0.0, 0.0]
+        [first.x, first.y, first.z, second.x, second.y, second.z]
     }
 }

@@ -5,6 +5,7 @@
 //! it writes itself out as IR. None uses fused multiply-add, so each gives the same bits on every
 //! processor.
 
+pub(crate) mod cache;
 pub(crate) mod color;
 pub(crate) mod double;
 pub(crate) mod ease;

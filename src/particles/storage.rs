@@ -4,6 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use crate::math::cache::prefetch;
+
 pub(crate) const LANES: usize = 16;
 const BLOCKS_IN_A_PAGE: usize = 64;
 
@@ -48,17 +50,6 @@ impl DerefMut for Storage {
     fn deref_mut(&mut self) -> &mut [Block] {
         &mut self.blocks[self.skew..]
     }
-}
-
-/// Asks for the cache line at an address. Any address will do.
-#[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
-    // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has it.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
-    }
-    let _ = address;
 }
 
 /// Asks for the first few cache lines of `items`.

@@ -38,6 +38,8 @@ static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> = built_in_sources!(
     "follow.lua",
     "contact.lua",
     "collide.lua",
+    "shell.lua",
+    "collide_mesh.lua",
     "curve.lua"
 );
 

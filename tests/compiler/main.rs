@@ -17,6 +17,7 @@ mod language;
 mod library;
 mod lists;
 mod loops;
+mod meshes;
 mod modes;
 mod outside;
 mod reasons;

@@ -36,6 +36,9 @@ fn every_entry_of_the_library_compiles_with_any_form_of_argument() {
         "collide.box { size = given(2), on_hit = function(p) p:kill() end }",
         "collide.box { position = given(up), rotation = given(quat.identity), margin = given(1), spin_drag = given(1) }",
         "collide.sphere { position = given(up), margin = function(p) return p.size end }",
+        "collide.mesh { mesh = given(mesh.torus()) }",
+        "collide.mesh { mesh = mesh.cube(), position = given(up), rotation = given(quat.identity), scale = given(2), \
+         margin = given(0.1), friction = given(1), spin_drag = given(1), on_hit = function(p) p:kill() end }",
         "over_life { size = curve { 0, given(1), 0 }, color = curve { { 0, '#fff' }, { 1, given(up) } } }",
     ];
     for given in ["value", "function() return value end"] {

@@ -13,6 +13,7 @@ mod curves;
 mod forces;
 mod gallery;
 mod magic_balls;
+mod mesh_collider;
 mod moving_colliders;
 mod planet;
 mod shapes;

@@ -52,6 +52,9 @@ fn endless_work_meets_the_time_limit() {
         "local e = fx.emitter { rate = 60 } fx.on('step', function() e:each(function() while true do end end) end)",
         "fx.emitter { rate = 60, process = flow.sphere { speed = function() while true do end end } }",
         "mesh.cube_sphere(4, function() while true do end end)",
+        "fx.emitter { rate = 60, process = collide.plane { position = function() while true do end end } }",
+        "local m = mesh.cube_sphere(100) \
+         fx.emitter { bursts = { { count = 4000, time = 0.2 } }, init = function(p) p.position = m:closest(p.position) end }",
         "string.find(string.rep('a', 300), string.rep('a*', 40) .. 'b')",
         "table.move({}, 1, 2 ^ 30, 2)",
         "string.split(string.rep('a', 4e6), string.rep('a', 2e6) .. 'b')",
@@ -116,6 +119,8 @@ fn particles_trails_and_meshes_meet_the_data_limit() {
         "mesh.polygon(1e9)",
         "mesh.polygon(1e300)",
         "local t = {} while true do t[#t + 1] = mesh.cube_sphere(32) end",
+        "collide.mesh { mesh = mesh.cube_sphere(150) }",
+        "local m = mesh.cube_sphere(150) fx.emitter { rate = 60, init = function(p) p.position = m:closest(p.position) end }",
         "fx.emitter { rate = 1e6, trail = { seconds = 1e9 }, init = shape.sphere { speed = 1 } }",
     ];
     refused(&modes().map(|options| small(options, 60.0)), &scripts.map(|script| (script, "--max-data")));

@@ -24,13 +24,13 @@ use super::backend::Events;
 use super::gather::Gathered;
 use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
-use super::{Inputs, Type};
+use super::{Inputs, Op, Type};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::math::simd::Simd;
 use crate::particles::LANES;
 
-/// Loops look at the clock once in this many instructions times blocks.
+/// Loops look at the clock once in this many instructions times blocks, and queries in as many nodes.
 const WORK_BETWEEN_CHECKS: usize = 1 << 18;
 
 /// How many deposited words weigh as much as a report, when a loop makes too many.
@@ -72,7 +72,7 @@ pub(super) struct Batch<'a> {
     pub reports_for_a_row: usize,
 }
 
-/// Runs the tape on a batch. If time runs out in a loop, nothing is written.
+/// Runs the tape on a batch. If time runs out in a loop or a query, nothing is written.
 ///
 /// # Safety
 /// Each of the batch's operands covers its rows, rounded up to whole blocks, at its place's width,
@@ -119,16 +119,10 @@ pub(super) unsafe fn run_batch<S: Simd>(
             }
             Action::Repeat(number) => {
                 let frame = &tape.loops[number as usize];
-                *work += frame.body.len() * (blocks + 4);
-                if *work > WORK_BETWEEN_CHECKS {
-                    *work = 0;
-                    if let Err(fault) = deadline.check() {
-                        events.overran = Some(frame.tag);
-                        events.reports.truncate(roster.earlier_reports);
-                        events.deposits.truncate(roster.earlier_deposits);
-                        *roster = Roster::default();
-                        return Err(fault);
-                    }
+                if let Err(fault) = spend(work, frame.body.len() * (blocks + 4), deadline) {
+                    events.overran = Some(frame.tag);
+                    abandon(roster, events);
+                    return Err(fault);
                 }
                 let turn = LoopInstruction { frame, operands, table, roster, blocks: &mut blocks };
                 let deposited = (events.deposits.blocks.len() - turn.roster.earlier_deposits) * LANES;
@@ -144,15 +138,38 @@ pub(super) unsafe fn run_batch<S: Simd>(
                     next = frame.body.start;
                 }
             }
-            _ => unreachable!("only a loop's ends stop a straight run"),
+            Action::Plain(Op::Query(of, query), _) => {
+                let (lanes, resource) =
+                    (Lanes { simd, table, operands, blocks }, &inputs.resources[of as usize]);
+                let asked = lanes.query(query, resource, |visits| spend(work, visits, deadline));
+                asked.inspect_err(|_| abandon(roster, events))?;
+            }
+            _ => unreachable!("only a loop's ends and queries stop a straight run"),
         }
     }
     workspace.roster.end(tape, table, events);
     Ok(())
 }
 
-/// Runs instructions from `first` on, and gives the place of the loop's start or end that it stops at. The
-/// operands and the blocks do not change meanwhile, which keeps this loop tight.
+#[inline(always)]
+fn spend(work: &mut usize, more: usize, deadline: &Deadline) -> Result<()> {
+    *work += more;
+    if *work <= WORK_BETWEEN_CHECKS {
+        return Ok(());
+    }
+    *work = 0;
+    deadline.check()
+}
+
+/// Forgets a batch whose time has run out.
+fn abandon(roster: &mut Roster, events: &mut Events) {
+    events.reports.truncate(roster.earlier_reports);
+    events.deposits.truncate(roster.earlier_deposits);
+    *roster = Roster::default();
+}
+
+/// Runs instructions from `first` on, and gives the place of the query, or the loop's start or end, that it stops
+/// at. The operands and the blocks do not change meanwhile, and nothing fails, which keeps this loop tight.
 #[inline(always)]
 fn run_straight<S: Simd>(
     batch: Lanes<'_, S>,
@@ -170,6 +187,9 @@ fn run_straight<S: Simd>(
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
         let lanes = Lanes { operands, ..batch };
         match instruction.action {
+            Action::Enter(_) | Action::Repeat(_) | Action::Plain(Op::Query(..), _) => {
+                return Some(tape.instructions.len() - instructions.len() - 1);
+            }
             Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
             Action::Fused(fused) => lanes.run_fused(fused, noise, lookahead),
             Action::Add => lanes.arithmetic(|[a, b]| a + b),
@@ -195,9 +215,6 @@ fn run_straight<S: Simd>(
                 let segment = &tape.segments[segment as usize];
                 run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
                 apart!(simd, lanes.spread(&segment.spread, &turns.scalars));
-            }
-            Action::Enter(_) | Action::Repeat(_) => {
-                return Some(tape.instructions.len() - instructions.len() - 1);
             }
             Action::Bailout(tag) => {
                 apart!(

@@ -205,7 +205,6 @@ impl<S: Simd> Lanes<'_, S> {
             (Op::Call(Function::Turn), _) => self.turn(),
             (Op::Call(function), _) => function.define(self),
             (Op::Fetch(words), _) => self.fetch(resources[words as usize].words()),
-            (Op::Query(of, query), _) => self.query(query, &resources[of as usize]),
             _ => unreachable!("{op:?} is not an instruction"),
         }
     }

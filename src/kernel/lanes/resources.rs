@@ -1,6 +1,7 @@
 //! Fetches and queries, a block at a time.
 
-use super::loops::{Lanes, map, set_lanes};
+use super::loops::{Lanes, MAX_BATCH_BLOCKS, map, set_lanes};
+use crate::error::Result;
 use crate::kernel::{Query, Resource};
 use crate::math::simd::Simd;
 use crate::particles::LANES;
@@ -14,23 +15,34 @@ impl<S: Simd> Lanes<'_, S> {
         map!(self, |at: u32| unsafe { *words.get_unchecked(at.min(last) as usize) });
     }
 
+    /// `spend` is told of the work as it is done, and may stop it.
     #[inline(never)]
-    pub fn query(self, query: Query, resource: &Resource) {
+    pub fn query(
+        self,
+        query: Query,
+        resource: &Resource,
+        mut spend: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
         let (args, results) = self.operands[1..].split_at(self.operands.len() - 1 - query.outputs());
         let [asking] = self.take(0);
-        let mut inputs = [[0.0f32; LANES]; Query::MAX_WORDS];
-        for block in 0..self.blocks {
-            for (input, &at) in inputs.iter_mut().zip(args) {
-                *input = self.table[at as usize].read(block);
-            }
-            let mut outputs = [[0.0f32; LANES]; Query::MAX_WORDS];
-            for lane in set_lanes(0, asking.read(block)) {
-                let answer = query.answer(resource, std::array::from_fn(|at| inputs[at][lane]));
-                outputs.iter_mut().zip(answer).for_each(|(output, word)| output[lane] = word);
-            }
-            for (output, &at) in outputs.into_iter().zip(results) {
-                self.table[at as usize].write(block, output);
+        let args: [_; Query::MAX_WORDS] =
+            std::array::from_fn(|at| self.table[args[at.min(args.len() - 1)] as usize]);
+        let lanes = (0..self.blocks).flat_map(|block| set_lanes(block, asking.read(block)));
+        let questions = lanes.map(|lane| (lane, args.map(|arg| arg.read::<f32>(lane / LANES)[lane % LANES])));
+        // A result may share its register with an argument, so none is written until all are read.
+        let mut answers = [[[0.0f32; LANES]; Query::MAX_WORDS]; MAX_BATCH_BLOCKS];
+        query.answer(resource, questions, |lane, answer, work| {
+            answers[lane / LANES]
+                .iter_mut()
+                .zip(answer)
+                .for_each(|(words, &word)| words[lane % LANES] = word);
+            spend(work)
+        })?;
+        for (block, answers) in answers[..self.blocks].iter().enumerate() {
+            for (&words, &at) in answers.iter().zip(results) {
+                self.table[at as usize].write(block, words);
             }
         }
+        Ok(())
     }
 }

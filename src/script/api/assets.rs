@@ -31,7 +31,7 @@ impl UserData for MeshHandle {
         methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| match key_name(&key).as_str() {
             "vertex_count" => Ok(Value::Number(this.0.vertices().len() as f64)),
             "triangle_count" => Ok(Value::Number(this.0.triangles().len() as f64)),
-            name @ ("vertex" | "normal" | "triangle" | "sample" | "sample_color") => {
+            name @ ("vertex" | "normal" | "triangle" | "sample" | "sample_color" | "closest" | "cast") => {
                 lua.named_registry_value::<Table>(METHODS)?.raw_get(name)
             }
             name => {
@@ -43,6 +43,8 @@ impl UserData for MeshHandle {
                     "triangle",
                     "sample",
                     "sample_color",
+                    "closest",
+                    "cast",
                 ];
                 Err(Fault::script(unknown_name("mesh field or method", name, known)).into())
             }

@@ -7,6 +7,7 @@ mod events;
 mod frozen;
 mod grids;
 mod images;
+mod mesh_search;
 mod objects;
 mod parameters;
 mod record;
@@ -22,6 +23,7 @@ pub(super) use self::events::{Dispatcher, set_button, set_mouse};
 pub(super) use self::frozen::reveal;
 pub(super) use self::grids::GridHandle;
 pub(super) use self::images::{ImageHandle, as_texture};
+pub(super) use self::mesh_search::tree_of;
 pub(super) use self::objects::ObjectHandle;
 pub(super) use self::parameters::{finish_parameters, set_parameter};
 pub(super) use self::record::Record;
@@ -53,5 +55,6 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     emitter::install(lua, helpers)?;
     grids::install(lua, &fx, helpers)?;
     assets::install(lua, helpers)?;
+    mesh_search::install(lua, &helpers.get("mesh")?)?;
     lua.globals().set("fx", fx)
 }

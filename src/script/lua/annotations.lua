@@ -261,6 +261,20 @@ function Mesh:sample() end
 ---@return vec3 point, vec3 normal, vec3 color
 function Mesh:sample_color() end
 
+---The nearest point of the surface, the normal of its triangle, and the distance to it.
+---@param point vec3
+---@param within? number Gives `nil` rather than look further than this.
+---@param scale? number | vec3 Stretches the mesh first.
+---@return vec3 point, vec3 normal, number distance
+function Mesh:closest(point, within, scale) end
+
+---Where a segment first meets the surface, from either side, and the normal of that triangle; or `nil`.
+---@param from vec3
+---@param to vec3
+---@param scale? number | vec3 Stretches the mesh first.
+---@return vec3? point, vec3 normal
+function Mesh:cast(from, to, scale) end
+
 ---Makes meshes.
 mesh = {}
 
@@ -853,6 +867,16 @@ function collide.sphere(fields) end
 ---@param fields? CollideBoxFields
 ---@return Process
 function collide.box(fields) end
+
+---@class CollideMeshFields: ColliderFields
+---@field mesh Mesh | fun(): Mesh The triangles.
+---@field rotation? quat | fun(): quat Turns it about `position`; none.
+---@field scale? LiveSize Stretches it along its own axes; 1.
+
+---A shell with two sides: a particle stays on the side where it began.
+---@param fields CollideMeshFields
+---@return Process
+function collide.mesh(fields) end
 
 ---Native loops for `process`.
 flow = {}

@@ -38,7 +38,7 @@ end
 ---@param moves? boolean as `a.pose` gave it
 ---@param slides? boolean it is following a curve, which is no impact however hard it presses
 ---@return number? since the time since the impact; nil if the particle is clear of the surface after all
----@return boolean? rests it stays on the surface
+---@return number? support if it stays on the surface, the acceleration that presses it there
 ---@return boolean? taken `on_hit` killed it, or put it somewhere else
 function host.respond(p, dt, from, contact, normal, a, moves, slides)
   -- All of this is as seen from the surface.
@@ -74,7 +74,7 @@ function host.respond(p, dt, from, contact, normal, a, moves, slides)
   local taken = false
   if a.on_hit and speed > least then
     a.on_hit(p, normal, speed)
-    if p.killed then return since, rests, true end
+    if p.killed then return since, nil, true end
 
     velocity, taken = p.velocity, p.position ~= contact
     if drift then
@@ -87,5 +87,5 @@ function host.respond(p, dt, from, contact, normal, a, moves, slides)
   local slowed = min(max(velocity:dot(normal), 0), pull * since)
   p.position = p.position + slide + (velocity - glide - normal * (slowed / 2)) * since
   p.velocity = p.velocity - normal * slowed
-  return since, rests, taken
+  return since, rests and pull or nil, taken
 end

@@ -9,8 +9,9 @@ use super::builtins::Builtins;
 use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::particles::AttributeType;
-use crate::script::api::{EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle};
+use crate::script::api::{EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, tree_of};
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
+use crate::script::host::Host;
 use crate::sim::Controls;
 
 const MAX_REMEMBERED_HANDLES: usize = 50_000;
@@ -188,6 +189,14 @@ impl<'a> Reading<'a> {
                 // Programs run on the thread that would run Lua, which waits for them.
                 let root = unsafe { Root::new(&LuauHeap, self.objects[of]?.handle()) };
                 self.inputs.resources.push(Resource::Root(root));
+                return Some((Item::Nil, Fingerprint::Nil));
+            }
+            Route::MeshTree(of) => {
+                let mesh = self.reader.bridge.value(self.objects[of]?)?;
+                let mesh = mesh.as_userdata()?.borrow::<MeshHandle>().ok()?.0.clone();
+                // If this fails, the interpreter tries again, and gives the error a line.
+                Host::with_current(|host| tree_of(host, &mesh).ok())?;
+                self.inputs.resources.push(Resource::Mesh(mesh));
                 return Some((Item::Nil, Fingerprint::Nil));
             }
             Route::MeshPart(of, part) => {
