@@ -18,6 +18,7 @@ mod limits;
 mod live;
 mod lock;
 mod math;
+mod neighbours;
 mod options;
 mod particles;
 #[cfg(feature = "viewer")]

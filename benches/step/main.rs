@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench step` runs everything; names after `--` choose among the parts.
 
+mod flock;
 mod flow;
 mod forms;
 mod fountain;
@@ -29,6 +30,7 @@ fn main() {
         ("slime", slime::run),
         ("compiling", fountain::compiling),
         ("mesh", mesh::run),
+        ("flock", flock::run),
         ("forms", forms::run),
         ("worst", forms::worst),
         ("lists", forms::lists),

@@ -44,17 +44,27 @@ pub fn step(effect: &mut Effect) -> usize {
 }
 
 /// For each rival, which takes one step and counts its particles: its best time for one particle, in ns.
-pub fn race<const N: usize>(mut rivals: [&mut dyn FnMut() -> usize; N]) -> [f64; N] {
+pub fn race<const N: usize>(rivals: [&mut dyn FnMut() -> usize; N]) -> [f64; N] {
+    race_for(TURNS, STEPS_IN_A_TURN, rivals)
+}
+
+/// The same, for steps that take long.
+pub fn race_for<const N: usize>(
+    turns: usize,
+    steps: usize,
+    mut rivals: [&mut dyn FnMut() -> usize; N],
+) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
-    for _ in 0..TURNS {
+    for _ in 0..turns {
         for (rival, best) in rivals.iter_mut().zip(&mut best) {
-            let mut times: [f64; STEPS_IN_A_TURN] = std::array::from_fn(|_| {
+            let time = |_| {
                 let started = Instant::now();
                 let particles = rival();
                 started.elapsed().as_nanos() as f64 / particles as f64
-            });
+            };
+            let mut times: Vec<f64> = (0..steps).map(time).collect();
             times.sort_by(f64::total_cmp);
-            *best = best.min(times[STEPS_IN_A_TURN / 2]);
+            *best = best.min(times[steps / 2]);
         }
     }
     best

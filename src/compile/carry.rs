@@ -12,6 +12,13 @@ use crate::kernel::{ClosedLoop, Repeat, Type, Var};
 
 const MAX_ATTEMPTS: usize = 12;
 
+/// Whether a loop may have the hook keep its numbers in f64.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Precision {
+    AsNeeded,
+    AsItIs,
+}
+
 /// What one IR value of a form must be able to hold.
 #[derive(Clone, Copy, PartialEq)]
 struct Part {
@@ -50,6 +57,15 @@ impl Tracer<'_> {
         counter: Option<usize>,
         turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
     ) -> Traced<()> {
+        self.real_loop_in(Precision::AsNeeded, counter, turn)
+    }
+
+    pub fn real_loop_in(
+        &mut self,
+        precision: Precision,
+        counter: Option<usize>,
+        turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
+    ) -> Traced<()> {
         let (start, outer) = (self.checkpoint(), (self.given, self.before_loop, self.interpreted_cost));
         let (entering, left) = (self.active, self.frame().left);
         let mut carried = Vec::new();
@@ -59,7 +75,7 @@ impl Tracer<'_> {
             carried.push(Carried { storage, form, parts: Vec::new(), vars: Vec::new() });
         }
         for _ in 0..MAX_ATTEMPTS {
-            let attempt = self.attempt(&start, &mut carried, turn);
+            let attempt = self.attempt(&start, &mut carried, precision, turn);
             let exits = attempt.map(|turn| Some(self.close(&start, turn?)));
             (self.given, self.before_loop, self.interpreted_cost) = outer;
             let Some((exits, returned)) = exits? else {
@@ -106,6 +122,7 @@ impl Tracer<'_> {
         &mut self,
         start: &TraceCheckpoint,
         carried: &mut Vec<Carried>,
+        precision: Precision,
         turn: &mut dyn FnMut(&mut Self) -> Traced<()>,
     ) -> Traced<Option<Attempt>> {
         for one in carried.iter_mut() {
@@ -150,7 +167,7 @@ impl Tracer<'_> {
             }
         }
         // Rounding builds up over many turns, and decides how many there are.
-        if rounds || !self.b.is_uniform(again) {
+        if precision == Precision::AsNeeded && (rounds || !self.b.is_uniform(again)) {
             self.require_precision()?;
         }
         Ok(Some(Attempt { again, changed }))

@@ -8,7 +8,9 @@ use crate::kernel::{Compare, Type, Var};
 impl Tracer<'_> {
     /// Something that is true where two values, which are not choices, are equal.
     pub fn equal(&mut self, left: &Value, right: &Value) -> Traced<Value> {
-        if left.is_table() && right.is_table() {
+        if let Some(same) = self.same_particle(left, right) {
+            return Ok(Value::Bool(same));
+        } else if left.is_table() && right.is_table() {
             return self.shared_metamethod("__eq", left, right, &mut |this| {
                 this.raw_equal(left, right).map(Value::Bool)
             });

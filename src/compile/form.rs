@@ -5,7 +5,7 @@ use super::choices::one_of;
 use super::outside::TableKey;
 use super::tracer::{Made, Storage, Traced, Tracer};
 use super::value::{OwnTable, Value};
-use crate::kernel::{Kind, Type, Var};
+use crate::kernel::{Kind, Var};
 
 /// How deeply the tables that a loop carries may nest.
 const MAX_NESTING: usize = 4;
@@ -133,12 +133,9 @@ impl Tracer<'_> {
             }
             match arm {
                 Arm::Like(like) if members.is_empty() => {
-                    let ty = match like {
-                        Value::Bool(_) => Type::Mask,
-                        Value::Gathered { .. } => Type::Handle,
-                        _ => Type::Real,
-                    };
-                    flat.extend(like.parts().iter().map(|_| self.b.typed_constant(0.0, ty)));
+                    flat.extend(
+                        (0..like.parts().len()).map(|at| self.b.typed_constant(0.0, like.part_type(at))),
+                    );
                 }
                 Arm::Like(_) => flat.extend(self.join_exclusive(members).parts()),
                 Arm::Record(keys, forms) => {

@@ -95,6 +95,7 @@ impl Tracer<'_> {
                 return self.own_function("os.clock", &[]);
             }
             "host.index_fx" if let Value::Text(_) = arg(1) => self.raise("fx has no such field")?,
+            _ if let Some(results) = self.query_method(name, args)? => return Ok(Some(results)),
             _ if name.contains(':') => return self.method(name, args),
             _ => return Ok(None),
         };

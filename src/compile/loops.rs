@@ -123,6 +123,7 @@ impl Tracer<'_> {
             Value::Builtin(name) if &**name == "next" && from_start => {
                 this.each_table(state.clone(), &mut |this, table| this.over_pairs(variables, &table, body))
             }
+            &Value::Search { of, sought } if may_delegate => this.over_particles(variables, of, sought, body),
             _ if iterator.is_table() && may_delegate => {
                 let (delegate, call) = (this.metamethod(&iterator, "__iter")?, this.metamethod(&iterator, "__call")?);
                 this.each_case(delegate, &mut |this, delegate| match (delegate, &call) {
@@ -151,7 +152,7 @@ impl Tracer<'_> {
         })
     }
 
-    fn turn_unless(
+    pub fn turn_unless(
         &mut self,
         done: Var,
         variables: &[Local],

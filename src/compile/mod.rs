@@ -12,7 +12,7 @@
 //! - `loops` writes a turn; `unroll` repeats it or, with `carry` and `form`, makes a real loop.
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
 //! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids` and `images`.
-//! - `particle` is `p`, `emit` and what hooks return.
+//! - `particle` is `p`, `emit` and what hooks return, and `neighbours` the other particles.
 //!
 //! Anything not understood stops the compilation, and the entry is interpreted. A particle for which Lua
 //! would print or raise an error bails out, and the interpreter runs that particle alone.
@@ -33,6 +33,7 @@ mod loops;
 mod maths;
 mod mesh_search;
 mod metatables;
+mod neighbours;
 mod operators;
 mod outside;
 mod own_lists;

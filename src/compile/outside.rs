@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::effect::Needs;
 use crate::kernel::{Handle, Inputs, Kind};
+use crate::neighbours::Part;
 use crate::particles::AttributeType;
 use crate::sim::grids::Layout;
 use crate::syntax::{Local, Tree};
@@ -52,6 +53,8 @@ pub(crate) enum Route {
     MeshPart(usize, u8),
     /// Makes a mesh a resource that is ready for searches.
     MeshTree(usize),
+    /// Makes a part of an emitter a resource. With no read, that is the hook's own.
+    Particles(Option<usize>, Part),
 }
 
 /// A userdata whose content programs read as a resource.

@@ -79,7 +79,10 @@ impl<'a> Tracer<'a> {
                 let index = self.b.load(Column::INDEX);
                 Value::Number(self.b.widen(index))
             }
-            Member::Kind if self.context.hook.knows_kind() => self.kind_name(),
+            Member::Kind if self.context.hook.knows_kind() => {
+                let own = self.b.input(formulas::KIND, Type::Real);
+                self.kind_name(self.spec(), own)
+            }
             Member::Kind => Value::Nil,
             Member::Previous if self.observer.needs().previous => {
                 self.load(AttributeType::Vector, Column::PREVIOUS)
@@ -92,9 +95,9 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    fn kind_name(&mut self) -> Value {
-        let (kinds, own) = (&self.spec().kinds, self.b.input(formulas::KIND, Type::Real));
-        let mut others = Var::ALWAYS;
+    /// `own` counts from 0.
+    pub fn kind_name(&mut self, spec: &EmitterSpec, own: Var) -> Value {
+        let (kinds, mut others) = (&spec.kinds, Var::ALWAYS);
         let arms = kinds.iter().enumerate().map(|(at, kind)| {
             let is = if at + 1 == kinds.len() { Var::ALWAYS } else { self.b.equals(own, at as f64) };
             let mask = self.b.and(others, is);

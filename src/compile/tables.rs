@@ -183,6 +183,7 @@ impl Tracer<'_> {
             if matches!(table, Value::Vector(_)) { ("vec3", "vec3") } else { ("rotation", "quat") };
         match table {
             Value::Particle => self.particle_field(&name),
+            Value::Neighbour { of, row, leg } => self.neighbour_field(of, row, leg, &name),
             Value::Leg { target } => self.leg_field(&name, target),
             Value::Emitter { read, .. } | Value::Object(read) | Value::Asset { read, .. } => {
                 let member = self.read(Route::Member(read, name))?;

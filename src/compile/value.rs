@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::outside::{Asset, Candidates, SourceFile, TableKey};
-use crate::kernel::{Kind, Var};
+use crate::kernel::{Kind, Type, Var};
 use crate::particles::AttributeType;
 use crate::syntax::Local;
 
@@ -37,6 +37,21 @@ pub(super) struct OwnTable {
     pub born: Var,
     pub fields: Vec<(TableKey, Value)>,
     pub metatable: Value,
+}
+
+/// The emitter that a query looks at.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Owner {
+    /// `None` for the hook's own.
+    pub read: Option<usize>,
+    pub layout: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Sought {
+    All,
+    /// A centre, a radius, and the halves of an id to pass over.
+    Near([Var; 6]),
 }
 
 #[derive(Clone)]
@@ -75,6 +90,17 @@ pub(super) enum Value {
     /// `p.to`, or else `p.from`.
     Leg {
         target: bool,
+    },
+    /// A particle that a query found or, with `leg`, its `to` or else its `from`.
+    Neighbour {
+        of: Owner,
+        row: Var,
+        leg: Option<bool>,
+    },
+    /// What `near` and `all` give, to be looped over.
+    Search {
+        of: Owner,
+        sought: Sought,
     },
     Emitter {
         read: usize,
@@ -143,9 +169,11 @@ impl Value {
             Value::Bool(part)
             | Value::Number(part)
             | Value::Single(part)
+            | Value::Neighbour { row: part, .. }
             | Value::Gathered { handle: part, .. } => std::slice::from_ref(part),
             Value::Vector(parts) => parts,
             Value::Rotation(parts) => parts,
+            Value::Search { sought: Sought::Near(parts), .. } => parts,
             _ => &[],
         }
     }
@@ -155,10 +183,22 @@ impl Value {
             Value::Bool(part)
             | Value::Number(part)
             | Value::Single(part)
+            | Value::Neighbour { row: part, .. }
             | Value::Gathered { handle: part, .. } => std::slice::from_mut(part),
             Value::Vector(parts) => parts,
             Value::Rotation(parts) => parts,
+            Value::Search { sought: Sought::Near(parts), .. } => parts,
             _ => &mut [],
+        }
+    }
+
+    /// The type of one of its parts, unless that is wide.
+    pub fn part_type(&self, at: usize) -> Type {
+        match (self, at) {
+            (Value::Bool(_), _) => Type::Mask,
+            (Value::Gathered { .. }, _) => Type::Handle,
+            (Value::Neighbour { .. }, _) | (Value::Search { .. }, 4..) => Type::Bits,
+            _ => Type::Real,
         }
     }
 
@@ -176,6 +216,8 @@ impl Value {
             Value::Rotation(_)
             | Value::Particle
             | Value::Leg { .. }
+            | Value::Neighbour { .. }
+            | Value::Search { .. }
             | Value::Emitter { .. }
             | Value::Object(_)
             | Value::Asset { .. } => "userdata",
@@ -187,7 +229,8 @@ impl Value {
     pub fn own_type_name(&self) -> Option<&'static str> {
         match self {
             Value::Rotation(_) => Some("quat"),
-            Value::Particle | Value::Leg { .. } => Some("particle"),
+            Value::Particle | Value::Leg { .. } | Value::Neighbour { .. } => Some("particle"),
+            Value::Search { .. } => Some("query"),
             Value::Emitter { .. } => Some("emitter"),
             Value::Object(_) => Some("object"),
             Value::Asset { asset, .. } => Some(asset.type_name()),
@@ -214,6 +257,10 @@ impl Value {
             | (Object(a), Object(b))
             | (Emitter { read: a, .. }, Emitter { read: b, .. })
             | (Asset { read: a, .. }, Asset { read: b, .. }) => a == b,
+            (Neighbour { of: a, leg: x, .. }, Neighbour { of: b, leg: y, .. }) => (a, x) == (b, y),
+            (Search { of: a, .. }, Search { of: b, .. }) => {
+                a == b && self.parts().len() == other.parts().len()
+            }
             (Closure(a), Closure(b)) => (a.home, a.ordinal) == (b.home, b.ordinal),
             (a, b) => {
                 !a.parts().is_empty() && a.parts().len() == b.parts().len() && a.type_name() == b.type_name()

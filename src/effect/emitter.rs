@@ -178,7 +178,7 @@ pub(crate) struct EmitterSpec {
     pub wrap: Vec3,
 }
 
-/// The history that a script can read, which is kept only on demand.
+/// What a script can read of the past, which is kept only on demand.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Needs {
     /// `p.previous`.
@@ -186,6 +186,8 @@ pub(crate) struct Needs {
     /// `p.from`, of any attribute or of these.
     pub every_start: bool,
     pub starts: BTreeSet<String>,
+    /// It may look at particles other than a hook's own.
+    pub queries: bool,
 }
 
 impl Needs {
@@ -195,6 +197,7 @@ impl Needs {
 
     pub fn include(&mut self, other: &Needs) {
         self.previous |= other.previous;
+        self.queries |= other.queries;
         self.every_start |= other.every_start;
         self.starts.extend(other.starts.iter().cloned());
     }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::gather::{Gather, Heap, Root};
 use super::{Binary, Compare, Convert, Function, Integer, Query, Type, Unary};
 use crate::assets::{Image, Mesh};
+use crate::neighbours::{Points, Request};
 use crate::particles::Column;
 
 /// The result of a [`Node`], by its place in the program.
@@ -66,6 +67,10 @@ pub(crate) enum Op {
     Element(u32),
     /// One of a [`Resource::Words`], as `Bits`, by an index in `Bits`. An index past the end gives the last.
     Fetch(u32),
+    /// Of a loop's mask, a cursor that it carries from 0, and a probe: a centre, a radius and the halves of an id.
+    /// Its `Output`s are the next row that the probe finds in a [`Resource::Points`], and the next cursor.
+    /// A loop has at most one, apart from its inner loops.
+    NextNeighbour(u32),
     /// The handle of a [`Resource::Root`].
     Root(u32),
     /// Reads an object by a key. It has `Output`s, and never fails.
@@ -129,6 +134,9 @@ pub(crate) enum Resource {
     Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
     /// Its words can be fetched too.
     Image(Arc<Image>),
+    Points(Arc<Points>),
+    /// It holds the place of a part of an emitter, until a pass is about to run.
+    Request(Request),
     Mesh(Arc<Mesh>),
     /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
     /// each triangle, from 1 (6 to 8).

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
-use super::Resource;
+use super::{Resource, Type};
 use crate::assets::{Cast, Closest, Hit};
 use crate::error::Result;
+use crate::neighbours::Probe;
 
-/// Its arguments and its answer are f32 words.
+/// Its arguments and its answer are f32 words, or integers that travel as the f32 with their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Query {
     /// A point and its normal on a mesh, from three draws.
@@ -20,13 +21,25 @@ pub(crate) enum Query {
     Closest,
     /// From a segment's ends and a scale: 1 if it meets a mesh, then the first point and the normal there.
     Cast,
+    /// The row of the nearest particle, from a probe as `Op::NextNeighbour` takes it.
+    Nearest,
+    /// The row of a particle, from the halves of its id.
+    Find,
 }
+
+/// Far more than is usual, since a search among particles that are all as near visits each.
+const NEAREST_WORK: usize = 4096;
 
 type Words = [f32; Query::MAX_WORDS];
 
 #[inline(always)]
 fn vector(words: &Words, at: usize) -> Vec3 {
     Vec3::from_slice(&words[at..])
+}
+
+#[inline(always)]
+fn id(words: &Words, at: usize) -> u64 {
+    u64::from(words[at].to_bits()) | u64::from(words[at + 1].to_bits()) << 32
 }
 
 #[inline(always)]
@@ -45,7 +58,17 @@ impl Query {
             Query::SampleColor => 3,
             Query::Closest => 8,
             Query::Cast => 7,
+            Query::Nearest | Query::Find => 1,
         }
+    }
+
+    pub(super) fn output_type(self) -> Type {
+        if let Query::Nearest | Query::Find = self { Type::Bits } else { Type::Real }
+    }
+
+    /// Whether it goes down a tree, which takes far longer than an instruction.
+    pub(super) fn is_slow(self) -> bool {
+        matches!(self, Query::Closest | Query::Cast | Query::Nearest)
     }
 
     /// Gives `reply` each question's key, its answer and the work that it took, in any order. A question
@@ -57,14 +80,20 @@ impl Query {
         mut questions: impl Iterator<Item = (usize, Words)>,
         mut reply: impl FnMut(usize, &[f32], usize) -> Result<()>,
     ) -> Result<()> {
-        let tree = if let Resource::Mesh(mesh) = resource { mesh.tree() } else { None };
-        match (self, tree) {
-            (Query::Closest, Some(tree)) => {
+        match (self, resource) {
+            (Query::Nearest, Resource::Points(points)) => questions.try_for_each(|(key, words)| {
+                let probe = Probe { centre: vector(&words, 0).into(), radius: words[3], except: id(&words, 4) };
+                reply(key, &[f32::from_bits(points.nearest(&probe))], NEAREST_WORK)
+            }),
+            (Query::Find, Resource::Points(points)) => {
+                questions.try_for_each(|(key, words)| reply(key, &[f32::from_bits(points.row_of(id(&words, 0)))], 1))
+            }
+            (Query::Closest, Resource::Mesh(mesh)) if let Some(tree) = mesh.tree() => {
                 let search = |words| Closest::new(tree, vector(&words, 0), words[3], vector(&words, 4));
                 let searches = questions.filter_map(|(key, words)| Some((key, search(words)?)));
                 tree.search_each(searches, |key, hit, work| reply(key, &words_of(hit), work))
             }
-            (Query::Cast, Some(tree)) => {
+            (Query::Cast, Resource::Mesh(mesh)) if let Some(tree) = mesh.tree() => {
                 let search = |words| Cast::new(tree, vector(&words, 0), vector(&words, 3), vector(&words, 6));
                 let searches = questions.filter_map(|(key, words)| Some((key, search(words)?)));
                 tree.search_each(searches, |key, hit, work| reply(key, &words_of(hit), work))

@@ -123,7 +123,7 @@ impl Backend for Runner {
         let tape: &Tape = executable.downcast_ref().expect("a back end runs only what it compiled");
         let Job { pool, rows, inputs, deadline } = job;
         let (len, has_loops) = (pool.len(), !tape.loops.is_empty());
-        let task_rows = if has_loops { MAX_BATCH_BLOCKS * LANES } else { TASK };
+        let task_rows = if tape.is_open_ended { MAX_BATCH_BLOCKS * LANES } else { TASK };
         let events = outcome.begin(if let Rows::All = rows { len.div_ceil(task_rows) } else { 1 });
         self.uniforms.update(tape, inputs);
         for &column in &tape.written {
@@ -151,7 +151,8 @@ impl Backend for Runner {
                 run.task(start..len.min(start + LANES), listed, &mut events[0])?;
             }
         } else {
-            let heavy = len * tape.instructions.len() >= WORTH_SHARING || (has_loops && events.len() > 1);
+            let heavy =
+                len * tape.instructions.len() >= WORTH_SHARING || (tape.is_open_ended && events.len() > 1);
             let task = |(at, events): (usize, &mut Events)| {
                 if heavy {
                     deadline.check()?;

@@ -13,6 +13,7 @@ pub(crate) mod elementary;
 pub(crate) mod jump;
 pub(crate) mod leg;
 pub(crate) mod number;
+pub(crate) mod offset;
 pub(crate) mod pair;
 pub(crate) mod perlin;
 pub(crate) mod quat;

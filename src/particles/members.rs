@@ -27,7 +27,7 @@ pub(crate) enum Member {
     YieldingMethod,
 }
 
-pub(crate) const MEMBERS: [(&str, Member); 14] = [
+pub(crate) const MEMBERS: [(&str, Member); 17] = [
     ("age", Member::Age),
     ("progress", Member::Progress),
     ("leg", Member::Stored(AttributeType::Number, Column::LEG)),
@@ -42,6 +42,9 @@ pub(crate) const MEMBERS: [(&str, Member); 14] = [
     ("kill", Member::Method),
     ("restart", Member::Method),
     ("teleport", Member::YieldingMethod),
+    ("near", Member::YieldingMethod),
+    ("nearest", Member::YieldingMethod),
+    ("get", Member::YieldingMethod),
 ];
 
 impl Member {

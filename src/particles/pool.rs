@@ -324,6 +324,16 @@ impl Pool {
         self.len -= rows.len();
     }
 
+    /// Puts the particles in the order of `rows`, which has each once.
+    pub fn reorder(&mut self, rows: &[u32]) {
+        let mut old = Vec::new();
+        for dense in &mut self.storage[..self.dense_count] {
+            old.clear();
+            old.extend_from_slice(&dense.words()[..self.len]);
+            dense.words().iter_mut().zip(rows).for_each(|(word, &row)| *word = old[row as usize]);
+        }
+    }
+
     /// Becomes a copy of those `rows` of `source`.
     pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         self.reset(&source.shared, rows.len())?;

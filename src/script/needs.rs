@@ -48,7 +48,8 @@ impl EmitterNeeds {
                 &source.tree().map_or_else(HistoryReads::unknown, |tree| tree.parameter_uses.reads_of_each()),
             );
         }
-        let for_visits = visits.needs(&spelled);
+        // So may a query.
+        let for_visits = if spelled.queries { (*spelled).clone() } else { visits.needs(&spelled) };
         let of_emitter = |reads: &HistoryReads| {
             let mut needs = reads.needs(&spelled);
             needs.include(&for_visits);

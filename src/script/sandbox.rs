@@ -37,6 +37,7 @@ static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> = built_in_sources!(
     "force.lua",
     "follow.lua",
     "contact.lua",
+    "interactions.lua",
     "collide.lua",
     "shell.lua",
     "collide_mesh.lua",
@@ -66,7 +67,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
 
     let helpers = helpers(&lua)?;
     helpers.set("advance", advance)?;
-    api::install(&lua, &helpers)?;
+    api::install(&lua, &helpers, &members)?;
     declare::install(&lua, &globals.get("fx")?, &helpers)?;
     warnings::install(&lua, &helpers)?;
     following::install(&lua, &helpers)?;
@@ -161,6 +162,10 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
     function(lua, &helpers, "reveal", |_, host, value: Value| api::reveal(host, &value))?;
     function(lua, &helpers, "keep_previous", |_, host, ()| {
         Arc::make_mut(&mut host.state().needs).previous = true;
+        Ok(())
+    })?;
+    function(lua, &helpers, "allow_queries", |_, host, ()| {
+        Arc::make_mut(&mut host.state().needs).queries = true;
         Ok(())
     })?;
     function(lua, &helpers, "keep_start", |_, host, attribute: String| {

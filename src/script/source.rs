@@ -101,7 +101,7 @@ impl LuaFile {
     }
 
     pub fn needs(&self) -> Needs {
-        let everything = || Needs { previous: true, every_start: true, ..Needs::default() };
+        let everything = || Needs { previous: true, every_start: true, queries: true, ..Needs::default() };
         self.tree.as_ref().map_or_else(everything, |tree| tree.needs.clone())
     }
 

@@ -7,27 +7,64 @@ use super::plan::Sequence;
 use super::step::StepContext;
 use super::subnormals;
 use crate::error::Result;
+use crate::particles::Pool;
 
 impl EmitterState {
     pub(super) fn advance(&mut self, machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
         let before = self.alive();
+        if self.needs.queries {
+            self.advance_in_lockstep(machine, step)?;
+        } else {
+            self.advance_kind_by_kind(machine, step)?;
+        }
+        self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
+        if self.alive() != before {
+            machine.controls.set_alive(self.index, self.alive());
+        }
+        machine.controls.snapshots.renew(self.index)
+    }
+
+    fn advance_kind_by_kind(&mut self, machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
         for kind in 0..self.kinds.len() {
             if self.kinds[kind].pool.is_empty() {
                 continue;
             }
             self.with_pool(kind, |emitter, pool| {
-                if step.now.step.is_multiple_of(subnormals::PERIOD) {
-                    emitter.run(kind, Sequence::Flush, pool, machine, step)?;
-                }
+                emitter.begin_step(kind, pool, machine, step)?;
                 let stepped = emitter.run(kind, Sequence::Step, pool, machine, step);
                 stepped.inspect_err(|_| keep_kills(pool, &machine.due))?;
-                emitter.settle(kind, Sequence::Step, pool, machine, step)?;
-                emitter.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(pool, step.now))
+                emitter.end_step(kind, pool, machine, step)
             })?;
         }
-        if self.alive() != before {
-            machine.controls.set_alive(self.index, self.alive());
-        }
         Ok(())
+    }
+
+    /// What comes before the stages of a step.
+    #[inline]
+    pub(super) fn begin_step(
+        &mut self,
+        kind: usize,
+        pool: &mut Pool,
+        machine: &mut Machine,
+        step: &mut StepContext<'_>,
+    ) -> Result<()> {
+        if step.now.step.is_multiple_of(subnormals::PERIOD) {
+            self.run(kind, Sequence::Flush, pool, machine, step)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// What comes after them.
+    #[inline]
+    pub(super) fn end_step(
+        &mut self,
+        kind: usize,
+        pool: &mut Pool,
+        machine: &mut Machine,
+        step: &mut StepContext<'_>,
+    ) -> Result<()> {
+        self.settle(kind, Sequence::Step, pool, machine, step)?;
+        self.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(pool, step.now))
     }
 }

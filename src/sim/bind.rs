@@ -212,7 +212,11 @@ fn bind_entry<'a>(
                 return Ok(None);
             };
             inputs.numbers.extend_from_slice(&own.numbers);
+            let first = inputs.resources.len();
             inputs.resources.extend_from_slice(&own.resources);
+            let supplied =
+                controls.snapshots.supply(&mut inputs.resources[first..], context.emitter, context.others);
+            supplied.map_err(|fault| entry.place.blame(fault))?;
             code
         }
         _ => return Ok(None),

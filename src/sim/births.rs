@@ -33,6 +33,7 @@ impl EmitterState {
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
+        self.show_to(|_| true, true, machine, step)?;
         self.give_birth_in_chunks(Unstaged { runs, queue, done: 0 }, total, advances, machine, step)?;
         let controls = &mut machine.controls;
         controls.population = controls.population.saturating_sub(total);

@@ -62,8 +62,12 @@ impl Now {
 
     pub fn age(&self, pool: &Pool, row: usize) -> f32 {
         let [leg_step, leg_age] = pool.numbers([Column::LEG_STEP, Column::LEG_AGE], row);
-        let [dt, dt_rest] = self.dt_parts();
-        leg::age(self.step as u32, leg_step.to_bits(), leg_age, [dt, dt_rest])
+        self.age_from(leg_step.to_bits(), leg_age)
+    }
+
+    /// From the age at the end of an earlier step.
+    pub fn age_from(&self, leg_step: u32, leg_age: f32) -> f32 {
+        leg::age(self.step as u32, leg_step, leg_age, self.dt_parts())
     }
 
     pub fn progress(&self, pool: &Pool, row: usize) -> f32 {

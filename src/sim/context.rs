@@ -3,6 +3,7 @@
 use super::clock::Now;
 use super::entry::EntryState;
 use super::scripts::Scripts;
+use super::sight::Emitters;
 use crate::effect::{EmitterSpec, Entry};
 use crate::kernel::Resource;
 use crate::math::random::Key;
@@ -11,6 +12,7 @@ use crate::particles::SparePools;
 /// Whose particles a pass is run on, and at what point of their lives.
 pub(super) struct PassContext<'a> {
     pub scripts: &'a mut dyn Scripts,
+    pub others: &'a dyn Emitters,
     pub spare_pools: &'a mut SparePools,
     pub spec: &'a EmitterSpec,
     pub entries: &'a mut [EntryState],

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::grids::Grids;
 use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
+use super::sight::Snapshots;
 use super::travel::Travel;
 use super::{InitialBirths, Now};
 use crate::effect::{EmitterSpec, Field, Pose};
@@ -72,6 +73,7 @@ impl Control {
 pub(crate) struct Controls {
     pub emitters: Vec<Control>,
     pub grids: Grids,
+    pub snapshots: Snapshots,
     /// The end of the step under way.
     pub now: Now,
     /// When what the script does now takes effect.
@@ -117,6 +119,7 @@ impl Controls {
         Controls {
             emitters: specs.iter().enumerate().map(control).collect(),
             grids: Grids::default(),
+            snapshots: Snapshots::new(budget),
             now,
             moment: now.time,
             is_handling_input: false,

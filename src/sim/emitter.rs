@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::clock::Clock;
+use super::clock::{Clock, Now};
 use super::context::PassContext;
 use super::controls::Control;
 use super::entry::{EntryState, FieldPrograms};
 use super::machine::Machine;
 use super::plan::{Plan, PlannedStage, Sequence};
 use super::schedule::Schedule;
+use super::snapshot::Original;
 use super::step::StepContext;
 use super::trail::Trail;
 use super::{choice, sequence};
@@ -124,6 +125,15 @@ impl EmitterState {
         Counts { alive: self.alive(), ..self.counts }
     }
 
+    /// For a snapshot, with ages measured to `now`.
+    pub(super) fn original(&self, now: Now, without_births: bool) -> Original<'_> {
+        let pools = self
+            .kinds
+            .iter()
+            .map(|kind| (&kind.pool, if without_births { kind.before_births } else { kind.pool.len() }));
+        Original { spec: &self.spec, needs: &self.needs, pools: pools.collect(), now }
+    }
+
     /// One of a kind's sequences, and what running it takes.
     pub(super) fn stages<'a>(
         &'a mut self,
@@ -133,6 +143,7 @@ impl EmitterState {
     ) -> (&'a mut [PlannedStage], PassContext<'a>) {
         let context = PassContext {
             scripts: step.scripts,
+            others: step.others,
             spare_pools: &mut step.buffers.pools,
             spec: &self.spec,
             entries: &mut self.entries,

@@ -257,6 +257,7 @@ impl Machine {
             key: context.random_key(entry),
             newborn: context.life == Life::Newborn,
             controls: &mut self.controls,
+            others: context.others,
         };
         let result = context.scripts.interpret(function, call);
         stopwatch.charge_entry(at as usize, context);

@@ -12,6 +12,8 @@
 //! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart`, `jumps` and `subnormals` are the
 //!   programs of the built-in stages, made of `formulas`.
 //! - `grids` are the fields that particles read and add to.
+//! - `snapshot` is what queries see of an emitter, and `readings` its fields by name. `sight` keeps
+//!   snapshots current, from the emitters that `others` lends, and `lockstep` takes an emitter's own.
 //! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
 mod advance;
@@ -34,6 +36,7 @@ mod key;
 mod legs;
 mod link;
 mod linked;
+mod lockstep;
 mod lookahead;
 mod loss;
 mod machine;
@@ -42,14 +45,18 @@ mod nan;
 mod nan_report;
 mod newborns;
 mod order;
+mod others;
 mod plan;
 mod profile;
 mod queue;
+pub(crate) mod readings;
 mod restart;
 mod rollback;
 mod schedule;
 mod scripts;
 mod sequence;
+mod sight;
+mod snapshot;
 mod spawn;
 mod staging;
 mod step;
@@ -66,4 +73,5 @@ pub(crate) use flow::FLOW_ARGUMENTS;
 pub(crate) use initial::InitialBirths;
 pub(crate) use nan_report::NanReport;
 pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
+pub(crate) use snapshot::{FindOriginal, Snapshot};
 pub(crate) use world::World;

@@ -1,9 +1,11 @@
 //! The order of the emitters' work within a step: all advance, and then all give birth.
 
+use super::clock::Now;
 use super::controls::Clear;
 use super::emitter::EmitterState;
 use super::lookahead::{Upcoming, look_ahead};
 use super::machine::Machine;
+use super::others::{Moment, lend};
 use super::queue::{BirthRun, Queue};
 use super::rollback::Journal;
 use super::schedule::{Series, drop_until};
@@ -17,10 +19,11 @@ pub(super) fn run(
     emitters: &mut [EmitterState],
     machine: &mut Machine,
     journal: &mut Journal,
+    start: Now,
     step: &mut StepContext<'_>,
 ) -> Result<()> {
     journal.save_owed(emitters)?;
-    advance(emitters, machine, step)?;
+    advance(emitters, machine, start, step)?;
     machine.controls.drop_repeated();
     for generation in 0..SPAWN_GENERATIONS {
         if generation == 0 || !machine.controls.timed.runs.is_empty() {
@@ -30,14 +33,21 @@ pub(super) fn run(
     give_late_births(emitters, machine, &mut journal.later, step)
 }
 
-fn advance(emitters: &mut [EmitterState], machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
+fn advance(
+    emitters: &mut [EmitterState],
+    machine: &mut Machine,
+    start: Now,
+    step: &mut StepContext<'_>,
+) -> Result<()> {
     for at in 0..emitters.len() {
         look_ahead(&emitters[at..], Upcoming::Advance, step.scripts);
-        let emitter = &mut emitters[at];
+        let (emitter, others) = lend(emitters, at, Moment::Advancing { from: start, to: step.now });
         if at % 64 == 63 {
             machine.deadline.check()?;
         }
-        emitter.advance(machine, step).map_err(|fault| emitter.spec.place.blame(fault))?;
+        emitter
+            .advance(machine, &mut step.beside(&others))
+            .map_err(|fault| emitter.spec.place.blame(fault))?;
     }
     Ok(())
 }
@@ -57,7 +67,7 @@ fn give_timed_births(
     let (mut runs, mut next) = (std::mem::take(&mut step.buffers.runs), 0);
     for at in 0..emitters.len() {
         look_ahead(&emitters[at..], Upcoming::Births, step.scripts);
-        let emitter = &mut emitters[at];
+        let (emitter, others) = lend(emitters, at, Moment::Births(step.now));
         if is_first {
             journal.save(emitter);
         }
@@ -72,7 +82,7 @@ fn give_timed_births(
             runs.extend_from_slice(&queue.runs[asked]);
         }
         if !runs.is_empty()
-            && let Err(fault) = emitter.give_birth(&runs, queue, true, machine, step)
+            && let Err(fault) = emitter.give_birth(&runs, queue, true, machine, &mut step.beside(&others))
         {
             journal.failed = is_first.then_some(at);
             return Err(emitter.spec.place.blame(fault));
@@ -98,8 +108,10 @@ fn give_late_births(
         .runs
         .sort_by_key(|run| (run.emitter, run.asker.step == present, run.asker.emitter, run.asker.particle));
     queue.runs.chunk_by(|a, b| a.emitter == b.emitter).try_for_each(|runs| {
-        let emitter = &mut emitters[runs[0].emitter as usize];
-        emitter.give_birth(runs, queue, false, machine, step).map_err(|fault| emitter.spec.place.blame(fault))
+        let (emitter, others) = lend(emitters, runs[0].emitter as usize, Moment::Births(step.now));
+        emitter
+            .give_birth(runs, queue, false, machine, &mut step.beside(&others))
+            .map_err(|fault| emitter.spec.place.blame(fault))
     })
 }
 

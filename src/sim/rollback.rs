@@ -67,7 +67,6 @@ impl Journal {
 
     /// Call it for each emitter in order, before its first births.
     pub fn save(&mut self, emitter: &mut EmitterState) {
-        emitter.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
         let EmitterState { counts, births, made_initial_births, .. } = *emitter;
         self.checkpoints.push(Checkpoint {
             counts,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::clock::Now;
 use super::controls::Controls;
+use super::sight::Emitters;
 use crate::effect::{EmitterSpec, Field, Hook, Place, ScriptId, Spread};
 use crate::error::Result;
 use crate::kernel::{Inputs, Program, RowNumbers};
@@ -71,6 +72,7 @@ pub(crate) struct Call<'a> {
     pub newborn: bool,
     /// Its `emit`s join the same queue as those that programs report, in the order of the calls.
     pub controls: &'a mut Controls,
+    pub others: &'a dyn Emitters,
 }
 
 pub(crate) trait Scripts {

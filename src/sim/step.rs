@@ -5,6 +5,7 @@ use super::nan_report::NanReport;
 use super::queue::BirthRun;
 use super::schedule::Series;
 use super::scripts::Scripts;
+use super::sight::Emitters;
 use crate::limits::Budget;
 use crate::particles::SparePools;
 
@@ -34,4 +35,12 @@ pub(super) struct StepContext<'a> {
     pub is_timed: bool,
     pub lost: &'a mut Option<NanReport>,
     pub buffers: &'a mut Buffers,
+    pub others: &'a dyn Emitters,
+}
+
+impl StepContext<'_> {
+    /// For the work of the emitter that is not among `others`.
+    pub fn beside<'a>(&'a mut self, others: &'a dyn Emitters) -> StepContext<'a> {
+        StepContext { scripts: self.scripts, lost: self.lost, buffers: self.buffers, others, ..*self }
+    }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::entry::FieldPrograms;
 use super::machine::Machine;
 use super::order;
+use super::others::{Moment, Others, lend};
 use super::rollback::Journal;
+use super::snapshot::{FindOriginal, Snapshot};
 use super::step::{Buffers, StepContext};
 use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
 use crate::effect::{Description, Hook};
@@ -85,7 +87,7 @@ impl World {
         if self.clock.steps % RECOUNT_EVERY == RECOUNT_EVERY - 1 {
             self.recount_legs()?;
         }
-        let now = self.clock.next();
+        let (start, now) = (self.clock.now(), self.clock.next());
         self.lost = None;
         (self.machine.controls.moment, self.machine.controls.is_advancing) = (now.time, true);
         let World { emitters, machine, journal, .. } = self;
@@ -96,8 +98,9 @@ impl World {
             is_timed: self.is_profiling || now.step % TIME_EVERY == 1,
             lost: &mut self.lost,
             buffers: &mut self.buffers,
+            others: &Others { earlier: &[], later: &[], moment: Moment::Between(start) },
         };
-        order::run(emitters, machine, journal, step)?;
+        order::run(emitters, machine, journal, start, step)?;
         self.machine.controls.grids.advance(now.dt, &self.threads);
         self.journal.clear();
         self.count_and_warn();
@@ -118,6 +121,7 @@ impl World {
     fn count_and_warn(&mut self) {
         let mut warnings = Vec::new();
         let controls = &mut self.machine.controls;
+        controls.snapshots.clear();
         let limit = controls.limit;
         for (emitter, control) in self.emitters.iter_mut().zip(&mut controls.emitters) {
             control.alive = emitter.alive();
@@ -151,13 +155,17 @@ impl World {
     pub fn each(
         &mut self,
         emitter: usize,
+        may_look: bool,
         scripts: &mut dyn Scripts,
         mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
         let (now, ends) = (self.clock.now(), self.clock.next());
         let World { emitters, machine, lost, buffers, .. } = self;
-        let state = &mut emitters[emitter];
-        (0..state.kinds.len()).try_for_each(|kind| {
+        let (state, others) = lend(emitters, emitter, Moment::Between(now));
+        if may_look {
+            machine.controls.snapshots.complete(emitter, &state.original(now, false))?;
+        }
+        let visited = (0..state.kinds.len()).try_for_each(|kind| {
             state.with_pool(kind, |state, pool| {
                 let (spec, rows, key) = (&*state.spec, Rows::All.numbers(pool.len()), Key::default());
                 let visited = visit(Call {
@@ -172,13 +180,26 @@ impl World {
                     key,
                     newborn: false,
                     controls: &mut machine.controls,
+                    others: &others,
                 });
                 let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                let step = &mut StepContext { scripts, now, ends, is_timed: false, lost, buffers };
+                let step =
+                    &mut StepContext { scripts, now, ends, is_timed: false, lost, buffers, others: &others };
                 let restarted = state.restart_marked(kind, pool, rest, machine, step);
                 visited.and(restarted)
             })
-        })
+        });
+        visited.and(machine.controls.snapshots.renew(emitter))
+    }
+
+    /// Lends an emitter's snapshot, before the particles advance.
+    pub fn look<R>(
+        &mut self,
+        emitter: usize,
+        look: impl FnOnce(&mut Snapshot, FindOriginal<'_, '_>) -> Result<R>,
+    ) -> Result<R> {
+        let all = Others { earlier: &self.emitters, later: &[], moment: Moment::Between(self.clock.now()) };
+        self.machine.controls.snapshots.look(emitter, &all, look)
     }
 
     /// Removes an emitter's particles without completing them, and cancels its births so far.
@@ -186,6 +207,7 @@ impl World {
         let state = &mut self.emitters[emitter];
         state.counts.ended += state.alive();
         state.kinds.iter_mut().for_each(|kind| kind.pool.truncate(0));
+        self.machine.controls.snapshots.forget(emitter);
         self.machine.controls.set_alive(emitter, 0);
         self.machine.controls.clear_births(emitter);
     }

@@ -19,5 +19,6 @@ mod lists;
 mod loops;
 mod meshes;
 mod modes;
+mod neighbours;
 mod outside;
 mod reasons;

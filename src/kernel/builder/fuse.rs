@@ -50,6 +50,12 @@ impl Builder {
                     let mask = self.and(mask, args[0]);
                     calls.entry(at).or_insert(self.query(resource + of as usize, query, mask, &args[1..]))[0]
                 }
+                Op::NextNeighbour(points) => {
+                    let probe = std::array::from_fn(|at| args[2 + at]);
+                    calls
+                        .entry(at)
+                        .or_insert(self.next_neighbour(resource + points as usize, args[1], probe).into())[0]
+                }
                 Op::Output(output) => calls[&node.args[0].index()][usize::from(output)],
                 Op::Root(root) => self.root(resource + root as usize),
                 Op::Gather(gather) => calls.entry(at).or_insert(self.gather(gather, args[0], args[1]))[0],

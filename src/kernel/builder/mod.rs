@@ -282,7 +282,18 @@ impl Builder {
     pub fn query(&mut self, resource: usize, query: Query, mask: Var, words: &[Var]) -> Vec<Var> {
         let mask = self.and(self.running(), mask);
         let args: Vec<Var> = [mask].into_iter().chain(words.iter().map(|&word| self.single(word))).collect();
-        self.outputs(Op::Query(resource as u32, query), &args, (0..query.outputs()).map(|_| Type::Real))
+        self.outputs(
+            Op::Query(resource as u32, query),
+            &args,
+            (0..query.outputs()).map(|_| query.output_type()),
+        )
+    }
+
+    /// A row, and the next cursor. It is for the innermost open loop.
+    pub fn next_neighbour(&mut self, points: usize, cursor: Var, probe: [Var; 6]) -> [Var; 2] {
+        let args = [&[self.running(), cursor][..], &probe].concat();
+        let outputs = self.outputs(Op::NextNeighbour(points as u32), &args, [Type::Bits; 2].into_iter());
+        [outputs[0], outputs[1]]
     }
 
     fn outputs(&mut self, op: Op, args: &[Var], types: impl Iterator<Item = Type>) -> Vec<Var> {

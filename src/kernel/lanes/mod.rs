@@ -5,6 +5,7 @@ mod gather;
 mod ledger;
 mod lookahead;
 mod loops;
+mod neighbours;
 mod noise;
 mod operations;
 mod resources;
@@ -17,6 +18,7 @@ use self::ledger::Ledger;
 use self::lookahead::Lookahead;
 use self::loops::{Lanes, keep_apart, map, set_lanes};
 pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
+use self::neighbours::NeighbourLists;
 use self::noise::NoiseScratch;
 use self::roster::Roster;
 use self::turns::{LoopInstruction, Turns};
@@ -24,7 +26,7 @@ use super::backend::Events;
 use super::gather::Gathered;
 use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
-use super::{Inputs, Op, Type};
+use super::{Inputs, Op, Resource, Type};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::math::simd::Simd;
@@ -54,6 +56,8 @@ pub(super) struct Workspace {
     roster: Roster,
     pub turns: Turns,
     found: Gathered,
+    /// For each depth of loop.
+    lists: Vec<NeighbourLists>,
     work: usize,
 }
 
@@ -180,7 +184,8 @@ fn run_straight<S: Simd>(
     workspace: &mut Workspace,
     events: &mut Events,
 ) -> Option<usize> {
-    let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, .. }) = (batch, workspace);
+    let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, lists, work }) =
+        (batch, workspace);
     let mut instructions = tape.instructions[first..].iter();
     while let Some(instruction) = instructions.next() {
         lookahead.fetch_some(table);
@@ -215,6 +220,12 @@ fn run_straight<S: Simd>(
                 let segment = &tape.segments[segment as usize];
                 run_scalars(tape, &segment.scalars, &mut turns.scalars, inputs, found);
                 apart!(simd, lanes.spread(&segment.spread, &turns.scalars));
+            }
+            Action::NextNeighbour(points) => {
+                let Resource::Points(points) = &inputs.resources[points as usize] else {
+                    unreachable!("requests are met before a pass runs")
+                };
+                apart!(simd, lanes.next_neighbour(points, NeighbourLists::at(lists, turns.depth()), work));
             }
             Action::Bailout(tag) => {
                 apart!(

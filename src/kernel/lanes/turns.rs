@@ -166,6 +166,12 @@ impl Turns {
         true
     }
 
+    /// How many loops are running.
+    #[inline(always)]
+    pub(super) fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
     /// How many particles are in the innermost loop.
     #[inline(always)]
     pub(super) fn live(&self) -> usize {

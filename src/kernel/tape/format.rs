@@ -40,6 +40,7 @@ pub(in crate::kernel) enum Action {
     /// Ends a turn. The operands are the mask of those that go on, the carried values' next values,
     /// the exits' values, the exits, the running mask, the carried values and the invariants.
     Repeat(u32),
+    NextNeighbour(u32),
     Bailout(u32),
     Report(u32),
     Deposit(u32),
@@ -121,6 +122,8 @@ pub(in crate::kernel) struct Tape {
     pub loops: Vec<Loop>,
     /// How many instructions sample Perlin noise.
     pub noise_calls: usize,
+    /// It has a loop or a slow query, so a particle may take any time.
+    pub is_open_ended: bool,
 
     pub operands: Vec<u32>,
     pub register_count: usize,

@@ -50,6 +50,8 @@ impl Tape {
         layout.allocate(&steps);
         let is_noise = |action| matches!(action, Action::Fused(Fused::Perlin(_)));
         layout.tape.noise_calls = steps.iter().filter(|step| is_noise(step.action)).count();
+        layout.tape.is_open_ended = !layout.tape.loops.is_empty()
+            || nodes.iter().any(|node| matches!(node.op, Op::Query(_, query) if query.is_slow()));
         if cfg!(debug_assertions) {
             layout.verify(&steps);
         }

@@ -54,7 +54,8 @@ impl Layout<'_> {
             };
             let results = match node.op {
                 Op::Call(function) => pick(&mut (0..function.outputs()).map(|n| function.output_type(n))),
-                Op::Query(_, query) => pick(&mut (0..query.outputs()).map(|_| Type::Real)),
+                Op::Query(_, query) => pick(&mut (0..query.outputs()).map(|_| query.output_type())),
+                Op::NextNeighbour(_) => pick(&mut [Type::Bits; 2].into_iter()),
                 Op::Gather(gather) => pick(&mut gather.outputs()),
                 Op::Report(_) | Op::Deposit(_) | Op::Bailout(_) => Vec::new(),
                 _ => vec![at],
@@ -63,6 +64,7 @@ impl Layout<'_> {
                 (Op::Binary(Binary::Add), Type::Real) => Action::Add,
                 (Op::Binary(Binary::Subtract), Type::Real) => Action::Subtract,
                 (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,
+                (Op::NextNeighbour(points), _) => Action::NextNeighbour(points),
                 (Op::Report(tag), _) => Action::Report(tag),
                 (Op::Deposit(label), _) => Action::Deposit(label),
                 (Op::Bailout(tag), _) => Action::Bailout(tag),

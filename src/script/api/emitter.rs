@@ -14,9 +14,9 @@ use crate::script::raw::{self, Access, Phase, Running, with_running};
 use crate::sim::{Controls, Origin};
 
 const METHODS: &str = "emitter methods";
-const MEMBERS: [&str; 13] = [
+const MEMBERS: [&str; 21] = [
     "position", "rotation", "scale", "rate", "count", "velocity", "name", "to_world", "to_local", "emit",
-    "each", "clear", "teleport",
+    "each", "clear", "teleport", "near", "nearest", "get", "all", "sum", "mean", "min", "max",
 ];
 
 #[derive(Clone, Copy)]
@@ -69,6 +69,13 @@ impl EmitterHandle {
         }
     }
 
+    pub(super) fn with_spec<R>(self, work: impl FnOnce(&EmitterSpec) -> Result<R>) -> Result<R> {
+        with_controls(|controls| match controls {
+            Some(controls) => work(&controls.emitters[self.0].spec),
+            None => self.with_declaration(|spec| work(spec)),
+        })
+    }
+
     fn with_declaration<R>(self, work: impl FnOnce(&mut EmitterSpec) -> R) -> R {
         Host::with_current(|host| work(&mut host.state().declarations.emitters[self.0]))
     }
@@ -107,7 +114,7 @@ impl UserData for EmitterHandle {
     }
 }
 
-fn this(value: &Value, method: &str) -> Result<EmitterHandle> {
+pub(super) fn this(value: &Value, method: &str) -> Result<EmitterHandle> {
     EmitterHandle::of(value).ok_or_else(|| {
         Fault::script(format!("{method} is a method: write emitter:{method}(...), with a colon"))
     })
@@ -144,10 +151,15 @@ fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     let visit = visit.as_function().ok_or_else(|| wrong("what each is given", "a function", &visit))?;
     forbid_in_hook("each")?;
     host.note_change();
+    let may_look = host.state().needs.queries;
     in_context(|Running { access, time, random, .. }| match access {
         Access::World(world, scripts) => host.timed(
             |costs| &mut costs.each,
-            || world.each(emitter.0, *scripts, |call| host.call_for_each(visit, call, *time, random)),
+            || {
+                world.each(emitter.0, may_look, *scripts, |call| {
+                    host.call_for_each(visit, call, *time, random)
+                })
+            },
         ),
         _ => Ok(()),
     })

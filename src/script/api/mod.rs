@@ -10,6 +10,7 @@ mod images;
 mod mesh_search;
 mod objects;
 mod parameters;
+mod queries;
 mod record;
 mod scene;
 
@@ -32,7 +33,7 @@ pub(super) use super::read::*;
 use crate::error::{Fault, unknown_name};
 
 /// Adds the globals `fx` and `mesh`, and what the prelude needs of them to `helpers`.
-pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
+pub(super) fn install(lua: &Lua, helpers: &Table, particle_methods: &Table) -> mlua::Result<()> {
     let fx = lua.create_table()?;
     let metatable = lua.create_table_from([("__metatable", "fx")])?;
     function(lua, &metatable, "__index", |_, _, (fx, key): (Table, Value)| match key_name(&key).as_str() {
@@ -54,6 +55,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     images::install(lua, &fx, helpers)?;
     emitter::install(lua, helpers)?;
     grids::install(lua, &fx, helpers)?;
+    queries::install(lua, &helpers.get("emitter")?, particle_methods)?;
     assets::install(lua, helpers)?;
     mesh_search::install(lua, &helpers.get("mesh")?)?;
     lua.globals().set("fx", fx)

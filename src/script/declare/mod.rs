@@ -6,7 +6,7 @@ mod hooks;
 mod look;
 mod native;
 
-use mlua::{Lua, Table, Value};
+use mlua::{Function, Lua, Table, Value};
 
 pub(super) use self::native::resolve_spawns;
 use super::api::{check_limit, function};
@@ -22,11 +22,16 @@ pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()
     lua.globals().set("flow", flow)?;
     function(lua, &lua.globals(), "spawn", native::spawn)?;
     function(lua, helpers, "locate", |lua, host, hook: Value| {
-        if let (Value::Function(hook), Ok(())) = (&hook, super::api::require_loading("")) {
+        let entries: Vec<Function> = match &hook {
+            _ if super::api::require_loading("").is_err() => Vec::new(),
+            Value::Table(list) => list.sequence_values().collect::<mlua::Result<_>>()?,
+            hook => hook.as_function().into_iter().cloned().collect(),
+        };
+        for entry in entries {
             let place = host.caller(lua);
             let places = &mut host.state().declarations.places;
             check_limit("behaviours", places.len() + 1, MAX_BEHAVIOURS)?;
-            places.insert(hook.to_pointer() as usize, (hook.clone(), place));
+            places.insert(entry.to_pointer() as usize, (entry, place));
         }
         Ok(hook)
     })

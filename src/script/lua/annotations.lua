@@ -404,6 +404,24 @@ function Particle:restart(lifetime) end
 ---@param position vec3
 function Particle:teleport(position) end
 
+---For a loop over the other particles of its emitter within a radius: `for q, offset, distance in p:near(1) do`.
+---@param radius number
+---@return NearLoop
+function Particle:near(radius) end
+
+---The closest other particle of its emitter, the way to it and its distance; or nil.
+---@param radius? number any distance if left out
+---@return Particle? q, vec3 offset, number distance
+function Particle:nearest(radius) end
+
+---The live particle of its emitter with this id, or nil.
+---@param id number
+---@return Particle? q
+function Particle:get(id) end
+
+---Gives each particle, read-only, with the way to it and its distance.
+---@alias NearLoop fun(): Particle, vec3, number
+
 ---Attribute values. A pair `{ a, b }` is a range, drawn for each particle.
 ---@class Values
 ---@field position? vec3 | vec3[]
@@ -522,6 +540,47 @@ function Emitter:to_world(point) end
 ---@param point vec3
 ---@return vec3
 function Emitter:to_local(point) end
+
+---For a loop over the live particles within a radius: `for q, offset, distance in e:near(point, 1) do`.
+---@param position vec3 in the space of its particles
+---@param radius number
+---@return NearLoop
+function Emitter:near(position, radius) end
+
+---The closest live particle, the way to it and its distance; or nil.
+---@param position vec3 in the space of its particles
+---@param radius? number any distance if left out
+---@return Particle? q, vec3 offset, number distance
+function Emitter:nearest(position, radius) end
+
+---The live particle with this id, read-only; or nil.
+---@param id number
+---@return Particle? q
+function Emitter:get(id) end
+
+---For a loop over every live particle, read-only: `for q in e:all() do`.
+---@return fun(): Particle
+function Emitter:all() end
+
+---The sum of a number or a vec3 over the live particles.
+---@param name string an attribute, "age" or "progress"
+---@return any
+function Emitter:sum(name) end
+
+---The mean of a number or a vec3; nil if none is alive.
+---@param name string an attribute, "age" or "progress"
+---@return any
+function Emitter:mean(name) end
+
+---The least of a number, or of each of a vec3's components; nil if none is alive.
+---@param name string an attribute, "age" or "progress"
+---@return any
+function Emitter:min(name) end
+
+---The greatest of a number, or of each of a vec3's components; nil if none is alive.
+---@param name string an attribute, "age" or "progress"
+---@return any
+function Emitter:max(name) end
 
 ---@class ObjectFields
 ---@field name? string Unique.
@@ -831,6 +890,52 @@ function force.vortex(fields) end
 ---@param fields? ForceTurbulenceFields
 ---@return Process
 function force.turbulence(fields) end
+
+---@class ForceFlockFields
+---@field radius? LiveNumber How far each sees; 1.
+---@field alignment? LiveNumber The rate at which it takes on its neighbours' velocity; 2.
+---@field cohesion? LiveNumber The pull to their middle, for each unit of distance; 1.
+---@field separation? LiveNumber The push from each that is very close; 2.
+---@field speed? LiveNumber A speed to return to; none.
+
+---Steers as birds do.
+---@param fields? ForceFlockFields
+---@return Process
+function force.flock(fields) end
+
+---@class ForceRepelFields
+---@field radius? LiveNumber Where the push has faded to nothing; 1.
+---@field strength? LiveNumber Units a second gained each second from each that is very close; 1. Below 0 it pulls.
+---@field emitter? Emitter | fun(): Emitter Whose particles push; its own.
+
+---A push from each particle nearby.
+---@param fields? ForceRepelFields
+---@return Process
+function force.repel(fields) end
+
+---@class ForceSpringFields
+---@field to fun(p: Particle): ... The ids of up to 16 particles. Nil, false and those not alive are passed over.
+---@field length? number | fun(p: Particle, q: Particle): number At rest; 0.
+---@field stiffness? LiveNumber Units a second gained each second, for each unit of stretch; 100.
+---@field damping? LiveNumber The rate at which each end takes on the other's speed along the spring; 1.
+---@field emitter? Emitter | fun(): Emitter Whose ids they are; its own.
+
+---Springs to other particles. Each pulls only this end.
+---@param fields ForceSpringFields
+---@return Process
+function force.spring(fields) end
+
+---@class ForceFluidFields
+---@field spacing? LiveNumber The distance between particles at rest; 0.1.
+---@field stiffness? LiveNumber The speed of sound, which is held to 0.6 spacings a step; 20.
+---@field viscosity? LiveNumber From 0.1 for water, the default, to several for syrup.
+---@field cohesion? LiveNumber How much it holds together in drops, up to 1; 0.
+---@field flat? boolean | fun(): boolean Whether the particles lie in one plane.
+
+---A liquid. The emitter needs `attributes = { density = 1 }`.
+---@param fields? ForceFluidFields
+---@return Process[]
+function force.fluid(fields) end
 
 ---@class ColliderFields
 ---@field position? LiveVector The origin if left out.

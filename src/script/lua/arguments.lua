@@ -37,6 +37,7 @@ host.unit = unit
 local sorts = {
   number = { wanted = "a finite number", accepts = is_number },
   amount = { wanted = "a finite number, 0 or more", accepts = is_amount },
+  positive = { wanted = "a finite number above 0", accepts = function(value) return is_number(value) and value > 0 end },
   vector = { wanted = "a finite vec3", accepts = is_vector },
   flag = { wanted = "true or false", accepts = function(value) return type(value) == "boolean" end },
   direction = { wanted = "a finite vec3", accepts = is_vector, convert = unit },
@@ -63,6 +64,11 @@ local sorts = {
       return is_amount(value) or is_vector(value) and value.x >= 0 and value.y >= 0 and value.z >= 0
     end,
     convert = function(value) return vec3(1, 1, 1) * value end,
+  },
+
+  emitter = {
+    wanted = "an emitter",
+    accepts = function(value) return typeof(value) == "emitter" end,
   },
 
   pull = {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::builtins::Builtins;
 use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
+use crate::neighbours::Request;
 use crate::particles::AttributeType;
 use crate::script::api::{EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, tree_of};
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
@@ -199,6 +200,11 @@ impl<'a> Reading<'a> {
                 self.inputs.resources.push(Resource::Mesh(mesh));
                 return Some((Item::Nil, Fingerprint::Nil));
             }
+            Route::Particles(of, part) => {
+                let emitter = if let Some(of) = of { Some(self.emitter(self.objects[of]?)?.0) } else { None };
+                self.inputs.resources.push(Resource::Request(Request { emitter, part }));
+                return Some((Item::Nil, Fingerprint::Nil));
+            }
             Route::MeshPart(of, part) => {
                 let mesh = self.reader.bridge.value(self.objects[of]?)?;
                 let mesh = mesh.as_userdata()?.borrow::<MeshHandle>().ok()?.0.clone();
@@ -209,17 +215,17 @@ impl<'a> Reading<'a> {
         Some((item, self.classify(item)?))
     }
 
+    fn emitter(&self, object: Object<'a>) -> Option<EmitterHandle> {
+        match self.reader.identities.get(&object.handle()) {
+            Some(&(_, Identity::Emitter(emitter))) => Some(emitter),
+            _ => EmitterHandle::of(&self.reader.bridge.value(object)?),
+        }
+    }
+
     fn member(&mut self, object: Object<'a>, name: &str) -> Option<Item<'a>> {
-        let value = match self.reader.identities.get(&object.handle()) {
-            Some(&(_, Identity::Emitter(emitter))) => {
-                emitter.get(&self.reader.lua, Some(self.controls), name).ok()?
-            }
-            _ => match self.reader.bridge.value(object)? {
-                value if let Some(emitter) = EmitterHandle::of(&value) => {
-                    emitter.get(&self.reader.lua, Some(self.controls), name).ok()?
-                }
-                value => value.as_userdata()?.get(name).ok()?,
-            },
+        let value = match self.emitter(object) {
+            Some(emitter) => emitter.get(&self.reader.lua, Some(self.controls), name).ok()?,
+            None => self.reader.bridge.value(object)?.as_userdata()?.get(name).ok()?,
         };
         Some(self.hold(value))
     }

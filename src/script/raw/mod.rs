@@ -3,7 +3,7 @@
 //!
 //! - `stack` is a safe face for the API. `running` says on whose behalf Lua is running, `cursor` for
 //!   which particle, and `interrupt` stops it in time.
-//! - `particle` and `direct` are `p`; `values` reads attributes' values; `natives` are vectors, rotations,
+//! - `particle` and `direct` are `p`, and `neighbours` the particles that it finds; `values` reads attributes' values; `natives` are vectors, rotations,
 //!   colours, noise and random numbers; `inspect` looks inside closures for the compiler.
 
 mod cursor;
@@ -11,6 +11,7 @@ mod direct;
 mod inspect;
 mod interrupt;
 mod natives;
+mod neighbours;
 mod particle;
 mod running;
 mod stack;
@@ -20,6 +21,7 @@ pub(super) use cursor::Cursor;
 pub(super) use inspect::{caller, prototype, upvalue_name};
 pub(super) use interrupt::{Interrupter, error_handler};
 pub(super) use natives::{install_natives, native_of, new_rotation, rotation_of};
+pub(super) use neighbours::{Neighbour, Search, look, search_about, to_lua};
 pub(super) use particle::particle_functions;
 pub(super) use running::{Access, Phase, Running, with_running};
 pub(super) use stack::ROTATION_TAG;

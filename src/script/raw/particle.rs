@@ -11,6 +11,7 @@ use crate::effect::Hook;
 use crate::error::{Fault, Result, unknown_attribute};
 use crate::math::random::Stream;
 use crate::particles::{Attribute, AttributeId, AttributeType, BUILT_IN_NAMES, Column, MEMBERS, Member};
+use crate::sim::readings::not_kept;
 use crate::sim::{Call, Origin, jumps};
 
 impl<'a> Cursor<'a> {
@@ -105,10 +106,6 @@ fn advance(stack: &mut Stack) -> Result<c_int> {
             _ => stack.push_copy(upvalue(1)),
         })
     })
-}
-
-fn not_kept(name: &str) -> Fault {
-    Fault::script(format!("p.{name} is kept only if the script spells it out; write p.{name} somewhere"))
 }
 
 fn index(stack: &Stack) -> Result<c_int> {
@@ -229,10 +226,11 @@ unsafe extern "C-unwind" fn atom_of(_: *mut ffi::lua_State, text: *const c_char,
         .map_or(-1, |atom| atom as i16)
 }
 
-fn proxy(lua: &Lua, index: Function, assign: Function) -> mlua::Result<AnyUserData> {
+fn proxy(lua: &Lua, index: Function, assign: Function, equal: Option<Function>) -> mlua::Result<AnyUserData> {
     let metatable = lua.create_table_from([("__index", index), ("__newindex", assign)])?;
     metatable.set("__metatable", "particle")?;
     metatable.set("__type", "particle")?;
+    metatable.set("__eq", equal)?;
     // SAFETY: the metatable is alone on the protected call's stack, and the userdata is empty.
     unsafe {
         lua.exec_raw(metatable, |state| {
@@ -254,10 +252,17 @@ pub fn particle_functions(lua: &Lua) -> mlua::Result<(Function, Table)> {
         ("teleport", closure(lua, c_function!(teleport), ())?),
     ])?;
     let read_only = closure(lua, c_function!(assign_leg), ())?;
-    members
-        .set("from", proxy(lua, closure(lua, c_function!(index_leg::<false>), ())?, read_only.clone())?)?;
-    members.set("to", proxy(lua, closure(lua, c_function!(index_leg::<true>), ())?, read_only)?)?;
-    let particle =
-        proxy(lua, closure(lua, c_function!(index), &members)?, closure(lua, c_function!(assign), ())?)?;
+    members.set(
+        "from",
+        proxy(lua, closure(lua, c_function!(index_leg::<false>), ())?, read_only.clone(), None)?,
+    )?;
+    members.set("to", proxy(lua, closure(lua, c_function!(index_leg::<true>), ())?, read_only, None)?)?;
+    let equal = super::neighbours::install(lua, &members)?;
+    let particle = proxy(
+        lua,
+        closure(lua, c_function!(index), &members)?,
+        closure(lua, c_function!(assign), ())?,
+        Some(equal),
+    )?;
     Ok((closure(lua, c_function!(advance), particle)?, members))
 }

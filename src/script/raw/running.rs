@@ -6,10 +6,10 @@ use rand::Rng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::limits::Deadline;
 use crate::math::random::Stream;
-use crate::sim::{Controls, Scripts, World};
+use crate::sim::{Controls, FindOriginal, Scripts, Snapshot, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -75,6 +75,25 @@ impl<'a> Running<'a> {
             Access::World(world, _) => Some(world.controls_mut()),
             Access::Controls(controls) => Some(controls),
             Access::Particle(cursor) => Some(cursor.controls()),
+        }
+    }
+
+    /// Lends an emitter's snapshot. While the script loads there are no particles, and this gives `None`.
+    #[inline]
+    pub(super) fn look<R>(
+        &mut self,
+        emitter: usize,
+        look: impl FnOnce(&mut Snapshot, FindOriginal<'_, '_>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        match &mut self.access {
+            Access::Declarations => Ok(None),
+            Access::World(world, _) => world.look(emitter, look).map(Some),
+            Access::Particle(Cursor { call, .. }) => {
+                call.controls.snapshots.look(emitter, call.others, look).map(Some)
+            }
+            Access::Controls(_) => Err(Fault::script(
+                "an argument of spawn or flow.sphere cannot look at particles; set a local in a handler, and return that",
+            )),
         }
     }
 

@@ -3,15 +3,30 @@
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 
-use mlua::{IntoLuaMulti, Lua, ffi};
+use mlua::{IntoLuaMulti, Lua, Table, Value, ffi};
 
 use super::with_running;
 use crate::error::{Fault, Result};
+use crate::particles::AttributeType;
 
 /// Tags our kinds of userdata. `mlua` leaves its own untagged.
 pub const ROTATION_TAG: c_int = 100;
 /// `p` has this while a hook is running, which turns on the fast reads in `direct`.
 pub(super) const PARTICLE_TAG: c_int = 101;
+
+/// Plain data that Lua holds as a userdata.
+///
+/// # Safety
+/// No other type has its tag, which is above `PARTICLE_TAG`.
+pub unsafe trait Tagged: Copy {
+    const TAG: c_int;
+
+    /// Call it once for each state, before any is made.
+    fn register(lua: &Lua, metatable: Table) -> mlua::Result<()> {
+        // SAFETY: the metatable is on top of the protected call's stack.
+        unsafe { lua.exec_raw(metatable, |state| ffi::lua_setuserdatametatable(state, Self::TAG)) }
+    }
+}
 
 /// A value on the stack. Text borrows from the stack, which keeps it from the collector.
 #[derive(Clone, Copy)]
@@ -24,6 +39,18 @@ pub(super) enum Item<'a> {
     Text(&'a [u8]),
     Table,
     Other,
+}
+
+impl Item<'_> {
+    #[inline(always)]
+    pub fn plain(ty: AttributeType, [x, y, z, w]: [f32; 4]) -> Self {
+        match ty {
+            AttributeType::Number => Item::Number(x.into()),
+            AttributeType::Vector => Item::Vector([x, y, z]),
+            AttributeType::Rotation => Item::Rotation([x, y, z, w]),
+            AttributeType::Bool => Item::Bool(x != 0.0),
+        }
+    }
 }
 
 /// The stack of a C function that Luau has called, or of a protected call.
@@ -59,6 +86,12 @@ impl Stack<'_> {
         // SAFETY: `exec_raw` makes a protected call, whose stack holds `args`.
         unsafe { lua.exec_raw::<()>(args, |state| result = Some(read(&mut Stack::new(state))))? };
         result.unwrap_or_else(|| Err(Fault::script("Lua did not make the call")))
+    }
+
+    /// The one value that `push` pushes.
+    pub fn make(lua: &Lua, push: impl FnOnce(&Stack) -> c_int) -> Result<Value> {
+        // SAFETY: `exec_raw` makes a protected call.
+        Ok(unsafe { lua.exec_raw((), |state| _ = push(&Stack::new(state)))? })
     }
 
     pub fn len(&self) -> c_int {
@@ -110,15 +143,52 @@ impl Stack<'_> {
         }
     }
 
-    /// Gives the userdata at `at`, which is not a rotation, another tag.
+    /// Gives the userdata at `at`, which is `p`, its tag or none.
     pub fn retag(&self, at: c_int, tag: c_int) {
-        assert!(tag != ROTATION_TAG);
+        assert!(tag == PARTICLE_TAG || tag == 0);
         // SAFETY: see the type, and the check. No tag of ours has a destructor.
         unsafe {
             if ffi::lua_type(self.0, checked(at)) == ffi::LUA_TUSERDATA {
                 ffi::lua_setuserdatatag(self.0, at, tag);
             }
         }
+    }
+
+    pub fn has_tag(&self, at: c_int, tag: c_int) -> bool {
+        // SAFETY: see the type.
+        unsafe { ffi::lua_userdatatag(self.0, checked(at)) == tag }
+    }
+
+    #[inline]
+    pub fn tagged<T: Tagged>(&self, at: c_int) -> Option<T> {
+        // SAFETY: see the type. Only `push_tagged` makes userdata with that tag.
+        unsafe { ffi::lua_touserdatatagged(self.0, checked(at), T::TAG).cast::<T>().as_ref().copied() }
+    }
+
+    /// Replaces what a userdata of that type holds.
+    #[inline]
+    pub fn set_tagged<T: Tagged>(&self, at: c_int, value: T) {
+        // SAFETY: as in `tagged`, which lends nothing.
+        if let Some(held) =
+            unsafe { ffi::lua_touserdatatagged(self.0, checked(at), T::TAG).cast::<T>().as_mut() }
+        {
+            *held = value;
+        }
+    }
+
+    #[inline]
+    pub fn push_tagged<T: Tagged>(&self, value: T) -> c_int {
+        const { assert!(align_of::<T>() <= 8) };
+        // SAFETY: see the type. A new userdata has the size asked for, and is aligned to 8.
+        unsafe {
+            ffi::lua_newuserdatataggedwithmetatable(self.0, size_of::<T>(), T::TAG).cast::<T>().write(value)
+        };
+        1
+    }
+
+    pub fn raw_equal(&self, a: c_int, b: c_int) -> bool {
+        // SAFETY: see the type.
+        unsafe { ffi::lua_rawequal(self.0, checked(a), checked(b)) != 0 }
     }
 
     /// A value in words, for an error.

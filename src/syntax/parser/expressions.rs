@@ -49,6 +49,9 @@ fn number(text: &str) -> Option<f64> {
     }
 }
 
+/// The methods that look at particles. All but the first two are too common as the names of fields to count as those.
+const QUERIES: [&str; 8] = ["near", "nearest", "get", "all", "sum", "mean", "min", "max"];
+
 impl Parser<'_> {
     pub(super) fn list(&mut self) -> Vec<Expression> {
         let mut list = vec![self.expression()];
@@ -207,6 +210,7 @@ impl Parser<'_> {
                 self.skip_type_arguments();
                 let (method, arguments) = (self.intern(name.text), self.arguments());
                 self.note_tables_passed(name.line, &arguments);
+                self.tree.needs.queries |= QUERIES.contains(&name.text);
                 if let ("each", [visit, ..]) = (name.text, &arguments[..]) {
                     self.uses.note_each(visit);
                 }
@@ -230,6 +234,7 @@ impl Parser<'_> {
     /// Reads the name of a field of `table`.
     pub(super) fn field(&mut self, table: Expression) -> Expression {
         let Token { text, line, .. } = self.tokens.name();
+        self.tree.needs.queries |= QUERIES[..2].contains(&text);
         self.tree.needs.previous |= text == "previous";
         match text {
             "from" if self.tokens.at(".") => {

@@ -1,0 +1,20 @@
+//! Finding particles by place and by id. Nothing here depends on the order of a pool's rows, so a search
+//! gives the same particles in the same order in every mode.
+//!
+//! - `points` holds the places and ids that are searched, and builds the rest on first use.
+//! - `cells` is a sorted grid, which lists all that lie within a radius. `tree` finds the nearest.
+//! - `spread` measures a cloud in spite of strays, and `request` is what a program asks to see.
+
+mod cells;
+mod points;
+mod request;
+mod spread;
+mod tree;
+
+pub(crate) use cells::{BATCH, Found, Resume};
+pub(crate) use points::{Copied, Points, Probe};
+pub(crate) use request::{Fact, Field, Part, Request, Total};
+pub(crate) use spread::order_by_place;
+
+/// The row that stands for no particle.
+pub(crate) const NO_ROW: u32 = u32::MAX;

@@ -1,0 +1,245 @@
+//! The places and ids of an emitter's particles at one moment, and the indexes over them.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::NO_ROW;
+use super::cells::{CLASSES, Cells, Found, Resume, Scale};
+use super::spread::Spread;
+use super::tree::Tree;
+use crate::error::{Fault, Result};
+use crate::limits::{Budget, Lease};
+use crate::math::offset::Periods;
+use crate::math::simd::Simd;
+use crate::math::vector::{self, Vector};
+
+/// A copy of a column: a word for each particle, or one that all share.
+pub(crate) struct Copied {
+    words: Vec<u32>,
+    _lease: Option<Lease>,
+}
+
+impl Copied {
+    pub fn same(word: u32) -> Arc<Copied> {
+        Arc::new(Copied { words: vec![word], _lease: None })
+    }
+
+    /// `fill` adds at most `len` words.
+    pub fn new(len: usize, budget: &Budget, fill: impl FnOnce(&mut Vec<u32>)) -> Result<Arc<Copied>> {
+        let lease = budget.lease(4 * len, "the copy of the particles that queries read")?;
+        let mut words = Vec::with_capacity(len);
+        fill(&mut words);
+        Ok(Arc::new(Copied { words, _lease: Some(lease) }))
+    }
+
+    #[inline(always)]
+    pub fn word(&self, row: usize) -> u32 {
+        self.words.get(row).or(self.words.last()).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn number(&self, row: usize) -> f32 {
+        f32::from_bits(self.word(row))
+    }
+}
+
+impl AsRef<[u32]> for Copied {
+    fn as_ref(&self) -> &[u32] {
+        &self.words
+    }
+}
+
+/// Where to search. A centre or a radius that is NaN finds nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    pub centre: Vector<f32>,
+    pub radius: f32,
+    /// The id of a particle to pass over, or 0.
+    pub except: u64,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn can_find(&self) -> bool {
+        self.radius >= 0.0 && self.centre.iter().all(|part| part.is_finite())
+    }
+}
+
+/// The particles themselves. Every place is finite.
+pub(super) struct Cloud {
+    pub len: usize,
+    pub periods: Periods,
+    place: [Arc<Copied>; 3],
+    pub id: [Arc<Copied>; 2],
+}
+
+impl Cloud {
+    #[inline(always)]
+    pub fn place(&self, row: usize) -> Vector<f32> {
+        [self.place[0].number(row), self.place[1].number(row), self.place[2].number(row)]
+    }
+
+    #[inline(always)]
+    pub fn id(&self, row: usize) -> u64 {
+        u64::from(self.id[0].word(row)) | u64::from(self.id[1].word(row)) << 32
+    }
+}
+
+enum Ids {
+    /// The row of each id from `first` on.
+    Dense {
+        first: u64,
+        rows: Vec<u32>,
+    },
+    Sparse(FxHashMap<u64, u32>),
+}
+
+pub(crate) struct Points {
+    cloud: Cloud,
+    scale: OnceLock<Scale>,
+    cells: [OnceLock<Box<(Cells, Lease)>>; CLASSES],
+    tree: OnceLock<(Tree, Lease)>,
+    ids: OnceLock<(Ids, Lease)>,
+    budget: Budget,
+    /// Indexes are built in the midst of a pass, which must finish. It fails afterwards.
+    over_budget: OnceLock<Fault>,
+    searched: AtomicBool,
+}
+
+impl Points {
+    pub fn new(
+        len: usize,
+        place: [Arc<Copied>; 3],
+        id: [Arc<Copied>; 2],
+        periods: Periods,
+        budget: &Budget,
+    ) -> Points {
+        Points {
+            cloud: Cloud { len, periods, place, id },
+            scale: OnceLock::new(),
+            cells: [const { OnceLock::new() }; CLASSES],
+            tree: OnceLock::new(),
+            ids: OnceLock::new(),
+            budget: budget.clone(),
+            over_budget: OnceLock::new(),
+            searched: AtomicBool::new(false),
+        }
+    }
+
+    fn lease(&self, bytes_for_each: usize) -> Lease {
+        let leased = self.budget.lease(self.cloud.len * bytes_for_each, "the index that queries search");
+        leased.unwrap_or_else(|fault| {
+            self.over_budget.get_or_init(|| fault);
+            self.budget.empty_lease()
+        })
+    }
+
+    pub fn check_budget(&self) -> Result<()> {
+        self.over_budget.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Whether it has been searched by place since this was last asked.
+    pub fn take_searched(&self) -> bool {
+        self.searched.swap(false, Relaxed)
+    }
+
+    #[inline(always)]
+    fn begin(&self, probe: &Probe) -> bool {
+        // Threads would fight over a line that all of them write.
+        if !self.searched.load(Relaxed) {
+            self.searched.store(true, Relaxed);
+        }
+        self.cloud.len > 0 && probe.can_find()
+    }
+
+    /// Lists more of the rows within the probe's radius, and says how many. Fewer than [`BATCH`](super::BATCH)
+    /// are the last. `work` grows by the number of particles tested.
+    #[inline(always)]
+    pub fn within(
+        &self,
+        simd: impl Simd,
+        probe: &Probe,
+        resume: &mut Resume,
+        found: &mut Found,
+        work: &mut usize,
+    ) -> usize {
+        if !self.begin(probe) {
+            return 0;
+        }
+        let Points { cloud, .. } = self;
+        let scale = self.scale.get_or_init(|| Scale::new(Spread::of_cloud(cloud), cloud.periods));
+        let class = scale.class_of(probe.radius);
+        let (cells, _) = &**self.cells[class].get_or_init(|| {
+            let lease = self.lease(Cells::BYTES_FOR_EACH);
+            Box::new((Cells::new(cloud, scale, class), lease))
+        });
+        simd.vectorize(
+            #[inline(always)]
+            || match cloud.periods.wraps() {
+                true => cells.within::<true>(cloud, probe, resume, found, work),
+                false => cells.within::<false>(cloud, probe, resume, found, work),
+            },
+        )
+    }
+
+    /// The row of the nearest within the probe's radius or, of equals, the oldest.
+    pub fn nearest(&self, probe: &Probe) -> u32 {
+        if !self.begin(probe) {
+            return NO_ROW;
+        }
+        let (tree, _) = self.tree.get_or_init(|| {
+            let lease = self.lease(Tree::BYTES_FOR_EACH);
+            (Tree::new(&self.cloud), lease)
+        });
+        tree.nearest(self.cloud.periods, probe)
+    }
+
+    /// The way from `centre` to a particle, and its length.
+    pub fn offset(&self, centre: Vector<f32>, row: u32) -> (Vector<f32>, f32) {
+        let periods = self.cloud.periods;
+        let offset = periods.offset(periods.wraps(), centre, self.cloud.place(row as usize));
+        (offset, vector::length(offset))
+    }
+
+    pub fn id(&self, row: u32) -> u64 {
+        self.cloud.id(row as usize)
+    }
+
+    fn ids(&self) -> &Ids {
+        let build = || {
+            let (lease, len) = (self.lease(32), self.cloud.len as u64);
+            let pairs = || (0..len as u32).map(|row| (self.id(row), row));
+            let (first, last) =
+                pairs().fold((u64::MAX, 0), |(low, high), (id, _)| (low.min(id), high.max(id)));
+            if len == 0 || last - first >= 8 * len {
+                return (Ids::Sparse(pairs().collect()), lease);
+            }
+            let mut rows = vec![NO_ROW; (last - first + 1) as usize];
+            pairs().for_each(|(id, row)| rows[(id - first) as usize] = row);
+            (Ids::Dense { first, rows }, lease)
+        };
+        &self.ids.get_or_init(build).0
+    }
+
+    pub fn row_of(&self, id: u64) -> u32 {
+        match self.ids() {
+            Ids::Dense { first, rows } => {
+                usize::try_from(id.wrapping_sub(*first)).ok().and_then(|at| rows.get(at))
+            }
+            Ids::Sparse(rows) => rows.get(&id),
+        }
+        .map_or(NO_ROW, |&row| row)
+    }
+
+    pub fn rows_by_id(&self) -> Result<Arc<Copied>> {
+        Copied::new(self.cloud.len, &self.budget, |sorted| match self.ids() {
+            Ids::Dense { rows, .. } => sorted.extend(rows.iter().filter(|&&row| row != NO_ROW)),
+            Ids::Sparse(_) => {
+                sorted.extend(0..self.cloud.len as u32);
+                sorted.sort_unstable_by_key(|&row| self.id(row));
+            }
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! How hooks and handlers see particles other than their own: the snapshots that are current, and the
+//! emitters that missing ones are copied from.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::snapshot::{FindOriginal, Original, Snapshot, not_prepared};
+use crate::error::Result;
+use crate::kernel::Resource;
+use crate::limits::Budget;
+
+/// The emitters that stand still while some code runs. The one that it runs for is not among them, so
+/// that one's snapshot is completed beforehand.
+pub(crate) trait Emitters {
+    fn original(&self, emitter: usize) -> Option<Original<'_>>;
+}
+
+pub(crate) struct Snapshots {
+    current: FxHashMap<usize, Snapshot>,
+    made: u64,
+    /// The emitters that have searched by place, or been searched, since they were last put in order.
+    searching: FxHashSet<usize>,
+    budget: Budget,
+}
+
+impl Snapshots {
+    pub(super) fn new(budget: &Budget) -> Snapshots {
+        Snapshots {
+            current: FxHashMap::default(),
+            made: 0,
+            searching: FxHashSet::default(),
+            budget: budget.clone(),
+        }
+    }
+
+    /// Lends the emitter's snapshot, and the means of adding to it.
+    #[inline]
+    pub fn look<R>(
+        &mut self,
+        emitter: usize,
+        emitters: &dyn Emitters,
+        look: impl FnOnce(&mut Snapshot, FindOriginal<'_, '_>) -> Result<R>,
+    ) -> Result<R> {
+        let snapshot = match self.current.get_mut(&emitter) {
+            Some(snapshot) => snapshot,
+            None => self.of(emitter, &emitters.original(emitter).ok_or_else(not_prepared)?),
+        };
+        look(snapshot, &|| emitters.original(emitter))
+    }
+
+    fn of(&mut self, emitter: usize, original: &Original<'_>) -> &mut Snapshot {
+        self.current.entry(emitter).or_insert_with(|| {
+            self.made += 1;
+            Snapshot::new(emitter, original, self.made, &self.budget)
+        })
+    }
+
+    /// Makes the emitter's snapshot stand alone.
+    pub(super) fn complete(&mut self, emitter: usize, original: &Original<'_>) -> Result<()> {
+        self.of(emitter, original).complete(original)
+    }
+
+    /// Replaces each request among the resources of a program that runs for `own`.
+    #[inline]
+    pub(super) fn supply(
+        &mut self,
+        resources: &mut [Resource],
+        own: usize,
+        emitters: &dyn Emitters,
+    ) -> Result<()> {
+        for resource in resources {
+            if let Resource::Request(request) = *resource {
+                let emitter = request.emitter.unwrap_or(own);
+                *resource =
+                    self.look(emitter, emitters, |snapshot, find| snapshot.resource(request.part, find))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Call it when an emitter's particles have changed, as its hooks or an `each` ran.
+    #[inline]
+    pub(super) fn renew(&mut self, changed: usize) -> Result<()> {
+        if self.current.is_empty() {
+            return Ok(());
+        }
+        let mut within_budget = Ok(());
+        for (&emitter, points) in self.current.iter().filter_map(|(at, one)| Some((at, one.used_points()?))) {
+            if points.take_searched() {
+                self.searching.extend([emitter, changed]);
+            }
+            within_budget = within_budget.and(points.check_budget());
+        }
+        self.forget(changed);
+        within_budget
+    }
+
+    pub(super) fn forget(&mut self, emitter: usize) {
+        self.current.remove(&emitter);
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.current.clear();
+    }
+
+    /// Whether the emitter has had a part in a search since this was last asked.
+    pub(super) fn take_searching(&mut self, emitter: usize) -> bool {
+        self.searching.remove(&emitter)
+    }
+}
