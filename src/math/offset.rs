@@ -35,3 +35,15 @@ impl Periods {
         if wraps { shortest(plain, self.period, self.inverse) } else { plain }
     }
 }
+
+/// The greatest number whose square root, as an f32, is at most `radius`.
+#[inline(always)]
+pub(crate) fn greatest_square(radius: f32) -> f32 {
+    if radius == f32::INFINITY {
+        return radius;
+    }
+    // A root rounds down to the radius from below the point half way to the next f32. The square of that is
+    // exact in f64, and is never an f32.
+    let bound = ((f64::from(radius) + f64::from(radius.next_up())) / 2.0).powi(2);
+    if f64::from(bound as f32) > bound { (bound as f32).next_down() } else { bound as f32 }
+}

@@ -6,8 +6,9 @@
 
 use super::points::{Cloud, Probe};
 use super::spread::Spread;
-use crate::math::offset::Periods;
-use crate::math::vector::{self, Vector};
+use crate::math::offset::{Periods, greatest_square};
+use crate::math::simd::Simd;
+use crate::math::vector;
 
 /// How many sizes of cell there are, each half the last.
 pub(super) const CLASSES: usize = 64;
@@ -20,10 +21,17 @@ const CELLS_FOR_EACH: usize = 4;
 const WIDTH: usize = 8;
 
 /// A search stops for now once it has found this many.
-pub(crate) const BATCH: usize = 64;
+const BATCH: usize = 64;
 
 /// The rows that one call of a search finds.
 pub(crate) type Found = [u32; BATCH + WIDTH];
+
+/// How many rows a call has put in [`Found`]. If there may be more, it is not none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listed {
+    pub count: usize,
+    pub has_more: bool,
+}
 
 /// How far a search has got.
 #[derive(Clone, Copy, Default)]
@@ -67,7 +75,9 @@ struct Axis {
 impl Axis {
     #[inline(always)]
     fn unfolded(self, coordinate: f64) -> i64 {
-        (coordinate * self.density).floor() as i64
+        // Without SSE4, `floor` would be a call.
+        let cells = coordinate * self.density;
+        (cells as i64).saturating_sub((cells as i64 as f64 > cells).into())
     }
 
     #[inline(always)]
@@ -83,16 +93,20 @@ struct Span {
     count: u32,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Member {
+    id: u64,
+    row: u32,
+    cell: u32,
+}
+
 pub(super) struct Cells {
     axes: [Axis; 3],
     /// Where each cell's particles start, and where the last one's end.
     starts: Vec<u32>,
-    /// In sorted order, and padded by `WIDTH`. Only the low half of an id is here.
+    /// In sorted order, and padded by `WIDTH`.
     place: [Vec<f32>; 3],
-    ids: Vec<u32>,
-    rows: Vec<u32>,
-    /// The high half of the ids, if all share it.
-    high_id: Option<u32>,
+    members: Vec<Member>,
 }
 
 fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
@@ -122,7 +136,7 @@ fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
 }
 
 impl Cells {
-    pub const BYTES_FOR_EACH: usize = 4 * (CELLS_FOR_EACH + 6);
+    pub const BYTES_FOR_EACH: usize = 4 * (CELLS_FOR_EACH + 8);
 
     /// The cloud is not empty.
     pub fn new(cloud: &Cloud, scale: &Scale, class: usize) -> Cells {
@@ -140,22 +154,18 @@ impl Cells {
             end += *start;
             *start = end;
         }
-        let mut rows = vec![0; cloud.len + WIDTH];
+        let mut members = vec![Member::default(); cloud.len];
         for (row, &cell) in cells.iter().enumerate().rev() {
             starts[cell as usize] -= 1;
-            rows[starts[cell as usize] as usize] = row as u32;
+            members[starts[cell as usize] as usize] = Member { id: cloud.id(row), row: row as u32, cell };
         }
-        for ends in starts.windows(2).filter(|ends| ends[1] - ends[0] > 1) {
-            rows[ends[0] as usize..ends[1] as usize].sort_unstable_by_key(|&row| cloud.id(row as usize));
+        for together in members.chunk_by_mut(|a, b| a.cell == b.cell) {
+            together.sort_unstable_by_key(|member| member.id);
         }
-        Cells {
-            axes,
-            starts,
-            place: [0, 1, 2].map(|axis| rows.iter().map(|&row| cloud.place(row as usize)[axis]).collect()),
-            ids: rows.iter().map(|&row| cloud.id[0].word(row as usize)).collect(),
-            high_id: if let &[high] = (*cloud.id[1]).as_ref() { Some(high) } else { None },
-            rows,
-        }
+        let place = cloud.place.each_ref().map(|axis| {
+            members.iter().map(|member| axis.number(member.row as usize)).chain([0.0; WIDTH]).collect()
+        });
+        Cells { axes, starts, place, members }
     }
 
     #[inline(always)]
@@ -176,54 +186,82 @@ impl Cells {
 
     /// See [`Points::within`](super::Points::within).
     #[inline(always)]
-    pub fn within<const WRAPS: bool>(
+    pub fn within(
         &self,
+        simd: impl Simd,
         cloud: &Cloud,
         probe: &Probe,
         resume: &mut Resume,
         found: &mut Found,
         work: &mut usize,
-    ) -> usize {
-        let [x, y, z] = self.axes;
-        let (along, across, up) = (
+    ) -> Listed {
+        let spans = [
             self.span(0, cloud.periods, probe),
             self.span(1, cloud.periods, probe),
             self.span(2, cloud.periods, probe),
-        );
+        ];
+        let count = match cloud.periods.wraps() {
+            true => self.scan::<true>(simd, spans, cloud.periods, probe, resume, found, work),
+            false => self.scan::<false>(simd, spans, cloud.periods, probe, resume, found, work),
+        };
+        let mut kept = 0;
+        for at in 0..count {
+            let Member { id, row, .. } = self.members[found[at] as usize];
+            found[kept] = row;
+            kept += usize::from(id != probe.except);
+        }
+        Listed { count: kept, has_more: count >= BATCH }
+    }
+
+    /// Lists the places in sorted order of those within the radius.
+    #[inline(always)]
+    fn scan<const WRAPS: bool>(
+        &self,
+        simd: impl Simd,
+        [along, across, up]: [Span; 3],
+        periods: Periods,
+        probe: &Probe,
+        resume: &mut Resume,
+        found: &mut Found,
+        work: &mut usize,
+    ) -> usize {
+        let ([x, y, z], centre, limit) = (self.axes, probe.centre, greatest_square(probe.radius));
+        let (starts, [xs, ys, zs]) = (&self.starts[..], self.place.each_ref().map(|axis| axis.as_ptr()));
         // A span that goes round the end of x makes two runs of each line of cells.
         let end = along.first + along.count;
         let (pieces, split) =
             ([(along.first, end.min(x.cells)), (0, end.wrapping_sub(x.cells))], u32::from(end > x.cells));
-        let is_excepted_by_low_half = self.high_id == Some((probe.except >> 32) as u32) && probe.except != 0;
 
         let Resume { mut run, mut tested } = *resume;
-        let (mut count, line) = (0, run >> split);
+        let (mut count, mut effort, line) = (0, 0, run >> split);
         let (mut at_y, mut at_z) =
             if line == 0 { (0, 0) } else { (line % across.count, line / across.count) };
-        while at_z < up.count {
+        'runs: while at_z < up.count {
             let line =
                 (z.fold((up.first + at_z).into()) * y.cells + y.fold((across.first + at_y).into())) * x.cells;
             let (first, last) = pieces[(run & split) as usize];
-            let (start, end) = (self.starts[(line + first) as usize], self.starts[(line + last) as usize]);
-            *work += (end - start - tested) as usize + WIDTH;
-            for at in (start + tested..end).step_by(WIDTH) {
-                let (at, before) = (at as usize, count);
-                let hits =
-                    self.test::<WRAPS>(at, end - at as u32, cloud.periods, probe, is_excepted_by_low_half);
-                let rows = eight(&self.rows, at);
-                let next = &mut found[count..][..WIDTH];
-                let mut added = 0;
+            let (start, end) = (starts[(line + first) as usize], starts[(line + last) as usize]);
+            let mut at = start + tested;
+            effort += (end - at) as usize + WIDTH;
+            while at < end {
+                // SAFETY: no cell ends past the last particle, and the lists go on for `WIDTH` more.
+                let [x, y, z] =
+                    [xs, ys, zs].map(|axis| unsafe { axis.add(at as usize).cast::<[f32; WIDTH]>().read() });
+                let mut hits = [0u32; WIDTH];
                 for lane in 0..WIDTH {
-                    next[added % WIDTH] = rows[lane];
-                    added += hits[lane] as usize;
+                    let offset = periods.offset(WRAPS, centre, [x[lane], y[lane], z[lane]]);
+                    hits[lane] = 0u32.wrapping_sub((vector::dot(offset, offset) <= limit).into());
                 }
-                count += added;
-                if !is_excepted_by_low_half && probe.except != 0 {
-                    count = before + remove_excepted(&mut found[before..count], cloud, probe);
+                let hits = simd.top_bits(hits) & !(u32::MAX << (end - at).min(WIDTH as u32));
+                let lanes = SET_LANES[hits as usize];
+                let next = &mut found[count % BATCH..][..WIDTH];
+                for lane in 0..WIDTH {
+                    next[lane] = at + lanes[lane];
                 }
+                (count, at) = (count + hits.count_ones() as usize, at + WIDTH as u32);
                 if count >= BATCH {
-                    *resume = Resume { run, tested: ((at + WIDTH) as u32).min(end) - start };
-                    return count;
+                    *resume = Resume { run, tested: at.min(end) - start };
+                    break 'runs;
                 }
             }
             (run, tested) = (run + 1, 0);
@@ -232,42 +270,20 @@ impl Cells {
                 (at_y, at_z) = (0, at_z + 1);
             }
         }
+        *work += effort;
         count
     }
+}
 
-    /// 1 for each particle from `at` on that is within the radius, among the first `left`.
-    #[inline(always)]
-    fn test<const WRAPS: bool>(
-        &self,
-        at: usize,
-        left: u32,
-        periods: Periods,
-        probe: &Probe,
-        excepts: bool,
-    ) -> [u32; WIDTH] {
-        let (x, y, z) = (eight(&self.place[0], at), eight(&self.place[1], at), eight(&self.place[2], at));
-        let (ids, mut hits) = (eight(&self.ids, at), [0; WIDTH]);
-        for lane in 0..WIDTH {
-            let offset: Vector<f32> = periods.offset(WRAPS, probe.centre, [x[lane], y[lane], z[lane]]);
-            let is_other = (ids[lane] != probe.except as u32) | !excepts;
-            hits[lane] =
-                u32::from((vector::length(offset) <= probe.radius) & ((lane as u32) < left) & is_other);
+/// For each set of lanes, as bits, those lanes in order.
+static SET_LANES: [[u32; WIDTH]; 1 << WIDTH] = {
+    let (mut table, mut at) = ([[0; WIDTH]; 1 << WIDTH], 0);
+    while at < WIDTH << WIDTH {
+        let (set, lane) = (at / WIDTH, at % WIDTH);
+        if set >> lane & 1 == 1 {
+            table[set][(set & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
         }
-        hits
+        at += 1;
     }
-}
-
-#[inline(always)]
-fn eight<T: Copy>(items: &[T], at: usize) -> [T; WIDTH] {
-    *items[at..].first_chunk().expect("the lists are padded")
-}
-
-/// For ids past 2^32. Gives how many rows are left.
-#[cold]
-fn remove_excepted(rows: &mut [u32], cloud: &Cloud, probe: &Probe) -> usize {
-    let Some(at) = rows.iter().position(|&row| cloud.id(row as usize) == probe.except) else {
-        return rows.len();
-    };
-    rows.copy_within(at + 1.., at);
-    rows.len() - 1
-}
+    table
+};

@@ -11,7 +11,7 @@ mod request;
 mod spread;
 mod tree;
 
-pub(crate) use cells::{BATCH, Found, Resume};
+pub(crate) use cells::{Found, Listed, Resume};
 pub(crate) use points::{Copied, Points, Probe};
 pub(crate) use request::{Fact, Field, Part, Request, Total};
 pub(crate) use spread::order_by_place;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::NO_ROW;
-use super::cells::{CLASSES, Cells, Found, Resume, Scale};
+use super::cells::{CLASSES, Cells, Found, Listed, Resume, Scale};
 use super::spread::Spread;
 use super::tree::Tree;
 use crate::error::{Fault, Result};
@@ -71,7 +71,7 @@ impl Probe {
 pub(super) struct Cloud {
     pub len: usize,
     pub periods: Periods,
-    place: [Arc<Copied>; 3],
+    pub place: [Arc<Copied>; 3],
     pub id: [Arc<Copied>; 2],
 }
 
@@ -154,8 +154,7 @@ impl Points {
         self.cloud.len > 0 && probe.can_find()
     }
 
-    /// Lists more of the rows within the probe's radius, and says how many. Fewer than [`BATCH`](super::BATCH)
-    /// are the last. `work` grows by the number of particles tested.
+    /// Lists more of the rows within the probe's radius. `work` grows by the number of particles tested.
     #[inline(always)]
     pub fn within(
         &self,
@@ -164,9 +163,9 @@ impl Points {
         resume: &mut Resume,
         found: &mut Found,
         work: &mut usize,
-    ) -> usize {
+    ) -> Listed {
         if !self.begin(probe) {
-            return 0;
+            return Listed::default();
         }
         let Points { cloud, .. } = self;
         let scale = self.scale.get_or_init(|| Scale::new(Spread::of_cloud(cloud), cloud.periods));
@@ -177,10 +176,7 @@ impl Points {
         });
         simd.vectorize(
             #[inline(always)]
-            || match cloud.periods.wraps() {
-                true => cells.within::<true>(cloud, probe, resume, found, work),
-                false => cells.within::<false>(cloud, probe, resume, found, work),
-            },
+            || cells.within(simd, cloud, probe, resume, found, work),
         )
     }
 

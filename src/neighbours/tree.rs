@@ -2,7 +2,9 @@
 
 use super::NO_ROW;
 use super::points::{Cloud, Probe};
-use crate::math::offset::Periods;
+use crate::math::number::Number;
+use crate::math::offset::{Periods, greatest_square};
+use crate::math::simd::{Level, dispatch};
 use crate::math::vector::{self, Vector};
 
 const LEAF: usize = 16;
@@ -26,19 +28,7 @@ struct Node {
 pub(super) struct Tree {
     points: Vec<Point>,
     nodes: Vec<Node>,
-}
-
-/// The best so far. It is bettered by a shorter distance, or an equal one and a lower id.
-struct Best {
-    distance: f32,
-    id: u64,
-    row: u32,
-}
-
-impl Best {
-    fn is_bettered_by(&self, distance: f32, id: u64) -> bool {
-        (distance, id) < (self.distance, self.id)
-    }
+    level: Level,
 }
 
 impl Tree {
@@ -50,57 +40,109 @@ impl Tree {
         let mut points: Vec<Point> = (0..cloud.len).map(point).collect();
         let mut nodes = vec![Node::default(); 2 * cloud.len.div_ceil(LEAF).next_power_of_two()];
         divide(&mut points, 0, &mut nodes);
-        Tree { points, nodes }
+        Tree { points, nodes, level: Level::widest() }
     }
 
     pub fn nearest(&self, periods: Periods, probe: &Probe) -> u32 {
-        let mut best = Best { distance: probe.radius, id: u64::MAX, row: NO_ROW };
-        self.search(&self.points, 0, periods, probe, &mut best);
-        best.row
+        dispatch!(self.level, _simd => match periods.wraps() {
+            true => self.search::<true>(periods, probe),
+            false => self.search::<false>(periods, probe),
+        })
     }
 
-    fn search(&self, points: &[Point], node: usize, periods: Periods, probe: &Probe, best: &mut Best) {
-        if points.len() <= LEAF {
-            let wraps = periods.wraps();
-            for point in points {
-                let distance = vector::length(periods.offset(wraps, probe.centre, point.place));
-                if best.is_bettered_by(distance, point.id) && point.id != probe.except {
-                    *best = Best { distance, id: point.id, row: point.row };
+    #[inline(always)]
+    fn search<const WRAPS: bool>(&self, periods: Periods, probe: &Probe) -> u32 {
+        let mut best =
+            Best { distance: probe.radius, limit: greatest_square(probe.radius), id: u64::MAX, row: NO_ROW };
+        // The farther half of each node on the way down.
+        let (mut waiting, mut depth) = ([Visit::default(); u32::BITS as usize], 1);
+        waiting[0].len = self.points.len() as u32;
+        while depth > 0 {
+            depth -= 1;
+            let mut visit = waiting[depth];
+            while best.is_bettered_by(visit.least_square, self.nodes[visit.node as usize].oldest) {
+                let Visit { node, start, len, .. } = visit;
+                if len as usize <= LEAF {
+                    for point in &self.points[start as usize..][..len as usize] {
+                        let offset = periods.offset(WRAPS, probe.centre, point.place);
+                        let square = vector::dot(offset, offset);
+                        if best.is_bettered_by(square, point.id) && point.id != probe.except {
+                            let distance = square.sqrt();
+                            best = Best {
+                                distance,
+                                limit: greatest_square(distance),
+                                id: point.id,
+                                row: point.row,
+                            };
+                        }
+                    }
+                    break;
                 }
+                let least =
+                    |node: u32| self.nodes[node as usize].least_square::<WRAPS>(periods, probe.centre);
+                let first =
+                    Visit { node: 2 * node + 1, start, len: len / 2, least_square: least(2 * node + 1) };
+                let second = Visit {
+                    node: 2 * node + 2,
+                    start: start + len / 2,
+                    len: len - len / 2,
+                    least_square: least(2 * node + 2),
+                };
+                (visit, waiting[depth]) =
+                    if second.least_square < first.least_square { (second, first) } else { (first, second) };
+                depth += 1;
             }
-            return;
         }
-        let (first, second) = points.split_at(points.len() / 2);
-        let mut halves = [(first, 2 * node + 1), (second, 2 * node + 2)]
-            .map(|(points, node)| (self.nodes[node].least_distance(periods, probe.centre), points, node));
-        if halves[1].0 < halves[0].0 {
-            halves.swap(0, 1);
-        }
-        for (least, points, node) in halves {
-            if best.is_bettered_by(least, self.nodes[node].oldest) {
-                self.search(points, node, periods, probe, best);
-            }
-        }
+        best.row
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    node: u32,
+    /// Its points.
+    start: u32,
+    len: u32,
+    least_square: f32,
+}
+
+struct Best {
+    distance: f32,
+    /// The greatest square of that distance.
+    limit: f32,
+    id: u64,
+    row: u32,
+}
+
+impl Best {
+    /// By a shorter distance, or by an equal one and a lower id.
+    #[inline(always)]
+    fn is_bettered_by(&self, square: f32, id: u64) -> bool {
+        square <= self.limit && (id < self.id || square.sqrt() < self.distance)
     }
 }
 
 impl Node {
-    /// No point in it is nearer, even after rounding.
+    /// No point in it is nearer than the root of this, even after rounding.
     #[inline(always)]
-    fn least_distance(&self, periods: Periods, centre: Vector<f32>) -> f32 {
+    fn least_square<const WRAPS: bool>(&self, periods: Periods, centre: Vector<f32>) -> f32 {
         let gap = |axis: usize| {
             let (low, high) = (self.low[axis] - centre[axis], self.high[axis] - centre[axis]);
+            if !WRAPS {
+                return low.larger(-high).larger(0.0);
+            }
             let (period, inverse) = (periods.period[axis], periods.inverse[axis]);
             // The box's ends, each in the image that a search takes. Rounding never changes their order.
             let [first, last] = [low, high].map(|end| (end * inverse + 0.5).floor());
             let (low, high) = (low - period * first, high - period * last);
             match last - first {
-                0.0 => low.max(-high).max(0.0),
-                1.0 => low.min(-high).max(0.0),
+                0.0 => low.larger(-high).larger(0.0),
+                1.0 => low.smaller(-high).larger(0.0),
                 _ => 0.0,
             }
         };
-        vector::length([gap(0), gap(1), gap(2)])
+        let gaps = [gap(0), gap(1), gap(2)];
+        vector::dot(gaps, gaps)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::loops::{Lanes, MAX_BATCH_BLOCKS, set_lanes};
 use crate::math::simd::Simd;
-use crate::neighbours::{BATCH, Found, NO_ROW, Points, Probe, Resume};
+use crate::neighbours::{Found, Listed, NO_ROW, Points, Probe, Resume};
 use crate::particles::LANES;
 
 /// Ends a list that the search has more for. A list that is whole ends with `NO_ROW`.
@@ -73,8 +73,9 @@ impl<S: Simd> Lanes<'_, S> {
                     };
                     let start = FIRST_LIST + list * STRIDE;
                     let found = words[start..].first_chunk_mut().expect("each list has its room");
-                    let count = points.within(self.simd, &probe, &mut resumes[list], found, work);
-                    words[start + count] = if count < BATCH { NO_ROW } else { MORE };
+                    let Listed { count, has_more } =
+                        points.within(self.simd, &probe, &mut resumes[list], found, work);
+                    words[start + count] = if has_more { MORE } else { NO_ROW };
                     (places[lane], rows[lane]) = (start as u32, words[start]);
                 }
             }

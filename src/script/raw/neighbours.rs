@@ -11,7 +11,7 @@ use crate::effect::EmitterSpec;
 use crate::error::{Fault, Result};
 use crate::math::simd::Baseline;
 use crate::math::vector::Vector;
-use crate::neighbours::{BATCH, Field, Found, NO_ROW, Probe, Resume};
+use crate::neighbours::{Field, Found, Listed, NO_ROW, Probe, Resume};
 use crate::particles::{AttributeId, AttributeType, Column};
 use crate::sim::readings::{self, LegReading, Reading};
 use crate::sim::{FindOriginal, Snapshot};
@@ -42,7 +42,7 @@ struct Walk {
     serial: Option<u64>,
     resume: Resume,
     found: Found,
-    count: usize,
+    listed: Listed,
     at: usize,
 }
 
@@ -209,8 +209,14 @@ fn equal(stack: &Stack) -> Result<c_int> {
 
 fn begin_loop(stack: &Stack) -> Result<c_int> {
     let Some(search) = stack.tagged::<Search>(1) else { return Ok(0) };
-    let walk =
-        Walk { search, serial: None, resume: Resume::default(), found: [0; _], count: BATCH, at: BATCH };
+    let walk = Walk {
+        search,
+        serial: None,
+        resume: Resume::default(),
+        found: [0; _],
+        listed: Listed::default(),
+        at: 0,
+    };
     Ok(stack.push_copy(upvalue(1)) + stack.push_tagged(walk))
 }
 
@@ -228,17 +234,17 @@ impl Walk {
             ));
         }
         let Some(probe) = self.search.probe else {
-            self.at = if is_first { 0 } else { self.at + 1 };
+            self.at += usize::from(!is_first);
             let row = if self.at < snapshot.len { snapshot.rows(find)?.word(self.at) } else { NO_ROW };
             return Ok(Neighbour::in_row(row, snapshot, find)?.map(|other| (other, None)));
         };
         let points = snapshot.points(find)?;
-        if self.at == self.count && self.count >= BATCH {
-            (self.count, self.at) =
+        if is_first || (self.at == self.listed.count && self.listed.has_more) {
+            (self.listed, self.at) =
                 (points.within(Baseline, &probe, &mut self.resume, &mut self.found, &mut 0), 0);
             points.check_budget()?;
         }
-        let Some(&row) = self.found[..self.count].get(self.at) else { return Ok(None) };
+        let Some(&row) = self.found[..self.listed.count].get(self.at) else { return Ok(None) };
         self.at += 1;
         let way = points.offset(probe.centre, row);
         Ok(Neighbour::in_row(row, snapshot, find)?.map(|other| (other, Some(way))))
