@@ -29,5 +29,5 @@ picture nebula 7
 picture rain 0
 size=720x405 picture bullets 1 # its fine detail makes a large file
 picture morph 2.25
-picture word 1.75
+picture word 1.9
 picture lorenz 0

@@ -29,19 +29,24 @@ fx.emitter {
   name = "sparks",
   bursts = { { time = 0, count = params.sparks } },
   blend = "add",
-  init = { lifetime = params.seconds, size = { 0.05, 0.11 }, function() return letter(0) end },
+  attributes = { lightness = 1 },
+  init = {
+    { lifetime = params.seconds, size = { 0.05, 0.11 }, lightness = { 0.3, 1.5 } },
+    function() return letter(0) end,
+  },
 
   target = function(p) return letter(p.leg) end,
 
   -- The gust crosses from left to right, with a ragged front.
   process = function(p)
     local home = p.from.position
-    local delay = 0.42 + home.x * 0.018 + noise.simplex(home * 0.5) * 0.025
-    local eased = ease.sine_in_out(math.clamp((p.progress - delay) / 0.4, 0, 1))
+    local delay = 0.4 + math.clamp(home.x, -8, 8) * 0.018 + noise.simplex(home * 0.5) * 0.025
+    local eased = ease.sine_in_out(math.clamp((p.progress - delay) / 0.43, 0, 1))
     local flight = 4 * eased * (1 - eased)
     local place = home:lerp(p.to.position, eased ^ 3)
     local swirl = noise.curl(home * 0.16 + vec3(0, p.leg, eased * 0.6))
-    place = place + (swirl * 0.5 + vec3(0.5, 0.25, 0)) * (flight * params.scatter)
+    place = place + (swirl + vec3(0.5, 0.2, 0)) * (flight * p.lightness * params.scatter)
+    place = place + noise.curl(place * 0.45) * (flight * 0.12 * params.scatter)
 
     local away = place - fx.input.pointer
     local push = fx.input.down("mouse_left") and 1.5 * math.exp(-away:dot(away) / 3) or 0
