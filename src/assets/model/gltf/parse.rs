@@ -92,7 +92,9 @@ fn needs(extension: &str) -> crate::error::Fault {
 }
 
 /// The JSON, and a GLB's buffer.
-fn split(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Option<Vec<u8>>)> {
+type Chunks<'a> = (Cow<'a, [u8]>, Option<Vec<u8>>);
+
+fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if !bytes.starts_with(b"glTF") {
         return Ok((bytes.into(), None));
