@@ -220,3 +220,25 @@ fn every_sprite_is_drawn_when_there_are_more_than_one_buffer_holds() {
         assert_light(picture.at(x, 0.0), [0.5, 0.0, 0.0]);
     }
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_jump_leaves_no_streak_and_no_frame_half_way() {
+    let teleport =
+        "process = function(p) if p.position.x > 4 then p:teleport(p.position - vec3(8, 0, 0)) end end";
+    for how in ["wrap = vec3(8, 0, 0)", teleport] {
+        let folder = staged(&format!(
+            "one({{ {how}, sprite = 'disc', trail = {{ seconds = 0.5, width = 0.5 }} }},
+              {{ position = vec3(3.05, 0, 0), velocity = vec3(2, 0, 0), size = 0.4 }})"
+        ));
+        // It jumps in the step from 0.4 to 0.5 seconds.
+        for time in ["0.45", "0.5", "0.65"] {
+            let picture = render_in(&folder, &["--hz", "10", "--time", time]);
+            let light = |from: f64, to: f64| -> f64 {
+                picture.points().filter(|(at, _)| (from..to).contains(&at.x)).map(|(_, light)| light.x).sum()
+            };
+            assert_eq!(light(-3.0, 2.5), 0.0, "{how} at {time}");
+            assert!(light(-5.0, -3.0) > 10.0 && light(2.5, 5.0) > 0.1, "{how} at {time}");
+        }
+    }
+}

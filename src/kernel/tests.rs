@@ -252,6 +252,7 @@ fn functions() {
         (Hsv, 3),
         (Perlin, 2),
         (Simplex, 3),
+        (Simplex4, 4),
         (Curl, 3),
     ];
     for (function, inputs) in functions {

@@ -1,4 +1,4 @@
-//! After a week, or years, everything moves as smoothly as at the start.
+//! After a week, or years, everything moves as smoothly as at the start. Trails know where they jump.
 
 use std::collections::BTreeMap;
 
@@ -101,5 +101,38 @@ fn the_founding_effects_are_as_smooth_as_at_the_start() {
         let [early, late] = [0.0, WEEK].map(|time| roughness(start(&files, time, false)));
         assert!(early[0] + early[1] > 0.0, "nothing in {name} moves");
         assert!((0..2).all(|at| late[at] <= 2.0 * early[at] + 1e-6), "{name}: {early:?} became {late:?}");
+    }
+}
+
+/// Every particle goes along +x, so it has jumped just where an older sample is further on.
+#[test]
+fn a_trail_is_cut_at_each_jump_and_nowhere_else() {
+    let teleport =
+        "process = function(p) if p.position.x > 3 then p:teleport(p.position - vec3(6, 0, 0)) end end";
+    let cases =
+        ["wrap = vec3(6, 0, 0)", teleport].map(|how| [0.01, 0.3, 1.05, 2.5].map(|seconds| (how, seconds)));
+    for ((how, seconds), interpret) in
+        cases.concat().into_iter().flat_map(|case| [(case, false), (case, true)])
+    {
+        let script = format!(
+            "fx.emitter {{ {how}, rate = 23, trail = {{ seconds = {seconds} }},
+              init = {{ lifetime = {{ 1, 3 }}, velocity = vec3(20, 0, 0), position = {{ vec3(2.5, 0, 0), vec3(3, 0, 0) }} }} }}"
+        );
+        let (mut runtime, mut jumps) = (start(&Files::in_memory("main.lua", &script), 0.0, interpret), 0);
+        for _ in 0..200 {
+            runtime.step().unwrap();
+            let pool = runtime.emitters().flat_map(|emitter| emitter.pools()).next().unwrap();
+            let samples = pool.trail();
+            for at in 0..pool.len() {
+                let (mut newer, mut expected) = (pool.positions()[0].get(at), 0);
+                for (back, (_, [x, ..])) in samples.iter().enumerate() {
+                    expected |= u64::from(x.get(at) > newer) << back;
+                    newer = x.get(at);
+                }
+                assert_eq!(pool.trail_cuts(at), expected, "particle {} of {script}", pool.id(at));
+                jumps += expected.count_ones();
+            }
+        }
+        assert!(jumps > 100);
     }
 }

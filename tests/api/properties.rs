@@ -17,7 +17,7 @@ const BUSY: &str = "
     local dust = fx.emitter { name = 'dust', init = { lifetime = { 0.1, 0.4 } }, target = { alpha = 0 } }
     local e = fx.emitter {
       name = 'e', rate = params.rate, per_distance = 2, attributes = { heat = 0 },
-      trail = { seconds = 0.2, width = 0.1 },
+      trail = { seconds = 0.2, width = 0.1 }, wrap = vec3(6, 6, 0), inherit = 0.1, delay = 0.1,
       kinds = { fx.kind { name = 'a', target = { size = { 2, 3 } } }, fx.kind { name = 'b', ease = 'quad_in' } },
       init = function(p) p.lifetime, p.velocity = random.between(0.1, 0.6), random.on_sphere() end,
       process = function(p, dt)
