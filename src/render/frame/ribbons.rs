@@ -110,7 +110,7 @@ impl Path<'_> {
             let mut position = vector_at(positions, self.index);
             let is_past_end = *ago >= self.seconds;
             // Samples that are not drawn may have cuts too.
-            let passed = u64::MAX >> (63 - place);
+            let passed = u64::MAX >> (63 - *place);
             if cuts & passed != 0 {
                 if is_past_end {
                     break;
