@@ -1,12 +1,12 @@
 -- Sand runs down a spiral chute that slowly turns, and sprays over the floor. One mesh is both drawn and collided with.
 
 local params = fx.params {
-  grains = { 6000, min = 0, max = 30000, doc = "Grains a second" },
+  grains = { 1000, min = 0, max = 5000, doc = "Grains a second" },
   friction = { 0.06, min = 0, max = 0.5, doc = "Of the chute" },
   turning = { 0.5, min = -3, max = 3, doc = "Radians a second" },
 }
 
-fx.scene { background = "#0b0d16", prewarm = 6, camera = { position = vec3(0, 11, 13), target = vec3(0, 2.6, 0) } }
+fx.scene { background = "#0b0d16", camera = { position = vec3(0, 11, 13), target = vec3(0, 2.6, 0) } }
 
 -- A gutter, swept along a spiral that widens as it falls.
 local function spiral(length, width)
@@ -34,7 +34,7 @@ local sand = fx.emitter {
   name = "sand",
   rate = params.grains,
   blend = "add",
-  init = { lifetime = { 7, 9 }, size = { 0.04, 0.09 }, shape.sphere { radius = 0.2 } },
+  init = { lifetime = { 9, 11 }, size = { 0.08, 0.16 }, shape.sphere { radius = 0.2 } },
   process = {
     force.gravity(9.8),
     force.drag(0.1),
@@ -42,7 +42,7 @@ local sand = fx.emitter {
     collide.mesh {
       mesh = chute.mesh,
       rotation = function() return chute.rotation end,
-      margin = function(p) return p.size end,
+      margin = function(p) return p.size / 2 end,
       bounce = 0.2,
       friction = function() return params.friction end,
     },

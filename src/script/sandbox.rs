@@ -83,6 +83,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
             globals: globals.clone(),
         })
         .ok();
+    helpers.set("protect", &host.prelude().protect)?;
     for source in sources {
         host.load(&lua, source)?.call::<()>(&helpers)?;
     }

@@ -125,6 +125,9 @@ const PLANES: &str = "collide.plane { position = position, normal = function() r
 const BOXES: &str = "collide.box { position = position, rotation = turn, friction = 0.2,
     size = (vec3(1, 1, 1) - out * out) * 6 }";
 
+const THIN_BOXES: &str = "collide.box { position = function() return position() + turn() * out * 0.02 end,
+    rotation = turn, size = (vec3(1, 1, 1) - out * out) * 2.08 + out * out * 0.04 }";
+
 #[track_caller]
 fn assert_in_tank(effect: &Effect) {
     let time = effect.time();
@@ -141,7 +144,7 @@ fn a_tank_that_is_shaken_and_rolled_over_keeps_its_particles() {
     let pose = "local function at() return vec3(math.sin(2 * fx.time), 0, 0) end
         local function turn() return quat.euler(0, 0, 1.5 * fx.time) end";
     for setup in setups(&[15.0, 120.0]) {
-        for walls in [PLANES, BOXES] {
+        for walls in [PLANES, BOXES, THIN_BOXES] {
             let mut effect = setup.script(&tank(walls, pose));
             while effect.time() < 3.0 {
                 effect.step().unwrap();

@@ -97,6 +97,14 @@ local function meet_edge(point, goal, half, margin)
   return nearest + normal * margin, normal
 end
 
+-- Whether a path goes right through a box, and ends by its rim. If the box is a container's wall, the next wall
+-- may have been tested already and missed, so the particle must not slide any further in this step.
+local function cuts_corner(goal, half, axis, normal)
+  local depth = half:dot(axis)
+  local inner = largest(half - ONE * (2 * depth), ONE * 0)
+  return goal:dot(normal) < -depth and ((goal - within(goal, inner)) * (ONE - axis)):length() > 0
+end
+
 ---A box, whose edges follow the axes unless it has a `rotation`.
 ---@param given? Collider | { size?: Live<number | vec3>, rotation?: Live<quat> }
 function collide.box(given)
@@ -135,7 +143,9 @@ function collide.box(given)
       contact, normal = meet_edge(point, start + path, core, margin)
       if not contact then return end
     end
+    local stops = moves and not on_face and cuts_corner(start + path, half, axis, normal)
     if rotation then contact, normal = rotation * contact, rotation * normal end
+    if stops then p.position = center + contact + normal * (p.position - center - contact):dot(normal) end
     finish(p, dt, from, center + contact, normal, a, moves)
   end
 end

@@ -79,7 +79,7 @@ local function sweep(shell, p, dt, from, a, moves)
     -- A particle at rest must meet its surface on every step, but only once.
     local point, normal, skin, crosses = shell:meeting(from, to, margin, meetings == 0 and 0.25 or -0.25)
     if not point then break end
-    if meetings == MOST_MEETINGS then
+    if meetings == MOST_MEETINGS or meetings >= 4 and from:distance(to) < skin then
       p.position = refuge(shell, from, to, margin or 0, skin)
       local is_wedged = held.first ~= ZERO or from:distance(start) < skin
       if is_wedged then p.velocity = a.drift and a.drift(from, moves) or ZERO end
@@ -109,7 +109,11 @@ local function sweep(shell, p, dt, from, a, moves)
     local contact = falls and from:lerp(p.position, height / max((from - p.position):dot(normal), height)) or from
     contact = contact + normal * (reach - (contact - point):dot(normal))
     local since, support, taken = respond(p, dt, from, contact, normal, a, moves, slides)
-    if not since then break end
+    if not since then
+      -- On a very long path, rounding can hide a crossing from the response.
+      if crosses then p.position = from end
+      break
+    end
     meetings = meetings + 1
     if taken then break end
 

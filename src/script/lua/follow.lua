@@ -2,10 +2,10 @@
 -- a step, before the particles move, and its last answer is kept.
 local host = ...
 
-local pairs, pcall, type = pairs, pcall, type
+local pairs, type = pairs, type
 local abs, min = math.abs, math.min
 local identity, look, vec3 = quat.identity, quat.look, vec3
-local note_followed, repeat_draws = host.note_followed, host.repeat_draws
+local note_followed, protect, repeat_draws = host.note_followed, host.protect, host.repeat_draws
 
 local ZERO, ONE, UP, FORWARD = vec3(0, 0, 0), vec3(1, 1, 1), vec3(0, 1, 0), vec3(0, 0, 1)
 
@@ -20,7 +20,7 @@ local tracks, made = setmetatable({}, { __mode = "k" }), 0
 local function sample(track)
   repeat_draws()
   -- A function that fails here does so in the hook too, where its error has a line.
-  local ok, position, extent, rotation = pcall(track.present)
+  local ok, position, extent, rotation = protect(track.present)
   if ok then return { position = position, extent = ONE * extent, rotation = rotation or identity } end
 end
 

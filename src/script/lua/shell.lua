@@ -72,7 +72,7 @@ function Shell:meeting(from, to, margin, slack)
   local skin = self:skin(point or to)
   if margin then
     local earlier, facing = self:brushed(from, point or to, margin, skin)
-    if earlier then return earlier, facing, skin, false end
+    if earlier then return earlier, facing, skin, point ~= nil end
   end
   if point then return point, normal:dot(to - from) > 0 and -normal or normal, skin, true end
   point, normal = self:touching(from, to, (margin or 0) + skin * (1 + slack), skin)

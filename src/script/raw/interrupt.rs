@@ -80,7 +80,10 @@ pub fn error_handler(lua: &Lua) -> mlua::Result<Function> {
         let mut frames = unsafe { user_frames(state) };
         let place = frames.next();
         let caller = frames.find(|frame| place.as_ref().is_some_and(|place| place.0 != frame.0));
-        with_running(|running| running.failed_at = [place, caller]);
+        // The library may have caught the time limit's error, only to meet it again in code of its own.
+        if place.is_some() {
+            with_running(|running| running.failed_at = [place, caller]);
+        }
         1
     }
     closure(lua, handler, ())
