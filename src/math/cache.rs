@@ -10,3 +10,21 @@ pub(crate) fn prefetch<T>(address: *const T) {
     }
     let _ = address;
 }
+
+/// An empty list for `capacity` items that will be read at random. Where it can, it lies in huge pages, since
+/// looking up small ones would take longer than the reads.
+pub(crate) fn list_in_huge_pages<T>(capacity: usize) -> Vec<T> {
+    let list = Vec::<T>::with_capacity(capacity);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = list.as_ptr().cast::<u8>();
+        let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+        let bytes = (capacity * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: the range lies within the list, and this advice changes nothing that a program can see.
+            unsafe { libc::madvise(start.add(skipped).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
+    list
+}

@@ -5,7 +5,7 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{Boxes, Bvh, Hit, Points, ROUNDING, Search};
+use super::{Boxes, Bvh, Hit, Points, ROUNDING, Search, spread};
 
 /// Scales that are negative are made positive by mirroring the question, and then the answer.
 pub(crate) struct Cast {
@@ -33,7 +33,6 @@ impl Cast {
         // The least padding times the largest inverse is over 1, for a path that runs along a box's face.
         let padding = from.abs() * ROUNDING + bvh.reach * scale * ROUNDING + 1e-25;
         let inverse = (0.5 / (to * 0.5 - from * 0.5)).clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
-        let spread = |vector: Vec3| vector.to_array().map(Vec4::splat);
         Some(Cast {
             scale,
             mirror,

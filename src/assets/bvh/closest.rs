@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{Boxes, Bvh, Hit, Leaf, Points, ROUNDING, Search};
+use super::{Boxes, Bvh, Hit, Leaf, Points, ROUNDING, Search, spread};
 
 /// Squares of distances that differ by less than this share are the same.
 const TIE: f64 = 1e-9;
@@ -12,6 +12,9 @@ pub(crate) struct Closest {
     scale: Vec3,
     mirror: Vec3,
     point: Vec3,
+    /// `scale` and `point`, spread.
+    scales: Points,
+    points: Points,
     padding: f32,
     /// The square of the distance to beat, and that with room for rounding.
     square: f64,
@@ -42,6 +45,8 @@ impl Closest {
             scale,
             mirror,
             point: point * mirror,
+            scales: spread(scale),
+            points: spread(point * mirror),
             padding,
             square: f64::from(within) * f64::from(within),
             limit: (within + padding) * (within + padding),
@@ -55,7 +60,7 @@ impl Search for Closest {
     #[inline(always)]
     fn rank_boxes(&self, boxes: &Boxes) -> Vec4 {
         let gaps = [0, 1, 2].map(|axis| {
-            let (scale, point) = (self.scale[axis], self.point[axis]);
+            let (scale, point) = (self.scales[axis], self.points[axis]);
             (boxes.low[axis] * scale - point).max(point - boxes.high[axis] * scale).max(Vec4::ZERO)
         });
         dot(gaps, gaps)
@@ -65,7 +70,8 @@ impl Search for Closest {
     /// small and far, that says much more than its box does.
     #[inline(always)]
     fn rank_triangles(&self, leaf: &Leaf) -> Vec4 {
-        let offsets = |at: usize| [0, 1, 2].map(|axis| leaf[at][axis] * self.scale[axis] - self.point[axis]);
+        let offsets =
+            |at: usize| [0, 1, 2].map(|axis| leaf[at][axis] * self.scales[axis] - self.points[axis]);
         let [a, b, c] = [offsets(0), offsets(1), offsets(2)];
         let toward = [0, 1, 2].map(|axis| a[axis] + b[axis] + c[axis]);
         let least = dot(a, toward).min(dot(b, toward)).min(dot(c, toward)).max(Vec4::ZERO);

@@ -17,7 +17,7 @@ pub(crate) use self::cast::Cast;
 pub(crate) use self::closest::Closest;
 use crate::error::Result;
 use crate::limits::{Budget, Deadline, Lease};
-use crate::math::cache::prefetch;
+use crate::math::cache::{list_in_huge_pages, prefetch};
 
 /// Marks a child that is a leaf.
 const LEAF: u32 = 1 << 31;
@@ -32,6 +32,12 @@ const ROUNDING: f32 = 1e-6;
 type Points = [Vec4; 3];
 /// Four triangles, by corner.
 type Leaf = [Points; 3];
+
+/// One point, four times.
+#[inline(always)]
+fn spread(point: Vec3) -> Points {
+    point.to_array().map(Vec4::splat)
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Boxes {
@@ -149,7 +155,7 @@ impl Bvh {
         let mut items: Vec<Item> = (0..triangles.len() as u32).map(|at| (centre(at), at)).collect();
 
         let (node_count, leaf_count) = Bvh::counts(triangles.len());
-        let mut nodes = Vec::with_capacity(node_count);
+        let mut nodes = list_in_huge_pages(node_count);
         let mut queue: VecDeque<Range<usize>> = std::iter::once(0..items.len()).collect();
         while let Some(range) = queue.pop_front() {
             if range.len() > 1000 {
@@ -171,7 +177,7 @@ impl Bvh {
             nodes.push(node);
         }
 
-        let mut leaves = Vec::with_capacity(leaf_count);
+        let mut leaves = list_in_huge_pages(leaf_count);
         for items in items.chunks(4) {
             let four = [0, 1, 2, 3].map(|at| corners(items[at.min(items.len() - 1)].1));
             leaves.push([0, 1, 2].map(|at| [0, 1, 2].map(|axis| Vec4::from(four.map(|one| one[at][axis])))));
@@ -282,11 +288,13 @@ impl Bvh {
         if child < CACHED_NODES as u32 || self.nodes.len() <= CACHED_NODES {
             return false;
         }
-        let (start, last): (*const u8, _) = match child & LEAF {
-            0 => (self.nodes.as_ptr().wrapping_add(child as usize).cast(), size_of::<Node>() - 1),
-            _ => (self.leaves.as_ptr().wrapping_add((child & !LEAF) as usize).cast(), size_of::<Leaf>() - 1),
+        let is_leaf = child & LEAF != 0;
+        let (list, size): (*const u8, _) = match is_leaf {
+            true => (self.leaves.as_ptr().cast(), size_of::<Leaf>()),
+            false => (self.nodes.as_ptr().cast(), size_of::<Node>()),
         };
-        [0, 64, last].into_iter().for_each(|offset| prefetch(start.wrapping_add(offset)));
+        let start = list.wrapping_add((child & !LEAF) as usize * size);
+        [0, 64, size - 1].into_iter().for_each(|offset| prefetch(start.wrapping_add(offset)));
         true
     }
 }
