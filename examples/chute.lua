@@ -1,12 +1,12 @@
 -- Sand runs down a spiral chute that slowly turns, and sprays over the floor. One mesh is both drawn and collided with.
 
 local params = fx.params {
-  grains = { 1000, min = 0, max = 5000, doc = "Grains a second" },
+  grains = { 800, min = 0, max = 5000, doc = "Grains a second" },
   friction = { 0.06, min = 0, max = 0.5, doc = "Of the chute" },
   turning = { 0.5, min = -3, max = 3, doc = "Radians a second" },
 }
 
-fx.scene { background = "#0b0d16", camera = { position = vec3(0, 11, 13), target = vec3(0, 2.6, 0) } }
+fx.scene { background = "#0b0d16", camera = { position = vec3(0, 11, 10.5), target = vec3(0, 2.8, 0) } }
 
 -- A gutter, swept along a spiral that widens as it falls.
 local function spiral(length, width)
@@ -27,8 +27,12 @@ local function spiral(length, width)
   return mesh.new { vertices = vertices, triangles = triangles }
 end
 
-local chute = fx.object { name = "chute", mesh = spiral(400, 20), color = "#2f5f86" }
+local chute = fx.object { name = "chute", mesh = spiral(180, 10), color = "#2f5f86" }
 local by_speed = curve { { 0, "#7a2a18" }, { 3, "#ff8a30" }, { 8, "#ffeab0" } }
+
+-- Grains do not meet each other, so chance stands in for that.
+local function jostle(p, dt) p.velocity = p.velocity + random.in_sphere() * p.velocity:length() * math.sqrt(dt) / 2 end
+local function scatter(p, _, speed) p.velocity = p.velocity + random.in_sphere() * vec3(1, 0.5, 1) * (speed / 2) end
 
 local sand = fx.emitter {
   name = "sand",
@@ -38,11 +42,12 @@ local sand = fx.emitter {
   process = {
     force.gravity(9.8),
     force.drag(0.1),
-    collide.plane { bounce = 0.4, friction = 1.5, margin = 0.05 },
+    jostle,
+    collide.plane { bounce = 0.6, friction = 0.3, margin = 0.05, on_hit = scatter },
     collide.mesh {
       mesh = chute.mesh,
       rotation = function() return chute.rotation end,
-      margin = function(p) return p.size / 2 end,
+      margin = 0.1,
       bounce = 0.2,
       friction = function() return params.friction end,
     },

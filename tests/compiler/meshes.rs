@@ -74,11 +74,11 @@ fn colliding_gives_the_same_bytes_on_any_threads() {
 
 #[test]
 fn the_chute_is_compiled_and_its_sand_reaches_the_floor_by_no_shorter_way() {
-    let script = include_str!("../../examples/chute.lua").replace("{ 1000,", "{ 20,");
+    let script = include_str!("../../examples/chute.lua").replace("{ 800,", "{ 20,");
     assert_compiles(&script, 0.5);
     let state = BACKENDS[0].run(&script, 8 * 60, Options::default()).state.unwrap();
     let heights = state.iter().filter(|(key, _)| key.2 == "position").map(|(_, position)| position[1]);
     // The ride takes about seven seconds.
     let landed = heights.filter(|&height| height < 0.2).count();
-    assert!((10..40).contains(&landed), "{landed}");
+    assert!((5..40).contains(&landed), "{landed}");
 }

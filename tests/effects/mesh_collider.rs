@@ -262,9 +262,10 @@ fn a_fast_ball_cannot_pass_a_gap_that_is_narrower_than_itself() {
     for setup in setups(&[20.0, 240.0]) {
         for (margin, passes) in [(0.15, true), (0.3, false)] {
             let process = format!("process = collide.mesh {{ mesh = mesh.torus(), margin = {margin} }}");
-            let init = "position = vec3(0, 3.1, 0), velocity = vec3(0, -40, 0)";
-            let p = first_at(&mut setup.burst(1, init, &process), "e", 0.5);
-            assert_eq!(p.position().y < 0.0, passes, "{p:?}");
+            let init = "position = { vec3(0, 1, 0), vec3(0, 3, 0) }, velocity = vec3(0, -40, 0)";
+            let mut effect = setup.burst(100, init, &process);
+            run_to(&mut effect, 0.5);
+            particles(&effect, "e").iter().for_each(|p| assert_eq!(p.position().y < 0.0, passes, "{p:?}"));
         }
     }
 }

@@ -73,11 +73,11 @@ local function sweep(shell, p, dt, from, a, moves)
   local margin = a.margin and a.margin(p)
   -- The faces on which it lies, how far each has pushed it, and the acceleration that they give.
   local held = { first = ZERO, first_push = 0, second = ZERO, second_push = 0, force = ZERO }
-  local meetings, start = 0, from
+  local meetings, start, is_probed = 0, from, false
   while true do
     local to = p.position
     -- A particle at rest must meet its surface on every step, but only once.
-    local point, normal, skin, crosses = shell:meeting(from, to, margin, meetings == 0 and 0.25 or -0.25)
+    local point, normal, skin, crosses = shell:meeting(from, to, margin, meetings == 0 and 0.25 or -0.25, is_probed)
     if not point then break end
     if meetings == MOST_MEETINGS or meetings >= 4 and from:distance(to) < skin then
       p.position = refuge(shell, from, to, margin or 0, skin)
@@ -114,7 +114,7 @@ local function sweep(shell, p, dt, from, a, moves)
       if crosses then p.position = from end
       break
     end
-    meetings = meetings + 1
+    meetings, is_probed = meetings + 1, not crosses and depth < reach / 10
     if taken then break end
 
     if not (support and push) then

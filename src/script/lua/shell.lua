@@ -56,10 +56,14 @@ end
 function Shell:brushed(from, to, margin, skin)
   local length = from:distance(to)
   if length <= margin + skin then return nil, nil end
-  local probes = min(ceil(2 * length / (margin + skin)), MOST_PROBES)
-  if probes > 4 and not self:closest(from:lerp(to, 0.5), length / 2 + margin) then return nil, nil end
-  for probe = 1, probes - 1 do
-    local point, normal = self:touching(from, from:lerp(to, probe / probes), 0.9 * margin, skin)
+  local probes = min(ceil(length / (margin + skin)), MOST_PROBES)
+  if probes > 3 and not self:closest(from:lerp(to, 0.5), length / 2 + margin) then return nil, nil end
+  for probe = 1, probes do
+    local point, normal = self:touching(from, from:lerp(to, (probe - 0.5) / probes), 0.9 * margin, skin)
+    if point and normal:dot(to - from) >= 0 then
+      -- It is past the obstacle here, so it met it a little earlier.
+      point, normal = self:touching(from, from:lerp(to, (probe - 1) / probes), 0.9 * margin, skin)
+    end
     if point and normal:dot(to - from) < 0 then return point, normal end
   end
   return nil, nil
@@ -67,10 +71,11 @@ end
 
 ---The plane of the first surface in a particle's way, the skin there, and whether its centre would cross.
 ---@param slack number the share of the skin by which a surface may be out of reach, and still count
-function Shell:meeting(from, to, margin, slack)
+---@param is_probed boolean much the same path has been probed already
+function Shell:meeting(from, to, margin, slack, is_probed)
   local point, normal = self:cast(from, to)
   local skin = self:skin(point or to)
-  if margin then
+  if margin and not is_probed then
     local earlier, facing = self:brushed(from, point or to, margin, skin)
     if earlier then return earlier, facing, skin, point ~= nil end
   end
