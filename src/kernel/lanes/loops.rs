@@ -59,6 +59,19 @@ impl Operand {
     }
 
     #[inline(always)]
+    pub(super) fn read_lane(self, block: usize, lane: usize) -> u32 {
+        // SAFETY: as in `read`.
+        unsafe { (*self.start.wrapping_add(block * self.stride)).0[lane] }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_lane(self, block: usize, lane: usize, word: u32) {
+        keep_apart();
+        // SAFETY: as in `write`.
+        unsafe { (*self.start.wrapping_add(block)).0[lane] = word }
+    }
+
+    #[inline(always)]
     pub(super) fn swap_lanes<T>(self, a: usize, b: usize) {
         // SAFETY: as in `write`; a loop moves only lanes of its batch, and only those of registers.
         unsafe { self.start.cast::<T>().wrapping_add(a).swap(self.start.cast::<T>().wrapping_add(b)) }

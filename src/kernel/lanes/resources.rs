@@ -1,6 +1,6 @@
 //! Fetches and queries, a block at a time.
 
-use super::loops::{Lanes, MAX_BATCH_BLOCKS, map, set_lanes};
+use super::loops::{Lanes, MAX_BATCH_BLOCKS, set_lanes};
 use crate::error::Result;
 use crate::kernel::{Query, Resource};
 use crate::math::simd::Simd;
@@ -11,8 +11,22 @@ impl<S: Simd> Lanes<'_, S> {
     pub fn fetch(self, words: &[u32]) {
         let words = if words.is_empty() { &[0] } else { words };
         let last = u32::try_from(words.len() - 1).unwrap_or(u32::MAX);
-        // SAFETY: `last` is an index of `words`.
-        map!(self, |at: u32| unsafe { *words.get_unchecked(at.min(last) as usize) });
+        let [indices, result] = self.take(0);
+        // Few instructions for each word let the processor wait for many at once.
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                // Copies stay in registers, where captured values would be read again after each write.
+                let (indices, result, words, last) = (indices, result, words, last);
+                for block in 0..self.blocks {
+                    for lane in 0..LANES {
+                        let at = indices.read_lane(block, lane).min(last);
+                        // SAFETY: `last` is an index of `words`.
+                        result.write_lane(block, lane, unsafe { *words.get_unchecked(at as usize) });
+                    }
+                }
+            },
+        );
     }
 
     /// `spend` is told of the work as it is done, and may stop it.

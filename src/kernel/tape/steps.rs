@@ -6,9 +6,23 @@ use super::absorb::absorb;
 use super::format::Action;
 use super::layout::{Layout, Location, Step};
 use super::peephole::peephole;
-use crate::kernel::program::needed;
-use crate::kernel::{Binary, Op, Program, Type, Var};
+use crate::kernel::program::{Node, needed};
+use crate::kernel::{Binary, Convert, Op, Program, Type, Var};
 use crate::particles::Column;
+
+/// A node's arguments. A register has no type, so arithmetic reads straight through a cast of bits.
+fn operands(nodes: &[Node], node: &Node) -> Vec<Var> {
+    let is_arithmetic = matches!(node.op, Op::Binary(_) | Op::Integer(_));
+    let source = |&arg: &Var| match &nodes[arg.index()] {
+        Node { op: Op::Convert(Convert::ToBits | Convert::FromBits), args, uniform: false, .. }
+            if is_arithmetic =>
+        {
+            args[0]
+        }
+        _ => arg,
+    };
+    node.args.iter().map(source).collect()
+}
 
 impl Layout<'_> {
     /// For each node, the step that works it out, if it needs one. Those of a loop's frame are plain
@@ -23,7 +37,7 @@ impl Layout<'_> {
         for (at, node) in nodes.iter().enumerate().rev() {
             if uses[at] > 0 && !node.uniform {
                 fused.extend(peephole(nodes, node).map(|found| (at, found)));
-                let args = fused.get(&at).map_or(&node.args, |(_, args)| args);
+                let args = fused.get(&at).map_or_else(|| operands(nodes, node), |(_, args)| args.clone());
                 // What is made before a loop stays there, as if it had other uses.
                 args.iter().for_each(|arg| {
                     uses[arg.index()] += 1 + u32::from(nodes[arg.index()].depth != node.depth)
@@ -44,8 +58,9 @@ impl Layout<'_> {
                 steps.push(None);
                 continue;
             }
-            let (fused, args) =
-                fused.get(&at).map_or((None, &node.args), |(fused, args)| (Some(*fused), args));
+            let (fused, args) = fused
+                .remove(&at)
+                .map_or_else(|| (None, operands(nodes, node)), |(fused, args)| (Some(fused), args));
             let args: Vec<usize> = args.iter().map(|arg| arg.index()).collect();
             let mut pick = |types: &mut dyn Iterator<Item = Type>| -> Vec<usize> {
                 let output =
@@ -60,7 +75,7 @@ impl Layout<'_> {
                 Op::Report(_) | Op::Deposit(_) | Op::Bailout(_) => Vec::new(),
                 _ => vec![at],
             };
-            let action = match (node.op, nodes[args[args.len() - 1]].ty) {
+            let action = match (node.op, nodes[node.args[node.args.len() - 1].index()].ty) {
                 (Op::Binary(Binary::Add), Type::Real) => Action::Add,
                 (Op::Binary(Binary::Subtract), Type::Real) => Action::Subtract,
                 (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,

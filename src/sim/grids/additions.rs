@@ -1,15 +1,13 @@
 //! The additions of the step under way. Each says who made it, so that after a failed step those
 //! that will be made again are dropped, and those that will not are kept.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
 
 use crate::effect::Hook;
 use crate::error::Result;
 use crate::kernel::{Deposits, NOWHERE, Outcome};
 use crate::limits::{Budget, Lease};
-use crate::particles::LANES;
+use crate::particles::{LANES, prefetch};
 
 /// A label is a grid's index, and then this many bits for the hook.
 const HOOK_BITS: u32 = 3;
@@ -107,39 +105,51 @@ impl Additions {
         self.interrupted.len() + self.interpreted.len() + deposited.sum::<usize>()
     }
 
-    /// Calls `visit` with each addition to some cells of a grid, which it counts from the first of them. The
-    /// order does not depend on which cells those are.
+    /// Calls `visit` with each addition to a band of a grid's cells, which starts at `first`: with the cell's
+    /// place in the band, its item there, and the value. The order does not depend on the band.
     #[inline]
-    pub fn each<const WIDTH: usize>(
+    pub fn each<T, const WIDTH: usize>(
         &self,
         grid: u32,
-        cells: Range<u32>,
-        mut visit: impl FnMut(usize, [f32; WIDTH]),
+        first: u32,
+        band: &mut [T],
+        mut visit: impl FnMut(usize, &mut T, [f32; WIDTH]),
     ) {
-        for addition in self.interrupted.iter().chain(&self.interpreted) {
-            if addition.grid == grid && cells.contains(&addition.cell) {
-                visit(
-                    (addition.cell - cells.start) as usize,
-                    std::array::from_fn(|part| addition.value[part]),
-                );
+        let place = |cell: u32| cell.wrapping_sub(first) as usize;
+        for addition in
+            self.interrupted.iter().chain(&self.interpreted).filter(|addition| addition.grid == grid)
+        {
+            if let Some(item) = band.get_mut(place(addition.cell)) {
+                visit(place(addition.cell), item, std::array::from_fn(|part| addition.value[part]));
             }
         }
         let runs = self.deposits[..self.used].iter().flat_map(|(_, deposits)| deposits.runs());
         for (_, groups) in runs.filter(|(label, _)| grid_of(*label) == grid) {
-            for group in groups {
-                let (places, values) =
-                    (group[0].map(|cell| cell.wrapping_sub(cells.start)), &group[2..2 + WIDTH]);
-                // A branch for each lane would be mispredicted when the cells are one thread's share.
+            let mut groups = groups.peekable();
+            while let Some(group) = groups.next() {
+                let (cells, values, len) = (&group[0], &group[2..2 + WIDTH], band.len());
+                if let Some(next) = groups.peek() {
+                    next[0]
+                        .iter()
+                        .for_each(|&cell| prefetch(band.as_ptr().wrapping_add(place(cell).min(len))));
+                }
+                let mut visit_lane = |lane: usize| {
+                    let (at, value) =
+                        (place(cells[lane]), std::array::from_fn(|part| f32::from_bits(values[part][lane])));
+                    visit(at, &mut band[at], value);
+                };
+                // A branch for each lane would be mispredicted when the band is one thread's share.
                 let mut lanes = 0_u32;
-                (0..LANES)
-                    .for_each(|lane| lanes |= u32::from(places[lane] < cells.end - cells.start) << lane);
+                (0..LANES).for_each(|lane| {
+                    lanes |= u32::from(cells[lane].wrapping_sub(first) < len as u32) << lane
+                });
+                if lanes == (1 << LANES) - 1 {
+                    (0..LANES).for_each(visit_lane);
+                    continue;
+                }
                 while lanes != 0 {
-                    let lane = lanes.trailing_zeros() as usize % LANES;
+                    visit_lane(lanes.trailing_zeros() as usize % LANES);
                     lanes &= lanes - 1;
-                    visit(
-                        places[lane] as usize,
-                        std::array::from_fn(|part| f32::from_bits(values[part][lane])),
-                    );
                 }
             }
         }

@@ -151,7 +151,7 @@ impl Grid {
                 values.iter_mut().for_each(|value| *value = bounded(f64::from(*value) * kept));
             }
             let take_in = if layout.width == 1 { take_in::<1> } else { take_in::<3> };
-            take_in(additions, index, at * band / layout.width, values, added, is_sparse);
+            take_in(additions, index, (at * band / layout.width) as u32, values, added, is_sparse);
         });
     }
 }
@@ -160,15 +160,14 @@ impl Grid {
 fn take_in<const WIDTH: usize>(
     additions: &Additions,
     grid: u32,
-    first: usize,
+    first: u32,
     values: &mut [f32],
     added: &mut [f64],
     is_sparse: bool,
 ) {
-    let cells = first as u32..(first + values.len() / WIDTH) as u32;
     let (sums, mut is_touched) = (added.as_chunks_mut::<WIDTH>().0, false);
-    additions.each::<WIDTH>(grid, cells.clone(), |cell, value| {
-        sums[cell].iter_mut().zip(value).for_each(|(sum, part)| *sum += f64::from(part));
+    additions.each(grid, first, sums, |_, sum, value: [f32; WIDTH]| {
+        sum.iter_mut().zip(value).for_each(|(sum, part)| *sum += f64::from(part));
         is_touched = true;
     });
     let settle = |values: &mut [f32], added: &mut [f64]| {
@@ -177,7 +176,8 @@ fn take_in<const WIDTH: usize>(
         }
     };
     if is_touched && is_sparse {
-        additions.each::<WIDTH>(grid, cells, |cell, _| settle(&mut values[cell * WIDTH..], &mut sums[cell]));
+        additions
+            .each(grid, first, sums, |cell, sum, _: [f32; WIDTH]| settle(&mut values[cell * WIDTH..], sum));
     } else if is_touched {
         settle(values, added);
     }

@@ -7,8 +7,6 @@ use crate::math::number::{Bits, Mask, Number};
 
 /// Added to a smaller whole number, it leaves that in the low bits, which is quicker than converting it.
 const BIAS: f32 = (1 << 23) as f32;
-/// A position further off than this is outside even a grid that wraps, as NaN is.
-const FARTHEST: f32 = 1e24;
 
 /// Cells run along x, then y, then z, and each has `width` numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,9 +71,15 @@ impl Layout {
     fn holds<N: Number>(&self, position: [N; 3]) -> N::Mask {
         let bounded = (0..3).filter(|&axis| axis < self.axes || (self.size.z > 0.0 && !self.wraps));
         bounded.fold(true.into(), |holds: N::Mask, axis| {
-            let reach = if self.wraps { FARTHEST } else { (self.size[axis] / 2.0).min(FARTHEST) };
+            // Where it wraps, only what is not finite is outside.
+            let reach = if self.wraps { f32::MAX } else { self.size[axis] / 2.0 };
             holds & (position[axis] - self.centre[axis]).abs().at_most(reach)
         })
+    }
+
+    /// A blend, or zero outside the box. Where that wraps, just the positions outside it blend to NaN.
+    fn or_zero<N: Number>(&self, position: [N; 3], blend: N) -> N {
+        if self.wraps { blend.is_nan().select(0.0, blend) } else { self.holds(position).select(blend, 0.0) }
     }
 
     /// The index, with [`BIAS`], of the stretch that a coordinate lies in, and how far along it. The
@@ -127,11 +131,11 @@ impl Layout {
 
     /// The first `width` results are the value. `fetch` gives the word at an offset.
     pub fn at<N: Number>(&self, position: [N; 3], fetch: impl Fn(N::Bits) -> N::Bits) -> [N; 3] {
-        let (holds, taps) = (self.holds(position), self.all_taps(position, None));
+        let taps = self.all_taps(position, None);
         std::array::from_fn(|part| {
             let base = (part > 0).then(|| (part as u32).into());
             if part < self.width {
-                holds.select(blend(&taps[..self.axes], base, &fetch), 0.0)
+                self.or_zero(position, blend(&taps[..self.axes], base, &fetch))
             } else {
                 0.0.into()
             }
@@ -140,13 +144,12 @@ impl Layout {
 
     /// Of a grid of numbers. Unlike the slope of `at`, it does not jump at cells' centres.
     pub fn gradient<N: Number>(&self, position: [N; 3], fetch: impl Fn(N::Bits) -> N::Bits) -> [N; 3] {
-        let holds = self.holds(position);
         std::array::from_fn(|axis| {
             if axis >= self.axes {
                 return 0.0.into();
             }
             let difference: N = blend(&self.all_taps(position, Some(axis))[..self.axes], None, &fetch);
-            holds.select(difference * self.cells_per_unit(axis) as f32, 0.0)
+            self.or_zero(position, difference) * self.cells_per_unit(axis) as f32
         })
     }
 
