@@ -31,3 +31,4 @@ size=720x405 picture bullets 1 # its fine detail makes a large file
 picture morph 2.25
 picture word 1.9
 picture lorenz 0
+picture slime 12

@@ -25,6 +25,7 @@ const BUILTINS: &[(&str, &str)] = builtins![
     "morph",
     "word",
     "lorenz",
+    "slime",
 ];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.
