@@ -4,7 +4,7 @@ use mlua::{Function, IntoLuaMulti, Value};
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::host::Host;
-use super::raw::{Access, Cursor, Phase, Running};
+use super::raw::{Access, Cursor, Phase, Running, with_running};
 use super::{errors, hints};
 use crate::effect::Place;
 use crate::error::{Fault, Result};
@@ -34,6 +34,13 @@ impl Host {
     ) -> Result<Value> {
         let outcome = running.during(|| self.prelude().protect.call((function, args)));
         self.conclude(running, outcome)
+    }
+
+    /// The same from a Rust function that Lua has called. A fault gets its line inside `function`.
+    pub fn call_back(&self, function: &Function, args: impl IntoLuaMulti) -> Result<Value> {
+        let outcome = self.prelude().protect.call((function, args));
+        with_running(|running| self.conclude(running, outcome))
+            .unwrap_or_else(|| Err(Fault::script("no effect is running")))
     }
 
     /// Makes sense of what `protect` returned.

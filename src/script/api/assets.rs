@@ -116,9 +116,10 @@ pub(super) fn draws<const COUNT: usize>() -> [f32; COUNT] {
 fn cube_sphere(lua: &Lua, host: &Host, (resolution, radius): (Value, Value)) -> Result<MeshHandle> {
     let mut radius_at = |direction: Vec3| match &radius {
         Value::Nil => Ok(1.0),
-        Value::Function(radius) => {
-            Ok(finite("the radius that the function returns", &radius.call(vector_value(direction))?)? as f32)
-        }
+        Value::Function(radius) => Ok(finite(
+            "the radius that the function returns",
+            &host.call_back(radius, vector_value(direction))?,
+        )? as f32),
         radius => Ok(finite("radius", radius)? as f32),
     };
     handle(

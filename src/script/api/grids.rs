@@ -115,10 +115,10 @@ fn filled(
 ) -> Result<Grid> {
     let placed = layout;
     let start_of = |cell| match start {
-        Value::Function(start) => start.call(vector_value(placed.centre_of(cell))),
+        Value::Function(start) => host.call_back(start, vector_value(placed.centre_of(cell))),
         _ => Ok(start.clone()),
     };
-    let first: Value = start_of(0)?;
+    let first = start_of(0)?;
     layout.width = if first.is_vector() { 3 } else { 1 };
     let checked = |value: &Value, cell: usize| {
         parts(value, layout.width).filter(|parts| Vec3::from(*parts).is_finite()).ok_or_else(|| {
