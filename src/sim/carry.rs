@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::queue::{Asker, BirthRun, Cause};
-use super::{Controls, EmitterState, World};
+use super::{Controls, EmitterState, World, jumps};
 use crate::effect::{EmitterSpec, Field};
 use crate::limits::Budget;
 use crate::particles::{Attribute, AttributeId, Column, Pool, Schema};
@@ -37,7 +37,7 @@ impl World {
                 self.emitters[successor].inherit(emitter, &self.budget);
                 if self.emitters[successor].spec.wrap != emitter.spec.wrap {
                     // Without the memory for this, the next step does it or reports the want.
-                    let _ = self.emitters[successor].wrap_carried(self.clock.now());
+                    let _ = self.emitters[successor].wrap_carried(self.clock.steps);
                 }
                 controls.emitters[successor]
                     .travel
@@ -100,6 +100,14 @@ fn carry_waiting(old: &Controls, new: &mut Controls, successors: &[Option<usize>
 }
 
 impl EmitterState {
+    /// Brings the particles into a new box at once, which shows while the effect is paused.
+    fn wrap_carried(&mut self, step: u64) -> crate::error::Result<()> {
+        self.kinds.iter_mut().zip(&self.spec.kinds).try_for_each(|(state, kind)| {
+            jumps::wrap_rows(&mut state.pool, kind, self.spec.wrap)?;
+            state.trail.map_or(Ok(()), |trail| trail.cut_after(step, &mut state.pool))
+        })
+    }
+
     fn inherit(&mut self, old: &mut EmitterState, budget: &Budget) {
         (self.counts, self.births, self.has_lost_any) = (old.counts, old.births, old.has_lost_any);
         self.made_initial_births = old.made_initial_births;

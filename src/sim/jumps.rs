@@ -4,9 +4,7 @@
 
 use glam::Vec3;
 
-use super::clock::Now;
 use super::context::PassContext;
-use super::emitter::EmitterState;
 use super::formulas::COMMON_INPUTS;
 use crate::effect::{Hook, Kind};
 use crate::error::Result;
@@ -112,24 +110,17 @@ pub(super) fn wrap(b: &mut Builder, axes: [bool; 3], keep_previous: bool) {
     b.store(Column::JUMPED, one, jumps);
 }
 
-impl EmitterState {
-    /// Brings particles that a reload has carried over into a new box, before any step.
-    pub(super) fn wrap_carried(&mut self, now: Now) -> Result<()> {
-        let size = self.spec.wrap;
-        for (state, kind) in self.kinds.iter_mut().zip(&self.spec.kinds) {
-            let pool = &mut state.pool;
-            for row in 0..pool.len() {
-                let from: [f32; 3] = pool.numbers(POSITION.columns(), row);
-                let to = std::array::from_fn(|axis| match size[axis] {
-                    0.0 => from[axis],
-                    size => jump::wrap(from[axis], size),
-                });
-                if to != from {
-                    teleport_row(pool, row, kind, Hook::Each, to)?;
-                }
-            }
-            state.trail.map_or(Ok(()), |trail| trail.cut_after(now.step, pool))?;
+/// The same for all of a pool, outside any pass.
+pub(super) fn wrap_rows(pool: &mut Pool, kind: &Kind, size: Vec3) -> Result<()> {
+    for row in 0..pool.len() {
+        let from: [f32; 3] = pool.numbers(POSITION.columns(), row);
+        let to = std::array::from_fn(|axis| match size[axis] {
+            0.0 => from[axis],
+            size => jump::wrap(from[axis], size),
+        });
+        if to != from {
+            teleport_row(pool, row, kind, Hook::Each, to)?;
         }
-        Ok(())
     }
+    Ok(())
 }
