@@ -65,7 +65,8 @@ pub(crate) enum Op {
     Output(u8),
     /// An element of a list, from 0. An index outside the list gives 0.
     Element(u32),
-    /// One of a [`Resource::Words`], as `Bits`, by an index in `Bits`. An index past the end gives the last.
+    /// One of a [`Resource::Words`], by an index in `Bits`, as `Bits` or, unless uniform, as `Real`.
+    /// An index past the end gives the last.
     Fetch(u32),
     /// Of a loop's mask, a cursor that it carries from 0, and a probe: a centre, a radius and the halves of an id.
     /// Its `Output`s are the next row that the probe finds in a [`Resource::Points`], and the next cursor.
@@ -109,6 +110,10 @@ pub(crate) struct Repeat {
 }
 
 impl Op {
+    pub(super) fn is_search(self) -> bool {
+        matches!(self, Op::NextNeighbour(_) | Op::Query(_, Query::Closest | Query::Cast | Query::Nearest))
+    }
+
     /// Whether it matters even if nothing uses its value. A loop does, since it may never end.
     pub(super) fn is_effect(self) -> bool {
         matches!(self, Op::Repeat(_) | Op::Report(_) | Op::Deposit(_) | Op::Bailout(_))
@@ -193,6 +198,7 @@ pub(crate) struct Program {
     pub id: u64,
     pub(super) nodes: Vec<Node>,
     pub(super) stores: Vec<(Column, Var)>,
+    pub(super) searches: bool,
 }
 
 impl Program {
@@ -202,6 +208,11 @@ impl Program {
 
     pub fn stored(&self) -> impl Iterator<Item = Column> {
         self.stores.iter().map(|store| store.0)
+    }
+
+    /// Whether it searches particles or a mesh, which costs far more than its size shows.
+    pub fn searches(&self) -> bool {
+        self.searches
     }
 
     /// A rough measure of the memory that it takes, compiled or not.

@@ -66,11 +66,6 @@ impl Query {
         if let Query::Nearest | Query::Find = self { Type::Bits } else { Type::Real }
     }
 
-    /// Whether it goes down a tree, which takes far longer than an instruction.
-    pub(super) fn is_slow(self) -> bool {
-        matches!(self, Query::Closest | Query::Cast | Query::Nearest)
-    }
-
     /// Gives `reply` each question's key, its answer and the work that it took, in any order. A question
     /// that gets no reply has zeros for its answer. Any words are allowed, NaN among them.
     #[inline(always)]

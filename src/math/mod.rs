@@ -7,6 +7,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod color;
+pub(crate) mod compress;
 pub(crate) mod double;
 pub(crate) mod ease;
 pub(crate) mod elementary;

@@ -8,28 +8,10 @@ pub(crate) trait Simd: Copy {
     /// How many vector registers there are.
     const REGISTERS: usize;
     #[cfg(target_arch = "x86_64")]
-    const HAS_AVX: bool = false;
+    const HAS_AVX2: bool = false;
 
     /// Runs `work` as a function of its own, compiled for them.
     fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;
-
-    /// A bit for each lane whose top bit is set. Written plainly, this keeps what feeds it from being vectorised.
-    #[inline(always)]
-    fn top_bits(self, lanes: [u32; 8]) -> u32 {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: any bits are valid vectors, every x86-64 has SSE, and `self` is proof of the rest.
-        return unsafe {
-            use std::arch::x86_64::{__m128, __m256, _mm_movemask_ps, _mm256_movemask_ps};
-            if Self::HAS_AVX {
-                _mm256_movemask_ps(std::mem::transmute::<[u32; 8], __m256>(lanes)) as u32
-            } else {
-                let [low, high] = std::mem::transmute::<[u32; 8], [__m128; 2]>(lanes);
-                (_mm_movemask_ps(low) | _mm_movemask_ps(high) << 4) as u32
-            }
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        lanes.into_iter().zip(0..).fold(0, |bits, (word, lane)| bits | word >> 31 << lane)
-    }
 }
 
 /// What every processor of the target has: SSE2 on x86-64, and NEON on 64-bit Arm.
@@ -46,7 +28,7 @@ impl Simd for Baseline {
 }
 
 macro_rules! x86_level {
-    ($name:ident, $registers:literal registers, avx $avx:literal: $($feature:tt),*) => {
+    ($name:ident, $registers:literal registers, avx2 $avx:literal: $($feature:tt),*) => {
         #[cfg(target_arch = "x86_64")]
         #[derive(Clone, Copy)]
         pub(crate) struct $name(());
@@ -61,7 +43,7 @@ macro_rules! x86_level {
         #[cfg(target_arch = "x86_64")]
         impl Simd for $name {
             const REGISTERS: usize = $registers;
-            const HAS_AVX: bool = $avx;
+            const HAS_AVX2: bool = $avx;
 
             #[inline(always)]
             fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
@@ -77,9 +59,9 @@ macro_rules! x86_level {
     };
 }
 
-x86_level!(Sse4, 16 registers, avx false: "sse4.2", "popcnt");
-x86_level!(Avx2, 16 registers, avx true: "avx2", "bmi1", "bmi2", "f16c", "lzcnt", "popcnt");
-x86_level!(Avx512, 32 registers, avx true: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "lzcnt", "popcnt");
+x86_level!(Sse4, 16 registers, avx2 false: "sse4.2", "popcnt");
+x86_level!(Avx2, 16 registers, avx2 true: "avx2", "bmi1", "bmi2", "f16c", "lzcnt", "popcnt");
+x86_level!(Avx512, 32 registers, avx2 true: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "lzcnt", "popcnt");
 
 #[derive(Clone, Copy)]
 pub(crate) enum Level {

@@ -6,19 +6,21 @@
 
 use super::points::{Cloud, Probe};
 use super::spread::Spread;
+use crate::math::compress::{WIDTH, compress, mask_bits};
+use crate::math::number::Number;
 use crate::math::offset::{Periods, greatest_square};
 use crate::math::simd::Simd;
-use crate::math::vector;
+use crate::math::vector::{self, Vector};
 
 /// How many sizes of cell there are, each half the last.
 pub(super) const CLASSES: usize = 64;
 /// The least width of a cell, in radii.
-const LEAST_WIDTH: f64 = 0.85;
+const LEAST_WIDTH: f64 = 0.99;
 /// Cells are cut this much finer along x, where that adds no runs.
 const FINER: f64 = 4.0;
 const CELLS_FOR_EACH: usize = 4;
-/// How many particles are tested at once.
-const WIDTH: usize = 8;
+/// Stands for every id, once any is this large.
+const LONG_ID: u32 = u32::MAX;
 
 /// A search stops for now once it has found this many.
 const BATCH: usize = 64;
@@ -104,9 +106,12 @@ pub(super) struct Cells {
     axes: [Axis; 3],
     /// Where each cell's particles start, and where the last one's end.
     starts: Vec<u32>,
-    /// In sorted order, and padded by `WIDTH`.
-    place: [Vec<f32>; 3],
-    members: Vec<Member>,
+    /// The particles' x, y, z, id and row, in sorted order and padded by `WIDTH`.
+    lists: [Vec<u32>; 5],
+    /// Otherwise that list has only `LONG_ID`.
+    has_short_ids: bool,
+    /// The corners of the box around them all.
+    bounds: [Vector<f32>; 2],
 }
 
 fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
@@ -135,8 +140,18 @@ fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
     axes
 }
 
+fn padded(members: &[Member], word: impl Fn(&Member) -> u32) -> Vec<u32> {
+    members.iter().map(word).chain([0; WIDTH]).collect()
+}
+
+fn extremes(numbers: &[f32]) -> [f32; 2] {
+    numbers
+        .iter()
+        .fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], &x| [low.smaller(x), high.larger(x)])
+}
+
 impl Cells {
-    pub const BYTES_FOR_EACH: usize = 4 * (CELLS_FOR_EACH + 8);
+    pub const BYTES_FOR_EACH: usize = 4 * (CELLS_FOR_EACH + 10);
 
     /// The cloud is not empty.
     pub fn new(cloud: &Cloud, scale: &Scale, class: usize) -> Cells {
@@ -162,10 +177,18 @@ impl Cells {
         for together in members.chunk_by_mut(|a, b| a.cell == b.cell) {
             together.sort_unstable_by_key(|member| member.id);
         }
-        let place = cloud.place.each_ref().map(|axis| {
-            members.iter().map(|member| axis.number(member.row as usize)).chain([0.0; WIDTH]).collect()
-        });
-        Cells { axes, starts, place, members }
+        let has_short_ids = members.iter().all(|member| member.id < LONG_ID.into());
+        let [x, y, z] =
+            cloud.place.each_ref().map(|axis| padded(&members, |member| axis.word(member.row as usize)));
+        let bounds = [&x, &y, &z].map(|list| extremes(bytemuck::cast_slice(&list[..cloud.len])));
+        let ids = padded(&members, |member| if has_short_ids { member.id as u32 } else { LONG_ID });
+        Cells {
+            axes,
+            starts,
+            lists: [x, y, z, ids, padded(&members, |member| member.row)],
+            has_short_ids,
+            bounds: [0, 1].map(|end| bounds.map(|ends| ends[end])),
+        }
     }
 
     #[inline(always)]
@@ -184,6 +207,16 @@ impl Cells {
         }
     }
 
+    /// Whether the probe reaches no particle by way of the opposite face.
+    #[inline(always)]
+    fn stays_inside(&self, periods: Periods, probe: &Probe) -> bool {
+        (0..3).fold(true, |stays, axis| {
+            let (centre, period) = (probe.centre[axis], periods.period[axis]);
+            let furthest = (centre - self.bounds[0][axis]).larger(self.bounds[1][axis] - centre);
+            stays & ((period == 0.0) | (furthest.larger(probe.radius) + probe.radius < 0.999 * period))
+        })
+    }
+
     /// See [`Points::within`](super::Points::within).
     #[inline(always)]
     pub fn within(
@@ -195,38 +228,35 @@ impl Cells {
         found: &mut Found,
         work: &mut usize,
     ) -> Listed {
-        let spans = [
-            self.span(0, cloud.periods, probe),
-            self.span(1, cloud.periods, probe),
-            self.span(2, cloud.periods, probe),
-        ];
-        let count = match cloud.periods.wraps() {
-            true => self.scan::<true>(simd, spans, cloud.periods, probe, resume, found, work),
-            false => self.scan::<false>(simd, spans, cloud.periods, probe, resume, found, work),
+        let count = match cloud.periods.wraps() && !self.stays_inside(cloud.periods, probe) {
+            true => self.scan::<true>(simd, cloud.periods, probe, resume, found, work),
+            false => self.scan::<false>(simd, cloud.periods, probe, resume, found, work),
         };
-        let mut kept = 0;
-        for at in 0..count {
-            let Member { id, row, .. } = self.members[found[at] as usize];
-            found[kept] = row;
-            kept += usize::from(id != probe.except);
+        let mut listed = Listed { count, has_more: count >= BATCH };
+        if !self.has_short_ids
+            && let Some(at) = found[..count].iter().position(|&row| cloud.id(row as usize) == probe.except)
+        {
+            found.copy_within(at + 1..count, at);
+            listed.count -= 1;
         }
-        Listed { count: kept, has_more: count >= BATCH }
+        listed
     }
 
-    /// Lists the places in sorted order of those within the radius.
     #[inline(always)]
     fn scan<const WRAPS: bool>(
         &self,
         simd: impl Simd,
-        [along, across, up]: [Span; 3],
         periods: Periods,
         probe: &Probe,
         resume: &mut Resume,
         found: &mut Found,
         work: &mut usize,
     ) -> usize {
+        let (along, across, up) =
+            (self.span(0, periods, probe), self.span(1, periods, probe), self.span(2, periods, probe));
         let ([x, y, z], centre, limit) = (self.axes, probe.centre, greatest_square(probe.radius));
-        let (starts, [xs, ys, zs]) = (&self.starts[..], self.place.each_ref().map(|axis| axis.as_ptr()));
+        let (starts, lists) = (&self.starts[..], self.lists.each_ref().map(|list| list.as_ptr()));
+        let except = if probe.except < LONG_ID.into() { probe.except as u32 } else { 0 };
         // A span that goes round the end of x makes two runs of each line of cells.
         let end = along.first + along.count;
         let (pieces, split) =
@@ -245,19 +275,18 @@ impl Cells {
             effort += (end - at) as usize + WIDTH;
             while at < end {
                 // SAFETY: no cell ends past the last particle, and the lists go on for `WIDTH` more.
-                let [x, y, z] =
-                    [xs, ys, zs].map(|axis| unsafe { axis.add(at as usize).cast::<[f32; WIDTH]>().read() });
+                let [x, y, z, ids, rows] =
+                    lists.map(|list| unsafe { list.add(at as usize).cast::<[u32; WIDTH]>().read() });
                 let mut hits = [0u32; WIDTH];
                 for lane in 0..WIDTH {
-                    let offset = periods.offset(WRAPS, centre, [x[lane], y[lane], z[lane]]);
-                    hits[lane] = 0u32.wrapping_sub((vector::dot(offset, offset) <= limit).into());
+                    let place = [f32::from_bits(x[lane]), f32::from_bits(y[lane]), f32::from_bits(z[lane])];
+                    let offset = periods.offset(WRAPS, centre, place);
+                    hits[lane] = 0u32.wrapping_sub(
+                        ((vector::dot(offset, offset) <= limit) & (ids[lane] != except)).into(),
+                    );
                 }
-                let hits = simd.top_bits(hits) & !(u32::MAX << (end - at).min(WIDTH as u32));
-                let lanes = SET_LANES[hits as usize];
-                let next = &mut found[count % BATCH..][..WIDTH];
-                for lane in 0..WIDTH {
-                    next[lane] = at + lanes[lane];
-                }
+                let hits = mask_bits(simd, hits) & !(u32::MAX << (end - at).min(WIDTH as u32)) as u8;
+                found[count % BATCH..][..WIDTH].copy_from_slice(&compress(simd, rows, hits));
                 (count, at) = (count + hits.count_ones() as usize, at + WIDTH as u32);
                 if count >= BATCH {
                     *resume = Resume { run, tested: at.min(end) - start };
@@ -274,16 +303,3 @@ impl Cells {
         count
     }
 }
-
-/// For each set of lanes, as bits, those lanes in order.
-static SET_LANES: [[u32; WIDTH]; 1 << WIDTH] = {
-    let (mut table, mut at) = ([[0; WIDTH]; 1 << WIDTH], 0);
-    while at < WIDTH << WIDTH {
-        let (set, lane) = (at / WIDTH, at % WIDTH);
-        if set >> lane & 1 == 1 {
-            table[set][(set & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
-        }
-        at += 1;
-    }
-    table
-};

@@ -65,10 +65,9 @@ impl Binder {
         let known: &[StageKey] = kept.as_ref().map_or(&[], |linked| &linked.key.stages);
 
         // The stages are as they were up to `unchanged`, and the rest are in `changed`.
-        let (mut unchanged, mut changed, mut has_spawned) = (0, Vec::new(), false);
+        let (mut unchanged, mut changed, mut has_ended) = (0, Vec::new(), false);
         for planned in stages.iter().take(MAX_FUSED) {
-            // A spawn's children take after their parents as they are at that stage.
-            if has_spawned && !matches!(planned.stage, Stage::Finish { .. }) {
+            if has_ended && !matches!(planned.stage, Stage::Finish { .. }) {
                 break;
             }
             let offsets = InputOffsets { numbers: inputs.numbers.len(), resources: inputs.resources.len() };
@@ -78,7 +77,13 @@ impl Binder {
             else {
                 break;
             };
-            has_spawned = matches!(*work, Work::Spawn(_));
+            has_ended = match &*work {
+                // Its children take after their parents as they are at that stage.
+                Work::Spawn(_) => true,
+                // Two in one pass would not be told apart in the profile, and a pass costs little beside one.
+                Work::Entry { code, .. } => code.0.program.searches(),
+                _ => false,
+            };
             match work {
                 Cow::Owned(work) if before != Some(&work) => changed.push(StageKey { work, inputs: offsets }),
                 _ => unchanged += 1,

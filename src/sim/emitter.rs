@@ -63,6 +63,8 @@ pub(crate) struct EmitterState {
     /// The last id given out.
     pub(super) births: u64,
     pub(super) schedule: Schedule,
+    /// The step from which its pools may be put in order of place again.
+    pub(super) order_due: u64,
     /// It has a `select` hook.
     pub(super) selects: bool,
     kind_shares: Option<Resource>,
@@ -103,6 +105,7 @@ impl EmitterState {
             index,
             counts: Counts::default(),
             births: 0,
+            order_due: 0,
             schedule: Schedule::new(control, clock.now().time),
             selects: spec.entries.iter().any(|entry| entry.hook == Hook::Select),
             kind_shares: choice::shares(&spec),

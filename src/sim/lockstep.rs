@@ -77,7 +77,8 @@ impl EmitterState {
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         machine.controls.snapshots.renew(self.index)?;
-        if step.now.step % ORDER_EVERY == 2 && machine.controls.snapshots.take_searching(self.index) {
+        if step.now.step >= self.order_due && machine.controls.snapshots.take_searching(self.index) {
+            self.order_due = step.now.step + ORDER_EVERY;
             let pools = self.kinds.iter_mut().map(|kind| &mut kind.pool);
             pools
                 .filter(|pool| pool.len() >= WORTH_ORDERING)

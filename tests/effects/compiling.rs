@@ -31,6 +31,13 @@ fn every_entry_of_the_library_compiles_with_any_form_of_argument() {
         "force.attract { position = given(up), strength = given(2), radius = given(3) }",
         "force.vortex { position = given(up), axis = given(up), strength = given(2) }",
         "force.turbulence { strength = given(2), frequency = given(2), speed = given(2) }",
+        "force.flock { radius = given(1), alignment = given(1), cohesion = given(1), separation = given(1), speed = given(1) }",
+        "force.repel { radius = given(1), strength = given(1) }",
+        "force.repel { emitter = given(other) }",
+        "force.spring { to = function(p) return p.id - 1 end, length = given(1), stiffness = given(1), damping = given(1) }",
+        "force.spring { emitter = given(other), to = function(p) if p.id > 2 then return 1, nil, 2 end end }",
+        "force.fluid { spacing = given(1), stiffness = given(1), viscosity = given(1), cohesion = given(1) }[2]",
+        "force.fluid { flat = given(true) }[1]",
         "collide.plane { normal = given(up), bounce = given(1), friction = given(1) }",
         "collide.sphere { radius = given(1), on_hit = function(p, normal, speed) p.angle = speed end }",
         "collide.box { size = given(2), on_hit = function(p) p:kill() end }",
@@ -43,8 +50,8 @@ fn every_entry_of_the_library_compiles_with_any_form_of_argument() {
     ];
     for given in ["value", "function() return value end"] {
         let folder = Folder::with_script(&format!(
-            "local up = vec3(0, 1, 0)\nlocal function given(value) return {given} end
-             fx.emitter {{ rate = 100, init = {{\n{}\n}}, process = {{\n{}\n}} }}",
+            "local up, other = vec3(0, 1, 0), fx.emitter {{}}\nlocal function given(value) return {given} end
+             fx.emitter {{ rate = 100, attributes = {{ density = 1 }}, init = {{\n{}\n}}, process = {{\n{}\n}} }}",
             init.join(",\n"),
             process.join(",\n"),
         ));

@@ -102,7 +102,7 @@ const PAIR: &str = "function(p) p.position = vec3(p.id == 1 and -1 or 1, 0, 0) e
 /// Two equal masses on a spring swing at `sqrt(2k)`, and their swing dies away as `exp(-damping * t)`.
 #[test]
 fn a_spring_has_its_period_and_its_damping() {
-    for setup in setups(&[1000.0]) {
+    for setup in setups(&[4000.0]) {
         let spring = "force.spring { to = function(p) return nil, 3 - p.id, 7 end, length = 1, stiffness = 50, damping = 0.5 }";
         let mut effect = setup.burst(2, PAIR, &format!("process = {spring}"));
         for time in [PI / 20.0, PI / 10.0, TAU / 10.0] {

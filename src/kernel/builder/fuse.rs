@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use super::loops::{ClosedLoop, nested_order};
 use crate::kernel::program::{Node, needed};
-use crate::kernel::{Op, Program, Repeat, Var};
+use crate::kernel::{Convert, Op, Program, Repeat, Type, Var};
 use crate::particles::Column;
 
 impl Builder {
@@ -45,7 +45,10 @@ impl Builder {
                 Op::Join => self.join(args[0], args[1]),
                 Op::Element(list) => self.element(resource + list as usize, args[0]),
                 Op::Call(function) => calls.entry(at).or_insert(self.call(function, &args))[0],
-                Op::Fetch(words) => self.fetch(resource + words as usize, args[0]),
+                Op::Fetch(words) => {
+                    let word = self.fetch(resource + words as usize, args[0]);
+                    if node.ty == Type::Real { self.convert(Convert::FromBits, word) } else { word }
+                }
                 Op::Query(of, query) => {
                     let mask = self.and(mask, args[0]);
                     calls.entry(at).or_insert(self.query(resource + of as usize, query, mask, &args[1..]))[0]
@@ -113,6 +116,7 @@ impl Builder {
             kept.push(Node { args, ..nodes[at] });
         }
         stores.iter_mut().for_each(|store| store.1 = places[store.1.index()]);
-        Program { id: DIGEST.hash_one((&kept, &stores)), nodes: kept, stores }
+        let searches = kept.iter().any(|node| node.op.is_search());
+        Program { id: DIGEST.hash_one((&kept, &stores)), nodes: kept, stores, searches }
     }
 }

@@ -261,6 +261,10 @@ impl Builder {
             (Convert::Wrap, Op::Convert(Convert::Unsigned | Convert::Signed))
             | (Convert::ToBits, Op::Convert(Convert::FromBits))
             | (Convert::FromBits, Op::Convert(Convert::ToBits)) => node.args[0],
+            // That saves a copy.
+            (Convert::FromBits, fetch @ Op::Fetch(_)) if !node.uniform => {
+                self.intern(fetch, &[node.args[0]], to)
+            }
             _ => self.fold(Op::Convert(op), &[x], to),
         }
     }

@@ -1,7 +1,9 @@
 //! Steps each lane through its neighbours. A search is quickest when it lists many at once, so each lane
 //! has a list, and its cursor is a place in that.
 
-use super::loops::{Lanes, MAX_BATCH_BLOCKS, set_lanes};
+use super::loops::{Lanes, MAX_BATCH_BLOCKS, keep_apart, set_lanes};
+use super::roster::LaneWords;
+use crate::kernel::ops::mask;
 use crate::math::simd::Simd;
 use crate::neighbours::{Found, Listed, NO_ROW, Points, Probe, Resume};
 use crate::particles::LANES;
@@ -21,6 +23,9 @@ const WORDS: usize = FIRST_LIST + LISTS * STRIDE;
 pub(super) struct NeighbourLists {
     words: Box<[u32; WORDS]>,
     resumes: Vec<Resume>,
+    /// Each lane's place in this turn, and what it finds there.
+    places: Box<LaneWords>,
+    rows: Box<LaneWords>,
 }
 
 impl Default for NeighbourLists {
@@ -30,6 +35,8 @@ impl Default for NeighbourLists {
         NeighbourLists {
             words: words.try_into().expect("it is that long"),
             resumes: vec![Resume::default(); LISTS],
+            places: Box::new(LaneWords([[0; LANES]; _])),
+            rows: Box::new(LaneWords([[0; LANES]; _])),
         }
     }
 }
@@ -49,15 +56,23 @@ impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     pub fn next_neighbour(self, points: &Points, lists: &mut NeighbourLists, work: &mut usize) {
         let [running, cursor, x, y, z, radius, low_id, high_id, row, next] = self.take(0);
-        let NeighbourLists { words, resumes } = lists;
-        for block in 0..self.blocks {
+        let NeighbourLists { words, resumes, places, rows } = lists;
+        // Each loop goes over the whole batch, so that what one writes word by word is stored before the next reads it.
+        let places = &mut places.0[..self.blocks];
+        for (block, places) in places.iter_mut().enumerate() {
             let (running, cursor) = (running.read::<u32>(block), cursor.read::<u32>(block));
-            let (mut places, mut rows, mut spent) = ([0; LANES], [0; LANES], [0; LANES]);
             for lane in 0..LANES {
                 places[lane] = if running[lane] != 0 { cursor[lane].min(WORDS as u32 - 1) } else { IDLE };
-                rows[lane] = words[places[lane] as usize];
-                spent[lane] = 0u32.wrapping_sub((rows[lane] == MORE).into());
             }
+            keep_apart();
+        }
+        let rows = &mut rows.0[..self.blocks];
+        for (row, &place) in rows.as_flattened_mut().iter_mut().zip(places.as_flattened()) {
+            // SAFETY: every place has just been held below `WORDS`.
+            *row = unsafe { *words.get_unchecked(place as usize) };
+        }
+        for (block, (places, rows)) in places.iter_mut().zip(rows).enumerate() {
+            let spent = rows.map(|row| mask(row == MORE));
             if spent.iter().fold(0, |any, word| any | word) != 0 {
                 let [x, y, z, radius] = [x, y, z, radius].map(|operand| operand.read::<f32>(block));
                 let [low, high] = [low_id, high_id].map(|operand| operand.read::<u32>(block));
@@ -79,7 +94,7 @@ impl<S: Simd> Lanes<'_, S> {
                     (places[lane], rows[lane]) = (start as u32, words[start]);
                 }
             }
-            row.write(block, rows);
+            row.write(block, *rows);
             next.write(block, places.map(|place| place + 1));
         }
     }

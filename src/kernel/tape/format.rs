@@ -122,7 +122,7 @@ pub(in crate::kernel) struct Tape {
     pub loops: Vec<Loop>,
     /// How many instructions sample Perlin noise.
     pub noise_calls: usize,
-    /// It has a loop or a slow query, so a particle may take any time.
+    /// It has a loop or a search, so a particle may take any time.
     pub is_open_ended: bool,
 
     pub operands: Vec<u32>,

@@ -50,8 +50,7 @@ impl Tape {
         layout.allocate(&steps);
         let is_noise = |action| matches!(action, Action::Fused(Fused::Perlin(_)));
         layout.tape.noise_calls = steps.iter().filter(|step| is_noise(step.action)).count();
-        layout.tape.is_open_ended = !layout.tape.loops.is_empty()
-            || nodes.iter().any(|node| matches!(node.op, Op::Query(_, query) if query.is_slow()));
+        layout.tape.is_open_ended = program.searches || !layout.tape.loops.is_empty();
         if cfg!(debug_assertions) {
             layout.verify(&steps);
         }
