@@ -18,8 +18,8 @@ e = once(4, {
   process = {
     count_steps,
     function(p)
-      p.frame, p.shared = p.size, 0
-      for q in p:near(1) do p.shared = p.shared + q.size - q.frame end
+      p.frame, p.angle, p.shared = p.size, p.size, 0
+      for q in p:near(1) do p.shared = p.shared + q.size - q.angle end
       local first, last = earlier:get(1), later:get(1)
       if first then p.others, p.ages = vec3(first.size, p.size, last.size), vec3(first.age, p.age, last.age) end
     end,
