@@ -21,6 +21,7 @@ mod layer;
 mod meshes;
 mod offscreen;
 mod painter;
+mod parts;
 mod pipelines;
 mod probe;
 mod smoke;

@@ -68,9 +68,9 @@ impl Painter {
         let is_new = last.is_none_or(|(serial, _)| serial != frame.serial);
         let styles = styles(frame, view, 1.0);
         if is_new {
-            self.meshes.upload_solid(&self.gpu, frame);
+            self.meshes.upload_solid(&self.gpu, &mut self.pipelines, frame);
         }
-        self.meshes.upload_blended(&self.gpu, frame, &styles);
+        self.meshes.upload_blended(&self.gpu, &mut self.pipelines, frame, &styles);
         if is_new || frame.quads.layout.sorted {
             self.sprites.upload(&self.gpu, &mut self.pipelines, &frame.quads, &styles);
         }

@@ -8,6 +8,7 @@ use wgpu::{BindingType, BlendComponent, BlendFactor, BlendOperation, BlendState,
 
 use super::frame::{Features, Instance, Surface};
 use super::gpu::{Detail, Gpu, SAMPLES};
+use crate::assets::{Edge, Filter, Sampling, Swatch};
 
 /// Linear light, premultiplied by coverage.
 pub(super) const LIGHT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -35,15 +36,26 @@ pub(super) enum Output {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {
-    Mesh(Surface),
-    Quads { long: bool, features: Features, obstacles: Obstacles },
+    /// A wireframe is never painted.
+    Mesh {
+        surface: Surface,
+        painted: bool,
+    },
+    Quads {
+        long: bool,
+        features: Features,
+        obstacles: Obstacles,
+    },
     SolidDistances,
     LayVeil,
     Mipmap,
     BloomExtract,
     BloomShrink,
     BloomSpread,
-    Finish { output: Output, bloom: bool },
+    Finish {
+        output: Output,
+        bloom: bool,
+    },
 }
 
 pub(super) struct Layouts {
@@ -59,20 +71,23 @@ pub(super) struct Pipelines {
     /// Stands in for a texture that a pipeline does not read.
     pub blank: wgpu::TextureView,
     sampler: wgpu::Sampler,
+    samplers: HashMap<Sampling, wgpu::Sampler>,
     built: HashMap<Program, wgpu::RenderPipeline>,
     host_samples: Option<u32>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        });
+        let sampler = new_sampler(gpu, Sampling::default());
         let blank = gpu.target([1, 1], LIGHT_FORMAT, Detail::Levels(1));
-        Self { layouts: Layouts::new(gpu), blank, sampler, built: HashMap::new(), host_samples: None }
+        Self {
+            layouts: Layouts::new(gpu),
+            blank,
+            sampler,
+            samplers: HashMap::new(),
+            built: HashMap::new(),
+            host_samples: None,
+        }
     }
 
     /// Makes meshes and quads fit a pass of a host's kiss3d scene.
@@ -87,10 +102,37 @@ impl Pipelines {
         gpu.bind(&self.layouts.sampled, [TextureView(view), Sampler(&self.sampler)])
     }
 
+    /// Binds an image, to be read in its own way. From afar it is always blended, or it would shimmer.
+    pub fn sampled_as(&mut self, gpu: &Gpu, view: &wgpu::TextureView, sampling: Sampling) -> wgpu::BindGroup {
+        let sampler = self.samplers.entry(sampling).or_insert_with(|| new_sampler(gpu, sampling));
+        gpu.bind(&self.layouts.sampled, [TextureView(view), Sampler(sampler)])
+    }
+
     pub fn get(&mut self, gpu: &Gpu, program: Program) -> &wgpu::RenderPipeline {
-        let host = self.host_samples.filter(|_| matches!(program, Program::Mesh(_) | Program::Quads { .. }));
+        let host =
+            self.host_samples.filter(|_| matches!(program, Program::Mesh { .. } | Program::Quads { .. }));
         self.built.entry(program).or_insert_with(|| Recipe::of(program, &self.layouts).build(gpu, host))
     }
+}
+
+fn new_sampler(gpu: &Gpu, Sampling { filter, edges }: Sampling) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = edges.map(|edge| match edge {
+        Edge::Clamp => wgpu::AddressMode::ClampToEdge,
+        Edge::Repeat => wgpu::AddressMode::Repeat,
+        Edge::Mirror => wgpu::AddressMode::MirrorRepeat,
+    });
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: if filter == Filter::Nearest {
+            wgpu::FilterMode::Nearest
+        } else {
+            wgpu::FilterMode::Linear
+        },
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
 }
 
 impl Layouts {
@@ -137,6 +179,8 @@ const fn blend(
 
 struct Recipe<'a> {
     source: &'static str,
+    vertex: &'static str,
+    buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
     fragment: &'static str,
     groups: Vec<&'a wgpu::BindGroupLayout>,
     targets: Vec<(TextureFormat, Option<BlendState>)>,
@@ -154,6 +198,8 @@ impl<'a> Recipe<'a> {
             let (groups, targets) = (groups.to_vec(), targets.to_vec());
             Recipe {
                 source,
+                vertex: "vertex",
+                buffers: &[],
                 fragment,
                 groups,
                 targets,
@@ -169,18 +215,32 @@ impl<'a> Recipe<'a> {
             recipe(shaders!("depth", "screen", "resolve"), fragment, &[&layouts.samples], targets)
         };
         match program {
-            Program::Mesh(surface) => {
+            Program::Mesh { surface, painted } => {
                 let over_and_dim = BlendState { alpha: blend(Zero, OneMinusSrcAlpha, Add), ..OVER };
                 let widen_and_sum = BlendState { color: blend(One, One, Max), alpha: blend(One, One, Add) };
                 let veil = [(LIGHT_FORMAT, Some(over_and_dim)), (LIGHT_FORMAT, Some(widen_and_sum))];
                 let (fragment, targets) = match surface {
+                    Surface::Solid if painted => ("painted_solid", &[(LIGHT_FORMAT, None)][..]),
+                    Surface::Translucent if painted => ("painted_translucent", &veil[..]),
                     Surface::Solid => ("solid", &[(LIGHT_FORMAT, None)][..]),
                     Surface::Translucent => ("translucent", &veil[..]),
                     Surface::Wireframe => ("wireframe", &veil[..]),
                 };
-                Recipe {
+                let bare = Recipe {
                     surface: Some(surface),
+                    buffers: &MESH_BUFFERS[..2],
                     ..recipe(shaders!("depth", "scene", "mesh"), fragment, &[&layouts.scene], targets)
+                };
+                if !painted {
+                    return bare;
+                }
+                Recipe {
+                    source: shaders!("depth", "scene", "mesh", "painted"),
+                    vertex: "painted_vertex",
+                    buffers: &MESH_BUFFERS,
+                    groups: vec![&layouts.scene, &layouts.sampled],
+                    constants: vec![("SOLID", f64::from(surface == Surface::Solid))],
+                    ..bare
                 }
             }
             Program::Quads { long, features: Features { shapes, images, ribbons }, obstacles } => {
@@ -246,9 +306,9 @@ impl<'a> Recipe<'a> {
             layout: Some(&gpu.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some("vertex"),
+                entry_point: Some(self.vertex),
                 compilation_options: options.clone(),
-                buffers: if self.surface.is_some() { &MESH_BUFFERS } else { &[] },
+                buffers: self.buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module,
@@ -290,7 +350,8 @@ fn window_depth() -> wgpu::DepthStencilState {
     }
 }
 
-const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+/// Vertices, instances and, for a painted mesh, swatches.
+static MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
     Some(wgpu::VertexBufferLayout {
         array_stride: 24,
         step_mode: wgpu::VertexStepMode::Vertex,
@@ -302,6 +363,11 @@ const MESH_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
         attributes: &wgpu::vertex_attr_array![
             2 => Float32x3, 3 => Uint32, 4 => Float32x4, 5 => Float32x3, 6 => Float16x4, 7 => Float16x4, 8 => Float16x2,
         ],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Swatch>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![9 => Float32x4, 10 => Float32x2, 11 => Float32],
     }),
 ];
 
@@ -323,7 +389,14 @@ mod tests {
                 obstacles: Obstacles { solids, veil },
             }
         });
-        let meshes = [Surface::Solid, Surface::Translucent, Surface::Wireframe].map(Program::Mesh);
+        let meshes = [
+            (Surface::Solid, false),
+            (Surface::Solid, true),
+            (Surface::Translucent, false),
+            (Surface::Translucent, true),
+            (Surface::Wireframe, false),
+        ]
+        .map(|(surface, painted)| Program::Mesh { surface, painted });
         let finishes = [Output::Opaque, Output::Transparent, Output::Window]
             .map(|output| [false, true].map(|bloom| Program::Finish { output, bloom }));
         let bloom = [Program::BloomExtract, Program::BloomShrink, Program::BloomSpread];

@@ -1,46 +1,79 @@
-//! Sprites' images on the GPU, kept for as long as the effect keeps them.
+//! Images on the GPU, kept for as long as the effect keeps them.
 
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::{Arc, Weak};
 
-use image::{ImageBuffer, Rgba};
+use image::{ImageBuffer, Rgba, RgbaImage};
 
 use super::frame::Texture;
 use super::gpu::{Detail, Gpu, attachment, begin_pass, fill};
 use super::pipelines::{IMAGE_FORMAT, Pipelines, Program};
 use super::smoke;
-use crate::assets::Image;
+use crate::assets::{Image, Sampling};
 use crate::math::color::{linear_to_srgb, srgb_to_linear};
+
+struct Uploaded {
+    /// It keeps the address from being given to another image.
+    image: Weak<Image>,
+    view: wgpu::TextureView,
+    bindings: HashMap<Sampling, wgpu::BindGroup>,
+}
 
 #[derive(Default)]
 pub(super) struct Textures {
     smoke: Option<wgpu::BindGroup>,
-    /// By address. The weak pointer keeps that address from being given to another image.
-    images: HashMap<usize, (Weak<Image>, wgpu::BindGroup)>,
+    white: Option<wgpu::BindGroup>,
+    /// By address.
+    images: HashMap<usize, Uploaded>,
 }
 
 impl Textures {
     pub fn get(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, texture: &Texture) -> &wgpu::BindGroup {
-        match texture {
-            Texture::Smoke => self.smoke.get_or_insert_with(|| upload(gpu, pipelines, &smoke::sheet())),
-            Texture::Image(image) => {
-                let entry = self.images.entry(Arc::as_ptr(image).addr());
-                &entry.or_insert_with(|| (Arc::downgrade(image), upload(gpu, pipelines, &image.pixels()))).1
+        match *texture {
+            Texture::Smoke => self.smoke.get_or_insert_with(|| built_in(gpu, pipelines, &smoke::sheet())),
+            Texture::Image(ref image, filter) => {
+                self.image(gpu, pipelines, image, Sampling { filter, ..Sampling::default() })
             }
         }
     }
 
-    pub fn forget_dropped(&mut self) {
-        self.images.retain(|_, (image, _)| image.strong_count() > 0);
+    pub fn image(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &mut Pipelines,
+        image: &Arc<Image>,
+        sampling: Sampling,
+    ) -> &wgpu::BindGroup {
+        let Uploaded { view, bindings, .. } =
+            self.images.entry(Arc::as_ptr(image).addr()).or_insert_with(|| {
+                let view = upload(gpu, pipelines, &image.pixels());
+                Uploaded { image: Arc::downgrade(image), view, bindings: HashMap::new() }
+            });
+        bindings.entry(sampling).or_insert_with(|| pipelines.sampled_as(gpu, view, sampling))
     }
+
+    /// For the faces of a painted mesh that have no texture.
+    pub fn white(&mut self, gpu: &Gpu, pipelines: &mut Pipelines) -> &wgpu::BindGroup {
+        self.white
+            .get_or_insert_with(|| built_in(gpu, pipelines, &RgbaImage::from_pixel(1, 1, Rgba([255; 4]))))
+    }
+
+    pub fn forget_dropped(&mut self) {
+        self.images.retain(|_, uploaded| uploaded.image.strong_count() > 0);
+    }
+}
+
+fn built_in(gpu: &Gpu, pipelines: &mut Pipelines, image: &RgbaImage) -> wgpu::BindGroup {
+    let view = upload(gpu, pipelines, image);
+    pipelines.sampled(gpu, &view)
 }
 
 fn upload(
     gpu: &Gpu,
     pipelines: &mut Pipelines,
     image: &ImageBuffer<Rgba<u8>, impl Deref<Target = [u8]>>,
-) -> wgpu::BindGroup {
+) -> wgpu::TextureView {
     let (width, height) = image.dimensions();
     let levels = width.max(height).ilog2() + 1;
     let texture = gpu.texture([width, height], IMAGE_FORMAT, Detail::Levels(levels));
@@ -61,7 +94,7 @@ fn upload(
         fill(&mut pass, pipelines.get(gpu, Program::Mipmap), &source);
     }
     gpu.queue.submit([encoder.finish()]);
-    pipelines.sampled(gpu, &texture.create_view(&Default::default()))
+    texture.create_view(&Default::default())
 }
 
 /// Colour times alpha in linear light, so that filtering does not bleed in what is hidden.

@@ -4,7 +4,12 @@
 mod common;
 mod harness;
 mod model_files;
+#[cfg(feature = "viewer")]
+#[path = "../picture/mod.rs"]
+mod picture;
 
+#[cfg(feature = "viewer")]
+mod drawing;
 mod gltf_shapes;
 mod images;
 mod materials;

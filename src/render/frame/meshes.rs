@@ -12,6 +12,9 @@ use crate::effect::{Blend, Object};
 use crate::particles::AttributeId as Id;
 use crate::runtime::{Particles, vector_at};
 
+/// The alpha that tells `painted.wgsl` that an instance's other faces are among the solids.
+const TRANSLUCENT_FACES_ONLY: f32 = 2.0;
+
 /// `Instance` in `mesh.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -133,7 +136,7 @@ impl Meshes {
                 (state.rotation, state.turn) = (state.rotation * about_z, about_z.conjugate() * state.turn);
             }
             state.turn.z += rolls.get(index) * dt;
-            self.add(&state, style, look.blend == Blend::Alpha, || ranks.of(pool.id(index)));
+            self.add(state, style, mesh, look.blend == Blend::Alpha, || ranks.of(pool.id(index)));
         }
         self.solid.close_batch(mesh, Surface::Solid);
         self.blended.close_batch(mesh, Surface::Translucent);
@@ -151,20 +154,24 @@ impl Meshes {
             back: zero,
             turn: zero,
         };
-        self.add(&state, style, !object.wireframe, || rank);
+        self.add(state, style, &object.mesh, !object.wireframe, || rank);
         self.solid.close_batch(&object.mesh, Surface::Solid);
         let surface = if object.wireframe { Surface::Wireframe } else { Surface::Translucent };
         self.blended.close_batch(&object.mesh, surface);
     }
 
-    fn add(&mut self, state: &State, style: u32, can_be_solid: bool, rank: impl FnOnce() -> u32) {
+    fn add(&mut self, state: State, style: u32, mesh: &Mesh, can_be_solid: bool, rank: impl FnOnce() -> u32) {
         if !state.scale.is_finite() {
             return;
         }
         if can_be_solid && state.alpha >= 1.0 {
             self.solid.instances.push(state.pack(style));
+            if mesh.paint().is_some_and(|paint| paint.blends) {
+                self.blended.instances.push(State { alpha: TRANSLUCENT_FACES_ONLY, ..state }.pack(style));
+                self.ranks.push(rank());
+            }
         } else if state.alpha > 0.0 {
-            self.blended.instances.push(state.pack(style));
+            self.blended.instances.push(State { alpha: state.alpha.min(1.0), ..state }.pack(style));
             self.ranks.push(rank());
         }
     }

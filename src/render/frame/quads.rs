@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use crate::assets::Image;
+use crate::assets::{Filter, Image};
 use crate::effect::Blend;
 use crate::render::staging::{Loan, StagingPool};
 use crate::runtime::Particles;
@@ -58,7 +58,7 @@ pub(in crate::render) struct QuadBatch {
 #[derive(Clone)]
 pub(in crate::render) enum Texture {
     Smoke,
-    Image(Arc<Image>),
+    Image(Arc<Image>, Filter),
 }
 
 /// The parts of the shader that some records need. A software driver runs every part that is

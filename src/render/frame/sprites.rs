@@ -27,7 +27,7 @@ pub(super) fn add_pool(quads: &mut QuadWriter, pool: &Particles, style: u16, dt:
     let Some(sprite) = &pool.look().sprite else { return };
     let texture = match &sprite.source {
         SpriteSource::Smoke => Some(Texture::Smoke),
-        SpriteSource::Image(image, _) => Some(Texture::Image(image.clone())),
+        SpriteSource::Image(image, filter) => Some(Texture::Image(image.clone(), *filter)),
         _ => None,
     };
     // A pool is tied to its thread, but its columns are not.

@@ -20,6 +20,10 @@ struct Point {
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f, instance: Instance) -> Point {
+    return place(position, normal, instance);
+}
+
+fn place(position: vec3f, normal: vec3f, instance: Instance) -> Point {
     let style = styles[instance.style];
     let undo = vec3f(instance.back_and_turn_x.w, instance.turn_yz) * -scene.lag;
     let half_angle = length(undo) / 2.0;
