@@ -1,7 +1,7 @@
 //! Programs that run on many particles at once. Nothing here knows of Lua.
 //!
 //! 1. `ops`, `function`, `gather` and `query` give each operation its meaning for one particle.
-//! 2. `program` is the IR: operations and loops over columns, for any back end.
+//! 2. `program` is the IR: operations and loops over columns and `inputs`, for any back end.
 //! 3. `builder` writes it, folding constants and conditions, and fuses programs.
 //! 4. `backend` is what compiles and runs a program, and `deposits` is part of what it hands back. All that
 //!    follows is the first, the tape.
@@ -14,6 +14,7 @@ mod builder;
 mod deposits;
 mod function;
 mod gather;
+mod inputs;
 mod lanes;
 mod ops;
 mod program;
@@ -32,8 +33,9 @@ pub(crate) use builder::{Builder, Checkpoint, ClosedLoop};
 pub(crate) use deposits::{Deposits, NOWHERE};
 pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
+pub(crate) use inputs::{Inputs, Resource};
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
-pub(crate) use program::{Inputs, Op, Program, Repeat, Resource, Var};
+pub(crate) use program::{Op, Program, Repeat, Var};
 pub(crate) use query::Query;
 pub(crate) use runner::Runner;
 pub(crate) use symbol::Symbol;

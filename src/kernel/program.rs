@@ -4,14 +4,10 @@
 //! from an `Enter` to its `Repeat`. A value that is the same for all particles is *uniform*, and is
 //! worked out once, in f64.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
-use super::gather::{Gather, Heap, Root};
-use super::{Binary, Compare, Convert, Function, Integer, Query, Type, Unary};
-use crate::assets::{Image, Mesh};
-use crate::neighbours::{Points, Request};
+use super::gather::Gather;
+use super::{Binary, Compare, Convert, Function, Inputs, Integer, Query, Type, Unary};
 use crate::particles::Column;
 
 /// The result of a [`Node`], by its place in the program.
@@ -65,14 +61,14 @@ pub(crate) enum Op {
     Output(u8),
     /// An element of a list, from 0. An index outside the list gives 0.
     Element(u32),
-    /// One of a [`Resource::Words`], by an index in `Bits`, as `Bits` or, unless uniform, as `Real`.
+    /// One of a [`Words`](super::Resource::Words), by an index in `Bits`, as `Bits` or, unless uniform, as `Real`.
     /// An index past the end gives the last.
     Fetch(u32),
     /// Of a loop's mask, a cursor that it carries from 0, and a probe: a centre, a radius and the halves of an id.
-    /// Its `Output`s are the next row that the probe finds in a [`Resource::Points`], and the next cursor.
+    /// Its `Output`s are the next row that the probe finds in some [`Points`](super::Resource::Points), and the next cursor.
     /// A loop has at most one, apart from its inner loops.
     NextNeighbour(u32),
-    /// The handle of a [`Resource::Root`].
+    /// The handle of a [`Root`](super::Resource::Root).
     Root(u32),
     /// Reads an object by a key. It has `Output`s, and never fails.
     Gather(Gather),
@@ -130,66 +126,6 @@ pub(super) struct Node {
     pub late: bool,
     /// How many loops it lies in.
     pub depth: u16,
-}
-
-#[derive(Clone)]
-pub(crate) enum Resource {
-    Root(Root),
-    List(Arc<[f64]>),
-    Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
-    /// Its words can be fetched too.
-    Image(Arc<Image>),
-    Points(Arc<Points>),
-    /// It holds the place of a part of an emitter, until a pass is about to run.
-    Request(Request),
-    Mesh(Arc<Mesh>),
-    /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
-    /// each triangle, from 1 (6 to 8).
-    MeshPart(Arc<Mesh>, u8),
-}
-
-impl Resource {
-    #[inline]
-    pub(super) fn element(&self, index: f64) -> f64 {
-        match self {
-            Resource::List(list) if index >= 0.0 => list.get(index as usize).copied().unwrap_or(0.0),
-            Resource::MeshPart(mesh, part) if index >= 0.0 => {
-                let (index, axis) = (index as usize, usize::from(part % 3));
-                match part / 3 {
-                    0 => mesh.vertices().get(index).map_or(0.0, |vertex| vertex[axis].into()),
-                    1 => mesh.normals().get(index).map_or(0.0, |normal| normal[axis].into()),
-                    _ => mesh.triangles().get(index).map_or(0.0, |corners| f64::from(corners[axis]) + 1.0),
-                }
-            }
-            _ => 0.0,
-        }
-    }
-
-    #[inline]
-    pub(super) fn words(&self) -> &[u32] {
-        match self {
-            Resource::Words(words) => (**words).as_ref(),
-            Resource::Image(image) => image.words(),
-            _ => &[],
-        }
-    }
-
-    pub fn root(&self) -> Option<Root> {
-        if let Resource::Root(root) = self { Some(*root) } else { None }
-    }
-}
-
-/// What a program reads besides its particles. It may change between runs.
-#[derive(Clone, Default)]
-pub(crate) struct Inputs {
-    pub numbers: Vec<f64>,
-    pub resources: Vec<Resource>,
-}
-
-/// The heap that the roots among `resources` lie in.
-#[inline]
-pub(super) fn heap(resources: &[Resource]) -> Option<&'static dyn Heap> {
-    resources.iter().find_map(|resource| Some(resource.root()?.heap))
 }
 
 #[derive(Debug)]

@@ -1,7 +1,8 @@
 //! Works out a tape's uniform operations, in f64.
 
 use super::gather::{Gathered, Payload};
-use super::program::{evaluate, evaluate_call, heap};
+use super::inputs::heap;
+use super::program::{evaluate, evaluate_call};
 use super::tape::{Scalar, Tape};
 use super::{Inputs, Op};
 

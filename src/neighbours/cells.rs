@@ -4,7 +4,7 @@
 //! Space is folded over a table of cells, as if it wrapped. So the table's size follows the number of
 //! particles, and one that strays far costs nothing. The cells' size follows the radius, to a power of two.
 
-use super::points::{Cloud, Probe};
+use super::cloud::{Cloud, Probe};
 use super::spread::Spread;
 use crate::math::compress::{WIDTH, compress, mask_bits};
 use crate::math::number::Number;

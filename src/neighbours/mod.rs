@@ -1,18 +1,20 @@
 //! Finding particles by place and by id. Nothing here depends on the order of a pool's rows, so a search
 //! gives the same particles in the same order in every mode.
 //!
-//! - `points` holds the places and ids that are searched, and builds the rest on first use.
+//! - `cloud` is the places and ids that are searched, and `points` builds their indexes on first use.
 //! - `cells` is a sorted grid, which lists all that lie within a radius. `tree` finds the nearest.
 //! - `spread` measures a cloud in spite of strays, and `request` is what a program asks to see.
 
 mod cells;
+mod cloud;
 mod points;
 mod request;
 mod spread;
 mod tree;
 
 pub(crate) use cells::{Found, Listed, Resume};
-pub(crate) use points::{Copied, Points, Probe};
+pub(crate) use cloud::{Copied, Probe};
+pub(crate) use points::Points;
 pub(crate) use request::{Fact, Field, Part, Request, Total};
 pub(crate) use spread::order_by_place;
 

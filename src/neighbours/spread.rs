@@ -1,6 +1,6 @@
 //! The box that holds most of a cloud, and an order in which neighbours are mostly close together.
 
-use super::points::Cloud;
+use super::cloud::Cloud;
 use crate::math::vector::Vector;
 use crate::particles::{AttributeId, Pool};
 

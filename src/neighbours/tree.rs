@@ -1,7 +1,7 @@
 //! A k-d tree, for the nearest particle. Unlike cells, it is as quick however far away that is.
 
 use super::NO_ROW;
-use super::points::{Cloud, Probe};
+use super::cloud::{Cloud, Probe};
 use crate::math::number::Number;
 use crate::math::offset::{Periods, greatest_square};
 use crate::math::simd::{Level, dispatch};

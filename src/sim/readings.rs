@@ -28,9 +28,12 @@ pub(crate) fn not_kept(name: &str) -> Fault {
     Fault::script(format!("p.{name} is kept only if the script spells it out; write p.{name} somewhere"))
 }
 
-fn slot(spec: &EmitterSpec, name: &str, members: impl Iterator<Item = &'static str> + Clone) -> Result<Slot> {
-    let known =
-        || spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(members.map(|name| name));
+fn slot<'a>(
+    spec: &'a EmitterSpec,
+    name: &str,
+    members: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Slot> {
+    let known = || spec.schema.visible().map(|attribute| attribute.name.as_str()).chain(members);
     spec.schema
         .find(name)
         .map(|found| found.slot)

@@ -2,7 +2,7 @@
 
 use super::loops::Lanes;
 use crate::kernel::gather::{Gather, Gathered, Payload};
-use crate::kernel::program::heap;
+use crate::kernel::inputs::heap;
 use crate::kernel::{Resource, Type};
 use crate::math::simd::Simd;
 

@@ -22,6 +22,8 @@ local function is_number(value) return type(value) == "number" and abs(value) < 
 
 local function is_amount(value) return is_number(value) and value >= 0 end
 
+local function is_positive(value) return is_number(value) and value > 0 end
+
 local function is_vector(value)
   return type(value) == "vector" and is_number(value.x + value.y + value.z)
 end
@@ -37,7 +39,7 @@ host.unit = unit
 local sorts = {
   number = { wanted = "a finite number", accepts = is_number },
   amount = { wanted = "a finite number, 0 or more", accepts = is_amount },
-  positive = { wanted = "a finite number above 0", accepts = function(value) return is_number(value) and value > 0 end },
+  positive = { wanted = "a finite number above 0", accepts = is_positive },
   vector = { wanted = "a finite vec3", accepts = is_vector },
   flag = { wanted = "true or false", accepts = function(value) return type(value) == "boolean" end },
   direction = { wanted = "a finite vec3", accepts = is_vector, convert = unit },

@@ -34,6 +34,9 @@ pub struct Search {
     pub probe: Option<Probe>,
 }
 
+/// An offset and its length.
+type Way = (Vector<f32>, f32);
+
 /// The state of one loop.
 #[derive(Clone, Copy)]
 struct Walk {
@@ -221,12 +224,12 @@ fn begin_loop(stack: &Stack) -> Result<c_int> {
 }
 
 impl Walk {
-    /// The next particle and, in a search by place, its offset and distance.
+    /// The next particle and, in a search by place, the way to it.
     fn step(
         &mut self,
         snapshot: &mut Snapshot,
         find: FindOriginal<'_, '_>,
-    ) -> Result<Option<(Neighbour, Option<(Vector<f32>, f32)>)>> {
+    ) -> Result<Option<(Neighbour, Option<Way>)>> {
         let is_first = self.serial.is_none();
         if *self.serial.get_or_insert(snapshot.serial) != snapshot.serial {
             return Err(Fault::script(

@@ -1,0 +1,67 @@
+//! What a program reads besides its particles.
+
+use std::sync::Arc;
+
+use super::gather::{Heap, Root};
+use crate::assets::{Image, Mesh};
+use crate::neighbours::{Points, Request};
+
+#[derive(Clone)]
+pub(crate) enum Resource {
+    Root(Root),
+    List(Arc<[f64]>),
+    Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
+    /// Its words can be fetched too.
+    Image(Arc<Image>),
+    Points(Arc<Points>),
+    /// It holds the place of a part of an emitter, until a pass is about to run.
+    Request(Request),
+    Mesh(Arc<Mesh>),
+    /// A list from a mesh: x, y or z of its vertices (0 to 2) or normals (3 to 5), or a corner of
+    /// each triangle, from 1 (6 to 8).
+    MeshPart(Arc<Mesh>, u8),
+}
+
+impl Resource {
+    #[inline]
+    pub(super) fn element(&self, index: f64) -> f64 {
+        match self {
+            Resource::List(list) if index >= 0.0 => list.get(index as usize).copied().unwrap_or(0.0),
+            Resource::MeshPart(mesh, part) if index >= 0.0 => {
+                let (index, axis) = (index as usize, usize::from(part % 3));
+                match part / 3 {
+                    0 => mesh.vertices().get(index).map_or(0.0, |vertex| vertex[axis].into()),
+                    1 => mesh.normals().get(index).map_or(0.0, |normal| normal[axis].into()),
+                    _ => mesh.triangles().get(index).map_or(0.0, |corners| f64::from(corners[axis]) + 1.0),
+                }
+            }
+            _ => 0.0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn words(&self) -> &[u32] {
+        match self {
+            Resource::Words(words) => (**words).as_ref(),
+            Resource::Image(image) => image.words(),
+            _ => &[],
+        }
+    }
+
+    pub fn root(&self) -> Option<Root> {
+        if let Resource::Root(root) = self { Some(*root) } else { None }
+    }
+}
+
+/// They may change between runs.
+#[derive(Clone, Default)]
+pub(crate) struct Inputs {
+    pub numbers: Vec<f64>,
+    pub resources: Vec<Resource>,
+}
+
+/// The heap that the roots among `resources` lie in.
+#[inline]
+pub(super) fn heap(resources: &[Resource]) -> Option<&'static dyn Heap> {
+    resources.iter().find_map(|resource| Some(resource.root()?.heap))
+}
