@@ -45,7 +45,7 @@ pub struct Options {
     /// Read no module, model or image from outside the main script's folder and those in `allow`,
     /// after following links. It is for other people's scripts.
     pub confine: bool,
-    /// Further folders that a confined script may read.
+    /// Further folders that `fx.data`, or a confined script, may read.
     pub allow: Vec<PathBuf>,
     /// Receives `print` output and warnings. The default writes them to standard error.
     pub on_message: Arc<dyn Fn(Message) + Send + Sync>,

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::decoded::{AssetKey, Decoded, Ingredient};
 use super::policy::{NamedBy, ReadPolicy};
-use super::request::{Contents, ReadError, Request};
+use super::request::{Contents, ReadError, Request, Stamped};
 use crate::error::Result;
 use crate::limits::MIB;
 use crate::lock::lock;
@@ -22,6 +22,7 @@ struct Record {
     /// The rules under which it was read, and is read ahead for the next load.
     policy: Arc<ReadPolicy>,
     contents: Contents,
+    stamped: Stamped,
 }
 
 /// A main script and the files that it has asked for. Clones share what was read.
@@ -85,7 +86,7 @@ impl Files {
         others.into_iter().chain([self]).for_each(|files| ahead.extend(files.records().clone()));
         let next = self.afresh();
         for (request, record) in &mut ahead {
-            record.contents = request.read(&record.policy, &next.root, &next.folder);
+            record.contents = request.read(&record.policy, &next.root, &next.folder, &mut record.stamped);
         }
         Self { ahead: Arc::new(ahead), ..next }
     }
@@ -118,6 +119,11 @@ impl Files {
     /// Reads a regular file of at most `limit` bytes. A failure's message names the path.
     pub fn read(&self, path: &Path, limit: usize) -> Result<Arc<Vec<u8>>> {
         Ok(self.fetch(&Request { path: path.to_owned(), limit, named_by: NamedBy::Script })?)
+    }
+
+    /// As [`read`](Self::read), for `fx.data`.
+    pub fn read_data(&self, path: &Path, limit: usize) -> Result<Arc<Vec<u8>>> {
+        Ok(self.fetch(&Request { path: path.to_owned(), limit, named_by: NamedBy::Data })?)
     }
 
     /// As [`read`](Self::read), for a file that the model at `model` refers to as `name`.
@@ -159,11 +165,13 @@ impl Files {
         if self.records().len() == MAX_PATHS {
             return Err(ReadError::PastLimit(format!("too many files: the limit is {MAX_PATHS}")));
         }
-        let contents = match self.ahead.get(request) {
+        let ahead = self.ahead.get(request);
+        let mut stamped = ahead.and_then(|record| record.stamped.clone());
+        let contents = match ahead {
             Some(record) => record.contents.clone(),
-            None => request.read(&self.policy, &self.root, &self.folder),
+            None => request.read(&self.policy, &self.root, &self.folder, &mut stamped),
         };
-        let record = Record { policy: self.policy.clone(), contents: contents.clone() };
+        let record = Record { policy: self.policy.clone(), contents: contents.clone(), stamped };
         self.records().insert(request.clone(), record);
         contents
     }

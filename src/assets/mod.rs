@@ -2,6 +2,7 @@
 
 mod bvh;
 mod cube_sphere;
+mod data;
 mod decoded;
 mod files;
 mod image;
@@ -16,6 +17,7 @@ mod text;
 mod texture;
 
 pub(crate) use bvh::{Bvh, Cast, Closest, Hit};
+pub(crate) use data::{Cell, ColumnType, Contents, Data, DataOptions, Decimal, Header, Records, Resources};
 pub(crate) use files::{Files, MAX_SCRIPT_BYTES};
 pub(crate) use image::{Image, MAX_IMAGE_SIDE};
 pub(crate) use mesh::Mesh;

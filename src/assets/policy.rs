@@ -11,6 +11,8 @@ const PART_EXTENSIONS: [&str; 8] = ["bin", "glbin", "glbuf", "png", "jpg", "jpeg
 pub(super) enum NamedBy {
     /// The script, as a module, a model or an image.
     Script,
+    /// The script, as data, whose text it can pass on.
+    Data,
     /// A model, which may be a stranger's even if the script is not.
     Model { folder: PathBuf },
 }
@@ -52,9 +54,11 @@ impl ReadPolicy {
             location.as_ref().is_some_and(|location| folder.is_ok_and(|folder| location.starts_with(folder)))
         };
 
-        if self.confine && !lies_under(script_folder) && !self.allow.iter().any(|folder| lies_under(folder)) {
-            let reason = "it leads outside the script's folder (--confine); --allow DIR adds a folder";
-            return Err(Denial::Forbidden(reason.to_owned()));
+        let is_held = self.confine || *named_by == NamedBy::Data;
+        if is_held && !lies_under(script_folder) && !self.allow.iter().any(|folder| lies_under(folder)) {
+            let rule = if self.confine { "--confine" } else { "where data must lie" };
+            let reason = format!("it leads outside the script's folder ({rule}); --allow DIR adds a folder");
+            return Err(Denial::Forbidden(reason));
         }
         if let NamedBy::Model { folder } = named_by
             && !lies_under(folder)

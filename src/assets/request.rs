@@ -1,8 +1,10 @@
 //! One read from disk, and how it can fail.
 
+use std::fs::Metadata;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use super::policy::{Denial, NamedBy, ReadPolicy};
 use crate::error::{Fault, FaultKind};
@@ -36,13 +38,55 @@ impl From<ReadError> for Fault {
     }
 }
 
+/// What shows that a file is as it was, without reading it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Stamp {
+    path: PathBuf,
+    length: u64,
+    changed: SystemTime,
+}
+
+impl Stamp {
+    /// `None` while the file is so new that another save could get the same time.
+    fn of(path: &Path, metadata: &Metadata) -> Option<Stamp> {
+        // Unlike the time of modification, no program can set this one back.
+        #[cfg(unix)]
+        let changed = {
+            use std::os::unix::fs::MetadataExt;
+            let (seconds, nanos) =
+                (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+            SystemTime::UNIX_EPOCH.checked_add(Duration::new(seconds, nanos))?
+        };
+        #[cfg(not(unix))]
+        let changed = metadata.modified().ok()?;
+        let counts_seconds = changed.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos() == 0;
+        let tick = Duration::from_millis(if counts_seconds { 2500 } else { 25 });
+        (changed.elapsed().ok()? > tick).then(|| Stamp {
+            path: path.to_owned(),
+            length: metadata.len(),
+            changed,
+        })
+    }
+}
+
+/// The bytes of a data file, which may be too large to read at every save of the script.
+pub(super) type Stamped = Option<(Stamp, Arc<Vec<u8>>)>;
+
 impl Request {
     pub fn too_large(&self) -> ReadError {
         let (path, mib) = (self.path.display(), self.limit / MIB);
         ReadError::PastLimit(format!("{path} is larger than the limit of {mib} MiB"))
     }
 
-    pub fn read(&self, policy: &ReadPolicy, root: &Path, script_folder: &Path) -> Contents {
+    /// `known` is what the last read left, and is left for the next.
+    pub fn read(
+        &self,
+        policy: &ReadPolicy,
+        root: &Path,
+        script_folder: &Path,
+        known: &mut Stamped,
+    ) -> Contents {
+        let earlier = known.take();
         let shown = self.path.display();
         let unreadable = |error: io::Error| ReadError::Unreadable(format!("cannot read {shown}: {error}"));
         let path = match policy.admit(root, script_folder, &self.path, &self.named_by) {
@@ -60,9 +104,17 @@ impl Request {
         if metadata.len() > self.limit as u64 {
             return Err(self.too_large());
         }
-        let mut bytes = Vec::new();
-        let file = std::fs::File::open(path).map_err(unreadable)?;
-        file.take(self.limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-        Ok(Arc::new(bytes))
+        let stamp = (self.named_by == NamedBy::Data).then(|| Stamp::of(&path, &metadata)).flatten();
+        let bytes = match earlier {
+            Some((earlier, bytes)) if Some(&earlier) == stamp.as_ref() => bytes,
+            _ => {
+                let mut bytes = Vec::with_capacity(metadata.len() as usize);
+                let file = std::fs::File::open(path).map_err(unreadable)?;
+                file.take(self.limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+                Arc::new(bytes)
+            }
+        };
+        *known = stamp.map(|stamp| (stamp, bytes.clone()));
+        Ok(bytes)
     }
 }

@@ -40,7 +40,7 @@ pub(super) struct RunFlags {
     /// Let the script read no file outside its own folder; for other people's scripts
     #[arg(long, help_heading = "Files")]
     confine: bool,
-    /// A further folder that a confined script may read; may be repeated
+    /// A further folder that fx.data, or a confined script, may read; may be repeated
     #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder), help_heading = "Files")]
     allow: Vec<PathBuf>,
 

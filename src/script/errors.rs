@@ -81,9 +81,9 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
                 format!("the script's Lua memory passed the limit of {limit} MiB (--max-memory)"),
             )
         }
-        "attempt to modify a readonly table" => {
-            Fault::script(format!("{message} (fx, fx.input, parameters and kinds can be read but not set)"))
-        }
+        "attempt to modify a readonly table" => Fault::script(format!(
+            "{message} (fx, fx.input, parameters, kinds and data can be read but not set)"
+        )),
         // Luau says the last when there is no stack left even for the handler of an error.
         "stack overflow" | "C stack overflow" | "error in error handling" => Fault::new(
             FaultKind::Limit,

@@ -2,6 +2,7 @@
 
 mod assets;
 mod binding;
+mod data;
 mod emitter;
 mod events;
 mod frozen;
@@ -47,6 +48,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table, particle_methods: &Table) -> m
     })?;
     helpers.set("index_fx", metatable.get::<Value>("__index")?)?;
     fx.set_metatable(Some(metatable))?;
+    function(lua, &fx, "data", data::load)?;
     function(lua, &fx, "params", parameters::declare)?;
     function(lua, &fx, "scene", scene::declare)?;
     function(lua, &fx, "object", objects::declare)?;

@@ -4,8 +4,10 @@
 //! - `layout` has the structures, and `object` a safe face for them.
 //! - `gather` serves programs, and `scan` the compiler.
 //! - `bridge` goes between these objects and `mlua`'s values.
+//! - `data` alone writes: it makes the tables of a data file.
 
 mod bridge;
+mod data;
 mod gather;
 mod layout;
 mod object;
@@ -14,6 +16,7 @@ mod scan;
 mod tests;
 
 pub(super) use bridge::Bridge;
+pub(super) use data::{pace_collector, size_in_lua, to_lua};
 pub(super) use gather::LuauHeap;
 pub(super) use object::{Item, Object};
 pub(super) use scan::scan;

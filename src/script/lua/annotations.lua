@@ -724,6 +724,20 @@ function fx.object(fields) end
 ---@param fields SceneFields
 function fx.scene(fields) end
 
+---@class DataOptions
+---@field columns? string[] The only fields to keep.
+---@field types? table<string, "number" | "text"> What some columns hold, in place of what they seem to.
+---@field decimal? "." | "," The mark before a fraction.
+---@field separator? string The character between cells.
+---@field header? integer | boolean The line that has the names; or `false` for none, which makes each record a list.
+---@field encoding? string Such as "windows-1252", for a file that is not UTF-8 and has no byte-order mark.
+
+---A read-only list of the records in a CSV, TSV or PLY file, or the value in a JSON file.
+---@param path string Under the main script's folder, or an `--allow` one.
+---@param options? DataOptions
+---@return any
+function fx.data(path, options) end
+
 ---Declares values that the viewer's panel and `--set` can change. Returns their present values.
 ---@param defaults table<string, number | boolean | vec3 | string | ParameterFields>
 ---@return table<string, any>

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Image, Mesh, ModelOptions, Primitive};
+use crate::assets::{Data, Image, Mesh, ModelOptions, Primitive};
 use crate::limits::Lease;
 
 pub const PRIMITIVES: [(&str, Primitive); 6] = [
@@ -23,6 +23,8 @@ pub struct Assets {
     pub primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
     pub models: FxHashMap<(PathBuf, ModelOptions), Arc<Mesh>>,
     pub images: FxHashMap<PathBuf, Arc<Image>>,
+    /// Each as the script has it, and as the next load can use it again.
+    pub data: FxHashMap<PathBuf, (mlua::Value, Arc<Data>)>,
     /// For what an earlier load decoded, and so counts against that load's budget only.
     pub reused: Vec<Lease>,
     pub uncollected: usize,

@@ -1,0 +1,226 @@
+//! Finds a table's separator and header, from its first rows.
+
+use std::collections::BTreeMap;
+
+use super::rows::{Rows, as_text};
+use super::spelling::{Numeral, Spelling, spelling, trimmed};
+use crate::assets::data::file::{DataFile, MAX_COLUMNS, distinct, line_at, line_ends, quoted};
+use crate::assets::data::options::Header;
+use crate::error::{Fault, Result};
+use crate::limits::MIB;
+
+const SAMPLE_ROWS: usize = 500;
+const SAMPLE_BYTES: usize = 2 * MIB;
+
+/// What one of the first rows is like.
+struct Outline {
+    start: usize,
+    cells: usize,
+    /// Up to its last cell that is not empty.
+    extent: usize,
+    filled: usize,
+    /// Cells that are words, and cells that are numbers.
+    words: usize,
+    numbers: usize,
+    is_comment: bool,
+    follows_gap: bool,
+}
+
+impl Outline {
+    fn could_name_columns(&self) -> bool {
+        self.words == self.filled
+    }
+}
+
+fn outlines(text: &str, separator: u8) -> Vec<Outline> {
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let (mut rows, mut outlines) = (Rows::new(sample, separator), Vec::<Outline>::new());
+    while outlines.len() < SAMPLE_ROWS && rows.advance() {
+        let mut row = Outline {
+            start: rows.start,
+            cells: rows.cells.len(),
+            extent: 0,
+            filled: 0,
+            words: 0,
+            numbers: 0,
+            is_comment: matches!(sample.as_bytes()[rows.start..], [b'#', b' ' | b'#' | b'\r' | b'\n', ..]),
+            follows_gap: false,
+        };
+        for (at, cell) in rows.cells.iter().enumerate() {
+            let spelling = spelling(trimmed(as_text(cell)));
+            if spelling != Spelling::Empty {
+                (row.extent, row.filled) = (at + 1, row.filled + 1);
+                row.words += usize::from(spelling == Spelling::Word);
+                row.numbers += usize::from(matches!(spelling, Spelling::Number(_)));
+            }
+        }
+        if row.filled > 0 {
+            let since = outlines.last().map_or(row.start, |last| last.start);
+            row.follows_gap = line_ends(&sample[since..row.start]).count() > 1;
+            outlines.push(row);
+        }
+    }
+    outlines
+}
+
+/// How often the commonest value comes, and that value. The larger wins a tie.
+fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
+    let mut counts = BTreeMap::<usize, usize>::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts.into_iter().map(|(value, count)| (count, value)).max().unwrap_or_default()
+}
+
+/// The one that cuts the most rows alike. A comma loses a tie, since cells often hold commas.
+pub(super) fn separator(file: &DataFile, text: &str) -> u8 {
+    if let Some(separator) = file.options.separator.or(announced_separator(text)) {
+        return separator;
+    }
+    let score = |separator| {
+        let rows = outlines(text, separator);
+        let is_first_cut = rows.first().is_some_and(|row| row.cells > 1);
+        let (alike, _) = commonest(rows.iter().map(|row| row.cells).filter(|&cells| cells > 1));
+        if alike > 1 || is_first_cut { alike } else { 0 }
+    };
+    let scores = [b',', b'|', b';', b'\t'].map(|separator| (separator, score(separator)));
+    let is_named_for_tabs = [".tsv", ".tab"].iter().any(|end| file.name.to_ascii_lowercase().ends_with(end));
+    let is_one_column_of_numbers = || {
+        let lines = outlines(text, b'\t');
+        outlines(text, b',').first().is_some_and(|first| first.cells == 1)
+            && lines.iter().skip(1).all(|line| line.numbers > 0)
+    };
+    match scores.into_iter().max_by_key(|&(_, score)| score) {
+        Some((best, 1..)) if !(is_named_for_tabs && scores[3].1 > 0) && !is_one_column_of_numbers() => best,
+        _ => b'\t',
+    }
+}
+
+/// Excel's first line `sep=;`.
+fn announced_separator(text: &str) -> Option<u8> {
+    if let [b's', b'e', b'p', b'=', mark, b'\r' | b'\n', ..] = *text.as_bytes() { Some(mark) } else { None }
+}
+
+/// Passes over titles, notes and comments, to the header or, if there is none, the first record.
+fn first_of_table(rows: &[Outline]) -> usize {
+    let plain = || rows.iter().filter(|row| !row.is_comment);
+    let (_, cells) = commonest(plain().map(|row| row.cells));
+    let (_, usual) = commonest(plain().map(|row| row.extent).filter(|&extent| extent > 1 || cells == 1));
+    let is_wide = |row: &Outline| row.extent >= usual || (row.cells >= usual && row.filled * 2 > usual);
+    let Some(mut first) = rows.iter().position(is_wide) else { return 0 };
+
+    // A header with too few names is damage to report, and no title.
+    if let [.., above] = &rows[..first]
+        && (above.filled > 1 && above.could_name_columns() && !above.is_comment)
+        && (rows[first].numbers > 0 && !rows[first].follows_gap)
+    {
+        return first - 1;
+    }
+    // A comment is the header only if the records come next.
+    while let [row, next, ..] = &rows[first..]
+        && (row.is_comment && (next.is_comment || next.numbers == 0))
+    {
+        first += 1;
+    }
+    first += rows[first..].iter().position(is_wide).unwrap_or(0);
+    // Wide titles, and names of groups of columns, give way to the last row of names above the numbers.
+    let records = rows[first..].iter().position(|row| row.numbers > 0).map_or(first, |at| first + at);
+    match &rows[first..records] {
+        [.., above, names]
+            if (names.could_name_columns() && names.extent >= usual)
+                && (names.follows_gap || above.filled + 1 < names.filled || above.extent < names.extent) =>
+        {
+            records - 1
+        }
+        _ => first,
+    }
+}
+
+pub(super) struct Layout {
+    pub separator: u8,
+    pub names: Vec<String>,
+    /// A row may leave out the columns after this many, which have no names.
+    pub fewest_cells: usize,
+    /// Where the records begin.
+    pub body: usize,
+}
+
+impl Layout {
+    pub fn find(file: &DataFile, text: &str, separator: u8, warnings: &mut Vec<Fault>) -> Result<Layout> {
+        let start = match file.options.header {
+            Some(Header::Line(line)) => {
+                let mut starts = std::iter::once(0).chain(line_ends(text).map(|end| end + 1));
+                starts.nth(line - 1).unwrap_or(text.len())
+            }
+            _ => {
+                let skipped = announced_separator(text).map_or(0, |_| "sep=;".len());
+                let rows = outlines(&text[skipped..], separator);
+                let first = match file.options.header {
+                    Some(_) => rows.iter().find(|row| !row.is_comment),
+                    None => rows.get(first_of_table(&rows)),
+                };
+                first.map_or(text.len(), |row| skipped + row.start)
+            }
+        };
+        let mut rows = Rows::new(&text[start..], separator);
+        if !rows.advance() {
+            return Err(file.fault(None, "the file ends before its header"));
+        }
+        let line = Some(line_at(text, start + rows.start));
+        if rows.has_open_quote() {
+            return Err(file.fault(line, OPEN_QUOTE));
+        }
+        let mut written: Vec<&str> = rows.cells.iter().map(|cell| trimmed(as_text(cell))).collect();
+        written[0] = written[0].strip_prefix("# ").unwrap_or(written[0]);
+        let mut fewest_cells = written.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        if fewest_cells > MAX_COLUMNS {
+            return Err(file.too_many("columns", MAX_COLUMNS));
+        }
+        written.truncate(MAX_COLUMNS);
+        match file.options.header {
+            Some(Header::Absent) => (fewest_cells, written) = (written.len(), vec![""; written.len()]),
+            Some(Header::Line(_)) => {}
+            None => warnings.extend(check_names(file, line, &written)?),
+        }
+
+        let name = |(written, place): (&&str, usize)| match *written {
+            "" => format!("column_{place}"),
+            written => written.replace("\r\n", "\n"),
+        };
+        let given: Vec<String> = written.iter().zip(1..).map(name).collect();
+        let names = distinct(&given);
+        let is_kept =
+            |name: &String| file.options.columns.is_none() && !file.options.types.contains_key(name);
+        if let Some((given, name)) =
+            given.iter().zip(&names).find(|(given, name)| given != name && is_kept(name))
+        {
+            let (given, name) = (quoted(given), quoted(name));
+            warnings
+                .push(file.fault(line, format!("two columns are named {given}, so the second is {name}")));
+        }
+        let body = match file.options.header {
+            Some(Header::Absent) => start,
+            _ if rows.advance() => start + rows.start,
+            _ => text.len(),
+        };
+        Ok(Layout { separator, names, fewest_cells, body })
+    }
+}
+
+pub(super) const OPEN_QUOTE: &str =
+    "a quote that opens in this row is not closed; within quotes, write one as \"\"";
+
+/// Numbers other than years suggest a file with no header. Some are a warning, and all an error.
+fn check_names(file: &DataFile, line: Option<usize>, names: &[&str]) -> Result<Option<Fault>> {
+    let is_number = |name: &&&str| matches!(spelling(name), Spelling::Number(_));
+    let is_year = |name| matches!(spelling(name), Spelling::Number(Numeral::Whole(1000.0..3000.0)));
+    let Some(number) = names.iter().filter(is_number).find(|name| !is_year(name)) else { return Ok(None) };
+    let fault = file.fault(
+        line,
+        format!(
+            "{} is a number where a column's name should be; give fx.data {{ header = false }} if the file has \
+             no names, or the line that has them, as in {{ header = {} }}",
+            quoted(number),
+            line.unwrap_or(1)
+        ),
+    );
+    if names.iter().all(|name| name.is_empty() || is_number(&name)) { Err(fault) } else { Ok(Some(fault)) }
+}
