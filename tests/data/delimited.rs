@@ -126,6 +126,7 @@ fn headers_of_every_sort() {
     csv("Title\n\nland,1990,2000\nPeru,1,2\n").gives("{ { land = 'Peru', ['1990'] = 1, ['2000'] = 2 } }");
     csv("x,x,x_2\n1,2,3\n").warns("{ { x = 1, x_3 = 2, x_2 = 3 } }", 1, "two columns are named 'x'");
     csv("Oslo,59.9\nLima,-12\n").warns("{ { Oslo = 'Lima', ['59.9'] = -12 } }", 1, "{ header = false }");
+    csv("Cities, 2024\n\nx,y\n1,2\n").warns("{ { x = 1, y = 2 } }", 3, "but line 1 could be");
     csv("1,2\n3,4\n").is_damaged(1, "{ header = false }");
     csv("1,,a\n3,4,b\n").with("{ header = false }").gives("{ { 1, nil, 'a' }, { 3, 4, 'b' } }");
     csv("a,b\n1,2\n3,4\n").with("{ header = 2 }").gives("{ { ['1'] = 3, ['2'] = 4 } }");

@@ -20,7 +20,7 @@ const SAME: &str = "function same(got, wanted, at) \
     if type(got) == 'table' and type(wanted) == 'table' then \
       assert(table.isfrozen(got), at .. ' can be changed') \
       for key, value in pairs(got) do same(value, wanted[key], at .. '.' .. key) end \
-      for key, value in pairs(wanted) do same(got[key], value, at .. '.' .. key) end \
+      for key, value in pairs(wanted) do assert(got[key] ~= nil, `{at}.{key} is nil, not {value}`) end \
     elseif type(got) == 'vector' and type(wanted) == 'vector' then \
       assert(got:distance(wanted) < 1e-4, `{at} is {got}, not {wanted}`) \
     else assert(got == wanted or (got ~= got and wanted ~= wanted), \

@@ -165,7 +165,7 @@ impl Survey {
         match finite {
             _ if self.codes > 0 && !has_fractions => false,
             0 => self.not_finite > 0 && self.strays() == 0,
-            _ => finite + self.not_finite >= self.strays(),
+            _ => finite >= self.strays(),
         }
     }
 }

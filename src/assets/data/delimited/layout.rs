@@ -99,20 +99,21 @@ fn announced_separator(text: &str) -> Option<u8> {
     if let [b's', b'e', b'p', b'=', mark, b'\r' | b'\n', ..] = *text.as_bytes() { Some(mark) } else { None }
 }
 
-/// Passes over titles, notes and comments, to the header or, if there is none, the first record.
-fn first_of_table(rows: &[Outline]) -> usize {
+/// Passes over titles, notes and comments to the header. Also gives the start of any row among those that
+/// could have been the header.
+fn header_among(rows: &[Outline]) -> (usize, Option<usize>) {
     let plain = || rows.iter().filter(|row| !row.is_comment);
     let (_, cells) = commonest(plain().map(|row| row.cells));
     let (_, usual) = commonest(plain().map(|row| row.extent).filter(|&extent| extent > 1 || cells == 1));
     let is_wide = |row: &Outline| row.extent >= usual || (row.cells >= usual && row.filled * 2 > usual);
-    let Some(mut first) = rows.iter().position(is_wide) else { return 0 };
+    let Some(mut first) = rows.iter().position(is_wide) else { return (0, None) };
 
     // A header with too few names is damage to report, and no title.
     if let [.., above] = &rows[..first]
         && (above.filled > 1 && above.could_name_columns() && !above.is_comment)
         && (rows[first].numbers > 0 && !rows[first].follows_gap)
     {
-        return first - 1;
+        return (first - 1, None);
     }
     // A comment is the header only if the records come next.
     while let [row, next, ..] = &rows[first..]
@@ -122,15 +123,16 @@ fn first_of_table(rows: &[Outline]) -> usize {
     }
     first += rows[first..].iter().position(is_wide).unwrap_or(0);
     // Wide titles, and names of groups of columns, give way to the last row of names above the numbers.
-    let records = rows[first..].iter().position(|row| row.numbers > 0).map_or(first, |at| first + at);
-    match &rows[first..records] {
-        [.., above, names]
-            if (names.could_name_columns() && names.extent >= usual)
-                && (names.follows_gap || above.filled + 1 < names.filled || above.extent < names.extent) =>
-        {
-            records - 1
+    let count = rows[first..].iter().skip(1).position(|row| row.numbers > 0).map_or(0, |at| at + 1);
+    let [above @ .., names] = &rows[first..first + count] else { return (first, None) };
+    let is_thinner = |row: &Outline| row.filled + 1 < names.filled || row.extent < names.extent;
+    match above.iter().find(|row| !is_thinner(row)) {
+        _ if !names.could_name_columns() || names.extent < usual => (first, None),
+        None => (first + above.len(), None),
+        Some(rival) if names.follows_gap && !above.iter().skip(1).any(|row| row.follows_gap) => {
+            (first + above.len(), Some(rival.start))
         }
-        _ => first,
+        Some(_) => (first, None),
     }
 }
 
@@ -153,11 +155,20 @@ impl Layout {
             _ => {
                 let skipped = announced_separator(text).map_or(0, |_| "sep=;".len());
                 let rows = outlines(&text[skipped..], separator);
-                let first = match file.options.header {
-                    Some(_) => rows.iter().find(|row| !row.is_comment),
-                    None => rows.get(first_of_table(&rows)),
+                let (first, rival) = match file.options.header {
+                    Some(_) => (rows.iter().take_while(|row| row.is_comment).count(), None),
+                    None => header_among(&rows),
                 };
-                first.map_or(text.len(), |row| skipped + row.start)
+                let start = rows.get(first).map_or(text.len(), |row| skipped + row.start);
+                warnings.extend(rival.map(|rival| {
+                    let [rival, line] = [skipped + rival, start].map(|offset| line_at(text, offset));
+                    let fix = format!("give fx.data {{ header = {line} }} or {{ header = {rival} }}");
+                    file.fault(
+                        Some(line),
+                        format!("this is read as the header, but line {rival} could be; {fix}"),
+                    )
+                }));
+                start
             }
         };
         let mut rows = Rows::new(&text[start..], separator);
