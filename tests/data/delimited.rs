@@ -121,8 +121,8 @@ fn headers_of_every_sort() {
     csv("x,y\n1,2\n3,4\n").gives("{ { x = 1, y = 2 }, { x = 3, y = 4 } }");
     csv(",x\n0,5\n").gives("{ { column_1 = 0, x = 5 } }");
     csv("a,b,\nc,d,e\n").gives("{ { a = 'c', b = 'd', column_3 = 'e' } }");
-    csv("a,b,c\nd,,\ne,f,g\nh,i,5\n")
-        .gives("{ { a = 'd' }, { a = 'e', b = 'f', c = 'g' }, { a = 'h', b = 'i', c = '5' } }");
+    csv("a,b,c\nd,,\ne,f,g\nh,5,j\nk,l,m\n")
+        .gives("{ { a = 'd' }, { a = 'e', b = 'f', c = 'g' }, { a = 'h', b = '5', c = 'j' }, { a = 'k', b = 'l', c = 'm' } }");
     csv("Title\n\nland,1990,2000\nPeru,1,2\n").gives("{ { land = 'Peru', ['1990'] = 1, ['2000'] = 2 } }");
     csv("x,x,x_2\n1,2,3\n").warns("{ { x = 1, x_3 = 2, x_2 = 3 } }", 1, "two columns are named 'x'");
     csv("Oslo,59.9\nLima,-12\n").warns("{ { Oslo = 'Lima', ['59.9'] = -12 } }", 1, "{ header = false }");
