@@ -18,7 +18,7 @@ pub(super) fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> R
         given => read_options(&Record::new(host, host.caller(lua), "fx.data", &given, &DataOptions::NAMES)?)?,
     };
     // One file may be read in several ways.
-    let key = (path.join(format!("{options:?}")), false);
+    let key = (path.join(format!("{options:?}")), 0);
     if let Some((value, _)) = host.state().assets.data.get(&key.0) {
         return Ok(value.clone());
     }
