@@ -26,6 +26,10 @@ const BUILTINS: &[(&str, &str)] = builtins![
     "word",
     "lorenz",
     "slime",
+    "murmuration",
+    "tank",
+    "life",
+    "cloth",
 ];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.

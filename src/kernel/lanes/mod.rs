@@ -76,7 +76,7 @@ pub(super) struct Batch<'a> {
     pub reports_for_a_row: usize,
 }
 
-/// Runs the tape on a batch. If time runs out in a loop or a query, nothing is written.
+/// Runs the tape on a batch. If time runs out in a loop or a query, it stops there and reports nothing.
 ///
 /// # Safety
 /// Each of the batch's operands covers its rows, rounded up to whole blocks, at its place's width,
