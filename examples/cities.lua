@@ -27,7 +27,7 @@ fx.emitter {
     p.position = place { lon = (p.index - 1) % 136 * 2.5 - 147, lat = (p.index - 1) // 136 * 2.5 - 52 }
     local light = vec3(0.004, 0.007, 0.02)
     for _, city in ipairs(cities) do
-      light += tint(city) * (0.1 * math.exp(-(place(city):distance(p.position) / 0.4) ^ 2))
+      light = light + tint(city) * (0.1 * math.exp(-(place(city):distance(p.position) / 0.4) ^ 2))
     end
     p.color, p.size, p.lifetime = light, 0.07, math.huge
   end,
