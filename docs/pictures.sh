@@ -32,3 +32,7 @@ picture morph 2.25
 picture word 1.9
 picture lorenz 0
 picture slime 12
+picture murmuration 14
+picture tank 5
+picture life 15
+picture cloth 4
