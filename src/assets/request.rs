@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::policy::{Denial, NamedBy, ReadPolicy};
 use crate::error::{Fault, FaultKind};
 use crate::limits::MIB;
+use crate::math::cache::list_in_huge_pages;
 
 /// A file that is asked for. What is granted to one request says nothing of another for that path.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,7 +109,7 @@ impl Request {
         let bytes = match earlier {
             Some((earlier, bytes)) if Some(&earlier) == stamp.as_ref() => bytes,
             _ => {
-                let mut bytes = Vec::with_capacity(metadata.len() as usize);
+                let mut bytes = list_in_huge_pages(metadata.len() as usize);
                 let file = std::fs::File::open(path).map_err(unreadable)?;
                 file.take(self.limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
                 Arc::new(bytes)

@@ -11,8 +11,8 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// An empty list for `capacity` items that will be read at random. Where it can, it lies in huge pages, since
-/// looking up small ones would take longer than the reads.
+/// An empty list for `capacity` items. Where it can, it lies in huge pages, which are quicker to fill for the
+/// first time, and to read at random.
 pub(crate) fn list_in_huge_pages<T>(capacity: usize) -> Vec<T> {
     let list = Vec::<T>::with_capacity(capacity);
     #[cfg(target_os = "linux")]

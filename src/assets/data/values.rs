@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
+use crate::math::cache::list_in_huge_pages;
 
 pub(crate) enum Contents {
     Records(Records),
@@ -54,7 +55,7 @@ impl Cells {
     /// With room for `count` cells of the file `name`.
     pub(super) fn new(count: usize, budget: &Budget, name: &str) -> Result<Cells> {
         let lease = budget.lease(count.saturating_mul(size_of::<u64>()), name)?;
-        Ok(Cells { words: Vec::with_capacity(count), text: String::new(), vectors: Vec::new(), lease })
+        Ok(Cells { words: list_in_huge_pages(count), text: String::new(), vectors: Vec::new(), lease })
     }
 
     pub(super) fn len(&self) -> usize {
