@@ -3,7 +3,6 @@
 use super::lookahead::Lookahead;
 use super::loops::{Lanes, in_lane, map};
 use super::noise::NoiseScratch;
-use crate::kernel::function::Apply;
 use crate::kernel::ops::{each_binary, each_integer, each_unary, mask};
 use crate::kernel::tape::Fused;
 use crate::kernel::{Binary, Compare, Function, Integer, Op, Resource, Type, Unary};
