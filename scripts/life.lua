@@ -2,11 +2,11 @@
 -- come cells, snakes and chases.
 
 local params = fx.params {
-  particles = { 9000, min = 500, max = 100000, step = 500, doc = "How many" },
-  reach = { 0.7, min = 0.3, max = 1.5, doc = "How far each feels" },
+  particles = { 7000, min = 500, max = 30000, step = 500, doc = "How many" },
+  reach = { 1, min = 0.3, max = 1.5, doc = "How far each feels" },
   kin = { 0.9, min = -1, max = 1, doc = "Its liking for its own species" },
-  chase = { 0.35, min = -1, max = 1, doc = "Its liking for the next species" },
-  whim = { 0.55, min = 0, max = 1, doc = "How much chance adds to each liking" },
+  chase = { 0.4, min = -1, max = 1, doc = "Its liking for the next species" },
+  whim = { 0.3, min = 0, max = 1, doc = "How much chance adds to each liking" },
   world = { 1, min = 1, max = 99, step = 1, doc = "Each number draws other chances" },
 }
 
@@ -33,18 +33,20 @@ fx.emitter {
   init = function(p)
     p.species = math.random(SPECIES)
     p.position = random.between(-BOX / 2, BOX / 2)
-    p.lifetime, p.size = math.huge, 0.17
+    p.lifetime, p.size = math.huge, 0.2
   end,
 
   process = function(p, dt)
-    local liking, pull = likes[p.species], vec3(0, 0, 0)
+    local liking, crowd, pull, push = likes[p.species], 0, vec3(0, 0, 0), vec3(0, 0, 0)
     for q, offset, distance in p:near(params.reach) do
       -- All push each other out of their core. Beyond it, the liking rises and falls away.
-      local r = distance / params.reach
-      local felt = r < CORE and (r / CORE - 1) * 2 or liking[q.species] * (1 - math.abs(2 * r - 1 - CORE) / (1 - CORE))
-      pull = pull + offset * (felt / (distance + 1e-6))
+      local r, toward = distance / params.reach, offset / (distance + 1e-6)
+      push = push + toward * math.min(r / CORE - 1, 0)
+      pull = pull + toward * (liking[q.species] * math.max(1 - math.abs(2 * r - 1 - CORE) / (1 - CORE), 0))
+      crowd = crowd + 1
     end
-    p.velocity = p.velocity * math.exp(-14 * dt) + pull * (3 * dt)
-    p.color = hsv(p.species / SPECIES + 0.04, 0.8, 1) * (0.6 + 0.5 * math.min(p.velocity:length(), 3))
+    -- A crowd pulls no harder than a few do, so bodies grow larger rather than denser.
+    p.velocity = p.velocity * math.exp(-12 * dt) + (push * 14 + pull * (200 / (crowd + 10))) * dt
+    p.color = hsv(p.species / SPECIES + 0.04, 0.75, 1) * (1.2 + math.min(p.velocity:length(), 3))
   end,
 }
