@@ -33,6 +33,6 @@ picture word 1.9
 picture lorenz 0
 picture slime 12
 picture murmuration 14
-picture tank 5
-picture life 15
+picture tank 1.75
+picture life 9
 picture cloth 4

@@ -1,7 +1,7 @@
 -- Water in a tank that tips from side to side. Hold a mouse button to tip it toward the pointer.
 
 local params = fx.params {
-  tilt = { 0.32, min = 0, max = 1.5, doc = "How far it tips, in radians" },
+  tilt = { 0.38, min = 0, max = 1.5, doc = "How far it tips, in radians" },
   period = { 4.2, min = 1.5, max = 12, doc = "Seconds for a swing there and back" },
   viscosity = { 0.06, min = 0, max = 4, doc = "From water to syrup" },
 }
@@ -9,12 +9,12 @@ local params = fx.params {
 local SPACING, SIZE = 0.2, vec3(8, 4.6, 2)
 local ACROSS, DEEP, HIGH = 20, 10, 20
 
-fx.scene { background = "#070b16", hz = 120, camera = { position = vec3(2, 2.6, 9.5), target = vec3(0, -0.3, 0) } }
+fx.scene { background = "#070b16", hz = 120, camera = { position = vec3(2, 2.6, 10), target = vec3(0, -0.2, 0) } }
 
 local tank, angle = fx.object { name = "tank", scale = SIZE, color = "#9cc4ff", alpha = 0.06 }, 0
 
 fx.on("step", function(dt)
-  local swing = math.sin(2 * math.pi * fx.time / params.period) * params.tilt
+  local swing = -math.sin(2 * math.pi * fx.time / params.period) * params.tilt
   local wanted = fx.input.down("mouse_left") and 1.5 - 3 * fx.input.mouse.x or swing
   angle = angle + (wanted - angle) * (1 - math.exp(-4 * dt))
   tank.rotation = quat.euler(0, 0, angle)
@@ -51,7 +51,7 @@ fx.emitter {
     function(p, dt)
       local speed = p.velocity:length()
       p.foam = math.max(p.foam * math.exp(-1.5 * dt), (0.9 - p.density) * speed * 0.5)
-      p.color = shade(speed / 12 + p.foam)
+      p.color = shade(speed / 10 + p.foam)
       p.size = SPACING * math.clamp(p.density * 3 - 1.1, 0.4, 1.7)
     end,
   },
