@@ -57,7 +57,8 @@ impl DataFile<'_> {
             self.options.encoding.unwrap_or(encoding_rs::UTF_8).decode(self.bytes);
         // Text has no zero so early, but UTF-16 without its mark and a workbook do.
         let zero = || text.bytes().take(8).position(|byte| byte == 0);
-        if let Some(at) = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).unwrap_or_else(zero) {
+        let flaw = if is_malformed { text.find(char::REPLACEMENT_CHARACTER) } else { zero() };
+        if let Some(at) = flaw {
             let cause = format!("this line is not {} text; {FIX}", encoding.name());
             return Err(self.fault(Some(line_at(&text, at)), cause));
         } else if text.trim_start().is_empty() {

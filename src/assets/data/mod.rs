@@ -24,6 +24,9 @@ use crate::limits::{Lease, MIB};
 
 const MAX_FILE_BYTES: usize = 512 * MIB;
 
+/// Reads one format, and adds its warnings to the list.
+type Reader = fn(&DataFile, &mut Vec<Fault>) -> Result<Contents>;
+
 pub(crate) struct Data {
     pub contents: Contents,
     /// Of what may not have been read as it was meant.
@@ -36,7 +39,7 @@ pub(crate) struct Data {
 impl Data {
     pub fn load(files: &Files, path: &Path, options: &DataOptions, resources: Resources) -> Result<Data> {
         let name = path.display().to_string();
-        let (read, taken): (fn(&DataFile, &mut Vec<Fault>) -> Result<Contents>, &[&str]) =
+        let (read, taken): (Reader, &[&str]) =
             match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
                 Some("csv" | "tsv" | "tab" | "txt") => (delimited::read, &DataOptions::NAMES),
                 Some("json" | "geojson") => (|file, _| json::read(file), &["encoding"]),

@@ -144,7 +144,7 @@ mod tests {
                 "fx.emitter {{ {how}, sprite = false, trail = {{ seconds = {seconds} }} }}
                   :emit(1, {{ velocity = vec3(20, 0, 0), position = vec3(0.1, 0, 0) }})"
             ));
-            let records = frame.quads.words().chunks(frame.quads.stride());
+            let records = frame.quads.words().chunks(frame.quads.layout.stride());
             let segments: Vec<_> = records.map(|words| (f32::from_bits(words[0]), words[3] as u16)).collect();
             let leads_back_along_x = |half: u16| half >> 15 == 1;
             assert!(segments.iter().all(|segment| leads_back_along_x(segment.1)), "{how}: {segments:?}");

@@ -83,13 +83,14 @@ pub(super) fn separator(file: &DataFile, text: &str) -> u8 {
     };
     let scores = [b',', b'|', b';', b'\t'].map(|separator| (separator, score(separator)));
     let is_named_for_tabs = [".tsv", ".tab"].iter().any(|end| file.name.to_ascii_lowercase().ends_with(end));
+    let has_promised_tabs = is_named_for_tabs && scores[3].1 > 0;
     let is_one_column_of_numbers = || {
         let lines = outlines(text, b'\t');
         outlines(text, b',').first().is_some_and(|first| first.cells == 1)
             && lines.iter().skip(1).all(|line| line.numbers > 0)
     };
     match scores.into_iter().max_by_key(|&(_, score)| score) {
-        Some((best, 1..)) if !(is_named_for_tabs && scores[3].1 > 0) && !is_one_column_of_numbers() => best,
+        Some((best, 1..)) if !has_promised_tabs && !is_one_column_of_numbers() => best,
         _ => b'\t',
     }
 }
