@@ -63,7 +63,8 @@ fx.emitter {
       local normal = run(p, 1, 0):cross(up):normalize()
       local gust = noise.curl(p.position * 0.15 - vec3(fx.time, 0, 0)) * params.gusts
       local air = vec3(params.wind, 0, 0) + gust - p.velocity
-      p.velocity = p.velocity + (normal * (air:dot(normal) * air:length() * 1.5) + air * 0.6) * dt
+      local caught = 1 - math.exp(-1.5 * air:length() * dt)
+      p.velocity = p.velocity + normal * (air:dot(normal) * caught) + air * (0.6 * dt)
       p.rotation = quat.look(normal, up)
       if params.pinned and cell(p) == 0 then p.position, p.velocity = home(p), vec3(0, 0, 0) end
     end,
