@@ -83,6 +83,37 @@ const GRAMMAR: &[(&str, &str)] = &[
         "mesh.cube()|mesh.polygon(<number>)|mesh.cube_sphere(<number>, <number>)|mesh.cube_sphere(2, function() return <number> end)\
         |mesh.new { vertices = { <vector>, <vector>, <vector>, <vector*> }, triangles = { <triangle*> } }|mesh.load(<name>, { center = true })",
     ),
+    (
+        "sight",
+        "g = fx.grid { <grid*> }|picture = fx.text(<name>, { height = <number> })|m = <mesh>|<glance>\
+        |e = fx.emitter { bursts = { { count = 20 } }, attributes = { density = 1 }, <surroundings>, process = { <sense>, <sense*> },\
+          init = { shape.box { size = <vector> }, <value*> } }\
+        |fx.emitter { rate = 300, <surroundings>, init = { shape.image { image = picture, size = <number> } }, process = <sense> }\
+        |fx.on('step', function() <glance> end)",
+    ),
+    (
+        "surroundings",
+        "wrap = <vector>|inherit = <number>|delay = <time>|space = 'local'|kinds = { <kind>, <kind> }",
+    ),
+    (
+        "grid",
+        "cells = { <number>, <number> }|cells = { 3, <number>, 2 }|size = <vector>|position = <vector>|wrap = true\
+        |value = <number>|value = <vector>|value = function() return <number> end|decay = <time>|diffusion = <number>",
+    ),
+    (
+        "sense",
+        "function(p) <glance> end|function(p) p:teleport(<vector>) end|function(p) if p:nearest(<number>) then p.size = 2 end end\
+        |function(p) for q, offset in p:near(<number>) do p.velocity += offset * q.size end end|function(p) g:add(p.position, <number>) end\
+        |force.flock { radius = <number>, speed = <time> }|force.repel { radius = <number>, emitter = e }\
+        |force.fluid { spacing = <number>, viscosity = <time> }|force.spring { to = function(p) return p.id + 1, <number> end, length = <time> }\
+        |collide.mesh { mesh = m, scale = <vector>, rotation = <quat>, margin = <time> }|collide.box { rotation = <quat>, margin = <time> }",
+    ),
+    (
+        "glance",
+        "for q in e:near(<vector>, <number>) do g:add(q.position, q.size) end|e:nearest(<vector>, <number>)|e:get(<number>)\
+        |e:sum(<name>)|e:min(<name>)|e:to_local(<vector>)|g:at(<vector>)|g:gradient(<vector>)|g:add(<vector>, <number>)|g:clear()\
+        |m:closest(<vector>)|m:cast(<vector>, <vector>)|picture:at(<number>, <number>)|picture:sample()|noise.simplex4(<vector>, <time>)",
+    ),
     ("triangle", "{ 1, 2, 3 }|{ 1, 1, 2 }|{ 3, 2, <number> }"),
     ("choice", "1|1|<name>|<number>|nil"),
     ("name", "'a'|'b'|'first'|'size'|'heat'|'default'|'불'|''"),
@@ -103,7 +134,7 @@ const OPENING: &str =
     "local e, o, m, params, cycle = fx.emitter { name = 'first' }, fx.object {}, mesh.cone(), {}, {}
     cycle[1], cycle.size = cycle, cycle\n";
 /// Rules whose text is not an expression.
-const NEVER_WILD: &str = "statement action emitter hook value attribute look scene parameter object";
+const NEVER_WILD: &str = "statement action emitter hook value attribute look scene parameter object sight surroundings grid glance";
 
 fn expand(rule: &str, random: &mut Random, depth: usize) -> String {
     let may_be_wild = !NEVER_WILD.split(' ').any(|name| name == rule);
@@ -167,9 +198,20 @@ fn run_and_reload(script: &str, options: &Options) -> Result<Effect, Fault> {
 
 #[test]
 fn declarations() {
+    fuzz_scripts(OPENING, "statement");
+}
+
+#[test]
+fn queries_grids_meshes_and_images() {
+    let more = "local g, picture = fx.grid { name = 'g', cells = { 4, 4 } }, fx.text('a', { height = 8 })\n";
+    fuzz_scripts(&format!("{OPENING}{more}"), "sight");
+}
+
+/// Each script is `opening`, and a few statements by `rule`.
+fn fuzz_scripts(opening: &str, rule: &str) {
     let make = |random: &mut Random| {
-        let statements = (0..random.random_range(1..5)).map(|_| expand("statement", random, 0) + ";\n");
-        OPENING.to_owned() + &statements.collect::<String>()
+        let statements = (0..random.random_range(1..5)).map(|_| expand(rule, random, 0) + ";\n");
+        opening.to_owned() + &statements.collect::<String>()
     };
     fuzz(300, make, |script| {
         let [compiled, interpreted] = modes().map(|mut options| {

@@ -724,7 +724,7 @@ function fx.object(fields) end
 ---@param fields SceneFields
 function fx.scene(fields) end
 
----@class DataOptions
+---@class DataFields
 ---@field columns? string[] The only fields to keep.
 ---@field types? table<string, "number" | "text"> What some columns hold, in place of what they seem to.
 ---@field decimal? "." | "," The mark before a fraction.
@@ -734,7 +734,7 @@ function fx.scene(fields) end
 
 ---A read-only list of the records in a CSV, TSV or PLY file, or the value in a JSON file.
 ---@param path string Under the main script's folder, or an `--allow` one.
----@param options? DataOptions
+---@param options? DataFields
 ---@return any
 function fx.data(path, options) end
 
