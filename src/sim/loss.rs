@@ -131,7 +131,10 @@ fn suspects(pool: &Pool, row: usize, controls: &Controls, context: &mut PassCont
         Body::SphereFlow(_) => attribute.id == AttributeId::POSITION,
         Body::Fields(_) | Body::Spawn(_) => false,
     });
-    let suspects: Vec<String> = suspects.take(MAX_SUSPECTS).map(|(_, entry)| describe(entry)).collect();
+    let mut suspects: Vec<String> = suspects.map(|(_, entry)| describe(entry)).collect();
+    // One line may hold several entries.
+    suspects.dedup();
+    suspects.truncate(MAX_SUSPECTS);
     let first = format!("It began with the {} of particle {}", attribute.name, pool.id(row));
     if suspects.is_empty() {
         format!("{first}, through its motion, `emit` or `each`")

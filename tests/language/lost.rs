@@ -66,6 +66,13 @@ fn a_cause_that_went_with_the_values_leaves_a_list_of_hooks() {
 }
 
 #[test]
+fn hooks_that_share_a_line_are_named_once() {
+    let [compiled, _] = modes();
+    let text = warning(compiled, "process", "p.velocity *= 1e5 end, function(p) p.velocity *= 1e5");
+    assert!(text.contains("which is set by") && text.matches("main.lua:7").count() == 1, "{text}");
+}
+
+#[test]
 fn a_hook_that_would_not_end_on_the_copy_does_not_stop_the_effect() {
     let [compiled, _] = modes();
     let body = "while p.velocity.x > 0 do p.heat += 1 end p.velocity = vec3(math.sqrt(-p.size), 0, 0)";
