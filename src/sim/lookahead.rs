@@ -15,6 +15,7 @@ pub(super) enum Upcoming {
 
 /// `emitters` start with the one that is next.
 pub(super) fn look_ahead(emitters: &[EmitterState], upcoming: Upcoming, scripts: &dyn Scripts) {
+    prefetch_all(emitters.get(6..7).unwrap_or_default());
     if let Some(emitter) = emitters.get(4) {
         prefetch_all(&emitter.kinds);
         prefetch_all(&emitter.entries);
@@ -22,6 +23,7 @@ pub(super) fn look_ahead(emitters: &[EmitterState], upcoming: Upcoming, scripts:
     }
     if let Some(emitter) = emitters.get(3) {
         prefetch_all(&emitter.spec.entries);
+        prefetch_all(&emitter.spec.kinds);
         match upcoming {
             Upcoming::Advance => emitter.kinds[0].plan.prefetch(Sequence::Step),
             Upcoming::Births => [Sequence::FirstStep, Sequence::Birth { given: false }]
