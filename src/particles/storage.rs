@@ -56,6 +56,8 @@ impl DerefMut for Storage {
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(items: &[T]) {
     let start = items.as_ptr().cast::<Block>();
-    (0..size_of_val(items).div_ceil(size_of::<Block>()).min(16))
-        .for_each(|line| prefetch(start.wrapping_add(line)));
+    // They may begin anywhere in a line.
+    let span = start.addr() % size_of::<Block>() + size_of_val(items);
+    let lines = if items.is_empty() { 0 } else { span.div_ceil(size_of::<Block>()) };
+    (0..lines.min(16)).for_each(|line| prefetch(start.wrapping_add(line)));
 }
