@@ -106,6 +106,7 @@ impl Mesh {
     }
 
     /// A triangle, and the shares of its second and third corners.
+    #[inline(always)]
     fn pick(&self, u: [f32; 3]) -> (usize, f32, f32) {
         let areas = self.areas.get_or_init(|| AreaTable::new(&self.geometry));
         // Folding the unit square along its diagonal keeps the density even.

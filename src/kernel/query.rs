@@ -97,6 +97,7 @@ impl Query {
         }
     }
 
+    #[inline(always)]
     fn sample(self, resource: &Resource, words: Words) -> [f32; 6] {
         let draws = [words[0], words[1], words[2]];
         let (first, second) = match (self, resource) {
