@@ -86,7 +86,7 @@ fn a_texture_beside_a_gltf_is_read_only_for_materials_and_again_when_it_is_saved
 #[test]
 fn a_model_may_not_read_what_is_outside_its_folder_unless_it_is_an_image() {
     let folder = folder_with("secret.txt", quarters());
-    folder.write("shared.png", quarters());
+    folder.write("common.png", quarters());
     folder.write("a.mtl", "newmtl paint");
     let mut file = Gltf::textured(&quarters());
     file.json["images"][0] = json!({ "uri": "../secret.txt" });
@@ -101,7 +101,7 @@ fn a_model_may_not_read_what_is_outside_its_folder_unless_it_is_an_image() {
             "outside the model's folder",
         );
     }
-    folder.write("models/a.mtl", "newmtl paint\nmap_Kd ../shared.png");
+    folder.write("models/a.mtl", "newmtl paint\nmap_Kd ../common.png");
     passes(&folder, "mesh.load('models/a.obj', { materials = true })");
 }
 
