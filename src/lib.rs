@@ -12,6 +12,7 @@ mod compile;
 mod effect;
 mod error;
 mod export;
+mod frame;
 mod kernel;
 mod library;
 mod limits;

@@ -49,7 +49,16 @@ pub struct Options {
     pub allow: Vec<PathBuf>,
     /// Receives `print` output and warnings. The default writes them to standard error.
     pub on_message: Arc<dyn Fn(Message) + Send + Sync>,
+    /// With `keep_previous`, pools of up to this many also keep how their particles looked before the step.
+    pub(crate) most_blended: usize,
+    /// The seconds of a seamless loop. There is no prewarm, and after them the script starts nothing more.
+    pub(crate) lap: Option<f64>,
+    /// Runs passes as shaders, for the tests.
+    pub(crate) compute: Option<Compute>,
 }
+
+/// Runs a compute shader with three buffers for so many rows, and gives back the last buffer.
+pub(crate) type Compute = Arc<dyn Fn(&str, [&[u32]; 3], usize) -> Result<Vec<u32>, String> + Send + Sync>;
 
 impl Default for Options {
     fn default() -> Self {
@@ -63,6 +72,9 @@ impl Default for Options {
             confine: false,
             allow: Vec::new(),
             on_message: Arc::new(|message| message.write_to_stderr()),
+            most_blended: 100_000,
+            lap: None,
+            compute: None,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{IVec3, Vec3, ivec3};
 
+use super::mapping::Mapping;
 use super::mesh::{Geometry, Mesh, reserve};
 use crate::error::{Fault, Result};
 use crate::limits::Budget;
@@ -40,7 +41,8 @@ impl Mesh {
         let is_round = radii.iter().all(|&radius| radius == radii[0] && radius >= 0.0);
         let normals =
             if is_round { directions } else { terrain_normals(&vertices, &triangles, &owners, directions) };
-        Ok(Mesh::from_geometry(Geometry { vertices, normals, triangles, guessed_normals: false }, lease))
+        Ok(Mesh::from_geometry(Geometry { vertices, normals, triangles, guessed_normals: false }, lease)
+            .mapped(Mapping::Globe))
     }
 }
 

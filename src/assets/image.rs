@@ -123,6 +123,10 @@ impl Image {
         self.opacity.get_or_init(|| OpacityTable::new(&self.words[FIRST_PIXEL..]))
     }
 
+    pub fn is_opaque(&self) -> bool {
+        self.coverage() == 1.0
+    }
+
     /// The mean alpha.
     pub fn coverage(&self) -> f64 {
         self.opacity().total() as f64 / (255.0 * f64::from(self.size[0] * self.size[1]))

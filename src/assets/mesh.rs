@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::bvh::Bvh;
-use super::paint::Paint;
+use super::mapping::Mapping;
+use super::paint::{Material, Paint, PaintedFace, Swatch};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Deadline, Lease};
 
@@ -19,11 +20,11 @@ const TRIANGLE_BYTES: usize = 20;
 pub(crate) struct Mesh {
     geometry: Geometry,
     pub(super) paint: Option<Paint>,
+    pub(super) mapping: Mapping,
     /// Built on the first sample, since most meshes are only drawn. Its memory is claimed from the start.
     areas: OnceLock<AreaTable>,
     /// Built, and its memory claimed, for the first search.
     tree: OnceLock<Bvh>,
-    #[cfg(feature = "viewer")]
     reach: f32,
     _lease: Lease,
 }
@@ -50,12 +51,48 @@ impl Mesh {
         Ok(Mesh::from_geometry(Geometry { vertices, normals, triangles, guessed_normals: true }, lease))
     }
 
+    /// Gives each vertex a colour, texture coordinates or both. Each list has one item for each vertex.
+    pub fn paint_vertices(
+        &mut self,
+        colors: Option<&[Vec3]>,
+        uvs: Option<&[Vec2]>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let (mut paint, bounds) = (Paint::new(budget), super::mapping::bounds(self.vertices()));
+        paint.reserve(self.vertices().len(), self.triangles().len())?;
+        for (at, &vertex) in self.vertices().iter().enumerate() {
+            let color = colors.map_or(Vec4::ONE, |colors| colors[at].extend(1.0));
+            let uv = uvs.map_or_else(|| super::mapping::across(bounds, vertex), |uvs| uvs[at]);
+            paint.add_swatch(&Material::PLAIN, color, uv);
+        }
+        paint.faces.extend(self.triangles().iter().map(|&swatches| PaintedFace { swatches, texture: None }));
+        self.paint = Some(paint);
+        Ok(())
+    }
+
+    pub(super) fn mapped(self, mapping: Mapping) -> Mesh {
+        Mesh { mapping, ..self }
+    }
+
+    /// Gives the paint at each corner of a triangle. A mesh that has none is white.
+    pub fn swatches(&self) -> impl Fn(usize) -> [Swatch; 3] {
+        let bounds = super::mapping::bounds(self.vertices());
+        move |triangle| match self.paint() {
+            Some(paint) => paint.faces[triangle].swatches.map(|at| paint.swatches[at as usize]),
+            None => {
+                let corners = self.triangles()[triangle]
+                    .map(|at| (self.vertices()[at as usize], self.normals()[at as usize]));
+                self.mapping.of(corners, bounds).map(Swatch::white)
+            }
+        }
+    }
+
     pub(super) fn from_geometry(geometry: Geometry, lease: Lease) -> Mesh {
         Mesh {
             paint: None,
+            mapping: Mapping::Bounds,
             areas: OnceLock::new(),
             tree: OnceLock::new(),
-            #[cfg(feature = "viewer")]
             reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),
             geometry,
             _lease: lease,
@@ -75,13 +112,11 @@ impl Mesh {
     }
 
     /// How far the farthest vertex is from the origin.
-    #[cfg(feature = "viewer")]
     pub fn reach(&self) -> f32 {
         self.reach
     }
 
     /// Whether the normals were averaged from the faces, and so smooth over sharp edges too.
-    #[cfg(feature = "viewer")]
     pub fn has_guessed_normals(&self) -> bool {
         self.geometry.guessed_normals
     }

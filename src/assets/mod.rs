@@ -6,6 +6,7 @@ mod data;
 mod decoded;
 mod files;
 mod image;
+mod mapping;
 mod mesh;
 mod model;
 mod opacity;
@@ -22,8 +23,7 @@ pub(crate) use files::{Files, MAX_SCRIPT_BYTES};
 pub(crate) use image::{Image, MAX_IMAGE_SIDE};
 pub(crate) use mesh::Mesh;
 pub(crate) use model::ModelOptions;
-#[cfg(feature = "viewer")]
-pub(crate) use paint::{Paint, Swatch};
+pub(crate) use paint::Swatch;
 pub(crate) use policy::ReadPolicy;
 pub(crate) use primitives::Primitive;
 pub(crate) use text::{Font, MAX_FONT_BYTES, TextStyle};

@@ -40,6 +40,12 @@ pub(crate) struct Swatch {
     cutoff: f32,
 }
 
+impl Swatch {
+    pub(super) fn white(uv: Vec2) -> Swatch {
+        Swatch { color: [1.0; 4], uv, cutoff: 0.0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PaintedFace {
     pub swatches: [u32; 3],

@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, Vec2, Vec3, vec2, vec3};
 
+use super::mapping::Mapping;
 use super::mesh::{Geometry, Mesh, reserve};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::Budget;
@@ -13,6 +14,8 @@ const MAX_SIDES: usize = 1_000_000;
 
 /// Steps around the axis of a round shape.
 const SEGMENTS: u32 = 32;
+/// A ring is often large in the picture, and a texture on it shows the corners.
+const RING_SEGMENTS: u32 = 192;
 const TORUS_TUBE_RADIUS: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +26,7 @@ pub(crate) enum Primitive {
     Cylinder,
     Torus,
     Octahedron,
+    Quad,
 }
 
 impl Mesh {
@@ -30,6 +34,9 @@ impl Mesh {
         let mut shape = Geometry::default();
         match primitive {
             Primitive::Cube => shape.add_cube(),
+            Primitive::Quad => shape.add_flat_face(
+                &[(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| vec3(x, y, 0.0)),
+            ),
             Primitive::Octahedron => shape.add_octahedron(),
             Primitive::Sphere => shape.add_revolved((0..=16).map(|ring| {
                 let latitude = on_circle(PI * (f64::from(ring) / 16.0 - 0.5));
@@ -45,7 +52,35 @@ impl Mesh {
             }
         }
         let lease = reserve(shape.vertices.len(), shape.triangles.len(), budget)?;
-        Ok(Mesh::from_geometry(shape, lease))
+        Ok(Mesh::from_geometry(shape, lease).mapped(match primitive {
+            Primitive::Cube | Primitive::Quad => Mapping::Faces,
+            Primitive::Sphere | Primitive::Octahedron => Mapping::Globe,
+            Primitive::Cone | Primitive::Cylinder => Mapping::Drum,
+            Primitive::Torus => Mapping::Torus,
+        }))
+    }
+
+    /// A flat band that faces +z, and runs anticlockwise from +x. `inner` is a share of the outer radius.
+    pub fn ring(inner: f32, arc: f64, budget: &Budget) -> Result<Mesh> {
+        let steps = (arc / TAU * f64::from(RING_SEGMENTS)).ceil().max(1.0) as u32;
+        let lease = reserve(2 * steps as usize + 2, 2 * steps as usize, budget)?;
+        let uv = |step: u32| [0.0, 1.0].map(|outward| vec2(step as f32 / steps as f32, outward));
+        let spoke = |step| {
+            [inner, 1.0]
+                .map(|share| on_circle(arc * f64::from(step) / f64::from(steps)).extend(0.0) * share / 2.0)
+        };
+        let geometry = Geometry {
+            vertices: (0..=steps).flat_map(spoke).collect(),
+            normals: vec![Vec3::Z; 2 * steps as usize + 2],
+            triangles: (0..2 * steps)
+                .step_by(2)
+                .flat_map(|at| [[at, at + 1, at + 3], [at, at + 3, at + 2]])
+                .collect(),
+            guessed_normals: false,
+        };
+        let mut ring = Mesh::from_geometry(geometry, lease);
+        ring.paint_vertices(None, Some(&(0..=steps).flat_map(uv).collect::<Vec<_>>()), budget)?;
+        Ok(ring)
     }
 
     /// A regular polygon that faces +z, with a corner at the top.
@@ -65,7 +100,7 @@ impl Mesh {
             triangles: (2..sides as u32).map(|last| [0, last - 1, last]).collect(),
             guessed_normals: false,
         };
-        Ok(Mesh::from_geometry(geometry, lease))
+        Ok(Mesh::from_geometry(geometry, lease).mapped(Mapping::Faces))
     }
 }
 

@@ -1,14 +1,21 @@
 //! `ennead render`: an effect's pictures, with no window.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::failure::usage;
 use crate::cli::flags::{self, RunFlags};
-use crate::export::{Moments, NumberedPath, PictureExport, PictureFile};
+use crate::cli::{script, watchdog};
+use crate::error::unknown_name;
+use crate::export::{Laps, Moments, NumberedPath, PictureExport, PictureFile, Shooting};
+use crate::live::{Effect, Recipe};
+use crate::lock::lock;
+use crate::options::Message;
+use crate::render::Output;
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const DEFAULT_CELL_SIZE: [u32; 2] = [256, 256];
@@ -20,6 +27,8 @@ const MAX_SIDE: u32 = 8192;
 /// 8K video. Meshes take 120 bytes of graphics memory for each pixel.
 const MAX_PIXELS: u32 = 8192 * 4320;
 const MAX_SHEET_SIDE: u32 = 16_384;
+/// How far from a whole number the frames of a loop may be.
+const WHOLE_FRAMES: f64 = 0.11;
 const PROGRESS_STEPS: u64 = 10_000;
 
 #[derive(clap::Args)]
@@ -29,7 +38,7 @@ pub(super) struct Args {
     /// The time of the picture, or of the last one, counted from the end of the prewarm
     #[arg(long, value_name = "T", value_parser = flags::seconds, allow_negative_numbers = true)]
     time: f64,
-    /// A .png, .gif or .mp4 file, or numbered PNGs such as frame_%04d.png
+    /// A .png, .exr, .gif or .mp4 file, or numbered stills such as frame_%04d.png
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Leave out the pictures up to this time [default: 0]
@@ -44,11 +53,29 @@ pub(super) struct Args {
     /// Pixels in a picture, or in a cell of a sheet [default: 1280x720; 256x256 in a sheet]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
-    /// Leave out the background (PNG only)
+    /// Leave out the background (PNG and EXR only)
     #[arg(long)]
     transparent: bool,
+    /// How a transparent PNG will be blended: by image editors and browsers, or by game engines [default: srgb]
+    #[arg(long, value_name = "SPACE", requires = "transparent")]
+    alpha: Option<Blending>,
+    /// Make the last picture lead into the first: what outlives --time is drawn over the start
+    #[arg(long = "loop", conflicts_with = "from")]
+    is_loop: bool,
+    /// Blur motion over this share of the time between pictures, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = share, allow_negative_numbers = true)]
+    shutter: Option<f64>,
+    /// Draw only this emitter or object; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     #[command(flatten)]
     flags: RunFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Blending {
+    Srgb,
+    Linear,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -58,38 +85,97 @@ pub(super) fn run(args: Args) -> Result<()> {
     let bar = ProgressBar::new(PROGRESS_STEPS)
         .with_style(ProgressStyle::with_template("rendering {wide_bar} {percent:>3}%, {eta} left")?)
         .with_finish(ProgressFinish::AndClear);
-    let mut effect = args.flags.load_with(&args.script, |options| {
-        let bar = bar.downgrade();
-        options.keep_previous = true;
-        options.on_message = Arc::new(move |message| match bar.upgrade() {
-            Some(bar) => bar.suspend(|| message.write_to_stderr()),
-            None => message.write_to_stderr(),
+    let mut recipe = args.flags.recipe(&script::find(&args.script)?);
+    let options = &mut recipe.options;
+    (options.keep_previous, options.most_blended) = (true, usize::MAX);
+    options.lap = args.is_loop.then_some(args.time);
+    let (recipe, again) = with_messages(recipe, &bar);
+    let monitor = watchdog::guard(&recipe);
+    let (effect, load) = (Effect::start(recipe, &monitor)?, || Effect::start(again.clone(), &monitor));
+    check_names(&args.only, &effect)?;
+
+    let shooting = Shooting {
+        moments,
+        size,
+        output: args.output(),
+        shutter: args.shutter.unwrap_or(0.0),
+        only: args.only,
+    };
+    let export = PictureExport::new(file, shooting)?;
+    let laps = if args.is_loop { Laps::looping(effect, args.time, &load)? } else { Laps::once(effect) };
+    export.run(laps, |share| bar.set_position((share * PROGRESS_STEPS as f64) as u64))
+}
+
+/// The recipe for a first run, whose messages go above the bar, and one for later runs, which add only
+/// warnings that are new.
+fn with_messages(recipe: Recipe, bar: &ProgressBar) -> (Recipe, Recipe) {
+    let warned = Arc::new(Mutex::new(HashSet::new()));
+    let [first, later] = [true, false].map(|is_first| {
+        let (mut recipe, bar, warned) = (recipe.clone(), bar.downgrade(), warned.clone());
+        recipe.options.on_message = Arc::new(move |message| {
+            let is_new = matches!(&message, Message::Warning(text) if lock(&warned).insert(text.clone()));
+            match bar.upgrade() {
+                _ if !(is_first || is_new) => {}
+                Some(bar) => bar.suspend(|| message.write_to_stderr()),
+                None => message.write_to_stderr(),
+            }
         });
-    })?;
-    let export = PictureExport::new(file, moments, size, args.transparent)?;
-    export.run(&mut effect, |share| bar.set_position((share * PROGRESS_STEPS as f64) as u64))
+        recipe
+    });
+    (first, later)
+}
+
+fn check_names(only: &[String], effect: &Effect) -> Result<()> {
+    let objects = effect.runtime.objects().into_iter().map(|object| object.name);
+    let known: Vec<String> = effect.emitters().map(|emitter| emitter.name().into()).chain(objects).collect();
+    match only.iter().find(|name| !known.contains(name)) {
+        Some(name) => Err(usage(format!("--only: {}", unknown_name("emitter or object", name, &known)))),
+        None => Ok(()),
+    }
 }
 
 impl Args {
+    fn extension(&self) -> String {
+        self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    fn output(&self) -> Output {
+        match (self.extension() == "exr", self.transparent) {
+            (true, true) => Output::TransparentLight,
+            (true, false) => Output::Light,
+            (false, true) if self.alpha == Some(Blending::Linear) => Output::TransparentLinear,
+            (false, true) => Output::Transparent,
+            (false, false) => Output::Opaque,
+        }
+    }
+
     /// Every error here is wrong usage.
     fn plan(&self, [width, height]: [u32; 2]) -> Result<(PictureFile, Moments)> {
         let (path, from, fps) = (self.out.clone(), self.from.unwrap_or(0.0), self.fps.unwrap_or(DEFAULT_FPS));
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_png = extension == "png";
-        let numbered = NumberedPath::parse(&path).filter(|_| is_png);
+        let extension = self.extension();
+        let (is_png, is_still) = (extension == "png", extension == "png" || extension == "exr");
+        let numbered = NumberedPath::parse(&path).filter(|_| is_still);
         ensure!(
-            is_png || extension == "gif" || extension == "mp4",
-            "--out writes .png, .gif or .mp4, not {}",
+            is_still || extension == "gif" || extension == "mp4",
+            "--out writes .png, .exr, .gif or .mp4, not {}",
             path.display()
         );
-        ensure!(is_png || !self.transparent, "--transparent needs PNG, since .{extension} has no soft alpha");
+        ensure!(
+            is_still || !self.transparent,
+            "--transparent needs PNG or EXR, since .{extension} has no soft alpha"
+        );
+        ensure!(
+            is_png || self.alpha != Some(Blending::Srgb),
+            "--alpha srgb needs PNG, since .exr holds linear light"
+        );
+        ensure!(self.time > 0.0 || !self.is_loop, "--loop needs a --time above 0");
         let is_one_png = is_png && numbered.is_none();
-        if is_one_png && self.sheet.is_none() {
+        if is_still && numbered.is_none() && self.sheet.is_none() {
             ensure!(
-                self.from.is_none() && self.fps.is_none(),
+                self.from.is_none() && (self.fps.is_none() || self.shutter.is_some()),
                 "--from and --fps need more than one picture: a .gif, an .mp4, a --sheet or a name such as frame_%04d.png"
             );
-            return Ok((PictureFile::Sheet { path, cells: [1, 1] }, Moments::one(self.time)));
+            return Ok((PictureFile::Still(path), Moments::one(self.time, fps)));
         }
         ensure!(from < self.time, "--time must be later than --from, which is {from}");
         if let Some(cells @ [columns, rows]) = self.sheet {
@@ -104,7 +190,13 @@ impl Args {
                 Moments::spread(from, self.time, (columns * rows).into()),
             ));
         }
-        let moments = Moments::frames(from, self.time, fps);
+        let frames = self.time * fps;
+        ensure!(
+            !self.is_loop || (frames - frames.round()).abs() < WHOLE_FRAMES,
+            "--loop needs a whole number of frames, and {} seconds at {fps} a second are {frames:.2}",
+            self.time
+        );
+        let moments = Moments::frames(from, if self.is_loop { frames.round() / fps } else { self.time }, fps);
         ensure!(
             !moments.numbers.is_empty(),
             "no frame falls between {from} and {} seconds at {fps} a second",
@@ -134,6 +226,14 @@ impl Args {
 fn fps(text: &str) -> Result<f64, String> {
     let fps = text.trim().parse().ok().filter(|fps| (0.01..=MAX_FPS).contains(fps));
     fps.ok_or_else(|| format!("expected a number from 0.01 to {MAX_FPS}"))
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "expected a number from 0 to 1".into())
 }
 
 fn pair(text: &str) -> Result<[u32; 2], String> {

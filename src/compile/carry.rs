@@ -167,7 +167,7 @@ impl Tracer<'_> {
             }
         }
         // Rounding builds up over many turns, and decides how many there are.
-        if precision == Precision::AsNeeded && (rounds || !self.b.is_uniform(again)) {
+        if precision == Precision::AsNeeded && !self.is_pixel() && (rounds || !self.b.is_uniform(again)) {
             self.require_precision()?;
         }
         Ok(Some(Attempt { again, changed }))

@@ -26,7 +26,9 @@ impl Tracer<'_> {
                 return self.refuse("it compares something that the compiler cannot follow");
             }
             _ if left.type_name() != right.type_name() => Var::NEVER,
-            (Value::Nil, _) | (Value::Particle, Value::Particle) => Var::ALWAYS,
+            (Value::Nil, _) | (Value::Particle, Value::Particle) | (Value::Fragment, Value::Fragment) => {
+                Var::ALWAYS
+            }
             (Value::Text(a), Value::Text(b)) => Var::truth(a == b),
             (Value::BuiltText, _) | (_, Value::BuiltText) => {
                 return self.refuse("it builds a string and compares it; compare numbers instead");

@@ -1,6 +1,7 @@
 //! Calls the sandbox's functions, and has those that are Ennead's own.
 
 use super::outside::{Asset, Route};
+use super::pixel::why_not_in_pixel;
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::kernel::{Function, Kind, Query, Type, Var};
@@ -37,6 +38,9 @@ fn why_not(name: &str) -> String {
 
 impl Tracer<'_> {
     pub fn call_builtin(&mut self, name: &str, args: &[Value]) -> Traced<Vec<Value>> {
+        if let Some(reason) = self.is_pixel().then(|| why_not_in_pixel(name)).flatten() {
+            return self.refuse(reason);
+        }
         // A built-in function can tell a missing argument from nil.
         if let [before @ .., last] = args
             && last.may_be_absent()

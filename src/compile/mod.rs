@@ -13,6 +13,7 @@
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
 //! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids` and `images`.
 //! - `particle` is `p`, `emit` and what hooks return, and `neighbours` the other particles.
+//! - `pixel` is `f`, and what a `pixel` returns.
 //!
 //! Anything not understood stops the compilation, and the entry is interpreted. A particle for which Lua
 //! would print or raise an error bails out, and the interpreter runs that particle alone.
@@ -38,6 +39,7 @@ mod operators;
 mod outside;
 mod own_lists;
 mod particle;
+mod pixel;
 mod reads;
 mod spaces;
 mod statements;

@@ -5,6 +5,7 @@ use super::outside::{Route, TableKey};
 use super::tracer::{Traced, Tracer};
 use super::value::Value;
 use crate::effect::{EmitterSpec, Hook, Spread};
+use crate::error::unknown_attribute;
 use crate::kernel::{Compare, Kind, Type, Unary, Var};
 use crate::library::Shape;
 use crate::particles::{Attribute, AttributeId, AttributeType, Column, Member};
@@ -16,6 +17,9 @@ type Range = (Spread, [Vec<Var>; 2]);
 impl<'a> Tracer<'a> {
     pub fn run_hook(&mut self) -> Traced<()> {
         let (hook, level) = (self.context.hook, self.context.level);
+        if hook == Hook::Pixel {
+            return self.run_pixel();
+        }
         let subject =
             if hook == Hook::Ease { Value::Single(formulas::progress(&mut self.b)) } else { Value::Particle };
         let dt = (hook == Hook::Process).then(|| self.b.load(Column::REST));
@@ -42,12 +46,12 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    fn store(&mut self, columns: impl IntoIterator<Item = Column>, words: &[Var]) -> Traced<()> {
+    pub fn store(&mut self, columns: impl IntoIterator<Item = Column>, words: &[Var]) -> Traced<()> {
         self.b.store_all(columns, words, self.active);
         Ok(())
     }
 
-    fn load(&mut self, ty: AttributeType, columns: impl IntoIterator<Item = Column>) -> Value {
+    pub fn load(&mut self, ty: AttributeType, columns: impl IntoIterator<Item = Column>) -> Value {
         let mut parts = self.b.load_all(columns);
         if ty == AttributeType::Bool {
             parts[0] = self.b.nonzero(parts[0]);
@@ -56,9 +60,15 @@ impl<'a> Tracer<'a> {
     }
 
     fn attribute(&mut self, spec: &'a EmitterSpec, name: &str) -> Traced<&'a Attribute> {
-        spec.schema
-            .find(name)
-            .map_or_else(|| self.raise(&format!("'{name}' is not an attribute that can be used here")), Ok)
+        match spec.schema.find(name) {
+            Some(attribute) => Ok(attribute),
+            // No interpreter follows to word the error.
+            None if self.is_pixel() => {
+                let known = spec.schema.visible().map(|attribute| attribute.name.as_str());
+                self.refuse(unknown_attribute(name, known.chain(Member::names())))
+            }
+            None => self.raise(&format!("'{name}' is not an attribute that can be used here")),
+        }
     }
 
     pub fn particle_field(&mut self, name: &str) -> Traced<Value> {
@@ -68,6 +78,8 @@ impl<'a> Tracer<'a> {
         };
         Ok(match member {
             Member::Stored(ty, first) => self.load(ty, (first.0..).map(Column).take(ty.width())),
+            Member::Age if self.is_pixel() => Value::Single(formulas::shown_timing(&mut self.b)[0]),
+            Member::Progress if self.is_pixel() => Value::Single(formulas::shown_timing(&mut self.b)[1]),
             Member::Age => Value::Single(formulas::age(&mut self.b)),
             Member::Progress => Value::Single(formulas::progress(&mut self.b)),
             Member::Id => {

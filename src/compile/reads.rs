@@ -16,8 +16,11 @@ impl Tracer<'_> {
             self.spend(self.b.size() / 64);
         }
         let (inputs, mut used) = (self.observer.inputs(), Vec::new());
+        // A slider must not make a new shader with each value.
+        let only_lengths = self.is_pixel() && !self.specialised;
         let value = self.b.resolve(number, &mut |at| {
-            let at = at.checked_sub(FIRST_OWN_INPUT)?;
+            let at =
+                at.checked_sub(FIRST_OWN_INPUT).filter(|_| !only_lengths || self.lengths.contains(&at))?;
             used.push((at, inputs.numbers[at]));
             Some(inputs.numbers[at])
         })?;
@@ -39,6 +42,9 @@ impl Tracer<'_> {
         let inputs = self.observer.inputs();
         let (number, resource) = (FIRST_OWN_INPUT + inputs.numbers.len(), inputs.resources.len());
         let found = Found { read: self.found.len(), seen: self.observer.read(&route), number, resource };
+        if let Route::Length(_) = route {
+            self.lengths.insert(number);
+        }
         self.found.insert(route, found.clone());
         found
     }

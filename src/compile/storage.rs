@@ -3,6 +3,7 @@
 use super::tracer::{Left, Made, Storage, Tracer};
 use super::value::Value;
 use crate::kernel::{self, Var};
+use crate::sim::formulas::FIRST_OWN_INPUT;
 
 /// A point in the tracing of one function, to come back to.
 pub(super) struct TraceCheckpoint {
@@ -125,5 +126,7 @@ impl Tracer<'_> {
         self.first_reads.retain(|_, read| *read < since.reads);
         self.table_names.retain(|read, _| *read < since.reads);
         self.pins.truncate(since.pins);
+        let inputs = FIRST_OWN_INPUT + self.observer.inputs().numbers.len();
+        self.lengths.retain(|&input| input < inputs);
     }
 }

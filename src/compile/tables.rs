@@ -183,6 +183,7 @@ impl Tracer<'_> {
             if matches!(table, Value::Vector(_)) { ("vec3", "vec3") } else { ("rotation", "quat") };
         match table {
             Value::Particle => self.particle_field(&name),
+            Value::Fragment => self.fragment_field(&name),
             Value::Neighbour { of, row, leg } => self.neighbour_field(of, row, leg, &name),
             Value::Leg { target } => self.leg_field(&name, target),
             Value::Emitter { read, .. } | Value::Object(read) | Value::Asset { read, .. } => {
@@ -307,6 +308,9 @@ impl Tracer<'_> {
                 (Value::Particle, Value::Text(name)) => this.assign_attribute(name, value.clone()),
                 (Value::Particle, Value::BuiltText | Value::Other) => {
                     this.refuse("it builds a string to use as a name; keep the names in a list")
+                }
+                (Value::Fragment, _) => {
+                    this.refuse("it sets a field of f; return the colour and the alpha instead")
                 }
                 (Value::Emitter { .. } | Value::Object(_), _) => {
                     this.refuse("it changes an emitter or an object; do that in a timeline or a handler")

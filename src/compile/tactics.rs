@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compilation::{Compilation, Context, Hints};
 use super::outside::Observer;
 use super::tracer::{Stop, Tracer};
-use crate::effect::EmitterSpec;
+use crate::effect::{EmitterSpec, Hook};
 use crate::sim::Code;
 
 /// Compiles the hook that `observer` looks at.
@@ -31,7 +31,9 @@ pub(crate) fn compile(
                 precise = true;
                 continue;
             }
-            Err(Stop::Refused(refusal)) if could_specialise && !specialised => {
+            Err(Stop::Refused(refusal))
+                if (could_specialise || context.hook == Hook::Pixel) && !specialised =>
+            {
                 (precise, specialised, first_refusal) = (false, true, Some(refusal));
                 continue;
             }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::compilation::{BailoutCause, BailoutSite, Context, Hints, Refusal};
 use super::outside::{Candidates, Kinds, Observer, Route, Seen, Selector, TableKey};
 use super::value::{Captured, Cell, Closure, OwnTable, Value};
-use crate::effect::{EmitterSpec, Place};
+use crate::effect::{EmitterSpec, Hook, Place};
 use crate::kernel::{Builder, Handle, Kind, Var};
 use crate::particles::Column;
 use crate::sim::EmitSite;
@@ -167,6 +167,8 @@ pub(super) struct Tracer<'a> {
     /// The first read of each table and closure.
     pub first_reads: FxHashMap<Handle, usize>,
     pub pins: Vec<(usize, f64)>,
+    /// The inputs that are lengths of lists.
+    pub lengths: FxHashSet<usize>,
     pub bailouts: Vec<BailoutSite>,
     spent: usize,
     depth: usize,
@@ -220,6 +222,7 @@ impl<'a> Tracer<'a> {
             found: FxHashMap::default(),
             first_reads: FxHashMap::default(),
             pins: Vec::new(),
+            lengths: FxHashSet::default(),
             bailouts: Vec::new(),
             spent: 0,
             depth: 0,
@@ -228,6 +231,10 @@ impl<'a> Tracer<'a> {
 
     pub fn spec(&self) -> &'a EmitterSpec {
         &self.specs[self.context.layout]
+    }
+
+    pub fn is_pixel(&self) -> bool {
+        self.context.hook == Hook::Pixel
     }
 
     pub fn frame(&mut self) -> &mut CallFrame {

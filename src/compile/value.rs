@@ -87,6 +87,8 @@ pub(super) enum Value {
         ordered: bool,
     },
     Particle,
+    /// A `pixel`'s `f`.
+    Fragment,
     /// `p.to`, or else `p.from`.
     Leg {
         target: bool,
@@ -215,6 +217,7 @@ impl Value {
             Value::Closure(_) | Value::Builtin(_) | Value::Iterator { .. } => "function",
             Value::Rotation(_)
             | Value::Particle
+            | Value::Fragment
             | Value::Leg { .. }
             | Value::Neighbour { .. }
             | Value::Search { .. }
@@ -246,6 +249,7 @@ impl Value {
             | (Absent, Absent)
             | (BuiltText, BuiltText)
             | (Particle, Particle)
+            | (Fragment, Fragment)
             | (Other, Other) => true,
             (Text(a), Text(b)) | (Builtin(a), Builtin(b)) => a == b,
             (Iterator { ordered: a }, Iterator { ordered: b }) | (Leg { target: a }, Leg { target: b }) => {

@@ -36,6 +36,8 @@ pub(crate) enum Hook {
     Values(usize),
     Complete,
     Each,
+    /// It is no entry: it runs on the GPU, while a frame is drawn.
+    Pixel,
 }
 
 impl Hook {
@@ -48,6 +50,7 @@ impl Hook {
             Hook::Process | Hook::Values(_) => "process",
             Hook::Complete => "complete",
             Hook::Each => "each",
+            Hook::Pixel => "pixel",
         }
     }
 
@@ -69,6 +72,7 @@ impl Hook {
     pub fn why_read_only(self) -> Option<&'static str> {
         match self {
             Hook::Select => Some("p is read-only in select; set attributes in init"),
+            Hook::Pixel => Some("p is read-only in pixel; set attributes in a hook"),
             Hook::Values(_) => Some("the parent is read-only in spawn's values"),
             _ => None,
         }
@@ -176,6 +180,32 @@ pub(crate) struct EmitterSpec {
     /// The size of the box about the origin that particles are kept in, at birth and at each step's
     /// end. A zero component does not wrap.
     pub wrap: Vec3,
+}
+
+impl EmitterSpec {
+    /// One that has only the built-in attributes, and never gives birth.
+    pub fn inert(name: &str, place: Place, key: Key, look: Look) -> EmitterSpec {
+        let kind = Kind { name: name.to_owned(), weight: 1.0, capacity: None, ease: Ease::LINEAR, look };
+        EmitterSpec {
+            name: name.to_owned(),
+            place,
+            key,
+            schema: Arc::default(),
+            kinds: vec![kind],
+            entries: Vec::new(),
+            ease: Ease::LINEAR,
+            rate: 0.0,
+            per_distance: 0.0,
+            bursts: Vec::new(),
+            delay: 0.0,
+            duration: 0.0,
+            limit: 0,
+            inherit: 0.0,
+            pose: Pose::default(),
+            local: false,
+            wrap: Vec3::ZERO,
+        }
+    }
 }
 
 /// What a script can read of the past, which is kept only on demand.

@@ -1,5 +1,6 @@
 //! The plain description of an effect: what a script declares, with no Lua in it.
 
+mod camera;
 mod description;
 mod emitter;
 mod field;
@@ -7,13 +8,17 @@ mod look;
 mod parameter;
 mod scene;
 
+pub(crate) use camera::Camera;
 pub(crate) use description::Description;
 pub(crate) use emitter::{
     Body, Burst, EmitterSpec, Entry, Hook, Kind, Needs, Place, ScriptId, Spawn, SpawnValues,
 };
 pub(crate) use field::{Field, Spread};
-pub(crate) use look::{Align, Blend, Look, Sprite, SpriteSource, TrailStyle};
+pub(crate) use look::{
+    Align, Blend, Flipbook, LinkStyle, Look, Part, PixelId, PixelOwner, Profile, RibbonStyle, Sprite,
+    SpriteSource, Strand, TrailStyle, Width,
+};
 pub use parameter::Value;
 pub(crate) use parameter::{Parameter, Setting};
 pub use scene::Pose;
-pub(crate) use scene::{Camera, Object, ReloadMode, Scene};
+pub(crate) use scene::{Object, ReloadMode, Scene, Sun};

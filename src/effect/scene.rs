@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::{Camera, Look};
 use crate::assets::Mesh;
 use crate::math::space::Space;
 
@@ -42,6 +43,11 @@ pub(crate) struct Scene {
     pub camera: Camera,
     /// Strength of the glow around bright light; 0 is none, and `true` in a script is 1.
     pub bloom: f32,
+    pub sun: Sun,
+    /// In place of the studio's sky, and its light from the viewer.
+    pub ambient: Option<Vec3>,
+    /// The seconds in which earlier steps fade from the picture.
+    pub persist: f64,
     pub hz: f64,
     pub prewarm: f64,
     pub reload: ReloadMode,
@@ -53,6 +59,9 @@ impl Default for Scene {
             background: Vec3::new(0.003, 0.004, 0.008),
             camera: Camera::default(),
             bloom: 1.0,
+            sun: Sun::default(),
+            ambient: None,
+            persist: 0.0,
             hz: 60.0,
             prewarm: 0.0,
             reload: ReloadMode::Keep,
@@ -61,16 +70,16 @@ impl Default for Scene {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Camera {
-    pub position: Vec3,
-    pub target: Vec3,
-    /// Vertical, in radians.
-    pub fov: f32,
+pub(crate) struct Sun {
+    /// Toward it, with a length of 1.
+    pub direction: Vec3,
+    pub color: Vec3,
 }
 
-impl Default for Camera {
+impl Default for Sun {
+    /// Warm, above the default camera's left shoulder.
     fn default() -> Self {
-        Self { position: Vec3::new(0.0, 4.0, 16.0), target: Vec3::ZERO, fov: std::f32::consts::FRAC_PI_4 }
+        Self { direction: Vec3::new(-0.42, 0.72, 0.55).normalize(), color: Vec3::new(0.76, 0.72, 0.65) }
     }
 }
 
@@ -93,4 +102,6 @@ pub(crate) struct Object {
     pub alpha: f32,
     pub visible: bool,
     pub wireframe: bool,
+    /// Its `mesh` is the first that the object had.
+    pub look: Arc<Look>,
 }

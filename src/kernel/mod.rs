@@ -8,6 +8,7 @@
 //! 5. `tape` orders a program for the CPU and gives its values registers.
 //! 6. `scalars` and `uniforms` work out what all particles share.
 //! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
+//! 8. `wgsl` is the second back end, which writes a program as a shader.
 
 mod backend;
 mod builder;
@@ -27,6 +28,7 @@ mod tape;
 mod tests;
 mod threads;
 mod uniforms;
+pub(crate) mod wgsl;
 
 pub(crate) use backend::{Backend, Executable, Job, Outcome, Report, RowNumbers, Rows};
 pub(crate) use builder::{Builder, Checkpoint, ClosedLoop};

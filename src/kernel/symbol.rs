@@ -8,13 +8,15 @@ use super::function::Apply;
 use super::{Binary, Builder, Compare, Convert, Function, Integer, Op, Type, Unary, Var};
 use crate::math::number::{Bits, Mask, Number, methods};
 use crate::math::pair::Pair;
+use crate::math::single::Single;
 use crate::math::tables::Table;
 
 type Shared<'a> = &'a RefCell<&'a mut Builder>;
 
-/// A number, an integer or a mask.
+/// A number, an integer or a mask. Without `PAIRS`, a formula's wide steps are in f32 too, which takes
+/// several times fewer operations and loses a few bits.
 #[derive(Clone, Copy)]
-pub(crate) enum Symbol<'a> {
+pub(crate) enum Symbol<'a, const PAIRS: bool = true> {
     /// A literal, which has met no builder yet.
     Constant(f64, Type),
     Written(Shared<'a>, Var),
@@ -36,9 +38,17 @@ impl Builder {
     /// Writes a `Unary`, a `Binary` or a `Call` as primitive operations: those of [`Number`] and
     /// [`Bits`]. So a back end needs code of its own only for what it can do better.
     pub fn expand(&mut self, op: Op, args: &[Var]) -> Vec<Var> {
+        self.expand_as::<true>(op, args)
+    }
+
+    pub(super) fn expand_as<const PAIRS: bool>(&mut self, op: Op, args: &[Var]) -> Vec<Var>
+    where
+        for<'a> Symbol<'a, PAIRS>: Number,
+    {
         let args: Vec<Var> = args.iter().map(|&arg| self.single(arg)).collect();
         let shared = RefCell::new(self);
-        let args: Vec<Symbol<'_>> = args.into_iter().map(|arg| Symbol::Written(&shared, arg)).collect();
+        let args: Vec<Symbol<'_, PAIRS>> =
+            args.into_iter().map(|arg| Symbol::Written(&shared, arg)).collect();
         let results = match op {
             Op::Unary(op) => vec![op.single(args[0])],
             Op::Binary(op) => vec![op.single(args[0], args[1])],
@@ -46,7 +56,7 @@ impl Builder {
                 let mut results = Vec::new();
                 function.define(Expansion { args: &args, results: &mut results });
                 if function.output_type(0) == Type::Bits {
-                    results[0] = results[0].to_bits();
+                    results[0] = results[0].as_bits();
                 }
                 results
             }
@@ -56,18 +66,18 @@ impl Builder {
     }
 }
 
-struct Expansion<'list, 'a> {
-    args: &'list [Symbol<'a>],
-    results: &'list mut Vec<Symbol<'a>>,
+struct Expansion<'list, N> {
+    args: &'list [N],
+    results: &'list mut Vec<N>,
 }
 
-impl<'a> Apply<Symbol<'a>> for Expansion<'_, 'a> {
-    fn apply<const I: usize, const O: usize>(self, function: impl Fn([Symbol<'a>; I]) -> [Symbol<'a>; O]) {
+impl<N: Copy> Apply<N> for Expansion<'_, N> {
+    fn apply<const I: usize, const O: usize>(self, function: impl Fn([N; I]) -> [N; O]) {
         self.results.extend(function(std::array::from_fn(|at| self.args[at])));
     }
 }
 
-impl<'a> Symbol<'a> {
+impl<const PAIRS: bool> Symbol<'_, PAIRS> {
     fn var(self, b: &mut Builder) -> Var {
         match self {
             Symbol::Constant(value, ty) => b.typed_constant(value, ty),
@@ -112,7 +122,15 @@ impl<'a> Symbol<'a> {
     }
 
     fn binary(self, op: Binary, other: impl Into<Self>) -> Self {
-        Symbol::write([self, other.into()], |b, [x, y]| b.binary(op, x, y))
+        Symbol::write([self, other.into()], |b, [x, y]| {
+            let result = b.binary(op, x, y);
+            if PAIRS && result != x && result != y { b.fenced(result) } else { result }
+        })
+    }
+
+    /// A function's integer inputs come as they are, since an f32 might not keep a NaN's bits.
+    fn as_bits(self) -> Self {
+        if self.ty() == Type::Bits { self } else { self.convert(Convert::ToBits) }
     }
 
     fn compare(self, op: Compare, other: impl Into<Self>) -> Self {
@@ -131,7 +149,7 @@ impl<'a> Symbol<'a> {
 
 macro_rules! literals {
     ($($literal:ty => $ty:ident),*) => {$(
-        impl From<$literal> for Symbol<'_> {
+        impl<const PAIRS: bool> From<$literal> for Symbol<'_, PAIRS> {
             fn from(value: $literal) -> Self {
                 Symbol::Constant(value.into(), Type::$ty)
             }
@@ -143,7 +161,7 @@ literals!(f32 => Real, u32 => Bits, bool => Mask);
 
 macro_rules! operators {
     ($($operator:ident::$method:ident => $write:ident($op:expr);)*) => {$(
-        impl<'a, Other: Into<Symbol<'a>>> $operator<Other> for Symbol<'a> {
+        impl<'a, const PAIRS: bool, Other: Into<Self>> $operator<Other> for Symbol<'a, PAIRS> {
             type Output = Self;
 
             fn $method(self, other: Other) -> Self {
@@ -165,7 +183,7 @@ operators! {
     Shr::shr => integer(Integer::ShiftRight);
 }
 
-impl Neg for Symbol<'_> {
+impl<const PAIRS: bool> Neg for Symbol<'_, PAIRS> {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -173,7 +191,7 @@ impl Neg for Symbol<'_> {
     }
 }
 
-impl Not for Symbol<'_> {
+impl<const PAIRS: bool> Not for Symbol<'_, PAIRS> {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -181,61 +199,64 @@ impl Not for Symbol<'_> {
     }
 }
 
-impl Number for Symbol<'_> {
-    type Mask = Self;
-    type Bits = Self;
-    type Wide = Pair<Self>;
+macro_rules! numbers {
+    ($pairs:literal, $wide:ident) => {
+        impl Number for Symbol<'_, $pairs> {
+            type Mask = Self;
+            type Bits = Self;
+            type Wide = $wide<Self>;
 
-    methods! {
-        fn abs(self) -> Self = self.unary(Unary::Abs);
-        fn floor(self) -> Self = self.unary(Unary::Floor);
-        fn ceil(self) -> Self = self.unary(Unary::Ceil);
-        fn trunc(self) -> Self = self.unary(Unary::Trunc);
-        fn round(self) -> Self = self.unary(Unary::Round);
-        fn sqrt(self) -> Self = self.unary(Unary::Sqrt);
-        fn smaller(self, other: impl Into<Self>) -> Self = self.binary(Binary::Min, other);
-        fn larger(self, other: impl Into<Self>) -> Self = self.binary(Binary::Max, other);
-        fn below(self, other: impl Into<Self>) -> Self = self.compare(Compare::Less, other);
-        fn at_most(self, other: impl Into<Self>) -> Self = self.compare(Compare::LessOrEqual, other);
-        fn equals(self, other: impl Into<Self>) -> Self = self.compare(Compare::Equal, other);
-        fn is_nan(self) -> Self = self.convert(Convert::IsNan);
-        fn to_signed(self) -> Self = self.convert(Convert::ToSigned);
-    }
+            methods! {
+                fn abs(self) -> Self = self.unary(Unary::Abs);
+                fn floor(self) -> Self = self.unary(Unary::Floor);
+                fn ceil(self) -> Self = self.unary(Unary::Ceil);
+                fn trunc(self) -> Self = self.unary(Unary::Trunc);
+                fn round(self) -> Self = self.unary(Unary::Round);
+                fn sqrt(self) -> Self = self.unary(Unary::Sqrt);
+                fn smaller(self, other: impl Into<Self>) -> Self = self.binary(Binary::Min, other);
+                fn larger(self, other: impl Into<Self>) -> Self = self.binary(Binary::Max, other);
+                fn below(self, other: impl Into<Self>) -> Self = self.compare(Compare::Less, other);
+                fn at_most(self, other: impl Into<Self>) -> Self = self.compare(Compare::LessOrEqual, other);
+                fn equals(self, other: impl Into<Self>) -> Self = self.compare(Compare::Equal, other);
+                fn is_nan(self) -> Self = self.convert(Convert::IsNan);
+                fn to_signed(self) -> Self = self.convert(Convert::ToSigned);
+                fn to_bits(self) -> Self = self.as_bits();
+            }
 
-    /// A function's integer inputs come as they are, since an f32 might not keep a NaN's bits.
-    fn to_bits(self) -> Self {
-        if self.ty() == Type::Bits { self } else { self.convert(Convert::ToBits) }
-    }
+            fn nth_term(n: Self, [high, low]: [Self; 2], first: Self) -> Self {
+                Symbol::write([n, high, low, first], |b, args| b.call(Function::NthTerm, &args)[0])
+            }
+        }
 
-    fn nth_term(n: Self, [high, low]: [Self; 2], first: Self) -> Self {
-        Symbol::write([n, high, low, first], |b, args| b.call(Function::NthTerm, &args)[0])
-    }
+        impl Mask for Symbol<'_, $pairs> {
+            type Number = Self;
+
+            fn select(self, yes: impl Into<Self>, no: impl Into<Self>) -> Self {
+                Symbol::write([self, yes.into(), no.into()], |b, [mask, yes, no]| b.select(mask, yes, no))
+            }
+        }
+
+        impl Bits for Symbol<'_, $pairs> {
+            type Number = Self;
+
+            methods! {
+                fn wrapping_add(self, other: Self) -> Self = self.integer(Integer::Add, other);
+                fn wrapping_sub(self, other: Self) -> Self = self.integer(Integer::Subtract, other);
+                fn wrapping_mul(self, factor: u32) -> Self = self.integer(Integer::Multiply, factor);
+                fn is_below(self, limit: u32) -> Self = self.compare(Compare::Less, limit);
+                fn to_number(self) -> Self = self.convert(Convert::FromBits);
+                fn signed(self) -> Self = self.convert(Convert::FromSigned);
+            }
+
+            fn look_up(self, table: Table) -> Self {
+                self.convert(match table {
+                    Table::Permutation => Convert::Permutation,
+                    Table::Cells => Convert::CellGradients,
+                })
+            }
+        }
+    };
 }
 
-impl Mask for Symbol<'_> {
-    type Number = Self;
-
-    fn select(self, yes: impl Into<Self>, no: impl Into<Self>) -> Self {
-        Symbol::write([self, yes.into(), no.into()], |b, [mask, yes, no]| b.select(mask, yes, no))
-    }
-}
-
-impl Bits for Symbol<'_> {
-    type Number = Self;
-
-    methods! {
-        fn wrapping_add(self, other: Self) -> Self = self.integer(Integer::Add, other);
-        fn wrapping_sub(self, other: Self) -> Self = self.integer(Integer::Subtract, other);
-        fn wrapping_mul(self, factor: u32) -> Self = self.integer(Integer::Multiply, factor);
-        fn is_below(self, limit: u32) -> Self = self.compare(Compare::Less, limit);
-        fn to_number(self) -> Self = self.convert(Convert::FromBits);
-        fn signed(self) -> Self = self.convert(Convert::FromSigned);
-    }
-
-    fn look_up(self, table: Table) -> Self {
-        self.convert(match table {
-            Table::Permutation => Convert::Permutation,
-            Table::Cells => Convert::CellGradients,
-        })
-    }
-}
+numbers!(true, Pair);
+numbers!(false, Single);

@@ -22,6 +22,7 @@ pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod simplex;
 pub(crate) mod simplex4;
+pub(crate) mod single;
 pub(crate) mod space;
 pub(crate) mod tables;
 pub(crate) mod texels;

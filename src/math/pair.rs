@@ -4,12 +4,13 @@
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
 use super::number::{Bits, Mask, Number, Wide};
+use super::single::scaled;
 
 /// `high` is the nearest f32, and `low` is what that leaves out.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<N> {
-    high: N,
-    low: N,
+    pub high: N,
+    pub low: N,
 }
 
 impl<N: Number> Pair<N> {
@@ -20,12 +21,34 @@ impl<N: Number> Pair<N> {
         Pair { high: finite.select(high, result), low: finite.select(error - (high - result), 0.0) }
     }
 
-    fn select(mask: N::Mask, yes: Self, no: Self) -> Self {
+    pub fn select(mask: N::Mask, yes: Self, no: Self) -> Self {
         Pair { high: mask.select(yes.high, no.high), low: mask.select(yes.low, no.low) }
     }
 
-    fn negated_where(self, mask: N::Mask) -> Self {
+    pub fn negated_where(self, mask: N::Mask) -> Self {
         Pair::select(mask, Pair { high: -self.high, low: -self.low }, self)
+    }
+
+    pub fn below(self, other: Self) -> N::Mask {
+        self.high.below(other.high) | (self.high.equals(other.high) & self.low.below(other.low))
+    }
+
+    pub fn equals(self, other: Self) -> N::Mask {
+        self.high.equals(other.high) & self.low.equals(other.low)
+    }
+
+    pub fn from_unsigned(bits: N::Bits) -> Self {
+        Pair::corrected((bits >> 12).signed() * 4096.0, (bits & 0xfff).signed())
+    }
+
+    /// The low 32 bits of a whole number.
+    pub fn low_bits(self) -> N::Bits {
+        let of = |whole: N| {
+            let upper = (whole * (1.0 / 65536.0)).floor();
+            let halves = [upper - (upper * (1.0 / 65536.0)).floor() * 65536.0, whole - upper * 65536.0];
+            (halves[0].to_signed() << 16).wrapping_add(halves[1].to_signed())
+        };
+        of(self.high).wrapping_add(of(self.low))
     }
 }
 
@@ -71,10 +94,14 @@ impl<N: Number> Mul for Pair<N> {
 impl<N: Number> Div for Pair<N> {
     type Output = Self;
 
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "a long division")]
     fn div(self, other: Self) -> Self {
-        let quotient = self.high / other.high;
-        let rest = self.high - quotient * other.high - product_error(quotient, other.high);
-        Pair::corrected(quotient, (rest + (self.low - quotient * other.low)) / other.high)
+        let refined = |quotient: N| {
+            let rest = self.high - quotient * other.high - product_error(quotient, other.high);
+            Pair::corrected(quotient, (rest + (self.low - quotient * other.low)) / other.high)
+        };
+        // A GPU's quotient may be a few bits out, and one that is whole must leave nothing over.
+        refined(refined(self.high / other.high).high)
     }
 }
 
@@ -124,10 +151,7 @@ impl<N: Number<Wide = Self>> Wide for Pair<N> {
     }
 
     fn scaled(self, power: Self) -> N {
-        // In two steps, since the factor alone may be out of range.
-        let factor = |power: N| ((power + 127.0).to_signed() << 23).to_number();
-        let half = (power.high * 0.5).floor();
-        self.high * factor(half) * factor(power.high - half)
+        scaled(self.high, power.high)
     }
 
     fn series<const TERMS: usize>(self, coefficients: [f64; TERMS]) -> Self {

@@ -1,7 +1,7 @@
 //! The constant tables that the library looks things up in.
 
 /// A list of integers, whose index wraps.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Table {
     /// Perlin's 256 bytes.
     Permutation,
@@ -10,6 +10,14 @@ pub(crate) enum Table {
 }
 
 impl Table {
+    /// A power of two.
+    pub fn length(self) -> u32 {
+        match self {
+            Table::Permutation => PERMUTATION.len() as u32,
+            Table::Cells => CELLS.len() as u32,
+        }
+    }
+
     #[inline(always)]
     pub fn get(self, index: u32) -> u32 {
         match self {

@@ -96,7 +96,12 @@ impl Column {
     /// 1 from a jump until the particle's trail has been cut.
     pub const JUMPED: Self = Self(32);
 
-    const FIXED: u16 = 33;
+    /// The low bits of the step in which a particle ended, while its trail drains.
+    pub const ENDED_AT: Self = Self(33);
+    /// How the particle looked before the last step.
+    pub const EARLIER: Range<Self> = Self(34)..Self(Self::FIXED);
+
+    const FIXED: u16 = 48;
 
     pub fn index(self) -> usize {
         self.0.into()

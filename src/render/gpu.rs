@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use kiss3d::pollster::block_on;
+
+use super::programs::{FINE_FORMAT, LIGHT_FORMAT};
 
 const NO_DRIVER: &str = "no graphics driver for Vulkan, Metal or Direct3D 12 was found (on Debian, install \
     mesa-vulkan-drivers); `ennead check`, `sim`, `bench` and `new` work without one";
@@ -22,6 +24,10 @@ fn adapter() -> Result<wgpu::Adapter> {
     block_on(instance.request_adapter(&Default::default())).map_err(|_| anyhow!(NO_DRIVER))
 }
 
+/// Half floats lose the faintest of many additions, and some drivers always round them down.
+pub(crate) const WANTED_FEATURES: wgpu::Features = wgpu::Features::FLOAT32_BLENDABLE;
+
+#[derive(Clone)]
 pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -32,7 +38,11 @@ impl Gpu {
     /// A device of our own, with no window.
     pub fn open() -> Result<Gpu> {
         let adapter = adapter()?;
-        let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            required_features: adapter.features() & WANTED_FEATURES,
+            ..Default::default()
+        };
         let (device, queue) = block_on(adapter.request_device(&wanted))
             .map_err(|error| anyhow!("the graphics driver would not start: {error}"))?;
         Ok(Gpu::new(device, queue))
@@ -74,6 +84,52 @@ impl Gpu {
         Ok(waited.map(drop)?)
     }
 
+    /// Submits commands that end by filling `buffer`, and waits to `read` it.
+    pub fn read_back<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        self.queue.submit([encoder.finish()]);
+        self.check()?;
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        self.wait()?;
+        // Another thread that waits on the device may be the one to finish the mapping.
+        mapped.recv()?.context("cannot read back from the graphics device")?;
+        Ok(read(&buffer.get_mapped_range(..)?))
+    }
+
+    /// What light is summed in.
+    pub fn film_format(&self) -> wgpu::TextureFormat {
+        if self.device.features().contains(WANTED_FEATURES) { FINE_FORMAT } else { LIGHT_FORMAT }
+    }
+
+    /// In bytes.
+    pub fn largest_binding(&self) -> usize {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize & !3
+    }
+
+    /// Replaces the buffer if it is too small for `bytes`, or far too large. Returns whether it did.
+    pub fn fit(&self, buffer: &mut wgpu::Buffer, bytes: usize) -> bool {
+        let is_unfit = !(bytes..=8 * bytes.max(1 << 14)).contains(&(buffer.size() as usize));
+        if is_unfit {
+            *buffer = self.buffer(
+                bytes.next_power_of_two().clamp(16, self.largest_binding().max(bytes)),
+                buffer.usage(),
+            );
+        }
+        is_unfit
+    }
+
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: usize, words: &[u32]) {
+        if !words.is_empty() {
+            self.queue.write_buffer(buffer, offset as u64, bytemuck::cast_slice(words));
+        }
+    }
+
     pub fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
@@ -103,6 +159,7 @@ impl Gpu {
         use wgpu::TextureUsages as Usage;
         let (sample_count, mip_level_count, copies) = match detail {
             Detail::Multisampled => (SAMPLES, 1, Usage::empty()),
+            Detail::Levels(levels) if format.is_depth_stencil_format() => (1, levels, Usage::empty()),
             Detail::Levels(levels) => (1, levels, Usage::COPY_SRC | Usage::COPY_DST),
         };
         self.device.create_texture(&wgpu::TextureDescriptor {
@@ -169,8 +226,13 @@ pub(super) fn begin_pass<'a>(
 }
 
 /// Runs a fragment shader over the whole of the pass's target.
-pub(super) fn fill(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, inputs: &wgpu::BindGroup) {
+pub(super) fn fill(
+    pass: &mut wgpu::RenderPass,
+    pipeline: &wgpu::RenderPipeline,
+    inputs: &wgpu::BindGroup,
+    offsets: &[u32],
+) {
     pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, inputs, &[]);
+    pass.set_bind_group(0, inputs, offsets);
     pass.draw(0..3, 0..1);
 }

@@ -1,20 +1,28 @@
 //! An effect drawn inside a host program's own kiss3d scene.
 
+use std::time::Duration;
+
 use kiss3d::camera::Camera3d;
 use kiss3d::context::Context;
 use kiss3d::renderer::Renderer3d;
 use kiss3d::resource::RenderContext;
 
-use super::frame::Frame;
 use super::gpu::Gpu;
-use super::painter::Painter;
+use super::painter::{Painter, Shot};
+use super::pixels::Patience;
+use super::programs::Output;
 use super::view::View;
+use crate::frame::{Frame, Selection};
 use crate::live::Effect;
+
+/// How long a frame waits for the first shader of a `pixel`.
+const FIRST_SHADER: Duration = Duration::from_secs(2);
 
 /// Draws an effect in your own kiss3d scene: pass it to `Window::render` as the renderer.
 ///
-/// Your meshes and the effect hide each other by depth. The camera, which must be a perspective
-/// one, the background, bloom and tone mapping are the window's, not the script's.
+/// Your meshes and the effect hide each other by depth. The camera, the background, bloom and
+/// tone mapping are the window's, not the script's. `soft` and `persist` do nothing, and what has
+/// `blend = "distort"` is not drawn. A `pixel` that fails is a [warning](crate::Message).
 /// Declare it after the window, so that it is dropped first.
 #[derive(Default)]
 pub struct Layer {
@@ -27,8 +35,15 @@ impl Layer {
     /// Takes the effect's present state, to be drawn until the next call. With
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn update(&mut self, effect: &Effect) {
-        self.frame.capture(&effect.runtime);
         self.fraction = if effect.recipe.options.keep_previous { effect.fraction() } else { 1.0 };
+        self.frame.capture(&[&effect.runtime], Selection { fraction: self.fraction, ..Selection::STEP });
+        let faults = self
+            .frame
+            .fault()
+            .cloned()
+            .into_iter()
+            .chain(self.painter.as_mut().and_then(Painter::take_fault));
+        faults.for_each(|fault| effect.runtime.warn(fault));
     }
 }
 
@@ -45,8 +60,10 @@ impl Renderer3d for Layer {
             Painter::new(Gpu::borrowed((*host.device).clone(), (*host.queue).clone()))
         });
         let view = View::of_kiss3d(camera, [context.viewport_width.max(1), context.viewport_height.max(1)]);
-        let (_, projection) = camera.view_transform_pair(0);
-        let depth = [projection.z_axis.z, projection.w_axis.z];
-        painter.draw_hosted(&self.frame, &view, self.fraction, context.sample_count, depth, pass);
+        let shot = Shot {
+            patience: Patience::Brief(FIRST_SHADER),
+            ..Shot::new(&self.frame, view, self.fraction, Output::Window)
+        };
+        painter.draw_hosted(&self.frame, &shot, context.sample_count, pass);
     }
 }

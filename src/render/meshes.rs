@@ -7,122 +7,131 @@ use std::sync::{Arc, Weak};
 use wgpu::BufferUsages;
 
 use super::chunked::{ChunkedBuffer, split};
-use super::frame::{Frame, GpuStyle, Instance, MeshBatch, Surface};
+use super::drawing::Drawing;
 use super::gpu::Gpu;
 use super::parts::{self, Part};
-use super::pipelines::{Pipelines, Program};
-use super::sort::Sorter;
+use super::pipelines::Pipelines;
+use super::programs::Program;
 use super::textures::Textures;
 use crate::assets::Mesh;
+use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Surface};
 
 const INSTANCE_WORDS: usize = size_of::<Instance>() / 4;
 
 type Parts = Arc<[Part]>;
 
-struct Draw {
+pub(super) struct MeshDraw {
     parts: Parts,
     surface: Surface,
+    texture: Option<wgpu::BindGroup>,
+    pixel: Option<usize>,
+    pub order: i8,
     instances: Range<usize>,
 }
 
 /// Instances, and the calls that draw them.
-pub(super) struct Layer {
+pub(super) struct MeshList {
     instances: ChunkedBuffer,
-    draws: Vec<Draw>,
+    pub draws: Vec<MeshDraw>,
 }
 
-pub(super) struct Meshes {
-    /// By address. The weak pointer keeps that address from being given to another mesh.
-    uploaded: HashMap<(usize, Surface), (Weak<Mesh>, Parts)>,
-    textures: Textures,
-    pub solid: Layer,
-    pub blended: Layer,
-    sorter: Sorter,
-    sorted: Vec<Instance>,
+/// Meshes on the GPU, for as long as the effect keeps them.
+#[derive(Default)]
+pub(super) struct MeshStore {
+    /// By address, and whether it is painted. The weak pointer keeps that address from being given to another.
+    uploaded: HashMap<(usize, Surface, bool), (Weak<Mesh>, Parts)>,
+    pub textures: Textures,
 }
 
-impl Meshes {
-    pub fn new() -> Self {
-        let layer = || Layer { instances: ChunkedBuffer::new(BufferUsages::VERTEX), draws: Vec::new() };
-        Self {
-            uploaded: HashMap::new(),
-            textures: Textures::default(),
-            solid: layer(),
-            blended: layer(),
-            sorter: Sorter::default(),
-            sorted: Vec::new(),
-        }
-    }
-
-    pub fn upload_solid(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, frame: &Frame) {
+impl MeshStore {
+    pub fn forget_dropped(&mut self) {
         self.uploaded.retain(|_, (mesh, _)| mesh.strong_count() > 0);
         self.textures.forget_dropped();
+    }
+
+    pub fn plan(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &mut Pipelines,
+        material: &MeshMaterial,
+        instances: Range<usize>,
+    ) -> MeshDraw {
+        let &MeshMaterial { ref mesh, surface, pixel, order, .. } = material;
+        let painted = match surface {
+            Surface::Wireframe => false,
+            Surface::Overlay(_) => true,
+            _ => mesh.paint().is_some() || material.texture.is_some() || pixel.is_some(),
+        };
+        let (_, parts) =
+            self.uploaded.entry((Arc::as_ptr(mesh).addr(), surface, painted)).or_insert_with(|| {
+                (
+                    Arc::downgrade(mesh),
+                    parts::upload(gpu, pipelines, &mut self.textures, mesh, surface, painted).into(),
+                )
+            });
+        let texture = material
+            .texture
+            .as_ref()
+            .map(|texture| self.textures.image(gpu, pipelines, texture, [1, 1]).clone());
+        MeshDraw { parts: parts.clone(), surface, texture, pixel, order, instances }
+    }
+}
+
+impl MeshList {
+    pub fn new() -> Self {
+        MeshList { instances: ChunkedBuffer::new(BufferUsages::VERTEX), draws: Vec::new() }
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, instances: &[Instance]) {
+        self.instances.write(gpu, bytemuck::cast_slice(instances), INSTANCE_WORDS);
+    }
+
+    pub fn upload_solid(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &mut Pipelines,
+        store: &mut MeshStore,
+        frame: &Frame,
+    ) {
         let list = &frame.meshes.solid;
-        self.solid.draws = list
+        self.draws = list
             .batches
             .iter()
-            .map(|batch| self.plan(gpu, pipelines, batch, batch.instances.clone()))
+            .map(|batch| store.plan(gpu, pipelines, &batch.material, batch.instances.clone()))
             .collect();
-        self.solid.instances.write(gpu, bytemuck::cast_slice(&list.instances), INSTANCE_WORDS);
+        self.write(gpu, &list.instances);
     }
 
     pub fn upload_blended(
         &mut self,
         gpu: &Gpu,
         pipelines: &mut Pipelines,
+        store: &mut MeshStore,
         frame: &Frame,
         styles: &[GpuStyle],
     ) {
-        let list = &frame.meshes.blended;
-        self.sorter.sort(
-            styles,
-            list.instances.iter().map(|one| (one.style as usize, one.position)),
-            &frame.meshes.ranks,
-        );
-        // A material is the first batch with the same mesh and surface.
-        let mut firsts = HashMap::new();
-        let materials = list.batches.iter().zip(0..).map(|(batch, index)| {
-            (batch.instances.end, *firsts.entry((Arc::as_ptr(&batch.mesh), batch.surface)).or_insert(index))
-        });
-        let runs = self.sorter.runs(&materials.collect::<Vec<_>>()).into_iter();
-        let draws = runs.filter_map(|run| {
-            Some(self.plan(gpu, pipelines, list.batches.get(run.material as usize)?, run.items))
-        });
-        self.blended.draws = draws.collect();
-        self.sorted.clear();
-        self.sorted.shrink_to(4 * list.instances.len());
-        self.sorted.extend(self.sorter.order().map(|index| list.instances[index]));
-        self.blended.instances.write(gpu, bytemuck::cast_slice(&self.sorted), INSTANCE_WORDS);
+        let mut sorted = Vec::new();
+        let draws = Arrangement::default().meshes(&frame.meshes, styles, &mut sorted).into_iter();
+        self.draws =
+            draws.map(|Draw { items, material }| store.plan(gpu, pipelines, &material, items)).collect();
+        self.write(gpu, &sorted);
     }
 
-    fn plan(
-        &mut self,
-        gpu: &Gpu,
-        pipelines: &mut Pipelines,
-        MeshBatch { mesh, surface, .. }: &MeshBatch,
-        instances: Range<usize>,
-    ) -> Draw {
-        let (_, parts) = self.uploaded.entry((Arc::as_ptr(mesh).addr(), *surface)).or_insert_with(|| {
-            (Arc::downgrade(mesh), parts::upload(gpu, pipelines, &mut self.textures, mesh, *surface).into())
-        });
-        Draw { parts: parts.clone(), surface: *surface, instances }
-    }
-}
-
-impl Layer {
-    pub fn is_empty(&self) -> bool {
-        self.draws.is_empty()
-    }
-
-    /// The pass has the scene bound.
-    pub fn draw(&self, gpu: &Gpu, pipelines: &mut Pipelines, pass: &mut wgpu::RenderPass) {
-        for Draw { parts, surface, instances } in &self.draws {
+    /// The pass has the obstacles bound.
+    pub fn draw(&self, drawing: &mut Drawing, pass: &mut wgpu::RenderPass, draws: &[MeshDraw]) {
+        for MeshDraw { parts, surface, texture, pixel, instances, .. } in draws {
             let painted = parts.iter().any(|part| part.paint.is_some());
-            pass.set_pipeline(pipelines.get(gpu, Program::Mesh { surface: *surface, painted }));
+            if !drawing.begin(
+                pass,
+                Program::mesh(*surface, painted, drawing.obstacles, drawing.stage),
+                *pixel,
+            ) {
+                continue;
+            }
             for Part { vertices, indices, paint } in parts.iter() {
-                if let Some((swatches, texture)) = paint {
+                if let Some((swatches, own_texture)) = paint {
                     pass.set_vertex_buffer(2, swatches.slice(..));
-                    pass.set_bind_group(1, texture, &[]);
+                    pass.set_bind_group(2, texture.as_ref().unwrap_or(own_texture), &[]);
                 }
                 pass.set_vertex_buffer(0, vertices.slice(..));
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);

@@ -1,62 +1,103 @@
-//! The passes that make a picture, in order:
-//!
-//! 1. Solid meshes, with depth.
-//! 2. Translucent meshes, from far to near, into a layer of their own: the veil.
-//! 3. Sprites and trails. Each pixel of one reads how far away the solids and the veil are, to fade
-//!    into the first and to go behind or in front of the second.
-//! 4. Bloom.
-//! 5. The finish, from linear light to what a display shows.
+//! Makes pictures of frames: uploads one, has `passes` expose it, adds bloom, and finishes it from linear
+//! light to what a display shows.
 
-use glam::{Affine3A, Mat3, Vec3, Vec4};
-use wgpu::BindingResource::TextureView;
-use wgpu::{BufferUsages, Color, CommandEncoder};
+use glam::{Affine3A, Vec4};
+use wgpu::{BufferUsages, Color};
 
-use super::film::Film;
-use super::frame::{Frame, GpuStyle, LARGEST_HALF};
-use super::gpu::{Gpu, attachment, begin_pass, fill};
-use super::meshes::Meshes;
-use super::pipelines::{Obstacles, Output, Pipelines, Program};
-use super::sprites::Sprites;
+use super::canvas::Canvas;
+use super::drawing::Drawing;
+use super::film::{Film, Grade};
+use super::gpu::{Gpu, SAMPLES, attachment, begin_pass, fill};
+use super::meshes::{MeshList, MeshStore};
+use super::passes::Lists;
+use super::pipelines::Pipelines;
+use super::pixels::{Faults, Patience, PixelData, Slots};
+use super::programs::{Obstacles, Output, Program, Stage};
+use super::quads::QuadList;
+use super::uniforms::Uniforms;
 use super::view::View;
+use crate::error::Fault;
+use crate::frame::{Frame, GpuStyle};
 
-/// Toward the main light, in the world: above the default camera's left shoulder.
-const KEY_LIGHT: Vec3 = Vec3::new(-0.42, 0.72, 0.55);
-
-/// `Scene` in `scene.wgsl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Uniforms {
-    key_light: Vec4,
-    up: Vec4,
-    size: [f32; 2],
-    focal: f32,
-    lag: f32,
-    bloom: f32,
-    host_depth: [f32; 2],
-    padding: f32,
-}
+/// The share of a side over which bloom dies away, where it must not reach the edge.
+const BLOOM_MARGIN: f32 = 0.15;
 
 pub(super) struct Painter {
     pub gpu: Gpu,
     pipelines: Pipelines,
-    meshes: Meshes,
-    sprites: Sprites,
+    store: MeshStore,
+    lists: Lists,
+    pub slots: Slots,
+    pixel_data: PixelData,
+    faults: Faults,
     film: Film,
+    pub canvas: Canvas,
     /// The frame that was uploaded, and the eye for which it was sorted.
     uploaded: Option<(u64, Affine3A)>,
+}
+
+/// How one picture is taken.
+#[derive(Clone, Copy)]
+pub(super) struct Shot {
+    pub view: View,
+    /// How far through the frame's step.
+    pub fraction: f32,
+    /// The clock by which earlier pictures fade.
+    pub time: f64,
+    pub output: Output,
+    pub patience: Patience,
+    pub smooths_edges: bool,
+    pub has_rough_bloom: bool,
+    /// Bloom dies away toward the edges.
+    pub is_cell: bool,
+}
+
+impl Shot {
+    /// At full quality.
+    pub fn new(frame: &Frame, view: View, fraction: f32, output: Output) -> Shot {
+        let (fraction, time, patience) = (frame.shown_fraction(fraction), frame.time, Patience::Exact);
+        Shot {
+            view,
+            fraction,
+            time,
+            output,
+            patience,
+            smooths_edges: true,
+            has_rough_bloom: false,
+            is_cell: false,
+        }
+    }
 }
 
 /// A picture on the film, waiting for its finish.
 pub(super) struct Exposure {
     scene: wgpu::BindGroup,
+    light: wgpu::TextureView,
+    /// The solid meshes, if anything else is in `light`.
+    ground: Option<wgpu::TextureView>,
     bloom: bool,
-    output: Output,
+    pub output: Output,
 }
 
 impl Painter {
     pub fn new(gpu: Gpu) -> Self {
-        let (pipelines, sprites, film) = (Pipelines::new(&gpu), Sprites::new(&gpu), Film::new(&gpu, [1, 1]));
-        Self { gpu, pipelines, meshes: Meshes::new(), sprites, film, uploaded: None }
+        let mut pipelines = Pipelines::new(&gpu);
+        Self {
+            lists: Lists {
+                solid: MeshList::new(),
+                blended: MeshList::new(),
+                quads: QuadList::new(&gpu, &mut pipelines),
+            },
+            pipelines,
+            store: MeshStore::default(),
+            slots: Slots::default(),
+            pixel_data: PixelData::new(&gpu),
+            faults: Faults::new(&gpu),
+            film: Film::new(&gpu, Grade { size: [1, 1], samples: 1, has_rough_bloom: false }),
+            canvas: Canvas::default(),
+            uploaded: None,
+            gpu,
+        }
     }
 
     /// Hands over whatever the GPU does not have yet.
@@ -65,159 +106,184 @@ impl Painter {
         if last == self.uploaded {
             return;
         }
-        let is_new = last.is_none_or(|(serial, _)| serial != frame.serial);
-        let styles = styles(frame, view, 1.0);
+        let (is_new, styles) =
+            (last.is_none_or(|(serial, _)| serial != frame.serial), styles(frame, view, 1.0));
+        let Self { gpu, pipelines, store, lists, .. } = self;
         if is_new {
-            self.meshes.upload_solid(&self.gpu, &mut self.pipelines, frame);
+            store.forget_dropped();
+            lists.solid.upload_solid(gpu, pipelines, store, frame);
+            lists.quads.upload_points(gpu, frame);
         }
-        self.meshes.upload_blended(&self.gpu, &mut self.pipelines, frame, &styles);
+        lists.blended.upload_blended(gpu, pipelines, store, frame, &styles);
         if is_new || frame.quads.layout.sorted {
-            self.sprites.upload(&self.gpu, &mut self.pipelines, &frame.quads, &styles);
+            lists.quads.upload(gpu, pipelines, store, frame, &styles);
         }
     }
 
-    /// Submits every pass but the finish.
-    pub fn expose(&mut self, frame: &Frame, view: &View, fraction: f32, output: Output) -> Exposure {
-        if self.film.size != view.size {
-            self.film = Film::new(&self.gpu, view.size);
-        }
-        self.upload(frame, view);
-        let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
-        let scene = self.bind_scene(frame, view, fraction, [0.0; 2]);
-        let [r, g, b] =
-            frame.scene.background.to_array().map(|c| f64::from(c.max(0.0)).min(LARGEST_HALF.into()));
-        let background =
-            if output == Output::Transparent { Color::TRANSPARENT } else { Color { r, g, b, a: 1.0 } };
-        let obstacles =
-            Obstacles { solids: !self.meshes.solid.is_empty(), veil: !self.meshes.blended.is_empty() };
-        let mut encoder = self.gpu.encoder();
-        self.draw_solids(&mut encoder, &scene, background);
-        if obstacles.veil {
-            self.draw_veil(&mut encoder, &scene);
-        }
-        if frame.quads.layout.count > 0 {
-            self.draw_sprites(&mut encoder, &scene, obstacles);
-        }
-        let bloom = frame.scene.bloom > 0.0;
-        if bloom {
-            self.film.bloom.draw(&self.gpu, &mut self.pipelines, &mut encoder, &self.film.light);
-        }
-        self.gpu.queue.submit([encoder.finish()]);
-        Exposure { scene, bloom, output }
-    }
-
-    pub fn finish(&mut self, Exposure { scene, bloom, output }: Exposure, pass: &mut wgpu::RenderPass) {
-        pass.set_bind_group(1, &self.pipelines.sampled(&self.gpu, &self.film.light), &[]);
-        pass.set_bind_group(2, &self.pipelines.sampled(&self.gpu, self.film.bloom.glow()), &[]);
-        fill(pass, self.pipelines.get(&self.gpu, Program::Finish { output, bloom }), &scene);
-    }
-
-    /// Draws straight into a host's pass, against its depth buffer, in place of all our passes.
-    /// `depth` is the slope and offset of the host's projection.
-    pub fn draw_hosted(
+    /// Makes the frame's pixels ready, and binds the scene, which `adjust` may change.
+    fn bind_scene(
         &mut self,
         frame: &Frame,
-        view: &View,
-        fraction: f32,
-        samples: u32,
-        depth: [f32; 2],
-        pass: &mut wgpu::RenderPass,
-    ) {
-        self.pipelines.host(samples);
-        self.upload(frame, view);
-        pass.set_bind_group(0, &self.bind_scene(frame, view, fraction, depth), &[]);
-        let Self { gpu, pipelines, meshes, sprites, .. } = self;
-        meshes.solid.draw(gpu, pipelines, pass);
-        meshes.blended.draw(gpu, pipelines, pass);
-        let nothing = gpu.bind(&pipelines.layouts.obstacles, [&pipelines.blank; 3].map(TextureView));
-        pass.set_bind_group(1, &nothing, &[]);
-        if frame.quads.layout.count > 0 {
-            sprites.draw(gpu, pipelines, pass, Obstacles { solids: false, veil: false });
-        }
-    }
+        shot: &Shot,
+        setting: (Obstacles, Stage),
+        adjust: impl FnOnce(&mut Uniforms),
+    ) -> wgpu::BindGroup {
+        let Self { gpu, pipelines, slots, pixel_data, faults, .. } = self;
+        slots.choose((gpu, &pipelines.layouts), frame, setting, shot.patience);
+        pixel_data.upload(gpu, frame, slots, f64::from(1.0 - shot.fraction) / frame.scene.hz);
+        faults.begin_frame(gpu, slots);
 
-    fn bind_scene(&self, frame: &Frame, view: &View, fraction: f32, host_depth: [f32; 2]) -> wgpu::BindGroup {
-        let turn = Mat3::from(view.to_eye.matrix3);
-        let uniforms = Uniforms {
-            key_light: (turn * KEY_LIGHT.normalize()).extend(0.0),
-            up: turn.y_axis.extend(0.0),
-            size: view.size.map(|side| side as f32),
-            focal: view.focal * view.size[1] as f32 / 2.0,
-            lag: 1.0 - fraction,
-            bloom: frame.scene.bloom,
-            host_depth,
-            padding: 0.0,
-        };
-        let mut styles = styles(frame, view, fraction);
+        let mut styles = styles(frame, &shot.view, shot.fraction);
+        let mut uniforms = Uniforms::new(frame, &shot.view, &styles);
+        (uniforms.has_solids, uniforms.has_veil) = (setting.0.solids.into(), setting.0.veil.into());
+        adjust(&mut uniforms);
         // A binding may not be empty.
         styles.push(bytemuck::Zeroable::zeroed());
-        let uniforms = self.gpu.filled_buffer(&[uniforms], BufferUsages::UNIFORM);
-        let styles = self.gpu.filled_buffer(&styles, BufferUsages::STORAGE);
-        self.gpu
-            .bind(&self.pipelines.layouts.scene, [uniforms.as_entire_binding(), styles.as_entire_binding()])
+        let uniforms = gpu.filled_buffer(&[uniforms], BufferUsages::UNIFORM);
+        let (styles, [words, data, columns]) =
+            (gpu.filled_buffer(&styles, BufferUsages::STORAGE), pixel_data.bindings());
+        let [uniforms, styles, faults] =
+            [&uniforms, &styles, &faults.buffer].map(wgpu::Buffer::as_entire_binding);
+        gpu.bind(&pipelines.layouts.scene, [uniforms, styles, words, data, columns, faults])
     }
 
-    fn draw_solids(&mut self, encoder: &mut CommandEncoder, scene: &wgpu::BindGroup, background: Color) {
-        if self.meshes.solid.is_empty() {
-            begin_pass(encoder, &[Some(attachment(&self.film.light, Some(background)))], None);
-            return;
+    /// Submits the passes that put the frame on the film.
+    pub fn expose(&mut self, frame: &Frame, shot: &Shot) -> Exposure {
+        let samples = if shot.smooths_edges { SAMPLES } else { 1 };
+        let grade = Grade { size: shot.view.size, samples, has_rough_bloom: shot.has_rough_bloom };
+        if self.film.grade != grade {
+            self.film = Film::new(&self.gpu, grade);
         }
-        let samples = self.film.samples(&self.gpu);
-        let mut light = attachment(&samples.light, Some(background));
-        (light.resolve_target, light.ops.store) = (Some(&self.film.light), wgpu::StoreOp::Discard);
-        let mut pass = begin_pass(encoder, &[Some(light)], Some(depth(&samples.depth, true)));
-        pass.set_bind_group(0, scene, &[]);
-        self.meshes.solid.draw(&self.gpu, &mut self.pipelines, &mut pass);
-    }
+        self.upload(frame, &shot.view);
+        let obstacles = Obstacles {
+            solids: !self.lists.solid.draws.is_empty(),
+            veil: !self.lists.blended.draws.is_empty(),
+        };
+        let (stage, persists) = (Stage { samples, is_hosted: false }, frame.scene.persist > 0.0);
+        let (mut background, earlier) = (Vec4::ZERO, self.canvas.fading(shot.time, frame.scene.persist));
+        let scene = self.bind_scene(frame, shot, (obstacles, stage), |uniforms| {
+            background = if shot.output.is_transparent() { Vec4::ZERO } else { uniforms.background };
+            (uniforms.background, uniforms.earlier) = (background, earlier);
+            uniforms.margin = if shot.is_cell { BLOOM_MARGIN } else { 0.0 };
+        });
 
-    fn draw_veil(&mut self, encoder: &mut CommandEncoder, scene: &wgpu::BindGroup) {
-        let (gpu, film) = (&self.gpu, &self.film);
-        let (samples, veil) = (film.samples(gpu), film.veil(gpu));
-        let nothing_passed = Color { r: 0.0, g: -f64::from(LARGEST_HALF), b: 0.0, a: 0.0 };
-        let targets = [
-            attachment(&samples.light, Some(Color::BLACK)),
-            attachment(&veil.range_samples, Some(nothing_passed)),
-        ];
-        let mut pass = begin_pass(
-            encoder,
-            &targets.map(Some),
-            Some(depth(&samples.depth, self.meshes.solid.is_empty())),
-        );
-        pass.set_bind_group(0, scene, &[]);
-        self.meshes.blended.draw(gpu, &mut self.pipelines, &mut pass);
-        drop(pass);
-        let inputs =
-            gpu.bind(&self.pipelines.layouts.samples, [&samples.light, &veil.range_samples].map(TextureView));
-        let targets = [&film.light, &veil.light, &veil.range].map(|target| Some(attachment(target, None)));
-        fill(&mut begin_pass(encoder, &targets, None), self.pipelines.get(gpu, Program::LayVeil), &inputs);
-    }
-
-    fn draw_sprites(&mut self, encoder: &mut CommandEncoder, scene: &wgpu::BindGroup, obstacles: Obstacles) {
-        let (gpu, film, blank) = (&self.gpu, &self.film, self.pipelines.blank.clone());
-        let mut inputs = [&blank; 3];
+        let Self { gpu, pipelines, lists, slots, pixel_data, film, canvas, .. } = self;
+        let drawing = &mut Drawing {
+            gpu,
+            pipelines,
+            scene: &scene,
+            slots,
+            offsets: &pixel_data.offsets,
+            obstacles,
+            stage,
+        };
+        let [r, g, b, a] = background.as_dvec4().to_array();
+        let (mut encoder, backdrop) = (gpu.encoder(), Color { r, g, b, a });
+        let is_only_solid = obstacles.solids && !persists && !lists.has_translucent();
+        if persists {
+            canvas.lay(drawing, &mut encoder, film, shot.time);
+        } else if !obstacles.solids {
+            begin_pass(&mut encoder, &[Some(attachment(film.light(gpu), Some(backdrop)))], None);
+        }
         if obstacles.solids {
-            inputs[0] = film.distances(gpu);
-            let depth =
-                gpu.bind(&self.pipelines.layouts.samples, [&film.samples(gpu).depth; 2].map(TextureView));
-            let mut pass = begin_pass(encoder, &[Some(attachment(inputs[0], None))], None);
-            fill(&mut pass, self.pipelines.get(gpu, Program::SolidDistances), &depth);
+            lists.draw_solids(
+                drawing,
+                &mut encoder,
+                film,
+                if persists { Color::TRANSPARENT } else { backdrop },
+            );
         }
-        if obstacles.veil {
-            (inputs[1], inputs[2]) = (&film.veil(gpu).light, &film.veil(gpu).range);
+        if obstacles.solids && !is_only_solid {
+            let light = attachment(film.light(gpu), (!persists).then_some(Color::TRANSPARENT));
+            let ground = drawing.pipelines.textures(gpu, &[film.ground(gpu)]);
+            drawing.fill(&mut begin_pass(&mut encoder, &[Some(light)], None), Program::LaySolids, &ground);
         }
-        let mut pass = begin_pass(encoder, &[Some(attachment(&film.light, None))], None);
-        pass.set_bind_group(0, scene, &[]);
-        pass.set_bind_group(1, &gpu.bind(&self.pipelines.layouts.obstacles, inputs.map(TextureView)), &[]);
-        self.sprites.draw(gpu, &mut self.pipelines, &mut pass, obstacles);
+        lists.draw_translucent(drawing, &mut encoder, film);
+        gpu.queue.submit([encoder.finish()]);
+
+        let light = if is_only_solid { film.ground(gpu) } else { film.light(gpu) }.clone();
+        match persists {
+            true => canvas.keep(&light, shot.time, background),
+            false => *canvas = Canvas::default(),
+        }
+        let ground = (obstacles.solids && !persists).then(|| film.ground(gpu).clone());
+        Exposure { scene, light, ground, bloom: frame.scene.bloom > 0.0, output: shot.output }
+    }
+
+    /// Adds a `share` of the exposure to the sum of those before it, and gives that sum.
+    pub fn accumulate(&mut self, exposure: Exposure, share: f64, is_first: bool) -> Exposure {
+        let (gpu, sum, mut encoder) = (&self.gpu, self.film.sum(&self.gpu), self.gpu.encoder());
+        let mut pass =
+            begin_pass(&mut encoder, &[Some(attachment(sum, is_first.then_some(Color::TRANSPARENT)))], None);
+        pass.set_blend_constant(Color { r: share, g: share, b: share, a: share });
+        pass.set_bind_group(1, &self.pipelines.textures(gpu, &[&exposure.light]), &[]);
+        fill(&mut pass, self.pipelines.get(gpu, Program::Accumulate), &exposure.scene, &[0]);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        Exposure { light: sum.clone(), ..exposure }
+    }
+
+    /// Submits the bloom, and draws the finished picture in `pass`, whose target is the film's size.
+    pub fn finish(
+        &mut self,
+        Exposure { scene, light, ground, bloom, output }: Exposure,
+        pass: &mut wgpu::RenderPass,
+        in_window: bool,
+    ) {
+        let Self { gpu, pipelines, film, .. } = self;
+        if bloom {
+            film.bloom.draw(gpu, pipelines, &light);
+        }
+        pass.set_bind_group(1, &pipelines.textures(gpu, &[&light, ground.as_ref().unwrap_or(&light)]), &[]);
+        pass.set_bind_group(2, &pipelines.sampled(gpu, film.bloom.glow()), &[]);
+        fill(
+            pass,
+            pipelines.get(gpu, Program::Finish { output, bloom, ground: ground.is_some(), in_window }),
+            &scene,
+            &[0],
+        );
+    }
+
+    /// The same in a window's pass, whose target is larger than the film.
+    pub fn finish_stretched(&mut self, exposure: Exposure, pass: &mut wgpu::RenderPass) {
+        let (mut encoder, finished) = (self.gpu.encoder(), self.film.finished(&self.gpu).clone());
+        self.finish(
+            exposure,
+            &mut begin_pass(&mut encoder, &[Some(attachment(&finished, None))], None),
+            false,
+        );
+        self.gpu.queue.submit([encoder.finish()]);
+        let finished = self.pipelines.sampled(&self.gpu, &finished);
+        fill(pass, self.pipelines.get(&self.gpu, Program::Stretch), &finished, &[]);
+    }
+
+    /// Draws straight into a host's pass, which has so many samples, in place of all our passes.
+    pub fn draw_hosted(&mut self, frame: &Frame, shot: &Shot, samples: u32, pass: &mut wgpu::RenderPass) {
+        let (obstacles, stage) = (Obstacles::default(), Stage { samples, is_hosted: true });
+        self.upload(frame, &shot.view);
+        let scene = &self.bind_scene(frame, shot, (obstacles, stage), |_| ());
+        let Self { gpu, pipelines, lists, slots, pixel_data, .. } = self;
+        lists.draw_hosted(
+            &mut Drawing { gpu, pipelines, scene, slots, offsets: &pixel_data.offsets, obstacles, stage },
+            pass,
+        );
+    }
+
+    /// Why a `pixel` has failed of late. The device tells of that a few frames afterwards.
+    pub fn take_fault(&mut self) -> Option<Fault> {
+        self.slots.fault.take().or(self.faults.found.take())
+    }
+
+    /// The same for all that has been submitted, which it waits for if need be.
+    pub fn check_pixels(&mut self) -> anyhow::Result<()> {
+        if self.faults.end_frame(&self.gpu) {
+            self.gpu.wait()?;
+            self.faults.collect();
+        }
+        Ok(self.take_fault().map_or(Ok(()), Err)?)
     }
 }
 
 fn styles(frame: &Frame, view: &View, fraction: f32) -> Vec<GpuStyle> {
     frame.styles.iter().map(|style| style.for_gpu(view.to_eye, fraction)).collect()
-}
-
-fn depth(view: &wgpu::TextureView, clear: bool) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let load = if clear { wgpu::LoadOp::Clear(0.0) } else { wgpu::LoadOp::Load };
-    let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }

@@ -4,11 +4,11 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
-use super::frame::Surface;
 use super::gpu::Gpu;
 use super::pipelines::Pipelines;
 use super::textures::Textures;
-use crate::assets::{Mesh, Paint, Swatch};
+use crate::assets::{Mesh, Swatch};
+use crate::frame::Surface;
 
 /// Keeps a part's buffers well under the 256 MiB that WebGPU guarantees.
 const PART_TRIANGLES: usize = 1 << 20;
@@ -29,21 +29,23 @@ pub(super) fn upload(
     textures: &mut Textures,
     mesh: &Mesh,
     surface: Surface,
+    painted: bool,
 ) -> Vec<Part> {
-    let Some(paint) = mesh.paint().filter(|_| surface != Surface::Wireframe) else {
+    if !painted {
         let part = |triangles| {
             let (vertices, triangles) = own_vertices(mesh, triangles);
             Part::new(gpu, &vertices, triangles, surface)
         };
         return mesh.triangles().chunks(PART_TRIANGLES).map(part).collect();
-    };
-    let mut faces: Vec<usize> = (0..paint.faces.len()).collect();
-    faces.sort_by_key(|&face| paint.faces[face].texture);
-    let groups = faces.chunk_by(|&a, &b| paint.faces[a].texture == paint.faces[b].texture);
+    }
+    let texture_of = |face: usize| mesh.paint().and_then(|paint| paint.faces[face].texture);
+    let mut faces: Vec<usize> = (0..mesh.triangles().len()).collect();
+    faces.sort_by_key(|&face| texture_of(face));
+    let groups = faces.chunk_by(|&a, &b| texture_of(a) == texture_of(b));
     let part = |faces: &[usize]| {
-        let (vertices, swatches, triangles) = painted_vertices(mesh, paint, faces);
-        let texture = match paint.faces[faces[0]].texture.map(|at| &paint.textures[at as usize]) {
-            Some(texture) => textures.image(gpu, pipelines, &texture.image, texture.sampling),
+        let (vertices, swatches, triangles) = painted_vertices(mesh, faces);
+        let texture = match mesh.paint().zip(texture_of(faces[0])) {
+            Some((paint, at)) => textures.image(gpu, pipelines, &paint.textures[at as usize], [1, 1]),
             None => textures.white(gpu, pipelines),
         };
         let paint = Some((gpu.filled_buffer(&swatches, BufferUsages::VERTEX), texture.clone()));
@@ -57,7 +59,7 @@ impl Part {
         let indices: Vec<u32> = match surface {
             Surface::Solid => triangles.into_flattened(),
             // With back faces culled, this draws each instance's far side before its near side.
-            Surface::Translucent => {
+            Surface::Translucent | Surface::Overlay(_) => {
                 triangles.iter().map(|&[a, b, c]| [a, c, b]).chain(triangles.clone()).flatten().collect()
             }
             Surface::Wireframe => edges(&triangles).into_flattened(),
@@ -103,23 +105,21 @@ fn own_vertices(mesh: &Mesh, triangles: &[[u32; 3]]) -> (Vec<[Vec3; 2]>, Vec<[u3
 }
 
 /// As [`own_vertices`], but a vertex is split where the paint has a seam.
-fn painted_vertices(
-    mesh: &Mesh,
-    paint: &Paint,
-    faces: &[usize],
-) -> (Vec<[Vec3; 2]>, Vec<Swatch>, Vec<[u32; 3]>) {
+fn painted_vertices(mesh: &Mesh, faces: &[usize]) -> (Vec<[Vec3; 2]>, Vec<Swatch>, Vec<[u32; 3]>) {
     let (mut vertices, mut swatches, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
-    let mut add = |vertex, swatch: u32| {
+    let mut add = |vertex, swatch: Swatch| {
         vertices.push(vertex);
-        swatches.push(paint.swatches[swatch as usize]);
+        swatches.push(swatch);
         vertices.len() as u32 - 1
     };
+    let swatches_of = mesh.swatches();
     let triangles = faces.iter().map(|&face| {
-        let (triangle, painted) = (mesh.triangles()[face], paint.faces[face].swatches);
+        let (triangle, painted) = (mesh.triangles()[face], swatches_of(face));
         let corners = corners(mesh, triangle);
         [0, 1, 2].map(|at| match corners[at] {
             (vertex, true) => {
-                *numbers.entry((triangle[at], painted[at])).or_insert_with(|| add(vertex, painted[at]))
+                let key = (triangle[at], bytemuck::cast::<Swatch, [u32; 7]>(painted[at]));
+                *numbers.entry(key).or_insert_with(|| add(vertex, painted[at]))
             }
             (vertex, false) => add(vertex, painted[at]),
         })

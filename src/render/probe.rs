@@ -1,11 +1,12 @@
-//! The stages of drawing, one at a time, for `benches/draw.rs`. No part of the API.
+//! The stages of drawing, one at a time, for the benchmarks. No part of the API.
 
 use anyhow::Result;
 
-use super::frame::Frame;
 use super::gpu::Gpu;
-use super::painter::Painter;
+use super::painter::{Painter, Shot};
+use super::programs::Output;
 use super::view::View;
+use crate::frame::{Frame, Selection};
 use crate::live::Effect;
 
 /// A frame and a graphics device.
@@ -22,13 +23,23 @@ impl DrawProbe {
 
     /// Packs the effect's present state, and returns the bytes that its sprites take.
     pub fn capture(&mut self, effect: &Effect) -> usize {
-        self.frame.capture(&effect.runtime);
+        self.frame.capture(&[&effect.runtime], Selection::STEP);
         self.frame.quads.bytes()
     }
 
     /// Sorts the frame if it needs that, and hands it to the driver.
     pub fn upload(&mut self) {
-        self.painter.upload(&self.frame, &View::of_scene(&self.frame.scene.camera, [1, 1]));
+        self.painter.upload(&self.frame, &self.view());
+    }
+
+    fn view(&self) -> View {
+        View::of_camera(&self.frame.scene.camera, [16, 16])
+    }
+
+    /// Draws a tiny picture, and returns how many shaders of `pixel`s have been built so far.
+    pub fn draw(&mut self) -> Result<usize> {
+        self.painter.expose(&self.frame, &Shot::new(&self.frame, self.view(), 1.0, Output::Opaque));
+        self.wait().map(|()| self.painter.slots.builds())
     }
 
     /// Waits for the device's own part of the upload.

@@ -3,8 +3,8 @@
 use glam::{IVec2, Vec2, ivec2, vec2};
 use image::{Rgba, RgbaImage};
 
-/// Puffs along each side of the sheet. A particle's id picks one, so no pattern repeats nearby.
-pub(super) const PUFFS_ACROSS: u32 = 4;
+use crate::frame::PUFFS_ACROSS;
+
 const PUFF_PIXELS: u32 = 128;
 
 pub(super) fn sheet() -> RgbaImage {

@@ -5,9 +5,10 @@
 //! and mapped again once its frame is captured anew.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::gpu::Gpu;
+use crate::frame::{Lender, Loan};
 use crate::lock::lock;
 
 /// Less is not worth lending, and more may be past a device's limit for a buffer.
@@ -15,8 +16,8 @@ const LENT_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 28;
 const MOST_READY: usize = 2;
 
 /// One device's mapped buffers.
-#[derive(Default)]
 pub(super) struct StagingPool {
+    own: Weak<StagingPool>,
     ready: Mutex<Vec<wgpu::Buffer>>,
     /// Whether the device is about to go. A capture holds this lock for as long as it writes.
     closed: Mutex<bool>,
@@ -27,6 +28,14 @@ fn suits(buffer: &wgpu::Buffer, bytes: usize) -> bool {
 }
 
 impl StagingPool {
+    pub fn new() -> Arc<Self> {
+        Arc::new_cyclic(|own| StagingPool {
+            own: own.clone(),
+            ready: Mutex::default(),
+            closed: Mutex::default(),
+        })
+    }
+
     /// Has a buffer ready for the next frame of this size.
     pub fn stock(&self, gpu: &Gpu, bytes: usize) {
         lock(&self.ready).retain(|buffer| suits(buffer, bytes));
@@ -45,37 +54,11 @@ impl StagingPool {
         *lock(&self.closed) = true;
     }
 
-    /// Takes back a frame's last loan, and runs `fill` on a buffer of at least `words`, if there is one.
-    pub fn lend(
-        self: &Arc<Self>,
-        last: Option<Loan>,
-        words: usize,
-        fill: impl FnOnce(&mut [u32]),
-    ) -> Option<Loan> {
-        let closed = lock(&self.closed);
-        if *closed {
-            return None;
-        }
-        if let Some(last) = last {
-            self.take_back(last);
-        }
-        let buffer = lock(&self.ready).pop().filter(|buffer| suits(buffer, 4 * words))?;
-        let mut view = buffer.get_mapped_range_mut(..4 * words as u64).ok()?;
-        let start = view.slice(..).as_raw_element_ptr().cast::<u32>();
-        // SAFETY: the view gives sole use of `4 * words` bytes, which wgpu has initialised and aligned
-        // to 8, and it outlives the slice. The device stays alive while `closed` is held. wgpu hands
-        // out no reference because such memory may be write-combining, where atomics fail and
-        // reads are slow; `fill` only makes plain stores.
-        fill(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), words) });
-        drop(view);
-        Some(Loan { buffer, is_mapped: AtomicBool::new(true) })
-    }
-
-    fn take_back(self: &Arc<Self>, Loan { buffer, is_mapped }: Loan) {
+    fn take_back(&self, Filled { buffer, is_mapped }: Filled) {
         if is_mapped.into_inner() {
             return self.put(buffer);
         }
-        let staging = Arc::downgrade(self);
+        let staging = self.own.clone();
         buffer.clone().map_async(wgpu::MapMode::Write, .., move |mapped| {
             if let (Ok(()), Some(staging)) = (mapped, staging.upgrade()) {
                 staging.put(buffer);
@@ -91,13 +74,35 @@ impl StagingPool {
     }
 }
 
+impl Lender for StagingPool {
+    fn lend(&self, last: Option<Loan>, words: usize, fill: &mut dyn FnMut(&mut [u32])) -> Option<Loan> {
+        let closed = lock(&self.closed);
+        if *closed {
+            return None;
+        }
+        if let Some(last) = last.and_then(|last| last.downcast().ok()) {
+            self.take_back(*last);
+        }
+        let buffer = lock(&self.ready).pop().filter(|buffer| suits(buffer, 4 * words))?;
+        let mut view = buffer.get_mapped_range_mut(..4 * words as u64).ok()?;
+        let start = view.slice(..).as_raw_element_ptr().cast::<u32>();
+        // SAFETY: the view gives sole use of `4 * words` bytes, which wgpu has initialised and aligned
+        // to 8, and it outlives the slice. The device stays alive while `closed` is held. wgpu hands
+        // out no reference because such memory may be write-combining, where atomics fail and
+        // reads are slow; `fill` only makes plain stores.
+        fill(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), words) });
+        drop(view);
+        Some(Box::new(Filled { buffer, is_mapped: AtomicBool::new(true) }))
+    }
+}
+
 /// A buffer that holds a frame's records.
-pub(super) struct Loan {
+pub(super) struct Filled {
     buffer: wgpu::Buffer,
     is_mapped: AtomicBool,
 }
 
-impl Loan {
+impl Filled {
     /// The buffer, ready to be copied from.
     pub fn source(&self) -> &wgpu::Buffer {
         if self.is_mapped.swap(false, Relaxed) {

@@ -6,11 +6,12 @@ use std::sync::{Arc, Weak};
 
 use image::{ImageBuffer, Rgba, RgbaImage};
 
-use super::frame::Texture;
-use super::gpu::{Detail, Gpu, attachment, begin_pass, fill};
-use super::pipelines::{IMAGE_FORMAT, Pipelines, Program};
+use super::gpu::{Detail, Gpu, attachment, begin_pass};
+use super::pipelines::Pipelines;
+use super::programs::{IMAGE_FORMAT, Program};
 use super::smoke;
-use crate::assets::{Image, Sampling};
+use crate::assets::{Image, Sampling, Texture};
+use crate::frame::{PUFFS_ACROSS, QuadTexture};
 use crate::math::color::{linear_to_srgb, srgb_to_linear};
 
 struct Uploaded {
@@ -24,17 +25,17 @@ struct Uploaded {
 pub(super) struct Textures {
     smoke: Option<wgpu::BindGroup>,
     white: Option<wgpu::BindGroup>,
-    /// By address.
-    images: HashMap<usize, Uploaded>,
+    /// By address, and the columns and rows of its cells.
+    images: HashMap<(usize, [u32; 2]), Uploaded>,
 }
 
 impl Textures {
-    pub fn get(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, texture: &Texture) -> &wgpu::BindGroup {
-        match *texture {
-            Texture::Smoke => self.smoke.get_or_insert_with(|| built_in(gpu, pipelines, &smoke::sheet())),
-            Texture::Image(ref image, filter) => {
-                self.image(gpu, pipelines, image, Sampling { filter, ..Sampling::default() })
+    pub fn get(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, texture: &QuadTexture) -> &wgpu::BindGroup {
+        match texture {
+            QuadTexture::Smoke => {
+                self.smoke.get_or_insert_with(|| built_in(gpu, pipelines, &smoke::sheet(), PUFFS_ACROSS))
             }
+            QuadTexture::Image(texture, cells) => self.image(gpu, pipelines, texture, *cells),
         }
     }
 
@@ -42,12 +43,12 @@ impl Textures {
         &mut self,
         gpu: &Gpu,
         pipelines: &mut Pipelines,
-        image: &Arc<Image>,
-        sampling: Sampling,
+        &Texture { ref image, sampling }: &Texture,
+        cells: [u32; 2],
     ) -> &wgpu::BindGroup {
         let Uploaded { view, bindings, .. } =
-            self.images.entry(Arc::as_ptr(image).addr()).or_insert_with(|| {
-                let view = upload(gpu, pipelines, &image.pixels());
+            self.images.entry((Arc::as_ptr(image).addr(), cells)).or_insert_with(|| {
+                let view = upload(gpu, pipelines, &image.pixels(), cells);
                 Uploaded { image: Arc::downgrade(image), view, bindings: HashMap::new() }
             });
         bindings.entry(sampling).or_insert_with(|| pipelines.sampled_as(gpu, view, sampling))
@@ -56,7 +57,7 @@ impl Textures {
     /// For the faces of a painted mesh that have no texture.
     pub fn white(&mut self, gpu: &Gpu, pipelines: &mut Pipelines) -> &wgpu::BindGroup {
         self.white
-            .get_or_insert_with(|| built_in(gpu, pipelines, &RgbaImage::from_pixel(1, 1, Rgba([255; 4]))))
+            .get_or_insert_with(|| built_in(gpu, pipelines, &RgbaImage::from_pixel(1, 1, Rgba([255; 4])), 1))
     }
 
     pub fn forget_dropped(&mut self) {
@@ -64,8 +65,8 @@ impl Textures {
     }
 }
 
-fn built_in(gpu: &Gpu, pipelines: &mut Pipelines, image: &RgbaImage) -> wgpu::BindGroup {
-    let view = upload(gpu, pipelines, image);
+fn built_in(gpu: &Gpu, pipelines: &mut Pipelines, image: &RgbaImage, cells_across: u32) -> wgpu::BindGroup {
+    let view = upload(gpu, pipelines, image, [cells_across; 2]);
     pipelines.sampled(gpu, &view)
 }
 
@@ -73,6 +74,7 @@ fn upload(
     gpu: &Gpu,
     pipelines: &mut Pipelines,
     image: &ImageBuffer<Rgba<u8>, impl Deref<Target = [u8]>>,
+    [columns, rows]: [u32; 2],
 ) -> wgpu::TextureView {
     let (width, height) = image.dimensions();
     let levels = width.max(height).ilog2() + 1;
@@ -91,7 +93,10 @@ fn upload(
     for smaller in 1..levels {
         let source = pipelines.sampled(gpu, &level(smaller - 1));
         let mut pass = begin_pass(&mut encoder, &[Some(attachment(&level(smaller), None))], None);
-        fill(&mut pass, pipelines.get(gpu, Program::Mipmap), &source);
+        let word = columns | rows << 14 | u32::from(smaller == 1) << 28;
+        pass.set_pipeline(pipelines.get(gpu, Program::Mipmap));
+        pass.set_bind_group(0, &source, &[]);
+        pass.draw(0..3, word..word + 1);
     }
     gpu.queue.submit([encoder.finish()]);
     texture.create_view(&Default::default())

@@ -1,8 +1,10 @@
 //! Pictures in a kiss3d window.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use image::RgbaImage;
-use kiss3d::camera::Camera3d;
+use kiss3d::camera::{Camera3d, FixedView3d};
 use kiss3d::context::Context;
 use kiss3d::egui;
 use kiss3d::post_processing::Tonemap;
@@ -10,18 +12,46 @@ use kiss3d::renderer::Renderer3d;
 use kiss3d::resource::{MaterialManager2d, RenderContext};
 use kiss3d::window::{NumSamples, Window};
 
-use super::frame::Frame;
 use super::gpu::Gpu;
 use super::offscreen::develop;
-use super::painter::Painter;
-use super::pipelines::Output;
+use super::painter::{Painter, Shot};
+use super::pixels::Patience;
+use super::programs::Output;
+use super::quality::Quality;
 use super::view::View;
+use crate::effect::Camera;
+use crate::error::Fault;
+use crate::frame::Frame;
+
+/// How long a frame waits for the first shader of a `pixel`.
+const FIRST_SHADER: Duration = Duration::from_millis(50);
+
+/// What a window shows.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub frame: &'a Frame,
+    pub camera: Camera,
+    /// How far through the frame's step, from 0 to 1.
+    pub fraction: f32,
+}
+
+impl Sight<'_> {
+    fn shot(self, window_size: [u32; 2], quality: Quality) -> Shot {
+        let size = window_size.map(|side| ((side as f32 * quality.scale()).round() as u32).max(1));
+        Shot {
+            patience: Patience::Brief(FIRST_SHADER),
+            smooths_edges: quality.is_full(),
+            has_rough_bloom: !quality.is_full(),
+            ..Shot::new(self.frame, View::of_camera(&self.camera, size), self.fraction, Output::Window)
+        }
+    }
+}
 
 /// Draws frames in one window. Drop it before the window, which takes the device with it.
 pub(crate) struct Renderer {
     painter: Painter,
     /// Whether the last frame found no surface to draw on, as when the window is covered or minimised.
-    is_unseen: bool,
+    pub is_unseen: bool,
 }
 
 impl Renderer {
@@ -48,45 +78,59 @@ impl Renderer {
         }
     }
 
-    /// Takes the place of `Window::render`: handles the camera's events, draws `frame` at `fraction`
-    /// (0 to 1) of the way through its step with the window's UI over it, and tells whether the
-    /// window is still open. An error means that the device has failed for good.
-    pub fn draw(
-        &mut self,
-        window: &mut Window,
-        frame: &Frame,
-        camera: &mut dyn Camera3d,
-        fraction: f32,
-    ) -> Result<bool> {
-        let mut pass = WindowPass { painter: &mut self.painter, frame, fraction, drawn: false };
-        let open =
-            kiss3d::pollster::block_on(window.render(None, None, Some(camera), None, Some(&mut pass), None));
+    /// Takes the place of `Window::render`: draws the sight with the window's UI over it, and tells whether
+    /// the window is still open. An error means that the device has failed for good.
+    pub fn draw(&mut self, window: &mut Window, sight: Sight, quality: Quality) -> Result<bool> {
+        let (mut pass, mut unused) =
+            (WindowPass { painter: &mut self.painter, sight, quality, drawn: false }, FixedView3d::new());
+        let open = kiss3d::pollster::block_on(window.render(
+            None,
+            None,
+            Some(&mut unused),
+            None,
+            Some(&mut pass),
+            None,
+        ));
         self.is_unseen = !pass.drawn;
         if self.is_unseen {
             // With no surface to wait for, the window's loop would spin.
-            std::thread::sleep(std::time::Duration::from_millis(15));
+            std::thread::sleep(Duration::from_millis(15));
         }
         self.painter.gpu.check()?;
         Ok(open)
     }
 
-    /// What `draw` shows, without the UI.
+    /// Adds a step that no frame shows to the picture that persists.
+    pub fn paint(&mut self, window: &Window, sight: Sight, quality: Quality) {
+        self.painter.expose(sight.frame, &sight.shot([window.width(), window.height()], quality));
+    }
+
+    /// Forgets the picture that persists.
+    pub fn wipe(&mut self) {
+        self.painter.canvas = Default::default();
+    }
+
+    /// Why a `pixel` has failed since this was last asked.
+    pub fn take_fault(&mut self) -> Option<Fault> {
+        self.painter.take_fault()
+    }
+
+    /// What `draw` shows at full quality, without the UI.
     pub fn screenshot(
         &mut self,
         window: &Window,
-        frame: &Frame,
-        camera: &dyn Camera3d,
-        fraction: f32,
+        Sight { frame, camera, fraction }: Sight,
     ) -> Result<RgbaImage> {
-        let view = View::of_kiss3d(camera, [window.width().max(1), window.height().max(1)]);
-        develop(&mut self.painter, frame, &view, fraction, Output::Opaque)
+        let view = View::of_camera(&camera, [window.width().max(1), window.height().max(1)]);
+        let exposure = self.painter.expose(frame, &Shot::new(frame, view, fraction, Output::Opaque));
+        Ok(develop(&mut self.painter, exposure, view.size)?.into_rgba8())
     }
 }
 
 struct WindowPass<'a> {
     painter: &'a mut Painter,
-    frame: &'a Frame,
-    fraction: f32,
+    sight: Sight<'a>,
+    quality: Quality,
     drawn: bool,
 }
 
@@ -94,23 +138,26 @@ impl Renderer3d for WindowPass<'_> {
     fn render(
         &mut self,
         _: usize,
-        camera: &mut dyn Camera3d,
+        _: &mut dyn Camera3d,
         pass: &mut wgpu::RenderPass<'_>,
         context: &RenderContext,
     ) {
-        let view = View::of_kiss3d(camera, [context.viewport_width.max(1), context.viewport_height.max(1)]);
+        let (frame, quality) = (self.sight.frame, self.quality);
+        let shot = self.sight.shot([context.viewport_width, context.viewport_height], quality);
         // kiss3d submits `pass` later, so the passes submitted here come before it.
-        let exposure = self.painter.expose(self.frame, &view, self.fraction, Output::Window);
-        self.painter.finish(exposure, pass);
+        let exposure = self.painter.expose(frame, &shot);
+        match quality.scale() < 1.0 {
+            true => self.painter.finish_stretched(exposure, pass),
+            false => self.painter.finish(exposure, pass, true),
+        }
         self.drawn = true;
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use kiss3d::camera::OrbitCamera3d;
-
     use super::*;
+    use crate::frame::Selection;
     use crate::live::{Effect, Source};
     use crate::options::Options;
 
@@ -121,6 +168,7 @@ mod tests {
         fx.object { mesh = mesh.cube(), scale = 8, wireframe = true }
         fx.emitter {
           rate = 60, sprite = "dot.png", trail = { seconds = 0.2, width = 0.3 },
+          pixel = function(p, f) return f.color * (1 + f.uv.x * p.progress) end,
           init = { color = vec3(5, 2, 1), function(p) p.velocity = random.on_sphere() * 20 end },
         }"##;
 
@@ -128,10 +176,13 @@ mod tests {
     struct Rig {
         renderer: Renderer,
         window: Window,
-        camera: OrbitCamera3d,
         effect: Effect,
         frame: Frame,
         folder: tempfile::TempDir,
+    }
+
+    fn sight(frame: &Frame) -> Sight<'_> {
+        Sight { frame, camera: frame.scene.camera, fraction: 1.0 }
     }
 
     impl Rig {
@@ -142,21 +193,18 @@ mod tests {
             let mut effect =
                 Effect::load(Source::file(folder.path().join("main.lua")), Options::default()).unwrap();
             effect.advance(0.5).unwrap();
-            let scene = effect.runtime.scene().camera;
             let mut window = kiss3d::pollster::block_on(Window::new_headless_with_setup(
                 width,
                 height,
                 Default::default(),
             ));
-            let (renderer, camera) =
-                (Renderer::new(&mut window), OrbitCamera3d::new(scene.position, scene.target));
-            Rig { renderer, window, camera, effect, frame: Frame::default(), folder }
+            Rig { renderer: Renderer::new(&mut window), window, effect, frame: Frame::default(), folder }
         }
 
         fn draw(&mut self) {
             self.effect.step().unwrap();
-            self.frame.capture(&self.effect.runtime);
-            assert!(self.renderer.draw(&mut self.window, &self.frame, &mut self.camera, 1.0).unwrap());
+            self.frame.capture(&[&self.effect.runtime], Selection::STEP);
+            assert!(self.renderer.draw(&mut self.window, sight(&self.frame), Quality::default()).unwrap());
         }
 
         /// Live buffers, textures, views, bind groups and pipelines.
@@ -174,15 +222,14 @@ mod tests {
         let mut rig = Rig::new(160, 120);
         rig.draw();
         let shown = image::DynamicImage::from(rig.window.snap_image()).into_rgba8();
-        let screenshot = rig.renderer.screenshot(&rig.window, &rig.frame, &rig.camera, 1.0).unwrap();
+        let screenshot = rig.renderer.screenshot(&rig.window, sight(&rig.frame)).unwrap();
         let exported =
-            crate::render::Offscreen::new([160, 120], false).unwrap().picture(&rig.frame, 1.0).unwrap();
+            crate::render::Offscreen::new([160, 120], Output::Opaque, false).unwrap().still(&rig.frame);
         let differing =
             |other: &RgbaImage| shown.iter().zip(other.iter()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
         assert!(shown.pixels().any(|pixel| pixel[0] > 200));
         assert_eq!(differing(&screenshot), 0);
-        // The two cameras round differently, which can move an edge across a sample.
-        assert!(differing(&exported) < 60, "{}", differing(&exported));
+        assert_eq!(differing(&exported), 0);
     }
 
     #[test]

@@ -17,11 +17,12 @@ use self::poses::{CarriedPoses, NamedPoses};
 pub(crate) use self::report::{HookReport, Mode};
 pub(crate) use self::view::vector_at;
 pub use self::view::{Emitter, Particles, Values};
-use crate::effect::{Description, Needs, Object, Parameter, Pose, Scene};
+use crate::effect::{Camera, Description, Needs, Object, Parameter, PixelId, PixelOwner, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::limits::Budget;
 use crate::particles::Words;
-pub(crate) use crate::script::{LoadedScript, ScriptCosts};
-use crate::script::{Script, button_names};
+pub(crate) use crate::script::{BoundPixel, LoadedScript, PixelState, ScriptCosts};
+use crate::script::{Script, button_names, pixel_uses};
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;
 use crate::sim::{InitialBirths, World};
@@ -34,6 +35,8 @@ pub(crate) struct Runtime {
     waiting: Vec<Input>,
     held: HeldInput,
     carried: CarriedPoses,
+    /// The camera as it was shown before the last reload, unless that declared another.
+    carried_camera: Option<Camera>,
 }
 
 /// The input that outlasts a reload.
@@ -67,6 +70,7 @@ impl Runtime {
             waiting: Vec::new(),
             held,
             carried: CarriedPoses::default(),
+            carried_camera: None,
         };
         runtime.restore_input();
         runtime.carry_poses(NamedPoses::default());
@@ -76,9 +80,11 @@ impl Runtime {
     /// Carries the clock, the particles, the mouse, the keys and the host's poses over to a newly loaded script.
     pub fn swap(&mut self, LoadedScript { description, births, mut script }: LoadedScript) {
         let (world, shown) = (new_world(&description, births, &mut script, self.time()), self.shown_poses());
+        let camera = Some(self.scene().camera);
         let old = std::mem::replace(&mut self.world, world);
         self.world.inherit(old);
         script.inherit_colliders(&self.script);
+        self.carried_camera = camera.filter(|_| description.scene.camera == self.declared_camera());
         (self.description, self.script) = (description, script);
         self.restore_input();
         self.carry_poses(shown);
@@ -175,7 +181,9 @@ impl Runtime {
         script.wake_yielded(start);
         script.run_timelines(world)?;
         world.controls_mut().moment = start;
-        script.announce_step(world)?;
+        if start < world.controls().closes_at - now.tolerance() {
+            script.announce_step(world)?;
+        }
         script.run_timelines(world)?;
         script.follow_colliders(world)
     }
@@ -186,7 +194,40 @@ impl Runtime {
     }
 
     pub fn scene(&self) -> Scene {
-        self.description.scene
+        let scene = self.script.scene();
+        Scene {
+            camera: self.carried_camera.filter(|_| self.steps_since_swap() == 0).unwrap_or(scene.camera),
+            ..scene
+        }
+    }
+
+    /// As the script's top level left it.
+    pub fn declared_camera(&self) -> Camera {
+        self.description.scene.camera
+    }
+
+    /// Where the camera moved from in the last step. The first step after a load has no such move.
+    pub fn earlier_camera(&self) -> Camera {
+        self.script.earlier_camera().filter(|_| self.steps_since_swap() > 1).unwrap_or(self.scene().camera)
+    }
+
+    pub fn pixel(&self, pixel: PixelId, owner: PixelOwner) -> PixelState {
+        self.script.pixel((pixel, owner), &self.world)
+    }
+
+    /// Fails if a `pixel` cannot run as things now stand.
+    pub fn check_pixels(&self) -> Result<()> {
+        let mut uses = pixel_uses(&self.description.emitters, &self.script.objects()).into_iter();
+        uses.find_map(|(pixel, owner)| self.pixel(pixel, owner).fault).map_or(Ok(()), Err)
+    }
+
+    /// Tells the user, unless this load has told them already.
+    pub fn warn(&self, fault: Fault) {
+        self.script.warn(fault);
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.script.budget()
     }
 
     pub fn parameters(&self) -> Vec<Parameter> {
@@ -214,7 +255,9 @@ impl Runtime {
 
     /// Each hook entry, compiled now if it has not run yet.
     pub fn hooks(&mut self) -> Vec<HookReport> {
-        report::hooks(&self.world, &mut self.script)
+        let mut reports = report::hooks(&self.world, &mut self.script);
+        reports.extend(report::pixels(&self.description.emitters, &self.script));
+        reports
     }
 
     /// From now on times every pass, so that [`HookReport::spent`] leaves nothing out.

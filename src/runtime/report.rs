@@ -1,9 +1,10 @@
 //! How each hook entry runs, for `check` and the viewer.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::effect::Body;
-use crate::script::Script;
+use crate::effect::{Body, EmitterSpec, Hook, PixelOwner};
+use crate::script::{Script, pixel_uses};
 use crate::sim::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,13 +12,15 @@ pub(crate) enum Mode {
     Native,
     Compiled,
     Interpreted,
+    /// A `pixel`.
+    Shader,
 }
 
 impl Mode {
     pub fn name(self) -> &'static str {
         match self {
             Mode::Native => "native",
-            Mode::Compiled => "compiled",
+            Mode::Compiled | Mode::Shader => "compiled",
             Mode::Interpreted => "interpreted",
         }
     }
@@ -27,6 +30,7 @@ impl Mode {
         match self {
             Mode::Native | Mode::Compiled => "tape",
             Mode::Interpreted => "interpreter",
+            Mode::Shader => "gpu",
         }
     }
 }
@@ -37,7 +41,7 @@ pub(crate) struct HookReport {
     pub emitter: String,
     /// `None` for the emitter's own hooks.
     pub kind: Option<String>,
-    /// `select`, `init`, `target`, `process`, `complete` or `ease`.
+    /// `select`, `init`, `target`, `process`, `complete`, `ease` or `pixel`.
     pub hook: &'static str,
     pub mode: Mode,
     /// Why it is interpreted, and what to change.
@@ -80,4 +84,35 @@ pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
         }
     }
     reports
+}
+
+/// Each `pixel` once for each emitter or object that has it.
+pub(super) fn pixels(specs: &[Arc<EmitterSpec>], script: &Script) -> Vec<HookReport> {
+    let objects = script.objects();
+    let report = |(pixel, owner)| {
+        let (name, kind) = match owner {
+            PixelOwner::Kind { emitter, kind } => {
+                let EmitterSpec { name, kinds, .. } = &*specs[emitter];
+                let is_shared = kinds.iter().all(|kind| kind.look.pixels().any(|(_, own)| own == pixel));
+                if is_shared && kind > 0 {
+                    return None;
+                }
+                (name, (!is_shared).then(|| kinds[kind].name.clone()))
+            }
+            PixelOwner::Object(at) => (&objects[at].name, None),
+        };
+        let place = script.pixel_place(pixel);
+        Some(HookReport {
+            emitter: name.clone(),
+            kind,
+            hook: Hook::Pixel.name(),
+            mode: Mode::Shader,
+            reason: None,
+            file: place.file.to_string(),
+            line: place.line,
+            ns_per_particle: None,
+            spent: Duration::ZERO,
+        })
+    };
+    pixel_uses(specs, &objects).into_iter().filter_map(report).collect()
 }

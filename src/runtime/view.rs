@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::effect::{Look, Pose};
+use crate::effect::{Look, PixelOwner, Place, Pose};
 use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
 use crate::sim::{Counts, EmitterState, World};
 
@@ -51,6 +51,16 @@ impl<'a> Emitter<'a> {
         &self.state().spec.name
     }
 
+    pub(crate) fn place(&self) -> &'a Place {
+        &self.state().spec.place
+    }
+
+    /// Whether anything of it can be seen, or is about to be born.
+    pub(crate) fn is_playing_out(&self) -> bool {
+        self.world.controls().has_queued(self.index)
+            || self.pools().any(|pool| !pool.is_empty() || pool.draining().is_some())
+    }
+
     /// Its totals.
     pub fn counts(&self) -> Counts {
         self.state().counts()
@@ -78,6 +88,7 @@ impl<'a> Emitter<'a> {
             state,
             kind,
             pool: &own.pool,
+            replaced: &[],
         })
     }
 }
@@ -89,10 +100,15 @@ pub struct Particles<'a> {
     state: &'a EmitterState,
     kind: usize,
     pool: &'a Pool,
+    /// Columns that are shown in place of the pool's.
+    replaced: &'a [(Column, Vec<f32>)],
 }
 
 impl<'a> Particles<'a> {
-    fn values(&self, column: Column) -> Values<'a> {
+    pub(crate) fn values(&self, column: Column) -> Values<'a> {
+        if let Some((_, values)) = self.replaced.iter().find(|(other, _)| *other == column) {
+            return Values::Each(values);
+        }
         match self.pool.words(column) {
             Words::Same(word) => Values::Same(f32::from_bits(word)),
             Words::Each(words) => Values::Each(bytemuck::cast_slice(words)),
@@ -166,6 +182,39 @@ impl<'a> Particles<'a> {
 
     pub(crate) fn look(&self) -> &'a Look {
         &self.state.spec.kinds[self.kind].look
+    }
+
+    pub(crate) fn has_column(&self, column: Column) -> bool {
+        column.index() < self.state.spec.schema.defaults().len()
+    }
+
+    pub(crate) fn emitter(&self) -> Emitter<'a> {
+        self.emitter
+    }
+
+    pub(crate) fn owner(&self) -> PixelOwner {
+        PixelOwner::Kind { emitter: self.emitter.index, kind: self.kind }
+    }
+
+    /// Those that have ended while their trails can still be seen.
+    pub(crate) fn draining(&self) -> Option<Particles<'a>> {
+        let pool = self.state.kinds[self.kind].draining.as_deref().filter(|pool| !pool.is_empty())?;
+        Some(Particles { pool, replaced: &[], ..*self })
+    }
+
+    /// The seconds since one of those ended.
+    pub(crate) fn drained_for(&self, index: usize) -> f32 {
+        let now = self.emitter.world.clock.now();
+        (now.step as u32).wrapping_sub(self.pool.word(Column::ENDED_AT, index)) as f32 * now.dt as f32
+    }
+
+    /// Whether `Column::EARLIER` holds how they looked before the last step.
+    pub(crate) fn keeps_looks(&self) -> bool {
+        self.state.kinds[self.kind].keeps_looks
+    }
+
+    pub(crate) fn showing(self, replaced: &'a [(Column, Vec<f32>)]) -> Self {
+        Particles { replaced, ..self }
     }
 
     /// A built-in attribute; `N` is its width.

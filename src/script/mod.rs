@@ -5,6 +5,7 @@
 //! - `host` and `state` are what the Rust functions that Lua calls share; `read` reads their arguments.
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
 //! - `hooks` runs functions for particles, through `programs` or the interpreter in `raw`.
+//! - `pixels` makes shaders of those that run for each pixel.
 //! - `heap` reads Luau's objects in place, for those programs.
 //! - `following` keeps the last poses of colliders that move.
 //! - `needs` finds the history that each emitter keeps, and `costs` is the time spent outside hooks.
@@ -20,6 +21,7 @@ mod hints;
 mod hooks;
 mod host;
 mod needs;
+mod pixels;
 mod programs;
 mod raw;
 mod read;
@@ -40,10 +42,17 @@ pub(crate) use self::costs::ScriptCosts;
 use self::hooks::{HookRunner, Hooks};
 use self::host::Host;
 use self::needs::EmitterNeeds;
+use self::pixels::ScriptPixels;
+pub(crate) use self::pixels::pixel_uses;
+use self::programs::Surroundings;
+pub(crate) use self::programs::{BoundPixel, PixelState};
 use self::raw::{Access, Interrupter, Phase};
 use crate::assets::Files;
 use crate::compile::Refusal;
-use crate::effect::{Description, Needs, Object, Parameter, ScriptId, Setting, Value};
+use crate::effect::{
+    Camera, Description, Needs, Object, Parameter, PixelId, PixelOwner, Place, Scene, ScriptId, Setting,
+    Value,
+};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
 use crate::options::Options;
@@ -77,12 +86,14 @@ impl LoadedScript {
         let interrupter = Interrupter::new(&lua);
         let description = Arc::new(host.enter(|| run_top_level(&lua, &host, time)).map_err(finish)?);
         let needs = EmitterNeeds::new(&lua, &host, &description.emitters);
+        let pixels = ScriptPixels::new(builtins.clone(), &description.emitters);
+        pixels.check(&lua, &host, &description, time).map_err(finish)?;
         let hooks = Hooks::new(&lua, &host, builtins, &description.emitters)?;
         let births = host.initial_births.replace(InitialBirths::new(&options.limits, &host.budget));
         Ok(LoadedScript {
             description,
             births,
-            script: Script { lua, host, hooks, needs, _interrupter: interrupter },
+            script: Script { lua, host, hooks, pixels, needs, _interrupter: interrupter },
         })
     }
 }
@@ -101,6 +112,8 @@ fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
     warnings::warn_of_mistakes(lua, host, &emitters)?;
     let mut scene = host.state().scene;
     scene.hz = host.options.hz.unwrap_or(scene.hz);
+    scene.prewarm = host.options.lap.map_or(scene.prewarm, |_| 0.0);
+    host.state().scene = scene;
     Ok(Description { scene, emitters: emitters.into_iter().map(Arc::new).collect() })
 }
 
@@ -109,6 +122,7 @@ pub(crate) struct Script {
     lua: Lua,
     host: Host,
     hooks: Hooks,
+    pixels: ScriptPixels,
     needs: EmitterNeeds,
     _interrupter: Interrupter,
 }
@@ -141,6 +155,31 @@ impl Script {
         self.host.state().objects.clone()
     }
 
+    /// As the script has it now.
+    pub fn scene(&self) -> Scene {
+        self.host.state().scene
+    }
+
+    /// The camera before the last step, unless that step cut.
+    pub fn earlier_camera(&self) -> Option<Camera> {
+        self.host.state().earlier_camera
+    }
+
+    pub fn pixel(&self, used: (PixelId, PixelOwner), world: &World) -> PixelState {
+        let around = Surroundings { host: &self.host, controls: world.controls(), now: world.clock.now() };
+        self.pixels.state(&self.lua, used, around)
+    }
+
+    /// Where its first function is written.
+    pub fn pixel_place(&self, pixel: PixelId) -> Place {
+        self.host.state().pixels[pixel.0][0].1.clone()
+    }
+
+    /// Tells the user, unless it has told them this already.
+    pub fn warn(&self, fault: Fault) {
+        self.host.warn(|| Some(fault));
+    }
+
     /// Those that the top level declared, for the world to own.
     pub fn take_grids(&mut self) -> Grids {
         std::mem::take(&mut self.host.state().grids)
@@ -156,10 +195,12 @@ impl Script {
         self.host.state().events.is_idle()
     }
 
-    /// Starts the time limit anew, and notes where the objects are.
+    /// Starts the time limit anew, and notes where the objects and the camera are.
     pub fn begin_step(&mut self) {
         self.host.renew_deadline();
-        self.host.state().objects.iter_mut().for_each(|object| object.previous = object.pose);
+        let state = &mut *self.host.state();
+        state.objects.iter_mut().for_each(|object| object.previous = object.pose);
+        state.earlier_camera = Some(state.scene.camera);
     }
 
     pub fn set_parameter(&self, name: &str, value: &Value) -> Result<()> {

@@ -19,15 +19,20 @@ pub(super) struct EmitterNeeds {
 impl EmitterNeeds {
     /// Call it while the host still has the script's declarations.
     pub fn new(lua: &Lua, host: &Host, specs: &[Arc<EmitterSpec>]) -> EmitterNeeds {
-        let functions = &host.state().declarations.functions;
+        let state = host.state();
         let of_emitter = |spec: &Arc<EmitterSpec>| {
+            let entries =
+                spec.entries.iter().filter(|entry| entry.hook != Hook::Ease).filter_map(|entry| match entry
+                    .body
+                {
+                    Body::Function(id) => Some(&state.declarations.functions[id.0]),
+                    _ => None,
+                });
+            let pixels = spec.kinds.iter().flat_map(|kind| kind.look.pixels());
+            let pixels = pixels.flat_map(|(_, pixel)| &state.pixels[pixel.0]).map(|(function, _)| function);
             let mut reads = HistoryReads::default();
-            for entry in spec.entries.iter().filter(|entry| entry.hook != Hook::Ease) {
-                if let Body::Function(id) = entry.body {
-                    reads.include(
-                        &reads_of(lua, host, &functions[id.0]).unwrap_or_else(HistoryReads::unknown),
-                    );
-                }
+            for function in entries.chain(pixels) {
+                reads.include(&reads_of(lua, host, function).unwrap_or_else(HistoryReads::unknown));
             }
             reads
         };

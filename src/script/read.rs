@@ -85,6 +85,13 @@ pub fn flag(name: &str, value: &Value) -> Result<bool> {
     value.as_boolean().ok_or_else(|| wrong(name, "true or false", value))
 }
 
+/// Reads a value for which `false` stands for none.
+pub fn unless_false<T>(
+    read: impl FnOnce(&str, &Value) -> Result<T>,
+) -> impl FnOnce(&str, &Value) -> Result<Option<T>> {
+    |name, value| if value.as_boolean() == Some(false) { Ok(None) } else { read(name, value).map(Some) }
+}
+
 pub fn text(name: &str, value: &Value) -> Result<String> {
     let text = value.as_string().ok_or_else(|| wrong(name, "a string", value))?;
     check_limit(&format!("bytes in {name}"), text.as_bytes().len(), MAX_TEXT_BYTES)?;
@@ -111,6 +118,13 @@ pub fn list(name: &str, value: &Value) -> Result<Vec<Value>> {
 
 pub fn as_vector(value: &Value) -> Option<Vec3> {
     if let Value::Vector(v) = value { Some(Vec3::new(v.x(), v.y(), v.z())) } else { None }
+}
+
+/// A finite vec3, or a pair of numbers for its x and y.
+pub fn as_point(value: &Value) -> Option<Vec3> {
+    let pair = value.as_table().filter(|pair| pair.raw_len() == 2);
+    let part = |at| Some(as_number(&pair?.raw_get(at).ok()?)? as f32);
+    as_vector(value).or_else(|| Some(Vec3::new(part(1)?, part(2)?, 0.0))).filter(|point| point.is_finite())
 }
 
 pub fn vector(name: &str, value: &Value) -> Result<Vec3> {

@@ -41,7 +41,8 @@ static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> = built_in_sources!(
     "collide.lua",
     "shell.lua",
     "collide_mesh.lua",
-    "curve.lua"
+    "curve.lua",
+    "look.lua"
 );
 
 /// The library's tables of functions that make hooks.
@@ -88,8 +89,9 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
         host.load(&lua, source)?.call::<()>(&helpers)?;
     }
     let located: Function = prelude.get("located")?;
-    for name in BEHAVIOURS {
-        let Some(table) = globals.get::<Option<Table>>(name)? else { continue };
+    let looks: Table = globals.get::<Table>("fx")?.get("look")?;
+    for table in BEHAVIOURS.into_iter().map(|name| globals.get(name)).chain([Ok(looks.clone())]) {
+        let table: Table = table?;
         for (name, make) in table.pairs::<Value, Function>().collect::<mlua::Result<Vec<_>>>()? {
             table.set(name, located.call::<Function>(make)?)?;
         }
@@ -99,20 +101,23 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
             strict(&lua, &table, format!("{name} function"))?;
         }
     }
-    note_makers(host, &globals)?;
+    strict(&lua, &looks, "fx.look function".to_owned())?;
+    lua.set_named_registry_value(api::CURVE, globals.get::<Function>("curve")?)?;
+    note_makers(host, &globals, looks)?;
     globals.get::<Table>("fx")?.set_readonly(true);
     lua.set_memory_limit(host.options.limits.memory_mib.saturating_mul(MIB).clamp(1, isize::MAX as usize))?;
     Ok((lua, builtins))
 }
 
-fn note_makers(host: &Host, globals: &Table) -> mlua::Result<()> {
+fn note_makers(host: &Host, globals: &Table, looks: Table) -> mlua::Result<()> {
     let makers = &mut host.state().declarations.makers;
     let mut note = |make: Function, name| makers.insert(make.to_pointer() as usize, (make, name));
     for name in ["over_life", "spawn"] {
         note(globals.get(name)?, name.to_owned());
     }
-    for table in BEHAVIOURS.into_iter().chain(["flow"]) {
-        for pair in globals.get::<Table>(table)?.pairs::<String, Function>() {
+    let tables = BEHAVIOURS.into_iter().chain(["flow"]).map(|name| (name, globals.get::<Table>(name)));
+    for (table, makers) in tables.chain([("fx.look", Ok(looks))]) {
+        for pair in makers?.pairs::<String, Function>() {
             let (name, make) = pair?;
             note(make, format!("{table}.{name}"));
         }

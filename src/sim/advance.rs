@@ -5,23 +5,41 @@ use super::legs::keep_kills;
 use super::machine::Machine;
 use super::plan::Sequence;
 use super::step::StepContext;
-use super::subnormals;
+use super::{earlier, subnormals};
 use crate::error::Result;
-use crate::particles::Pool;
+use crate::particles::{Column, Pool};
 
 impl EmitterState {
     pub(super) fn advance(&mut self, machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
         let before = self.alive();
+        if let Some(most) = machine.most_blended {
+            self.keep_looks(most)?;
+        }
         if self.needs.queries {
             self.advance_in_lockstep(machine, step)?;
         } else {
             self.advance_kind_by_kind(machine, step)?;
         }
-        self.kinds.iter_mut().for_each(|kind| kind.before_births = kind.pool.len());
+        for kind in &mut self.kinds {
+            kind.before_births = kind.pool.len();
+            kind.advance_draining(step.now);
+        }
         if self.alive() != before {
             machine.controls.set_alive(self.index, self.alive());
         }
         machine.controls.snapshots.renew(self.index)
+    }
+
+    fn keep_looks(&mut self, most: usize) -> Result<()> {
+        for kind in &mut self.kinds {
+            kind.keeps_looks = kind.pool.len() <= most;
+            if kind.keeps_looks {
+                earlier::keep(&mut kind.pool)?;
+            } else {
+                kind.pool.clear_columns(Column::EARLIER);
+            }
+        }
+        Ok(())
     }
 
     fn advance_kind_by_kind(&mut self, machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {

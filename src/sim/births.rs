@@ -1,6 +1,7 @@
 //! Makes births. Newborns are staged apart and join their pool only once all their hooks have
 //! succeeded.
 
+use super::earlier;
 use super::emitter::EmitterState;
 use super::machine::Machine;
 use super::plan::Sequence;
@@ -156,13 +157,16 @@ impl EmitterState {
         if let Some(trail) = &self.kinds[kind].trail {
             trail.begin(staged)?;
         }
+        if self.kinds[kind].keeps_looks {
+            earlier::keep(staged)?;
+        }
         if self.needs.previous && !mode.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }
         let first = if mode.advances { Sequence::FirstStep } else { Sequence::Check };
         self.run(kind, first, staged, machine, step)?;
         self.settle(kind, first, staged, machine, step)?;
-        self.kinds[kind].trail.map_or(Ok(()), |trail| trail.cut_after(step.now.step, staged))?;
+        self.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(staged, step.now))?;
 
         staged.set_all(Column::REST, 0);
         if mode.given {

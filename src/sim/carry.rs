@@ -133,6 +133,14 @@ impl EmitterState {
             keep_youngest(&mut after.pool, after.capacity.unwrap_or(usize::MAX));
             after.pool.rearrange(&defaults, &moves, after.capacity, budget);
 
+            if let (Some(mut draining), Some(_)) =
+                (before.draining.take().filter(|pool| !pool.is_empty()), kept_trail)
+            {
+                moves.push((Column::ENDED_AT, Column::ENDED_AT));
+                draining.rearrange(&defaults, &moves, None, budget);
+                after.draining = Some(draining);
+            }
+
             // History that the old script did not keep starts from the present. Where there is no
             // memory for it, the next step reports that; here no particle may be lost.
             let pool = &mut after.pool;

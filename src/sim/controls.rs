@@ -79,6 +79,8 @@ pub(crate) struct Controls {
     /// When what the script does now takes effect.
     pub moment: f64,
     pub is_handling_input: bool,
+    /// When timelines, handlers and the emitters' own births stop for good, as they do to bake a loop.
+    pub closes_at: f64,
     /// The step's timelines and handlers are over.
     pub(super) is_advancing: bool,
     /// Births with a moment in this step, and those of hooks, which come at its end.
@@ -96,12 +98,7 @@ pub(crate) struct Controls {
 }
 
 impl Controls {
-    pub(super) fn new(
-        specs: &[Arc<EmitterSpec>],
-        initial: InitialBirths,
-        now: Now,
-        budget: &Budget,
-    ) -> Controls {
+    pub fn new(specs: &[Arc<EmitterSpec>], initial: InitialBirths, now: Now, budget: &Budget) -> Controls {
         let InitialBirths { queue: mut timed, turned_away, limit } = initial;
         // The top level emits at the start of the first step, whose length it could not know.
         timed.runs.iter_mut().for_each(|run| run.start.rest = now.dt as f32);
@@ -123,6 +120,7 @@ impl Controls {
             now,
             moment: now.time,
             is_handling_input: false,
+            closes_at: f64::INFINITY,
             is_advancing: false,
             has_interrupted: false,
             population: timed.runs.iter().map(|run| run.count).sum(),
@@ -259,6 +257,10 @@ impl Controls {
         self.timed.runs.retain(|run| !dropped(run.emitter as usize));
         self.late.runs.retain(|run| !dropped(run.emitter as usize));
         self.recount();
+    }
+
+    pub fn has_queued(&self, emitter: usize) -> bool {
+        self.timed.runs.iter().chain(&self.late.runs).any(|run| run.emitter as usize == emitter)
     }
 
     pub(super) fn recount(&mut self) {

@@ -38,6 +38,10 @@ pub struct Counts {
 pub(crate) struct KindState {
     pub pool: Pool,
     pub trail: Option<Trail>,
+    /// With a trail: those that have ended while theirs can still be seen.
+    pub draining: Option<Box<Pool>>,
+    /// Whether `Column::EARLIER` holds how the particles looked before the last step.
+    pub keeps_looks: bool,
     pub(super) plan: Plan,
     pub(super) capacity: Option<usize>,
     /// The staged newborns that `select` gave to this kind.
@@ -88,7 +92,9 @@ impl EmitterState {
         let columns = spec.schema.defaults();
         let kinds = spec.kinds.iter().enumerate().map(|(at, kind)| KindState {
             pool: Pool::new(columns, kind.capacity, budget),
-            trail: kind.look.trail.map(|style| Trail::new(style, clock.hz, columns.len())),
+            trail: kind.look.trail.as_ref().map(|style| Trail::new(style, clock.hz, columns.len())),
+            draining: kind.look.trail.as_ref().map(|_| Box::new(Pool::new(columns, None, budget))),
+            keeps_looks: false,
             plan: Plan::new(&spec, at),
             capacity: kind.capacity,
             chosen: Vec::new(),

@@ -4,6 +4,7 @@ use super::clock::Now;
 use crate::effect::{Hook, Spread};
 use crate::kernel::{Builder, Compare, Function, Type, Var};
 use crate::math::leg;
+use crate::math::number::Number;
 use crate::particles::{Attribute, AttributeId, AttributeType, Column, Slot};
 
 // The inputs that every program of a pass has in common.
@@ -13,13 +14,35 @@ pub(super) const DT: usize = 2;
 pub(super) const STEP: usize = 3;
 const DT_PARTS: usize = 4;
 const LEG_SLACK: usize = 6;
-pub(super) const COMMON_INPUTS: usize = 7;
+pub(crate) const COMMON_INPUTS: usize = 7;
 /// Each entry's own inputs start with the two halves of its random key.
 pub(crate) const FIRST_OWN_INPUT: usize = COMMON_INPUTS + 2;
 
 pub(super) fn common_inputs(now: Now, kind: usize) -> [f64; COMMON_INPUTS] {
     let [dt, dt_rest] = now.dt_parts().map(f64::from);
     [now.time, kind as f64, now.dt, (now.step as u32).into(), dt, dt_rest, now.leg_slack().into()]
+}
+
+/// A `pixel` has no `dt`. In its place is the time from the step's end to the frame, which is never positive.
+const FRAME_OFFSET: usize = DT;
+/// The inputs to which a frame adds that time.
+pub(crate) const PIXEL_TIMED: [usize; 2] = [TIME, FRAME_OFFSET];
+
+pub(crate) fn pixel_inputs(now: Now, kind: usize) -> [f64; COMMON_INPUTS] {
+    let mut inputs = common_inputs(now, kind);
+    inputs[FRAME_OFFSET] = 0.0;
+    inputs
+}
+
+/// A `pixel`'s age and progress. A frame gives it the age at the step's end as `Column::LEG_AGE`.
+pub(crate) fn shown_timing(b: &mut Builder) -> [Var; 2] {
+    let [age, lifetime] =
+        [Column::LEG_AGE, AttributeId::LIFETIME.slot().first()].map(|column| b.load(column));
+    let [offset, slack] = [FRAME_OFFSET, LEG_SLACK].map(|input| b.input(input, Type::Real));
+    b.trace([age, offset, lifetime, slack], |[age, offset, lifetime, slack]| {
+        let age = (age + offset).larger(0.0);
+        [age, leg::progress(age, lifetime, slack)]
+    })
 }
 
 pub(crate) fn age(b: &mut Builder) -> Var {

@@ -73,7 +73,7 @@ pub(crate) fn teleport_row(pool: &mut Pool, row: usize, kind: &Kind, hook: Hook,
     for (column, part) in POSITION.value().zip(to).chain(Column::PREVIOUS.into_iter().zip(to)) {
         pool.set(column, row, part)?;
     }
-    kind.look.trail.map_or(Ok(()), |_| pool.set(Column::JUMPED, row, 1.0))
+    kind.look.trail.as_ref().map_or(Ok(()), |_| pool.set(Column::JUMPED, row, 1.0))
 }
 
 fn carry_tween(b: &mut Builder, to: &[Var], mask: Var) {

@@ -76,6 +76,12 @@ impl EmitterState {
             let mut staying = restarted.iter().peekable();
             leaving.retain(|row| staying.next_if_eq(&row).is_none());
         }
+        if self.kinds[kind].trail.is_some() {
+            ending.retain(|row| leaving.binary_search(row).is_ok());
+            let mut spare = step.buffers.pools.take();
+            self.kinds[kind].drain(pool, &mut ending, step.now, &mut spare);
+            step.buffers.pools.put_back(spare);
+        }
         pool.remove(&leaving);
         if pool.uses(Column::KILLED) && (0..pool.len()).all(|row| pool.word(Column::KILLED, row) == 0) {
             pool.set_all(Column::KILLED, 0);

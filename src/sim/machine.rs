@@ -14,8 +14,10 @@ use super::scripts::{Call, EmitSite};
 use super::spawn::SpawnReport;
 use crate::effect::{Body, Field, ScriptId};
 use crate::error::Result;
-use crate::kernel::{Inputs, Job, Outcome, Report, Rows, Runner};
+use crate::kernel::wgsl::WgslBackend;
+use crate::kernel::{Backend, Inputs, Job, Outcome, Report, Rows, Runner};
 use crate::limits::Deadline;
+use crate::options::Options;
 use crate::particles::Pool;
 
 /// A pass that is undone this many times in a row is interpreted.
@@ -30,6 +32,8 @@ pub(super) struct Machine {
     pub spawned: Vec<SpawnReport>,
     pub deadline: Deadline,
     pub controls: Controls,
+    /// The largest pool that keeps how its particles looked before the step, if any does.
+    pub most_blended: Option<usize>,
 }
 
 /// A call of `emit` that a program reported.
@@ -54,9 +58,15 @@ fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<Script
 }
 
 impl Machine {
-    pub fn new(threads: Option<usize>, controls: Controls, deadline: Deadline) -> Machine {
+    pub fn new(options: &Options, controls: Controls, deadline: Deadline) -> Machine {
+        let tape = Runner::new(options.threads);
+        let backend: Box<dyn Backend> = match &options.compute {
+            Some(compute) => Box::new(WgslBackend::new(compute.clone(), tape)),
+            None => Box::new(tape),
+        };
         Machine {
-            binder: Binder { inputs: Inputs::default(), backend: Box::new(Runner::new(threads)) },
+            binder: Binder { inputs: Inputs::default(), backend },
+            most_blended: options.keep_previous.then_some(options.most_blended),
             outcome: Outcome::default(),
             fields: Vec::new(),
             due: Vec::new(),

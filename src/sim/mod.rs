@@ -14,6 +14,7 @@
 //! - `grids` are the fields that particles read and add to.
 //! - `snapshot` is what queries see of an emitter, and `readings` its fields by name. `sight` keeps
 //!   snapshots current, from the emitters that `others` lends, and `lockstep` takes an emitter's own.
+//! - `trail`, `draining` and `earlier` keep the past that only drawing reads.
 //! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
 mod advance;
@@ -25,6 +26,8 @@ mod choice;
 mod clock;
 mod context;
 mod controls;
+mod draining;
+mod earlier;
 mod emitter;
 mod entry;
 mod flow;
@@ -67,6 +70,7 @@ mod world;
 
 pub(crate) use clock::{Clock, Now};
 pub(crate) use controls::{Controls, Origin};
+pub(crate) use earlier::earlier_columns;
 pub use emitter::Counts;
 pub(crate) use emitter::EmitterState;
 pub(crate) use flow::FLOW_ARGUMENTS;

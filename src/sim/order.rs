@@ -128,7 +128,7 @@ fn merge_scheduled(
     let controls = &mut machine.controls;
     let series = &mut step.buffers.series;
     series.clear();
-    emitter.schedule.advance(&mut controls.emitters[emitter.index], step.now, series);
+    emitter.schedule.advance(&mut controls.emitters[emitter.index], step.now, controls.closes_at, series);
     if let Some(Clear { moment, cancelled }) = controls.emitters[emitter.index].last_clear.take() {
         let room = emitter.spec.limit.saturating_sub(emitter.births + cancelled);
         emitter.end_unseen(cancelled.saturating_add(drop_until(series, moment, step.now).min(room)));

@@ -130,7 +130,7 @@ impl Schedule {
     }
 
     /// Adds the births from the moment reached to `now`.
-    pub fn advance(&mut self, control: &mut Control, now: Now, series: &mut Vec<Series>) {
+    pub fn advance(&mut self, control: &mut Control, now: Now, closes_at: f64, series: &mut Vec<Series>) {
         let spec = &*control.spec;
         if std::mem::take(&mut self.has_no_path) {
             self.reached.pose = control.teleports.first().map_or(control.pose, |teleport| teleport.from);
@@ -142,7 +142,7 @@ impl Schedule {
             let until = moment.min(now.time).max(self.reached.moment);
             let stretch =
                 Stretch { spec, now, from: self.reached, to: Waypoint { moment: until, pose: from } };
-            let stop = self.start(spec) + spec.duration;
+            let stop = (self.start(spec) + spec.duration).min(closes_at);
             let mut at = stretch.from.moment;
             while let Some(RateChange { moment, rate }) =
                 changes.next_if(|change| change.moment <= stretch.to.moment)
@@ -156,7 +156,7 @@ impl Schedule {
             self.by_distance(&stretch, stop, series);
             // A burst at the very moment of a teleport comes after it.
             if stretch.to.moment > stretch.from.moment {
-                spec.bursts.iter().for_each(|burst| self.by_burst(&stretch, burst, series));
+                spec.bursts.iter().for_each(|burst| self.by_burst(&stretch, burst, closes_at, series));
                 self.begun = true;
             }
             (self.path_start, self.reached) = (stretch.from.pose, Waypoint { moment: until, pose: to });
@@ -202,7 +202,7 @@ impl Schedule {
         }
     }
 
-    fn by_burst(&self, stretch: &Stretch<'_>, burst: &Burst, series: &mut Vec<Series>) {
+    fn by_burst(&self, stretch: &Stretch<'_>, burst: &Burst, closes_at: f64, series: &mut Vec<Series>) {
         let (tolerance, start) = (stretch.now.tolerance(), self.start(stretch.spec));
         let fired_by = |time: f64| match (time + tolerance - burst.time, burst.every) {
             (since, _) if since < 0.0 => 0,
@@ -211,7 +211,8 @@ impl Schedule {
         };
         let before = if self.begun { fired_by(stretch.from.moment - start) } else { 0 };
         // A burst at the very end of the duration would belong to the time after it.
-        let last = (stretch.spec.duration - 2.0 * tolerance).max(0.0);
+        let last =
+            (stretch.spec.duration - 2.0 * tolerance).max(0.0).min(closes_at - start - 2.0 * tolerance);
         let after = fired_by((stretch.to.moment - start).min(last));
         let every = burst.every.unwrap_or(0.0);
         let moment = |firing: u64| start + burst.time + every * firing as f64;

@@ -18,10 +18,15 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    pub(super) fn new(style: TrailStyle, hz: f64, first_column: usize) -> Trail {
+    pub(super) fn new(style: &TrailStyle, hz: f64, first_column: usize) -> Trail {
         let steps = (f64::from(style.seconds) * hz).ceil().clamp(1.0, 1e12) as u64;
         let stride = steps.div_ceil(MAX_SAMPLES - 1);
         Trail { first: first_column as u16, samples: steps.div_ceil(stride) + 1, stride }
+    }
+
+    /// How far back its samples reach.
+    pub(super) fn steps(&self) -> u64 {
+        (self.samples - 1) * self.stride
     }
 
     fn sample(&self, at: u64) -> [Column; 3] {

@@ -50,7 +50,8 @@ impl World {
         deadline: Deadline,
     ) -> World {
         let clock = Clock::new(description.scene.hz, time);
-        let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
+        let mut controls = Controls::new(&description.emitters, initial, clock.now(), budget);
+        controls.closes_at = options.lap.unwrap_or(f64::INFINITY);
         let mut programs = FieldPrograms::default();
         let emitters: Vec<_> = (controls.emitters.iter().enumerate())
             .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
@@ -61,7 +62,7 @@ impl World {
             emitters,
             lost: None,
             is_profiling: false,
-            machine: Machine::new(options.threads, controls, deadline),
+            machine: Machine::new(options, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
             threads: Threads::new(options.threads),
@@ -206,7 +207,10 @@ impl World {
     pub fn clear(&mut self, emitter: usize) {
         let state = &mut self.emitters[emitter];
         state.counts.ended += state.alive();
-        state.kinds.iter_mut().for_each(|kind| kind.pool.truncate(0));
+        for kind in &mut state.kinds {
+            kind.pool.truncate(0);
+            kind.draining.iter_mut().for_each(|draining| draining.truncate(0));
+        }
         self.machine.controls.snapshots.forget(emitter);
         self.machine.controls.set_alive(emitter, 0);
         self.machine.controls.clear_births(emitter);

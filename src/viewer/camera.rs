@@ -1,107 +1,125 @@
-//! The orbit camera, and the mapping between the world and the window.
+//! The user's hold on the camera, and the mapping between the world and the window.
 
-use glam::{Affine3A, Vec2, Vec3};
-use kiss3d::camera::{Camera3d, OrbitCamera3d};
+use std::f32::consts::PI;
+
+use glam::{Affine3A, Quat, Vec2, Vec3};
 use kiss3d::window::Window;
 
 use crate::effect::Camera;
-use crate::render::Bounds;
-
-/// kiss3d wants clip planes, though our own passes use neither.
-const PLANES: (f32, f32) = (0.1, 1000.0);
+use crate::frame::Bounds;
 
 const RADIANS_PER_POINT: f32 = 0.005;
+/// How near to straight above or below an orbit comes, in radians.
+const POLE: f32 = 0.01;
 /// A notch of the wheel is 10 units of scrolling; a touchpad can send far more at once.
 const ZOOM_PER_UNIT: f32 = 1.01;
 const MOST_UNITS: f32 = 30.0;
+const NEAREST: f32 = 1e-4;
 const FARTHEST: f32 = 1e12;
+/// The least distance from which anything is framed.
+const NEAREST_FRAMING: f32 = 0.1;
 
+#[derive(Default)]
 pub(super) struct Orbit {
-    pub camera: OrbitCamera3d,
     scripted: Camera,
-    /// The target and distance that last framed the action.
-    framed: Option<(Vec3, f32)>,
-}
-
-impl Default for Orbit {
-    fn default() -> Self {
-        Self::at(Camera::default())
-    }
+    declared: Camera,
+    /// The user's view, once they have moved it.
+    own: Option<Camera>,
+    /// The view that last framed the action.
+    framed: Option<Camera>,
 }
 
 impl Orbit {
-    fn at(scripted: Camera) -> Self {
-        let Camera { position, target, fov } = scripted;
-        // An orbit needs a distance, and from straight above it needs a side to lean to.
-        let mut offset = Some(position - target).filter(|offset| offset.length() > 1e-4).unwrap_or(Vec3::Z);
-        if offset.x == 0.0 && offset.z == 0.0 {
-            offset.z = offset.length() * 0.01;
+    /// `declared` is the camera as the script's top level left it. The user's view stays through reloads,
+    /// unless the edit was to that.
+    pub fn heed_script(&mut self, scripted: Camera, declared: Camera) {
+        if declared != self.declared {
+            self.reset();
         }
-        let mut camera = OrbitCamera3d::new_with_frustum(fov, PLANES.0, PLANES.1, target + offset, target);
-        camera.set_max_dist(FARTHEST);
-        camera.look_at(target + offset, target);
-        // Enter belongs to the script.
-        camera.rebind_reset_key(None);
-        // kiss3d's own drags jump when they start soon after the pointer has left a panel.
-        camera.rebind_rotate_button(None);
-        camera.rebind_drag_button(None);
-        Self { camera, scripted, framed: None }
+        (self.scripted, self.declared) = (scripted, declared);
     }
 
-    /// The user's view stays through reloads, unless the edit was to the script's camera.
-    pub fn heed_script(&mut self, camera: Camera) {
-        if camera != self.scripted {
-            *self = Self::at(camera);
-        }
+    /// What is shown when the script's camera is `scripted`.
+    pub fn camera_for(&self, scripted: Camera) -> Camera {
+        self.own.unwrap_or(scripted)
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.camera_for(self.scripted)
     }
 
     pub fn reset(&mut self) {
-        *self = Self::at(self.scripted);
+        (self.own, self.framed) = (None, None);
+    }
+
+    /// Looks at `target` from `offset`, which an orbit needs to have some length.
+    fn place(&mut self, target: Vec3, offset: Vec3, height: Option<f32>) {
+        let offset = if offset == Vec3::ZERO { Vec3::Z } else { offset };
+        self.own = Some(Camera { position: target + offset, target, height, ..self.camera() });
     }
 
     pub fn turn(&mut self, drag: Vec2) {
-        self.camera.set_yaw(self.camera.yaw() + drag.x * RADIANS_PER_POINT);
-        self.camera.set_pitch(self.camera.pitch() - drag.y * RADIANS_PER_POINT);
+        let camera = self.camera();
+        let (axes, up) = (camera.axes(), camera.up.normalize_or(Vec3::Y));
+        let from_pole = axes.z_axis.angle_between(up);
+        let pitch = (from_pole - drag.y * RADIANS_PER_POINT).clamp(POLE, PI - POLE) - from_pole;
+        let turn = Quat::from_axis_angle(up, -drag.x * RADIANS_PER_POINT)
+            * Quat::from_axis_angle(axes.x_axis, pitch);
+        self.place(camera.target, turn * (camera.position - camera.target), camera.height);
     }
 
     pub fn shift(&mut self, offset: Vec3) {
-        self.camera.set_at(self.camera.at() + offset);
+        self.look_toward(self.camera().target + offset);
     }
 
     /// Scrolling up comes closer, and `point` stays where it is in the window.
     pub fn zoom(&mut self, scrolled: f32, point: Vec3) {
-        let before = self.camera.dist();
-        self.camera.set_dist(before * ZOOM_PER_UNIT.powf(-scrolled.clamp(-MOST_UNITS, MOST_UNITS)));
-        self.camera.set_at(point.lerp(self.camera.at(), self.camera.dist() / before));
+        let camera = self.camera();
+        let before = camera.height.unwrap_or(camera.distance()).max(NEAREST);
+        let after =
+            (before * ZOOM_PER_UNIT.powf(-scrolled.clamp(-MOST_UNITS, MOST_UNITS))).clamp(NEAREST, FARTHEST);
+        let distance = if camera.height.is_some() { camera.distance() } else { after };
+        self.place(
+            point.lerp(camera.target, after / before),
+            camera.axes().z_axis * distance,
+            camera.height.and(Some(after)),
+        );
     }
 
     pub fn look_toward(&mut self, point: Vec3) {
-        self.camera.set_at(point);
+        let camera = self.camera();
+        self.place(point, camera.position - camera.target, camera.height);
     }
 
     /// Frames the action or, if that was the last thing done, everything. `None` if nothing is drawn.
     /// `covered` is how far panels reach in from a side of the window, and from its top or bottom.
     pub fn frame(&mut self, bounds: Bounds, lens: &Lens, covered: Vec2) -> Option<()> {
-        let is_repeat = self.framed.take() == Some((self.camera.at(), self.camera.dist()));
+        let is_repeat = self.framed.take() == Some(self.camera());
         self.fit(bounds.action.filter(|_| !is_repeat).or(bounds.everything)?, lens, covered);
-        self.framed = (!is_repeat).then(|| (self.camera.at(), self.camera.dist()));
+        self.framed = (!is_repeat).then(|| self.camera());
         Some(())
     }
 
     /// Moves along the line of sight until the whole box is in view.
     fn fit(&mut self, (low, high): (Vec3, Vec3), lens: &Lens, covered: Vec2) {
-        let center = low.midpoint(high);
-        let slopes = (lens.size / 2.0 - covered).max(lens.size / 5.0) / lens.focal;
-        let distance_for = |corner: u32| {
+        let (camera, center) = (self.camera(), low.midpoint(high));
+        let free = (lens.size / 2.0 - covered).max(lens.size / 5.0);
+        // How far toward the eye each corner is, and the height of a picture that holds it there.
+        let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(|corner: u32| {
             let corner =
                 Vec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), low, high);
             let seen = lens.to_eye.transform_vector3(corner - center);
-            (seen.truncate().abs() / slopes).max_element() + seen.z
-        };
-        let distance = (0..8).map(distance_for).fold(PLANES.0, f32::max);
+            (seen.z, (seen.truncate().abs() / free).max_element() * lens.size.y)
+        });
+        let most =
+            |of: &dyn Fn((f32, f32)) -> f32| corners.map(of).into_iter().fold(NEAREST_FRAMING, f32::max);
+        let distance = most(&|(near, height)| near + height / 2.0 / (camera.fov / 2.0).tan());
         if distance.is_finite() {
-            self.camera.set_at(center);
-            self.camera.set_dist(distance);
+            self.place(
+                center,
+                camera.axes().z_axis * distance,
+                camera.height.map(|_| most(&|(_, height)| height)),
+            );
         }
     }
 
@@ -110,10 +128,12 @@ impl Orbit {
     }
 
     pub fn lens_for(&self, size: Vec2) -> Lens {
+        let camera = self.camera();
         Lens {
-            to_eye: Affine3A::from_mat4(self.camera.view_transform().to_mat4()),
-            focal: size.y / 2.0 / (self.scripted.fov / 2.0).tan(),
-            target_depth: self.camera.dist(),
+            to_eye: camera.to_eye(),
+            focal: size.y / camera.height.unwrap_or(2.0 * (camera.fov / 2.0).tan()),
+            is_perspective: camera.height.is_none(),
+            target_depth: camera.distance(),
             size,
         }
     }
@@ -125,6 +145,7 @@ pub(super) struct Lens {
     to_eye: Affine3A,
     /// Points for each unit of the world, one unit from the eye.
     focal: f32,
+    is_perspective: bool,
     target_depth: f32,
     size: Vec2,
 }
@@ -132,10 +153,19 @@ pub(super) struct Lens {
 const FLIP_Y: Vec2 = Vec2::new(1.0, -1.0);
 
 impl Lens {
+    fn points_per_unit(&self, depth: f32) -> f32 {
+        if self.is_perspective { self.focal / depth } else { self.focal }
+    }
+
+    /// How far in front of the eye something is.
+    pub fn depth(&self, world: Vec3) -> f32 {
+        -self.to_eye.transform_point3(world).z
+    }
+
     /// Where something in front of the eye appears, and the points for each unit there.
     pub fn project(&self, world: Vec3) -> Option<(Vec2, f32)> {
         let seen = self.to_eye.transform_point3(world);
-        let zoom = self.focal / -seen.z;
+        let zoom = self.points_per_unit(-seen.z);
         (seen.z < 0.0).then(|| (self.size / 2.0 + seen.truncate() * FLIP_Y * zoom, zoom))
     }
 
@@ -146,34 +176,74 @@ impl Lens {
 
     /// `fx.input.pointer`: the world under a point, on the plane through the camera's target.
     pub fn pointer(&self, point: Vec2) -> Vec3 {
-        let across = (point - self.size / 2.0) * FLIP_Y * self.target_depth / self.focal;
+        let across = (point - self.size / 2.0) * FLIP_Y / self.points_per_unit(self.target_depth);
         self.to_eye.inverse().transform_point3(across.extend(-self.target_depth))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::f32::consts::FRAC_PI_2;
+
     use super::*;
+
+    fn orbit_of(position: Vec3, height: Option<f32>) -> Orbit {
+        let (mut orbit, camera) =
+            (Orbit::default(), Camera { position, fov: FRAC_PI_2, height, ..Camera::default() });
+        orbit.heed_script(camera, camera);
+        orbit
+    }
 
     #[test]
     fn framing_again_takes_turns_between_the_action_and_everything() {
         let cube = |half: f32| Some((Vec3::splat(-half), Vec3::splat(half)));
-        let fov = std::f32::consts::FRAC_PI_2;
-        let mut orbit = Orbit::at(Camera { position: Vec3::Z, target: Vec3::ZERO, fov });
-        // At a right angle, the near face fills the view from its own half width away.
-        for distance in [2.0, 20.0, 2.0] {
-            orbit.frame(
-                Bounds { action: cube(1.0), everything: cube(10.0) },
-                &orbit.lens_for(Vec2::ONE),
-                Vec2::ZERO,
-            );
-            assert!((orbit.camera.dist() - distance).abs() < 1e-3, "{}", orbit.camera.dist());
+        for height in [None, Some(1.0)] {
+            let mut orbit = orbit_of(Vec3::Z, height);
+            // At a right angle, the near face fills the view from its own half width away.
+            for side in [2.0, 20.0, 2.0] {
+                orbit.frame(
+                    Bounds { action: cube(1.0), everything: cube(10.0) },
+                    &orbit.lens_for(Vec2::ONE),
+                    Vec2::ZERO,
+                );
+                let camera = orbit.camera();
+                assert!((camera.distance() - side).abs() < 1e-3, "{camera:?}");
+                assert_eq!(camera.height, height.and(Some(side)));
+            }
         }
     }
 
     #[test]
-    fn a_distant_camera_stays_where_the_script_put_it() {
-        let position = Vec3::Z * 40_000.0;
-        assert_eq!(Orbit::at(Camera { position, target: Vec3::ZERO, fov: 1.0 }).camera.dist(), 40_000.0);
+    fn the_users_view_takes_over_from_a_moving_camera_until_it_is_reset() {
+        let mut orbit = orbit_of(Vec3::Z * 40_000.0, None);
+        let declared = orbit.camera();
+        let moved = |z: f32| Camera { position: Vec3::Z * z, ..declared };
+        orbit.heed_script(moved(8.0), declared);
+        assert_eq!(orbit.camera(), moved(8.0));
+        orbit.turn(Vec2::X * FRAC_PI_2 / RADIANS_PER_POINT);
+        orbit.heed_script(moved(3.0), declared);
+        assert!(orbit.camera().position.abs_diff_eq(Vec3::NEG_X * 8.0, 1e-4), "{:?}", orbit.camera());
+        orbit.reset();
+        assert_eq!(orbit.camera(), moved(3.0));
+    }
+
+    #[test]
+    fn a_drag_down_lifts_the_eye_but_not_over_the_pole() {
+        let mut orbit = orbit_of(Vec3::Z, None);
+        orbit.turn(Vec2::Y * 1e4);
+        assert!(orbit.camera().position.abs_diff_eq(Vec3::new(0.0, POLE.cos(), POLE.sin()), 1e-3));
+    }
+
+    #[test]
+    fn zooming_holds_the_point_under_the_cursor() {
+        for height in [None, Some(6.0)] {
+            let (mut orbit, size, cursor) =
+                (orbit_of(Vec3::new(3.0, 4.0, 5.0), height), Vec2::splat(600.0), Vec2::new(100.0, 450.0));
+            let point = orbit.lens_for(size).pointer(cursor);
+            let (_, before) = orbit.lens_for(size).project(point).unwrap();
+            orbit.zoom(10.0, point);
+            let (place, after) = orbit.lens_for(size).project(point).unwrap();
+            assert!(place.distance(cursor) < 0.01 && (after / before - 1.01f32.powi(10)).abs() < 1e-4);
+        }
     }
 }

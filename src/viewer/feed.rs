@@ -5,25 +5,32 @@ use std::time::{Duration, Instant};
 
 use crate::effect::{Camera, Parameter, ReloadMode};
 use crate::error::{Fault, FaultKind};
+use crate::frame::{self, Frame};
 use crate::live::Effect;
 use crate::live::session::Observer;
 use crate::lock::lock;
-use crate::render::Frame;
 use crate::runtime::{Counts, HookReport};
 use crate::viewer::inspect::{Inspected, Selection};
 
 /// Costs that changed every frame could not be read.
 const HOOKS_REFRESH: Duration = Duration::from_millis(500);
+/// A picture that persists needs every step drawn. With fewer frames a second than this, it runs slow.
+const LEAST_PERSISTING_RATE: f64 = 15.0;
+const MOST_STROKES: usize = 32;
 
 /// All that the window shows of one step.
 #[derive(Default)]
 pub(super) struct Snapshot {
     pub frame: Frame,
+    /// How far through the step its sizes and colours were taken.
+    pub fraction: f32,
+    /// While the picture persists: each step since the last snapshot that was shown.
+    pub strokes: Vec<Frame>,
     /// How many steps had been taken.
     pub step: u64,
     pub capture_time: Duration,
     pub hz: f64,
-    pub camera: Camera,
+    pub declared_camera: Camera,
     pub script_mode: Option<ReloadMode>,
     pub parameters: Vec<Parameter>,
     pub emitters: Vec<(String, Counts)>,
@@ -41,7 +48,11 @@ pub(super) struct Exchange {
     /// The newest snapshot, and one to fill next: frames reuse their memory.
     ready: Option<Snapshot>,
     spare: Option<Snapshot>,
+    strokes: Vec<Frame>,
+    spare_strokes: Vec<Frame>,
     stepped_at: Option<Instant>,
+    /// In slow motion: the step that is shown, and how far through it.
+    pub slow_motion: Option<(u64, f32)>,
     hooks: Option<(Instant, Arc<[HookReport]>)>,
     pub selection: Selection,
     pub has_reloaded: bool,
@@ -68,9 +79,20 @@ impl Feed {
 }
 
 impl Observer for Feed {
-    fn stepped(&self, _: &Effect) -> bool {
+    fn stepped(&self, effect: &Effect) -> bool {
         self.exchange().stepped_at = Some(Instant::now());
+        if effect.runtime.scene().persist > 0.0 && effect.steps() > 0 {
+            let mut stroke = self.exchange().spare_strokes.pop().unwrap_or_default();
+            stroke.capture(&[&effect.runtime], frame::Selection::STEP);
+            self.exchange().strokes.push(stroke);
+        }
         true
+    }
+
+    fn is_keeping_up(&self, effect: &Effect) -> bool {
+        let exchange = self.exchange();
+        let waiting = exchange.strokes.len() + exchange.ready.as_ref().map_or(0, |ready| ready.strokes.len());
+        waiting < ((effect.hz() / LEAST_PERSISTING_RATE) as usize).clamp(2, MOST_STROKES)
     }
 
     fn show(&self, effect: &mut Effect) {
@@ -83,15 +105,20 @@ impl Observer for Feed {
         let hooks = hooks.filter(|(at, _)| is_playing && at.elapsed() < HOOKS_REFRESH);
         let hooks = hooks.unwrap_or_else(|| (Instant::now(), effect.runtime.hooks().into()));
         let began = Instant::now();
-        let mut frame = spare.unwrap_or_default().frame;
-        frame.capture(&effect.runtime);
+        let Snapshot { mut frame, strokes: spare_strokes, .. } = spare.unwrap_or_default();
+        let slow_motion = self.exchange().slow_motion;
+        let fraction =
+            slow_motion.map_or(1.0, |(step, fraction)| if step == effect.steps() { fraction } else { 0.0 });
+        frame.capture(&[&effect.runtime], frame::Selection { fraction, ..frame::Selection::STEP });
         let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());
-        let snapshot = Snapshot {
+        let mut snapshot = Snapshot {
             frame,
+            fraction,
+            strokes: Vec::new(),
             step: effect.steps(),
             capture_time: began.elapsed(),
             hz: scene.hz,
-            camera: scene.camera,
+            declared_camera: effect.runtime.declared_camera(),
             script_mode: Some(scene.reload),
             parameters: effect.described_parameters(),
             emitters: effect.emitters().map(|emitter| (emitter.name().into(), emitter.counts())).collect(),
@@ -104,6 +131,10 @@ impl Observer for Feed {
             exchange.selection = selection;
         }
         exchange.hooks = Some(hooks);
+        snapshot.strokes.extend(exchange.ready.iter_mut().flat_map(|unshown| unshown.strokes.drain(..)));
+        snapshot.strokes.append(&mut exchange.strokes);
+        exchange.spare_strokes.extend(spare_strokes);
+        exchange.spare_strokes.truncate(if scene.persist > 0.0 { MOST_STROKES } else { 0 });
         exchange.spare = exchange.ready.replace(snapshot).or(exchange.spare.take());
     }
 

@@ -69,8 +69,7 @@ impl Selection {
     pub fn resolve(&self, effect: &Effect) -> Selection {
         let Selection::Under(click, lens) = self else { return self.clone() };
         let mut hits = Vec::new();
-        // Nearness is in points for each unit.
-        let mut nearest_solid: f32 = 0.0;
+        let mut nearest_solid = f32::INFINITY;
         for (emitter, pool) in
             effect.emitters().flat_map(|emitter| emitter.pools().map(move |pool| (emitter, pool)))
         {
@@ -86,14 +85,14 @@ impl Selection {
                 let distance = point.distance(*click);
                 let radius = width / 2.0 * points_per_unit;
                 if distance < REACH.max(radius) {
-                    hits.push((distance, points_per_unit, emitter.name(), pool.id(index)));
+                    hits.push((distance, lens.depth(world), emitter.name(), pool.id(index)));
                 }
                 if distance < radius && pool.look().mesh.is_some() && alphas.get(index) >= 1.0 {
-                    nearest_solid = nearest_solid.max(points_per_unit);
+                    nearest_solid = nearest_solid.min(lens.depth(world));
                 }
             }
         }
-        let seen = hits.into_iter().filter(|&(_, nearness, ..)| nearness >= nearest_solid);
+        let seen = hits.into_iter().filter(|&(_, depth, ..)| depth <= nearest_solid);
         let best = seen.min_by(|a, b| a.0.total_cmp(&b.0));
         best.map_or(Selection::Nothing, |(_, _, emitter, id)| Selection::Particle(emitter.into(), id))
     }
@@ -141,7 +140,7 @@ mod tests {
             let mut effect = Effect::load(Source::text("main.lua", &script), Options::default()).unwrap();
             effect.step().unwrap();
             let mut orbit = Orbit::default();
-            orbit.heed_script(effect.runtime.scene().camera);
+            orbit.heed_script(effect.runtime.scene().camera, effect.runtime.declared_camera());
             let lens = orbit.lens_for(Vec2::new(1280.0, 720.0));
             let (behind, _) = lens.project(Vec3::new(1.5, 0.0, -10.0)).unwrap();
             assert_eq!(Selection::Under(behind, lens).resolve(&effect), Selection::Particle("e".into(), id));

@@ -24,8 +24,7 @@ use kiss3d::window::Window;
 
 use crate::error::{Fault, FaultKind};
 use crate::live::Recipe;
-use crate::live::session::Command;
-use crate::render::Renderer;
+use crate::render::{Governor, Quality, Renderer, Sight};
 use camera::Orbit;
 use clipboard::Clipboard;
 use input::Listener;
@@ -41,25 +40,29 @@ struct Viewer {
     listener: Listener,
     panels: Panels,
     clipboard: Clipboard,
+    governor: Governor,
     // The renderer must be dropped before the window.
     renderer: Renderer,
     window: Window,
 }
 
 /// Shows the effect until the window is closed. `report` also hears of each fault.
-pub(crate) fn run(recipe: Recipe, report: fn(&Fault)) -> Result<()> {
+pub(crate) fn run(recipe: Recipe, keeps_full_quality: bool, report: fn(&Fault)) -> Result<()> {
     let mut window = window::open()?;
     let renderer = Renderer::new(&mut window);
     fonts::install(window.egui_context());
     let (panels, script) = (Panels::new(window.egui_context()), OpenScript::open(recipe, report)?);
-    let (orbit, listener, clipboard) = Default::default();
-    let mut viewer = Viewer { script, orbit, listener, panels, clipboard, renderer, window };
+    let (orbit, listener, clipboard, governor) = Default::default();
+    let mut viewer = Viewer { script, orbit, listener, panels, clipboard, governor, renderer, window };
     viewer.greet_script();
 
     loop {
         let began = Instant::now();
         if !viewer.frame()? {
             return Ok(());
+        }
+        if !(keeps_full_quality || viewer.renderer.is_unseen) {
+            viewer.governor.note_frame(began.elapsed());
         }
         std::thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
         viewer.panels.note_frame_time(began.elapsed());
@@ -77,7 +80,8 @@ impl Viewer {
             return Err(fault.clone().into());
         }
         let fraction = self.script.fraction();
-        self.orbit.heed_script(self.script.shown.camera);
+        self.orbit.heed_script(self.script.shown.frame.camera(fraction), self.script.shown.declared_camera);
+        self.panels.quality = self.governor.quality;
         let followed =
             self.script.shown.inspected.as_ref().and_then(|particle| particle.position_at(fraction));
         if let Some(position) = followed.filter(|_| self.panels.camera_follows()) {
@@ -98,13 +102,36 @@ impl Viewer {
                 self.panels.announce(format!("{error:#}"));
             }
         }
-        self.script.send(Command::Show { even_if_unchanged: false });
-        self.renderer.draw(&mut self.window, &self.script.shown.frame, &mut self.orbit.camera, fraction)
+        self.script.ask_for_snapshot();
+        self.draw(self.governor.quality)
+    }
+
+    fn sight<'a>(script: &'a OpenScript, orbit: &Orbit) -> Sight<'a> {
+        Sight { frame: &script.shown.frame, camera: orbit.camera(), fraction: script.fraction() }
+    }
+
+    fn draw(&mut self, quality: Quality) -> Result<bool> {
+        let Self { script, orbit, renderer, window, .. } = self;
+        let shown = &script.shown;
+        for frame in shown.strokes.iter().filter(|stroke| script.is_fresh && stroke.time != shown.frame.time)
+        {
+            renderer.paint(
+                window,
+                Sight { frame, camera: orbit.camera_for(frame.camera(1.0)), fraction: 1.0 },
+                quality,
+            );
+        }
+        let is_open = renderer.draw(window, Self::sight(script, orbit), quality)?;
+        if let Some(fault) = shown.frame.fault().cloned().or(renderer.take_fault()) {
+            script.note_drawing_fault(fault);
+        }
+        Ok(is_open)
     }
 
     fn greet_script(&mut self) {
         self.window.set_title(&format!("{} - Ennead", self.script.title()));
-        self.orbit = Orbit::default();
+        (self.orbit, self.governor) = Default::default();
+        self.renderer.wipe();
         self.panels.greet(&self.script);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::effect::Setting;
 use crate::error::{Fault, Result};
@@ -16,12 +16,21 @@ use crate::viewer::feed::{Feed, Snapshot};
 use crate::viewer::inspect::Selection;
 use crate::viewer::playhead::Playhead;
 
+/// Steps that last longer than this are captured anew for each frame, so that sizes and colours glide too.
+const SLOW_STEP_SECONDS: f64 = 0.04;
+/// How long a fault in drawing is shown after it last happened.
+const DRAWING_FAULT_STAYS: Duration = Duration::from_secs(2);
+
 pub(super) struct OpenScript {
     pub path: PathBuf,
     pub shown: Snapshot,
     pub status: Status,
     pub has_loaded: bool,
     pub reloaded_at: Option<Instant>,
+    /// Whether `shown` was replaced by the last refresh.
+    pub is_fresh: bool,
+    /// The latest failure of a `pixel` since the last reload, and when it last happened.
+    drawing_fault: Option<(Fault, Instant)>,
     playhead: Playhead,
     refreshed_at: Instant,
     session: Session,
@@ -53,6 +62,8 @@ impl OpenScript {
             status,
             has_loaded: false,
             reloaded_at: None,
+            is_fresh: false,
+            drawing_fault: None,
             playhead: Playhead::default(),
             refreshed_at: Instant::now(),
             session,
@@ -110,13 +121,38 @@ impl OpenScript {
         let now = Instant::now();
         let elapsed = now - std::mem::replace(&mut self.refreshed_at, now);
         let steps = self.step_period().map(|period| elapsed.as_secs_f64() / period);
-        self.has_loaded |= self.feed.update(&mut self.shown, |waiting| match steps {
+        self.is_fresh = self.feed.update(&mut self.shown, |waiting| match steps {
             Some(steps) => self.playhead.advance(steps, waiting),
             None => self.playhead.skip_to_end(waiting),
         });
+        self.has_loaded |= self.is_fresh;
         if std::mem::take(&mut self.feed.exchange().has_reloaded) {
-            self.reloaded_at = Some(Instant::now());
+            (self.reloaded_at, self.drawing_fault) = (Some(Instant::now()), None);
         }
+    }
+
+    pub fn ask_for_snapshot(&self) {
+        let work = self.status.step_seconds + self.shown.capture_time.as_secs_f64();
+        let is_slow = self.step_period().is_some_and(|period| period > SLOW_STEP_SECONDS.max(8.0 * work));
+        let slow_motion = is_slow.then(|| (self.shown.step, self.fraction()));
+        self.feed.exchange().slow_motion = slow_motion;
+        let is_stale =
+            self.has_loaded && slow_motion.map_or(1.0, |(_, fraction)| fraction) != self.shown.fraction;
+        self.send(Command::Show { even_if_unchanged: is_stale });
+    }
+
+    pub fn note_drawing_fault(&mut self, fault: Fault) {
+        let earlier = self.drawing_fault.replace((fault.clone(), Instant::now()));
+        if earlier.is_none_or(|(earlier, _)| earlier.to_string() != fault.to_string()) {
+            (self.report)(&fault);
+        }
+    }
+
+    pub fn drawing_fault(&self) -> Option<&Fault> {
+        self.drawing_fault
+            .as_ref()
+            .filter(|(_, at)| at.elapsed() < DRAWING_FAULT_STAYS)
+            .map(|(fault, _)| fault)
     }
 
     /// The seconds from one step to the next, while the effect plays.

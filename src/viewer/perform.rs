@@ -58,9 +58,8 @@ impl Viewer {
     }
 
     fn save_screenshot(&mut self) -> Result<()> {
-        let (script, camera) = (&self.script, &self.orbit.camera);
-        let picture =
-            self.renderer.screenshot(&self.window, &script.shown.frame, camera, script.fraction())?;
+        let script = &self.script;
+        let picture = self.renderer.screenshot(&self.window, Self::sight(script, &self.orbit))?;
         let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("{}-{number}.png", script.title())));
         let path = names.find(|path| path.symlink_metadata().is_err()).context("Every name is taken")?;
         AtomicFile::create(&path)?.finish_with(|file| {

@@ -5,7 +5,7 @@ use std::panic;
 use anyhow::{Result, anyhow, ensure};
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
-use crate::render::check_driver;
+use crate::render::{WANTED_FEATURES, check_driver};
 
 const SIZE: (u32, u32) = (1280, 720);
 const WITHOUT: &str = "`ennead render`, `sim`, `check`, `bench` and `new` work without one";
@@ -24,7 +24,11 @@ pub(super) fn open() -> Result<Window> {
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let opened = panic::catch_unwind(|| {
-        let setup = CanvasSetup { samples: NumSamples::One, ..CanvasSetup::default() };
+        let setup = CanvasSetup {
+            samples: NumSamples::One,
+            required_features: WANTED_FEATURES,
+            ..CanvasSetup::default()
+        };
         kiss3d::pollster::block_on(Window::new_with_setup("Ennead", SIZE.0, SIZE.1, setup))
     });
     panic::set_hook(hook);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use color_quant::NeuQuant;
-use image::RgbaImage;
+use image::{DynamicImage, RgbaImage};
 
 use super::sink::Sink;
 use crate::export::AtomicFile;
@@ -37,7 +37,8 @@ impl Gif {
 }
 
 impl Sink for Gif {
-    fn add(&mut self, _: u64, picture: RgbaImage) -> Result<()> {
+    fn add(&mut self, _: u64, picture: DynamicImage) -> Result<()> {
+        let picture = picture.into_rgba8();
         let pixels = picture.as_chunks::<4>().0;
         let before = self.previous.as_ref().map(|previous| previous.as_chunks::<4>().0);
         let changed =
@@ -113,7 +114,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.gif");
         let mut gif = Box::new(Gif::new(&path, [96, 32], 30.0).unwrap());
-        pictures.iter().for_each(|picture| gif.add(0, picture.clone()).unwrap());
+        pictures.iter().for_each(|picture| gif.add(0, picture.clone().into()).unwrap());
         gif.finish().unwrap();
 
         let decoder = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(std::fs::read(path).unwrap()));

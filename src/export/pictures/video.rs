@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
-use image::RgbaImage;
+use image::DynamicImage;
 
 use super::sink::Sink;
 use crate::export::AtomicFile;
@@ -54,8 +54,8 @@ impl Video {
 }
 
 impl Sink for Video {
-    fn add(&mut self, _: u64, picture: RgbaImage) -> Result<()> {
-        if self.ffmpeg.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(&picture).is_ok()) {
+    fn add(&mut self, _: u64, picture: DynamicImage) -> Result<()> {
+        if self.ffmpeg.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(picture.as_bytes()).is_ok()) {
             return Ok(());
         }
         let cause = self.ffmpeg.wait().err().unwrap_or_else(|| anyhow!("ffmpeg stopped early"));

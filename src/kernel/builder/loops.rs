@@ -7,11 +7,11 @@ use crate::kernel::{Op, Repeat, Type, Var};
 
 /// A loop whose body is complete.
 #[derive(Clone, Copy)]
-pub(crate) struct ClosedLoop(pub(super) Var);
+pub(crate) struct ClosedLoop(pub(in crate::kernel) Var);
 
 impl Builder {
     /// The mask of the particles that are in the innermost open loop.
-    pub(super) fn running(&self) -> Var {
+    pub(in crate::kernel) fn running(&self) -> Var {
         self.open_loops.last().copied().unwrap_or(Var::ALWAYS)
     }
 

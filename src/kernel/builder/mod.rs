@@ -27,6 +27,8 @@ pub(crate) struct Builder {
     columns: BTreeMap<Column, (Var, bool)>,
     /// The `Enter` of each, outermost first.
     open_loops: Vec<Var>,
+    /// Bits that are zero, though no shader compiler can know it. See [`Self::fenced`].
+    pub(super) hidden_zero: Option<Var>,
 }
 
 /// A point in the writing of a program, to come back to.
@@ -47,6 +49,7 @@ impl Default for Builder {
             masks: [(Formula::FALSE, Var::NEVER), (Formula::TRUE, Var::ALWAYS)].into_iter().collect(),
             columns: BTreeMap::new(),
             open_loops: Vec::new(),
+            hidden_zero: None,
         };
         builder.typed_constant(0.0, Type::Mask);
         builder.typed_constant(1.0, Type::Mask);
@@ -267,6 +270,14 @@ impl Builder {
             }
             _ => self.fold(Op::Convert(op), &[x], to),
         }
+    }
+
+    /// The same number, which a shader compiler can neither fuse nor reassociate with what uses it.
+    pub(super) fn fenced(&mut self, x: Var) -> Var {
+        let Some(zero) = self.hidden_zero.filter(|_| self.as_constant(x).is_none()) else { return x };
+        let bits = self.convert(Convert::ToBits, x);
+        let bits = self.integer(Integer::Xor, bits, zero);
+        self.convert(Convert::FromBits, bits)
     }
 
     pub fn call(&mut self, function: Function, args: &[Var]) -> Vec<Var> {

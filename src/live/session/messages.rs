@@ -14,6 +14,10 @@ pub(crate) trait Observer: Send + Sync {
     fn stepped(&self, _effect: &Effect) -> bool {
         true
     }
+    /// While this is false, steps in real time wait.
+    fn is_keeping_up(&self, _effect: &Effect) -> bool {
+        true
+    }
     /// Answers [`Command::Show`], once there is something new to show.
     fn show(&self, _effect: &mut Effect) {}
     fn reloaded(&self) {}

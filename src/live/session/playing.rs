@@ -53,6 +53,7 @@ impl Supervisor {
                     self.restart();
                     return None;
                 }
+                (Ok(_), _) if !self.observer.is_keeping_up(effect) => {}
                 (Ok(steps), _) => task.steps = steps.min(left),
             }
         }

@@ -73,6 +73,9 @@ fn perform(effect: Box<Effect>, task: Task, observer: &dyn Observer) -> Outcome 
         outcome.steps += 1;
         outcome.nan = task.stop_at_nan.then(|| outcome.effect.runtime.find_nan()).flatten();
         outcome.pause = outcome.nan.is_some() || !(task.is_seek || observer.stepped(&outcome.effect));
+        if !(task.is_seek || observer.is_keeping_up(&outcome.effect)) {
+            break;
+        }
     }
     if task.show {
         observer.show(&mut outcome.effect);

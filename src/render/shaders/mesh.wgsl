@@ -1,8 +1,8 @@
-// Instanced, two-sided meshes under a fixed studio light.
+// Instanced, two-sided meshes.
 
 struct Instance {
     @location(2) position: vec3f,
-    @location(3) style: u32,
+    @location(3) style_and_row: vec2u,
     @location(4) rotation: vec4f,
     @location(5) scale: vec3f,
     @location(6) color: vec4f,
@@ -15,7 +15,8 @@ struct Point {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) @interpolate(flat) color: vec4f,
-    @location(3) @interpolate(flat) covers_and_lit: vec2f,
+    // Whether it covers, whether it is lit, and 1 / the depth over which it fades into solids.
+    @location(3) @interpolate(flat) traits: vec3f,
 }
 
 @vertex
@@ -24,42 +25,42 @@ fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f, instance: In
 }
 
 fn place(position: vec3f, normal: vec3f, instance: Instance) -> Point {
-    let style = styles[instance.style];
-    let undo = vec3f(instance.back_and_turn_x.w, instance.turn_yz) * -scene.lag;
+    let style = styles[instance.style_and_row.x];
+    let undo = vec3f(instance.back_and_turn_x.w, instance.turn_yz) * -style.lag;
     let half_angle = length(undo) / 2.0;
     let unturn = vec4f(unit_or(undo, vec3f(0.0)) * sin(half_angle), cos(half_angle));
     var axes = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
     axes[0] = vec4f(rotate(instance.rotation, rotate(unturn, axes[0] * instance.scale.x)), 0.0) * style.to_eye;
     axes[1] = vec4f(rotate(instance.rotation, rotate(unturn, axes[1] * instance.scale.y)), 0.0) * style.to_eye;
     axes[2] = vec4f(rotate(instance.rotation, rotate(unturn, axes[2] * instance.scale.z)), 0.0) * style.to_eye;
-    let center = vec4f(instance.position + instance.back_and_turn_x.xyz * scene.lag, 1.0) * style.to_eye;
-    let point = center + axes * position;
+    let center = vec4f(instance.position + instance.back_and_turn_x.xyz * style.lag, 1.0) * style.to_eye;
+    let point = center + axes * (position - style.pivot);
     // The cofactors turn normals rightly under any scale, and need no inverse when one is 0.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let turned = unit_or(cofactors * normal, vec3f(0.0));
-    return Point(to_clip(point), point, turned, tame(instance.color), vec2f(style.covers, style.lit));
+    let traits = vec3f(style.covers, style.lit, sharpness(style, 0.0, -center.z));
+    return Point(to_clip(point), point, turned, tame(instance.color, BLEND), traits);
+}
+
+// On the side that is seen.
+fn normal_of(point: Point) -> vec3f {
+    let face = face_normal(point.position);
+    let normal = unit_or(point.normal, face);
+    return normal * select(1.0, -1.0, dot(normal, face) < 0.0);
 }
 
 fn shade(point: Point) -> vec3f {
-    let to_eye = normalize(-point.position);
-    // The triangle's own normal, on the side that is seen.
-    let face = unit_or(cross(dpdy(point.position), dpdx(point.position)), to_eye);
-    var normal = unit_or(point.normal, face);
-    normal *= select(1.0, -1.0, dot(normal, face) < 0.0);
-
-    // The part of a colour above 1 is the mesh's own light.
-    let albedo = point.color.rgb / max(peak(point.color.rgb), 1.0);
-    let facing = saturate(dot(normal, to_eye));
-    let toward_key = dot(normal, scene.key_light.xyz);
-    let key = saturate(toward_key * 0.88 + 0.12);
-    let sky = mix(vec3f(0.035, 0.032, 0.04), vec3f(0.11, 0.13, 0.18), dot(normal, scene.up.xyz) * 0.5 + 0.5);
-    let diffuse = sky + vec3f(0.76, 0.72, 0.65) * key + vec3f(0.15, 0.16, 0.18) * facing * facing;
-    let halfway = saturate(dot(normal, unit_or(scene.key_light.xyz + to_eye, normal)));
-    let gloss = pow(halfway, 48.0) * saturate(toward_key * 4.0) * 0.16;
-    let rim = pow(1.0 - facing, 4.0) * vec3f(0.1, 0.13, 0.18);
+    let to_eye = toward_eye(point.position);
+    let normal = normal_of(point);
+    let albedo = albedo_of(point.color.rgb);
+    let halfway = saturate(dot(normal, unit_or(scene.toward_sun.xyz + to_eye, normal)));
+    let gloss = pow(halfway, 48.0) * saturate(dot(normal, scene.toward_sun.xyz) * 4.0) * peak(scene.sunlight.rgb) * (0.16 / 0.76);
+    let aside = 1.0 - saturate(dot(normal, to_eye));
+    let rim = (aside * aside) * (aside * aside) * (1.0 - scene.ambient.a) * vec3f(0.1, 0.13, 0.18);
     // Highlights lean to the surface's colour, so that they neither grey it nor light up black.
     let sheen = (gloss + rim) * mix(sqrt(albedo), vec3f(sqrt(peak(albedo))), 0.4);
-    return mix(point.color.rgb, albedo * diffuse + sheen + (point.color.rgb - albedo), point.covers_and_lit.y);
+    let lit = albedo * lighting(point.position, normal, 0.0) + sheen + (point.color.rgb - albedo);
+    return select(point.color.rgb, lit, point.traits.y != 0.0);
 }
 
 @fragment
@@ -73,9 +74,15 @@ struct Layer {
     @location(1) range: vec4f,
 }
 
-fn layer(point: Point, color: vec3f, alpha: f32) -> Layer {
-    let coverage = alpha * point.covers_and_lit.x;
+fn layer(point: Point, color: vec3f, own_alpha: f32) -> Layer {
     let distance = min(-point.position.z, 60000.0);
+    var alpha = own_alpha;
+    // The depth buffer hides it already, so this is only for a mesh that is soft.
+    if SOLIDS {
+        let is_soft = point.traits.z * distance < 5e4;
+        alpha *= select(1.0, clear_of_solids(vec2u(point.clip.xy), distance, point.traits.z), is_soft);
+    }
+    let coverage = alpha * point.traits.x;
     let density = -log(1.0 - min(coverage, 0.999));
     return Layer(vec4f(color * alpha, coverage), vec4f(distance, -distance, 0.0, density / distance));
 }
@@ -88,6 +95,7 @@ fn translucent(point: Point) -> Layer {
 // The far side is fainter, so that the shape can be read.
 @fragment
 fn wireframe(point: Point) -> Layer {
-    let facing = dot(point.normal, normalize(-point.position));
+    let facing = dot(point.normal, toward_eye(point.position));
     return layer(point, point.color.rgb, point.color.a * mix(0.2, 1.0, smoothstep(-0.15, 0.05, facing)));
 }
+

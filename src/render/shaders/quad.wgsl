@@ -1,25 +1,26 @@
-// Sprites and trail segments: each record becomes a quad, blended behind or in front of meshes.
+// Sprites and segments: each record becomes a quad, blended behind or in front of meshes.
 // frame/quads.rs has the records' layout.
 
 override LONG: bool;
 override SHAPES: bool;
 override IMAGES: bool;
-override RIBBONS: bool;
-override SOLIDS: bool;
-override VEIL: bool;
+override MIXES: bool;
+override SHADING: bool;
+override TRAILS: bool;
+override BANDS: bool;
+override TEXTURED_BANDS: bool;
 
-@group(1) @binding(0) var solid_distances: texture_2d<f32>;
-@group(1) @binding(1) var veil_light: texture_2d<f32>;
-@group(1) @binding(2) var veil_range: texture_2d<f32>;
 @group(2) @binding(0) var<storage> records: array<vec4u>;
 @group(3) @binding(0) var image: texture_2d<f32>;
-@group(3) @binding(1) var linear: sampler;
+@group(3) @binding(1) var image_sampler: sampler;
 
-const SEGMENT_MARK = 0xffffu;
+const TRAIL_MARK = 0xffffu;
+const BAND_MARK = 0xfffeu;
 
 const SHAPE_QUAD = 0.0;
 const IMAGE_QUAD = 1.0;
-const RIBBON_QUAD = 2.0;
+const TRAIL_QUAD = 2.0;
+const BAND_QUAD = 3.0;
 
 struct Record {
     position: vec3f,
@@ -27,6 +28,7 @@ struct Record {
     color: vec4f,
     pair: vec2f,
     extra: vec4u,
+    more: vec4u,
 }
 
 struct Quad {
@@ -34,78 +36,109 @@ struct Quad {
     // From -1 to 1 across a sprite, and the distance from the eye.
     @location(0) at: vec3f,
     @location(1) @interpolate(flat) color: vec4f,
-    // Which sort of quad it is, whether it covers, and 1 / the depth over which it fades into solids.
-    @location(2) @interpolate(flat) traits: vec3f,
-    // Each sort has its own use for these.
+    // Which sort of quad it is; whether it covers; 1 / the depth over which it fades into solids; and 1 for a
+    // shaded sprite or, below 0, the flags of a band.
+    @location(2) @interpolate(flat) traits: vec4f,
+    // Each sort has its own use for these, but `d.x` is always its particle's row.
     @location(3) @interpolate(flat) a: vec4f,
     @location(4) @interpolate(flat) b: vec4f,
     @location(5) @interpolate(flat) c: vec4f,
+    @location(6) @interpolate(flat) d: vec4u,
+}
+
+// What a quad shows at one pixel.
+struct Pattern {
+    // Premultiplied, and without `outline`.
+    texel: vec4f,
+    // The share of the pixel that lies within the quad's sharp edge.
+    outline: f32,
+    // That, as it is for a `pixel`, which is bounded by it even where the pattern has no edge.
+    bounds: f32,
+    uv: vec2f,
+    color: vec4f,
 }
 
 fn unpack_four(words: vec2u) -> vec4f {
     return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
 }
 
+fn either(first: Pattern, second: Pattern, is_second: bool) -> Pattern {
+    if is_second {
+        return second;
+    }
+    return first;
+}
+
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) first: u32) -> Quad {
-    let start = (first + index / 4u) * select(2u, 3u, LONG);
+    let start = (first + index / 4u) * scene.stride;
     let head = records[start];
     let body = records[start + 1u];
-    var extra = vec4u(0u);
-    if LONG {
-        extra = records[start + 2u];
-    }
-    let way = unpack_four(vec2u(head.w, body.x & 0xffffu)).xyz;
-    let record = Record(bitcast<vec3f>(head.xyz), way, tame(unpack_four(body.yz)), unpack2x16float(body.w), extra);
     let style = styles[body.x >> 16u];
+    var record: Record;
+    if LONG {
+        record.extra = records[start + 2u];
+    }
+    if PIXEL || MIXES {
+        record.more = records[start + scene.stride - 1u];
+    }
+    record.position = bitcast<vec3f>(head.xyz);
+    record.way = unpack_four(vec2u(head.w, body.x & 0xffffu)).xyz;
+    record.color = tame(unpack_four(body.yz), BLEND);
+    record.pair = unpack2x16float(body.w);
+
     let corner = vec2f(f32(index & 1u), f32((index >> 1u) & 1u)) * 2.0 - 1.0;
+    let mark = record.extra.w >> 16u;
     var quad: Quad;
-    if !(SHAPES || IMAGES) {
-        quad = ribbon_corner(record, style, corner);
-    } else if !RIBBONS {
-        quad = sprite_corner(record, style, corner);
-    } else if extra.w >> 16u == SEGMENT_MARK {
-        quad = ribbon_corner(record, style, corner);
-    } else {
+    if BANDS && (mark == BAND_MARK || !(SHAPES || IMAGES || TRAILS)) {
+        quad = band_corner(head.w, body, style, corner);
+    } else if TRAILS && (mark == TRAIL_MARK || !(SHAPES || IMAGES)) {
+        quad = trail_corner(record, style, corner);
+    } else if SHAPES || IMAGES {
         quad = sprite_corner(record, style, corner);
     }
-    if quad.color.a <= 0.0 {
-        quad.clip = vec4f(0.0, 0.0, -1.0, 1.0);
-    }
+    quad.traits.y = style.covers;
     return quad;
+}
+
+fn hidden_unless(is_seen: bool, clip: vec4f) -> vec4f {
+    return select(vec4f(0.0, 0.0, -1.0, 1.0), clip, is_seen);
 }
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4f {
-    let distance = quad.at.z;
-    // A sprite that lies on a surface counts as in front of it, across the whole pixel.
-    let slack = fwidth(distance) + distance * 1e-5;
-    var pattern = vec4f(0.0);
+    let sort = quad.traits.x;
+    var pattern = Pattern(vec4f(0.0), 1.0, 1.0, vec2f(0.0), quad.color);
     if SHAPES {
-        pattern = select(pattern, vec4f(shape_alpha(quad)), quad.traits.x == SHAPE_QUAD);
+        pattern = shape_pattern(quad);
     }
     if IMAGES {
-        pattern = select(pattern, image_color(quad), quad.traits.x == IMAGE_QUAD);
+        pattern = either(pattern, image_pattern(quad), sort == IMAGE_QUAD);
     }
-    if RIBBONS {
-        pattern = select(pattern, vec4f(ribbon_alpha(quad)), quad.traits.x == RIBBON_QUAD);
+    if TRAILS {
+        pattern = either(pattern, trail_pattern(quad), sort == TRAIL_QUAD);
     }
-    var light = pattern * vec4f(quad.color.rgb, quad.traits.y) * quad.color.a;
-    let pixel = vec2u(quad.clip.xy);
-    if SOLIDS {
-        let clear = saturate((textureLoad(solid_distances, pixel, 0) - distance + slack) * quad.traits.z);
-        light *= dot(clear * clear * (3.0 - 2.0 * clear), vec4f(0.25));
+    if BANDS {
+        pattern = either(pattern, band_pattern(quad), sort == BAND_QUAD);
     }
-    if VEIL {
-        // The veil is on the film already. Whatever of it is nearer dims this quad, and shows over it.
-        let veil = textureLoad(veil_light, pixel, 0);
-        let range = textureLoad(veil_range, pixel, 0);
-        let behind = saturate(((distance - slack) / max(range.xy, vec2f(NEAR)) - 1.002) * 500.0);
-        let share = dot(behind, vec2f(range.z, 1.0 - range.z));
-        let through = pow(max(veil.a, 1e-6), share);
-        let nearer_light = select((1.0 - through) / (1.0 - veil.a), share, veil.a > 0.99);
-        light = vec4f(light.rgb * through + veil.rgb * nearer_light * light.a, light.a);
+
+    let position = vec3f((quad.clip.xy - scene.size / 2.0) * vec2f(1.0, -1.0) * divisor(quad.at.z) / scene.focal, -quad.at.z);
+    var normal = vec3f(0.0, 0.0, 1.0);
+    var color = pattern.color;
+    if PIXEL {
+        normal = face_normal(position);
     }
-    return light;
+    if SHADING {
+        normal = ball_normal(quad);
+        let lit = color.rgb + albedo_of(color.rgb) * (lighting(position, normal, 0.5) - 1.0);
+        color = vec4f(select(color.rgb, lit, quad.traits.w > 0.0), color.a);
+    }
+    var light = pattern.texel * vec4f(color.rgb, 1.0) * (color.a * pattern.outline);
+    if PIXEL {
+        let texel = vec4f(select(vec3f(1.0), pattern.texel.rgb / pattern.texel.a, pattern.texel.a > 1e-6), pattern.texel.a);
+        let own = recolored(texel * color, inside_unit_square(pattern.uv), position, normal, quad.d.x, pattern.bounds > 0.0);
+        light = vec4f(own.rgb, 1.0) * (own.a * pattern.bounds);
+    }
+    return onto_film(light * vec4f(1.0, 1.0, 1.0, quad.traits.y), vec2u(quad.clip.xy), quad.at.z, quad.traits.z);
 }
 

@@ -1,18 +1,20 @@
-// From the four samples of the mesh passes to what a sprite can read in one look.
+// From the samples of the mesh passes to what a sprite can read in one look. What comes before this
+// defines `Samples` and `SAMPLES`.
 
-@group(0) @binding(0) var samples: texture_multisampled_2d<f32>;
-@group(0) @binding(1) var range_samples: texture_multisampled_2d<f32>;
+@group(1) @binding(0) var samples: Samples;
+@group(1) @binding(1) var range_samples: Samples;
 
 @fragment
 fn solid_distances(pixel: Pixel) -> @location(0) vec4f {
     let at = vec2u(pixel.position.xy);
     let depths = vec4f(
         textureLoad(samples, at, 0).r,
-        textureLoad(samples, at, 1).r,
-        textureLoad(samples, at, 2).r,
-        textureLoad(samples, at, 3).r,
+        textureLoad(samples, at, 1 % SAMPLES).r,
+        textureLoad(samples, at, 2 % SAMPLES).r,
+        textureLoad(samples, at, 3 % SAMPLES).r,
     );
-    return NEAR / max(depths, vec4f(1e-20));
+    let level = select(vec4f(1e18), (scene.depth_offset - depths) / max(scene.depth_slope, 1e-30), depths > vec4f(0.0));
+    return select(level, NEAR / max(depths, vec4f(1e-20)), scene.perspective != 0.0);
 }
 
 struct Veil {
@@ -28,10 +30,10 @@ fn lay_veil(pixel: Pixel) -> Veil {
     var extent = vec2f(0.0, -65504.0);
     var density = 0.0;
     var weighted_nearness = 0.0;
-    for (var index = 0; index < 4; index++) {
+    for (var index = 0; index < SAMPLES; index++) {
         let one = min(textureLoad(samples, at, index), vec4f(65504.0));
         let range = textureLoad(range_samples, at, index);
-        light += one / 4.0;
+        light += one / f32(SAMPLES);
         extent = max(extent, range.xy);
         density -= log(max(one.a, 1e-4));
         weighted_nearness += range.a;

@@ -34,34 +34,39 @@ fn sprite_axes(record: Record, style: Style, center: vec3f) -> mat2x3f {
     if style.alignment == BY_ROTATION {
         x = vec4f(rotate(axis, vec3f(1.0, 0.0, 0.0)), 0.0) * style.to_eye;
         y = vec4f(rotate(axis, vec3f(0.0, 1.0, 0.0)), 0.0) * style.to_eye;
-    } else if style.alignment == ALONG_VELOCITY {
+    } else if style.alignment == UPRIGHT {
+        x = unit_or(cross(scene.up.xyz, toward_eye(center)), vec3f(1.0, 0.0, 0.0)) * style.scale;
+        y = scene.up.xyz * style.scale;
+    } else if style.alignment == ALONG_VELOCITY || style.alignment == HEADING {
         let heading = unit_or(vec4f(axis.xyz, 0.0) * style.to_eye, vec3f(0.0, 1.0, 0.0));
-        let seen = vec3f(heading.xy - center.xy * (heading.z / min(center.z, -NEAR)), 0.0);
+        let seen = vec3f(heading.xy - center.xy * (scene.perspective * heading.z / min(center.z, -NEAR)), 0.0);
         let up = unit_or(seen, vec3f(0.0, 1.0, 0.0));
         // Seen end on, a streak shortens, but not to less than its width.
         let shortest = saturate(abs(record.pair.x) / max(abs(record.pair.y), 1e-9));
         x = vec3f(up.y, -up.x, 0.0) * style.scale;
         y = up * style.scale * mix(shortest, 1.0, saturate(length(seen)));
     }
-    let angle = bitcast<f32>(record.extra.z) - unpack2x16float(record.extra.w & 0xffffu).x * scene.lag;
+    let angle = bitcast<f32>(record.extra.z) - unpack2x16float(record.extra.w & 0xffffu).x * style.lag;
     let turn = vec2f(cos(angle), sin(angle));
     return mat2x3f(x * turn.x + y * turn.y, y * turn.x - x * turn.y);
 }
 
 fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
-    let center = vec4f(record.position + record.way * scene.lag, 1.0) * style.to_eye;
-    let axes = sprite_axes(record, style, center);
+    let pivot = vec4f(record.position + record.way * style.lag, 1.0) * style.to_eye;
+    let axes = sprite_axes(record, style, pivot);
     let x = axes[0] * (record.pair.x / 2.0);
     let y = axes[1] * (record.pair.y / 2.0);
+    let center = pivot - 2.0 * (x * style.pivot.x + y * style.pivot.y);
     let radii = vec2f(length(x), length(y));
     let is_flat = LONG && style.alignment == BY_ROTATION;
 
     // Half the sprite's width and height in pixels, each measured across the other axis. A tilted
     // sprite may reach in front of the eye from a centre that is behind it.
     let distance = max(-center.z, select(NEAR, radii.x + radii.y, is_flat));
-    let pixels_per_unit = scene.focal / max(distance, NEAR);
-    let seen_x = (x.xy + center.xy * (x.z / distance)) * pixels_per_unit;
-    let seen_y = (y.xy + center.xy * (y.z / distance)) * pixels_per_unit;
+    let pixels_per_unit = scene.focal / divisor(max(distance, NEAR));
+    let lean = center.xy * (scene.perspective / distance);
+    let seen_x = (x.xy + lean * x.z) * pixels_per_unit;
+    let seen_y = (y.xy + lean * y.z) * pixels_per_unit;
     let area = abs(seen_x.x * seen_y.y - seen_x.y * seen_y.x);
     let pixels = max(area / max(vec2f(length(seen_y), length(seen_x)), vec2f(1e-9)), vec2f(1e-4));
 
@@ -69,19 +74,20 @@ fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
     var reach = sqrt(pixels * pixels + BLUR * BLUR);
     if IMAGES && style.shape == IMAGE {
         reach = pixels + 0.5;
-        let cells = vec2f(style.cells);
-        let cell = record.extra.w >> 16u;
-        let texels = vec2f(textureDimensions(image)) / cells;
-        let shrink = texels / (2.0 * pixels);
-        // A little blurrier than the pixels ask for, and never so much that cells mix.
-        let level = clamp(log2(max(shrink.x, shrink.y)) + 0.25, 0.0, log2(max(min(texels.x, texels.y), 1.0)));
-        quad.a = vec4f(vec2f(vec2u(cell % style.cells.x, cell / style.cells.x)) / cells, level, pixels.x);
-        quad.b = vec4f(1.0 / cells, 0.0, pixels.y);
-        quad.c = vec4f(max(1.0 - exp2(ceil(level)) / texels, vec2f(0.0)), 0.0, 0.0);
+        let texels = vec2f(textureDimensions(image)) / vec2f(style.cells);
+        let shrink = log2(max(texels.x / pixels.x, texels.y / pixels.y) / 2.0);
+        // Once it shrinks, a little blurrier than the pixels ask for. A cell is never less than a texel.
+        let level = clamp(shrink + 0.25 * saturate(shrink), 0.0, floor(log2(max(min(texels.x, texels.y), 1.0)) + 1e-4));
+        quad.a = vec4f(cell_at(record.extra.w >> 16u, style), select(level, 0.0, level < 1e-3), pixels.x);
+        quad.b = vec4f(vec2f(style.cells), 0.0, pixels.y);
+        if MIXES {
+            quad.c = vec4f(cell_at(record.more.y >> 16u, style), unpack2x16float(record.more.y & 0xffffu).x, 0.0);
+        }
         quad.traits.x = IMAGE_QUAD;
     } else {
         let lobes = lobes_of(style.shape);
-        let blur = BLUR / pixels;
+        // A `pixel` is bounded by the sprite's square instead, which dims a small one as well.
+        let blur = select(BLUR / pixels, vec2f(0.0), PIXEL);
         let widths = 1.0 / (lobes.widths * lobes.widths + blur.x * blur.x);
         let heights = 1.0 / (lobes.heights * lobes.heights + blur.y * blur.y);
         let weights = lobes.weights * lobes.widths * lobes.heights * sqrt(widths) * sqrt(heights);
@@ -89,40 +95,74 @@ fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
         quad.a = vec4f(widths, pixels.x);
         quad.b = vec4f(heights, pixels.y);
         quad.c = vec4f(weights * (1.0 - edge), edge);
-        reach = max(reach, pixels + 0.5 * edge);
+        reach = select(max(reach, pixels + 0.5 * edge), pixels + 0.5, PIXEL);
     }
     // Nearly edge on, widening a sprite by a pixel would stretch it far into the scene.
     let growth = min(reach / pixels, 1.0 + 8.0 / max(radii * pixels_per_unit, vec2f(1e-4)));
     var at = corner * growth;
     // A speck costs by the triangle, not the pixel: it gets one, around its oval, and the other folds away.
-    if style.shape != IMAGE && max(reach.x, reach.y) < SPECK {
+    if !PIXEL && style.shape != IMAGE && max(reach.x, reach.y) < SPECK {
         at = select(vec2f(corner.x * sqrt(3.0), -1.0), vec2f(0.0, 2.0), corner.y > 0.0) * growth;
     }
     let point = center + x * at.x + y * at.y;
-    quad.clip = to_clip(point);
+    quad.clip = hidden_unless(area > 0.0 && (PIXEL || record.color.a > 0.0), to_clip(point));
     quad.at = vec3f(at, -point.z);
-    quad.color = record.color * vec4f(1.0, 1.0, 1.0, f32(area > 0.0));
+    quad.color = record.color;
+    quad.d.x = record.more.x;
     // A flat sprite is often laid on a surface, where a fade would erase it.
-    let softness = select(min(radii.x, radii.y), 0.0, is_flat);
-    quad.traits = vec3f(quad.traits.x, style.covers, 1.0 / max(softness, distance * 1e-5));
+    quad.traits.z = sharpness(style, select(min(radii.x, radii.y), 0.0, is_flat), distance);
+    quad.traits.w = f32(style.flags & SHADED);
     return quad;
 }
 
-fn shape_alpha(quad: Quad) -> f32 {
+fn cell_at(number: u32, style: Style) -> vec2f {
+    return vec2f(vec2u(number % style.cells.x, number / style.cells.x));
+}
+
+// The share of this pixel that the sprite's square overlaps.
+fn overlap(quad: Quad) -> f32 {
+    let pixels = vec2f(quad.a.w, quad.b.w);
+    let offset = quad.at.xy * pixels;
+    let sides = max(min(offset + 0.5, pixels) - max(offset - 0.5, -pixels), vec2f(0.0));
+    return sides.x * sides.y;
+}
+
+fn shape_pattern(quad: Quad) -> Pattern {
     let square = quad.at.xy * quad.at.xy;
     let lobes = max(1.0 - square.x * quad.a.xyz - square.y * quad.b.xyz, vec3f(0.0));
     // Pixels inside the disc's rim, to first order.
     let radius = sqrt(square.x + square.y) + 1e-6;
     let inside = (1.0 - radius) * radius / (length(quad.at.xy / vec2f(quad.a.w, quad.b.w)) + 1e-9);
-    return min(dot((lobes * lobes) * (lobes * lobes), quad.c.xyz) + quad.c.w * saturate(inside + 0.5), 1.0);
+    let alpha = min(dot((lobes * lobes) * (lobes * lobes), quad.c.xyz) + quad.c.w * saturate(inside + 0.5), 1.0);
+    return Pattern(vec4f(alpha), 1.0, overlap(quad), quad.at.xy * 0.5 + 0.5, quad.color);
 }
 
-fn image_color(quad: Quad) -> vec4f {
-    // The share of this pixel that the sprite overlaps.
-    let pixels = vec2f(quad.a.w, quad.b.w);
-    let offset = quad.at.xy * pixels;
-    let overlap = max(min(offset + 0.5, pixels) - max(offset - 0.5, -pixels), vec2f(0.0));
-    let within = clamp(quad.at.xy, -quad.c.xy, quad.c.xy) * vec2f(0.5, -0.5) + 0.5;
-    return textureSampleLevel(image, linear, quad.a.xy + within * quad.b.xy, quad.a.z) * (overlap.x * overlap.y);
+// In each level after the first, cells are a whole number of texels wide and lie side by side.
+fn cell_texel(quad: Quad, cell: vec2f, level: f32) -> vec4f {
+    let size = max(floor(vec2f(textureDimensions(image)) * exp2(-level) + 1e-4), vec2f(1.0));
+    let cell_size = select(max(floor((size + 0.5) / quad.b.xy), vec2f(1.0)), size / quad.b.xy, level == 0.0);
+    let within = (quad.at.xy * vec2f(0.5, -0.5) + 0.5) * cell_size;
+    let inset = min(vec2f(0.5), cell_size / 2.0);
+    return textureSampleLevel(image, image_sampler, (cell * cell_size + clamp(within, inset, cell_size - inset)) / size, level);
+}
+
+fn cell_color(quad: Quad, cell: vec2f) -> vec4f {
+    return mix(cell_texel(quad, cell, floor(quad.a.z)), cell_texel(quad, cell, ceil(quad.a.z)), fract(quad.a.z));
+}
+
+fn image_pattern(quad: Quad) -> Pattern {
+    var texel = cell_color(quad, quad.a.xy);
+    if MIXES {
+        texel = mix(texel, cell_color(quad, quad.c.xy), quad.c.z);
+    }
+    return Pattern(texel, overlap(quad), overlap(quad), quad.at.xy * 0.5 + 0.5, quad.color);
+}
+
+// That of a ball which fills the sprite.
+fn ball_normal(quad: Quad) -> vec3f {
+    let across = unit_or(vec3f(dpdx(quad.at.x), -dpdy(quad.at.x), 0.0), vec3f(1.0, 0.0, 0.0));
+    let up = unit_or(vec3f(dpdx(quad.at.y), -dpdy(quad.at.y), 0.0), vec3f(0.0, 1.0, 0.0));
+    let offset = across * quad.at.x + up * quad.at.y;
+    return unit_or(vec3f(offset.xy, sqrt(saturate(1.0 - dot(offset, offset)))), vec3f(0.0, 0.0, 1.0));
 }
 

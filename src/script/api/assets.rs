@@ -1,12 +1,14 @@
 //! `mesh`, `fx.path`, and the images of sprites.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::{
-    Record, as_number, count, finite, flag, function, key_name, table, text, vector, vector_value, wrong,
+    Record, as_number, as_point, color, count, finite, flag, function, key_name, number_where, table, text,
+    vector, vector_value, wrong,
 };
 use crate::assets::{Image, Mesh, ModelOptions, Primitive};
 use crate::error::{Fault, Result, unknown_name};
@@ -156,8 +158,14 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshH
 }
 
 fn new(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {
-    let record = Record::new(host, host.caller(lua), "mesh.new", &fields, &["vertices", "triangles"])?;
-    let vertices = record.require("vertices", |name, list| {
+    let record = Record::new(
+        host,
+        host.caller(lua),
+        "mesh.new",
+        &fields,
+        &["vertices", "triangles", "uvs", "colors"],
+    )?;
+    let vertices: Vec<Vec3> = record.require("vertices", |name, list| {
         table(name, list)?.sequence_values().map(|vertex| vector("a vertex", &vertex?)).collect()
     })?;
     let triangle = |triangle: Value| {
@@ -175,7 +183,58 @@ fn new(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {
     let triangles = record.require("triangles", |name, list| {
         table(name, list)?.sequence_values().map(|item| triangle(item?)).collect()
     })?;
-    handle(lua, host, Mesh::new(vertices, triangles, &host.budget)?)
+    let uvs = record.get("uvs", |name, list| for_each_vertex(name, list, vertices.len(), uv))?;
+    let colors = record.get("colors", |name, list| {
+        for_each_vertex(name, list, vertices.len(), |item| color("each of colors", item))
+    })?;
+    let mut mesh = Mesh::new(vertices, triangles, &host.budget)?;
+    if uvs.is_some() || colors.is_some() {
+        mesh.paint_vertices(colors.as_deref(), uvs.as_deref(), &host.budget)?;
+    }
+    handle(lua, host, mesh)
+}
+
+fn uv(value: &Value) -> Result<Vec2> {
+    as_point(value)
+        .map(Vec3::truncate)
+        .ok_or_else(|| wrong("each of uvs", "a vec3, or a pair such as { 0, 1 }", value))
+}
+
+fn for_each_vertex<T>(
+    name: &str,
+    list: &Value,
+    vertices: usize,
+    read: impl Fn(&Value) -> Result<T>,
+) -> Result<Vec<T>> {
+    let items: Vec<T> =
+        table(name, list)?.sequence_values().map(|item| read(&item?)).collect::<Result<_>>()?;
+    match items.len() == vertices {
+        true => Ok(items),
+        false => Err(Fault::script(format!(
+            "{name} needs one item for each of the {vertices} vertices, not {}",
+            items.len()
+        ))),
+    }
+}
+
+fn ring(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {
+    let fields = if fields.is_nil() { Value::Table(lua.create_table()?) } else { fields };
+    let record = Record::new(host, host.caller(lua), "mesh.ring", &fields, &["inner", "arc"])?;
+    let inner = record.get("inner", |name, value| {
+        number_where(name, value, "a share of the radius, from 0 up to 1", |share| {
+            (0.0..1.0).contains(&share)
+        })
+    })?;
+    let arc = record.get("arc", |name, value| {
+        number_where(name, value, "an angle in radians, above 0 and at most 2 pi", |arc| {
+            arc > 0.0 && arc < TAU + 1e-3
+        })
+    })?;
+    handle(
+        lua,
+        host,
+        Mesh::ring(inner.unwrap_or(0.5) as f32, arc.map_or(TAU, |arc| arc.min(TAU)), &host.budget)?,
+    )
 }
 
 fn item<T: Copy>(items: &[T], what: &str, index: &Value) -> Result<T> {
@@ -201,6 +260,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
         handle(lua, host, Mesh::polygon(count("sides", &sides)? as usize, &host.budget)?)
     })?;
     function(lua, &meshes, "cube_sphere", cube_sphere)?;
+    function(lua, &meshes, "ring", ring)?;
     function(lua, &meshes, "load", load)?;
     function(lua, &meshes, "new", new)?;
     lua.globals().set("mesh", meshes)?;

@@ -102,13 +102,11 @@ impl Dispatcher<'_> {
     /// Runs the timelines that wake by the end of the step, in order.
     pub fn run_timelines(&mut self) -> Result<()> {
         let (host, now) = (self.host, self.world.clock.next());
+        let latest = (now.time + now.tolerance()).min(self.world.controls().closes_at - now.tolerance());
         loop {
             let mut state = host.state();
-            let due = state
-                .events
-                .sleeping
-                .first_entry()
-                .filter(|entry| f64::from_bits(entry.key().0) <= now.time + now.tolerance());
+            let due =
+                state.events.sleeping.first_entry().filter(|entry| f64::from_bits(entry.key().0) <= latest);
             let Some(((wake, order), mut timeline)) = due.map(|entry| entry.remove_entry()) else {
                 return Ok(());
             };
@@ -194,11 +192,8 @@ impl Dispatcher<'_> {
 
 /// The point under the mouse, on the plane through the camera's target that faces the camera.
 fn pointer_at(mouse: Vec2, camera: Camera) -> Vec3 {
-    let view = camera.target - camera.position;
-    let right = view.cross(Vec3::Y).normalize_or(Vec3::X);
-    let height = 2.0 * view.length() * (camera.fov / 2.0).tan();
-    camera.target
-        + (right * (mouse.x - 0.5) * (16.0 / 9.0) + right.cross(view.normalize()) * (mouse.y - 0.5)) * height
+    let across = (mouse - 0.5) * Vec2::new(16.0 / 9.0, 1.0) * camera.height_at_target();
+    camera.target + camera.axes() * across.extend(0.0)
 }
 
 pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::script::host::Host;
 
 const METHODS: &str = "image methods";
 const MEMBERS: [&str; 7] = ["width", "height", "coverage", "filter", "wrap", "at", "sample"];
-const FILTERS: [(&str, Filter); 2] = [("linear", Filter::Linear), ("nearest", Filter::Nearest)];
+pub(super) const FILTERS: [(&str, Filter); 2] = [("linear", Filter::Linear), ("nearest", Filter::Nearest)];
 
 pub struct ImageHandle(pub Texture);
 
@@ -47,6 +47,17 @@ pub fn as_texture(value: &Value) -> Option<Texture> {
     Some(value.as_userdata()?.borrow::<ImageHandle>().ok()?.0.clone())
 }
 
+/// An image, or the path of one.
+pub(super) fn texture(host: &Host, name: &str, value: &Value) -> Result<Texture> {
+    match as_texture(value) {
+        Some(texture) => Ok(texture),
+        None if value.is_string() => {
+            Ok(Texture { image: image(host, &text(name, value)?)?, sampling: Sampling::default() })
+        }
+        None => Err(wrong(name, "an image, or its path as a string", value)),
+    }
+}
+
 fn options<'a>(lua: &Lua, host: &'a Host, what: &str, given: Value, known: &[&str]) -> Result<Record<'a>> {
     let given = if given.is_nil() { Value::Table(lua.create_table()?) } else { given };
     Record::new(host, host.caller(lua), what, &given, known)
@@ -56,10 +67,7 @@ fn load(lua: &Lua, host: &Host, (source, given): (Value, Value)) -> Result<Image
     let record = options(lua, host, "fx.image", given, &["filter", "wrap"])?;
     let filter = record.get("filter", |name, value| one_of(name, value, &FILTERS))?;
     let edges = record.get("wrap", flag)?.map(|wraps| [if wraps { Edge::Repeat } else { Edge::Clamp }; 2]);
-    let Texture { image, sampling } = match as_texture(&source) {
-        Some(texture) => texture,
-        None => Texture { image: image(host, &text("the path", &source)?)?, sampling: Sampling::default() },
-    };
+    let Texture { image, sampling } = texture(host, "what fx.image is given", &source)?;
     let sampling =
         Sampling { filter: filter.unwrap_or(sampling.filter), edges: edges.unwrap_or(sampling.edges) };
     Ok(ImageHandle(Texture { image, sampling }))

@@ -2,33 +2,42 @@
 
 mod assets;
 mod binding;
+mod camera;
 mod data;
 mod emitter;
 mod events;
 mod frozen;
+mod functions;
 mod grids;
 mod images;
+mod look;
 mod mesh_search;
 mod objects;
 mod parameters;
+mod pixel;
 mod queries;
 mod record;
 mod scene;
+mod strands;
 
 use mlua::{Lua, Table, Value};
 
-pub(super) use self::assets::{MeshHandle, image, mesh};
+pub(super) use self::assets::MeshHandle;
 pub(super) use self::binding::{function, phase, require_loading, strict};
+pub(super) use self::camera::CameraHandle;
 pub(super) use self::emitter::{EmitterHandle, ignored_scale, ignores_scale};
 pub(crate) use self::events::button_names;
 pub(super) use self::events::{Dispatcher, set_button, set_mouse};
 pub(super) use self::frozen::reveal;
+pub(super) use self::functions::{refuse_maker, register};
 pub(super) use self::grids::GridHandle;
-pub(super) use self::images::{ImageHandle, as_texture};
+pub(super) use self::images::ImageHandle;
+pub(super) use self::look::{LOOK_FIELDS, read_look};
 pub(super) use self::mesh_search::tree_of;
 pub(super) use self::objects::ObjectHandle;
 pub(super) use self::parameters::{finish_parameters, set_parameter};
 pub(super) use self::record::Record;
+pub(super) use self::strands::CURVE;
 use super::raw::with_running;
 pub(super) use super::read::*;
 use crate::error::{Fault, unknown_name};
@@ -53,6 +62,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table, particle_methods: &Table) -> m
     function(lua, &fx, "scene", scene::declare)?;
     function(lua, &fx, "object", objects::declare)?;
     function(lua, &fx, "path", assets::path_beside_caller)?;
+    camera::install(lua, &fx)?;
     events::install(lua, &fx, helpers)?;
     images::install(lua, &fx, helpers)?;
     emitter::install(lua, helpers)?;

@@ -1,12 +1,15 @@
 //! `fx.object`: single meshes in the scene.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::assets::primitive;
+use super::assets::{mesh, primitive};
+use super::look::read_look;
 use super::{
-    MeshHandle, POSE_FIELDS, Record, check_limit, color, finite, flag, get_pose, key_name, mesh, set_pose,
-    text, vector_value,
+    MeshHandle, POSE_FIELDS, Record, check_limit, color, finite, flag, get_pose, key_name, set_pose, text,
+    vector_value,
 };
 use crate::assets::Primitive;
 use crate::effect::{Object, Pose};
@@ -15,12 +18,17 @@ use crate::script::host::Host;
 
 const FIELDS: [&str; 9] =
     ["name", "mesh", "position", "rotation", "scale", "color", "alpha", "visible", "wireframe"];
+/// These are given only when it is made.
+const LOOK_FIELDS: [&str; 7] = ["texture", "filter", "pixel", "lit", "blend", "order", "soft"];
 const MAX_OBJECTS: usize = 10_000;
 
 pub struct ObjectHandle(usize);
 
 fn unknown(name: &str) -> Fault {
-    Fault::script(unknown_name("object field", name, FIELDS))
+    Fault::script(match LOOK_FIELDS.contains(&name) {
+        true => format!("an object's {name} can only be given to fx.object"),
+        false => unknown_name("object field", name, FIELDS),
+    })
 }
 
 fn get(lua: &Lua, object: &Object, name: &str) -> Result<Value> {
@@ -68,17 +76,21 @@ impl UserData for ObjectHandle {
 }
 
 pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<ObjectHandle> {
-    let record = Record::new(host, host.caller(lua), "fx.object", &fields, &FIELDS)?;
+    let record =
+        Record::new(host, host.caller(lua), "fx.object", &fields, &[&FIELDS[..], &LOOK_FIELDS].concat())?;
+    let (mut look, cube) = (read_look(lua, &record)?, primitive(host, Primitive::Cube)?);
+    look.mesh.get_or_insert(Some(cube.clone()));
     let index = host.state().objects.len();
     let mut object = Object {
         name: record.get("name", text)?.unwrap_or_else(|| format!("object{}", index + 1)),
-        mesh: primitive(host, Primitive::Cube)?,
+        mesh: cube,
         pose: Pose::default(),
         previous: Pose::default(),
         color: Vec3::ONE,
         alpha: 1.0,
         visible: true,
         wireframe: false,
+        look: Arc::new(look.over(&look)),
     };
     for name in &FIELDS[1..] {
         record.get(name, |name, value| set(lua, &mut object, name, value))?;

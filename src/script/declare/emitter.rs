@@ -6,19 +6,18 @@ use glam::Vec3;
 use mlua::{Lua, Table, Value};
 
 use super::hooks::{Entries, HOOKS};
-use super::look::{LOOK_FIELDS, read_look};
 use crate::effect::{Burst, EmitterSpec, Hook, Kind};
 use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
-    EmitterHandle, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite, ignored_scale,
-    ignores_scale, list, names_in, number_where, one_of, positive, require_loading, reveal, table, text,
-    vector, wrong,
+    EmitterHandle, LOOK_FIELDS, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite,
+    ignored_scale, ignores_scale, list, names_in, number_where, one_of, positive, read_look, require_loading,
+    reveal, table, text, vector, wrong,
 };
 use crate::script::host::Host;
 use crate::script::raw::rotation_of;
-use crate::script::state::KindDeclaration;
+use crate::script::state::{KindDeclaration, PartialLook};
 
 const EMITTER_FIELDS: [&str; 15] = [
     "name",
@@ -61,7 +60,7 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
         _handle: handle.clone(),
         name,
         weight: record.get("weight", amount)?.unwrap_or(1.0),
-        look: read_look(&record)?,
+        look: read_look(lua, &record)?,
         // A copy, in case the script goes on to change its table for the next kind.
         fields: lua.create_table_from(record.table.pairs::<Value, Value>().flatten())?,
         place: record.place,
@@ -154,6 +153,16 @@ fn read_wrap(name: &str, value: &Value) -> Result<Vec3> {
     })
 }
 
+fn check_ribbon(record: &Record<'_>, look: &PartialLook, schema: &Schema) -> Result<()> {
+    let Some(by) = look.ribbon.iter().flatten().find_map(|ribbon| ribbon.by.as_ref()) else { return Ok(()) };
+    let complaint = match schema.find(by) {
+        Some(attribute) if attribute.slot.ty.width() == 1 => return Ok(()),
+        Some(_) => format!("a ribbon goes by a number or a boolean, which '{by}' is not"),
+        None => format!("a ribbon goes by an attribute, so declare it: attributes = {{ {by} = 0 }}"),
+    };
+    Err(record.blame("ribbon", Fault::script(complaint)))
+}
+
 pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterHandle> {
     require_loading("fx.emitter")?;
     let known = known_fields(&[&EMITTER_FIELDS[..], &POSE_FIELDS].concat());
@@ -164,17 +173,17 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     let schema =
         record.get("attributes", |_, value| read_attributes(lua, &record, value))?.unwrap_or_default();
     let mut entries = Entries { lua, host, emitter: index, schema, entries: Vec::new(), tables_read: 0 };
-    let (ease, look) = (entries.read(&record, None, key)?, read_look(&record)?);
+    let (ease, look) = (entries.read(&record, None, key)?, read_look(lua, &record)?);
+
+    check_ribbon(&record, &look, &entries.schema)?;
 
     let mut kinds = Vec::new();
     for (at, kind) in
         record.get("kinds", |_, value| read_kinds(host, value))?.unwrap_or_default().into_iter().enumerate()
     {
-        let ease = entries.read(
-            &Record::unchecked(host, kind.place, kind.fields),
-            Some(at),
-            key.with_name(&kind.name),
-        )?;
+        let own = Record::unchecked(host, kind.place, kind.fields);
+        let ease = entries.read(&own, Some(at), key.with_name(&kind.name))?;
+        check_ribbon(&own, &kind.look, &entries.schema)?;
         kinds.push(Kind {
             name: kind.name,
             weight: kind.weight,

@@ -2,14 +2,15 @@
 
 use mlua::{Function, Lua, Value};
 
-use super::functions::register;
 use super::native::NativeHook;
 use crate::effect::{Body, Entry, Hook, Place};
 use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::Schema;
-use crate::script::api::{Record, as_number, check_limit, describe, key_name, one_of, reveal, wrong};
+use crate::script::api::{
+    Record, as_number, check_limit, describe, key_name, one_of, refuse_maker, register, reveal, wrong,
+};
 use crate::script::host::Host;
 use crate::script::raw;
 use crate::script::source::BUILT_IN;
@@ -112,11 +113,7 @@ impl Entries<'_> {
             .map(|native| native.clone());
         match (value, native) {
             (Value::Function(function), _) => {
-                if let Some((_, maker)) =
-                    self.host.state().declarations.makers.get(&(function.to_pointer() as usize))
-                {
-                    return Err(Fault::script(format!("{maker} makes a hook, so call it: {maker}(...)")));
-                }
+                refuse_maker(self.host, function)?;
                 let (id, place) = register(self.lua, self.host, function, &record.place);
                 if owner.hook != Hook::Process && self.is_behaviour_with_dt(function) {
                     return Err(place.blame(Fault::script(format!(

@@ -1,9 +1,7 @@
 //! Reads `fx.emitter` and `fx.kind` into the plain description of an effect.
 
 mod emitter;
-mod functions;
 mod hooks;
-mod look;
 mod native;
 
 use mlua::{Function, Lua, Table, Value};

@@ -2,10 +2,10 @@
 
 use mlua::{Lua, MetaMethod, UserData, UserDataFields, Value};
 
-use super::functions::register;
 use crate::effect::{Body, Entry, Hook, ScriptId, Spawn, SpawnValues};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::particles::{AttributeType, Schema};
+use crate::script::api::register;
 use crate::script::api::{EmitterHandle, Record, amount, finite, text, wrong};
 use crate::script::host::Host;
 use crate::script::raw::{self, Access, Phase};

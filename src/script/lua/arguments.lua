@@ -6,7 +6,7 @@ local host = ...
 
 local error, ipairs, pairs, tostring, type, typeof = error, ipairs, pairs, tostring, type, typeof
 local abs, huge, concat, sort = math.abs, math.huge, table.concat, table.sort
-local between, vec3 = random.between, vec3
+local between, rgb, vec3 = random.between, rgb, vec3
 
 ---A value, or a function that gives its present value.
 ---@alias Live<T> T | fun(): T
@@ -47,6 +47,17 @@ local sorts = {
   image = {
     wanted = 'an image, such as fx.text("word")',
     accepts = function(value) return typeof(value) == "image" end,
+  },
+
+  picture = {
+    wanted = "an image, or the path of one",
+    accepts = function(value) return type(value) == "string" or typeof(value) == "image" end,
+  },
+
+  color = {
+    wanted = 'a vec3 or a hex colour such as "#ff8800"',
+    accepts = function(value) return type(value) == "string" or is_vector(value) end,
+    convert = function(value) return type(value) == "string" and rgb(value) or value end,
   },
 
   mesh = {

@@ -74,7 +74,7 @@ pub(super) struct BindingState {
     /// `Host::changes` when the inputs were read.
     read_at: u64,
     /// Whether its variant has met something that it has no code for, and how often one has.
-    stale: bool,
+    pub stale: bool,
     times_stale: u32,
     suspension: Option<Box<Suspension>>,
     /// The length of the last suspension for bailouts, and the step at which it ended.

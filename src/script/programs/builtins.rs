@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::kernel::Handle;
 
 /// The functions that the sandbox starts with, by address.
-pub struct Builtins(FxHashMap<usize, (Function, Arc<str>)>);
+#[derive(Clone)]
+pub struct Builtins(Arc<FxHashMap<usize, (Function, Arc<str>)>>);
 
 impl Builtins {
     pub fn new(lua: &Lua, methods: &[Table; 2], particle: &Table, helpers: &Table) -> mlua::Result<Builtins> {
@@ -40,7 +41,7 @@ impl Builtins {
                 }
             }
         }
-        Ok(Builtins(found))
+        Ok(Builtins(Arc::new(found)))
     }
 
     /// Empty for a function that the sandbox does not list.

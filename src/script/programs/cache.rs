@@ -30,6 +30,16 @@ pub struct Programs {
     retired_at: u64,
 }
 
+/// For each emitter, the first that has the same attributes and kinds.
+pub(super) fn layouts(specs: &[Arc<EmitterSpec>]) -> Vec<usize> {
+    let mut firsts = FxHashMap::default();
+    let layout = |(at, spec): (usize, &Arc<EmitterSpec>)| {
+        let kinds: Vec<String> = spec.kinds.iter().map(|kind| kind.name.clone()).collect();
+        *firsts.entry((Arc::as_ptr(&spec.schema), kinds)).or_insert(at)
+    };
+    specs.iter().enumerate().map(layout).collect()
+}
+
 impl Programs {
     pub fn new(
         lua: &Lua,
@@ -37,13 +47,7 @@ impl Programs {
         builtins: Builtins,
         functions: &[Function],
     ) -> mlua::Result<Programs> {
-        let mut firsts = FxHashMap::default();
-        let layout = |(at, spec): (usize, &Arc<EmitterSpec>)| {
-            let kinds: Vec<String> = spec.kinds.iter().map(|kind| kind.name.clone()).collect();
-            *firsts.entry((Arc::as_ptr(&spec.schema), kinds)).or_insert(at)
-        };
-        let layouts: Vec<usize> = specs.iter().enumerate().map(layout).collect();
-
+        let layouts = layouts(specs);
         let (mut bindings, mut places, mut shared) =
             (Vec::new(), vec![0; functions.len()], FxHashMap::default());
         for (spec, &layout) in specs.iter().zip(&layouts) {

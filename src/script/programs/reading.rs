@@ -10,7 +10,9 @@ use crate::compile::{Asset, MAX_KEYS, Route, TableKey};
 use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::neighbours::Request;
 use crate::particles::AttributeType;
-use crate::script::api::{EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, tree_of};
+use crate::script::api::{
+    CameraHandle, EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, tree_of,
+};
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
 use crate::script::host::Host;
 use crate::sim::Controls;
@@ -290,7 +292,7 @@ impl<'a> Reading<'a> {
                         self.inputs.resources.push(self.controls.grids.list[grid.index].resource());
                         return Some(Fingerprint::Asset(Asset::Grid(grid.index)));
                     }
-                    data if data.is::<ObjectHandle>() => Identity::Object,
+                    data if data.is::<ObjectHandle>() || data.is::<CameraHandle>() => Identity::Object,
                     _ => Identity::Emitter(EmitterHandle::of(&value)?),
                 };
                 if identities.len() < MAX_REMEMBERED_HANDLES {

@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 use crate::assets::{Data, Image, Mesh, ModelOptions, Primitive};
 use crate::limits::Lease;
 
-pub const PRIMITIVES: [(&str, Primitive); 6] = [
+pub const PRIMITIVES: [(&str, Primitive); 7] = [
     ("cube", Primitive::Cube),
     ("sphere", Primitive::Sphere),
     ("cone", Primitive::Cone),
     ("cylinder", Primitive::Cylinder),
     ("torus", Primitive::Torus),
     ("octahedron", Primitive::Octahedron),
+    ("quad", Primitive::Quad),
 ];
 
 /// What has been made or read already, so that many emitters share one copy.

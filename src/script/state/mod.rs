@@ -20,14 +20,16 @@ use self::events::Events;
 pub(super) use self::events::{Handler, Timeline};
 pub(super) use self::following::ExportedPoses;
 use self::following::Following;
-pub(super) use self::look::PartialLook;
+pub(super) use self::look::{PartialLook, PixelFunctions};
 pub(super) use self::parameters::Parameters;
-use crate::effect::{Needs, Object, Scene};
+use crate::effect::{Camera, Needs, Object, Scene};
 use crate::sim::grids::Grids;
 
 #[derive(Default)]
 pub(super) struct State {
     pub scene: Scene,
+    /// The camera before the last step, unless that step cut.
+    pub earlier_camera: Option<Camera>,
     pub needs: Arc<Needs>,
     pub assets: Assets,
     pub declarations: Declarations,
@@ -39,4 +41,6 @@ pub(super) struct State {
     pub modules: FxHashMap<String, PathBuf>,
     pub objects: Vec<Object>,
     pub parameters: Parameters,
+    /// By `PixelId`.
+    pub pixels: Vec<PixelFunctions>,
 }

@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, hooks: &[HookReport]) {
         }
         let color = match hook.mode {
             Mode::Native => ACCENT,
-            Mode::Compiled => GOOD,
+            Mode::Compiled | Mode::Shader => GOOD,
             Mode::Interpreted => WARNING,
         };
         ui.horizontal(|ui| {

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use kiss3d::egui::{Context, Rect, pos2};
 
+use crate::render::Quality;
 use crate::viewer::actions::Action;
 use crate::viewer::open_script::OpenScript;
 use sidebar::Sidebar;
@@ -31,6 +32,7 @@ pub(super) struct Panels {
     pub shows_help: bool,
     /// The side panel's reach from the left, and the time bar's from the bottom.
     pub covered: glam::Vec2,
+    pub quality: Quality,
     camera_follows: bool,
     sidebar: Sidebar,
     time_bar: TimeBar,
@@ -75,7 +77,9 @@ impl Panels {
         self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
             free.max.y = self.time_bar.show(context, free, script, actions).top() - GAP;
-            free.min.x = self.sidebar.show(context, free, script, self.frame_seconds, actions).right() + GAP;
+            free.min.x =
+                self.sidebar.show(context, free, script, (self.frame_seconds, self.quality), actions).right()
+                    + GAP;
             self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
             if let Some(card) = console::show(context, free, script) {
                 free.max.y = card.top() - GAP;
@@ -87,7 +91,7 @@ impl Panels {
                 inspector::mark(context, pos2(marker.x, marker.y));
             }
         }
-        notices::faults(context, free, &script.status, script.has_loaded);
+        notices::faults(context, free, script);
         notices::announcement(context, free, self.announcement.as_ref());
         if self.shows_help {
             notices::help(context);

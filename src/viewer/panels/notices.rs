@@ -6,8 +6,8 @@ use kiss3d::egui::{Align2, Context, Frame, Id, LayerId, Order, Rect, RichText, U
 
 use super::theme::{self, ACCENT, ERROR, GAP, cell, faint};
 use crate::error::{Fault, shortened};
-use crate::live::session::Status;
 use crate::viewer::actions::SHORTCUTS;
+use crate::viewer::open_script::OpenScript;
 
 const WIDEST_FAULT: f32 = 640.0;
 /// With less room than this between the other cards, a fault is shown on top of them.
@@ -19,8 +19,9 @@ fn clipped(message: &str) -> String {
     shortened(&message.trim().lines().take(8).collect::<Vec<_>>().join("\n"), 600)
 }
 
-pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) {
-    let after_load = match (has_loaded, &status.run_fault) {
+pub fn faults(context: &Context, free: Rect, script: &OpenScript) {
+    let status = &script.status;
+    let after_load = match (script.has_loaded, &status.run_fault) {
         (true, None) if status.is_command_fault => "Nothing has changed. Escape closes this.",
         (true, None) if status.paused => "The last good version stays.",
         (true, None) => "The last good version is still running.",
@@ -28,6 +29,7 @@ pub fn faults(context: &Context, free: Rect, status: &Status, has_loaded: bool) 
     };
     let shown = status.load_fault.as_ref().map(|fault| (fault, after_load));
     let shown = shown.or(status.run_fault.as_ref().map(|fault| (fault, "Paused until the next good save.")));
+    let shown = shown.or(script.drawing_fault().map(|fault| (fault, "The effect runs on.")));
     let Some((fault, consequence)) = shown else { return };
     let free = if free.width() < NARROWEST_FAULT { context.content_rect().shrink(GAP) } else { free };
     context.move_to_top(LayerId::new(Order::Middle, Id::new("fault")));

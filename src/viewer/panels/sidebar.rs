@@ -12,6 +12,7 @@ use super::theme::{
 };
 use crate::effect::ReloadMode;
 use crate::live::session::Command;
+use crate::render::Quality;
 use crate::viewer::actions::Action;
 use crate::viewer::open_script::OpenScript;
 
@@ -37,7 +38,7 @@ impl Sidebar {
         context: &Context,
         free: Rect,
         script: &OpenScript,
-        frame_seconds: f64,
+        (frame_seconds, quality): (f64, Quality),
         actions: &mut Vec<Action>,
     ) -> Rect {
         theme::card(context, "sidebar", (Align2::LEFT_TOP, free.left_top()), WIDTH, |ui| {
@@ -46,6 +47,7 @@ impl Sidebar {
                 at_right(ui, |ui| state(ui, script));
             });
             figures(ui, script, frame_seconds);
+            lowered_quality(ui, quality);
             theme::scrolling(ui, free.bottom()).show(ui, |ui| {
                 if !script.shown.parameters.is_empty() {
                     section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, script, actions));
@@ -89,7 +91,12 @@ impl Sidebar {
 fn state(ui: &mut Ui, script: &OpenScript) {
     let status = &script.status;
     let (word, color) = match () {
-        _ if status.load_fault.is_some() || status.run_fault.is_some() => ("error", ERROR),
+        _ if status.load_fault.is_some()
+            || status.run_fault.is_some()
+            || script.drawing_fault().is_some() =>
+        {
+            ("error", ERROR)
+        }
         _ if status.is_loading && status.seeking.is_none() => ("loading", WARNING),
         _ if script.reloaded_at.is_some_and(|at| at.elapsed() < RELOAD_FLASH) => ("reloaded", theme::ACCENT),
         _ if status.paused => ("paused", FAINT),
@@ -114,6 +121,15 @@ fn figures(ui: &mut Ui, script: &OpenScript, frame_seconds: f64) {
             ui.label(faint(name).small());
         }
     });
+}
+
+fn lowered_quality(ui: &mut Ui, quality: Quality) {
+    if !quality.is_full() {
+        let text = format!("Slow frames: drawn at {:.0}% size, with less polish", 100.0 * quality.scale());
+        let tip = "Anti-aliasing is off, and bloom is rough. Screenshots and `ennead render` are at full quality, \
+            and --full-quality keeps the window so.";
+        ui.label(RichText::new(text).small().color(WARNING)).on_hover_text(tip);
+    }
 }
 
 fn emitters(ui: &mut Ui, script: &OpenScript) {

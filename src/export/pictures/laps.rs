@@ -1,0 +1,92 @@
+//! The runs of a script that pictures are taken of. A seamless loop starts a new run with each lap, while
+//! the earlier ones play out. Once the first has ended, every lap looks the same.
+
+use std::collections::VecDeque;
+
+use crate::error::{Fault, Result};
+use crate::live::Effect;
+use crate::runtime::{Emitter, Runtime};
+
+/// How many laps a particle may live through, and a picture persist.
+const MAX_LAPS: u64 = 16;
+/// After this many times `persist`, a thousandth of a picture is left.
+const FADED: f64 = 1.5;
+
+type Loader<'a> = &'a dyn Fn() -> Result<Effect>;
+
+pub(crate) struct Laps<'a> {
+    /// From the youngest.
+    runs: VecDeque<Effect>,
+    repeat: Option<Repeat<'a>>,
+    /// The steps taken, and those that come before the first lap that is shown.
+    pub(super) steps: u64,
+    pub(super) lead: u64,
+}
+
+struct Repeat<'a> {
+    load: Loader<'a>,
+    lap_steps: u64,
+    /// How many runs have anything to show at once.
+    runs: u64,
+}
+
+impl<'a> Laps<'a> {
+    /// One run of a freshly loaded effect.
+    pub fn once(effect: Effect) -> Self {
+        Laps { runs: [effect].into(), repeat: None, steps: 0, lead: 0 }
+    }
+
+    /// Plays `trial` to its end, to learn how long that takes. It, and what `load` gives, are freshly loaded
+    /// with a lap of `seconds`.
+    pub fn looping(mut trial: Effect, seconds: f64, load: Loader<'a>) -> Result<Self> {
+        let (lap_steps, mut runs, mut persist) = (trial.steps_in(seconds).max(1), 0, 0.0f64);
+        loop {
+            for _ in 0..lap_steps {
+                trial.step()?;
+                persist = persist.max(trial.runtime.scene().persist);
+            }
+            runs += 1;
+            let Some(emitter) = trial.emitters().find(Emitter::is_playing_out) else { break };
+            if runs == MAX_LAPS {
+                let message = format!(
+                    "emitter '{}' still has particles after {MAX_LAPS} laps of --loop; give them a lifetime, or make \
+                    the lap longer with --time",
+                    emitter.name()
+                );
+                return Err(emitter.place().blame(Fault::script(message)));
+            }
+        }
+        if persist > MAX_LAPS as f64 * seconds {
+            let message = format!(
+                "--loop needs the picture to fade within {MAX_LAPS} laps, and `persist` is longer than that"
+            );
+            return Err(Fault::script(message).at(&trial.recipe.script_name(), None));
+        }
+        drop(trial);
+        let lead = (runs - 1 + (FADED * persist / seconds).ceil() as u64) * lap_steps;
+        Ok(Laps { repeat: Some(Repeat { load, lap_steps, runs }), lead, ..Laps::once(load()?) })
+    }
+
+    pub(super) fn step(&mut self) -> Result<()> {
+        if let Some(Repeat { load, lap_steps, runs }) = self.repeat
+            && self.runs[0].steps() == lap_steps
+        {
+            self.runs.truncate(runs as usize - 1);
+            self.runs.push_front(load()?);
+        }
+        self.steps += 1;
+        self.runs.iter_mut().try_for_each(Effect::step)
+    }
+
+    pub(super) fn hz(&self) -> f64 {
+        self.runs[0].hz()
+    }
+
+    pub(super) fn persists(&self) -> bool {
+        self.runs[0].runtime.scene().persist > 0.0
+    }
+
+    pub(super) fn runtimes(&self) -> Vec<&Runtime> {
+        self.runs.iter().map(|run| &run.runtime).collect()
+    }
+}

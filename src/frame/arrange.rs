@@ -1,0 +1,195 @@
+//! A frame's translucent things in the order in which one eye needs them, cut into draws.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::meshes::{Instance, MeshMaterial, Meshes};
+use super::quads::{FULL, Features, LONG, QuadMaterial, Quads, SHORT};
+use super::sort::{Sorter, depth_key};
+use super::style::GpuStyle;
+use crate::effect::Blend;
+use crate::particles::prefetch;
+
+/// Draw calls that one sorted list may take, roughly, before its order is relaxed.
+const MAX_DRAWS: usize = 16_384;
+/// Records copied by one thread at a time, and how far ahead it asks for them.
+const TASK: usize = 1 << 14;
+const AHEAD: usize = 24;
+
+/// A stretch of a list that one call can draw.
+pub(crate) struct Draw<M> {
+    pub items: Range<usize>,
+    pub material: M,
+}
+
+#[derive(Default)]
+pub(crate) struct Arrangement {
+    sorter: Sorter,
+}
+
+#[inline(always)]
+fn depth(styles: &[GpuStyle], (style, position): (usize, Vec3)) -> u32 {
+    depth_key(styles[style].order(), -styles[style].to_eye[2].dot(position.extend(1.0)))
+}
+
+/// The distinct materials, and the end of each batch with its material's place among those.
+fn number<'a, M: PartialEq>(
+    batches: impl Iterator<Item = (usize, &'a M)>,
+) -> (Vec<&'a M>, Vec<(usize, usize)>) {
+    // A frame with more than these is not searched through for repeats.
+    const RECALLED: usize = 256;
+    let mut materials: Vec<&M> = Vec::new();
+    let numbered = batches.map(|(end, material)| {
+        let known = materials.iter().take(RECALLED).position(|&known| known == material);
+        (
+            end,
+            known.unwrap_or_else(|| {
+                materials.push(material);
+                materials.len() - 1
+            }),
+        )
+    });
+    let numbered = numbered.collect();
+    (materials, numbered)
+}
+
+impl Arrangement {
+    /// The indices of what was last arranged, farthest first.
+    pub fn order(&self) -> &[u32] {
+        &self.sorter.order
+    }
+
+    /// Added light is sorted too, so that smoke dims the fire behind it and not the fire in front. The draws
+    /// of a frame that needs no sorting are of its records as they lie.
+    pub fn quads(&mut self, quads: &Quads, styles: &[GpuStyle]) -> Vec<Draw<QuadMaterial>> {
+        let layout = &quads.layout;
+        if !layout.sorted {
+            *self = Self::default();
+            let draws = layout
+                .batches
+                .iter()
+                .map(|batch| Draw { items: batch.records.clone(), material: batch.material.clone() });
+            let mut draws: Vec<_> = draws.collect();
+            draws.sort_by_key(|draw| draw.material.order);
+            return draws;
+        }
+        self.sorter.sort(&layout.ranks, |first, depths| {
+            let records = quads.words()[first * layout.stride..].chunks_exact(layout.stride);
+            depths
+                .iter_mut()
+                .zip(records)
+                .for_each(|(key, record)| *key = depth(styles, Quads::place(record)));
+        });
+
+        // One pipeline can draw all that are plain, and those with no texture can join a draw that has one.
+        let is_plain =
+            |one: &QuadMaterial| one.pixel.is_none() && one.mesh.is_none() && one.blend == Blend::Alpha;
+        let plain = layout.batches.iter().map(|batch| &batch.material).filter(|material| is_plain(material));
+        let shared = plain.fold(Features::default(), |all, material| all | material.features.untextured());
+        let widened = |one: &QuadMaterial| QuadMaterial {
+            features: one.features | shared.only_if(is_plain(one)),
+            ..one.clone()
+        };
+        let widened: Vec<_> = layout.batches.iter().map(|batch| widened(&batch.material)).collect();
+        let (materials, batches) = number(layout.batches.iter().map(|batch| batch.records.end).zip(&widened));
+        let joins = |guest: usize, host: usize| {
+            let [guest, host] = [materials[guest], materials[host]];
+            guest.texture.is_none() && is_plain(guest) && is_plain(host) && guest.order == host.order
+        };
+        let draws =
+            self.cut(&batches, |material| materials[material].order, materials.len(), joins).into_iter();
+        draws.map(|Draw { items, material }| Draw { items, material: materials[material].clone() }).collect()
+    }
+
+    /// Fills `sorted` with the records in the order that was last found.
+    pub fn copy_quads(&self, quads: &Quads, sorted: &mut [u32]) {
+        match quads.layout.stride {
+            SHORT => self.copy::<SHORT>(quads.words(), sorted),
+            LONG => self.copy::<LONG>(quads.words(), sorted),
+            _ => self.copy::<FULL>(quads.words(), sorted),
+        }
+    }
+
+    fn copy<const STRIDE: usize>(&self, words: &[u32], sorted: &mut [u32]) {
+        let (records, sorted) = (words.as_chunks::<STRIDE>().0, sorted.as_chunks_mut::<STRIDE>().0);
+        let task = |(sorted, order): (&mut [[u32; STRIDE]], &[u32])| {
+            for (at, (slot, &index)) in sorted.iter_mut().zip(order).enumerate() {
+                prefetch(records.as_ptr().wrapping_add(order[(at + AHEAD).min(order.len() - 1)] as usize));
+                *slot = records[index as usize];
+            }
+        };
+        match records.len() > TASK {
+            true => sorted.par_chunks_mut(TASK).zip(self.order().par_chunks(TASK)).for_each(task),
+            false => task((sorted, self.order())),
+        }
+    }
+
+    /// Replaces `sorted` with the translucent instances.
+    pub fn meshes(
+        &mut self,
+        meshes: &Meshes,
+        styles: &[GpuStyle],
+        sorted: &mut Vec<Instance>,
+    ) -> Vec<Draw<MeshMaterial>> {
+        let list = &meshes.blended;
+        self.sorter.sort(&meshes.ranks, |first, depths| {
+            let places = list.instances[first..].iter().map(|one| (one.style as usize, one.position));
+            depths.iter_mut().zip(places).for_each(|(key, place)| *key = depth(styles, place));
+        });
+        let (materials, batches) =
+            number(list.batches.iter().map(|batch| (batch.instances.end, &batch.material)));
+        let draws = self.cut(&batches, |material| materials[material].order, materials.len(), |_, _| false);
+        sorted.clear();
+        sorted.shrink_to(4 * list.instances.len());
+        sorted.extend(self.order().iter().map(|&index| list.instances[index as usize]));
+        draws
+            .into_iter()
+            .map(|Draw { items, material }| Draw { items, material: materials[material].clone() })
+            .collect()
+    }
+
+    /// Cuts the order where the material changes, unless one `joins` the other. If that would take too many
+    /// draws, near neighbours within a layer are grouped first.
+    fn cut(
+        &mut self,
+        batches: &[(usize, usize)],
+        layer: impl Fn(usize) -> i8,
+        materials: usize,
+        joins: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Draw<usize>> {
+        let order = &mut self.sorter.order;
+        let takes_all = |&host: &usize| (0..materials).all(|guest| guest == host || joins(guest, host));
+        if let Some(material) = (0..materials.min(8)).find(takes_all) {
+            return vec![Draw { items: 0..order.len(), material }];
+        }
+        let material = |&index: &u32| batches[batches.partition_point(|batch| batch.0 <= index as usize)].1;
+        runs(order.iter().map(material), &joins, MAX_DRAWS).unwrap_or_else(|| {
+            let slab = order.len().div_ceil((MAX_DRAWS / materials).max(1));
+            order
+                .chunks_mut(slab)
+                .for_each(|slab| slab.sort_by_cached_key(|index| (layer(material(index)), material(index))));
+            runs(order.iter().map(material), &joins, usize::MAX).unwrap_or_default()
+        })
+    }
+}
+
+fn runs(
+    materials: impl Iterator<Item = usize>,
+    joins: impl Fn(usize, usize) -> bool,
+    most: usize,
+) -> Option<Vec<Draw<usize>>> {
+    let mut runs: Vec<Draw<usize>> = Vec::new();
+    for (at, material) in materials.enumerate() {
+        match runs.last_mut() {
+            Some(run) if run.material == material || joins(material, run.material) => run.items.end = at + 1,
+            Some(run) if joins(run.material, material) => (run.items.end, run.material) = (at + 1, material),
+            _ => runs.push(Draw { items: at..at + 1, material }),
+        }
+        if runs.len() > most {
+            return None;
+        }
+    }
+    Some(runs)
+}

@@ -1,0 +1,172 @@
+//! Fills a frame from a running effect.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::bands::Points;
+use super::bounds::Bounds;
+use super::lights::Lights;
+use super::links::Links;
+use super::meshes::Meshes;
+use super::paths::Detail;
+use super::pixels::Pixels;
+use super::quads::{LONG, QuadWriter, Quads, Room};
+use super::ranks::Ranks;
+use super::shown::{Looks, Shown};
+use super::style::Style;
+use super::{ribbons, sprites, trails};
+use crate::effect::{Camera, Object, Part, Scene};
+use crate::error::Fault;
+use crate::runtime::{Particles, Runtime};
+
+/// A step's particles and objects, ready to draw. The default is an empty scene.
+#[derive(Default)]
+pub(crate) struct Frame {
+    /// Different for each capture, so that a painter can tell what it has uploaded.
+    pub serial: u64,
+    pub scene: Scene,
+    earlier_camera: Camera,
+    /// `fx.time` at the step's end.
+    pub time: f64,
+    pub styles: Vec<Style>,
+    pub quads: Quads,
+    pub points: Points,
+    pub meshes: Meshes,
+    pub lights: Lights,
+    pub pixels: Pixels,
+    /// With many particles, judged from a sample.
+    pub bounds: Bounds,
+}
+
+/// What to capture.
+#[derive(Clone, Copy)]
+pub(crate) struct Selection<'a> {
+    /// How far through the step sizes and colours are taken. Places can be drawn at any fraction.
+    pub fraction: f32,
+    /// The names of emitters and objects, or none for all.
+    pub only: &'a [String],
+}
+
+impl Selection<'_> {
+    pub const STEP: Selection<'static> = Selection { fraction: 1.0, only: &[] };
+
+    fn has(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|other| other == name)
+    }
+}
+
+impl Frame {
+    /// Replaces the contents with the present state of `runtimes`, which are runs of one script from the
+    /// youngest. The scene and the objects are the first's.
+    pub fn capture(&mut self, runtimes: &[&Runtime], selection: Selection<'_>) {
+        static CAPTURES: AtomicU64 = AtomicU64::new(1);
+        let first = runtimes[0];
+        (self.serial, self.time) = (CAPTURES.fetch_add(1, Relaxed), first.time());
+        (self.scene, self.earlier_camera) = (first.scene(), first.earlier_camera());
+        self.styles.clear();
+        self.points.clear();
+        self.meshes.clear();
+        self.pixels.clear();
+
+        let dt = self.scene.hz.recip() as f32;
+        let fraction = if self.scene.persist > 0.0 { 1.0 } else { selection.fraction };
+        let mut emitters: Vec<_> = runtimes
+            .iter()
+            .rev()
+            .flat_map(|&runtime| runtime.emitters().enumerate().map(move |emitter| (runtime, emitter)))
+            .collect();
+        emitters.sort_by_key(|&(_, (index, _))| index);
+        let all = emitters
+            .into_iter()
+            .flat_map(|(runtime, (_, emitter))| emitter.pools().map(move |pool| (runtime, pool)));
+        let all: Vec<(&Runtime, Particles)> = all.collect();
+        let looks: Vec<Looks> = all.iter().map(|(_, pool)| Looks::at(pool, fraction, dt)).collect();
+        let mut pools = Vec::new();
+        self.lights.clear();
+        for ((runtime, pool), looks) in all.iter().zip(&looks) {
+            let is_drawn = selection.has(pool.emitter().name());
+            if pool.is_empty() && pool.draining().is_none() {
+                self.pixels.announce(runtime, pool);
+                continue;
+            }
+            let style = Style::of_pool(pool);
+            if self.styles.last() != Some(&style) {
+                self.styles.push(style);
+            }
+            let shown = Shown {
+                runtime,
+                pool: looks.drawn(*pool),
+                seen: looks.seen(*pool),
+                style: self.styles.len() - 1,
+                dt,
+            };
+            self.lights.add_pool(&shown);
+            pools.extend(is_drawn.then_some(shown));
+        }
+        self.lights.keep_brightest(first);
+
+        let mut objects: Vec<(usize, Object)> = first.objects().into_iter().enumerate().collect();
+        objects.retain(|(_, object)| object.visible && selection.has(&object.name));
+        self.bounds =
+            Bounds::of(pools.iter().map(|shown| &shown.pool), objects.iter().map(|(_, object)| object));
+        self.pack(first, &pools, &objects);
+        self.meshes.end();
+    }
+
+    fn pack(&mut self, runtime: &Runtime, pools: &[Shown], objects: &[(usize, Object)]) {
+        let Frame { styles, quads, points, meshes, pixels, .. } = self;
+        let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
+        let (detail, mut links) = (Detail::of(pools), Links::default());
+        let linked: Vec<_> = emitters().map(|pools| links.find(pools)).collect();
+        let mut room = Room::default();
+        for shown in pools {
+            let (look, count) = (shown.pool.look(), shown.pool.len());
+            room.add(look.blend, sprites::stride(&shown.pool), look.sprite.as_ref().map_or(0, |_| count));
+            let others = detail.most_segments(&shown.pool)
+                + look.ribbon.as_ref().map_or(0, |_| count)
+                + look.mesh.as_ref().filter(|_| Meshes::go_among_quads(look.blend)).map_or(0, |_| count);
+            room.add(look.blend, LONG, others);
+        }
+        for (pools, links) in emitters().zip(&linked) {
+            links.iter().for_each(|found| found.make_room(&mut room, pools));
+        }
+        for (_, object) in objects.iter().filter(|(_, object)| Meshes::go_among_quads(object.look.blend)) {
+            room.add(object.look.blend, LONG, 1);
+        }
+
+        quads.fill(room, &mut |quads: &mut QuadWriter| {
+            let mut first_rank = 0;
+            for (pools, links) in emitters().zip(&linked) {
+                let ranks = Ranks::new(pools, first_rank);
+                ribbons::add_emitter(quads, points, pixels, pools, &ranks);
+                links.iter().for_each(|found| found.add(quads, points, pools, &ranks));
+                for shown in pools {
+                    meshes.add_pool(quads, shown, pixels.place(shown, Part::Mesh), &ranks);
+                    trails::add_pool(quads, points, pixels, shown, detail, &ranks);
+                    let pixel = pixels.place(shown, Part::Sprite).map(|pixel| pixel.material);
+                    sprites::add_pool(quads, shown, pixel, &ranks);
+                }
+                first_rank = ranks.end();
+            }
+            for ((index, object), rank) in objects.iter().zip(0..) {
+                let pixel = pixels.of_object(runtime, *index, object);
+                meshes.add_object(quads, object, styles.len(), pixel, first_rank.wrapping_add(rank));
+                styles.push(Style::of_object(object));
+            }
+        });
+    }
+
+    /// The script's camera at `fraction` of the way through the step.
+    pub fn camera(&self, fraction: f32) -> Camera {
+        self.scene.camera.toward(&self.earlier_camera, 1.0 - self.shown_fraction(fraction))
+    }
+
+    /// A picture that persists is made of whole steps.
+    pub fn shown_fraction(&self, fraction: f32) -> f32 {
+        if fraction.is_nan() || self.scene.persist > 0.0 { 1.0 } else { fraction.clamp(0.0, 1.0) }
+    }
+
+    /// Why a `pixel` is drawn as it was earlier, or not at all.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.pixels.fault.as_ref()
+    }
+}

@@ -1,0 +1,153 @@
+//! The `pixel`s of a frame, with the columns of the particles that they read.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::quads::Features;
+use super::shown::Shown;
+use super::{bands, sprites};
+use crate::effect::{Blend, Look, Object, Part, PixelOwner};
+use crate::error::Fault;
+use crate::kernel::wgsl::Shader;
+use crate::lock::lock;
+use crate::particles::{AttributeId as Id, Column, FRAGMENT_ALPHA, Schema};
+use crate::runtime::{BoundPixel, Particles, Runtime, Values};
+
+/// The shader that was last drawn in each slot. It goes on being drawn until its successor has been built,
+/// so frames keep the columns that it reads.
+pub(crate) type DrawnShaders = Arc<Mutex<FxHashMap<u64, Arc<Shader>>>>;
+
+/// One `pixel` on one pool or object.
+pub(crate) struct PixelMaterial {
+    /// Stands for its emitter, kind and part, through reloads.
+    pub slot: u64,
+    pub bound: Arc<BoundPixel>,
+    /// Those of its quads; `None` on a mesh.
+    pub features: Option<Features>,
+    pub blend: Blend,
+    pub interpolates: bool,
+    /// Nothing is drawn with it in this frame.
+    pub is_empty: bool,
+    /// Where each column starts among the frame's, and its last row.
+    pub columns: Vec<(Column, [u32; 2])>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct PixelPlace {
+    pub material: usize,
+    pub sets_alpha: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Pixels {
+    /// Those of empty pools are here too, so that they can be built before they are needed.
+    pub materials: Vec<PixelMaterial>,
+    pub columns: Vec<u32>,
+    /// Set by the first painter to draw the frame.
+    pub drawn: OnceLock<DrawnShaders>,
+    pub(super) fault: Option<Fault>,
+}
+
+impl Pixels {
+    pub(super) fn clear(&mut self) {
+        self.materials.clear();
+        self.columns.shrink_to(4 * self.columns.len());
+        self.columns.clear();
+        self.fault = None;
+    }
+
+    pub(super) fn announce(&mut self, runtime: &Runtime, pool: &Particles) {
+        for (part, _) in pool.look().pixels() {
+            if let Some(place) = self.of_pool(runtime, pool, part) {
+                self.materials[place.material].is_empty = true;
+            }
+        }
+    }
+
+    pub(super) fn place(&mut self, shown: &Shown, part: Part) -> Option<PixelPlace> {
+        self.of_pool(shown.runtime, &shown.seen, part)
+    }
+
+    pub(super) fn of_pool(&mut self, runtime: &Runtime, pool: &Particles, part: Part) -> Option<PixelPlace> {
+        let name = (pool.emitter().name(), pool.kind());
+        self.add(runtime, pool.look(), (pool.owner(), name, part), |column, words| match column {
+            Column::LEG_AGE => words.extend((0..pool.len()).map(|index| pool.age(index).to_bits())),
+            Column::SALT => {}
+            // An older shader may read an attribute that has gone.
+            _ if !pool.has_column(column) => {}
+            _ => match pool.values(column) {
+                Values::Same(value) => words.push(value.to_bits()),
+                Values::Each(values) => words.extend_from_slice(bytemuck::cast_slice(values)),
+            },
+        })
+    }
+
+    /// An object is read as a particle that was born at time 0, and never ends.
+    pub(super) fn of_object(
+        &mut self,
+        runtime: &Runtime,
+        index: usize,
+        object: &Object,
+    ) -> Option<PixelPlace> {
+        object.look.pixel?;
+        let (mut row, pose) = (Schema::default().defaults().to_vec(), object.pose);
+        let attributes: [(Id, &[f32]); 6] = [
+            (Id::POSITION, &pose.position.to_array()),
+            (Id::ROTATION, &pose.rotation.to_array()),
+            (Id::SCALE, &pose.scale.to_array()),
+            (Id::COLOR, &object.color.to_array()),
+            (Id::ALPHA, &[object.alpha]),
+            (Id::LIFETIME, &[f32::INFINITY]),
+        ];
+        for (column, value) in attributes.iter().flat_map(|(id, values)| id.slot().value().zip(*values)) {
+            row[column.index()] = value.to_bits();
+        }
+        row[Column::ID[0].index()] = index as u32 + 1;
+        row[Column::LEG_AGE.index()] = (runtime.time() as f32).to_bits();
+        let name = (PixelOwner::Object(index), &object.name, Part::Mesh);
+        self.add(runtime, &object.look, name, |column, words| words.extend(row.get(column.index())))
+    }
+
+    fn add(
+        &mut self,
+        runtime: &Runtime,
+        look: &Look,
+        (owner, name, part): (PixelOwner, impl Hash, Part),
+        copy: impl Fn(Column, &mut Vec<u32>),
+    ) -> Option<PixelPlace> {
+        let state = runtime.pixel(look.pixels().find(|own| own.0 == part)?.1, owner);
+        self.fault = self.fault.take().or(state.fault);
+        let (bound, slot) = (state.bound?, FxBuildHasher.hash_one((name, part)));
+        let shader = &bound.binding.shader;
+        let drawn = self.drawn.get().and_then(|drawn| lock(drawn).get(&slot).cloned());
+        let mut columns: Vec<(Column, [u32; 2])> = Vec::new();
+        for &column in drawn.iter().chain([shader]).flat_map(|shader| shader.columns()) {
+            if column.fragment_field().is_none() && columns.iter().all(|known| known.0 != column) {
+                let start = self.columns.len();
+                copy(column, &mut self.columns);
+                self.columns.resize(self.columns.len().max(start + 1), 0);
+                columns.push((column, [start, self.columns.len() - 1 - start].map(|at| at as u32)));
+            }
+        }
+        let features = match part {
+            Part::Sprite => look.sprite.as_ref().map(|sprite| sprites::material(look, sprite).features),
+            Part::Trail => look.trail.as_ref().map(|trail| bands::material(look, &trail.strand).features),
+            Part::Ribbon => look.ribbon.as_ref().map(|ribbon| bands::material(look, &ribbon.strand).features),
+            Part::Mesh => None,
+        };
+        let place =
+            PixelPlace { material: self.materials.len(), sets_alpha: shader.stores_to(FRAGMENT_ALPHA) };
+        self.materials.push(PixelMaterial {
+            slot,
+            bound,
+            features,
+            blend: look.blend,
+            interpolates: look.interpolate,
+            is_empty: false,
+            columns,
+        });
+        Some(place)
+    }
+}

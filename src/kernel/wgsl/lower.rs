@@ -1,0 +1,320 @@
+//! Rewrites a program in the operations that a GPU has. Its inputs become [`Word`]s, and its resources
+//! [`Source`]s.
+
+use rustc_hash::FxHashMap;
+
+use super::lookup::{self, View};
+use super::prelude::is_in_prelude;
+use super::wide::{self, Halves};
+use crate::kernel::program::Node;
+use crate::kernel::{
+    Access, Binary, Builder, ClosedLoop, Compare, Convert, Function, Gather, Op, Payload, Program, Type,
+    Unary, Var,
+};
+use crate::math::tables::Table;
+use crate::particles::Column;
+
+/// A uniform word of a shader.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Word {
+    /// It hides values from the driver's optimiser.
+    Zero,
+    /// A node of the prelude, as its type has it.
+    Value(Var, Type),
+    /// What an f32 leaves out of one.
+    Rest(Var),
+    /// Where a source starts among the data, and the index of its last word.
+    Start(usize),
+    Last(usize),
+}
+
+/// Words that a shader fetches.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Resource(usize),
+    Table(Table),
+    /// The objects that gathers could reach.
+    Copy,
+}
+
+pub(super) struct Lowered {
+    pub program: Program,
+    pub words: Vec<Word>,
+    pub sources: Vec<Source>,
+    pub views: Vec<View>,
+    /// Those that are loaded or stored.
+    pub columns: Vec<Column>,
+}
+
+/// Operations once library functions are written out. A driver takes seconds over this many.
+const MAX_OPERATIONS: usize = 40_000;
+const MAX_UNIFORMS: usize = 2048;
+
+/// Why a program cannot be a shader.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unwritable {
+    #[error("it does something that only the CPU can")]
+    Operation,
+    #[error("it is too large: the limit is {MAX_OPERATIONS} operations, and a call of noise takes hundreds")]
+    TooLarge,
+    #[error("it reads more than {MAX_UNIFORMS} numbers one by one; keep them in a list")]
+    TooManyUniforms,
+}
+
+struct Lowering<'a> {
+    b: Builder,
+    nodes: &'a [Node],
+    /// What each node has become: one value, the halves of a wide one, or a call's outputs.
+    results: Vec<Vec<Var>>,
+    words: Vec<Word>,
+    places: FxHashMap<Word, usize>,
+    sources: Vec<Source>,
+    views: Vec<View>,
+}
+
+pub(super) fn lower(program: &Program) -> Result<Lowered, Unwritable> {
+    let nodes = &program.nodes[..];
+    let mut views = Vec::new();
+    for view in nodes.iter().filter(|node| !is_in_prelude(node)).filter_map(|node| view_of(node, nodes)) {
+        place_in(&mut views, view);
+    }
+    let (b, results, words, places, sources) = Default::default();
+    let mut lowering = Lowering { b, nodes, results, words, places, sources, views };
+    lowering.b.hidden_zero = Some(lowering.word(Word::Zero, Type::Bits));
+    for node in nodes {
+        let results = if is_in_prelude(node) { Vec::new() } else { lowering.node(node)? };
+        lowering.results.push(results);
+        // Much of what is written is dropped as unused.
+        if lowering.b.size() > 4 * MAX_OPERATIONS {
+            return Err(Unwritable::TooLarge);
+        }
+    }
+    for &(column, value) in &program.stores {
+        let value = lowering.one(value);
+        lowering.b.store(column, value, Var::ALWAYS);
+    }
+    let program = std::mem::take(&mut lowering.b).finish();
+    for table in program.nodes.iter().filter_map(|node| table_of(node.op)) {
+        lowering.source(Source::Table(table));
+    }
+    let Lowering { words, sources, views, .. } = lowering;
+    let loaded = program
+        .nodes
+        .iter()
+        .filter_map(|node| if let Op::Load(column) = node.op { Some(column) } else { None });
+    let mut columns: Vec<Column> = loaded.chain(program.stored()).collect();
+    columns.sort();
+    columns.dedup();
+    match program.operations() > MAX_OPERATIONS {
+        true => Err(Unwritable::TooLarge),
+        false if words.len() > MAX_UNIFORMS => Err(Unwritable::TooManyUniforms),
+        false => Ok(Lowered { program, words, sources, views, columns }),
+    }
+}
+
+fn view_of(node: &Node, nodes: &[Node]) -> Option<View> {
+    let Op::Gather(Gather { access, .. }) = node.op else { return None };
+    Some(View { access, key: Some(node.args[1]).filter(|key| is_in_prelude(&nodes[key.index()])) })
+}
+
+fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+/// The type of each part of a lowered value.
+fn part_type(ty: Type) -> Type {
+    match ty {
+        Type::Wide => Type::Real,
+        Type::Handle => Type::Bits,
+        ty => ty,
+    }
+}
+
+impl Lowering<'_> {
+    fn word(&mut self, word: Word, ty: Type) -> Var {
+        let place = *self.places.entry(word).or_insert_with(|| {
+            self.words.push(word);
+            self.words.len() - 1
+        });
+        self.b.input(place, ty)
+    }
+
+    fn source(&mut self, source: Source) -> usize {
+        let place = place_in(&mut self.sources, source);
+        self.word(Word::Start(place), Type::Bits);
+        self.word(Word::Last(place), Type::Bits);
+        place
+    }
+
+    fn parts(&mut self, var: Var) -> Vec<Var> {
+        let node = &self.nodes[var.index()];
+        let ty = part_type(node.ty);
+        match (node.op, node.ty) {
+            _ if !is_in_prelude(node) => self.results[var.index()].clone(),
+            (Op::Constant(bits), Type::Wide) => {
+                wide::split(f64::from_bits(bits)).map(|half| self.b.constant(half.into())).into()
+            }
+            (Op::Constant(bits), _) => {
+                let constant = self.b.typed_constant(f64::from_bits(bits), ty);
+                vec![self.b.single(constant)]
+            }
+            (_, Type::Wide) => vec![self.word(Word::Value(var, ty), ty), self.word(Word::Rest(var), ty)],
+            _ => vec![self.word(Word::Value(var, node.ty), ty)],
+        }
+    }
+
+    fn one(&mut self, var: Var) -> Var {
+        self.parts(var)[0]
+    }
+
+    fn halves(&mut self, var: Var) -> Halves {
+        let parts = self.parts(var);
+        [parts[0], parts.get(1).copied().unwrap_or_else(|| self.b.constant(0.0))]
+    }
+
+    fn node(&mut self, node: &Node) -> Result<Vec<Var>, Unwritable> {
+        let is_wide = node.args.first().is_some_and(|arg| self.nodes[arg.index()].ty == Type::Wide);
+        if let Some(results) = is_wide.then(|| self.wide_node(node)).flatten() {
+            return Ok(results);
+        }
+        let mut results = match node.op {
+            Op::Output(output) => self.output(node, output.into()),
+            Op::Gather(_) => self.gather(node),
+            Op::Select | Op::Carried | Op::Next | Op::Exit => self.by_parts(node),
+            _ => {
+                let args: Vec<Var> = node.args.iter().map(|&arg| self.one(arg)).collect();
+                self.narrow_node(node, &args)?
+            }
+        };
+        if node.ty == Type::Wide && results.len() == 1 {
+            results.push(self.b.constant(0.0));
+        }
+        Ok(results)
+    }
+
+    /// `None` if the nearest f32s will do for its arguments.
+    fn wide_node(&mut self, node: &Node) -> Option<Vec<Var>> {
+        let [x, y] = [node.args[0], node.args[node.args.len() - 1]].map(|arg| self.halves(arg));
+        Some(match node.op {
+            Op::Unary(op) => wide::unary(&mut self.b, op, x)?.into(),
+            Op::Binary(op) => wide::binary(&mut self.b, op, x, y)?.into(),
+            Op::Compare(op) if x != y => vec![wide::compare(&mut self.b, op, x, y)],
+            Op::Convert(Convert::Wrap) => vec![wide::wrap(&mut self.b, x)],
+            _ => return None,
+        })
+    }
+
+    /// An operation that treats each part of a value alike.
+    fn by_parts(&mut self, node: &Node) -> Vec<Var> {
+        let args: Vec<Vec<Var>> = node.args.iter().map(|&arg| self.parts(arg)).collect();
+        let part = |at: usize| match node.op {
+            Op::Select => self.b.select(args[0][0], args[1][at], args[2][at]),
+            Op::Carried => self.b.carried(args[1][at], part_type(node.ty), false),
+            Op::Exit => self.b.exit(ClosedLoop(args[0][0]), args[1][at]),
+            _ => {
+                self.b.carry(args[0][at], args[1][at]);
+                Var::NEVER
+            }
+        };
+        (0..args[1].len()).map(part).collect()
+    }
+
+    fn narrow_node(&mut self, node: &Node, args: &[Var]) -> Result<Vec<Var>, Unwritable> {
+        let b = &mut self.b;
+        Ok(vec![match node.op {
+            Op::Load(column) => b.load(column),
+            Op::Widen | Op::Unary(Unary::Single) => args[0],
+            Op::Unary(_) | Op::Binary(_) | Op::Call(_) => return Ok(self.expand(node.op, args)),
+            Op::Integer(op) => b.integer(op, args[0], args[1]),
+            Op::Convert(op @ (Convert::Signed | Convert::Unsigned)) => {
+                return Ok(wide::from_bits(b, op, args[0]).into());
+            }
+            Op::Convert(op) => b.convert(op, args[0]),
+            Op::Join => return Ok(wide::join(b, args[0], args[1]).into()),
+            // A driver may take it that nothing is NaN.
+            Op::Compare(Compare::Equal) if args[0] == args[1] && b.type_of(args[0]) == Type::Real => {
+                let is_nan = b.convert(Convert::IsNan, args[0]);
+                b.not(is_nan)
+            }
+            Op::Compare(op) => b.compare(op, args[0], args[1]),
+            Op::Same => b.compare(Compare::Equal, args[0], args[1]),
+            Op::And => b.and(args[0], args[1]),
+            Op::Or => b.or(args[0], args[1]),
+            Op::Not => b.not(args[0]),
+            Op::Fetch(resource) => {
+                let source = self.source(Source::Resource(resource as usize));
+                let word = self.b.fetch(source, args[0]);
+                if node.ty == Type::Real { self.b.convert(Convert::FromBits, word) } else { word }
+            }
+            Op::Enter => {
+                b.enter(args[0]);
+                b.running()
+            }
+            Op::Repeat(repeat) => b.repeat(args[1], repeat).0,
+            Op::Bailout(tag) => {
+                b.bail_out(args, tag);
+                Var::NEVER
+            }
+            Op::Report(tag) if node.depth == 0 => {
+                b.report(args[0], tag, &args[1..]);
+                Var::NEVER
+            }
+            _ => return Err(Unwritable::Operation),
+        }])
+    }
+
+    /// Pairs are used only where rounding could step over a whole number, or would add up.
+    fn expand(&mut self, op: Op, args: &[Var]) -> Vec<Var> {
+        let is_power_of_two = |divisor: f64| divisor.is_normal() && divisor.to_bits() << 12 == 0;
+        let needs_pairs = match op {
+            Op::Binary(Binary::FloorDivide | Binary::Modulo | Binary::Remainder) => {
+                !self.b.as_constant(args[1]).is_some_and(is_power_of_two)
+            }
+            op => op == Op::Call(Function::NthTerm),
+        };
+        if needs_pairs { self.b.expand(op, args) } else { self.b.expand_as::<false>(op, args) }
+    }
+
+    fn gather(&mut self, node: &Node) -> Vec<Var> {
+        let view = view_of(node, self.nodes).expect("it is a gather");
+        let (place, object) = (place_in(&mut self.views, view), self.one(node.args[0]));
+        let key = view.key.is_none().then(|| {
+            let [high, low] = self.halves(node.args[1]);
+            match view.access {
+                Access::Field => self.b.convert(Convert::FromSigned, high),
+                Access::Decode(_) => self.b.unary(Unary::Trunc, high),
+                // A key that is only nearly whole is none of a list's.
+                _ => {
+                    let (is_exact, none) = (self.b.equals(low, 0.0), self.b.constant(0.5));
+                    self.b.select(is_exact, high, none)
+                }
+            }
+        });
+        let copy = self.source(Source::Copy);
+        lookup::entry(&mut self.b, copy, (place, self.views.len()), object, key).into()
+    }
+
+    fn output(&mut self, node: &Node, output: usize) -> Vec<Var> {
+        let all = &self.results[node.args[0].index()];
+        let Op::Gather(Gather { payload, .. }) = self.nodes[node.args[0].index()].op else {
+            return vec![all[output]];
+        };
+        if output == 0 || payload == Payload::Handle {
+            return vec![all[output]];
+        }
+        let words = &all[output..][..if node.ty == Type::Wide { 2 } else { 1 }];
+        words.iter().map(|&word| self.b.convert(Convert::FromBits, word)).collect()
+    }
+}
+
+/// The constant table that an operation looks in.
+pub(super) fn table_of(op: Op) -> Option<Table> {
+    match op {
+        Op::Convert(Convert::Permutation) => Some(Table::Permutation),
+        Op::Convert(Convert::CellGradients) => Some(Table::Cells),
+        _ => None,
+    }
+}

@@ -1,0 +1,212 @@
+//! Spells a lowered program in WGSL.
+
+use std::fmt::Write;
+
+use super::lower::{Lowered, Source, Word, table_of};
+use crate::kernel::program::Node;
+use crate::kernel::{Binary, Compare, Convert, Integer, Op, Type, Unary, Var};
+
+/// The turns of all its loops that one particle or pixel may take. Mesa's software driver ends loops in
+/// silence after 65,535 turns, which up to 16 of them share.
+pub(crate) const MAX_TURNS: usize = 4000;
+/// A turn counts once more for each so many operations in it, which bounds the time as well.
+const OPERATIONS_IN_A_TURN: usize = 1000;
+
+/// The primitives that WGSL spells at length, or defines otherwise.
+const PRIMITIVES: &str = "
+fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }
+fn round_away(x: f32) -> f32 { return select(trunc(x), trunc(x) + sign(x), abs(x - trunc(x)) >= 0.5); }
+fn to_signed(x: f32) -> u32 { return select(select(bitcast<u32>(i32(x)), 0x7fffffffu, x >= 2147483648.0), 0u, is_nan(x)); }
+";
+
+struct Writer<'a> {
+    lowered: &'a Lowered,
+    nodes: &'a [Node],
+    text: String,
+    next_slot: usize,
+}
+
+pub(super) fn write(lowered: &Lowered) -> String {
+    let nodes = &lowered.program.nodes[..];
+    let mut writer = Writer { lowered, nodes, text: String::new(), next_slot: lowered.columns.len() };
+    (0..).map(Var).zip(nodes).for_each(|(var, node)| writer.node(var, node));
+    for &(column, value) in &lowered.program.stores {
+        writer.store(lowered.columns.partition_point(|&other| other < column), value);
+    }
+    format!(
+        "{PRIMITIVES}\nconst SLOTS = {};\nfn run(slots: ptr<function, array<u32, SLOTS>>) -> u32 {{\n\
+        var gave_up = 0u;\nvar turns = 0u;\n{}return gave_up;\n}}\n",
+        writer.next_slot.max(1),
+        writer.text
+    )
+}
+
+fn type_name(ty: Type) -> &'static str {
+    match ty {
+        Type::Mask => "bool",
+        Type::Bits => "u32",
+        _ => "f32",
+    }
+}
+
+fn from_word(ty: Type, word: &str) -> String {
+    match ty {
+        Type::Mask => format!("{word} != 0u"),
+        Type::Bits => word.to_owned(),
+        _ => format!("bitcast<f32>({word})"),
+    }
+}
+
+macro_rules! line {
+    ($writer:ident, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        let _ = writeln!($writer.text, "{line}");
+    }};
+}
+
+impl Writer<'_> {
+    fn word(&self, word: Word) -> String {
+        format!("uniform_word({}u)", self.lowered.words.iter().position(|&other| other == word).unwrap_or(0))
+    }
+
+    fn fetch(&self, source: usize, index: &str) -> String {
+        format!(
+            "data_word({} + min({index}, {}))",
+            self.word(Word::Start(source)),
+            self.word(Word::Last(source))
+        )
+    }
+
+    fn store(&mut self, slot: usize, value: Var) {
+        let convert = if self.nodes[value.index()].ty == Type::Mask { "u32" } else { "bitcast<u32>" };
+        line!(self, "(*slots)[{slot}] = {convert}(v{});", value.0);
+    }
+
+    fn users(&self, op: Op, of: Var) -> Vec<(u32, Var)> {
+        let later = (0..).zip(self.nodes).skip(of.index());
+        later
+            .filter(|(_, node)| node.op == op && node.args[0] == of)
+            .map(|(at, node)| (at, node.args[1]))
+            .collect()
+    }
+
+    fn give_up(&self, tag: u32) -> String {
+        format!("gave_up = select(gave_up, {}u, gave_up == 0u);", tag + 1)
+    }
+
+    fn node(&mut self, var: Var, node: &Node) {
+        match node.op {
+            Op::Enter => self.open_loop(var, node.args[0]),
+            Op::Repeat(_) => self.close_loop(var, node),
+            Op::Next => {}
+            Op::Bailout(tag) => {
+                let masks: Vec<String> = node.args.iter().map(|mask| format!("v{}", mask.0)).collect();
+                line!(self, "if {} {{ {} }}", masks.join(" & "), self.give_up(tag));
+            }
+            Op::Report(_) => {
+                for &arg in &node.args {
+                    self.store(self.next_slot, arg);
+                    self.next_slot += 1;
+                }
+            }
+            _ => line!(self, "let v{}: {} = {};", var.0, type_name(node.ty), self.expression(var, node)),
+        }
+    }
+
+    fn open_loop(&mut self, enter: Var, mask: Var) {
+        let later = (0..).map(Var).zip(self.nodes).skip(enter.index());
+        let mut ends = later.filter_map(|(at, node)| match node.op {
+            Op::Repeat(repeat) if node.args[0] == enter => Some((at, repeat.tag)),
+            _ => None,
+        });
+        let (repeat, tag) = ends.next().expect("every loop is closed");
+        for (carried, first) in self.users(Op::Carried, enter) {
+            line!(self, "var kept{carried} = v{};", first.0);
+        }
+        for (exit, value) in self.users(Op::Exit, repeat) {
+            line!(self, "var kept{exit}: {};", type_name(self.nodes[value.index()].ty));
+        }
+        let depth = self.nodes[enter.index()].depth;
+        let size =
+            self.nodes[enter.index()..repeat.index()].iter().filter(|node| node.depth == depth).count();
+        line!(self, "if v{} {{ loop {{", mask.0);
+        line!(self, "turns += {}u;", 1 + size / OPERATIONS_IN_A_TURN);
+        // A loop takes one turn more than its body does, to find that it has ended.
+        line!(self, "if turns > {}u {{ {} break; }}", MAX_TURNS + 1, self.give_up(tag));
+        line!(self, "let v{} = true;", enter.0);
+    }
+
+    fn close_loop(&mut self, repeat: Var, node: &Node) {
+        let carried = self.users(Op::Carried, node.args[0]).into_iter();
+        let nexts =
+            carried.flat_map(|(at, _)| self.users(Op::Next, Var(at)).pop().map(|(_, next)| (at, next)));
+        for (kept, value) in nexts.chain(self.users(Op::Exit, repeat)).collect::<Vec<_>>() {
+            line!(self, "kept{kept} = v{};", value.0);
+        }
+        line!(self, "if !v{} {{ break; }}\n}} }}", node.args[1].0);
+    }
+
+    fn constant(&self, value: f64, ty: Type) -> String {
+        match ty {
+            Type::Mask => (value != 0.0).to_string(),
+            Type::Bits => format!("{}u", value as u32),
+            _ if (value as f32).is_normal() || value.to_bits() == 0 => format!("{:e}f", value as f32),
+            // WGSL has no literal for an infinity or a NaN, and refuses a constant that is one.
+            _ => format!("bitcast<f32>({}u ^ {})", (value as f32).to_bits(), self.word(Word::Zero)),
+        }
+    }
+
+    fn expression(&self, var: Var, node: &Node) -> String {
+        let [a, b, c] =
+            [0, 1, 2].map(|at| node.args.get(at).map(|arg| format!("v{}", arg.0)).unwrap_or_default());
+        let (infix, call) = (|sign: &str| format!("{a} {sign} {b}"), |name: &str| format!("{name}({a})"));
+        match node.op {
+            Op::Constant(bits) => self.constant(f64::from_bits(bits), node.ty),
+            Op::Input(at) => from_word(node.ty, &format!("uniform_word({at}u)")),
+            Op::Load(column) => from_word(
+                node.ty,
+                &format!("(*slots)[{}]", self.lowered.columns.partition_point(|&other| other < column)),
+            ),
+            Op::Fetch(source) => from_word(node.ty, &self.fetch(source as usize, &a)),
+            op if let Some(table) = table_of(op) => {
+                let source = self.lowered.sources.iter().position(|&source| source == Source::Table(table));
+                self.fetch(source.unwrap_or(0), &format!("{a} & {}u", table.length() - 1))
+            }
+            Op::Carried | Op::Exit => format!("kept{}", var.0),
+            Op::Unary(Unary::Single) => a,
+            Op::Unary(Unary::Negate) => call("-"),
+            Op::Unary(Unary::Abs) => call("abs"),
+            Op::Unary(Unary::Floor) => call("floor"),
+            Op::Unary(Unary::Ceil) => call("ceil"),
+            Op::Unary(Unary::Trunc) => call("trunc"),
+            Op::Unary(Unary::Round) => call("round_away"),
+            Op::Unary(Unary::Sqrt) => call("sqrt"),
+            Op::Binary(Binary::Add) | Op::Integer(Integer::Add) => infix("+"),
+            Op::Binary(Binary::Subtract) | Op::Integer(Integer::Subtract) => infix("-"),
+            Op::Binary(Binary::Multiply) | Op::Integer(Integer::Multiply) => infix("*"),
+            Op::Binary(Binary::Divide) => infix("/"),
+            Op::Binary(Binary::Min) => format!("select({a}, {b}, {b} < {a})"),
+            Op::Binary(Binary::Max) => format!("select({a}, {b}, {b} > {a})"),
+            Op::And | Op::Integer(Integer::And) => infix("&"),
+            Op::Or | Op::Integer(Integer::Or) => infix("|"),
+            Op::Integer(Integer::Xor) => infix("^"),
+            Op::Integer(Integer::ShiftLeft) => format!("{a} << ({b} & 31u)"),
+            Op::Integer(Integer::ShiftRight) => format!("{a} >> ({b} & 31u)"),
+            Op::Integer(Integer::ShiftRightSigned) => {
+                format!("bitcast<u32>(bitcast<i32>({a}) >> ({b} & 31u))")
+            }
+            Op::Convert(Convert::ToBits) => call("bitcast<u32>"),
+            Op::Convert(Convert::FromBits) => call("bitcast<f32>"),
+            Op::Convert(Convert::ToSigned) => call("to_signed"),
+            Op::Convert(Convert::FromSigned) => format!("f32(bitcast<i32>({a}))"),
+            Op::Convert(Convert::LeadingZeros) => call("countLeadingZeros"),
+            Op::Convert(Convert::IsNan) => call("is_nan"),
+            Op::Compare(Compare::Less) => infix("<"),
+            Op::Compare(Compare::LessOrEqual) => infix("<="),
+            Op::Compare(Compare::Equal) => infix("=="),
+            Op::Select => format!("select({c}, {b}, {a})"),
+            Op::Not => call("!"),
+            op => unreachable!("lowering leaves no {op:?}"),
+        }
+    }
+}
