@@ -345,3 +345,55 @@ fn a_number_changes_only_when_one_is_typed_and_entered() {
 fn a_number_can_be_copied_and_pasted() {
     assert_eq!(value_after(&["ctrl+a ctrl+c Escape", "ctrl+v 5 Return"]), "9.8075");
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn a_pixel_that_fails_is_shown_and_the_next_save_mends_it() {
+    let script = |body: &str| {
+        staged(&format!(
+            "fx.emitter {{ pixel = function(p, f) {body} end }}:emit(1, {{ lifetime = math.huge, size = 2 }})"
+        ))
+    };
+    let viewer = Viewer::open(&script("return '#f00', 1"), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.folder.write("main.lua", script("print(f.uv)"));
+    viewer.sees_a_card(FAULT_CARD);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.folder.write("main.lua", script("local x = f.uv.x while x < 2 do x = x / 2 end return x"));
+    viewer.sees(CENTRE, [255, 0, 255]);
+    viewer.sees_a_card(FAULT_CARD);
+    viewer.folder.write("main.lua", script("return '#00f', 1"));
+    viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.sees(FAULT_CARD, WHITE);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_canvas_has_every_step_however_slow_the_frames_are() {
+    // 120 steps each leave 99% of the light, which comes to 0.299, or 149 in sRGB.
+    let viewer = Viewer::open(
+        &staged(
+            "fx.scene { hz = 120, persist = math.huge }
+            fx.emitter { sprite = 'disc' }:emit(1, { lifetime = 1.004, size = 2, color = '#000', alpha = 0.01 })",
+        ),
+        &["--full-quality"],
+    );
+    viewer.sees(CENTRE, [149; 3]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_view_follows_the_scripts_camera_until_a_drag_and_again_after_end() {
+    let moves = "fx.on('key', function(key)
+        local x = tonumber(key) or 0 fx.camera.position, fx.camera.target = vec3(x, 0, 10), vec3(x, 0, 0) end)";
+    let viewer = Viewer::open(&format!("{} {moves}", disc("'#f00'")), &[]);
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.press("2");
+    viewer.sees((CENTRE.0 - 144, CENTRE.1), [255, 0, 0]);
+    viewer.point_at((900, 200));
+    xdotool("sleep 0.3 mousedown 3 sleep 0.3 mousemove_relative 0 144 sleep 0.3 mouseup 3").success();
+    viewer.press("0");
+    viewer.sees((CENTRE.0 - 144, CENTRE.1 + 144), [255, 0, 0]);
+    viewer.press("End");
+    viewer.sees(CENTRE, [255, 0, 0]);
+}

@@ -82,7 +82,9 @@ impl Mesh {
             None => {
                 let corners = self.triangles()[triangle]
                     .map(|at| (self.vertices()[at as usize], self.normals()[at as usize]));
-                self.mapping.of(corners, bounds).map(Swatch::white)
+                let swatch =
+                    if matches!(self.mapping, Mapping::Globe) { Swatch::of_globe } else { Swatch::white };
+                self.mapping.of(corners, bounds).map(swatch)
             }
         }
     }

@@ -44,6 +44,11 @@ impl Swatch {
     pub(super) fn white(uv: Vec2) -> Swatch {
         Swatch { color: [1.0; 4], uv, cutoff: 0.0 }
     }
+
+    /// Its cutoff makes no hole, and tells the shader that u wraps, since a face may lie across the seam.
+    pub(super) fn of_globe(uv: Vec2) -> Swatch {
+        Swatch { cutoff: 1e-20, ..Swatch::white(uv) }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -221,8 +221,10 @@ mod tests {
     fn the_window_a_screenshot_and_an_export_show_the_same_picture() {
         let mut rig = Rig::new(160, 120);
         rig.draw();
-        let shown = image::DynamicImage::from(rig.window.snap_image()).into_rgba8();
+        // This waits for the pixel's shader, which the window does not.
         let screenshot = rig.renderer.screenshot(&rig.window, sight(&rig.frame)).unwrap();
+        rig.renderer.draw(&mut rig.window, sight(&rig.frame), Quality::default()).unwrap();
+        let shown = image::DynamicImage::from(rig.window.snap_image()).into_rgba8();
         let exported =
             crate::render::Offscreen::new([160, 120], Output::Opaque, false).unwrap().still(&rig.frame);
         let differing =

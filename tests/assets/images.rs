@@ -183,7 +183,7 @@ fn mistakes_are_named_at_their_line() {
     let folder = folder_with("a.png", quarters());
     folder.write("clear.png", png(1, &[[0; 4]]));
     for (script, wanted) in [
-        ("fx.image()", "the path must be a string, not nil"),
+        ("fx.image()", "what fx.image is given must be an image, or its path as a string, not nil"),
         ("fx.image('gone.png')", "cannot read"),
         ("fx.image('a.png', { filter = 'neerest' })", "unknown filter 'neerest'; did you mean 'nearest'?"),
         ("fx.image('a.png', { wrap = 1 })", "wrap must be true or false"),

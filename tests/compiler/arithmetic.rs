@@ -1,6 +1,6 @@
 //! Every operation against Luau's own, on NaN, infinities, zeros and negatives.
 
-use crate::modes::{assert_compiles, assert_modes_agree};
+use crate::modes::{assert_compiles, assert_modes_agree, milder_on_wgsl};
 
 /// One particle for each pair of awkward values, with one attribute for each expression.
 fn check(expressions: &[&str], tolerance: f32) {
@@ -10,8 +10,9 @@ fn check(expressions: &[&str], tolerance: f32) {
         .enumerate()
         .map(|(at, expression)| format!("p.r{at} = number({expression})\n"))
         .collect();
+    let infinities = milder_on_wgsl("math.huge, -math.huge,", "");
     let script = format!(
-        "local values = {{ 0, -0, 1, -1, 0.5, -0.5, 2, -2, 2.5, -2.5, 3, -7, 0.125, 10, 100.25, math.huge, -math.huge, 0 / 0 }}
+        "local values = {{ 0, -0, 1, -1, 0.5, -0.5, 2, -2, 2.5, -2.5, 3, -7, 0.125, 10, 100.25, {infinities} 0 / 0 }}
         local function number(x) return if x == true then 1 elseif x == false then 0 else x end
         local emitter = fx.emitter {{
           attributes = {{ a = 0, b = 0, {attributes} }},

@@ -3,8 +3,8 @@
 use ennead::Options;
 
 use crate::modes::{
-    BACKENDS, INTERPRETER, assert_all_compile, assert_compiles_faithfully, assert_modes_agree,
-    assert_modes_agree_with, entries, shared_fault, with_process,
+    INTERPRETER, assert_all_compile, assert_compiles_faithfully, assert_modes_agree, assert_modes_agree_with,
+    backends, entries, shared_fault, with_process,
 };
 
 #[test]
@@ -80,7 +80,7 @@ fn emits_share_what_room_is_left_particle_by_particle() {
         let mut options = Options::default();
         options.limits.particles = 200;
         assert!(assert_modes_agree_with(&script, 3, 0.0, &options));
-        for backend in BACKENDS.into_iter().chain([INTERPRETER]) {
+        for backend in backends().into_iter().chain([INTERPRETER]) {
             let state = backend.run(&script, 3, options.clone()).state.unwrap();
             let count =
                 |emitter: &str| state.keys().filter(|key| key.0 == emitter && key.2 == "size").count();

@@ -1,7 +1,7 @@
 //! `bit32` and reading a `buffer` compile, and are exact.
 
 use crate::modes::{
-    BACKENDS, assert_compiles, assert_modes_agree, shared_fault, with_particles, with_process,
+    assert_compiles, assert_modes_agree, backends, shared_fault, with_particles, with_process,
 };
 
 /// Both halves of the result are compared, since an attribute holds only 24 bits.
@@ -48,7 +48,7 @@ fn a_xorshift_generator_in_a_loop() {
         end
         p.b, p.size = y % 65536, p.id % 50 + 1";
     let next = |y: u32| [y ^ y << 13].map(|y| y ^ y >> 17).map(|y| y ^ y << 5)[0];
-    for backend in BACKENDS {
+    for backend in backends() {
         let [low, turns] = ["b", "size"].map(|name| backend.values(&with_process("", body), 1, name));
         let expected =
             turns.iter().map(|&turns| ((0..turns as u32).fold(2_463_534_242, |y, _| next(y)) % 65536) as f32);

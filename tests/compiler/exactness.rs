@@ -1,11 +1,11 @@
 //! Where rounding to f32, or an order of Luau's own, would change a result outright.
 
-use crate::modes::{BACKENDS, assert_compiles, assert_modes_agree, shared_fault, with_process};
+use crate::modes::{assert_compiles, assert_modes_agree, backends, shared_fault, with_process};
 
 fn assert_all_give(top: &str, body: &str, steps: usize, expected: f32) {
     let script = with_process(top, body);
     assert_compiles(&script, 0.05);
-    for backend in BACKENDS {
+    for backend in backends() {
         assert_eq!(backend.values(&script, steps, "b"), [expected; 40], "{body}");
     }
 }

@@ -4,7 +4,7 @@ use ennead::glam::Vec3;
 use ennead::{Effect, Options, Source, Value};
 
 use crate::common::Folder;
-use crate::modes::{assert_compiles, assert_modes_agree};
+use crate::modes::{assert_compiles, assert_modes_agree, milder_on_wgsl};
 
 const NBODY: &str = include_str!("../../examples/nbody.lua");
 const MANDELBROT: &str = include_str!("../../examples/mandelbrot.lua");
@@ -20,7 +20,9 @@ fn vectors(effect: &Effect, attribute: &str) -> Vec<Vec3> {
 
 #[test]
 fn both_are_compiled_and_mean_the_same() {
-    for script in [NBODY.replace("{ 3000,", "{ 70,"), MANDELBROT.replace("{ 200,", "{ 20,")] {
+    let mandelbrot =
+        MANDELBROT.replace("{ 200,", "{ 20,").replace("{ 3000,", milder_on_wgsl("{ 3000,", "{ 100,"));
+    for script in [NBODY.replace("{ 3000,", "{ 70,"), mandelbrot] {
         assert_compiles(&script, 0.1);
         assert!(assert_modes_agree(&script, 4, 1e-4));
     }

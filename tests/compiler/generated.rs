@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::modes::{assert_modes_agree, entries};
+use crate::modes::{assert_modes_agree, entries, milder_on_wgsl};
 
 /// Each rule's forms. `<rule>` stands for another; the first `leaves` forms end the recursion.
 const RULES: [(&str, usize, &[&str]); 7] = [
@@ -262,7 +262,7 @@ fn random_hooks_mean_the_same_in_all_modes() {
     let seconds = std::env::var("ENNEAD_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
     let first = std::env::var("ENNEAD_FUZZ_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let seeds = (first..).take_while(|&seed| seed < first + 150 || Instant::now() < end);
+    let seeds = (first..).take_while(|&seed| seed < first + milder_on_wgsl(150, 12) || Instant::now() < end);
     let finished: Vec<bool> = seeds.map(|seed| assert_modes_agree(&script(seed), 6, 0.0)).collect();
     println!("{} scripts", finished.len());
     assert!(

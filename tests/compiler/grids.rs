@@ -91,7 +91,7 @@ fn particles_that_bail_out_add_once() {
     for (body, in_a_step) in cases {
         let script = summing("", body);
         assert_exact(&script);
-        for backend in BACKENDS {
+        for backend in backends() {
             assert_eq!(backend.values(&script, 5, "b"), [4.0 * in_a_step; 1000], "{body}");
         }
     }
@@ -102,7 +102,7 @@ fn a_pass_that_is_undone_adds_once() {
     let top = "local list, seen = table.create(300, 1), 0
         fx.run(function() fx.wait(0.04) list[7] = 'text' end)";
     let body = "g:add(p.position, 1) if type(list[p.id % 300 + 1]) == 'string' then seen += 1 end";
-    for backend in BACKENDS {
+    for backend in backends() {
         assert_eq!(backend.values(&summing(top, body), 7, "b"), [6000.0; 1000]);
     }
 }
@@ -153,7 +153,7 @@ fn threads_change_nothing() {
         for i = 1, p.id % 3 do g:add(vector.zero, p.a * 10 ^ (p.id % 20)) end
         if p.id % 2 == 0 then h:add(p.position, g:gradient(p.position)) end";
     let script = with_particles(15_000, top, body);
-    for backend in BACKENDS {
+    for backend in backends() {
         let [one, two, five] = [1, 2, 5].map(|threads| {
             let mut options = Options::default();
             options.threads = Some(threads);

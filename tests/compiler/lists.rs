@@ -3,7 +3,7 @@
 use ennead::Options;
 
 use crate::modes::{
-    BACKENDS, assert_all_compile, assert_compiles_faithfully, assert_modes_agree, shared_fault, with_process,
+    TAPE, assert_all_compile, assert_compiles_faithfully, assert_modes_agree, shared_fault, with_process,
 };
 
 #[test]
@@ -164,16 +164,14 @@ fn a_side_effect_behind_a_new_item_is_seen_by_all() {
     }
 }
 
-/// The list takes 8 MiB of Lua's memory, and nothing else, however many read it.
+/// The list takes 8 MiB of Lua's memory, and nothing else, however many read it. A GPU needs a copy.
 #[test]
 fn a_list_counts_once() {
     let script = "local list = table.create(500000, vector.one) fx.on('step', function() end)
         for i = 1, 50 do fx.emitter { bursts = { { count = 2 } }, process = function(p) p.position = list[p.id + i] end } end";
     let mut options = Options::default();
     (options.limits.memory_mib, options.limits.data_mib) = (12, 1);
-    for backend in BACKENDS {
-        let before = crate::allocation::allocated();
-        assert!(backend.run(script, 3, options.clone()).state.is_ok());
-        assert!(crate::allocation::allocated() - before < 24 << 20);
-    }
+    let before = crate::allocation::allocated();
+    assert!(TAPE.run(script, 3, options).state.is_ok());
+    assert!(crate::allocation::allocated() - before < 24 << 20);
 }

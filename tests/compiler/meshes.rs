@@ -30,7 +30,7 @@ fn a_cube_gives_the_answers_of_geometry() {
         p.b = at:distance(vec3(0.1, 0.5, p.a / 10)) + normal:distance(vec3(0, 1, 0)) + math.abs(distance - 1.5)
           + hit:distance(vec3(-2, 0, p.a / 10)) + facing:distance(vec3(-1, 0, 0)) + 1";
     let script = with_process("local m = mesh.cube()", body);
-    for backend in [INTERPRETER].into_iter().chain(BACKENDS) {
+    for backend in [INTERPRETER].into_iter().chain(backends()) {
         let errors = backend.values(&script, 1, "b");
         assert!(errors.len() == 40 && errors.iter().all(|error| (error - 1.0).abs() < 1e-6), "{errors:?}");
     }
@@ -62,7 +62,7 @@ fn colliding_gives_the_same_bytes_on_any_threads() {
           position = function() return vec3(fx.time, 0, 0) end } },
       }";
     assert_compiles(script, 0.3);
-    for backend in BACKENDS {
+    for backend in backends() {
         let [one, three] = [1, 3].map(|threads| {
             let mut options = Options::default();
             options.threads = Some(threads);
@@ -76,7 +76,7 @@ fn colliding_gives_the_same_bytes_on_any_threads() {
 fn the_chute_is_compiled_and_its_sand_reaches_the_floor_by_no_shorter_way() {
     let script = include_str!("../../examples/chute.lua").replace("{ 800,", "{ 20,");
     assert_compiles(&script, 0.5);
-    let state = BACKENDS[0].run(&script, 8 * 60, Options::default()).state.unwrap();
+    let state = backends()[0].run(&script, 8 * 60, Options::default()).state.unwrap();
     let heights = state.iter().filter(|(key, _)| key.2 == "position").map(|(_, position)| position[1]);
     // The ride takes about seven seconds.
     let landed = heights.filter(|&height| height < 0.2).count();

@@ -12,12 +12,49 @@ use crate::common::{Json, run};
 pub struct Backend {
     pub name: &'static str,
     choose: fn(&mut Options),
+    /// The least tolerance that it is held to, as a share of a value's size.
+    pub rounding: f32,
 }
 
 /// It defines what a hook means.
-pub const INTERPRETER: Backend = Backend { name: "interpreter", choose: |options| options.interpret = true };
+pub const INTERPRETER: Backend =
+    Backend { name: "interpreter", choose: |options| options.interpret = true, rounding: 0.0 };
+pub const TAPE: Backend =
+    Backend { name: "tape", choose: |options| options.interpret = false, rounding: 0.0 };
+#[cfg(feature = "viewer")]
+const WGSL: Backend = Backend {
+    name: "wgsl",
+    choose: |options| {
+        options.run_passes_as_shaders();
+        options.limits.seconds *= 30.0;
+    },
+    rounding: 2e-4,
+};
+/// While this is set, the suite runs on WGSL, which needs a graphics driver.
+const ON_WGSL: &str = "ENNEAD_SUITE_ON_WGSL";
+
+/// A GPU has no f64 and promises nothing of infinities, and its driver is slow to compile. The few tests
+/// that turn on those give it a milder case.
+pub fn milder_on_wgsl<T>(usual: T, milder: T) -> T {
+    if std::env::var_os(ON_WGSL).is_some() { milder } else { usual }
+}
+
 /// Every comparison in this suite runs on each of these.
-pub const BACKENDS: [Backend; 1] = [Backend { name: "tape", choose: |options| options.interpret = false }];
+pub fn backends() -> Vec<Backend> {
+    #[cfg(feature = "viewer")]
+    return vec![milder_on_wgsl(TAPE, WGSL)];
+    #[cfg(not(feature = "viewer"))]
+    vec![TAPE]
+}
+
+#[test]
+#[cfg(feature = "viewer")]
+#[ignore = "needs a graphics driver"]
+fn the_whole_suite_passes_on_wgsl() {
+    let mut suite = std::process::Command::new(std::env::current_exe().unwrap());
+    let outcome = crate::common::Outcome::of(suite.env(ON_WGSL, "1"));
+    assert_eq!(outcome.status, Some(0), "{}", outcome.stdout);
+}
 
 /// Each value by its emitter, particle and attribute.
 type State = BTreeMap<(String, u64, String), Vec<f32>>;
@@ -72,7 +109,7 @@ pub fn assert_modes_agree(script: &str, steps: usize, tolerance: f32) -> bool {
 #[track_caller]
 pub fn assert_modes_agree_with(script: &str, steps: usize, tolerance: f32, options: &Options) -> bool {
     let expected = INTERPRETER.run(script, steps, options.clone());
-    for backend in BACKENDS {
+    for backend in backends() {
         let (name, run) = (backend.name, backend.run(script, steps, options.clone()));
         assert_eq!(run.state.as_ref().err(), expected.state.as_ref().err(), "on {name}\n{script}");
         assert_eq!(run.printed, expected.printed, "on {name}\n{script}");
@@ -82,7 +119,7 @@ pub fn assert_modes_agree_with(script: &str, steps: usize, tolerance: f32, optio
             let close = |(a, b): (&f32, &f32)| {
                 a == b
                     || (a.is_nan() && b.is_nan())
-                    || (b.is_finite() && (a - b).abs() <= tolerance * b.abs().max(1.0))
+                    || (b.is_finite() && (a - b).abs() <= tolerance.max(backend.rounding) * b.abs().max(1.0))
             };
             assert!(
                 ours.iter().zip(theirs).all(close),

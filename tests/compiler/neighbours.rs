@@ -8,8 +8,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::modes::{
-    BACKENDS, INTERPRETER, assert_all_compile, assert_compiles, assert_compiles_faithfully,
-    assert_modes_agree, shared_fault, with_process,
+    INTERPRETER, assert_all_compile, assert_compiles, assert_compiles_faithfully, assert_modes_agree,
+    backends, shared_fault, with_process,
 };
 
 /// Coordinates are eighths, so that f32 works out every squared distance exactly, and many are equal.
@@ -120,7 +120,7 @@ fn searches_find_what_brute_force_finds() {
         let cloud = Cloud::random(seed);
         let script = cloud.script();
         assert_modes_agree(&script, 2, 0.0);
-        let state = BACKENDS[0].run(&script, 2, Options::default()).state.unwrap();
+        let state = backends()[0].run(&script, 2, Options::default()).state.unwrap();
         for (id, (&place, &radius)) in
             (1..).zip(cloud.places.iter().zip(&cloud.radii)).filter(|(id, _)| !is_gone(*id))
         {
@@ -243,7 +243,7 @@ const FLOCK: &str = "fx.emitter {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    for backend in BACKENDS {
+    for backend in backends() {
         let [one, two, five] = [1, 2, 5].map(|threads| {
             let mut options = Options::default();
             options.threads = Some(threads);
@@ -290,7 +290,7 @@ fn what_queries_copy_counts_against_memory() {
         );
         let mut options = Options::default();
         options.limits.data_mib = 8;
-        BACKENDS[0].run(&script, 3, options).state.err()
+        backends()[0].run(&script, 3, options).state.err()
     };
     assert_eq!(fault("force.drag(1)"), None);
     let fault = fault("force.repel { radius = 0.001 }").unwrap();

@@ -35,6 +35,7 @@ end
 local e = fx.emitter { name = "probe" }
 members("Fx", fx)
 members("Input", fx.input)
+members("Camera", fx.camera)
 members("vec3", vec3(0, 0, 0))
 members("quat", quat.identity)
 members("Image", fx.text("a"))
@@ -60,6 +61,15 @@ fields("ParameterFields", function(given) fx.params { name = given } end)
 fields("BurstFields", function(given) fx.emitter { bursts = { given } } end)
 fields("FlipbookFields", function(given) fx.kind { flipbook = given } end)
 fields("TrailFields", function(given) fx.kind { trail = given } end)
+fields("RibbonFields", function(given) fx.kind { ribbon = given } end)
+fields("LinksFields", function(given) fx.kind { links = given } end)
+fields("LightFields", function(given) fx.kind { light = given } end)
+fields("SunFields", function(given) fx.scene { sun = given } end)
+fields("RingFields", mesh.ring)
+for name, look in pairs(fx.look) do
+  print("Looks", name)
+  fields("Look" .. capital(name) .. "Fields", look)
+end
 
 local function writable(class, take)
   try(class, function(name)

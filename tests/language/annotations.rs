@@ -47,7 +47,9 @@ fn annotated() -> Api {
         api.entry(child.to_string()).or_default().extend(inherited);
     }
     // These are only ever inherited.
-    api.retain(|class, _| !["SharedFields", "ShapeFields", "ColliderFields"].contains(&class.as_str()));
+    api.retain(|class, _| {
+        !["SharedFields", "ShapeFields", "ColliderFields", "StrandFields"].contains(&class.as_str())
+    });
     api
 }
 
@@ -87,6 +89,16 @@ fn the_annotations_match_the_api() {
         let (class, member) = line.split_once('\t').unwrap();
         real.entry(class.into()).or_default().insert(member.into());
     }
+    // Only a pixel has an `f`, and it cannot print.
+    let has = |name: &&str| {
+        try_run(
+            text(&format!("fx.object {{ pixel = function(p, f) return f['{name}'] end }}")),
+            &options,
+            0.0,
+        )
+        .is_ok()
+    };
+    real.insert("Fragment".into(), names.split(' ').filter(has).map(str::to_owned).collect());
     try_all(real.keys().chain(annotated.keys()).collect::<BTreeSet<_>>(), |class| {
         let [real, annotated] = [&real, &annotated].map(|api| api.get(class).cloned().unwrap_or_default());
         let (missing, extra) = (&real - &annotated, &annotated - &real);

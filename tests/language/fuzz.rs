@@ -114,6 +114,36 @@ const GRAMMAR: &[(&str, &str)] = &[
         |e:sum(<name>)|e:min(<name>)|e:to_local(<vector>)|g:at(<vector>)|g:gradient(<vector>)|g:add(<vector>, <number>)|g:clear()\
         |m:closest(<vector>)|m:cast(<vector>, <vector>)|picture:at(<number>, <number>)|picture:sample()|noise.simplex4(<vector>, <time>)",
     ),
+    (
+        "drawing",
+        "e = fx.emitter { bursts = { { count = 9 } }, rate = 99, <style>, <style*>, init = { shape.box { size = <vector> }, <value*> } }\
+        |fx.emitter { rate = 200, <style>, kinds = { fx.kind { <style*> }, fx.kind { <style*> } }, process = <function> }\
+        |o = fx.object { <object>, pixel = <pixel>, blend = 'multiply', soft = <number> }|<view>|fx.on('step', function() <view> end)",
+    ),
+    (
+        "style",
+        "<look>|pixel = <pixel>|pixel = <pixel>|trail = { <strand*> }|ribbon = { <strand*> }|ribbon = { by = <name> }\
+        |links = { within = <number>, width = <time> }|light = { radius = <number> }|pivot = <vector>|stretch = <number>\
+        |soft = <number>|order = <number>|shade = true|interpolate = false|align = 'heading'|blend = 'distort'\
+        |mesh = mesh.ring { inner = <time>, arc = <number> }|texture = picture|sprite = picture, flipbook = { rows = <number>, blend = true }",
+    ),
+    (
+        "strand",
+        "width = <number>|width = { <number>, <number> }|width = function() return <number> end|color = { <color>, <color> }\
+        |texture = picture|tile = <number>|align = 'rotation'|pixel = <pixel>",
+    ),
+    (
+        "pixel",
+        "{ <pixel*> }|<function>|function(p, f) return <color>, f.alpha * <number> end|function(p, f) return p[<name>], f.uv.x % <number> end\
+        |function(p, f) for _ = 1, <number> do f = { uv = f.uv * 2 } end return f.uv end|function(p, f) return g:at(f.position + <vector>) end\
+        |function(p, f) return ({ <number>, <color> })[p.id] end|fx.look.dissolve { amount = <number> }|fx.look.ramp { <color>, <color> }\
+        |fx.look.scroll { image = picture, speed = <vector> }|fx.look.rim { power = <number> }|fx.look.opacity(picture)",
+    ),
+    (
+        "view",
+        "fx.camera.position = <vector>|fx.camera.up = <vector>|fx.camera.height = <number>|fx.camera[<name>] = <number>|fx.camera:cut()\
+        |fx.scene { sun = { direction = <vector>, color = <color> }, ambient = <number> }|fx.scene { persist = <time> }",
+    ),
     ("triangle", "{ 1, 2, 3 }|{ 1, 1, 2 }|{ 3, 2, <number> }"),
     ("choice", "1|1|<name>|<number>|nil"),
     ("name", "'a'|'b'|'first'|'size'|'heat'|'default'|'불'|''"),
@@ -133,8 +163,10 @@ const GRAMMAR: &[(&str, &str)] = &[
 const OPENING: &str =
     "local e, o, m, params, cycle = fx.emitter { name = 'first' }, fx.object {}, mesh.cone(), {}, {}
     cycle[1], cycle.size = cycle, cycle\n";
+const RESOURCES: &str =
+    "local g, picture = fx.grid { name = 'g', cells = { 4, 4 } }, fx.text('a', { height = 8 })\n";
 /// Rules whose text is not an expression.
-const NEVER_WILD: &str = "statement action emitter hook value attribute look scene parameter object sight surroundings grid glance";
+const NEVER_WILD: &str = "statement action emitter hook value attribute look scene parameter object sight surroundings grid glance drawing style strand view";
 
 fn expand(rule: &str, random: &mut Random, depth: usize) -> String {
     let may_be_wild = !NEVER_WILD.split(' ').any(|name| name == rule);
@@ -180,6 +212,8 @@ fn run_and_reload(script: &str, options: &Options) -> Result<Effect, Fault> {
     let mut effect = try_run(text(script), options, 0.0)?;
     for step in 0..8 {
         effect.step()?;
+        #[cfg(feature = "viewer")]
+        ennead::Layer::default().update(&effect);
         if step == 4 {
             effect.reload_from(text(script))?;
         }
@@ -203,8 +237,12 @@ fn declarations() {
 
 #[test]
 fn queries_grids_meshes_and_images() {
-    let more = "local g, picture = fx.grid { name = 'g', cells = { 4, 4 } }, fx.text('a', { height = 8 })\n";
-    fuzz_scripts(&format!("{OPENING}{more}"), "sight");
+    fuzz_scripts(&format!("{OPENING}{RESOURCES}"), "sight");
+}
+
+#[test]
+fn looks_pixels_and_the_camera() {
+    fuzz_scripts(&format!("{OPENING}{RESOURCES}"), "drawing");
 }
 
 /// Each script is `opening`, and a few statements by `rule`.

@@ -10,6 +10,7 @@ use crate::common::Folder;
 
 /// A black stage with no bloom. In a square picture the plane z = 0 shows from -5 to 5.
 /// `one` makes an emitter of a single lasting particle, and `square` is a mesh that faces +z.
+/// `sheet` is as `one`, and fills the picture.
 const STAGE: &str = r##"
 local function stage(scene)
   scene.background, scene.bloom = scene.background or "#000", scene.bloom or 0
@@ -26,6 +27,11 @@ local square = mesh.new {
   vertices = { vec3(-0.5, -0.5, 0), vec3(0.5, -0.5, 0), vec3(0.5, 0.5, 0), vec3(-0.5, 0.5, 0) },
   triangles = { { 1, 2, 3 }, { 1, 3, 4 } },
 }
+local function sheet(look, values)
+  values = values or {}
+  values.size = values.size or 10
+  return one(look, values)
+end
 "##;
 
 pub const PIXELS_PER_UNIT: f64 = 10.0;
@@ -34,6 +40,25 @@ pub const PIXELS_PER_UNIT: f64 = 10.0;
 pub fn staged(script: &str) -> Folder {
     let plain = if script.contains("stage {") { "" } else { "stage {}" };
     Folder::with_script(&format!("{STAGE}{plain}\n{script}"))
+}
+
+/// Renders with `image.png` at hand, made of these rows of pixels.
+#[track_caller]
+pub fn render_with(rows: &[&[[u8; 4]]], script: &str) -> Picture {
+    let (folder, pixel) = (staged(script), |x: u32, y: u32| image::Rgba(rows[y as usize][x as usize]));
+    RgbaImage::from_fn(rows[0].len() as u32, rows.len() as u32, pixel)
+        .save(folder.path("image.png"))
+        .unwrap();
+    render_in(&folder, &[])
+}
+
+pub const RED: [u8; 4] = [255, 0, 0, 255];
+pub const GREEN: [u8; 4] = [0, 255, 0, 255];
+pub const BLUE: [u8; 4] = [0, 0, 255, 255];
+pub const CLEAR: [u8; 4] = [0; 4];
+
+pub fn grey(level: u8) -> [u8; 4] {
+    [level, level, level, 255]
 }
 
 /// The stage at 0.1 seconds.
@@ -91,6 +116,24 @@ impl Picture {
     /// The middle of the red light.
     pub fn centroid(&self) -> DVec2 {
         self.points().map(|(point, light)| point * light.x).sum::<DVec2>() / self.total().x
+    }
+
+    /// The corners of the box round the pixels that are more than half red.
+    pub fn extent(&self) -> [f64; 4] {
+        let half = DVec2::splat(5.0 / f64::from(self.0.height()));
+        let lit = || self.points().filter(|(_, light)| light.x > 0.5).map(|(point, _)| point);
+        let (low, high) =
+            (lit().fold(DVec2::MAX, DVec2::min) - half, lit().fold(DVec2::MIN, DVec2::max) + half);
+        [low.x, low.y, high.x, high.y]
+    }
+
+    #[track_caller]
+    pub fn assert_extent(&self, wanted: [f64; 4]) {
+        let extent = self.extent();
+        assert!(
+            extent.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 0.11),
+            "{extent:.2?} is not {wanted:?}"
+        );
     }
 
     /// The largest difference in any byte.

@@ -156,9 +156,22 @@ impl Writer<'_> {
         }
     }
 
+    /// A driver takes `x * 0` and `x - x` for 0 even if `x` is NaN, unless it cannot see what they are.
+    fn operand(&self, node: &Node, at: usize) -> String {
+        let Some(arg) = node.args.get(at) else { return String::new() };
+        let would_be_folded = match node.op {
+            Op::Binary(Binary::Add | Binary::Multiply) => self.nodes[arg.index()].op == Op::Constant(0),
+            Op::Binary(Binary::Subtract | Binary::Divide) => at == 1 && *arg == node.args[0],
+            _ => false,
+        };
+        match would_be_folded {
+            true => format!("bitcast<f32>(bitcast<u32>(v{}) ^ {})", arg.0, self.word(Word::Zero)),
+            false => format!("v{}", arg.0),
+        }
+    }
+
     fn expression(&self, var: Var, node: &Node) -> String {
-        let [a, b, c] =
-            [0, 1, 2].map(|at| node.args.get(at).map(|arg| format!("v{}", arg.0)).unwrap_or_default());
+        let [a, b, c] = [0, 1, 2].map(|at| self.operand(node, at));
         let (infix, call) = (|sign: &str| format!("{a} {sign} {b}"), |name: &str| format!("{name}({a})"));
         match node.op {
             Op::Constant(bits) => self.constant(f64::from_bits(bits), node.ty),

@@ -7,7 +7,7 @@ use mlua::{Lua, Table, Value};
 
 use super::hooks::{Entries, HOOKS};
 use crate::effect::{Burst, EmitterSpec, Hook, Kind};
-use crate::error::{Fault, FaultKind, Result};
+use crate::error::{Fault, FaultKind, Result, unknown_attribute};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
@@ -158,7 +158,7 @@ fn check_ribbon(record: &Record<'_>, look: &PartialLook, schema: &Schema) -> Res
     let complaint = match schema.find(by) {
         Some(attribute) if attribute.slot.ty.width() == 1 => return Ok(()),
         Some(_) => format!("a ribbon goes by a number or a boolean, which '{by}' is not"),
-        None => format!("a ribbon goes by an attribute, so declare it: attributes = {{ {by} = 0 }}"),
+        None => unknown_attribute(by, schema.visible().map(|attribute| attribute.name.as_str())),
     };
     Err(record.blame("ribbon", Fault::script(complaint)))
 }

@@ -307,6 +307,19 @@ function mesh.octahedron() end
 ---@return Mesh
 function mesh.polygon(sides) end
 
+---A flat square, one unit across, that faces +z.
+---@return Mesh
+function mesh.quad() end
+
+---@class RingFields
+---@field inner? number The hole's share of the radius; 0.5.
+---@field arc? number How far it runs anticlockwise from +x, in radians; all the way round.
+
+---A flat ring, one unit across, that faces +z. Its u runs along the arc, and its v outward.
+---@param fields? RingFields
+---@return Mesh
+function mesh.ring(fields) end
+
 ---A sphere made of six square grids.
 ---@param resolution integer vertices along each grid's side, from 2 to 256
 ---@param radius? number | fun(direction: vec3): number 1 if left out
@@ -326,6 +339,8 @@ function mesh.load(path, fields) end
 ---@class MeshFields
 ---@field vertices vec3[] The positions.
 ---@field triangles integer[][] Three indices each, anticlockwise from the front.
+---@field uvs? (vec3 | number[])[] Each vertex's place in a texture.
+---@field colors? Color[] Each vertex's colour.
 
 ---A mesh of your own.
 ---@param fields MeshFields
@@ -453,10 +468,44 @@ function Particle:get(id) end
 ---@class FlipbookFields
 ---@field columns? integer Cells across the image; 1.
 ---@field rows? integer Cells down it; 1.
+---@field blend? boolean Mixes each cell into the next.
+---@field loop? boolean Wraps round, or else holds the last cell; true.
 
----@class TrailFields
+---One pixel of a particle.
+---@class Fragment
+---@field color vec3 What would be drawn without this function.
+---@field alpha number The same.
+---@field uv vec3 x and y from 0 to 1, from the bottom left. On a trail or a ribbon, x runs from head to tail.
+---@field position vec3 In the world.
+---@field normal vec3 In the world, on the side that is seen.
+---@field view vec3 The unit direction toward the camera.
+
+---Runs on the GPU, and gives the colour and the alpha to draw. A nil leaves that as it was.
+---@alias Pixel fun(p: Particle, f: Fragment): (Color | number | nil), number?
+---@alias Pixels Pixel | (Pixel | false)[] | false
+
+---@class StrandFields
+---@field width? number | Curve | any[] A curve runs from head to tail. A trail's is in units, 0.1; a ribbon's scales `size`.
+---@field color? Color | Curve | any[] In place of the particle's.
+---@field texture? Image | string | false Its left edge is at the head.
+---@field tile? number | false The length after which the texture repeats.
+---@field align? "camera" | "rotation" | "upright" Which way it faces.
+---@field pixel? Pixels Colours each pixel of it.
+
+---@class TrailFields: StrandFields
 ---@field seconds? number How far back it reaches; 0.5.
----@field width? number At its head, in world units; 0.1.
+
+---@class RibbonFields: StrandFields
+---@field by? string An attribute. Particles that share its value make one ribbon.
+
+---@class LinksFields
+---@field within number Pairs that are closer than this are joined.
+---@field width? number In world units; 0.05.
+
+---@class LightFields
+---@field radius number Where the light has faded to nothing.
+
+---@alias Blend "alpha" | "add" | "multiply" | "distort"
 
 ---What emitters and kinds both take. The emitter's hook runs first, and its look is the default.
 ---@class SharedFields
@@ -470,9 +519,21 @@ function Particle:get(id) end
 ---@field lit? boolean Whether the mesh is shaded; true.
 ---@field sprite? "glow" | "disc" | "smoke" | "spark" | string | Image | false A built-in sprite, an image or its path.
 ---@field flipbook? FlipbookFields Cuts the image into cells, which `frame` picks.
----@field align? "camera" | "velocity" | "rotation" What the sprite faces or follows.
----@field blend? "alpha" | "add" Whether it covers what is behind, or adds light.
----@field trail? TrailFields | false A ribbon along each particle's path.
+---@field texture? Image | string | false An image for the mesh, or its path.
+---@field filter? "linear" | "nearest" How the sprite's or the mesh's image is enlarged.
+---@field align? "camera" | "velocity" | "rotation" | "upright" | "heading" What it faces or follows.
+---@field blend? Blend Whether it covers what is behind, adds light, tints it or shifts it.
+---@field pixel? Pixels Colours each pixel of the sprite or the mesh.
+---@field pivot? vec3 | number[] The point that it turns and grows about, from -0.5 to 0.5.
+---@field stretch? number Length that it gains for each unit of speed.
+---@field soft? number | false The distance over which it fades into a solid mesh.
+---@field order? integer A layer from -100 to 100, which overrides depth among translucent things; 0.
+---@field shade? boolean Whether the sprite is shaded as a ball.
+---@field light? LightFields | false Each particle lights shaded sprites and lit meshes with its colour.
+---@field interpolate? boolean Whether frames between steps blend them; true.
+---@field trail? TrailFields | false A band along each particle's path.
+---@field ribbon? RibbonFields | boolean A band that joins the particles in order of id.
+---@field links? LinksFields | false A line between each pair that is close.
 
 ---@class KindFields: SharedFields
 ---@field weight? number Its share of births when there is no `select`; 1.
@@ -592,6 +653,13 @@ function Emitter:max(name) end
 ---@field alpha? number 1 if left out.
 ---@field visible? boolean True if left out.
 ---@field wireframe? boolean Draws only its edges.
+---@field texture? Image | string | false An image, or its path.
+---@field filter? "linear" | "nearest" How that is enlarged.
+---@field pixel? Pixels Colours each pixel of it.
+---@field lit? boolean Whether it is shaded; true.
+---@field blend? Blend How it meets what is behind.
+---@field order? integer A layer from -100 to 100, among translucent things; 0.
+---@field soft? number | false The distance over which it fades into a solid mesh.
 
 ---A single mesh in the scene.
 ---@class Object
@@ -609,11 +677,32 @@ function Emitter:max(name) end
 ---@field position? vec3 (0, 4, 16) if left out.
 ---@field target? vec3 The point that it looks at; the origin.
 ---@field fov? number The vertical angle of view in radians; pi / 4.
+---@field up? vec3 What is up in the picture; +y.
+---@field height? number | false Makes the view orthographic, that many units high.
+
+---Where the effect is seen from. It can be set at any time.
+---@class Camera
+---@field position vec3 Where it is.
+---@field target vec3 The point that it looks at.
+---@field up vec3 What is up in the picture.
+---@field fov number The vertical angle of view in radians.
+---@field height? number Makes the view orthographic, that many units high.
+local Camera = {}
+
+---Makes this step's move a jump, which no frame shows half way.
+function Camera:cut() end
+
+---@class SunFields
+---@field direction? vec3 Toward the sun.
+---@field color? Color | number A number is white of that strength.
 
 ---@class SceneFields
 ---@field background? Color Behind everything.
 ---@field camera? CameraFields Where the view starts.
 ---@field bloom? number | boolean The strength of the glow around bright light; 1.
+---@field sun? SunFields The main light.
+---@field ambient? Color | number | false Even light from all round, in place of the studio's.
+---@field persist? number | false The seconds in which earlier frames fade; `math.huge` for a canvas.
 ---@field hz? number Steps a second, from 1 to 10,000; 60.
 ---@field prewarm? number Seconds that run before anything is shown; 0.
 ---@field reload? "keep" | "restart" | "replay" What a save does to the running effect.
@@ -655,10 +744,68 @@ local Input = {}
 ---@return boolean
 function Input.down(key) end
 
+---@alias PixelNumber number | fun(p: Particle, f: Fragment): number
+---@alias PixelColor Color | fun(p: Particle, f: Fragment): Color
+
+---Ready functions for `pixel`.
+---@class Looks
+local Looks = {}
+
+---@class LookDissolveFields
+---@field amount? PixelNumber From 0, whole, to 1, gone; the particle's `progress`.
+---@field image? Image | string A grey pattern, whose darkest parts go first; noise if left out.
+---@field scale? PixelNumber The fineness of that noise; 3.
+---@field edge? PixelNumber The width of the glowing edge, in shades of the pattern; 0.1.
+---@field color? PixelColor The edge's.
+
+---Eats the particle away along a pattern, with a glowing edge.
+---@param fields? LookDissolveFields
+---@return Pixel
+function Looks.dissolve(fields) end
+
+---@class LookScrollFields
+---@field image Image | string An image that tiles, or its path.
+---@field speed? vec3 | fun(p: Particle, f: Fragment): vec3 How far it slides in a second; vec3(1, 0, 0).
+---@field scale? vec3 | PixelNumber How many times it repeats; 1.
+
+---Tints and masks with an image that slides as the particle ages.
+---@param fields LookScrollFields | Image | string
+---@return Pixel
+function Looks.scroll(fields) end
+
+---@class LookRimFields
+---@field color? PixelColor The light that is added.
+---@field power? PixelNumber Higher makes it narrower; 3.
+---@field hollow? boolean Makes the middle clear.
+
+---Adds light where a surface turns away from the camera.
+---@param fields? LookRimFields
+---@return Pixel
+function Looks.rim(fields) end
+
+---@class LookRampFields
+---@field colors Curve | any[] From black's colour to white's.
+---@field image? Image | string A grey image; what is drawn so far if left out.
+
+---Colours each grey from a curve.
+---@param fields LookRampFields | Curve | any[]
+---@return Pixel
+function Looks.ramp(fields) end
+
+---@class LookOpacityFields
+---@field image? Image | string A grey image; the particle's own if left out.
+
+---Takes the grey of an image as opacity.
+---@param fields? LookOpacityFields | Image | string
+---@return Pixel
+function Looks.opacity(fields) end
+
 ---The effect.
 ---@class Fx
 ---@field time number Seconds at the end of this step; in a timeline, the moment that it woke.
 ---@field input Input The mouse and the keys.
+---@field camera Camera Where the effect is seen from.
+---@field look Looks Ready functions for `pixel`.
 fx = {}
 
 ---Declares an emitter, while the script loads.
@@ -720,7 +867,7 @@ function fx.grid(fields) end
 ---@return Object
 function fx.object(fields) end
 
----Sets up the scene, while the script loads.
+---Sets up the scene. `hz`, `prewarm` and `reload` can be given only while the script loads.
 ---@param fields SceneFields
 function fx.scene(fields) end
 

@@ -1,18 +1,14 @@
 //! `ennead render` writes each sort of file rightly, or says why not and leaves nothing behind.
 
-#![cfg(feature = "viewer")]
-
-mod common;
-mod picture;
-
 use std::process::Command;
 
-use common::{Folder, Outcome};
 use image::{AnimationDecoder, GenericImageView};
-use picture::{Picture, render_in, staged};
+
+use crate::common::{Folder, Outcome};
+use crate::picture::{Picture, render_in, staged};
 
 /// An orange disc that is at x = 8 t - 4.
-const MOVER: &str = "one({ sprite = 'disc' }, { position = vec3(-4, 0, 0), velocity = vec3(8, 0, 0), size = 2, color = '#f80' })";
+pub const MOVER: &str = "one({ sprite = 'disc' }, { position = vec3(-4, 0, 0), velocity = vec3(8, 0, 0), size = 2, color = '#f80' })";
 
 const BUSY: &str = r##"stage { bloom = 1 }
     fx.emitter { rate = 60, blend = "add", trail = { seconds = 0.3, width = 0.2 },
@@ -21,7 +17,7 @@ const BUSY: &str = r##"stage { bloom = 1 }
     fx.object { mesh = mesh.sphere(), position = vec3(-3, -3, 0), scale = 3, color = "#48f", alpha = 0.5 }
     fx.object { mesh = mesh.cube(), position = vec3(3, -3, 0), scale = 2, color = "#222" }"##;
 
-fn export(folder: &Folder, flags: &str) -> Outcome {
+pub fn export(folder: &Folder, flags: &str) -> Outcome {
     folder.run(&["render", "main.lua"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>())
 }
 
@@ -29,7 +25,7 @@ fn export(folder: &Folder, flags: &str) -> Outcome {
 fn wrong_usage_is_refused_before_anything_runs() {
     let folder = staged("error('this script never runs')");
     let cases = [
-        ("--out a.bmp", "writes .png, .gif or .mp4"),
+        ("--out a.bmp", "writes .png, .exr, .gif or .mp4"),
         ("--out a.png --size 100000x100000", "from 1 to 8192"),
         ("--out a.png --size 0x10", "from 1 to 8192"),
         ("--out a.png --size 640", "joined by an x"),
@@ -43,6 +39,12 @@ fn wrong_usage_is_refused_before_anything_runs() {
         ("--out a.gif --fps 60", "at most 50"),
         ("--out a.mp4 --transparent", "needs PNG"),
         ("--out a.mp4 --size 101x100", "even width"),
+        ("--out a.exr --sheet 2x2", "one .png"),
+        ("--out a.png --alpha linear", "--transparent"),
+        ("--out a.exr --transparent --alpha srgb", "needs PNG"),
+        ("--out a.png --shutter 1.5", "from 0 to 1"),
+        ("--out a.gif --loop --from 0.5", "cannot be used with"),
+        ("--out a.gif --loop --fps 12.5", "whole number of frames"),
     ];
     for (flags, words) in cases {
         let message = export(&folder, &format!("--time 1 {flags}")).failure(2);

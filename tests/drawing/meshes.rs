@@ -1,12 +1,8 @@
-//! Meshes, objects and trails are lit, placed and layered rightly, in real pixels.
-
-#![cfg(feature = "viewer")]
-
-mod common;
-mod picture;
+//! Meshes and objects are lit, placed and layered rightly, in real pixels.
 
 use ennead::glam::DVec2;
-use picture::{PIXELS_PER_UNIT, Picture, assert_light, render, render_in, staged};
+
+use crate::picture::{PIXELS_PER_UNIT, assert_light, render, render_in, staged};
 
 #[test]
 #[ignore = "needs a graphics driver"]
@@ -120,71 +116,4 @@ fn an_object_can_be_solid_hidden_or_a_wireframe() {
     // Four sides and a diagonal, a pixel wide.
     let length = (4.0 + 2f64.sqrt()) * 6.1 * PIXELS_PER_UNIT;
     assert!((wires.total().x / length - 1.0).abs() < 0.15, "{} for {length}", wires.total().x);
-}
-
-/// At `time`, a particle with a half-bright added trail, one unit wide, and nothing else to see.
-fn trail(seconds: f64, path: &str, flags: &[&str]) -> Picture {
-    let script = format!(
-        "local function path(t) return {path} end
-        one({{ blend = 'add', trail = {{ seconds = {seconds}, width = 1 }}, process = function(p) p.position = path(p.age) end }},
-            {{ position = path(0), size = 0, color = vec3(0.5, 0, 0) }})"
-    );
-    render_in(&staged(&script), flags)
-}
-
-#[test]
-#[ignore = "needs a graphics driver"]
-fn a_trail_lasts_its_seconds_and_tapers_and_fades() {
-    let picture = trail(1.0, "vec3(6 * t - 9, 0, 0)", &["--time", "2"]);
-    let width = |x: f64| {
-        picture.points().filter(|(point, light)| (point.x - x).abs() < 0.05 && light.x > 0.0).count()
-    };
-    for (x, along) in [(2.95, 0.0), (1.45, 0.25), (0.05, 0.5)] {
-        let middle = picture.at(x, 0.05).x;
-        assert!((middle / (0.5 * (1.0 - along) * (1.0 - along)) - 1.0).abs() < 0.15, "{middle} at {x}");
-        assert!((width(x) as f64 - PIXELS_PER_UNIT * (1.0 - along)).abs() <= 1.5, "{} wide at {x}", width(x));
-    }
-    assert!(width(-2.45) > 0 && width(-3.25) == 0 && width(3.65) == 0);
-}
-
-#[test]
-#[ignore = "needs a graphics driver"]
-fn a_trail_has_no_gap_or_overlap_at_a_sharp_turn() {
-    // At the turn the trail is half a second into its one second.
-    for path in [
-        "vec3(3 - 8 * math.abs(t - 1.5), 4 * (t - 1.5), 0)",
-        "vec3(3 - 8 * math.max(1.5 - t, 0), 8 * math.max(t - 1.5, 0), 0)",
-    ] {
-        let picture = trail(1.0, path, &["--time", "2", "--size", "400x400"]);
-        for (point, light) in
-            picture.points().filter(|(point, _)| point.distance(DVec2::new(3.0, 0.0)) < 0.12)
-        {
-            assert!((0.06..0.15).contains(&light.x), "{path}: {} at {point}", light.x);
-        }
-    }
-}
-
-#[test]
-#[ignore = "needs a graphics driver"]
-fn between_steps_a_trail_starts_at_its_particle() {
-    let picture = trail(2.0, "vec3(2 * t - 4, 0, 0)", &["--time", "2.5", "--hz", "1"]);
-    assert!(picture.at(0.95, 0.05).x > 0.4 && picture.at(1.65, 0.05).x == 0.0);
-}
-
-#[test]
-#[ignore = "needs a graphics driver"]
-fn a_trail_is_not_joined_to_the_particle_that_had_its_slot() {
-    let folder = staged(
-        "local e = fx.emitter { capacity = 2, trail = { seconds = 1, width = 0.3 }, init = { size = 0, velocity = vec3(0, 4, 0) } }
-        e:emit(1, { position = vec3(-3, -2, 0), lifetime = 0.3 })
-        e:emit(1, { position = vec3(3, -2, 0) })
-        fx.run(function() fx.wait(0.4) e:emit(1, { position = vec3(4, -2, 0) }) end)",
-    );
-    let picture = render_in(&folder, &["--time", "0.6"]);
-    assert!(picture.at(3.0, -0.1).x > 0.1 && picture.at(4.0, -1.3).x > 0.1);
-    assert!(
-        picture
-            .points()
-            .all(|(point, light)| light.x == 0.0 || (point.x - 3.0).abs().min((point.x - 4.0).abs()) < 0.25)
-    );
 }

@@ -1,15 +1,11 @@
 //! Sprites have the shape, place, colour and order that the script asks for, in real pixels.
 
-#![cfg(feature = "viewer")]
-
-mod common;
-mod picture;
-
 use std::f64::consts::PI;
 
 use ennead::glam::{DVec2, DVec3};
 use image::{Rgba, RgbaImage};
-use picture::{PIXELS_PER_UNIT, Picture, assert_light, render, render_in, staged};
+
+use crate::picture::{PIXELS_PER_UNIT, Picture, assert_light, render, render_in, staged};
 
 /// Renders with `cells.png` at hand: red and green above, blue and clear below.
 fn render_with_image(script: &str) -> Picture {

@@ -1,0 +1,22 @@
+//! What is drawn, read from the pixels of real frames. Each expected value is worked out by hand.
+
+#![cfg(feature = "viewer")]
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../picture/mod.rs"]
+mod picture;
+
+mod baking;
+mod blending;
+mod export;
+mod images;
+mod light;
+mod looks;
+mod meshes;
+mod pixels;
+mod placing;
+mod ribbons;
+mod scene;
+mod sprites;
+mod trails;

@@ -1,0 +1,2 @@
+-- line 2: within
+fx.emitter { links = { width = 1 } }

@@ -1,0 +1,6 @@
+-- line 4: did you mean 'color'
+fx.emitter {
+  ribbon = { pixel = function(p, f)
+    return f.colour
+  end },
+}
