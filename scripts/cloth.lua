@@ -35,14 +35,23 @@ end
 
 local dye = curve { "#fff3c4", "#ffd166", "#ff6b4a", "#e8246a", "#8a2bc0", "#2f5bdc" }
 
+-- Each pixel finds its place on the flat banner, so the print is far finer than the patches.
+local function printed(p, f)
+  local within = quat.euler(0, 0, p.angle) * (f.uv - vec3(0.5, 0.5, 0)) * p.size
+  local at = home(p) + within - vec3(-0.4, 0.22, 0)
+  local far, ray = at:length(), math.abs(math.atan2(at.x, at.y) * 9 / math.pi % 2 - 1)
+  local star = math.smoothstep(0.02, -0.02, far - 1 / (1.05 - 0.55 * ray))
+  return f.color * dye(0.3 + far / 6.5 + 0.08 * math.smoothstep(0.48, 0.52, ray)):lerp(dye(far / 7), star)
+end
+
 fx.emitter {
   name = "banner",
   bursts = { { count = COLUMNS * ROWS } },
   mesh = mesh.polygon(4),
+  pixel = printed,
 
   init = function(p)
     p.position, p.lifetime, p.size, p.angle = home(p), math.huge, GAP * 1.75, math.pi / 4
-    p.color = dye(p.position:distance(vec3(-1.6, 0.3, 0)) / 5)
   end,
 
   process = {

@@ -92,9 +92,17 @@ fx.emitter {
 
 fx.on("click", burst)
 
--- A skyline, against the glow of the city.
+-- A skyline with some of its windows lit, against the glow of the city.
+local function windows(_, f)
+  local at = f.position * 1.8
+  local room = vec3(math.floor(at.x), math.floor(at.y), 0)
+  local pane = math.smoothstep(0.4, 0.15, math.max(math.abs(at.x - room.x - 0.5), math.abs(at.y - room.y - 0.5)))
+  local lamp = math.smoothstep(0.25, 0.9, noise.simplex(room * 7.3))
+  return f.color + vec3(0.5, 0.28, 0.09) * (pane * lamp * math.abs(f.normal.z))
+end
+
 for x = -60, 60, 3 do
   local size = vec3(random.between(2, 4), random.between(4, 14), 3)
-  fx.object { position = vec3(x, -5, random.between(-14, -6)), scale = size, color = "#080a14" }
+  fx.object { position = vec3(x, -5, random.between(-14, -6)), scale = size, color = "#080a14", pixel = windows }
 end
 flashes:emit(1, { position = vec3(0, -6, -40), scale = vec3(7, 1.5, 1), color = "#3a3068", lifetime = math.huge })

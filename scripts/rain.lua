@@ -8,6 +8,7 @@ local params = fx.params {
 }
 
 fx.scene { background = "#070b14", prewarm = 2, camera = { position = vec3(0, 3, 10), target = vec3(0, 2.6, 0) } }
+fx.scene { sun = { direction = vec3(-1, 0.5, 0.6), color = "#405880" }, ambient = "#405070" }
 
 local LAMP, UMBRELLA, NIGHT = vec3(0.6, 5.6, 0), vec3(1, 2.1, 0.5), rgb("#4a6fa8") * 0.7
 
@@ -27,6 +28,7 @@ fx.object { name = "umbrella", mesh = dome, position = UMBRELLA, color = "#0f8f9
 local glows = fx.emitter {
   name = "glows",
   attributes = { power = 1 },
+  light = { radius = 3.6 },
   align = "rotation",
   blend = "add",
   init = { lifetime = math.huge },
@@ -40,6 +42,16 @@ glows:emit(1, {
   size = 14,
   power = 0.16,
 })
+
+-- The beam is a cone that fades toward its outline, where the line of sight crosses least of the wet air.
+fx.object {
+  name = "beam", mesh = mesh.cone(), position = LAMP - vec3(0, 2.7, 0), scale = vec3(9, 5.8, 9),
+  lit = false, blend = "add",
+  pixel = function(_, f)
+    local thick = (f.normal * vec3(1, 0, 1)):normalize():dot(f.view) ^ 2
+    return params.lamp * 0.25, thick * math.smoothstep(0, 2, f.position.y) / (1 + f.position:distance(LAMP) ^ 2)
+  end,
+}
 
 -- Water is bright inside the lamp's cone and dim outside it.
 local function light(p)
