@@ -1,8 +1,9 @@
 -- What the sandbox gives a script, beyond standard Lua.
 stds.ennead = {
   read_globals = {
-    "bit32", "buffer", "collide", "curve", "ease", "flow", "force", "fx", "hsv", "mesh", "noise", "over_life",
+    "bit32", "buffer", "collide", "curve", "ease", "flow", "force", "hsv", "mesh", "noise", "over_life",
     "quat", "random", "rgb", "shape", "spawn", "typeof", "utf8", "vec3", "vector",
+    fx = { other_fields = true, fields = { camera = { read_only = false, other_fields = true } } },
     math = { fields = { "clamp", "lerp", "map", "noise", "round", "sign", "smoothstep" } },
     string = { fields = { "split" } },
     table = { fields = { "clear", "clone", "create", "find", "freeze", "isfrozen", "move", "pack", "unpack" } },
@@ -14,6 +15,7 @@ max_line_length = 120
 -- The library defines the globals that scripts only read.
 files["src/script/lua"] = { globals = { "collide", "curve", "force", "over_life", "shape" } }
 files["src/script/lua/curve.lua"] = { globals = { "math" } }
+files["src/script/lua/look.lua"] = { globals = { "fx" } }
 files["src/script/lua/prelude.lua"] = {
   globals = { "fx", "module", "package", "pairs", "pcall", "print", "require", "coroutine", "math", "string", "table" },
 }

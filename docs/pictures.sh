@@ -66,3 +66,10 @@ picture murmuration 14
 picture tank 1.75
 picture life 9
 picture cloth 4
+picture slash 2.1
+picture explosion 0.6
+picture lightning 2.1
+picture portal 1.3
+picture pixel_hit 1.6667
+picture plexus 5.5
+picture ink 12

@@ -15,6 +15,7 @@ local smooth, exp = math.smoothstep, math.exp
 local fire = curve { "#000", "#a02400", vec3(1.1, 0.16, 0), vec3(1.8, 0.5, 0.02), vec3(3, 1.4, 0.1), vec3(6, 4, 1) }
 
 fx.scene { background = DUSK, bloom = 0.8, ambient = "#404c6a", sun = { direction = MOON, color = "#a4b4d8" } }
+fx.scene { camera = { position = EYE, target = AIM } }
 
 -- A tile of overlapping domes, worked out once, so that pixels need no noise. x and y are the slope, and z the height.
 local domes = {}
@@ -181,5 +182,5 @@ fx.on("click", function(point) blast(X * point.x) end)
 fx.on("step", function()
   local since = fx.time - blasted
   local shake = vec3(math.sin(31 * since), math.sin(43 * since), 0) * 0.3 * params.shake * exp(-4 * since)
-  fx.scene { camera = { position = EYE + shake, target = AIM + shake } }
+  fx.camera.position, fx.camera.target = EYE + shake, AIM + shake
 end)

@@ -165,7 +165,7 @@ end)
 
 -- Each stroke jolts the camera.
 fx.on("step", function()
-  fx.scene { camera = { target = AIM + random.on_sphere() * (0.08 * strokes(fx.time - landed)) } }
+  fx.camera.target = AIM + random.on_sphere() * (0.08 * strokes(fx.time - landed))
 end)
 
 fx.object {

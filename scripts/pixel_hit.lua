@@ -219,7 +219,7 @@ local JOLT = { vec3(1, -0.5, 0), vec3(-1, 0.5, 0), vec3(0.5, 0.5, 0), vec3(-0.3,
 fx.on("step", function(dt)
   local jolt = key(JOLT, frame(fx.time < lands and struck or math.max(struck, lands))) * params.shake
   local centre = vector.floor(jolt * (heavy and 2 or 1) + vec3(0.5, 0.5, 0))
-  fx.scene { camera = { position = centre + vec3(0, 0, 100), target = centre } }
+  fx.camera.position, fx.camera.target = centre + vec3(0, 0, 100), centre
   fx.camera:cut()
   if frame(struck) > 5 then shown = shown + math.clamp(health - shown, -0.8 * dt, 2 * dt) end
 end)

@@ -169,7 +169,7 @@ fx.on("click", function(point) fire(point, 14) end)
 fx.on("step", function(dt)
   local turn = 0.3 * math.sin(fx.time * 0.13)
   local eye = vec3(13.5 * math.sin(turn), 2.8 + 0.8 * math.sin(fx.time * 0.19), 13.5 * math.cos(turn))
-  fx.scene { camera = { position = eye, target = vec3(-1.5, -0.7, 0) } }
+  fx.camera.position, fx.camera.target = eye, vec3(-1.5, -0.7, 0)
   local moved = mouse and mouse ~= fx.input.mouse
   stirred = moved and math.min(stirred + 6 * dt, 1) or stirred * math.exp(-0.7 * dt)
   hand, mouse = hand:lerp(fx.input.pointer, 1 - math.exp(-10 * dt)), fx.input.mouse

@@ -20,6 +20,7 @@ local function plane(heading, open) return quat.axis_angle(Z, heading) * quat.lo
 local LAST = plane(math.pi + 0.4, -0.55)
 
 fx.scene { background = NIGHT, bloom = 0.8, ambient = "#2a3350", sun = { direction = vec3(-2, 1, 1), color = "#89c" } }
+fx.scene { camera = { position = EYE, target = HEART } }
 
 -- `heat` is highest where the blade's tip passed, and three levels of it give the bands of colour. `left` runs out
 -- along the streaks, tail first, and glows just before it does.
@@ -191,7 +192,7 @@ fx.on("step", function()
   local since, late = scars[1] and fx.time - scars[1].time or 0, fx.time - finale
   local shake = jolt * params.kick * math.exp(-9 * since) * math.cos(35 * since)
   local creep = smooth(-0.7, 0, late) * smooth(0.12, 0, late) * params.kick
-  fx.scene { camera = { position = EYE + shake - Z * creep, target = HEART + shake } }
+  fx.camera.position, fx.camera.target = EYE + shake - Z * creep, HEART + shake
   local apart = ease.quart_out(math.clamp(late, 0, 1)) * smooth(1.4, 1, late)
   top.position, top.rotation = HEART + (LAST * Y * 0.8 + Y * 1.2) * apart, quat.euler(0, 0.6 * apart, 0.3 * apart)
 end)

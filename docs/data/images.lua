@@ -11,7 +11,7 @@ square("cloud", function(_, f)
   for octave = 0, 3 do
     local radius = 0.4 * 2 ^ octave
     local point = vec3(math.cos(u), math.sin(u), math.cos(v)) * radius
-    level = level + 0.4 * noise.simplex4(point, math.sin(v) * radius) / 2 ^ octave
+    level = level + 0.5 * noise.simplex4(point, math.sin(v) * radius) / 2 ^ octave
   end
   return rgb(level, level, level), 1
 end)

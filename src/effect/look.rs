@@ -24,8 +24,7 @@ pub(crate) struct Look {
     pub soft: Option<f32>,
     pub order: i8,
     pub shade: bool,
-    /// The radius of each particle's light.
-    pub light: Option<f32>,
+    pub light: Option<Lamp>,
     pub interpolate: bool,
     pub trail: Option<TrailStyle>,
     /// Kinds that have the same one of these two are joined to each other.
@@ -44,6 +43,13 @@ impl Look {
         ];
         parts.into_iter().filter_map(|(part, pixel)| Some((part, pixel?)))
     }
+}
+
+/// The light that each particle gives.
+#[derive(Clone, Copy)]
+pub(crate) struct Lamp {
+    pub radius: f32,
+    pub strength: f32,
 }
 
 /// One of the things that a look draws.

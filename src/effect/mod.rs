@@ -15,7 +15,7 @@ pub(crate) use emitter::{
 };
 pub(crate) use field::{Field, Spread};
 pub(crate) use look::{
-    Align, Blend, Flipbook, LinkStyle, Look, Part, PixelId, PixelOwner, Profile, RibbonStyle, Sprite,
+    Align, Blend, Flipbook, Lamp, LinkStyle, Look, Part, PixelId, PixelOwner, Profile, RibbonStyle, Sprite,
     SpriteSource, Strand, TrailStyle, Width,
 };
 pub use parameter::Value;

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::shown::Shown;
+use crate::effect::Lamp;
 use crate::error::Fault;
 use crate::particles::AttributeId as Id;
 use crate::runtime::{Runtime, vector_at};
@@ -34,11 +35,12 @@ impl Lights {
     }
 
     pub(super) fn add_pool(&mut self, &Shown { pool, style, .. }: &Shown) {
-        let Some(radius) = pool.look().light else { return };
+        let Some(Lamp { radius, strength }) = pool.look().light else { return };
         let (positions, previous) = (pool.positions(), pool.previous_positions());
         let (colors, [alphas]) = (pool.components(Id::COLOR), pool.components(Id::ALPHA));
         for index in 0..pool.len() {
-            let color = vector_at(&colors, index).max(Vec3::ZERO) * alphas.get(index).clamp(0.0, 1.0);
+            let color =
+                vector_at(&colors, index).max(Vec3::ZERO) * alphas.get(index).clamp(0.0, 1.0) * strength;
             let (position, id) = (vector_at(&positions, index), pool.id(index));
             if color.is_finite() && color != Vec3::ZERO {
                 self.list.push(Light {

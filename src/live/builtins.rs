@@ -30,6 +30,13 @@ const BUILTINS: &[(&str, &str)] = builtins![
     "tank",
     "life",
     "cloth",
+    "slash",
+    "explosion",
+    "lightning",
+    "portal",
+    "pixel_hit",
+    "plexus",
+    "ink",
 ];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.

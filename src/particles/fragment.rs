@@ -4,14 +4,15 @@ use super::{AttributeType, Column};
 
 const FIRST: u16 = u16::MAX - 32;
 
-/// Each field's name, type and first column. `pixel.wgsl` has the same fields.
-pub(crate) const FRAGMENT_FIELDS: [(&str, AttributeType, Column); 6] = [
+/// Each field's name, type and first column. `fragment.wgsl` has the same fields.
+pub(crate) const FRAGMENT_FIELDS: [(&str, AttributeType, Column); 7] = [
     ("color", AttributeType::Vector, FRAGMENT_COLOR[0]),
     ("alpha", AttributeType::Number, FRAGMENT_ALPHA),
     ("uv", AttributeType::Vector, Column(FIRST + 4)),
     ("position", AttributeType::Vector, Column(FIRST + 7)),
     ("normal", AttributeType::Vector, Column(FIRST + 10)),
     ("view", AttributeType::Vector, Column(FIRST + 13)),
+    ("uv_step", AttributeType::Vector, Column(FIRST + 16)),
 ];
 
 /// A `pixel` stores its results in these two.

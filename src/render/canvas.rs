@@ -33,16 +33,18 @@ impl Canvas {
     /// Fills the film's light with what the picture at `time` is drawn over.
     pub fn lay(&mut self, drawing: &mut Drawing, encoder: &mut wgpu::CommandEncoder, film: &Film, time: f64) {
         let (gpu, light) = (drawing.gpu, film.light(drawing.gpu));
-        let is_fit = |view: &TextureView| view.texture().size() == light.texture().size();
-        let kept = self.beneath.take().filter(is_fit);
-        let is_repeat = kept.is_some() && self.last.as_ref().is_some_and(|last| last.1 == time);
+        let is_same_step = self.last.as_ref().is_some_and(|last| last.1 == time);
+        let earlier = self.beneath.take();
+        let kept = earlier.clone().filter(|view| view.texture().size() == light.texture().size());
+        let is_repeat = is_same_step && kept.is_some();
         let beneath = self.beneath.insert(kept.unwrap_or_else(|| new_sheet(gpu, film)));
         if !is_repeat {
-            let last = drawing.pipelines.textures(gpu, self.last.as_ref().map(|last| &last.0).as_slice());
+            let source = if is_same_step { earlier.as_ref() } else { self.last.as_ref().map(|last| &last.0) };
+            let source = drawing.pipelines.textures(gpu, source.as_slice());
             drawing.fill(
                 &mut begin_pass(encoder, &[Some(attachment(beneath, None))], None),
                 Program::Fade,
-                &last,
+                &source,
             );
         }
         encoder.copy_texture_to_texture(

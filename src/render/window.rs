@@ -25,6 +25,8 @@ use crate::frame::Frame;
 
 /// How long a frame waits for the first shader of a `pixel`.
 const FIRST_SHADER: Duration = Duration::from_millis(50);
+/// What is missing from a picture that persists is missing for good.
+const FIRST_SHADER_ON_CANVAS: Duration = Duration::from_secs(5);
 
 /// What a window shows.
 #[derive(Clone, Copy)]
@@ -39,7 +41,11 @@ impl Sight<'_> {
     fn shot(self, window_size: [u32; 2], quality: Quality) -> Shot {
         let size = window_size.map(|side| ((side as f32 * quality.scale()).round() as u32).max(1));
         Shot {
-            patience: Patience::Brief(FIRST_SHADER),
+            patience: Patience::Brief(if self.frame.scene.persist > 0.0 {
+                FIRST_SHADER_ON_CANVAS
+            } else {
+                FIRST_SHADER
+            }),
             smooths_edges: quality.is_full(),
             has_rough_bloom: !quality.is_full(),
             ..Shot::new(self.frame, View::of_camera(&self.camera, size), self.fraction, Output::Window)

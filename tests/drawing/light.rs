@@ -41,7 +41,7 @@ fn the_sun_shades_a_sprite_as_a_ball_however_it_is_turned() {
 fn a_particles_light_falls_off_to_its_radius_even_when_the_particle_is_left_out() {
     let folder = staged(&format!(
         "stage {{ {FLAT}, ambient = 0, sun = {{ color = 0 }} }} fx.object {{ name = 'wall', mesh = square, scale = 10 }}
-        one({{ light = {{ radius = 4 }} }}, {{ position = vec3(0.05, 0.05, 2), color = vec3(2, 1, 0), alpha = 0.5 }})"
+        one({{ light = {{ radius = 4, strength = 2 }} }}, {{ position = vec3(0.05, 0.05, 2), color = vec3(1, 0.5, 0), alpha = 0.5 }})"
     ));
     let picture = render_in(&folder, &["--only", "wall"]);
     for x in [0.0, 1.5, 3.6] {

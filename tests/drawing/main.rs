@@ -10,6 +10,7 @@ mod picture;
 mod baking;
 mod blending;
 mod export;
+mod gallery;
 mod images;
 mod light;
 mod looks;

@@ -25,6 +25,21 @@ fn uv_runs_from_the_bottom_left_on_sprites_meshes_and_objects() {
 
 #[test]
 #[ignore = "needs a graphics driver"]
+fn uv_step_is_the_size_of_a_pixel_however_it_is_turned() {
+    let pixel = "pixel = function(p, f) return f.uv_step * 10, 1 end";
+    for look in ["sprite = 'disc'", "mesh = mesh.quad()"] {
+        let picture =
+            render(&format!("one({{ {look}, {pixel} }}, {{ scale = vec3(5, 2, 1), angle = 0.7 }})"));
+        assert_light(picture.at(0.0, 0.0), [0.2, 0.5, 0.0]);
+    }
+    let ribbon = format!(
+        "local e = fx.emitter {{ ribbon = {{ {pixel} }} }} for x = -2, 2, 4 do e:emit(1, {{ size = 2, position = vec3(x, 0, 0) }}) end"
+    );
+    assert_light(render(&ribbon).at(0.0, 0.0), [0.25, 0.5, 0.0]);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
 fn position_normal_and_view_are_in_the_world() {
     // From +x, the picture's right is the world's -z.
     let stage = "stage { camera = { position = vec3(10, 0, 0), fov = 2 * math.atan(0.5) } }";

@@ -10,7 +10,7 @@ local CLASSES = { ease = "EaseLibrary", fx = "Fx", quat = "QuatLibrary" }
 local function try(class, use)
   for _, name in ipairs(names) do
     local ok, message = pcall(use, name)
-    if ok or not message:find("unknown [^;]*'" .. name .. "'") then print(class, name) end
+    if ok or not (message:find("unknown [^;]*'" .. name .. "'") or message:find("can only be given")) then print(class, name) end
   end
 end
 

@@ -57,7 +57,7 @@ fn paint(bare: PaintedPoint) -> Point {
     if PIXEL {
         // A model's own may lie far outside the square, but samples at an edge lie just outside it.
         let uv = select(own_uv, inside_unit_square(own_uv), abs(own_uv - 0.5) < 0.5 + fwidth(bare.uv));
-        point.color = recolored(point.color, uv, point.position, normal_of(point), bare.row_and_flags.x, true);
+        point.color = recolored(point.color, uv, step_of(bare.uv), point.position, normal_of(point), bare.row_and_flags.x, true);
     }
     return point;
 }

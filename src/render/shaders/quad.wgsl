@@ -130,13 +130,14 @@ fn fragment(quad: Quad) -> @location(0) vec4f {
     }
     if SHADING {
         normal = ball_normal(quad);
-        let lit = color.rgb + albedo_of(color.rgb) * (lighting(position, normal, 0.5) - 1.0);
-        color = vec4f(select(color.rgb, lit, quad.traits.w > 0.0), color.a);
+        if quad.traits.w > 0.0 {
+            color = vec4f(color.rgb + albedo_of(color.rgb) * (lighting(position, normal, 0.5) - 1.0), color.a);
+        }
     }
     var light = pattern.texel * vec4f(color.rgb, 1.0) * (color.a * pattern.outline);
     if PIXEL {
         let texel = vec4f(select(vec3f(1.0), pattern.texel.rgb / pattern.texel.a, pattern.texel.a > 1e-6), pattern.texel.a);
-        let own = recolored(texel * color, inside_unit_square(pattern.uv), position, normal, quad.d.x, pattern.bounds > 0.0);
+        let own = recolored(texel * color, inside_unit_square(pattern.uv), step_of(pattern.uv), position, normal, quad.d.x, pattern.bounds > 0.0);
         light = vec4f(own.rgb, 1.0) * (own.a * pattern.bounds);
     }
     return onto_film(light * vec4f(1.0, 1.0, 1.0, quad.traits.y), vec2u(quad.clip.xy), quad.at.z, quad.traits.z);

@@ -12,7 +12,7 @@ use super::strands::{read_ribbon, read_trail};
 use super::{Record, amount, as_point, finite, flag, number_where, one_of, positive, text};
 use super::{unless_false, wrong};
 use crate::assets::Filter;
-use crate::effect::{Align, Blend, Flipbook, LinkStyle, SpriteSource};
+use crate::effect::{Align, Blend, Flipbook, Lamp, LinkStyle, SpriteSource};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::state::PartialLook;
 
@@ -106,10 +106,14 @@ fn read_links(record: &Record<'_>, name: &str, value: &Value) -> Result<Arc<Link
     Ok(Arc::new(LinkStyle { within: within as f32, width: width as f32 }))
 }
 
+fn read_light(record: &Record<'_>, name: &str, value: &Value) -> Result<Lamp> {
+    let fields = record.inner(name, name, value, &["radius", "strength"])?;
+    let (radius, strength) =
+        (fields.require("radius", positive)?, fields.get("strength", amount)?.unwrap_or(1.0));
+    Ok(Lamp { radius: radius as f32, strength: strength as f32 })
+}
+
 pub fn read_look(lua: &Lua, record: &Record<'_>) -> Result<PartialLook> {
-    let light = |name: &str, value: &Value| {
-        Ok(record.inner(name, name, value, &["radius"])?.require("radius", positive)? as f32)
-    };
     Ok(PartialLook {
         mesh: record.get("mesh", unless_false(mesh))?,
         lit: record.get("lit", flag)?,
@@ -125,7 +129,7 @@ pub fn read_look(lua: &Lua, record: &Record<'_>) -> Result<PartialLook> {
         soft: record.get("soft", read_soft)?,
         order: record.get("order", read_order)?,
         shade: record.get("shade", flag)?,
-        light: record.get("light", unless_false(light))?,
+        light: record.get("light", unless_false(|name, value| read_light(record, name, value)))?,
         interpolate: record.get("interpolate", flag)?,
         trail: record.get("trail", unless_false(|name, value| read_trail(lua, record, name, value)))?,
         ribbon: record.get("ribbon", unless_false(|name, value| read_ribbon(lua, record, name, value)))?,

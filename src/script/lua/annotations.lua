@@ -476,6 +476,7 @@ function Particle:get(id) end
 ---@field color vec3 What would be drawn without this function.
 ---@field alpha number The same.
 ---@field uv vec3 x and y from 0 to 1, from the bottom left. On a trail or a ribbon, x runs from head to tail.
+---@field uv_step vec3 How far x and y of `uv` move from one pixel to the next, for smooth edges.
 ---@field position vec3 In the world.
 ---@field normal vec3 In the world, on the side that is seen.
 ---@field view vec3 The unit direction toward the camera.
@@ -504,6 +505,7 @@ function Particle:get(id) end
 
 ---@class LightFields
 ---@field radius number Where the light has faded to nothing.
+---@field strength? number Scales the light, and not the particle; 1.
 
 ---@alias Blend "alpha" | "add" | "multiply" | "distort"
 

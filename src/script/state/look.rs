@@ -7,7 +7,8 @@ use mlua::Function;
 
 use crate::assets::{Filter, Mesh, Texture};
 use crate::effect::{
-    Align, Blend, Flipbook, LinkStyle, Look, PixelId, Place, RibbonStyle, Sprite, SpriteSource, TrailStyle,
+    Align, Blend, Flipbook, Lamp, LinkStyle, Look, PixelId, Place, RibbonStyle, Sprite, SpriteSource,
+    TrailStyle,
 };
 
 /// The functions of one `pixel`, in order.
@@ -30,7 +31,7 @@ pub struct PartialLook {
     pub soft: Option<f32>,
     pub order: Option<i8>,
     pub shade: Option<bool>,
-    pub light: Option<Option<f32>>,
+    pub light: Option<Option<Lamp>>,
     pub interpolate: Option<bool>,
     pub trail: Option<Option<TrailStyle>>,
     pub ribbon: Option<Option<Arc<RibbonStyle>>>,
