@@ -397,3 +397,22 @@ fn the_view_follows_the_scripts_camera_until_a_drag_and_again_after_end() {
     viewer.press("End");
     viewer.sees(CENTRE, [255, 0, 0]);
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn the_window_shows_what_render_draws() {
+    let script = "fx.scene { background = '#0a1430' }
+        fx.object { mesh = mesh.cube_sphere(6, 3), color = '#4080c0', pixel = fx.look.rim() }
+        fx.object { mesh = mesh.torus(), scale = 12, alpha = 0.5 }
+        local still = { lifetime = math.huge, color = vec3(5, 2, 1), shape.sphere { radius = 7 } }
+        fx.emitter { bursts = { { count = 9 } }, init = still, light = { radius = 4 }, ribbon = { width = 0.2 } }
+        fx.emitter { bursts = { { count = 2 } }, init = still, blend = 'distort' }";
+    let viewer = Viewer::open(script, &["--full-quality"]);
+    viewer.folder.run(&["render", "main.lua", "--time", "1", "--out", "a.png"]).success();
+    let rendered = image::open(viewer.folder.path("a.png")).unwrap().into_rgb8();
+    assert!(rendered.pixels().any(|pixel| pixel[0] > 200));
+    viewer.press("F2");
+    eventually("the same picture", || {
+        viewer.picture().iter().zip(rendered.iter()).all(|(a, b)| a.abs_diff(*b) <= 1).then_some(())
+    });
+}

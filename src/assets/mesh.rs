@@ -7,6 +7,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use super::bvh::Bvh;
 use super::mapping::Mapping;
 use super::paint::{Material, Paint, PaintedFace, Swatch};
+use super::primitives::Primitive;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Deadline, Lease};
 
@@ -21,6 +22,7 @@ pub(crate) struct Mesh {
     geometry: Geometry,
     pub(super) paint: Option<Paint>,
     pub(super) mapping: Mapping,
+    pub(super) primitive: Option<Primitive>,
     /// Built on the first sample, since most meshes are only drawn. Its memory is claimed from the start.
     areas: OnceLock<AreaTable>,
     /// Built, and its memory claimed, for the first search.
@@ -93,6 +95,7 @@ impl Mesh {
         Mesh {
             paint: None,
             mapping: Mapping::Bounds,
+            primitive: None,
             areas: OnceLock::new(),
             tree: OnceLock::new(),
             reach: geometry.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max),

@@ -14,6 +14,7 @@ const MAX_SIDES: usize = 1_000_000;
 
 /// Steps around the axis of a round shape.
 const SEGMENTS: u32 = 32;
+const COARSE_SEGMENTS: u32 = 10;
 /// A ring is often large in the picture, and a texture on it shows the corners.
 const RING_SEGMENTS: u32 = 192;
 const TORUS_TUBE_RADIUS: f32 = 0.15;
@@ -31,28 +32,48 @@ pub(crate) enum Primitive {
 
 impl Mesh {
     pub fn primitive(primitive: Primitive, budget: &Budget) -> Result<Mesh> {
-        let mut shape = Geometry::default();
+        Mesh::with_segments(primitive, SEGMENTS, budget)
+    }
+
+    /// A primitive with far fewer faces, to be drawn in its place when time is short.
+    pub fn coarse(&self) -> Option<Mesh> {
+        Mesh::with_segments(self.primitive?, COARSE_SEGMENTS, &Budget::new(1)).ok()
+    }
+
+    fn with_segments(primitive: Primitive, segments: u32, budget: &Budget) -> Result<Mesh> {
+        let (mut shape, rings) = (Geometry::default(), segments / 2);
         match primitive {
             Primitive::Cube => shape.add_cube(),
             Primitive::Quad => shape.add_flat_face(
                 &[(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| vec3(x, y, 0.0)),
             ),
             Primitive::Octahedron => shape.add_octahedron(),
-            Primitive::Sphere => shape.add_revolved((0..=16).map(|ring| {
-                let latitude = on_circle(PI * (f64::from(ring) / 16.0 - 0.5));
-                (latitude * 0.5, latitude)
-            })),
-            Primitive::Torus => shape.add_revolved((0..=16).map(|ring| {
-                let outward = on_circle(TAU * f64::from(ring) / 16.0);
-                (vec2(0.5 - TORUS_TUBE_RADIUS, 0.0) + outward * TORUS_TUBE_RADIUS, outward)
-            })),
-            Primitive::Cone => shape.add_revolved_edges(&[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.0, 0.5)]),
-            Primitive::Cylinder => {
-                shape.add_revolved_edges(&[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(0.0, 0.5)])
+            Primitive::Sphere => shape.add_revolved(
+                segments,
+                (0..=rings).map(|ring| {
+                    let latitude = on_circle(PI * (f64::from(ring) / f64::from(rings) - 0.5));
+                    (latitude * 0.5, latitude)
+                }),
+            ),
+            Primitive::Torus => shape.add_revolved(
+                segments,
+                (0..=rings).map(|ring| {
+                    let outward = on_circle(TAU * f64::from(ring) / f64::from(rings));
+                    (vec2(0.5 - TORUS_TUBE_RADIUS, 0.0) + outward * TORUS_TUBE_RADIUS, outward)
+                }),
+            ),
+            Primitive::Cone => {
+                shape.add_revolved_edges(segments, &[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.0, 0.5)])
             }
+            Primitive::Cylinder => shape.add_revolved_edges(
+                segments,
+                &[vec2(0.0, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(0.0, 0.5)],
+            ),
         }
         let lease = reserve(shape.vertices.len(), shape.triangles.len(), budget)?;
-        Ok(Mesh::from_geometry(shape, lease).mapped(match primitive {
+        let mut mesh = Mesh::from_geometry(shape, lease);
+        mesh.primitive = Some(primitive);
+        Ok(mesh.mapped(match primitive {
             Primitive::Cube | Primitive::Quad => Mapping::Faces,
             Primitive::Sphere | Primitive::Octahedron => Mapping::Globe,
             Primitive::Cone | Primitive::Cylinder => Mapping::Drum,
@@ -134,29 +155,29 @@ impl Geometry {
     }
 
     /// Revolves an outline whose corners stay sharp.
-    fn add_revolved_edges(&mut self, outline: &[Vec2]) {
+    fn add_revolved_edges(&mut self, segments: u32, outline: &[Vec2]) {
         for edge in outline.windows(2) {
             let normal = -(edge[1] - edge[0]).perp().normalize();
-            self.add_revolved(edge.iter().map(|&point| (point, normal)));
+            self.add_revolved(segments, edge.iter().map(|&point| (point, normal)));
         }
     }
 
     /// Turns a profile about y. Its points and normals are (distance from the axis, height), and
     /// it runs anticlockwise.
-    fn add_revolved(&mut self, profile: impl Iterator<Item = (Vec2, Vec2)>) {
+    fn add_revolved(&mut self, segments: u32, profile: impl Iterator<Item = (Vec2, Vec2)>) {
         let mut lower_radius = None;
         for (point, normal) in profile {
             let upper = self.vertices.len() as u32;
-            for segment in 0..SEGMENTS {
-                let around = on_circle(TAU * f64::from(segment) / f64::from(SEGMENTS));
+            for segment in 0..segments {
+                let around = on_circle(TAU * f64::from(segment) / f64::from(segments));
                 let turn = |v: Vec2| vec3(v.x * around.y, v.y, v.x * around.x);
                 self.vertices.push(turn(point));
                 self.normals.push(turn(normal));
             }
             let Some(lower_radius) = lower_radius.replace(point.x) else { continue };
-            let lower = upper - SEGMENTS;
-            for this in 0..SEGMENTS {
-                let next = (this + 1) % SEGMENTS;
+            let lower = upper - segments;
+            for this in 0..segments {
+                let next = (this + 1) % segments;
                 if lower_radius > 0.0 {
                     self.triangles.push([lower + this, lower + next, upper + next]);
                 }

@@ -21,6 +21,7 @@ use glam::Vec3;
 
 use crate::assets::Texture;
 use crate::effect::{Blend, Look};
+use crate::math::cache::list_in_huge_pages;
 
 pub(super) const SHORT: usize = 8;
 pub(super) const LONG: usize = 12;
@@ -38,10 +39,15 @@ pub(crate) trait Lender: Send + Sync {
     fn lend(&self, last: Option<Loan>, words: usize, fill: &mut dyn FnMut(&mut [u32])) -> Option<Loan>;
 }
 
+/// Sorted records are fetched at random, which is quicker if none lies across two of these.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u32; FULL]);
+
 #[derive(Default)]
 pub(crate) struct Quads {
     /// The records, unless they are in `loan`. It is not cleared between frames, and may be longer.
-    memory: Vec<u32>,
+    memory: Vec<CacheLine>,
     pub loan: Option<Loan>,
     /// Set by the first painter to draw the frame.
     pub lender: OnceLock<Arc<dyn Lender>>,
@@ -170,7 +176,7 @@ impl Quads {
 
     /// The records, when there is no loan. A sorted frame never has one.
     pub fn words(&self) -> &[u32] {
-        &self.memory[..self.bytes() / 4]
+        &bytemuck::cast_slice(&self.memory)[..self.bytes() / 4]
     }
 
     /// A record's style and position.
@@ -200,9 +206,12 @@ impl Quads {
         if self.loan.is_some() {
             self.memory = Vec::new();
         } else {
-            self.memory.resize(words, 0);
-            self.memory.shrink_to(4 * words);
-            write(&mut QuadWriter { free: &mut self.memory, layout });
+            let lines = words.div_ceil(FULL);
+            if !(lines..=4 * lines).contains(&self.memory.capacity()) {
+                self.memory = list_in_huge_pages(lines + lines / 2);
+            }
+            self.memory.resize(lines.max(self.memory.len()), CacheLine::default());
+            write(&mut QuadWriter { free: bytemuck::cast_slice_mut(&mut self.memory), layout });
         }
     }
 }

@@ -2,9 +2,15 @@
 
 use std::cell::OnceCell;
 
+use rayon::prelude::*;
+
 use super::shown::Shown;
+use crate::math::simd::{Level, dispatch};
 use crate::particles::Column;
 use crate::runtime::{Particles, Values};
+
+/// Ids that one thread reads at a time.
+const TASK: usize = 1 << 15;
 
 /// Orders particles that are equally far away: by emitter, then by id. A pool's own order would
 /// not do, since it changes as particles die.
@@ -37,7 +43,11 @@ impl<'a> Ranks<'a> {
         };
         let ends = pools.fold([0; 2], |ends, pool| match ids(&pool) {
             Values::Same(id) => widen(ends, &id),
-            Values::Each(ids) => ids.iter().fold(ends, widen),
+            Values::Each(ids) if ids.len() <= TASK => ids.iter().fold(ends, widen),
+            Values::Each(ids) => {
+                let of_chunk = |ids: &[f32]| dispatch!(Level::widest(), simd => ids.iter().fold(ends, widen));
+                ids.par_chunks(TASK).map(of_chunk).reduce(|| ends, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            }
         });
         ends.map(|offset| origin.wrapping_add_signed(offset))
     }
@@ -53,8 +63,10 @@ impl<'a> Ranks<'a> {
 
     pub fn add_all(&self, pool: &Particles, ranks: &mut Vec<u32>) {
         let offset = self.offset();
+        let rank = |id: &f32| id.to_bits().wrapping_add(offset);
         match ids(pool) {
-            Values::Each(ids) => ranks.extend(ids.iter().map(|id| id.to_bits().wrapping_add(offset))),
+            Values::Each(ids) if ids.len() <= TASK => ranks.extend(ids.iter().map(rank)),
+            Values::Each(ids) => ranks.par_extend(ids.par_iter().with_min_len(TASK).map(rank)),
             Values::Same(_) => ranks.extend((0..pool.len()).map(|index| self.of(pool, index))),
         }
     }

@@ -119,6 +119,6 @@ impl Film {
 
     /// A finished picture that is smaller than its window.
     pub fn finished(&self, gpu: &Gpu) -> &TextureView {
-        self.plain(gpu, &self.finished, kiss3d::post_processing::HDR_FORMAT)
+        self.plain(gpu, &self.finished, wgpu::TextureFormat::Rgba8Unorm)
     }
 }

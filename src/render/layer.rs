@@ -62,7 +62,7 @@ impl Renderer3d for Layer {
         let view = View::of_kiss3d(camera, [context.viewport_width.max(1), context.viewport_height.max(1)]);
         let shot = Shot {
             patience: Patience::Brief(FIRST_SHADER),
-            ..Shot::new(&self.frame, view, self.fraction, Output::Window)
+            ..Shot::new(&self.frame, view, self.fraction, Output::Opaque)
         };
         painter.draw_hosted(&self.frame, &shot, context.sample_count, pass);
     }

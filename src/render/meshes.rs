@@ -17,8 +17,12 @@ use crate::assets::Mesh;
 use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Surface};
 
 const INSTANCE_WORDS: usize = size_of::<Instance>() / 4;
+/// So many of one mesh are likely to be small in the picture.
+const CROWD: usize = 12;
 
 type Parts = Arc<[Part]>;
+/// A mesh's address, its surface, and whether it is painted and coarse.
+type Key = (usize, Surface, [bool; 2]);
 
 pub(super) struct MeshDraw {
     parts: Parts,
@@ -38,9 +42,10 @@ pub(super) struct MeshList {
 /// Meshes on the GPU, for as long as the effect keeps them.
 #[derive(Default)]
 pub(super) struct MeshStore {
-    /// By address, and whether it is painted. The weak pointer keeps that address from being given to another.
-    uploaded: HashMap<(usize, Surface, bool), (Weak<Mesh>, Parts)>,
+    /// The weak pointer keeps the address from being given to another.
+    uploaded: HashMap<Key, (Weak<Mesh>, Parts)>,
     pub textures: Textures,
+    pub is_rough: bool,
 }
 
 impl MeshStore {
@@ -62,12 +67,21 @@ impl MeshStore {
             Surface::Overlay(_) => true,
             _ => mesh.paint().is_some() || material.texture.is_some() || pixel.is_some(),
         };
-        let (_, parts) =
-            self.uploaded.entry((Arc::as_ptr(mesh).addr(), surface, painted)).or_insert_with(|| {
-                (
-                    Arc::downgrade(mesh),
-                    parts::upload(gpu, pipelines, &mut self.textures, mesh, surface, painted).into(),
-                )
+        let is_coarse = self.is_rough && instances.len() >= CROWD;
+        let (_, parts) = self
+            .uploaded
+            .entry((Arc::as_ptr(mesh).addr(), surface, [painted, is_coarse]))
+            .or_insert_with(|| {
+                let coarse = is_coarse.then(|| mesh.coarse()).flatten();
+                let parts = parts::upload(
+                    gpu,
+                    pipelines,
+                    &mut self.textures,
+                    coarse.as_ref().unwrap_or(mesh),
+                    surface,
+                    painted,
+                );
+                (Arc::downgrade(mesh), parts.into())
             });
         let texture = material
             .texture

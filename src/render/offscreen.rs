@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use image::{DynamicImage, ImageBuffer};
 
-use super::gpu::{Detail, Gpu, attachment, begin_pass};
+use super::gpu::{Detail, Gpu};
 use super::painter::{Exposure, Painter, Shot};
 use super::programs::{FINE_FORMAT, Output};
 use super::view::View;
@@ -66,8 +66,7 @@ pub(super) fn develop(
     let format = exposure.output.format();
     let (picture, mut encoder) =
         (painter.gpu.texture([width, height], format, Detail::Levels(1)), painter.gpu.encoder());
-    let target = picture.create_view(&Default::default());
-    painter.finish(exposure, &mut begin_pass(&mut encoder, &[Some(attachment(&target, None))], None), false);
+    painter.finish(exposure, &picture.create_view(&Default::default()));
 
     let own_bytes = width * format.block_copy_size(None).unwrap_or(4);
     let row_bytes = own_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

@@ -46,8 +46,8 @@ pub(super) struct Shot {
     pub time: f64,
     pub output: Output,
     pub patience: Patience,
-    pub smooths_edges: bool,
-    pub has_rough_bloom: bool,
+    /// No anti-aliasing, rough bloom, and fewer faces on crowds of round shapes.
+    pub is_rough: bool,
     /// Bloom dies away toward the edges.
     pub is_cell: bool,
 }
@@ -56,16 +56,7 @@ impl Shot {
     /// At full quality.
     pub fn new(frame: &Frame, view: View, fraction: f32, output: Output) -> Shot {
         let (fraction, time, patience) = (frame.shown_fraction(fraction), frame.time, Patience::Exact);
-        Shot {
-            view,
-            fraction,
-            time,
-            output,
-            patience,
-            smooths_edges: true,
-            has_rough_bloom: false,
-            is_cell: false,
-        }
+        Shot { view, fraction, time, output, patience, is_rough: false, is_cell: false }
     }
 }
 
@@ -149,10 +140,13 @@ impl Painter {
 
     /// Submits the passes that put the frame on the film.
     pub fn expose(&mut self, frame: &Frame, shot: &Shot) -> Exposure {
-        let samples = if shot.smooths_edges { SAMPLES } else { 1 };
-        let grade = Grade { size: shot.view.size, samples, has_rough_bloom: shot.has_rough_bloom };
+        let samples = if shot.is_rough { 1 } else { SAMPLES };
+        let grade = Grade { size: shot.view.size, samples, has_rough_bloom: shot.is_rough };
         if self.film.grade != grade {
             self.film = Film::new(&self.gpu, grade);
+        }
+        if std::mem::replace(&mut self.store.is_rough, shot.is_rough) != shot.is_rough {
+            self.uploaded = None;
         }
         self.upload(frame, &shot.view);
         let obstacles = Obstacles {
@@ -223,38 +217,32 @@ impl Painter {
         Exposure { light: sum.clone(), ..exposure }
     }
 
-    /// Submits the bloom, and draws the finished picture in `pass`, whose target is the film's size.
+    /// Submits the bloom and the finished picture, stretched to `target` if that is larger than the film.
     pub fn finish(
         &mut self,
         Exposure { scene, light, ground, bloom, output }: Exposure,
-        pass: &mut wgpu::RenderPass,
-        in_window: bool,
+        target: &wgpu::TextureView,
     ) {
         let Self { gpu, pipelines, film, .. } = self;
         if bloom {
             film.bloom.draw(gpu, pipelines, &light);
         }
+        let is_stretched = target.texture().size() != light.texture().size();
+        let (finished, mut encoder) = (if is_stretched { film.finished(gpu) } else { target }, gpu.encoder());
+        let mut pass = begin_pass(&mut encoder, &[Some(attachment(finished, Some(Color::BLACK)))], None);
         pass.set_bind_group(1, &pipelines.textures(gpu, &[&light, ground.as_ref().unwrap_or(&light)]), &[]);
         pass.set_bind_group(2, &pipelines.sampled(gpu, film.bloom.glow()), &[]);
-        fill(
-            pass,
-            pipelines.get(gpu, Program::Finish { output, bloom, ground: ground.is_some(), in_window }),
-            &scene,
-            &[0],
-        );
-    }
-
-    /// The same in a window's pass, whose target is larger than the film.
-    pub fn finish_stretched(&mut self, exposure: Exposure, pass: &mut wgpu::RenderPass) {
-        let (mut encoder, finished) = (self.gpu.encoder(), self.film.finished(&self.gpu).clone());
-        self.finish(
-            exposure,
-            &mut begin_pass(&mut encoder, &[Some(attachment(&finished, None))], None),
-            false,
-        );
-        self.gpu.queue.submit([encoder.finish()]);
-        let finished = self.pipelines.sampled(&self.gpu, &finished);
-        fill(pass, self.pipelines.get(&self.gpu, Program::Stretch), &finished, &[]);
+        let program =
+            Program::Finish { output, bloom, ground: ground.is_some(), format: finished.texture().format() };
+        fill(&mut pass, pipelines.get(gpu, program), &scene, &[0]);
+        drop(pass);
+        if is_stretched {
+            let (finished, program) =
+                (pipelines.sampled(gpu, finished), Program::Stretch(target.texture().format()));
+            let mut pass = begin_pass(&mut encoder, &[Some(attachment(target, Some(Color::BLACK)))], None);
+            fill(&mut pass, pipelines.get(gpu, program), &finished, &[]);
+        }
+        gpu.queue.submit([encoder.finish()]);
     }
 
     /// Draws straight into a host's pass, which has so many samples, in place of all our passes.

@@ -104,18 +104,13 @@ mod tests {
             let bare = [Surface::Solid, Surface::Translucent, Surface::Wireframe];
             programs.extend(bare.map(|surface| Program::mesh(surface, false, obstacles, stage)));
             programs.extend([Program::SolidDistances { samples }, Program::LayVeil { samples }]);
-            let outputs = [
-                Output::Opaque,
-                Output::Transparent,
-                Output::TransparentLinear,
-                Output::Window,
-                Output::TransparentLight,
-            ];
+            let outputs =
+                [Output::Opaque, Output::Transparent, Output::TransparentLinear, Output::TransparentLight];
             programs.extend(outputs.map(|output| Program::Finish {
                 output,
                 bloom: long,
                 ground: long,
-                in_window: long,
+                format: output.format(),
             }));
         }
         programs.extend([
@@ -129,7 +124,7 @@ mod tests {
             Program::BloomExtract,
             Program::BloomShrink,
             Program::BloomSpread,
-            Program::Stretch,
+            Program::Stretch(wgpu::TextureFormat::Bgra8Unorm),
         ]);
         for program in programs {
             pipelines.get(&gpu, program);

@@ -27,12 +27,10 @@ pub(crate) enum Output {
     Transparent = 1,
     /// The same, for those that blend in linear light.
     TransparentLinear = 2,
-    /// kiss3d's film, to which it will apply a gamma of its own.
-    Window = 3,
     /// Linear light, with no tone mapping.
-    Light = 4,
+    Light = 3,
     /// The same, with premultiplied alpha.
-    TransparentLight = 5,
+    TransparentLight = 4,
 }
 
 impl Output {
@@ -42,7 +40,6 @@ impl Output {
 
     pub(super) fn format(self) -> TextureFormat {
         match self {
-            Output::Window => kiss3d::post_processing::HDR_FORMAT,
             Output::Light | Output::TransparentLight => FINE_FORMAT,
             _ => TextureFormat::Rgba8Unorm,
         }
@@ -93,10 +90,10 @@ pub(super) enum Program {
         output: Output,
         bloom: bool,
         ground: bool,
-        in_window: bool,
+        format: TextureFormat,
     },
     /// Fills the window with a smaller finished picture.
-    Stretch,
+    Stretch(TextureFormat),
 }
 
 impl Program {

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-/// A median of `WINDOW` frames that is longer than this lowers the quality.
-const SLOW: Duration = Duration::from_millis(45);
-const WINDOW: usize = 3;
+/// Frames are judged by the median of at least so many, over at least so long.
+const FEWEST_FRAMES: usize = 3;
+const SHORTEST_SPELL: Duration = Duration::from_millis(600);
+/// Frames that are longer than this lower the quality.
+const SLOW: Duration = Duration::from_millis(48);
 /// After this long with frames quicker than `QUICK`, the next better level is tried. Each failure doubles it.
-const FIRST_REST: Duration = Duration::from_secs(4);
-const QUICK: Duration = Duration::from_millis(22);
+const FIRST_REST: Duration = Duration::from_secs(2);
+const QUICK: Duration = Duration::from_millis(40);
 /// A level that leaves frames longer than this share of what they were is not worth its loss.
 const LEAST_GAIN: f64 = 0.93;
 
@@ -19,7 +21,7 @@ const SCALES: [f32; 6] = [1.0, 1.0, 0.7, 0.5, 0.35, 0.25];
 pub(crate) struct Quality(usize);
 
 impl Quality {
-    /// Every lower level has no anti-aliasing, and rough bloom.
+    /// Every lower level has no anti-aliasing, rough bloom, and fewer faces on crowds of round shapes.
     pub fn is_full(self) -> bool {
         self.0 == 0
     }
@@ -44,14 +46,16 @@ pub(crate) struct Governor {
 
 impl Governor {
     pub fn note_frame(&mut self, time: Duration) {
-        self.quick_for = if time < QUICK { self.quick_for + time } else { Duration::ZERO };
         self.recent.push(time);
-        if self.recent.len() < WINDOW {
+        let spell: Duration = self.recent.iter().sum();
+        if self.recent.len() < FEWEST_FRAMES || spell < SHORTEST_SPELL {
             return;
         }
         // The median passes over the frame that builds a shader, or a film of a new size.
         self.recent.sort();
-        let typical = std::mem::take(&mut self.recent)[WINDOW / 2];
+        let typical = self.recent[self.recent.len() / 2];
+        self.recent.clear();
+        self.quick_for = if typical < QUICK { self.quick_for + spell } else { Duration::ZERO };
         let (Quality(level), has_just_risen) = (self.quality, std::mem::take(&mut self.has_just_risen));
         let is_lowest = level + 1 == SCALES.len();
         match self.tried_from.take() {
@@ -94,8 +98,8 @@ mod tests {
     #[test]
     fn it_goes_down_until_frames_are_quick_enough_and_back_up_when_they_allow() {
         let mut governor = Governor::default();
-        // 0.5 gives 60 ms, and 0.35 gives 34.5.
-        assert_eq!(scales(&mut governor, 1000, 10.0, 200.0)[20..], [0.35; 980]);
+        // 0.5 gives 70 ms, and 0.35 gives 44.5.
+        assert_eq!(scales(&mut governor, 1000, 20.0, 200.0)[30..], [0.35; 970]);
         scales(&mut governor, 2000, 10.0, 5.0);
         assert!(governor.quality.is_full());
     }
@@ -103,6 +107,14 @@ mod tests {
     #[test]
     fn it_keeps_the_resolution_when_that_is_not_what_is_slow() {
         assert_eq!(scales(&mut Governor::default(), 100, 200.0, 1.0)[20..], [1.0; 80]);
+    }
+
+    #[test]
+    fn a_level_that_proves_too_slow_is_tried_ever_more_rarely() {
+        // 0.5 gives 60 ms, and 0.35 gives 34.5. These frames take about five minutes.
+        let scales = scales(&mut Governor::default(), 8000, 10.0, 200.0);
+        let rises = scales.windows(2).filter(|pair| pair[1] > pair[0]).count();
+        assert!((5..=8).contains(&rises), "{rises}");
     }
 
     #[test]

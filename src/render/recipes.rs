@@ -142,7 +142,7 @@ impl<'a> Recipe<'a> {
             }
             Program::BloomShrink => filter("shrink", (LIGHT_FORMAT, None)),
             Program::BloomSpread => filter("spread", (LIGHT_FORMAT, Some(sum(Constant, OneMinusConstant)))),
-            Program::Finish { output, bloom, ground, in_window } => {
+            Program::Finish { output, bloom, ground, format } => {
                 let groups = [&layouts.scene, &layouts.textures, &layouts.sampled];
                 Recipe {
                     constants: vec![
@@ -150,19 +150,15 @@ impl<'a> Recipe<'a> {
                         ("BLOOM", bloom.into()),
                         ("GROUND", ground.into()),
                     ],
-                    depth: in_window.then(window_depth),
                     ..Recipe::new(
                         shaders!("scene", "screen", "finish"),
                         "fragment",
                         &groups,
-                        &[(output.format(), None)],
+                        &[(format, None)],
                     )
                 }
             }
-            Program::Stretch => Recipe {
-                depth: Some(window_depth()),
-                ..filter("stretch", (kiss3d::post_processing::HDR_FORMAT, None))
-            },
+            Program::Stretch(format) => filter("stretch", (format, None)),
         }
     }
 
@@ -216,9 +212,9 @@ impl<'a> Recipe<'a> {
             (self.samples, self.targets) =
                 (stage.samples, vec![blended_target(blend, kiss3d::post_processing::HDR_FORMAT)]);
             self.depth = Some(wgpu::DepthStencilState {
-                depth_write_enabled: Some(writes_depth),
+                format: kiss3d::context::Context::depth_format(),
                 depth_compare: Some(wgpu::CompareFunction::LessEqual),
-                ..window_depth()
+                ..own_depth(writes_depth)
             });
         }
         self
@@ -270,15 +266,6 @@ fn own_depth(writes: bool) -> wgpu::DepthStencilState {
         depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
         stencil: Default::default(),
         bias: Default::default(),
-    }
-}
-
-/// kiss3d's pass has a depth buffer of its own.
-fn window_depth() -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format: kiss3d::context::Context::depth_format(),
-        depth_compare: Some(wgpu::CompareFunction::Always),
-        ..own_depth(false)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The system's clipboard, and the editing shortcuts that kiss3d does not pass on to egui.
+//! The system's clipboard, and the shortcuts that edit a field.
 
 use kiss3d::egui::{Context, Event, Key, Modifiers, OutputCommand};
 

@@ -11,6 +11,7 @@ use crate::runtime::Input;
 use crate::viewer::actions::{Action, SHORTCUTS};
 use crate::viewer::camera::Orbit;
 use crate::viewer::inspect::Selection;
+use crate::viewer::overlay::Overlay;
 
 /// A press that moves further than this, in points, is a drag of the camera.
 const CLICK_SLACK: f32 = 4.0;
@@ -34,11 +35,19 @@ pub(super) struct Listener {
     is_command: bool,
     /// Such letters, for the field being edited.
     pub edit_shortcuts: Vec<char>,
+    pub is_closed: bool,
 }
 
 impl Listener {
-    pub fn listen(&mut self, window: &Window, orbit: &Orbit, is_paused: bool) -> Vec<Action> {
-        let (mut actions, egui, lens) = (Vec::new(), window.egui_context(), orbit.lens(window));
+    pub fn listen(
+        &mut self,
+        window: &mut Window,
+        overlay: &mut Overlay,
+        orbit: &Orbit,
+        is_paused: bool,
+    ) -> Vec<Action> {
+        window.canvas_mut().poll_events();
+        let (mut actions, egui, lens) = (Vec::new(), &overlay.context().clone(), orbit.lens(window));
         let is_typing = egui.egui_wants_keyboard_input();
         let tell_aim = |listener: &mut Self, actions: &mut Vec<Action>| {
             let input = listener
@@ -50,7 +59,13 @@ impl Listener {
             }
         };
         for mut event in window.events().iter() {
+            // Otherwise kiss3d keeps it for a frame of its own, which never comes.
+            event.inhibited = true;
+            if self.is_for_panels(event.value, egui, is_typing) {
+                overlay.hear(event.value, window);
+            }
             match event.value {
+                WindowEvent::Close => self.is_closed = true,
                 WindowEvent::CursorPos(x, y, _) => {
                     let to = Vec2::new(x as f32, y as f32) / window.scale_factor() as f32;
                     let from = std::mem::replace(&mut self.cursor, to);
@@ -83,24 +98,14 @@ impl Listener {
                         self.tell_button(name.into(), is_down, &mut actions);
                     }
                 }
-                // kiss3d's own zoom goes the wrong way, and toward a corner until the mouse moves.
                 WindowEvent::Scroll(_, up, _) if !self.is_over_panel(egui) => {
-                    event.inhibited = true;
                     actions.push(Action::ZoomCamera(up as f32, lens.pointer(self.cursor)));
                 }
                 WindowEvent::Char(letter) if self.is_command => {
-                    event.inhibited = true;
                     self.edit_shortcuts.extend(is_typing.then_some(letter));
                 }
                 WindowEvent::Key(key, motion, modifiers) => {
-                    // Windows reports AltGr, which types characters, as Ctrl with Alt.
-                    self.is_command = modifiers.intersects(Modifiers::Control | Modifiers::Super)
-                        && !modifiers.contains(Modifiers::Alt);
-                    let is_edit_shortcut =
-                        self.is_command && key_name(key).is_some_and(|name| name.len() == 1);
-                    // Tab and the arrows would otherwise move egui's focus, and take the keyboard.
-                    event.inhibited =
-                        is_edit_shortcut || !(is_typing || (key == Key::Escape && egui.any_popup_open()));
+                    self.is_command = is_command(modifiers);
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));
                     self.keys.retain(|other| *other != key);
                     self.keys.extend(is_down.then_some(key));
@@ -124,6 +129,20 @@ impl Listener {
         actions
     }
 
+    fn is_for_panels(&self, event: WindowEvent, egui: &Context, is_typing: bool) -> bool {
+        match event {
+            WindowEvent::Scroll(..) => self.is_over_panel(egui),
+            WindowEvent::Char(_) => !self.is_command,
+            WindowEvent::Key(key, _, modifiers) => {
+                let is_edit_shortcut =
+                    is_command(modifiers) && key_name(key).is_some_and(|name| name.len() == 1);
+                // Tab and the arrows would otherwise move egui's focus, and take the keyboard.
+                !is_edit_shortcut && (is_typing || (key == Key::Escape && egui.any_popup_open()))
+            }
+            _ => true,
+        }
+    }
+
     fn is_over_panel(&self, egui: &Context) -> bool {
         let layer = egui.layer_id_at(pos2(self.cursor.x, self.cursor.y));
         layer.is_some_and(|layer| layer.order != Order::Background)
@@ -136,6 +155,11 @@ impl Listener {
             actions.push(Action::Send(Command::Input(Input::Button { name, down })));
         }
     }
+}
+
+/// Windows reports AltGr, which types characters, as Ctrl with Alt.
+fn is_command(modifiers: Modifiers) -> bool {
+    modifiers.intersects(Modifiers::Control | Modifiers::Super) && !modifiers.contains(Modifiers::Alt)
 }
 
 fn is_function_key(key: Key) -> bool {

@@ -12,6 +12,7 @@ mod fonts;
 mod input;
 mod inspect;
 mod open_script;
+mod overlay;
 mod panels;
 mod perform;
 mod playhead;
@@ -29,6 +30,7 @@ use camera::Orbit;
 use clipboard::Clipboard;
 use input::Listener;
 use open_script::OpenScript;
+use overlay::Overlay;
 use panels::Panels;
 
 /// The shortest frame, for displays that do not make us wait.
@@ -41,37 +43,37 @@ struct Viewer {
     panels: Panels,
     clipboard: Clipboard,
     governor: Governor,
-    // The renderer must be dropped before the window.
+    // These two must be dropped before the window.
+    overlay: Overlay,
     renderer: Renderer,
     window: Window,
 }
 
 /// Shows the effect until the window is closed. `report` also hears of each fault.
 pub(crate) fn run(recipe: Recipe, keeps_full_quality: bool, report: fn(&Fault)) -> Result<()> {
-    let mut window = window::open()?;
-    let renderer = Renderer::new(&mut window);
-    fonts::install(window.egui_context());
-    let (panels, script) = (Panels::new(window.egui_context()), OpenScript::open(recipe, report)?);
+    let window = window::open()?;
+    let (renderer, overlay) = (Renderer::new(), Overlay::new());
+    fonts::install(overlay.context());
+    let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, report)?);
     let (orbit, listener, clipboard, governor) = Default::default();
-    let mut viewer = Viewer { script, orbit, listener, panels, clipboard, governor, renderer, window };
+    let mut viewer =
+        Viewer { script, orbit, listener, panels, clipboard, governor, overlay, renderer, window };
     viewer.greet_script();
 
-    loop {
+    while !viewer.listener.is_closed {
         let began = Instant::now();
-        if !viewer.frame()? {
-            return Ok(());
-        }
+        viewer.frame()?;
         if !(keeps_full_quality || viewer.renderer.is_unseen) {
             viewer.governor.note_frame(began.elapsed());
         }
         std::thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
         viewer.panels.note_frame_time(began.elapsed());
     }
+    Ok(())
 }
 
 impl Viewer {
-    /// Returns whether the window is still open.
-    fn frame(&mut self) -> Result<bool> {
+    fn frame(&mut self) -> Result<()> {
         self.script.refresh();
         if let Some(fault) = self.script.status.load_fault.as_ref().filter(|_| !self.script.has_loaded)
             && fault.kind() == FaultKind::Argument
@@ -88,9 +90,10 @@ impl Viewer {
             self.orbit.look_toward(position);
         }
 
-        let mut actions = self.listener.listen(&self.window, &self.orbit, self.script.status.paused);
+        let mut actions =
+            self.listener.listen(&mut self.window, &mut self.overlay, &self.orbit, self.script.status.paused);
         let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
-        self.renderer.draw_ui(&mut self.window, |context| {
+        self.overlay.show(&self.window, |context| {
             for letter in self.listener.edit_shortcuts.drain(..) {
                 self.clipboard.send_shortcut(context, letter);
             }
@@ -110,8 +113,8 @@ impl Viewer {
         Sight { frame: &script.shown.frame, camera: orbit.camera(), fraction: script.fraction() }
     }
 
-    fn draw(&mut self, quality: Quality) -> Result<bool> {
-        let Self { script, orbit, renderer, window, .. } = self;
+    fn draw(&mut self, quality: Quality) -> Result<()> {
+        let Self { script, orbit, overlay, renderer, window, .. } = self;
         let shown = &script.shown;
         for frame in shown.strokes.iter().filter(|stroke| script.is_fresh && stroke.time != shown.frame.time)
         {
@@ -121,11 +124,11 @@ impl Viewer {
                 quality,
             );
         }
-        let is_open = renderer.draw(window, Self::sight(script, orbit), quality)?;
+        renderer.draw(window, Self::sight(script, orbit), quality, |target| overlay.draw(window, target))?;
         if let Some(fault) = shown.frame.fault().cloned().or(renderer.take_fault()) {
             script.note_drawing_fault(fault);
         }
-        Ok(is_open)
+        Ok(())
     }
 
     fn greet_script(&mut self) {

@@ -2,9 +2,8 @@
 
 const TRANSPARENT = 1u;
 const TRANSPARENT_LINEAR = 2u;
-const WINDOW = 3u;
-const LIGHT = 4u;
-const TRANSPARENT_LIGHT = 5u;
+const LIGHT = 3u;
+const TRANSPARENT_LIGHT = 4u;
 override OUTPUT: u32;
 override BLOOM: bool;
 // Something lies over solid meshes, which `ground` then holds.
@@ -66,9 +65,6 @@ fn fragment(pixel: Pixel) -> @location(0) vec4f {
     // Only a halo is wide and faint enough to show bands; flat colours stay flat.
     let noise = dither(pixel.position.xy) * saturate(peak(halo) * 4000.0) * (0.9 / 255.0);
     let shown = saturate(to_srgb(mapped) + noise);
-    if OUTPUT == WINDOW {
-        return vec4f(pow(shown, vec3f(2.2)), 1.0);
-    }
     // Added light covers nothing, so it gets the least alpha that can carry it. Dividing
     // by alpha as it will be stored keeps the product true.
     if OUTPUT == TRANSPARENT {

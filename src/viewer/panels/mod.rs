@@ -5,7 +5,6 @@ mod hooks;
 mod inspector;
 mod notices;
 mod parameters;
-mod pointer;
 mod sidebar;
 mod switcher;
 mod theme;
@@ -43,7 +42,6 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new(context: &Context) -> Self {
         theme::apply(context);
-        context.add_plugin(pointer::PointerQueue::default());
         Self::default()
     }
 
@@ -77,9 +75,7 @@ impl Panels {
         self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
             free.max.y = self.time_bar.show(context, free, script, actions).top() - GAP;
-            free.min.x =
-                self.sidebar.show(context, free, script, (self.frame_seconds, self.quality), actions).right()
-                    + GAP;
+            free.min.x = self.sidebar.show(context, free, script, self.frame_seconds, actions).right() + GAP;
             self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
             if let Some(card) = console::show(context, free, script) {
                 free.max.y = card.top() - GAP;
@@ -92,7 +88,9 @@ impl Panels {
             }
         }
         notices::faults(context, free, script);
-        notices::announcement(context, free, self.announcement.as_ref());
+        if !(notices::announcement(context, free, self.announcement.as_ref()) || self.is_hidden) {
+            notices::lowered_quality(context, free, self.quality);
+        }
         if self.shows_help {
             notices::help(context);
         }

@@ -1,11 +1,12 @@
-//! What comes and goes over the scene: faults, announcements and the list of keys.
+//! What comes and goes over the scene: faults, announcements, lowered quality and the list of keys.
 
 use std::time::{Duration, Instant};
 
 use kiss3d::egui::{Align2, Context, Frame, Id, LayerId, Order, Rect, RichText, Ui};
 
-use super::theme::{self, ACCENT, ERROR, GAP, cell, faint};
+use super::theme::{self, ACCENT, ERROR, GAP, WARNING, cell, faint};
 use crate::error::{Fault, shortened};
+use crate::render::Quality;
 use crate::viewer::actions::SHORTCUTS;
 use crate::viewer::open_script::OpenScript;
 
@@ -60,10 +61,24 @@ fn describe(ui: &mut Ui, fault: &Fault) {
     }
 }
 
-pub fn announcement(context: &Context, free: Rect, announcement: Option<&(Instant, String)>) {
-    let Some((_, text)) = announcement.filter(|(at, _)| at.elapsed() < ANNOUNCEMENT) else { return };
+/// Returns whether there is one.
+pub fn announcement(context: &Context, free: Rect, announcement: Option<&(Instant, String)>) -> bool {
+    let Some((_, text)) = announcement.filter(|(at, _)| at.elapsed() < ANNOUNCEMENT) else { return false };
     theme::card(context, "announcement", (Align2::RIGHT_BOTTOM, free.right_bottom()), 300.0, |ui| {
         ui.label(text);
+    });
+    true
+}
+
+pub fn lowered_quality(context: &Context, free: Rect, quality: Quality) {
+    if quality.is_full() {
+        return;
+    }
+    let text = format!("Frames are slow: rough picture, at {:.0}% size", 100.0 * quality.scale());
+    let tip = "Anti-aliasing is off, bloom is rough, and round shapes have fewer faces. Screenshots and \
+        `ennead render` are at full quality, and --full-quality keeps the window so.";
+    theme::card(context, "quality", (Align2::RIGHT_BOTTOM, free.right_bottom()), 280.0, |ui| {
+        ui.label(RichText::new(text).small().color(WARNING)).on_hover_text(tip);
     });
 }
 

@@ -12,7 +12,6 @@ use super::theme::{
 };
 use crate::effect::ReloadMode;
 use crate::live::session::Command;
-use crate::render::Quality;
 use crate::viewer::actions::Action;
 use crate::viewer::open_script::OpenScript;
 
@@ -38,7 +37,7 @@ impl Sidebar {
         context: &Context,
         free: Rect,
         script: &OpenScript,
-        (frame_seconds, quality): (f64, Quality),
+        frame_seconds: f64,
         actions: &mut Vec<Action>,
     ) -> Rect {
         theme::card(context, "sidebar", (Align2::LEFT_TOP, free.left_top()), WIDTH, |ui| {
@@ -47,7 +46,6 @@ impl Sidebar {
                 at_right(ui, |ui| state(ui, script));
             });
             figures(ui, script, frame_seconds);
-            lowered_quality(ui, quality);
             theme::scrolling(ui, free.bottom()).show(ui, |ui| {
                 if !script.shown.parameters.is_empty() {
                     section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, script, actions));
@@ -121,15 +119,6 @@ fn figures(ui: &mut Ui, script: &OpenScript, frame_seconds: f64) {
             ui.label(faint(name).small());
         }
     });
-}
-
-fn lowered_quality(ui: &mut Ui, quality: Quality) {
-    if !quality.is_full() {
-        let text = format!("Slow frames: drawn at {:.0}% size, with less polish", 100.0 * quality.scale());
-        let tip = "Anti-aliasing is off, and bloom is rough. Screenshots and `ennead render` are at full quality, \
-            and --full-quality keeps the window so.";
-        ui.label(RichText::new(text).small().color(WARNING)).on_hover_text(tip);
-    }
 }
 
 fn emitters(ui: &mut Ui, script: &OpenScript) {
