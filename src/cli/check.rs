@@ -13,7 +13,7 @@ use crate::cli::flags::{self, RunFlags};
 use crate::cli::timing::Timing;
 use crate::error::Result;
 use crate::live::Effect;
-use crate::runtime::{HookReport, ScriptCosts};
+use crate::runtime::{HookReport, Mode, ScriptCosts};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -100,6 +100,11 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 impl Report {
+    /// A pixel's cost is the GPU's.
+    fn ms_in(&self, hook: &HookReport) -> Option<f64> {
+        self.ms_per_step(hook.spent).filter(|_| !matches!(hook.mode, Mode::Shader))
+    }
+
     fn ms_per_step(&self, spent: Duration) -> Option<f64> {
         (self.timing.steps() > 0).then(|| milliseconds(spent) / self.timing.steps() as f64)
     }
@@ -116,7 +121,7 @@ impl Report {
                 "file": hook.file,
                 "ns_per_particle": hook.ns_per_particle,
                 "backend": hook.mode.backend(),
-                "step_ms": self.ms_per_step(hook.spent),
+                "step_ms": self.ms_in(hook),
             })
         };
         let timing = Some(&self.timing).filter(|timing| timing.steps() > 0);
@@ -144,7 +149,7 @@ impl Report {
                 .trim_end()
                 .to_owned()
         };
-        let per_step = |spent| self.ms_per_step(spent).map(|ms| format!("{ms:.3} ms")).unwrap_or_default();
+        let in_ms = |ms: Option<f64>| ms.map(|ms| format!("{ms:.3} ms")).unwrap_or_default();
         let mut out = io::stdout().lock();
         writeln!(out, "{script}: ok")?;
         writeln!(out, "{}", row(["emitter", "hook", "mode", "per particle", "per step", "line"]))?;
@@ -154,7 +159,7 @@ impl Report {
             writeln!(
                 out,
                 "{}",
-                row([&owner(hook), hook.hook, hook.mode.name(), &each, &per_step(hook.spent), &place])
+                row([&owner(hook), hook.hook, hook.mode.name(), &each, &in_ms(self.ms_in(hook)), &place])
             )?;
             if let Some(reason) = &hook.reason {
                 writeln!(out, "      {reason}")?;
@@ -168,7 +173,7 @@ impl Report {
         {
             // It would show as 0.000 ms.
             if self.ms_per_step(spent).is_some_and(|ms| ms >= 0.0005) {
-                writeln!(out, "{}", row([name, "", "", "", &per_step(spent), ""]))?;
+                writeln!(out, "{}", row([name, "", "", "", &in_ms(self.ms_per_step(spent)), ""]))?;
             }
         }
         self.print_total(&mut out)

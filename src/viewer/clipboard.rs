@@ -16,9 +16,9 @@ impl Clipboard {
         self.open()?.set_text(text)
     }
 
-    /// Gives the field being edited a letter that was typed with Ctrl or Command.
-    pub fn send_shortcut(&mut self, egui: &Context, letter: char) {
-        let event = Key::from_name(&letter.to_string()).and_then(|key| match key {
+    /// What a letter that was typed with Ctrl or Command means to the field being edited.
+    pub fn shortcut(&mut self, letter: char) -> Option<Event> {
+        Key::from_name(&letter.to_string()).and_then(|key| match key {
             Key::C => Some(Event::Copy),
             Key::X => Some(Event::Cut),
             Key::V => self.open().and_then(|clipboard| clipboard.get_text()).ok().map(Event::Paste),
@@ -29,8 +29,7 @@ impl Clipboard {
                 repeat: false,
                 modifiers: Modifiers::COMMAND,
             }),
-        });
-        egui.input_mut(|input| input.events.extend(event));
+        })
     }
 
     /// Takes what a field has copied in this frame.

@@ -33,8 +33,6 @@ pub(super) struct Listener {
     scene_drag: Option<MouseButton>,
     /// The last key came with Ctrl or Command, so its letter is no text.
     is_command: bool,
-    /// Such letters, for the field being edited.
-    pub edit_shortcuts: Vec<char>,
     pub is_closed: bool,
 }
 
@@ -101,9 +99,7 @@ impl Listener {
                 WindowEvent::Scroll(_, up, _) if !self.is_over_panel(egui) => {
                     actions.push(Action::ZoomCamera(up as f32, lens.pointer(self.cursor)));
                 }
-                WindowEvent::Char(letter) if self.is_command => {
-                    self.edit_shortcuts.extend(is_typing.then_some(letter));
-                }
+                WindowEvent::Char(letter) if self.is_command && is_typing => overlay.hear_shortcut(letter),
                 WindowEvent::Key(key, motion, modifiers) => {
                     self.is_command = is_command(modifiers);
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));

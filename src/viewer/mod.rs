@@ -27,7 +27,6 @@ use crate::error::{Fault, FaultKind};
 use crate::live::Recipe;
 use crate::render::{Governor, Quality, Renderer, Sight};
 use camera::Orbit;
-use clipboard::Clipboard;
 use input::Listener;
 use open_script::OpenScript;
 use overlay::Overlay;
@@ -41,7 +40,6 @@ struct Viewer {
     orbit: Orbit,
     listener: Listener,
     panels: Panels,
-    clipboard: Clipboard,
     governor: Governor,
     // These two must be dropped before the window.
     overlay: Overlay,
@@ -55,9 +53,8 @@ pub(crate) fn run(recipe: Recipe, keeps_full_quality: bool, report: fn(&Fault)) 
     let (renderer, overlay) = (Renderer::new(), Overlay::new());
     fonts::install(overlay.context());
     let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, report)?);
-    let (orbit, listener, clipboard, governor) = Default::default();
-    let mut viewer =
-        Viewer { script, orbit, listener, panels, clipboard, governor, overlay, renderer, window };
+    let (orbit, listener, governor) = Default::default();
+    let mut viewer = Viewer { script, orbit, listener, panels, governor, overlay, renderer, window };
     viewer.greet_script();
 
     while !viewer.listener.is_closed {
@@ -94,11 +91,7 @@ impl Viewer {
             self.listener.listen(&mut self.window, &mut self.overlay, &self.orbit, self.script.status.paused);
         let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
         self.overlay.show(&self.window, |context| {
-            for letter in self.listener.edit_shortcuts.drain(..) {
-                self.clipboard.send_shortcut(context, letter);
-            }
             self.panels.show(context, &self.script, marker.map(|(point, _)| point), &mut actions);
-            self.clipboard.collect(context);
         });
         for action in actions {
             if let Err(error) = self.perform(action) {

@@ -8,6 +8,8 @@ use kiss3d::event::{Action, Key, Modifiers, MouseButton, TouchAction, WindowEven
 use kiss3d::renderer::EguiRenderer;
 use kiss3d::window::Window;
 
+use crate::viewer::clipboard::Clipboard;
+
 /// kiss3d reports a notch of the wheel as only 10 points.
 const WHEEL_GAIN: f32 = 4.0;
 
@@ -16,6 +18,7 @@ pub(super) struct Overlay {
     began: Instant,
     waiting: VecDeque<Event>,
     pointer: Pos2,
+    pub clipboard: Clipboard,
     /// The finger that stands for the pointer.
     finger: Option<u64>,
 }
@@ -26,7 +29,14 @@ impl Overlay {
         let renderer = EguiRenderer::new();
         // A press and its release are a frame apart here, however long a frame takes.
         renderer.context().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
-        Self { renderer, began: Instant::now(), waiting: VecDeque::new(), pointer: Pos2::ZERO, finger: None }
+        Self {
+            renderer,
+            began: Instant::now(),
+            waiting: VecDeque::new(),
+            pointer: Pos2::ZERO,
+            clipboard: Clipboard::default(),
+            finger: None,
+        }
     }
 
     pub fn context(&self) -> &Context {
@@ -77,6 +87,11 @@ impl Overlay {
         }
     }
 
+    /// A letter that was typed with Ctrl or Command.
+    pub fn hear_shortcut(&mut self, letter: char) {
+        self.waiting.extend(self.clipboard.shortcut(letter));
+    }
+
     fn point_at(&mut self, point: Pos2) {
         self.pointer = point;
         self.waiting.push_back(Event::PointerMoved(point));
@@ -112,6 +127,7 @@ impl Overlay {
             ..Default::default()
         });
         ui(self.context());
+        self.clipboard.collect(self.renderer.context());
         self.renderer.end_frame();
     }
 

@@ -74,7 +74,10 @@ impl Viewer {
         let flags = set_flags(&self.script.shown.parameters)?;
         // They are printed too, in case the clipboard is out of reach.
         self.script.say(Message::Print(flags.clone()));
-        self.clipboard.copy(flags).context("The flags are in the console, but could not be copied")?;
+        self.overlay
+            .clipboard
+            .copy(flags)
+            .context("The flags are in the console, but could not be copied")?;
         self.panels.announce("Copied the --set flags".into());
         Ok(())
     }
