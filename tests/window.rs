@@ -416,3 +416,16 @@ fn the_window_shows_what_render_draws() {
         viewer.picture().iter().zip(rendered.iter()).all(|(a, b)| a.abs_diff(*b) <= 1).then_some(())
     });
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn a_canvas_keeps_its_detail_through_a_smaller_window() {
+    let stripes = "fx.scene { persist = math.huge } fx.emitter { pixel = function(p, f) return f.uv.x * 72 // 1 % 2, 1 end }
+        :emit(1, { lifetime = 0.2, size = 2, position = vec3(0.001, 0, 0) })";
+    let viewer = Viewer::open(&staged(stripes), &[]);
+    for [width, height] in [[1280, 720], [128, 72], [1280, 720]] {
+        xdotool(&format!("windowsize --sync {} {width} {height} sleep 1", viewer.window)).success();
+    }
+    // Each stripe is two pixels wide.
+    (0..4).for_each(|stripe| viewer.sees((CENTRE.0 + 2 * stripe, CENTRE.1), [255 * (stripe % 2) as u8; 3]));
+}

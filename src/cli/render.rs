@@ -91,7 +91,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     options.lap = args.is_loop.then_some(args.time);
     let (recipe, again) = with_messages(recipe, &bar);
     let monitor = watchdog::guard(&recipe);
-    let (effect, load) = (Effect::start(recipe, &monitor)?, || Effect::start(again.clone(), &monitor));
+    let effect = Effect::start(recipe, &monitor)?;
+    let load = |lap| {
+        let mut recipe = again.clone();
+        recipe.options.lap = Some(lap);
+        Effect::start(recipe, &monitor)
+    };
     check_names(&args.only, &effect)?;
 
     let shooting = Shooting {

@@ -57,3 +57,4 @@ pub(crate) use outside::{
     Asset, ClosureSource, MAX_KEYS, Observer, Route, Scan, Seen, Selector, SourceFile, TableKey,
 };
 pub(crate) use tactics::compile;
+pub(crate) use tracer::RAISES;

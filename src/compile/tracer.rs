@@ -15,6 +15,9 @@ use crate::sim::EmitSite;
 use crate::sim::formulas;
 use crate::syntax::Local;
 
+/// How the reason starts where Lua itself would fail.
+pub(crate) const RAISES: &str = "it raises an error: ";
+
 // These bound the time, memory and stack that compiling any hook can take.
 const FUEL: usize = 400_000;
 const MAX_OPERATIONS: usize = 30_000;
@@ -275,7 +278,7 @@ impl<'a> Tracer<'a> {
 
     /// Lua certainly raises an error here, for the running particles in which `mask` is set.
     pub fn raise_where(&mut self, mask: Var, what: &str) -> Traced<()> {
-        if self.bail_out(mask, &format!("it raises an error: {what}"))? { Err(Stop::Raised) } else { Ok(()) }
+        if self.bail_out(mask, &format!("{RAISES}{what}"))? { Err(Stop::Raised) } else { Ok(()) }
     }
 
     pub fn raise<T>(&mut self, what: &str) -> Traced<T> {

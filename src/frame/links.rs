@@ -115,7 +115,7 @@ impl Linked<'_> {
                     let ([a, b], row) = (pair.map(|at| ends[at].position), pair[0] - start);
                     let strength = 1.0 - a.distance(b) / self.style.within;
                     quads.push(band.line(a.midpoint(b), pair.map(|at| first + at), strength, row), || {
-                        ranks.of(&shown.pool, row)
+                        ranks.first
                     });
                 }
             }

@@ -92,7 +92,8 @@ impl Pixels {
         object: &Object,
     ) -> Option<PixelPlace> {
         object.look.pixel?;
-        let (mut row, pose) = (Schema::default().defaults().to_vec(), object.pose);
+        let schema = Schema::default();
+        let (mut row, pose) = (schema.defaults().to_vec(), object.pose);
         let attributes: [(Id, &[f32]); 6] = [
             (Id::POSITION, &pose.position.to_array()),
             (Id::ROTATION, &pose.rotation.to_array()),
@@ -101,8 +102,16 @@ impl Pixels {
             (Id::ALPHA, &[object.alpha]),
             (Id::LIFETIME, &[f32::INFINITY]),
         ];
-        for (column, value) in attributes.iter().flat_map(|(id, values)| id.slot().value().zip(*values)) {
+        let given = attributes.iter().flat_map(|(id, values)| id.slot().value().zip(values.iter().copied()));
+        for (column, value) in
+            given.chain(Column::PREVIOUS.into_iter().zip(object.previous.position.to_array()))
+        {
             row[column.index()] = value.to_bits();
+        }
+        for (start, value) in
+            schema.visible().flat_map(|attribute| attribute.slot.start().zip(attribute.slot.value()))
+        {
+            row[start.index()] = row[value.index()];
         }
         row[Column::ID[0].index()] = index as u32 + 1;
         row[Column::LEG_AGE.index()] = (runtime.time() as f32).to_bits();

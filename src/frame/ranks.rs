@@ -16,7 +16,7 @@ const TASK: usize = 1 << 15;
 /// not do, since it changes as particles die.
 pub(super) struct Ranks<'a> {
     pools: &'a [Shown<'a>],
-    first: u32,
+    pub first: u32,
     /// The low bits of the least id and of the greatest. Finding them reads every particle, and most frames
     /// need no ranks.
     ids: OnceCell<[u32; 2]>,

@@ -29,6 +29,8 @@ struct Segment {
     point: usize,
     row: usize,
     goes_on: [bool; 2],
+    /// Its rank is that of its older end, so that it lies under the sprites at both.
+    older: Member,
 }
 
 /// Each distinct one among an emitter's pools, and the places of the pools that have it.
@@ -75,9 +77,9 @@ pub(super) fn add_emitter(
         for (shown, segments) in pools.iter().zip(join(style, &pools, points)) {
             let Some(band) = shown.record_style().map(|own| Band::new(own, &style.strand)) else { continue };
             let positions = shown.pool.positions();
-            for Segment { point, row, goes_on } in segments {
+            for Segment { point, row, goes_on, older } in segments {
                 quads.push(band.segment(vector_at(&positions, row), point, goes_on, row), || {
-                    ranks.of(&shown.pool, row)
+                    ranks.of(&pools[usize::from(older.pool)].pool, older.row as usize)
                 });
             }
             let pixel = pixels.place(shown, Part::Ribbon).map(|pixel| pixel.material);
@@ -127,8 +129,12 @@ fn join(style: &RibbonStyle, pools: &[&Shown], points: &mut Points) -> Vec<Vec<S
             continue;
         };
         for (at, member) in owners[..last].iter().enumerate() {
-            let segment =
-                Segment { point: first + at, row: member.row as usize, goes_on: [at > 0, at + 1 < last] };
+            let segment = Segment {
+                point: first + at,
+                row: member.row as usize,
+                goes_on: [at > 0, at + 1 < last],
+                older: *owners[at + 1],
+            };
             segments[usize::from(member.pool)].push(segment);
         }
     }

@@ -26,6 +26,10 @@ impl Quality {
         self.0 == 0
     }
 
+    pub fn at_full_size(self) -> Quality {
+        Quality(self.0.min(1))
+    }
+
     pub fn scale(self) -> f32 {
         SCALES[self.0]
     }

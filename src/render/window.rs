@@ -35,17 +35,9 @@ pub(crate) struct Sight<'a> {
 }
 
 impl Sight<'_> {
-    fn shot(self, window_size: [u32; 2], quality: Quality) -> Shot {
-        let size = window_size.map(|side| ((side as f32 * quality.scale()).round() as u32).max(1));
-        Shot {
-            patience: Patience::Brief(if self.frame.scene.persist > 0.0 {
-                FIRST_SHADER_ON_CANVAS
-            } else {
-                FIRST_SHADER
-            }),
-            is_rough: !quality.is_full(),
-            ..Shot::new(self.frame, View::of_camera(&self.camera, size), self.fraction, Output::Opaque)
-        }
+    /// Whether the picture persists for so long that its resolution must not drop.
+    pub fn is_lasting(&self) -> bool {
+        self.frame.scene.persist > 10.0
     }
 }
 
@@ -54,6 +46,10 @@ pub(crate) struct Renderer {
     painter: Painter,
     /// Whether the last frame found no surface to draw on, as when the window is covered or minimised.
     pub is_unseen: bool,
+    /// The most rows that a lasting picture has had. It is never drawn with fewer, which would spoil it.
+    canvas_height: u32,
+    /// The last surface's. A minimised window has no size.
+    seen_size: Option<[u32; 2]>,
 }
 
 impl Renderer {
@@ -63,7 +59,33 @@ impl Renderer {
         MaterialManager2d::get_global_manager(|_| ());
         let context = Context::get();
         let gpu = Gpu::new((*context.device).clone(), (*context.queue).clone());
-        Renderer { painter: Painter::new(gpu), is_unseen: false }
+        Renderer { painter: Painter::new(gpu), is_unseen: false, canvas_height: 0, seen_size: None }
+    }
+
+    fn shot(&mut self, window: &Window, sight: Sight, quality: Quality) -> Shot {
+        let window_size @ [_, height] = self.seen_size.unwrap_or([window.width(), window.height()]);
+        let Sight { frame, camera, fraction } = sight;
+        self.canvas_height = if sight.is_lasting() { self.canvas_height.max(height) } else { 0 };
+        let scale = if sight.is_lasting() {
+            self.canvas_height as f32 / height.max(1) as f32
+        } else {
+            quality.scale()
+        };
+        let largest = self.painter.gpu.device.limits().max_texture_dimension_2d;
+        let size = window_size.map(|side| ((side as f32 * scale).round() as u32).clamp(1, largest));
+        Shot {
+            patience: Patience::Brief(if frame.scene.persist > 0.0 {
+                FIRST_SHADER_ON_CANVAS
+            } else {
+                FIRST_SHADER
+            }),
+            is_rough: !quality.is_full(),
+            ..Shot::new(frame, View::of_camera(&camera, size), fraction, Output::Opaque)
+        }
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.painter.slots.is_building
     }
 
     /// Shows the sight, with whatever `overlay` draws over it. An error means that the device has failed for good.
@@ -78,10 +100,9 @@ impl Renderer {
         self.is_unseen = surface.is_none();
         if let Some(surface) = surface {
             let target = surface.texture.create_view(&Default::default());
-            let exposure = self.painter.expose(
-                sight.frame,
-                &sight.shot([surface.texture.width(), surface.texture.height()], quality),
-            );
+            self.seen_size = Some([surface.texture.width(), surface.texture.height()]);
+            let shot = self.shot(window, sight, quality);
+            let exposure = self.painter.expose(sight.frame, &shot);
             self.painter.finish(exposure, &target);
             overlay(&target);
             window.canvas().present(surface);
@@ -97,12 +118,13 @@ impl Renderer {
 
     /// Adds a step that no frame shows to the picture that persists.
     pub fn paint(&mut self, window: &Window, sight: Sight, quality: Quality) {
-        self.painter.expose(sight.frame, &sight.shot([window.width(), window.height()], quality));
+        let shot = self.shot(window, sight, quality);
+        self.painter.expose(sight.frame, &shot);
     }
 
     /// Forgets the picture that persists.
     pub fn wipe(&mut self) {
-        self.painter.canvas = Default::default();
+        (self.painter.canvas, self.canvas_height) = Default::default();
     }
 
     /// Why a `pixel` has failed since this was last asked.
@@ -111,14 +133,11 @@ impl Renderer {
     }
 
     /// What `draw` shows at full quality, without the UI.
-    pub fn screenshot(
-        &mut self,
-        window: &Window,
-        Sight { frame, camera, fraction }: Sight,
-    ) -> Result<RgbaImage> {
-        let view = View::of_camera(&camera, [window.width().max(1), window.height().max(1)]);
-        let exposure = self.painter.expose(frame, &Shot::new(frame, view, fraction, Output::Opaque));
-        Ok(develop(&mut self.painter, exposure, view.size)?.into_rgba8())
+    pub fn screenshot(&mut self, window: &Window, sight: Sight) -> Result<RgbaImage> {
+        let size = [window.width().max(1), window.height().max(1)];
+        let shot = Shot { patience: Patience::Exact, ..self.shot(window, sight, Quality::default()) };
+        let exposure = self.painter.expose(sight.frame, &shot);
+        Ok(develop(&mut self.painter, exposure, size)?.into_rgba8())
     }
 }
 

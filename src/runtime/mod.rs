@@ -265,6 +265,10 @@ impl Runtime {
         self.world.is_profiling = true;
     }
 
+    pub fn hears_clicks(&self) -> bool {
+        self.script.hears_clicks()
+    }
+
     pub fn script_costs(&self) -> ScriptCosts {
         self.script.costs()
     }

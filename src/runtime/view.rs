@@ -61,6 +61,10 @@ impl<'a> Emitter<'a> {
             || self.pools().any(|pool| !pool.is_empty() || pool.draining().is_some())
     }
 
+    pub(crate) fn is_local(&self) -> bool {
+        self.state().spec.local
+    }
+
     /// Its totals.
     pub fn counts(&self) -> Counts {
         self.state().counts()

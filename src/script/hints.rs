@@ -23,14 +23,20 @@ const OUR_GLOBALS: &str = "fx, vec3, quat, rgb, hsv, random, noise, ease, curve,
 
 /// Why `line` may have met a nil, if `message` is about one and a name on the line has no value.
 pub(super) fn missing_name(source: &LuaFile, globals: &Table, line: u32, message: &str) -> Option<String> {
-    let about_nil = ["not nil", "got nil"].iter().any(|words| message.contains(words))
+    // A `pixel` is never run by Luau, so its errors are in the compiler's words.
+    let has = |words: &str| message.contains(words);
+    let is_call = message.starts_with("attempt to call") || has("it calls something that is not a function");
+    let is_index = message.starts_with("attempt to index") || has("it indexes something that is not a table");
+    let about_nil = ["not nil", "got nil"].into_iter().any(has)
+        || (message.starts_with("this pixel fail")
+            && (is_call || is_index || ["on nil", "wrong type", "not numbers"].into_iter().any(has)))
         || (message.starts_with("attempt to") && message.contains(" nil"));
     let (tree, text) = (source.tree().filter(|_| about_nil)?, source.line(line)?);
     let suspect = |after: &str| {
         let after = after.trim_start();
-        if message.starts_with("attempt to call") {
+        if is_call {
             after.starts_with(['(', '{', '"', '\''])
-        } else if message.starts_with("attempt to index") {
+        } else if is_index {
             after.starts_with(['.', ':', '['])
         } else {
             !["=", "~=", "or ", "and ", "then"].iter().any(|next| after.starts_with(next))

@@ -195,6 +195,10 @@ impl Script {
         self.host.state().events.is_idle()
     }
 
+    pub fn hears_clicks(&self) -> bool {
+        self.host.state().events.handlers.contains_key("click")
+    }
+
     /// Starts the time limit anew, and notes where the objects and the camera are.
     pub fn begin_step(&mut self) {
         self.host.renew_deadline();

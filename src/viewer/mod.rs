@@ -80,7 +80,10 @@ impl Viewer {
         }
         let fraction = self.script.fraction();
         self.orbit.heed_script(self.script.shown.frame.camera(fraction), self.script.shown.declared_camera);
-        self.panels.quality = self.governor.quality;
+        let (quality, is_lasting) =
+            (self.governor.quality, Self::sight(&self.script, &self.orbit).is_lasting());
+        self.panels.quality = if is_lasting { quality.at_full_size() } else { quality };
+        self.script.is_building = self.renderer.is_building();
         let followed =
             self.script.shown.inspected.as_ref().and_then(|particle| particle.position_at(fraction));
         if let Some(position) = followed.filter(|_| self.panels.camera_follows()) {
@@ -99,7 +102,7 @@ impl Viewer {
             }
         }
         self.script.ask_for_snapshot();
-        self.draw(self.governor.quality)
+        self.draw(self.panels.quality)
     }
 
     fn sight<'a>(script: &'a OpenScript, orbit: &Orbit) -> Sight<'a> {

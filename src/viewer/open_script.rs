@@ -21,6 +21,9 @@ const SLOW_STEP_SECONDS: f64 = 0.04;
 /// How long a fault in drawing is shown after it last happened.
 const DRAWING_FAULT_STAYS: Duration = Duration::from_secs(2);
 
+/// For this long after a reload, such a fault may be the old script's.
+const DRAWING_FAULT_LAG: Duration = Duration::from_millis(400);
+
 pub(super) struct OpenScript {
     pub path: PathBuf,
     pub shown: Snapshot,
@@ -29,6 +32,8 @@ pub(super) struct OpenScript {
     pub reloaded_at: Option<Instant>,
     /// Whether `shown` was replaced by the last refresh.
     pub is_fresh: bool,
+    /// The graphics driver is at work on a `pixel`.
+    pub is_building: bool,
     /// The latest failure of a `pixel` since the last reload, and when it last happened.
     drawing_fault: Option<(Fault, Instant)>,
     playhead: Playhead,
@@ -63,6 +68,7 @@ impl OpenScript {
             has_loaded: false,
             reloaded_at: None,
             is_fresh: false,
+            is_building: false,
             drawing_fault: None,
             playhead: Playhead::default(),
             refreshed_at: Instant::now(),
@@ -142,6 +148,9 @@ impl OpenScript {
     }
 
     pub fn note_drawing_fault(&mut self, fault: Fault) {
+        if self.reloaded_at.is_some_and(|at| at.elapsed() < DRAWING_FAULT_LAG) {
+            return;
+        }
         let earlier = self.drawing_fault.replace((fault.clone(), Instant::now()));
         if earlier.is_none_or(|(earlier, _)| earlier.to_string() != fault.to_string()) {
             (self.report)(&fault);

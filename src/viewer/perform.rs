@@ -23,6 +23,7 @@ impl Viewer {
                 *script = script.open_another(&source)?;
                 self.greet_script();
             }
+            Action::Select(Selection::Under(..)) if script.shown.hears_clicks && !script.status.paused => {}
             Action::Select(selection) => script.select(selection),
             Action::TogglePause => script.send(Command::TogglePause),
             Action::StepBack => {

@@ -128,3 +128,26 @@ fn an_exr_holds_linear_light_with_premultiplied_alpha() {
     );
     assert_eq!(opaque[(50, 20)].0, [2.0, 0.5, 0.375, 1.0]);
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_repeating_burst_does_not_blink_at_the_seam() {
+    let folder = staged(
+        "fx.emitter { sprite = 'disc', blend = 'add', bursts = { { count = 1, every = 0.1 } }, init = { lifetime = 0.2, size = 9, alpha = 0.25 } }",
+    );
+    export(&folder, "--time 0.4 --loop --fps 10 --size 10x10 --out %d.png").success();
+    (1..=4).for_each(|frame| {
+        assert_light(Picture::open(&folder, &format!("{frame}.png")).at(0.0, 0.0), [0.5; 3])
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn local_particles_of_earlier_laps_move_with_their_emitter() {
+    let folder = staged(
+        "local e = fx.emitter { space = 'local', rate = 40, sprite = 'disc', init = { position = vec3(3, 0, 0) } }
+        fx.on('step', function() e.rotation = quat.euler(0, 0, 2 * math.pi * fx.time) end)",
+    );
+    export(&folder, "--time 1 --loop --fps 4 --size 100x100 --out %d.png").success();
+    Picture::open(&folder, "1.png").assert_extent([-0.5, 2.5, 0.5, 3.5]);
+}

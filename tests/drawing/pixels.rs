@@ -211,3 +211,23 @@ fn a_mesh_is_solid_only_where_its_pixel_is_opaque() {
         assert_light(picture.at(x, 0.0), [red, 0.0, 1.0 - red]);
     }
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_small_sprite_keeps_its_light_wherever_it_falls() {
+    for (sprite, size) in
+        [("glow", 0.15), ("glow", 0.35), ("glow", 0.6), ("disc", 0.15), ("disc", 0.4), ("spark", 0.6)]
+    {
+        let light = |pixel: &str, x: f64| {
+            let script = format!(
+                "one({{ sprite = '{sprite}', {pixel} }}, {{ size = {size}, position = vec3({x}, {x}, 0) }})"
+            );
+            render(&script).total().x
+        };
+        let plain = light("", 0.0);
+        for x in [0.0, 0.025, 0.05] {
+            let ratio = light("pixel = function() end", x) / plain;
+            assert!((0.85..1.15).contains(&ratio), "{sprite} of {size} at {x}: {ratio}");
+        }
+    }
+}

@@ -49,3 +49,15 @@ fn links_join_each_near_pair_once_and_fade_with_distance() {
     assert_light(picture.at(0.0, -0.25), [0.0; 3]);
     assert_light(picture.at(0.0, -1.75), [0.0; 3]);
 }
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn in_one_plane_sprites_lie_over_the_bands_that_join_them() {
+    for look in ["ribbon = { color = '#000' }", "links = { within = 4, width = 1 }"] {
+        let picture = render(&format!(
+            "local e = fx.emitter {{ {look}, sprite = 'disc', pixel = function() return '#0f0' end, init = {{ size = 2 }} }}
+            for x = -3, 3, 3 do e:emit(1, {{ position = vec3(x, 0, 0) }}) end"
+        ));
+        [-2.5, -0.5, 0.5, 2.5].into_iter().for_each(|x| assert_light(picture.at(x, 0.0), [0.0, 1.0, 0.0]));
+    }
+}

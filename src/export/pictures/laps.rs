@@ -12,7 +12,8 @@ const MAX_LAPS: u64 = 16;
 /// After this many times `persist`, a thousandth of a picture is left.
 const FADED: f64 = 1.5;
 
-type Loader<'a> = &'a dyn Fn() -> Result<Effect>;
+/// Loads the script with a lap of so many seconds.
+type Loader<'a> = &'a dyn Fn(f64) -> Result<Effect>;
 
 pub(crate) struct Laps<'a> {
     /// From the youngest.
@@ -25,9 +26,17 @@ pub(crate) struct Laps<'a> {
 
 struct Repeat<'a> {
     load: Loader<'a>,
+    seconds: f64,
     lap_steps: u64,
     /// How many runs have anything to show at once.
     runs: u64,
+}
+
+impl Repeat<'_> {
+    /// The last run is not stopped: its last picture stands for time 0, and so needs what is born just then.
+    fn start(&self, is_last: bool) -> Result<Effect> {
+        (self.load)(if is_last { f64::INFINITY } else { self.seconds })
+    }
 }
 
 impl<'a> Laps<'a> {
@@ -36,8 +45,7 @@ impl<'a> Laps<'a> {
         Laps { runs: [effect].into(), repeat: None, steps: 0, lead: 0 }
     }
 
-    /// Plays `trial` to its end, to learn how long that takes. It, and what `load` gives, are freshly loaded
-    /// with a lap of `seconds`.
+    /// Plays `trial` to its end, to learn how long that takes. It is freshly loaded, with a lap of `seconds`.
     pub fn looping(mut trial: Effect, seconds: f64, load: Loader<'a>) -> Result<Self> {
         let (lap_steps, mut runs, mut persist) = (trial.steps_in(seconds).max(1), 0, 0.0f64);
         loop {
@@ -64,18 +72,27 @@ impl<'a> Laps<'a> {
         }
         drop(trial);
         let lead = (runs - 1 + (FADED * persist / seconds).ceil() as u64) * lap_steps;
-        Ok(Laps { repeat: Some(Repeat { load, lap_steps, runs }), lead, ..Laps::once(load()?) })
+        let repeat = Repeat { load, seconds, lap_steps, runs };
+        let first = repeat.start(lead == 0)?;
+        Ok(Laps { repeat: Some(repeat), lead, ..Laps::once(first) })
     }
 
     pub(super) fn step(&mut self) -> Result<()> {
-        if let Some(Repeat { load, lap_steps, runs }) = self.repeat
-            && self.runs[0].steps() == lap_steps
-        {
-            self.runs.truncate(runs as usize - 1);
-            self.runs.push_front(load()?);
+        if let Some(repeat) = self.repeat.as_ref().filter(|repeat| self.runs[0].steps() == repeat.lap_steps) {
+            self.runs.truncate(repeat.runs as usize - 1);
+            self.runs.push_front(repeat.start(self.steps >= self.lead)?);
         }
         self.steps += 1;
-        self.runs.iter_mut().try_for_each(Effect::step)
+        let Some((youngest, earlier)) = self.runs.make_contiguous().split_first_mut() else { return Ok(()) };
+        youngest.step()?;
+        for run in earlier {
+            // No handler moves its emitters any more, and local particles must go on moving with them.
+            for emitter in youngest.emitters().filter(|emitter| emitter.is_local()) {
+                run.set_pose(emitter.name(), emitter.pose())?;
+            }
+            run.step()?;
+        }
+        Ok(())
     }
 
     pub(super) fn hz(&self) -> f64 {

@@ -1,7 +1,7 @@
-//! Builds the pipelines of `pixel`s on a thread of its own, and keeps them for as long as their shaders live.
+//! Builds the pipelines of `pixel`s on threads of its own, and keeps them for as long as their shaders live.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::source::source;
 use crate::kernel::wgsl::Shader;
+use crate::lock::lock;
 use crate::render::gpu::Gpu;
 use crate::render::layouts::Layouts;
 use crate::render::programs::Program;
 use crate::render::recipes::build;
+
+/// A build cannot be stopped, so a slow one must leave another thread for the next save's.
+const THREADS: usize = 3;
 
 /// A shader's id, and what it is drawn in.
 type Key = (u64, Program);
@@ -31,7 +35,7 @@ pub(super) struct PipelineBuilder {
     orders: Option<Sender<(Key, Weak<Shader>)>>,
     /// A shader that has gone before its turn is passed over, and stays `Pending`.
     results: Receiver<(Key, Build)>,
-    thread: Option<JoinHandle<()>>,
+    threads: Vec<JoinHandle<()>>,
     /// How many have been asked for, in all.
     pub count: usize,
 }
@@ -49,9 +53,10 @@ fn build_checked(gpu: &Gpu, layouts: &Layouts, program: Program, shader: &Shader
 impl PipelineBuilder {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let ((orders, inbox), (outbox, results)) = (channel::<(Key, Weak<Shader>)>(), channel());
-        let (gpu, layouts) = (gpu.clone(), layouts.clone());
+        let (gpu, layouts, inbox) = (gpu.clone(), layouts.clone(), Arc::new(Mutex::new(inbox)));
         let work = move || {
-            for (key, shader) in inbox {
+            let next_order = || lock(&inbox).recv().ok();
+            for (key, shader) in std::iter::from_fn(next_order) {
                 let built = shader
                     .upgrade()
                     .map_or(Build::Pending, |shader| build_checked(&gpu, &layouts, key.1, &shader));
@@ -59,9 +64,15 @@ impl PipelineBuilder {
             }
         };
         // A driver's compiler may recurse deeply over a long shader.
-        let thread =
-            std::thread::Builder::new().name("ennead-shaders".into()).stack_size(64 << 20).spawn(work).ok();
-        PipelineBuilder { builds: FxHashMap::default(), orders: Some(orders), results, thread, count: 0 }
+        let spawn = |_| {
+            std::thread::Builder::new()
+                .name("ennead-shaders".into())
+                .stack_size(64 << 20)
+                .spawn(work.clone())
+                .ok()
+        };
+        let threads = (0..THREADS).filter_map(spawn).collect();
+        PipelineBuilder { builds: FxHashMap::default(), orders: Some(orders), results, threads, count: 0 }
     }
 
     /// Asks for it if need be, and waits for it until the deadline, or for good.
@@ -96,9 +107,9 @@ impl PipelineBuilder {
 }
 
 impl Drop for PipelineBuilder {
-    /// The thread holds the device, which must not outlive its window.
+    /// The threads hold the device, which must not outlive its window.
     fn drop(&mut self) {
         self.orders = None;
-        let _ = self.thread.take().map(JoinHandle::join);
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }

@@ -47,8 +47,15 @@ impl Faults {
         self.collect();
         if slots.active.iter().flatten().any(|active| active.bound.binding.shader.may_give_up) {
             self.buffer = gpu.buffer(4 * slots.active.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-            self.meanings =
-                Some(slots.active.iter().map(|active| Some(active.as_ref()?.bound.faults.clone())).collect());
+            self.meanings = Some(
+                slots
+                    .active
+                    .iter()
+                    .map(|active| {
+                        Some(active.as_ref().filter(|active| !active.is_outdated)?.bound.faults.clone())
+                    })
+                    .collect(),
+            );
         }
     }
 

@@ -28,6 +28,8 @@ pub(in crate::render) enum Patience {
 pub(in crate::render) struct Active {
     pub bound: Arc<BoundPixel>,
     pipelines: Vec<(Program, wgpu::RenderPipeline)>,
+    /// It is drawn only until its successor has been built.
+    pub is_outdated: bool,
 }
 
 impl Active {
@@ -44,6 +46,7 @@ pub(in crate::render) struct Slots {
     /// For each of the frame's materials; `None` if it cannot be drawn yet.
     pub active: Vec<Option<Active>>,
     pub fault: Option<Fault>,
+    pub is_building: bool,
 }
 
 fn programs(material: &PixelMaterial, obstacles: Obstacles, stage: Stage) -> Vec<Program> {
@@ -75,7 +78,7 @@ impl Slots {
     ) {
         frame.pixels.drawn.get_or_init(|| self.drawn.clone());
         let (began, last) = (Instant::now(), std::mem::take(&mut self.last));
-        (self.active, self.fault) = (Vec::new(), None);
+        (self.active, self.fault, self.is_building) = (Vec::new(), None, false);
         for material in &frame.pixels.materials {
             let programs = programs(material, obstacles, stage);
             let earlier = last
@@ -96,15 +99,17 @@ impl Slots {
                 match builder.get(&bound.binding.shader, program, until) {
                     Build::Ready(pipeline) => pipelines.push((program, pipeline)),
                     Build::Refused => self.fault = Some(bound.refusal()),
-                    Build::Pending => {}
+                    Build::Pending => self.is_building = true,
                 }
             }
             let active = match earlier {
-                _ if pipelines.len() == programs.len() => Some(Active { bound, pipelines }),
-                Some(earlier) if earlier.bound.binding.shader.id == bound.binding.shader.id => {
-                    Some(Active { bound, ..earlier.clone() })
+                _ if pipelines.len() == programs.len() => {
+                    Some(Active { bound, pipelines, is_outdated: false })
                 }
-                earlier => earlier.cloned(),
+                Some(earlier) if earlier.bound.binding.shader.id == bound.binding.shader.id => {
+                    Some(Active { bound, is_outdated: false, ..earlier.clone() })
+                }
+                earlier => earlier.map(|earlier| Active { is_outdated: true, ..earlier.clone() }),
             };
             self.last.extend(active.clone().map(|active| (material.slot, active)));
             self.active.push(active);

@@ -13,10 +13,13 @@ fn copy(pixel: Pixel) -> @location(0) vec4f {
     return min(source_at(pixel.position.xy), vec4f(65504.0));
 }
 
-// What persists of the last picture, over the present background. That picture may be of another size.
+// What persists of the last picture, over the present background. That picture may be of another size, and
+// then keeps its middle and its height, as the camera's view does.
 @fragment
 fn fade(pixel: Pixel) -> @location(0) vec4f {
-    let last = min(source_at(pixel.uv * vec2f(textureDimensions(source))), vec4f(4000.0));
+    let size = vec2f(textureDimensions(source));
+    let place = (pixel.position.xy - scene.size / 2.0) * (size.y / scene.size.y) + size / 2.0;
+    let last = select(vec4f(scene.earlier.rgb, 0.0), min(source_at(place), vec4f(4000.0)), place.x >= 0.0 && place.x < size.x);
     let own = vec4f(last.rgb - scene.earlier.rgb * (1.0 - last.a), last.a) * scene.earlier.a;
     return vec4f(max(own.rgb + scene.background.rgb * (1.0 - own.a), vec3f(0.0)), own.a);
 }

@@ -7,6 +7,9 @@ const BLUR = 1.85;
 // The radius, in pixels, up to which a sprite is drawn as one triangle.
 const SPECK = 4.0;
 
+// The root of a lobe's mean over its square, which is pi / 20.
+const LOBE_MEAN = 0.3963;
+
 struct Lobes {
     widths: vec3f,
     heights: vec3f,
@@ -86,12 +89,19 @@ fn sprite_corner(record: Record, style: Style, corner: vec2f) -> Quad {
         quad.traits.x = IMAGE_QUAD;
     } else {
         let lobes = lobes_of(style.shape);
-        // A `pixel` is bounded by the sprite's square instead, which dims a small one as well.
-        let blur = select(BLUR / pixels, vec2f(0.0), PIXEL);
-        let widths = 1.0 / (lobes.widths * lobes.widths + blur.x * blur.x);
-        let heights = 1.0 / (lobes.heights * lobes.heights + blur.y * blur.y);
-        let weights = lobes.weights * lobes.widths * lobes.heights * sqrt(widths) * sqrt(heights);
-        let edge = select(0.0, smoothstep(0.7, 1.5, min(pixels.x, pixels.y)), style.shape == DISC);
+        let blur = BLUR / pixels;
+        var widths = 1.0 / (lobes.widths * lobes.widths + blur.x * blur.x);
+        var heights = 1.0 / (lobes.heights * lobes.heights + blur.y * blur.y);
+        var weights = lobes.weights * lobes.widths * lobes.heights * sqrt(widths) * sqrt(heights);
+        if PIXEL {
+            // A `pixel` is bounded by the sprite's square, so a lobe too small to see fills that at its mean.
+            let seen = smoothstep(vec2f(1.2), vec2f(2.6), pixels) * f32(style.shape != DISC);
+            let peaks = mix(vec3f(LOBE_MEAN), sqrt(widths), seen.x) * mix(vec3f(LOBE_MEAN), sqrt(heights), seen.y);
+            weights = lobes.weights * lobes.widths * lobes.heights * peaks;
+            widths *= seen.x;
+            heights *= seen.y;
+        }
+        let edge = select(0.0, smoothstep(0.7, 1.5, min(pixels.x, pixels.y) - select(0.0, 1.2, PIXEL)), style.shape == DISC);
         quad.a = vec4f(widths, pixels.x);
         quad.b = vec4f(heights, pixels.y);
         quad.c = vec4f(weights * (1.0 - edge), edge);

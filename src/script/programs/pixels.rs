@@ -10,7 +10,7 @@ use super::builtins::Builtins;
 use super::cache::layouts;
 use super::reading::{HookFunction, Reader};
 use super::variant::{Families, Subject, Variant};
-use crate::compile::{BailoutCause, Context, Refusal};
+use crate::compile::{BailoutCause, Context, RAISES, Refusal};
 use crate::effect::{EmitterSpec, Hook, PixelId, PixelOwner, Place};
 use crate::error::{Fault, Result};
 use crate::kernel::wgsl::{self, MAX_TURNS, Shader};
@@ -82,7 +82,12 @@ pub struct Pixels {
 }
 
 fn refused(reason: impl std::fmt::Display, place: &Place) -> Fault {
-    place.blame(Fault::script(format!("this pixel cannot run on the GPU: {reason}")))
+    let reason = reason.to_string();
+    place.blame(Fault::script(match reason.strip_prefix(RAISES) {
+        Some(error) => format!("this pixel fails: {error}"),
+        None if reason.starts_with("unknown ") => reason,
+        None => format!("this pixel cannot run on the GPU: {reason}"),
+    }))
 }
 
 impl Pixels {
@@ -210,7 +215,7 @@ impl Pixels {
                     BailoutCause::Loop => {
                         format!("its loops take more than {MAX_TURNS} turns, which is the limit")
                     }
-                    _ => site.why.reason.clone(),
+                    _ => site.why.reason.trim_start_matches(RAISES).to_owned(),
                 };
                 let fault = Fault::script(format!("this pixel failed: {reason}"));
                 host.finish(site.why.place.as_ref().unwrap_or(place).blame(fault))

@@ -96,6 +96,7 @@ fn state(ui: &mut Ui, script: &OpenScript) {
             ("error", ERROR)
         }
         _ if status.is_loading && status.seeking.is_none() => ("loading", WARNING),
+        _ if script.is_building => ("building", WARNING),
         _ if script.reloaded_at.is_some_and(|at| at.elapsed() < RELOAD_FLASH) => ("reloaded", theme::ACCENT),
         _ if status.paused => ("paused", FAINT),
         _ => ("live", GOOD),

@@ -1,4 +1,4 @@
--- line 4: this pixel cannot run on the GPU
+-- line 4: p is read-only in pixel
 fx.emitter {
   pixel = function(p, f)
     p.size = 2
