@@ -90,7 +90,7 @@ fn strands(probe: &mut DrawProbe) -> Result<()> {
     Ok(())
 }
 
-/// Each edit changes a shader's structure, so that no cache has it.
+/// Each edit changes a shader's structure, so that Ennead has not met it. Mesa may have, in an earlier run.
 fn pixel_edits(probe: &mut DrawProbe) -> Result<()> {
     let script = |edit: usize| {
         let script = format!(

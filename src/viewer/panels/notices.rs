@@ -74,7 +74,10 @@ pub fn lowered_quality(context: &Context, free: Rect, quality: Quality) {
     if quality.is_full() {
         return;
     }
-    let text = format!("Frames are slow: rough picture, at {:.0}% size", 100.0 * quality.scale());
+    let text = match quality.scale() {
+        1.0 => "Frames are slow: the picture is rough".into(),
+        scale => format!("Frames are slow: rough, at {:.0}% resolution", 100.0 * scale),
+    };
     let tip = "Anti-aliasing is off, bloom is rough, and round shapes have fewer faces. Screenshots and \
         `ennead render` are at full quality, and --full-quality keeps the window so.";
     theme::card(context, "quality", (Align2::RIGHT_BOTTOM, free.right_bottom()), 280.0, |ui| {
