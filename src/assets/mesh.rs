@@ -7,7 +7,6 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use super::bvh::Bvh;
 use super::mapping::Mapping;
 use super::paint::{Material, Paint, PaintedFace, Swatch};
-use super::primitives::Primitive;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Deadline, Lease};
 
@@ -39,6 +38,17 @@ pub(super) struct Geometry {
     pub triangles: Vec<[u32; 3]>,
     /// The normals are averages of faces, since nobody said which edges are sharp.
     pub guessed_normals: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    Cube,
+    Sphere,
+    Cone,
+    Cylinder,
+    Torus,
+    Octahedron,
+    Quad,
 }
 
 impl Mesh {

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec2, Vec3, vec2, vec3};
 
 use super::mapping::Mapping;
-use super::mesh::{Geometry, Mesh, reserve};
+use super::mesh::{Geometry, Mesh, Primitive, reserve};
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::Budget;
 
@@ -18,17 +18,6 @@ const COARSE_SEGMENTS: u32 = 10;
 /// A ring is often large in the picture, and a texture on it shows the corners.
 const RING_SEGMENTS: u32 = 192;
 const TORUS_TUBE_RADIUS: f32 = 0.15;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Primitive {
-    Cube,
-    Sphere,
-    Cone,
-    Cylinder,
-    Torus,
-    Octahedron,
-    Quad,
-}
 
 impl Mesh {
     pub fn primitive(primitive: Primitive, budget: &Budget) -> Result<Mesh> {
