@@ -93,7 +93,7 @@ impl RunFlags {
     }
 }
 
-fn number(text: &str, allowed: impl Fn(f64) -> bool, wanted: &str) -> Result<f64, String> {
+pub(super) fn number(text: &str, allowed: impl Fn(f64) -> bool, wanted: &str) -> Result<f64, String> {
     let parsed = text.trim().parse().ok().filter(|&number: &f64| number.is_finite() && allowed(number));
     parsed.ok_or_else(|| format!("expected {wanted}"))
 }

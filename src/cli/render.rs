@@ -229,16 +229,11 @@ impl Args {
 }
 
 fn fps(text: &str) -> Result<f64, String> {
-    let fps = text.trim().parse().ok().filter(|fps| (0.01..=MAX_FPS).contains(fps));
-    fps.ok_or_else(|| format!("expected a number from 0.01 to {MAX_FPS}"))
+    flags::number(text, |fps| (0.01..=MAX_FPS).contains(&fps), &format!("a number from 0.01 to {MAX_FPS}"))
 }
 
 fn share(text: &str) -> Result<f64, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or_else(|| "expected a number from 0 to 1".into())
+    flags::number(text, |share| (0.0..=1.0).contains(&share), "a number from 0 to 1")
 }
 
 fn pair(text: &str) -> Result<[u32; 2], String> {

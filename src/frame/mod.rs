@@ -34,5 +34,5 @@ pub(crate) use columns::LARGEST_HALF;
 pub(crate) use lights::MAX_LIGHTS;
 pub(crate) use meshes::{Instance, MeshMaterial, Surface};
 pub(crate) use pixels::{DrawnShaders, PixelMaterial};
-pub(crate) use quads::{Features, Lender, Loan, QuadTexture};
+pub(crate) use quads::{Features, Lender, Loan, QuadTexture, SHORT};
 pub(crate) use style::{GpuStyle, PUFFS_ACROSS};

@@ -23,7 +23,8 @@ use crate::assets::Texture;
 use crate::effect::{Blend, Look};
 use crate::math::cache::list_in_huge_pages;
 
-pub(super) const SHORT: usize = 8;
+/// The words of the shortest record.
+pub(crate) const SHORT: usize = 8;
 pub(super) const LONG: usize = 12;
 pub(super) const FULL: usize = 16;
 /// In the high half of word 11; no flipbook cell has these numbers.

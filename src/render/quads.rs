@@ -13,12 +13,10 @@ use super::pipelines::Pipelines;
 use super::programs::Program;
 use super::staging::{Filled, StagingPool};
 use crate::effect::Blend;
-use crate::frame::{Arrangement, Draw, Features, Frame, GpuStyle, Lender, Loan};
+use crate::frame::{Arrangement, Draw, Features, Frame, GpuStyle, Lender, Loan, SHORT};
 
 /// Quads in one call: as many as 16-bit indices reach. Instancing is slow for so few vertices.
 const QUADS_PER_DRAW: u32 = 16_384;
-/// The words of the shortest record.
-const SHORT: usize = 8;
 
 pub(super) struct QuadDraw {
     pub records: Range<usize>,

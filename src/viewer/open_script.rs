@@ -138,7 +138,7 @@ impl OpenScript {
     }
 
     pub fn ask_for_snapshot(&self) {
-        let work = self.status.step_seconds + self.shown.capture_time.as_secs_f64();
+        let work = self.seconds_of_work();
         let is_slow = self.step_period().is_some_and(|period| period > SLOW_STEP_SECONDS.max(8.0 * work));
         let slow_motion = is_slow.then(|| (self.shown.step, self.fraction()));
         self.feed.exchange().slow_motion = slow_motion;
@@ -166,10 +166,14 @@ impl OpenScript {
 
     /// The seconds from one step to the next, while the effect plays.
     fn step_period(&self) -> Option<f64> {
-        let Status { paused, run_fault, seeking, step_seconds, speed, .. } = &self.status;
+        let Status { paused, run_fault, seeking, speed, .. } = &self.status;
         let is_playing = self.has_loaded && !paused && run_fault.is_none() && seeking.is_none();
-        let work = step_seconds + self.shown.capture_time.as_secs_f64();
-        is_playing.then(|| (self.shown.hz * speed).recip().max(work))
+        is_playing.then(|| (self.shown.hz * speed).recip().max(self.seconds_of_work()))
+    }
+
+    /// How long the simulation takes to run a step and capture it.
+    fn seconds_of_work(&self) -> f64 {
+        self.status.step_seconds + self.shown.capture_time.as_secs_f64()
     }
 
     /// How far through the shown step to draw, so that motion is smooth on a display faster than `hz`.
