@@ -34,6 +34,8 @@ mod viewer;
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;
+#[doc(hidden)]
+pub use kernel::time_spent_on_machine_code;
 #[cfg(feature = "viewer")]
 pub use kiss3d;
 pub use limits::Limits;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::limits::Limits;
+use crate::math::simd::Level;
 
 /// A line that an effect has for its user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +39,9 @@ pub struct Options {
     pub threads: Option<usize>,
     /// Interpret every Lua hook rather than compiling it.
     pub interpret: bool,
+    /// Turn compiled hooks into machine code, where the system allows. Without it they run on the tape, more
+    /// slowly and with the same results.
+    pub jit: bool,
     /// Keep each particle's position before the step, for drawing between steps.
     pub keep_previous: bool,
     /// Bounds on what the script may use.
@@ -53,6 +57,8 @@ pub struct Options {
     pub(crate) most_blended: usize,
     /// The seconds of a seamless loop. There is no prewarm, and after them the script starts nothing more.
     pub(crate) lap: Option<f64>,
+    /// The vector instructions for passes, in place of the widest.
+    pub(crate) level: Option<Level>,
     /// Runs passes as shaders, for the tests.
     pub(crate) compute: Option<Compute>,
 }
@@ -67,6 +73,7 @@ impl Default for Options {
             hz: None,
             threads: None,
             interpret: false,
+            jit: true,
             keep_previous: false,
             limits: Limits::default(),
             confine: false,
@@ -74,7 +81,16 @@ impl Default for Options {
             on_message: Arc::new(|message| message.write_to_stderr()),
             most_blended: 100_000,
             lap: None,
+            level: None,
             compute: None,
         }
+    }
+}
+
+impl Options {
+    /// Runs passes with nothing wider than AVX2. It is for tests and benchmarks, and no part of the API.
+    #[doc(hidden)]
+    pub fn hold_to_avx2(&mut self) {
+        self.level = Some(Level::widest_up_to_avx2());
     }
 }

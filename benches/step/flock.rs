@@ -132,7 +132,7 @@ pub fn run() {
     cost("100,000, one thread", one);
     cost("100,000, two threads", two);
     cost("1,000,000, one thread", large);
-    at_least("times faster than scalar Rust", by_hand / one, 1.0);
+    at_least("times faster than scalar Rust", by_hand / one, 2.5);
     at_least("times faster on two threads", one / two, 1.6);
     at_most("a bird among 1,000,000 against one among 100,000", large / one, 1.5);
     if let Some(numba) = peer("numba", Command::new("python3").args(["flock_numba.py", &COUNT.to_string()])) {

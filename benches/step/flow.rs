@@ -25,9 +25,9 @@ pub fn run() {
     cost("flow.sphere, two threads", two);
     cost("wholly in Lua, one thread", lua);
     cost("flow.sphere with init interpreted", slow_init);
-    at_least("times faster than scalar Rust", scalar / one, 7.0);
+    at_least("times faster than scalar Rust", scalar / one, 12.0);
     at_least("two threads against one", one / two, 1.6);
-    at_most("Lua against flow.sphere", lua / one, 1.5);
+    at_most("Lua against flow.sphere", lua / one, 1.1);
     crate::measure::ratio("share of the step that an interpreted init adds", 1.0 - one / slow_init);
     let bytes: usize = native.emitters().flat_map(|emitter| emitter.pools()).map(|pool| pool.bytes()).sum();
     at_most("bytes for each particle", bytes as f64 / step(&mut native) as f64, 100.0);

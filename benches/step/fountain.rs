@@ -1,9 +1,6 @@
-//! A fountain beside LÖVE's, and the costs of births and of compiling.
+//! A fountain beside LÖVE's, and the cost of births.
 
 use std::process::Command;
-use std::time::Instant;
-
-use ennead::{Effect, Options, Source};
 
 use crate::measure::{Setup, at_least, at_most, cost, peer, race, step};
 
@@ -25,8 +22,8 @@ pub fn run() {
         peer("love (or xvfb)", Command::new("xvfb-run").args(["-a", "love", "love", &COUNT.to_string()]))
     {
         cost("LÖVE, 1,000,000", love);
-        at_least("times faster than LÖVE, one thread", love / one, 3.0);
-        at_least("times faster than LÖVE, two threads", love / two, 5.0);
+        at_least("times faster than LÖVE, one thread", love / one, 5.0);
+        at_least("times faster than LÖVE, two threads", love / two, 8.0);
         at_most("2,000 emitters against LÖVE's one system", many / love, 4.0);
     }
 }
@@ -50,31 +47,4 @@ pub fn births() {
     cost("a birth, compiled", compiled);
     cost("a birth, interpreted", interpreted);
     at_least("times faster", interpreted / compiled, 10.0);
-}
-
-/// The time to load a script and run all its hooks once, with and without compiling.
-pub fn compiling() {
-    let reload_ms = |name: &str, interpret: bool| {
-        let mut options = Options::default();
-        (options.interpret, options.on_message) = (interpret, std::sync::Arc::new(drop));
-        let time = |_| {
-            let started = Instant::now();
-            let mut effect =
-                Effect::load(Source::text(name, &quiet(name)), options.clone()).expect("the script loads");
-            (0..3).for_each(|_| _ = step(&mut effect));
-            started.elapsed().as_secs_f64() * 1e3
-        };
-        (0..7).map(time).fold(f64::INFINITY, f64::min)
-    };
-    let added = ennead::builtin_names().map(|name| (reload_ms(name, false) - reload_ms(name, true), name));
-    let (added, name) = added.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are built-in effects");
-    at_most(&format!("most ms added to a reload ({name})"), added, 20.0);
-}
-
-/// A built-in effect in which each emitter has a few short-lived particles, so that every
-/// hook is compiled and linked but the particles themselves cost nothing.
-fn quiet(name: &str) -> String {
-    let script = std::fs::read_to_string(format!("{}/scripts/{name}.lua", env!("CARGO_MANIFEST_DIR")))
-        .expect("the script");
-    format!("{}\n{script}", include_str!("lua/quiet.lua"))
 }

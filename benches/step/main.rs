@@ -1,11 +1,15 @@
 //! What a step costs, as ratios against baselines measured in the same run.
 //!
-//! `cargo bench --bench step` runs everything; names after `--` choose among the parts.
+//! `cargo bench --bench step` runs everything; names after `--` choose among the parts. There, `--avx2`
+//! holds Ennead and the baselines by hand to that width, and `--no-jit` measures the tape.
 
+mod by_hand;
+mod compiling;
 mod flock;
 mod flow;
 mod forms;
 mod fountain;
+mod functions;
 mod images;
 /// The baseline that is fused by hand gets the same instructions as the library.
 #[expect(dead_code)]
@@ -20,15 +24,20 @@ mod slime;
 mod swirl;
 
 fn main() {
+    if compiling::serve() {
+        return;
+    }
     let parts: [(&str, fn()); _] = [
         ("flow", flow::run),
         ("swirl", swirl::run),
+        ("hand", swirl::against_hand),
         ("interpreter", swirl::interpreter),
         ("scaling", swirl::scaling),
         ("births", fountain::births),
         ("fountain", fountain::run),
         ("slime", slime::run),
-        ("compiling", fountain::compiling),
+        ("compiling", compiling::run),
+        ("functions", functions::run),
         ("mesh", mesh::run),
         ("flock", flock::run),
         ("forms", forms::run),

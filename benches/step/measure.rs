@@ -2,33 +2,57 @@
 //! each keeps its best.
 
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use ennead::{Effect, Options, Source, Value};
 
+use crate::math::simd::Level;
+
 pub const DT: f32 = 1.0 / 60.0;
 const TURNS: usize = 30;
 const STEPS_IN_A_TURN: usize = 5;
+
+fn has_flag(flag: &str) -> bool {
+    std::env::args().any(|arg| arg == flag)
+}
+
+/// The vector instructions for baselines, which are those that Ennead gets.
+pub fn level() -> Level {
+    static LEVEL: LazyLock<Level> =
+        LazyLock::new(|| if has_flag("--avx2") { Level::widest_up_to_avx2() } else { Level::widest() });
+    *LEVEL
+}
+
+pub fn options() -> Options {
+    let mut options = Options::default();
+    (options.jit, options.limits.seconds) = (!has_flag("--no-jit"), 600.0);
+    options.on_message = std::sync::Arc::new(drop);
+    if has_flag("--avx2") {
+        options.hold_to_avx2();
+    }
+    options
+}
 
 #[derive(Clone, Copy)]
 pub struct Setup {
     pub count: usize,
     pub threads: usize,
     pub interpret: bool,
+    pub jit: bool,
     /// Seconds to run before timing, so that births and deaths are steady.
     pub warm_up: f64,
 }
 
 impl Setup {
     pub fn new(count: usize, warm_up: f64) -> Setup {
-        Setup { count, threads: 1, interpret: false, warm_up }
+        Setup { count, threads: 1, interpret: false, jit: true, warm_up }
     }
 
     pub fn load(&self, script: &str) -> Effect {
-        let mut options = Options::default();
+        let mut options = options();
         (options.threads, options.interpret) = (Some(self.threads), self.interpret);
-        options.on_message = std::sync::Arc::new(drop);
-        options.limits.seconds = 600.0;
+        options.jit &= self.jit;
         let count = [("count", Value::Number(self.count as f64))];
         let mut effect =
             Effect::load_with(Source::text("bench.lua", script), options, &count).expect("the script loads");

@@ -5,10 +5,11 @@ use std::process::Command;
 
 use ennead::glam::Vec3;
 use mlua::{Function, Lua, UserData, UserDataFields, Vector};
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 
-use crate::measure::{DT, Setup, at_least, at_most, cost, peer, race, ratio, step};
+use crate::by_hand::{Particle, compare};
+use crate::measure::{DT, Setup, at_least, at_most, cost, peer, race, step};
 
 const COUNT: usize = 100_000;
 const HOOK: &str = include_str!("lua/swirl_hook.lua");
@@ -24,97 +25,36 @@ fn script() -> String {
     )
 }
 
-#[derive(Clone, Copy)]
-struct Particle {
-    position: Vec3,
-    velocity: Vec3,
-    age: f32,
-    lifetime: f32,
-    alpha: f32,
-}
-
 fn particles() -> Vec<Particle> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-    let particle = |_| Particle {
-        position: Vec3::from_array(random.random()) * Vec3::new(10.0, 6.0, 10.0) - Vec3::new(5.0, 0.0, 5.0),
-        velocity: Vec3::from_array(random.random()) * 2.0 - 1.0,
-        age: 0.0,
-        lifetime: random.random_range(1000.0..2000.0),
-        alpha: 1.0,
-    };
-    (0..COUNT).map(particle).collect()
+    (0..COUNT).map(|_| Particle::born(&mut random, [1000.0, 2000.0])).collect()
 }
 
-impl Particle {
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.age += DT;
-        self.position += self.velocity * DT;
-    }
-
-    /// Returns whether its time is up.
-    #[inline(always)]
-    fn step(&mut self) -> bool {
-        self.advance();
-        let toward = Vec3::new(0.0, 3.0, 0.0) - self.position;
-        let distance = toward.length() + 0.1;
-        let pull = toward * (20.0 / (distance * distance * distance));
-        let around = Vec3::new(toward.z, 0.0, -toward.x) * (2.0 / distance);
-        self.velocity = (self.velocity + (pull + around) * DT) * (1.0 - 0.3 * DT);
-        self.velocity.y *= if (self.position.y < 0.0) & (self.velocity.y < 0.0) { -0.5 } else { 1.0 };
-        self.alpha = 1.0 - self.age / self.lifetime;
-        self.age >= self.lifetime
-    }
+#[inline(always)]
+fn swirl(p: &mut Particle) {
+    let toward = Vec3::new(0.0, 3.0, 0.0) - p.position;
+    let distance = toward.length() + 0.1;
+    let pull = toward * (20.0 / (distance * distance * distance));
+    let around = Vec3::new(toward.z, 0.0, -toward.x) * (2.0 / distance);
+    p.velocity = (p.velocity + (pull + around) * DT) * (1.0 - 0.3 * DT);
+    p.velocity.y *= if (p.position.y < 0.0) & (p.velocity.y < 0.0) { -0.5 } else { 1.0 };
+    p.alpha = 1.0 - p.age / p.lifetime;
 }
 
 fn scalar_step(particles: &mut Vec<Particle>) -> usize {
-    particles.retain_mut(|particle| !particle.step());
+    particles.retain_mut(|particle| {
+        particle.advance();
+        swirl(particle);
+        particle.age < particle.lifetime
+    });
     black_box(particles).len()
-}
-
-/// The whole step in one loop over columns, with the best vector instructions at hand.
-fn fused_step(columns: &mut [Vec<f32>; 9]) -> usize {
-    #[inline(always)]
-    #[allow(clippy::too_many_arguments)]
-    fn sweep(
-        x: &mut [f32],
-        y: &mut [f32],
-        z: &mut [f32],
-        vx: &mut [f32],
-        vy: &mut [f32],
-        vz: &mut [f32],
-        age: &mut [f32],
-        lifetime: &[f32],
-        alpha: &mut [f32],
-    ) -> u32 {
-        assert!([&*x, y, z, vx, vy, vz, age, lifetime, alpha].iter().all(|column| column.len() == COUNT));
-        let mut ended = 0;
-        for i in 0..COUNT {
-            let (position, velocity) = (Vec3::new(x[i], y[i], z[i]), Vec3::new(vx[i], vy[i], vz[i]));
-            let mut p = Particle { position, velocity, age: age[i], lifetime: lifetime[i], alpha: 0.0 };
-            ended += u32::from(p.step());
-            ((x[i], y[i], z[i]), (vx[i], vy[i], vz[i]), age[i], alpha[i]) =
-                (p.position.into(), p.velocity.into(), p.age, p.alpha);
-        }
-        ended
-    }
-    let [x, y, z, vx, vy, vz, age, lifetime, alpha] = columns;
-    COUNT
-        - crate::math::simd::dispatch!(crate::math::simd::Level::widest(), simd => sweep(x, y, z, vx, vy, vz, age, lifetime, alpha))
-            as usize
 }
 
 pub fn run() {
     let (mut effect, mut structs) = (Setup::new(COUNT, 0.1).load(&script()), particles());
-    let words = |p: &Particle| [p.position.to_array(), p.velocity.to_array(), [p.age, p.lifetime, p.alpha]];
-    let mut columns = std::array::from_fn(|at| structs.iter().map(|p| words(p).as_flattened()[at]).collect());
-    let [compiled, scalar, fused] =
-        race([&mut || step(&mut effect), &mut || scalar_step(&mut structs), &mut || {
-            fused_step(&mut columns)
-        }]);
+    let [compiled, scalar] = race([&mut || step(&mut effect), &mut || scalar_step(&mut structs)]);
     cost("Lua, compiled", compiled);
     cost("scalar Rust", scalar);
-    cost("Rust fused by hand over columns", fused);
     if let Some(luajit) =
         peer("luajit", Command::new("luajit").args(["lua/swirl_luajit.lua", &COUNT.to_string()]))
     {
@@ -122,7 +62,19 @@ pub fn run() {
         at_least("times faster than LuaJIT", luajit / compiled, 3.0);
     }
     at_least("times faster than scalar Rust", scalar / compiled, 2.0);
-    ratio("times slower than Rust fused by hand", compiled / fused);
+}
+
+pub fn against_hand() {
+    for (count, most) in [(COUNT, 1.5), (10 * COUNT, 1.25)] {
+        compare(
+            "swirl",
+            HOOK,
+            count,
+            most,
+            #[inline(always)]
+            |p| swirl(p),
+        );
+    }
 }
 
 impl UserData for Particle {

@@ -82,6 +82,7 @@ fn check(script: &Path, args: &Args) -> Result<Report> {
         hooks: before.into_iter().zip(hooks(&mut effect)?).map(while_timed).collect(),
         scripts: effect.runtime.script_costs() - scripts_before,
         timing,
+        why_no_machine_code: effect.runtime.why_no_machine_code(),
         failed_at: is_cut_short.then(|| effect.time()),
     })
 }
@@ -91,6 +92,7 @@ struct Report {
     hooks: Vec<HookReport>,
     scripts: ScriptCosts,
     timing: Timing,
+    why_no_machine_code: Option<&'static str>,
     /// When a fault ended the timing.
     failed_at: Option<f64>,
 }
@@ -120,7 +122,7 @@ impl Report {
                 "line": hook.line,
                 "file": hook.file,
                 "ns_per_particle": hook.ns_per_particle,
-                "backend": hook.mode.backend(),
+                "backend": hook.mode.backend(self.why_no_machine_code.is_none()),
                 "step_ms": self.ms_in(hook),
             })
         };
@@ -133,6 +135,7 @@ impl Report {
                 "timelines_ms": self.ms_per_step(self.scripts.timelines),
                 "each_ms": self.ms_per_step(self.scripts.each),
             },
+            "why_no_machine_code": self.why_no_machine_code,
             "alive": timing.map(Timing::median_alive),
             "step_ms": timing.map(|timing| milliseconds(timing.median())),
         })
@@ -175,6 +178,9 @@ impl Report {
             if self.ms_per_step(spent).is_some_and(|ms| ms >= 0.0005) {
                 writeln!(out, "{}", row([name, "", "", "", &in_ms(self.ms_per_step(spent)), ""]))?;
             }
+        }
+        if let Some(why) = self.why_no_machine_code {
+            writeln!(out, "  Compiled hooks run on the tape: {why}.")?;
         }
         self.print_total(&mut out)
     }

@@ -36,6 +36,9 @@ pub(super) struct RunFlags {
     /// Interpret every Lua hook rather than compiling it
     #[arg(long)]
     interpret: bool,
+    /// Run compiled hooks on the tape rather than as machine code; the results are the same
+    #[arg(long)]
+    no_jit: bool,
 
     /// Let the script read no file outside its own folder; for other people's scripts
     #[arg(long, help_heading = "Files")]
@@ -70,8 +73,9 @@ impl RunFlags {
             seconds: self.max_seconds,
         };
         let Self { seed, hz, threads, interpret, confine, .. } = *self;
-        let allow = self.allow.clone();
-        let options = Options { seed, hz, threads, interpret, limits, confine, allow, ..Options::default() };
+        let (allow, jit) = (self.allow.clone(), !self.no_jit);
+        let options =
+            Options { seed, hz, threads, interpret, jit, limits, confine, allow, ..Options::default() };
         let settings = self.set.iter().map(|(name, text)| (name.clone(), Value::from(text.as_str())));
         let mut recipe = Recipe::new(&source.0, options, settings);
         if let Some(mouse) = self.mouse {

@@ -15,7 +15,10 @@ use crate::particles::Pool;
 pub(crate) type Executable = Arc<dyn Any + Send + Sync>;
 
 pub(crate) trait Backend: Send {
+    /// Two with one name can run each other's executables.
     fn name(&self) -> &'static str;
+
+    fn why_no_machine_code(&self) -> Option<&'static str>;
 
     fn compile(&self, program: &Program) -> Executable;
 

@@ -14,6 +14,18 @@ pub(super) trait Apply<N> {
     fn apply<const I: usize, const O: usize>(self, function: impl Fn([N; I]) -> [N; O]);
 }
 
+/// Calls it once, on symbols.
+pub(super) struct Expansion<'list, N> {
+    pub args: &'list [N],
+    pub results: &'list mut Vec<N>,
+}
+
+impl<N: Copy> Apply<N> for Expansion<'_, N> {
+    fn apply<const I: usize, const O: usize>(self, function: impl Fn([N; I]) -> [N; O]) {
+        self.results.extend(function(std::array::from_fn(|at| self.args[at])));
+    }
+}
+
 macro_rules! count {
     ($($name:ident)*) => { <[&str]>::len(&[$(stringify!($name)),*]) };
 }

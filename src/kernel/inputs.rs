@@ -48,6 +48,12 @@ impl Resource {
         }
     }
 
+    /// Its words, or a zero if it has none.
+    #[inline]
+    pub(super) fn fetchable(&self) -> &[u32] {
+        Some(self.words()).filter(|words| !words.is_empty()).unwrap_or(&[0])
+    }
+
     pub fn root(&self) -> Option<Root> {
         if let Resource::Root(root) = self { Some(*root) } else { None }
     }

@@ -8,7 +8,8 @@
 //! 5. `tape` orders a program for the CPU and gives its values registers.
 //! 6. `scalars` and `uniforms` work out what all particles share.
 //! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
-//! 8. `wgsl` is the second back end, which writes a program as a shader.
+//! 8. `jit` is the second back end, which turns the arithmetic of a tape into machine code.
+//! 9. `wgsl` is the third, which writes a program as a shader.
 
 mod backend;
 mod builder;
@@ -16,6 +17,7 @@ mod deposits;
 mod function;
 mod gather;
 mod inputs;
+mod jit;
 mod lanes;
 mod ops;
 mod program;
@@ -36,6 +38,7 @@ pub(crate) use deposits::{Deposits, NOWHERE};
 pub(crate) use function::Function;
 pub(crate) use gather::{Access, Encoding, Gather, Gathered, Handle, Heap, Kind, Payload, Root};
 pub(crate) use inputs::{Inputs, Resource};
+pub use jit::time_spent_on_machine_code;
 pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Op, Program, Repeat, Var};
 pub(crate) use query::Query;
@@ -45,5 +48,5 @@ pub(crate) use threads::Threads;
 
 #[cfg(test)]
 pub(crate) fn tape_listing(program: &Program) -> String {
-    format!("{:?}", tape::Tape::new(program))
+    format!("{:?}", tape::Tape::new(program).instructions)
 }

@@ -197,8 +197,8 @@ pub(super) fn evaluate(op: Op, args: &[f64], inputs: &Inputs) -> f64 {
         Op::Join => args[0] + args[1] * 4_294_967_296.0,
         Op::Element(list) => inputs.resources[list as usize].element(args[0]),
         Op::Fetch(at) => {
-            let words = inputs.resources[at as usize].words();
-            words.get(args[0] as usize).or(words.last()).map_or(0.0, |&word| word.into())
+            let words = inputs.resources[at as usize].fetchable();
+            words[(args[0] as usize).min(words.len() - 1)].into()
         }
         Op::Root(at) => f64::from_bits(
             inputs.resources[at as usize].root().map_or(0, |root| root.handle().0.get() as u64),

@@ -1,14 +1,16 @@
-//! The tape as a back end. It runs over a pool in batches, on one thread or many. Work is always cut
-//! at the same rows and its events read in order, so the result does not depend on the threads.
+//! The CPU's back ends: the tape, with or without machine code. It runs over a pool in batches, on one thread
+//! or many. Work is always cut at the same rows and its events read in order, so the result does not depend on
+//! the threads.
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::Zeroable;
 use rayon::ThreadPool;
 
 use super::backend::{Backend, Events, Executable, Job, Outcome, Rows};
+use super::jit::{Bound, Code, Source, Target};
 use super::lanes::{Batch, MAX_BATCH_BLOCKS, Operand, Workspace, run_batch};
 use super::tape::Tape;
 use super::threads::{Threads, share};
@@ -16,7 +18,9 @@ use super::uniforms::Uniforms;
 use super::{Inputs, Program};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
+use crate::lock::lock;
 use crate::math::simd::{Level, dispatch};
+use crate::options::Options;
 use crate::particles::{Block, LANES, Pool};
 
 /// The rows that a thread takes at a time, unless the tape has loops: then it takes one batch.
@@ -50,56 +54,87 @@ struct Shared {
     columns: Vec<u32>,
     /// Those columns are small enough to be in the cache already.
     cached: bool,
+    sources: Vec<Source>,
 }
 
 // SAFETY: the pointers are followed only inside `Runner::run`, which holds the pool exclusively
-// and gives each task rows of its own; uniforms are only read.
+// and gives each task rows of its own; uniforms and sources are only read.
 unsafe impl Sync for Shared {}
 // SAFETY: as above; between runs they are stale and unused.
 unsafe impl Send for Shared {}
 
+/// A program as a runner compiled it.
+pub(super) struct Compiled {
+    pub tape: Tape,
+    /// It is written at the first run, for the columns that are dense then, and again if more become so.
+    code: Mutex<Option<Arc<Code>>>,
+}
+
+impl Compiled {
+    pub fn new(program: &Program) -> Compiled {
+        Compiled { tape: Tape::new(program), code: Mutex::default() }
+    }
+
+    fn code(&self, target: Target, pool: &Pool) -> Option<Arc<Code>> {
+        let (mut kept, dense) =
+            (lock(&self.code), self.tape.columns.iter().map(|&column| pool.same(column).is_none()));
+        let old = kept.as_ref().filter(|code| code.target == target).map(|code| &code.streams);
+        if old.is_none_or(|streams| dense.clone().zip(streams).any(|(dense, &streams)| dense && !streams)) {
+            let streams = dense.enumerate().map(|(at, dense)| dense || old.is_some_and(|old| old[at]));
+            *kept = Code::new(&self.tape, target, streams.collect()).map(Arc::new);
+        }
+        kept.clone()
+    }
+}
+
 pub(crate) struct Runner {
     level: Level,
+    /// What it writes machine code for, or why it writes none.
+    target: Result<Target, &'static str>,
     /// The threads besides the caller's own.
     helpers: Option<Arc<ThreadPool>>,
     uniforms: Uniforms,
-    /// A block for each column in which all particles hold the same word.
+    /// Blocks for the columns in which all particles hold the same word.
     shared_words: Vec<Block>,
     shared: Shared,
 }
 
 impl Runner {
-    pub fn new(threads: Option<usize>) -> Runner {
+    pub fn new(options: &Options) -> Runner {
+        let level = options.level.unwrap_or_else(Level::widest);
         Runner {
-            level: Level::widest(),
-            helpers: Threads::new(threads).0,
+            level,
+            target: if options.jit {
+                Target::of(level)
+            } else {
+                Err("machine code is turned off (--no-jit)")
+            },
+            helpers: Threads::new(options.threads).0,
             uniforms: Uniforms::default(),
             shared_words: Vec::new(),
             shared: Shared::default(),
         }
     }
 
-    #[cfg(test)]
-    pub(super) fn at_level(level: Level) -> Runner {
-        Runner { level, ..Runner::new(Some(1)) }
-    }
-
-    fn bind(&mut self, tape: &Tape, pool: &mut Pool) {
-        let Shared { table, columns, cached } = &mut self.shared;
+    fn bind(&mut self, tape: &Tape, code: Option<&Code>, pool: &mut Pool) {
+        let Shared { table, columns, cached, .. } = &mut self.shared;
         table.clear();
         columns.clear();
-        if self.shared_words.len() < tape.columns.len() {
-            self.shared_words.resize(tape.columns.len(), Block::zeroed());
-        }
-        for ((&column, block), at) in tape.columns.iter().zip(&mut self.shared_words).zip(0..) {
+        let blocks = pool.len().div_ceil(LANES).clamp(1, MAX_BATCH_BLOCKS);
+        self.shared_words.clear();
+        self.shared_words.reserve(tape.columns.len() * blocks);
+        for (&column, at) in tape.columns.iter().zip(0..) {
             table.push(match pool.blocks_ptr(column) {
                 Some(start) => {
                     columns.push(at);
                     Operand { start, stride: 1 }
                 }
                 None => {
-                    *block = Block([pool.word(column, 0); LANES]);
-                    Operand { start: block, stride: 0 }
+                    // Code that was written for a pool where it was dense reads a whole batch of it.
+                    let streams = code.is_some_and(|code| code.streams[at as usize]);
+                    let (first, block) = (self.shared_words.len(), Block([pool.word(column, 0); LANES]));
+                    self.shared_words.resize(first + if streams { blocks } else { 1 }, block);
+                    Operand { start: self.shared_words.as_mut_ptr().wrapping_add(first), stride: 0 }
                 }
             });
         }
@@ -112,15 +147,20 @@ impl Runner {
 
 impl Backend for Runner {
     fn name(&self) -> &'static str {
-        "tape"
+        self.target.map_or("tape", Target::name)
+    }
+
+    fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.target.err()
     }
 
     fn compile(&self, program: &Program) -> Executable {
-        Arc::new(Tape::new(program))
+        Arc::new(Compiled::new(program))
     }
 
     fn run(&mut self, executable: &Executable, job: Job<'_>, outcome: &mut Outcome) -> Result<()> {
-        let tape: &Tape = executable.downcast_ref().expect("a back end runs only what it compiled");
+        let compiled: &Compiled = executable.downcast_ref().expect("a back end runs only what it compiled");
+        let tape = &compiled.tape;
         let Job { pool, rows, inputs, deadline } = job;
         let (len, has_loops) = (pool.len(), !tape.loops.is_empty());
         let task_rows = if tape.is_open_ended { MAX_BATCH_BLOCKS * LANES } else { TASK };
@@ -129,13 +169,21 @@ impl Backend for Runner {
         for &column in &tape.written {
             pool.words_mut(column)?;
         }
-        self.bind(tape, pool);
+        let code = self
+            .target
+            .ok()
+            .filter(|_| !tape.instructions.is_empty())
+            .and_then(|target| compiled.code(target, pool));
+        let code =
+            code.as_deref().filter(|code| code.find_sources(&inputs.resources, &mut self.shared.sources));
+        self.bind(tape, code, pool);
         let reports_for_a_row =
             if has_loops { MOST_REPORTS_FOR_A_ROW.max(MOST_REPORTS / len.max(1)) } else { 0 };
         let (level, shared, scalars) = (self.level, &self.shared, self.uniforms.scalars());
         let run = Launch {
             level,
             tape,
+            code,
             shared,
             scalars,
             inputs,
@@ -185,6 +233,7 @@ impl Backend for Runner {
 struct Launch<'a> {
     level: Level,
     tape: &'a Tape,
+    code: Option<&'a Code>,
     shared: &'a Shared,
     scalars: &'a [f64],
     inputs: &'a Inputs,
@@ -195,12 +244,17 @@ struct Launch<'a> {
 
 impl Launch<'_> {
     fn task(&self, rows: Range<usize>, listed: &[u32], events: &mut Events) -> Result<()> {
-        let &Launch { level, tape, shared, scalars, inputs, deadline, reports_for_a_row, budget } = self;
+        let &Launch { level, tape, code, shared, scalars, inputs, deadline, reports_for_a_row, budget } =
+            self;
         SCRATCH.with_borrow_mut(|Scratch { registers, table, workspace }| {
             let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
             // Short runs pack their registers closer, and so touch fewer cache lines.
             let blocks = rows.len().div_ceil(LANES).min(longest);
-            let upcoming = if blocks == longest && !shared.cached { &shared.columns[..] } else { &[] };
+            let ahead = if blocks == longest { blocks * *AHEAD } else { 0 };
+            let code = code.map(|code| Bound { code, sources: &shared.sources, ahead });
+            // Machine code asks for them itself.
+            let upcoming =
+                if ahead > 0 && !shared.cached && code.is_none() { &shared.columns[..] } else { &[] };
             let late_blocks = 2 * tape.late_count;
             if registers.len() < late_blocks + tape.register_count * blocks {
                 registers.resize(late_blocks + tape.register_count * blocks, Block::zeroed());
@@ -224,10 +278,12 @@ impl Launch<'_> {
                     table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
                 }
                 let rows = start..rows.end.min(start + blocks * LANES);
-                let batch = Batch { rows, listed, table, upcoming, inputs, deadline, reports_for_a_row };
+                let batch =
+                    Batch { rows, listed, table, upcoming, inputs, code, deadline, reports_for_a_row };
                 // SAFETY: each register has `blocks` blocks of this thread's own, a double value two
                 // registers in a row, and each late scalar two blocks. Written columns were made dense, are
                 // padded to whole blocks, and `rows` lie inside the pool and belong to this task alone.
+                // `bind` gave the code's streaming columns their blocks.
                 dispatch!(level, simd => unsafe { run_batch(simd, tape, batch, workspace, events) })?;
             }
             budget
@@ -236,3 +292,5 @@ impl Launch<'_> {
         })
     }
 }
+static AHEAD: std::sync::LazyLock<usize> =
+    std::sync::LazyLock::new(|| std::env::var("AHEAD").map_or(1, |t| t.parse().unwrap()));

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
-use super::function::Apply;
+use super::function::Expansion;
 use super::{Binary, Builder, Compare, Convert, Function, Integer, Op, Type, Unary, Var};
 use crate::math::number::{Bits, Mask, Number, methods};
 use crate::math::pair::Pair;
@@ -63,17 +63,6 @@ impl Builder {
             _ => unreachable!("{op:?} is primitive"),
         };
         results.into_iter().map(|result| result.var(&mut shared.borrow_mut())).collect()
-    }
-}
-
-struct Expansion<'list, N> {
-    args: &'list [N],
-    results: &'list mut Vec<N>,
-}
-
-impl<N: Copy> Apply<N> for Expansion<'_, N> {
-    fn apply<const I: usize, const O: usize>(self, function: impl Fn([N; I]) -> [N; O]) {
-        self.results.extend(function(std::array::from_fn(|at| self.args[at])));
     }
 }
 

@@ -101,9 +101,23 @@ pub(crate) const SIGN: u32 = 1 << 31;
 pub(crate) trait Mask:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + From<bool>
 {
-    type Number;
+    type Number: Copy;
 
     fn select(self, yes: impl Into<Self::Number>, no: impl Into<Self::Number>) -> Self::Number;
+
+    /// Selects, by a mask that is seldom set. So a back end may leave `rare` out where no particle needs it.
+    #[inline(always)]
+    fn seldom<const N: usize>(
+        self,
+        rare: impl FnOnce() -> [Self::Number; N],
+        mut usual: [Self::Number; N],
+    ) -> [Self::Number; N] {
+        let rare = rare();
+        for at in 0..N {
+            usual[at] = self.select(rare[at], usual[at]);
+        }
+        usual
+    }
 }
 
 /// A u32, or something that stands for one.
@@ -145,8 +159,16 @@ pub(crate) trait Wide: Arithmetic<Self> + Rem<Output = Self> {
     fn within(self, limit: f32) -> Self;
     /// Times two to a whole power of at most 200 either way, and then narrowed.
     fn scaled(self, power: Self) -> Self::Number;
+
     /// A series that falls quickly, lowest power first.
-    fn series<const TERMS: usize>(self, coefficients: [f64; TERMS]) -> Self;
+    #[inline(always)]
+    fn series<const TERMS: usize>(self, coefficients: [f64; TERMS]) -> Self {
+        let mut sum = Self::constant(coefficients[TERMS - 1]);
+        for term in 2..TERMS + 1 {
+            sum = sum * self + Self::constant(coefficients[TERMS - term]);
+        }
+        sum
+    }
 }
 
 /// Defines methods of one expression each, which vanish into their callers.
@@ -205,7 +227,7 @@ impl Bits for u32 {
 }
 
 /// Adding this to a smaller f64 rounds it, and leaves the whole number in the low bits.
-pub(super) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+pub(crate) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Two to a whole power from -1022 to 1023.
 #[inline(always)]
@@ -225,14 +247,5 @@ impl Wide for f64 {
         fn nearest(self) -> f64 = (self + ROUNDER) - ROUNDER;
         fn within(self, limit: f32) -> f64 = self.clamp((-limit).into(), limit.into());
         fn scaled(self, power: f64) -> f32 = (self * power_of_two(power)) as f32;
-    }
-
-    #[inline(always)]
-    fn series<const TERMS: usize>(self, coefficients: [f64; TERMS]) -> f64 {
-        let mut sum = coefficients[TERMS - 1];
-        for term in 2..TERMS + 1 {
-            sum = coefficients[TERMS - term] + self * sum;
-        }
-        sum
     }
 }

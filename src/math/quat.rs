@@ -123,10 +123,16 @@ pub(crate) fn turn_slightly<N: Number>(q: Rotation<N>, spin: Vector<N>, dt: N) -
 /// `q` after turning for `dt` at `spin` radians a second about its own axes.
 #[inline(always)]
 pub(crate) fn turn<N: Number>(q: Rotation<N>, spin: Vector<N>, dt: N) -> Rotation<N> {
-    let rate = vector::length(spin);
-    let turns = rate * dt * (0.5 / TAU);
-    let (sin, cos) = sin_cos_of_turns(turns - (turns + 0.5).floor());
-    let [x, y, z] = scale(spin, sin / rate);
     let (by_series, is_slight) = turn_slightly(q, spin, dt);
-    choose(is_slight, by_series, multiply(q, [x, y, z, cos]))
+    (!is_slight).seldom(
+        #[inline(always)]
+        || {
+            let rate = vector::length(spin);
+            let turns = rate * dt * (0.5 / TAU);
+            let (sin, cos) = sin_cos_of_turns(turns - (turns + 0.5).floor());
+            let [x, y, z] = scale(spin, sin / rate);
+            multiply(q, [x, y, z, cos])
+        },
+        by_series,
+    )
 }

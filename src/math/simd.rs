@@ -87,6 +87,10 @@ impl Level {
     pub fn widest() -> Level {
         Level::available().last().unwrap_or(Level::Baseline)
     }
+
+    pub fn widest_up_to_avx2() -> Level {
+        Level::available().take(3).last().unwrap_or(Level::Baseline)
+    }
 }
 
 /// Runs an expression compiled for a [`Level`], with that level's [`Simd`] under a name.

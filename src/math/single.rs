@@ -48,9 +48,4 @@ impl<N: Number<Wide = Self>> Wide for Single<N> {
         fn within(self, limit: f32) -> Self = Single(self.0.clamp(-limit, limit));
         fn scaled(self, power: Self) -> N = scaled(self.0, power.0);
     }
-
-    fn series<const TERMS: usize>(self, coefficients: [f64; TERMS]) -> Self {
-        let terms = coefficients.into_iter().rev().map(Self::constant);
-        terms.reduce(|sum, term| sum * self + term).unwrap_or(Self::constant(0.0))
-    }
 }

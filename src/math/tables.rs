@@ -1,7 +1,7 @@
 //! The constant tables that the library looks things up in.
 
 /// A list of integers, whose index wraps.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Table {
     /// Perlin's 256 bytes.
     Permutation,
@@ -10,20 +10,24 @@ pub(crate) enum Table {
 }
 
 impl Table {
-    /// A power of two.
-    pub fn length(self) -> u32 {
+    /// Its items and one more, so that four bytes can be read at any of them.
+    #[inline(always)]
+    pub fn padded(self) -> &'static [u16] {
         match self {
-            Table::Permutation => PERMUTATION.len() as u32,
-            Table::Cells => CELLS.len() as u32,
+            Table::Permutation => &PADDED_PERMUTATION,
+            Table::Cells => &CELLS,
         }
+    }
+
+    /// A power of two.
+    #[inline(always)]
+    pub fn length(self) -> u32 {
+        self.padded().len() as u32 - 1
     }
 
     #[inline(always)]
     pub fn get(self, index: u32) -> u32 {
-        match self {
-            Table::Permutation => PERMUTATION[usize::from(index as u8)].into(),
-            Table::Cells => CELLS[usize::from(index as u16)].into(),
-        }
+        self.padded()[(index & (self.length() - 1)) as usize].into()
     }
 }
 
@@ -54,10 +58,19 @@ const fn corner(i: usize, j: usize) -> u16 {
     GRADIENTS[PERMUTATION[row as usize] as usize % 16]
 }
 
-static CELLS: [u16; 1 << 16] = {
-    let mut cells = [0; 1 << 16];
+static PADDED_PERMUTATION: [u16; PERMUTATION.len() + 1] = {
+    let (mut items, mut at) = ([0; _], 0);
+    while at < PERMUTATION.len() {
+        items[at] = PERMUTATION[at] as u16;
+        at += 1;
+    }
+    items
+};
+
+static CELLS: [u16; (1 << 16) + 1] = {
+    let mut cells = [0; _];
     let mut at = 0;
-    while at < cells.len() {
+    while at < 1 << 16 {
         let (i, j) = (at >> 8, at & 255);
         cells[at] = corner(i, j) << 12 | corner(i + 1, j) << 8 | corner(i, j + 1) << 4 | corner(i + 1, j + 1);
         at += 1;

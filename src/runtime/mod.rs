@@ -260,6 +260,11 @@ impl Runtime {
         reports
     }
 
+    /// Why compiled hooks run on the tape, if they do.
+    pub fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.world.why_no_machine_code()
+    }
+
     /// From now on times every pass, so that [`HookReport::spent`] leaves nothing out.
     pub fn start_profiling(&mut self) {
         self.world.is_profiling = true;

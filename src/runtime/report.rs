@@ -26,8 +26,9 @@ impl Mode {
     }
 
     /// What runs an entry in this mode.
-    pub fn backend(self) -> &'static str {
+    pub fn backend(self, has_machine_code: bool) -> &'static str {
         match self {
+            Mode::Native | Mode::Compiled if has_machine_code => "machine",
             Mode::Native | Mode::Compiled => "tape",
             Mode::Interpreted => "interpreter",
             Mode::Shader => "gpu",

@@ -123,7 +123,8 @@ mod tests {
             clear_flags: Vec::new(),
             stages: vec![StageKey { work, inputs: InputOffsets { numbers: 0, resources: 0 } }],
         };
-        LinkedPass::of(key, &Runner::new(Some(1)), &Deadline::new(60.0, &Cancel::default())).unwrap()
+        LinkedPass::of(key, &Runner::new(&Default::default()), &Deadline::new(60.0, &Cancel::default()))
+            .unwrap()
     }
 
     #[test]

@@ -59,7 +59,7 @@ fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<Script
 
 impl Machine {
     pub fn new(options: &Options, controls: Controls, deadline: Deadline) -> Machine {
-        let tape = Runner::new(options.threads);
+        let tape = Runner::new(options);
         let backend: Box<dyn Backend> = match &options.compute {
             Some(compute) => Box::new(WgslBackend::new(compute.clone(), tape)),
             None => Box::new(tape),
@@ -74,6 +74,10 @@ impl Machine {
             deadline,
             controls,
         }
+    }
+
+    pub fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.binder.backend.why_no_machine_code()
     }
 
     /// Runs the leading stages that are programs as one pass, and says how many there were.

@@ -71,6 +71,10 @@ impl World {
         }
     }
 
+    pub fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.machine.why_no_machine_code()
+    }
+
     pub fn controls(&self) -> &Controls {
         &self.machine.controls
     }

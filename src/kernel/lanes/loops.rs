@@ -15,6 +15,7 @@ pub(in crate::kernel) const MAX_BATCH_BLOCKS: usize = 32;
 
 /// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(in crate::kernel) struct Operand {
     pub start: *mut Block,
     pub stride: usize,
@@ -110,7 +111,7 @@ impl<S: Simd> Lanes<'_, S> {
     /// Loops a formula so cheap that fetching is most of its cost. There is a loop for each choice
     /// of which arguments are uniform: it reads those once, and the others with a single index.
     #[inline(always)]
-    pub fn arithmetic<const N: usize>(self, formula: impl Fn([f32; N]) -> f32) {
+    fn arithmetic<const N: usize>(self, formula: impl Fn([f32; N]) -> f32) {
         let (args, [result]) = (self.take::<N>(0), self.take(N));
         let varying = (0..N).fold(0, |bits, at| bits | args[at].stride << at);
         macro_rules! one_loop_for_each {
@@ -236,6 +237,19 @@ impl<S: Simd> Apply<f32> for Lanes<'_, S> {
     #[inline(always)]
     fn apply<const I: usize, const O: usize>(self, function: impl Fn([f32; I]) -> [f32; O]) {
         self.apply_with_uniforms::<I, 0, O>(function);
+    }
+}
+
+/// The loops for a `Formula`.
+pub(super) struct Cheap<'a, S>(pub Lanes<'a, S>);
+
+impl<S: Simd> Apply<f32> for Cheap<'_, S> {
+    #[inline(always)]
+    fn apply<const I: usize, const O: usize>(self, formula: impl Fn([f32; I]) -> [f32; O]) {
+        self.0.arithmetic(
+            #[inline(always)]
+            |args| formula(args)[0],
+        );
     }
 }
 

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use self::ledger::Ledger;
 use self::lookahead::Lookahead;
-use self::loops::{Lanes, keep_apart, map, set_lanes};
+use self::loops::{Cheap, Lanes, keep_apart, map, set_lanes};
 pub(super) use self::loops::{MAX_BATCH_BLOCKS, Operand};
 use self::neighbours::NeighbourLists;
 use self::noise::NoiseScratch;
@@ -24,13 +24,14 @@ use self::roster::Roster;
 use self::turns::{LoopInstruction, Turns};
 use super::backend::Events;
 use super::gather::Gathered;
+use super::jit::Bound;
 use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
 use super::{Inputs, Op, Resource, Type};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::math::simd::Simd;
-use crate::particles::LANES;
+use crate::particles::{Block, LANES};
 
 /// Loops look at the clock once in this many instructions times blocks, and queries in as many nodes.
 const WORK_BETWEEN_CHECKS: usize = 1 << 18;
@@ -59,6 +60,8 @@ pub(super) struct Workspace {
     /// For each depth of loop.
     lists: Vec<NeighbourLists>,
     work: usize,
+    /// For machine code.
+    scratch: Vec<Block>,
 }
 
 /// Some rows of a pool, and all that a tape needs to run on them.
@@ -71,6 +74,8 @@ pub(super) struct Batch<'a> {
     /// The places of the columns that the next batch will want.
     pub upcoming: &'a [u32],
     pub inputs: &'a Inputs,
+    /// The tape's machine code, if it has any.
+    pub code: Option<Bound<'a>>,
     pub deadline: &'a Deadline,
     /// Particles bail out of a loop that makes more reports than this for each row.
     pub reports_for_a_row: usize,
@@ -80,7 +85,8 @@ pub(super) struct Batch<'a> {
 ///
 /// # Safety
 /// Each of the batch's operands covers its rows, rounded up to whole blocks, at its place's width,
-/// and no other thread touches those that the tape writes. The workspace's scalars are the tape's.
+/// and no other thread touches those that the tape writes. The workspace's scalars are the tape's, and
+/// so is the code, whose sources are the inputs' and whose streaming columns cover the rows even if shared.
 #[inline(always)]
 pub(super) unsafe fn run_batch<S: Simd>(
     simd: S,
@@ -89,7 +95,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
     workspace: &mut Workspace,
     events: &mut Events,
 ) -> Result<()> {
-    let Batch { rows, listed, table, upcoming, inputs, deadline, reports_for_a_row } = batch;
+    let Batch { rows, listed, table, upcoming, inputs, code, deadline, reports_for_a_row } = batch;
     let roster = &mut workspace.roster;
     let mut blocks = rows.len().div_ceil(LANES);
     roster.begin(rows.clone(), events);
@@ -101,9 +107,8 @@ pub(super) unsafe fn run_batch<S: Simd>(
     let mut next = 0;
     while let Some(at) = run_straight(
         Lanes { simd, table, operands: &[], blocks },
-        tape,
+        Routine { tape, inputs, code },
         next,
-        inputs,
         &mut lookahead,
         workspace,
         events,
@@ -172,21 +177,27 @@ fn abandon(roster: &mut Roster, events: &mut Events) {
     *roster = Roster::default();
 }
 
+/// What is the same for every batch.
+struct Routine<'a> {
+    tape: &'a Tape,
+    inputs: &'a Inputs,
+    code: Option<Bound<'a>>,
+}
+
 /// Runs instructions from `first` on, and gives the place of the query, or the loop's start or end, that it stops
 /// at. The operands and the blocks do not change meanwhile, and nothing fails, which keeps this loop tight.
 #[inline(always)]
 fn run_straight<S: Simd>(
     batch: Lanes<'_, S>,
-    tape: &Tape,
+    Routine { tape, inputs, code }: Routine<'_>,
     first: usize,
-    inputs: &Inputs,
     lookahead: &mut Lookahead<'_>,
     workspace: &mut Workspace,
     events: &mut Events,
 ) -> Option<usize> {
-    let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, lists, work }) =
+    let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, lists, work, scratch }) =
         (batch, workspace);
-    let mut instructions = tape.instructions[first..].iter();
+    let mut instructions = code.map_or(&tape.instructions, |bound| &bound.code.instructions)[first..].iter();
     while let Some(instruction) = instructions.next() {
         lookahead.fetch_some(table);
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
@@ -197,18 +208,13 @@ fn run_straight<S: Simd>(
             }
             Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
             Action::Fused(fused) => lanes.run_fused(fused, noise, lookahead),
-            Action::Add => lanes.arithmetic(|[a, b]| a + b),
-            Action::Subtract => lanes.arithmetic(|[a, b]| a - b),
-            Action::Multiply => lanes.arithmetic(|[a, b]| a * b),
-            Action::MultiplyAdd => lanes.arithmetic(|[a, b, c]| a * b + c),
-            Action::MultiplySubtract => lanes.arithmetic(|[a, b, c]| a * b - c),
-            Action::SubtractProduct => lanes.arithmetic(|[a, b, c]| c - a * b),
-            Action::AddMultiply => lanes.arithmetic(|[a, b, c]| (a + b) * c),
-            Action::SubtractMultiply => lanes.arithmetic(|[a, b, c]| (a - b) * c),
-            Action::MultiplyTwice => lanes.arithmetic(|[a, b, c]| a * b * c),
-            Action::MultiplyAddMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b + c) * d),
-            Action::MultiplySubtractMultiply => lanes.arithmetic(|[a, b, c, d]| (a * b - c) * d),
-            Action::AddProducts => lanes.arithmetic(|[a, b, c, d]| a * b + c * d),
+            Action::Formula(formula) => formula.define(Cheap(lanes)),
+            Action::Machine { entry, length } => {
+                let code = code.expect("only machine code has such an instruction");
+                // SAFETY: `run_batch`'s caller vouches for the code and the table. A batch is never empty, nor is a loop.
+                unsafe { code.call(entry, table, lanes.blocks, scratch) };
+                instructions = instructions.as_slice()[length as usize - 1..].iter();
+            }
             Action::Copy => map!(lanes, |word: u32| word),
             Action::CopyDouble => map!(lanes, |word: u64| word),
             Action::Branch { taken_where, length } => {

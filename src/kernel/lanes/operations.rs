@@ -4,10 +4,10 @@ use super::lookahead::Lookahead;
 use super::loops::{Lanes, in_lane, map};
 use super::noise::NoiseScratch;
 use crate::kernel::ops::{each_binary, each_integer, each_unary, mask};
-use crate::kernel::tape::Fused;
+use crate::kernel::tape::{Fused, nonzero_or_scaled, tangent_step};
 use crate::kernel::{Binary, Compare, Function, Integer, Op, Resource, Type, Unary};
 use crate::math::simd::Simd;
-use crate::math::{double, leg, quat, vector};
+use crate::math::{double, leg, quat};
 use crate::particles::LANES;
 
 /// One call for each lane, rather than a loop for each of the functions that are seldom wide.
@@ -151,14 +151,11 @@ impl<S: Simd> Lanes<'_, S> {
             ),
             Fused::NonzeroOrScaled => self.apply_with_uniforms::<7, 1, 3>(
                 #[inline(always)]
-                |[x, y, z, a, b, c, factor]| vector::nonzero_or([x, y, z], vector::scale([a, b, c], factor)),
+                |args| nonzero_or_scaled(args),
             ),
             Fused::TangentStep => self.apply_with_uniforms::<9, 2, 3>(
                 #[inline(always)]
-                |[x, y, z, a, b, c, factor, centre, length]| {
-                    let tangent = vector::reject(vector::sub([a, b, c], [centre; 3]), [x, y, z]);
-                    vector::with_length(vector::add([x, y, z], vector::scale(tangent, factor)), length)
-                },
+                |args| tangent_step(args),
             ),
         }
     }
@@ -203,7 +200,7 @@ impl<S: Simd> Lanes<'_, S> {
             }
             (Op::Call(Function::Turn), _) => self.turn(),
             (Op::Call(function), _) => function.define(self),
-            (Op::Fetch(words), _) => self.fetch(resources[words as usize].words()),
+            (Op::Fetch(words), _) => self.fetch(resources[words as usize].fetchable()),
             _ => unreachable!("{op:?} is not an instruction"),
         }
     }

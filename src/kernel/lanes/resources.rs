@@ -9,8 +9,7 @@ use crate::particles::LANES;
 impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
     pub fn fetch(self, words: &[u32]) {
-        let words = if words.is_empty() { &[0] } else { words };
-        let last = u32::try_from(words.len() - 1).unwrap_or(u32::MAX);
+        let last = u32::try_from(words.len().checked_sub(1).expect("there is a word")).unwrap_or(u32::MAX);
         let [indices, result] = self.take(0);
         // Few instructions for each word let the processor wait for many at once.
         self.simd.vectorize(

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::peephole::Fused;
+use crate::kernel::function::Apply;
 use crate::kernel::{Op, Type};
+use crate::math::number::Number;
 use crate::particles::Column;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,19 +14,7 @@ pub(in crate::kernel) enum Action {
     /// An operation whose last argument has this type.
     Plain(Op, Type),
     Fused(Fused),
-    /// Arithmetic on f32s, up to three operations in one loop; `lanes::run_batch` has the formulas.
-    Add,
-    Subtract,
-    Multiply,
-    MultiplyAdd,
-    MultiplySubtract,
-    SubtractProduct,
-    AddMultiply,
-    SubtractMultiply,
-    MultiplyTwice,
-    MultiplyAddMultiply,
-    MultiplySubtractMultiply,
-    AddProducts,
+    Formula(Formula),
     Copy,
     CopyDouble,
     /// Passes over the next `length` instructions, unless a mask is `taken_where` in some lane.
@@ -44,6 +34,41 @@ pub(in crate::kernel) enum Action {
     Bailout(u32),
     Report(u32),
     Deposit(u32),
+    /// Calls the machine code that stands for `length` instructions, from this one on.
+    Machine {
+        entry: u32,
+        length: u32,
+    },
+}
+
+macro_rules! formulas {
+    ($($name:ident[$($arg:ident),*] = $body:expr;)*) => {
+        /// Arithmetic on f32s, up to three operations in one loop.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(in crate::kernel) enum Formula { $($name),* }
+
+        impl Formula {
+            #[inline(always)]
+            pub fn define<N: Number>(self, user: impl Apply<N>) {
+                match self { $(Self::$name => user.apply(#[inline(always)] |[$($arg),*]| [$body]),)* }
+            }
+        }
+    };
+}
+
+formulas! {
+    Add[a, b] = a + b;
+    Subtract[a, b] = a - b;
+    Multiply[a, b] = a * b;
+    MultiplyAdd[a, b, c] = a * b + c;
+    MultiplySubtract[a, b, c] = a * b - c;
+    SubtractProduct[a, b, c] = c - a * b;
+    AddMultiply[a, b, c] = (a + b) * c;
+    SubtractMultiply[a, b, c] = (a - b) * c;
+    MultiplyTwice[a, b, c] = a * b * c;
+    MultiplyAddMultiply[a, b, c, d] = (a * b + c) * d;
+    MultiplySubtractMultiply[a, b, c, d] = (a * b - c) * d;
+    AddProducts[a, b, c, d] = a * b + c * d;
 }
 
 /// Its operands, arguments and then results, are a run of [`Tape::operands`].
@@ -52,6 +77,16 @@ pub(in crate::kernel) struct Instruction {
     pub action: Action,
     pub first: u32,
     pub count: u32,
+}
+
+/// What an instruction does with one of its operands.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct Use {
+    pub ty: Type,
+    /// It is an argument, and not a result.
+    pub is_read: bool,
+    /// The last instruction that has this value.
+    pub last_read: u32,
 }
 
 /// One uniform operation, on the scalars at `args`. For a call, those are instead the start and
@@ -108,6 +143,8 @@ pub(in crate::kernel) struct Tape {
     pub id: u64,
     /// The scalars before the prelude runs, with the constants in place.
     pub constants: Vec<f64>,
+    /// Which of those are constants, in ascending order.
+    pub literals: Vec<u32>,
     /// Each input that is read, and which of the scalars it is.
     pub inputs: Vec<(u32, u32)>,
     pub prelude: Vec<Scalar>,
@@ -126,9 +163,23 @@ pub(in crate::kernel) struct Tape {
     pub is_open_ended: bool,
 
     pub operands: Vec<u32>,
+    /// One for each of `operands`.
+    pub uses: Vec<Use>,
     pub register_count: usize,
 
     pub written: Vec<Column>,
     /// Columns that end up holding one uniform value, and so need no loop and no memory.
     pub filled: Vec<(Column, u32, Type)>,
+}
+
+impl Tape {
+    pub fn is_register(&self, place: u32) -> bool {
+        place as usize >= self.columns.len() + self.uniforms.len() + self.late_count
+    }
+
+    /// The value of a place that is the same in every run.
+    pub fn constant(&self, place: u32) -> Option<f64> {
+        let (scalar, _) = self.uniforms.get((place as usize).checked_sub(self.columns.len())?)?;
+        self.literals.binary_search(scalar).ok().map(|_| self.constants[*scalar as usize])
+    }
 }

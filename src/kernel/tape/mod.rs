@@ -19,9 +19,9 @@ mod steps;
 mod verify;
 
 use self::branches::add_branches;
-pub(super) use self::format::{Action, Loop, Scalar, Tape};
+pub(super) use self::format::{Action, Instruction, Loop, Scalar, Tape};
 use self::layout::{Layout, Location};
-pub(super) use self::peephole::{Fused, Line};
+pub(super) use self::peephole::{Fused, Line, nonzero_or_scaled, tangent_step};
 use super::{Op, Program};
 
 impl Tape {

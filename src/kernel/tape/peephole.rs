@@ -3,6 +3,8 @@
 
 use crate::kernel::program::Node;
 use crate::kernel::{Binary, Compare, Convert, Function, Integer, Op, Type, Var};
+use crate::math::number::Number;
+use crate::math::vector::{self, Vector};
 
 /// Each takes its varying arguments first, and then its uniform ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +19,19 @@ pub(in crate::kernel) enum Fused {
     NonzeroOrScaled,
     /// A point plus a multiple of the part of `push - centre` at right angles to it, given a length.
     TangentStep,
+}
+
+#[inline(always)]
+pub(in crate::kernel) fn nonzero_or_scaled<N: Number>([x, y, z, a, b, c, factor]: [N; 7]) -> Vector<N> {
+    vector::nonzero_or([x, y, z], vector::scale([a, b, c], factor))
+}
+
+#[inline(always)]
+pub(in crate::kernel) fn tangent_step<N: Number>(
+    [x, y, z, a, b, c, factor, centre, length]: [N; 9],
+) -> Vector<N> {
+    let tangent = vector::reject(vector::sub([a, b, c], [centre; 3]), [x, y, z]);
+    vector::with_length(vector::add([x, y, z], vector::scale(tangent, factor)), length)
 }
 
 /// Which parts of `x * scale + offset` there are. Both are uniform.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Action, Instruction};
+use super::format::{Action, Instruction, Use};
 use super::layout::{Layout, Location, Step};
 use crate::particles::Column;
 
@@ -44,6 +44,14 @@ impl Layout<'_> {
         let mut operands: Vec<Location> = Vec::new();
         let tape = &mut self.tape;
         for (at, step) in steps.iter().enumerate() {
+            for (values, is_read) in [(&step.args, true), (&step.results, false)] {
+                let used = |&value: &usize| Use {
+                    ty: self.types[value],
+                    is_read,
+                    last_read: last_use[value] as u32,
+                };
+                tape.uses.extend(values.iter().map(used));
+            }
             let mut release = |values: &[usize], places: &[Option<Location>], free: &mut [Vec<u32>; 2]| {
                 for &value in values {
                     if let (Some(Location::Register(register)), true) = (places[value], last_use[value] == at)

@@ -24,7 +24,10 @@ impl Layout<'_> {
                 }
                 Op::Next => continue,
                 _ if !node.uniform => {}
-                Op::Constant(bits) => tape.constants.push(f64::from_bits(bits)),
+                Op::Constant(bits) => {
+                    tape.literals.push(result);
+                    tape.constants.push(f64::from_bits(bits));
+                }
                 Op::Input(index) => {
                     tape.inputs.push((index, result));
                     tape.constants.push(0.0);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::absorb::absorb;
-use super::format::Action;
+use super::format::{Action, Formula};
 use super::layout::{Layout, Location, Step};
 use super::peephole::peephole;
 use crate::kernel::program::{Node, needed};
@@ -76,9 +76,9 @@ impl Layout<'_> {
                 _ => vec![at],
             };
             let action = match (node.op, nodes[node.args[node.args.len() - 1].index()].ty) {
-                (Op::Binary(Binary::Add), Type::Real) => Action::Add,
-                (Op::Binary(Binary::Subtract), Type::Real) => Action::Subtract,
-                (Op::Binary(Binary::Multiply), Type::Real) => Action::Multiply,
+                (Op::Binary(Binary::Add), Type::Real) => Action::Formula(Formula::Add),
+                (Op::Binary(Binary::Subtract), Type::Real) => Action::Formula(Formula::Subtract),
+                (Op::Binary(Binary::Multiply), Type::Real) => Action::Formula(Formula::Multiply),
                 (Op::NextNeighbour(points), _) => Action::NextNeighbour(points),
                 (Op::Report(tag), _) => Action::Report(tag),
                 (Op::Deposit(label), _) => Action::Deposit(label),

@@ -92,6 +92,10 @@ impl Backend for WgslBackend {
         "wgsl"
     }
 
+    fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.tape.why_no_machine_code()
+    }
+
     fn compile(&self, program: &Program) -> Executable {
         Arc::new(Compiled {
             shader: Shader::new(program, &[]).ok().map(Arc::new),

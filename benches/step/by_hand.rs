@@ -1,0 +1,167 @@
+//! A whole step fused and vectorised by hand, with staggered births and lifetimes, for a hook to race against.
+
+use ennead::glam::Vec3;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::math::simd::dispatch;
+use crate::measure::{DT, Setup, at_most, cost, level, race, ratio, step};
+
+const LANES: usize = 16;
+const LIFETIMES: [f32; 2] = [2.0, 4.0];
+const MEAN_LIFETIME: f32 = (LIFETIMES[0] + LIFETIMES[1]) / 2.0;
+/// By then, births and deaths are steady.
+const WARM_UP: f64 = 5.0;
+
+/// The same particles in Lua. `hook` is a chunk that returns their `process`.
+fn script(hook: &str) -> String {
+    format!(
+        "local params = fx.params {{ count = 1 }}
+        fx.emitter {{
+          rate = params.count / {MEAN_LIFETIME},
+          init = {{ position = {{ vec3(-5, 0, -5), vec3(5, 6, 5) }}, velocity = {{ -vector.one, vector.one }}, lifetime = {{ {}, {} }} }},
+          process = (function() {hook} end)(),
+        }}",
+        LIFETIMES[0], LIFETIMES[1]
+    )
+}
+
+#[derive(Clone, Copy)]
+pub struct Particle {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub age: f32,
+    pub lifetime: f32,
+    pub alpha: f32,
+}
+
+impl Particle {
+    pub fn born(random: &mut Xoshiro256PlusPlus, [shortest, longest]: [f32; 2]) -> Particle {
+        Particle {
+            position: Vec3::from_array(random.random()) * Vec3::new(10.0, 6.0, 10.0)
+                - Vec3::new(5.0, 0.0, 5.0),
+            velocity: Vec3::from_array(random.random()) * 2.0 - 1.0,
+            age: 0.0,
+            lifetime: shortest + (longest - shortest) * random.random::<f32>(),
+            alpha: 1.0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        self.age += DT;
+        self.position += self.velocity * DT;
+    }
+
+    #[inline(always)]
+    fn words(self) -> [f32; COLUMNS] {
+        let Particle { position: p, velocity: v, age, lifetime, alpha } = self;
+        [p.x, p.y, p.z, v.x, v.y, v.z, age, alpha, lifetime]
+    }
+}
+
+const COLUMNS: usize = 9;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block([f32; LANES]);
+
+struct Columns {
+    blocks: [Vec<Block>; COLUMNS],
+    len: usize,
+    births_in_a_step: f32,
+    owed: f32,
+    ended: Vec<usize>,
+    random: Xoshiro256PlusPlus,
+}
+
+/// The vector loop: each column is read once and written once, and only blocks with an ending are looked into.
+#[inline(always)]
+fn sweep(columns: [&mut [Block]; COLUMNS], ended: &mut Vec<usize>, hook: impl Fn(&mut Particle)) {
+    let [x, y, z, vx, vy, vz, age, alpha, lifetime] = columns;
+    for block in 0..x.len() {
+        let old = [&*x, y, z, vx, vy, vz, age, lifetime].map(|column| column[block].0);
+        let (mut new, mut is_over) = ([[0.0; LANES]; COLUMNS - 1], [0u32; LANES]);
+        for lane in 0..LANES {
+            let mut p = Particle {
+                position: Vec3::new(old[0][lane], old[1][lane], old[2][lane]),
+                velocity: Vec3::new(old[3][lane], old[4][lane], old[5][lane]),
+                age: old[6][lane],
+                lifetime: old[7][lane],
+                alpha: 0.0,
+            };
+            p.advance();
+            hook(&mut p);
+            new.iter_mut().zip(p.words()).for_each(|(column, word)| column[lane] = word);
+            is_over[lane] = u32::from(p.age >= p.lifetime) << lane;
+        }
+        for (column, new) in [&mut *x, y, z, vx, vy, vz, age, alpha].into_iter().zip(new) {
+            column[block].0 = new;
+        }
+        let mut lanes = is_over.into_iter().fold(0, |all, lane| all | lane);
+        while lanes != 0 {
+            ended.push(block * LANES + lanes.trailing_zeros() as usize);
+            lanes &= lanes - 1;
+        }
+    }
+}
+
+impl Columns {
+    fn new(count: usize) -> Columns {
+        // Their lengths differ, so that they do not compete for sets of the cache.
+        let column = |at: usize| vec![Block([1.0; LANES]); 2 * count / LANES + 17 * at];
+        let (births_in_a_step, random) =
+            (count as f32 / MEAN_LIFETIME * DT, Xoshiro256PlusPlus::seed_from_u64(0));
+        Columns {
+            blocks: std::array::from_fn(column),
+            len: 0,
+            births_in_a_step,
+            owed: 0.0,
+            ended: Vec::new(),
+            random,
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, hook: impl Fn(&mut Particle)) -> usize {
+        let mut first = 0..;
+        let mut columns = self.blocks.each_mut().map(|column| &mut column[17 * first.next().unwrap_or(0)..]);
+        let (blocks, ended) = (self.len.div_ceil(LANES), &mut self.ended);
+        ended.clear();
+        dispatch!(level(), simd => sweep(columns.each_mut().map(|column| &mut column[..blocks]), ended, hook));
+        ended.retain(|&row| row < self.len);
+        for column in &mut columns {
+            for (last, &row) in (0..self.len).rev().zip(ended.iter().rev()) {
+                column[row / LANES].0[row % LANES] = column[last / LANES].0[last % LANES];
+            }
+        }
+        self.len -= ended.len();
+        self.owed += self.births_in_a_step;
+        for row in self.len..self.len + self.owed as usize {
+            let words = Particle::born(&mut self.random, LIFETIMES).words();
+            columns
+                .iter_mut()
+                .zip(words)
+                .for_each(|(column, word)| column[row / LANES].0[row % LANES] = word);
+        }
+        (self.len, self.owed) = (self.len + self.owed as usize, self.owed.fract());
+        self.len
+    }
+}
+
+/// Races a hook in Lua against the same in Rust, which is to be `#[inline(always)]`.
+#[inline(always)]
+pub fn compare(name: &str, lua: &str, count: usize, most: f64, hook: impl Fn(&mut Particle) + Copy) {
+    let setup = Setup::new(count, WARM_UP);
+    let (mut machine, mut tape) =
+        (setup.load(&script(lua)), Setup { jit: false, ..setup }.load(&script(lua)));
+    let mut columns = Columns::new(count);
+    let mut by_hand = || columns.step(hook);
+    (0..(WARM_UP * 60.0) as usize).for_each(|_| _ = by_hand());
+    let [machine, tape, by_hand] = race([&mut || step(&mut machine), &mut || step(&mut tape), &mut by_hand]);
+    cost(&format!("{name}, {count}, machine code"), machine);
+    cost("  on the tape", tape);
+    cost("  Rust fused and vectorised by hand", by_hand);
+    ratio("  times faster than the tape", tape / machine);
+    at_most("  against Rust by hand", machine / by_hand, most);
+}
