@@ -21,6 +21,7 @@ fn main() {
         measure(name, &copy_of(name), &[]);
     }
     measure("sphere_flow, count=1000000", &copy_of("sphere_flow"), &["--set", "count=1000000"]);
+    measure("planet, resolution=256", &copy_of("planet"), &["--set", "resolution=256"]);
     measure("with a large image and model", &with_large_assets(), &[]);
 }
 

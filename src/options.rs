@@ -59,6 +59,8 @@ pub struct Options {
     pub(crate) lap: Option<f64>,
     /// The vector instructions for passes, in place of the widest.
     pub(crate) level: Option<Level>,
+    /// Even a pass with little to do gets machine code at its first run.
+    pub(crate) jit_at_once: bool,
     /// Runs passes as shaders, for the tests.
     pub(crate) compute: Option<Compute>,
 }
@@ -82,12 +84,19 @@ impl Default for Options {
             most_blended: 100_000,
             lap: None,
             level: None,
+            jit_at_once: false,
             compute: None,
         }
     }
 }
 
 impl Options {
+    /// Runs every pass as machine code from the start. It is for tests, and no part of the API.
+    #[doc(hidden)]
+    pub fn jit_at_once(&mut self) {
+        self.jit_at_once = true;
+    }
+
     /// Runs passes with nothing wider than AVX2. It is for tests and benchmarks, and no part of the API.
     #[doc(hidden)]
     pub fn hold_to_avx2(&mut self) {

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use crate::math::simd::dispatch;
 use crate::measure::{DT, Setup, at_most, cost, level, race, ratio, step};
 
-const LANES: usize = 16;
+const CHUNK: usize = 256;
 const LIFETIMES: [f32; 2] = [2.0, 4.0];
 const MEAN_LIFETIME: f32 = (LIFETIMES[0] + LIFETIMES[1]) / 2.0;
 /// By then, births and deaths are steady.
@@ -64,10 +64,10 @@ const COLUMNS: usize = 9;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Block([f32; LANES]);
+struct Chunk([f32; CHUNK]);
 
 struct Columns {
-    blocks: [Vec<Block>; COLUMNS],
+    chunks: [Vec<Chunk>; COLUMNS],
     len: usize,
     births_in_a_step: f32,
     owed: f32,
@@ -75,32 +75,38 @@ struct Columns {
     random: Xoshiro256PlusPlus,
 }
 
-/// The vector loop: each column is read once and written once, and only blocks with an ending are looked into.
+/// The vector loop: each column is read once and written once. The compiler knows arguments not to overlap.
 #[inline(always)]
-fn sweep(columns: [&mut [Block]; COLUMNS], ended: &mut Vec<usize>, hook: impl Fn(&mut Particle)) {
-    let [x, y, z, vx, vy, vz, age, alpha, lifetime] = columns;
-    for block in 0..x.len() {
-        let old = [&*x, y, z, vx, vy, vz, age, lifetime].map(|column| column[block].0);
-        let (mut new, mut is_over) = ([[0.0; LANES]; COLUMNS - 1], [0u32; LANES]);
-        for lane in 0..LANES {
-            let mut p = Particle {
-                position: Vec3::new(old[0][lane], old[1][lane], old[2][lane]),
-                velocity: Vec3::new(old[3][lane], old[4][lane], old[5][lane]),
-                age: old[6][lane],
-                lifetime: old[7][lane],
-                alpha: 0.0,
-            };
-            p.advance();
-            hook(&mut p);
-            new.iter_mut().zip(p.words()).for_each(|(column, word)| column[lane] = word);
-            is_over[lane] = u32::from(p.age >= p.lifetime) << lane;
-        }
-        for (column, new) in [&mut *x, y, z, vx, vy, vz, age, alpha].into_iter().zip(new) {
-            column[block].0 = new;
-        }
-        let mut lanes = is_over.into_iter().fold(0, |all, lane| all | lane);
+#[expect(clippy::too_many_arguments)]
+fn sweep(
+    x: &mut Chunk,
+    y: &mut Chunk,
+    z: &mut Chunk,
+    vx: &mut Chunk,
+    vy: &mut Chunk,
+    vz: &mut Chunk,
+    age: &mut Chunk,
+    alpha: &mut Chunk,
+    lifetime: &Chunk,
+    hook: impl Fn(&mut Particle),
+) {
+    for i in 0..CHUNK {
+        let (position, velocity) = (Vec3::new(x.0[i], y.0[i], z.0[i]), Vec3::new(vx.0[i], vy.0[i], vz.0[i]));
+        let mut p = Particle { position, velocity, age: age.0[i], lifetime: lifetime.0[i], alpha: 0.0 };
+        p.advance();
+        hook(&mut p);
+        [x.0[i], y.0[i], z.0[i], vx.0[i], vy.0[i], vz.0[i], age.0[i], alpha.0[i], _] = p.words();
+    }
+}
+
+/// Adds the rows whose time is up, while the chunk is still in the cache.
+#[inline(always)]
+fn find_ended(first: usize, age: &Chunk, lifetime: &Chunk, ended: &mut Vec<usize>) {
+    for start in (0..CHUNK).step_by(32) {
+        let is_over = |lane: usize| u32::from(age.0[start + lane] >= lifetime.0[start + lane]) << lane;
+        let mut lanes = (0..32).fold(0, |all, lane| all | is_over(lane));
         while lanes != 0 {
-            ended.push(block * LANES + lanes.trailing_zeros() as usize);
+            ended.push(first + start + lanes.trailing_zeros() as usize);
             lanes &= lanes - 1;
         }
     }
@@ -108,12 +114,11 @@ fn sweep(columns: [&mut [Block]; COLUMNS], ended: &mut Vec<usize>, hook: impl Fn
 
 impl Columns {
     fn new(count: usize) -> Columns {
-        // Their lengths differ, so that they do not compete for sets of the cache.
-        let column = |at: usize| vec![Block([1.0; LANES]); 2 * count / LANES + 17 * at];
+        let column = |_| vec![Chunk([1.0; CHUNK]); 2 * count / CHUNK];
         let (births_in_a_step, random) =
             (count as f32 / MEAN_LIFETIME * DT, Xoshiro256PlusPlus::seed_from_u64(0));
         Columns {
-            blocks: std::array::from_fn(column),
+            chunks: std::array::from_fn(column),
             len: 0,
             births_in_a_step,
             owed: 0.0,
@@ -123,16 +128,22 @@ impl Columns {
     }
 
     #[inline(always)]
-    fn step(&mut self, hook: impl Fn(&mut Particle)) -> usize {
+    fn step(&mut self, hook: impl Fn(&mut Particle) + Copy) -> usize {
+        // Each starts at another place in a page, so that they do not compete for sets of the cache.
         let mut first = 0..;
-        let mut columns = self.blocks.each_mut().map(|column| &mut column[17 * first.next().unwrap_or(0)..]);
-        let (blocks, ended) = (self.len.div_ceil(LANES), &mut self.ended);
+        let mut columns = self.chunks.each_mut().map(|column| &mut column[first.next().unwrap_or(0)..]);
+        let (chunks, ended) = (self.len.div_ceil(CHUNK), &mut self.ended);
         ended.clear();
-        dispatch!(level(), simd => sweep(columns.each_mut().map(|column| &mut column[..blocks]), ended, hook));
+        let [x, y, z, vx, vy, vz, age, alpha, lifetime] = &mut columns;
+        dispatch!(level(), simd => for at in 0..chunks {
+            let (age, lifetime) = (&mut age[at], &lifetime[at]);
+            sweep(&mut x[at], &mut y[at], &mut z[at], &mut vx[at], &mut vy[at], &mut vz[at], age, &mut alpha[at], lifetime, hook);
+            find_ended(at * CHUNK, age, lifetime, ended);
+        });
         ended.retain(|&row| row < self.len);
         for column in &mut columns {
             for (last, &row) in (0..self.len).rev().zip(ended.iter().rev()) {
-                column[row / LANES].0[row % LANES] = column[last / LANES].0[last % LANES];
+                column[row / CHUNK].0[row % CHUNK] = column[last / CHUNK].0[last % CHUNK];
             }
         }
         self.len -= ended.len();
@@ -142,7 +153,7 @@ impl Columns {
             columns
                 .iter_mut()
                 .zip(words)
-                .for_each(|(column, word)| column[row / LANES].0[row % LANES] = word);
+                .for_each(|(column, word)| column[row / CHUNK].0[row % CHUNK] = word);
         }
         (self.len, self.owed) = (self.len + self.owed as usize, self.owed.fract());
         self.len

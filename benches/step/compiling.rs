@@ -1,4 +1,4 @@
-//! What compiling adds to a load.
+//! The time that writing machine code takes.
 
 use std::process::Command;
 use std::time::Instant;
@@ -11,10 +11,6 @@ use crate::measure::{at_most, options, step};
 const EFFECT: &str = "ENNEAD_BENCH_EFFECT";
 
 pub fn run() {
-    let added = ennead::builtin_names().map(|name| (reload_ms(name, false) - reload_ms(name, true), name));
-    let (added, name) = added.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are built-in effects");
-    at_most(&format!("most ms added to a reload ({name})"), added, 20.0);
-
     let in_a_process = |name: &str| -> f64 {
         let mut command = Command::new(std::env::current_exe().expect("its own path"));
         let output = command.args(std::env::args().skip(1)).env(EFFECT, name).output().expect("it runs");
@@ -40,26 +36,4 @@ pub fn serve() -> bool {
     }
     println!("{}", ennead::time_spent_on_machine_code().as_secs_f64() * 1e3);
     true
-}
-
-/// The time to load a script and run all its hooks once.
-fn reload_ms(name: &str, interpret: bool) -> f64 {
-    let mut options = options();
-    options.interpret = interpret;
-    let time = |_| {
-        let started = Instant::now();
-        let mut effect =
-            Effect::load(Source::text(name, &quiet(name)), options.clone()).expect("the script loads");
-        (0..3).for_each(|_| _ = step(&mut effect));
-        started.elapsed().as_secs_f64() * 1e3
-    };
-    (0..7).map(time).fold(f64::INFINITY, f64::min)
-}
-
-/// A built-in effect in which each emitter has a few short-lived particles, so that every
-/// hook is compiled and linked but the particles themselves cost nothing.
-fn quiet(name: &str) -> String {
-    let script = std::fs::read_to_string(format!("{}/scripts/{name}.lua", env!("CARGO_MANIFEST_DIR")))
-        .expect("the script");
-    format!("{}\n{script}", include_str!("lua/quiet.lua"))
 }

@@ -11,17 +11,25 @@ mod forms;
 mod fountain;
 mod functions;
 mod images;
-/// The baseline that is fused by hand gets the same instructions as the library.
-#[expect(dead_code)]
+/// The baselines that are fused by hand get the same instructions, and the same noise, as the library.
+#[expect(dead_code, unused_imports)]
 #[path = "../../src/math"]
 mod math {
+    pub mod elementary;
+    pub mod number;
+    pub mod quat;
+    pub mod random;
     pub mod simd;
+    pub mod simplex;
+    pub mod tables;
+    pub mod vector;
 }
 mod measure;
 mod mesh;
 mod scalar_flow;
 mod slime;
 mod swirl;
+mod untuned;
 
 fn main() {
     if compiling::serve() {
@@ -31,6 +39,7 @@ fn main() {
         ("flow", flow::run),
         ("swirl", swirl::run),
         ("hand", swirl::against_hand),
+        ("untuned", untuned::run),
         ("interpreter", swirl::interpreter),
         ("scaling", swirl::scaling),
         ("births", fountain::births),

@@ -64,6 +64,7 @@ pub fn run() {
     at_least("times faster than scalar Rust", scalar / compiled, 2.0);
 }
 
+#[expect(clippy::redundant_closure, reason = "only a closure is sure to be inlined")]
 pub fn against_hand() {
     for (count, most) in [(COUNT, 1.5), (10 * COUNT, 1.25)] {
         compare(

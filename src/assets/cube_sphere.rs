@@ -13,11 +13,11 @@ const FACES: [IVec3; 6] = [IVec3::Y, IVec3::NEG_Y, IVec3::NEG_X, IVec3::X, IVec3
 const RESOLUTIONS: std::ops::RangeInclusive<usize> = 2..=256;
 
 impl Mesh {
-    /// `resolution` vertices along each face's side. `radius` is asked once for each direction,
+    /// `resolution` vertices along each face's side. `radii` gets each direction once,
     /// so the faces meet even if its answers are random.
     pub fn cube_sphere(
         resolution: usize,
-        radius: &mut dyn FnMut(Vec3) -> Result<f32>,
+        radii: impl FnOnce(&[Vec3]) -> Result<Vec<f32>>,
         budget: &Budget,
     ) -> Result<Mesh> {
         if !RESOLUTIONS.contains(&resolution) {
@@ -28,9 +28,13 @@ impl Mesh {
         }
         let lease = reserve(6 * resolution.pow(2), 12 * (resolution - 1).pow(2), budget)?;
         let (directions, owners) = directions(resolution as i32);
-        let mut radii: Vec<f32> = Vec::with_capacity(directions.len());
-        for (index, (&direction, &owner)) in directions.iter().zip(&owners).enumerate() {
-            let radius = if owner as usize == index { radius(direction)? } else { radii[owner as usize] };
+        let is_own = |index: usize| owners[index] as usize == index;
+        let distinct: Vec<Vec3> =
+            (0..directions.len()).filter(|&index| is_own(index)).map(|index| directions[index]).collect();
+        let (mut answers, mut radii) = (radii(&distinct)?.into_iter(), Vec::with_capacity(directions.len()));
+        for (index, &owner) in owners.iter().enumerate() {
+            let radius: f32 =
+                if is_own(index) { answers.next().unwrap_or(f32::NAN) } else { radii[owner as usize] };
             if !radius.is_finite() {
                 return Err(Fault::script(format!("a cube sphere's radius must be finite, not {radius}")));
             }
@@ -102,8 +106,12 @@ mod tests {
 
     use super::*;
 
-    fn planet(resolution: usize, mut radius: impl FnMut(Vec3) -> f32) -> Result<Mesh> {
-        Mesh::cube_sphere(resolution, &mut |direction| Ok(radius(direction)), &Budget::new(64))
+    fn planet(resolution: usize, radius: impl FnMut(Vec3) -> f32) -> Result<Mesh> {
+        Mesh::cube_sphere(
+            resolution,
+            |directions| Ok(directions.iter().copied().map(radius).collect()),
+            &Budget::new(64),
+        )
     }
 
     #[test]

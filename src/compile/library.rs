@@ -95,6 +95,9 @@ impl Tracer<'_> {
                 let time = self.b.input(formulas::TIME, Type::Real);
                 self.plain_number(time)
             }
+            "host.read_parameter" if let (Value::Outside(table), Value::Text(name)) = (arg(0), arg(1)) => {
+                self.read(Route::Member(table, name))?
+            }
             "host.index_fx" if matches!(arg(1), Value::Text(field) if &*field == "time") => {
                 return self.own_function("os.clock", &[]);
             }

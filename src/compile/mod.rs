@@ -13,7 +13,7 @@
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
 //! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids` and `images`.
 //! - `particle` is `p`, `emit` and what hooks return, and `neighbours` the other particles.
-//! - `pixel` is `f`, and what a `pixel` returns.
+//! - `pixel` is `f`, and what a `pixel` returns. `radius` is that of a cube sphere.
 //!
 //! Anything not understood stops the compilation, and the entry is interpreted. A particle for which Lua
 //! would print or raise an error bails out, and the interpreter runs that particle alone.
@@ -40,6 +40,7 @@ mod outside;
 mod own_lists;
 mod particle;
 mod pixel;
+mod radius;
 mod reads;
 mod spaces;
 mod statements;

@@ -17,8 +17,10 @@ type Range = (Spread, [Vec<Var>; 2]);
 impl<'a> Tracer<'a> {
     pub fn run_hook(&mut self) -> Traced<()> {
         let (hook, level) = (self.context.hook, self.context.level);
-        if hook == Hook::Pixel {
-            return self.run_pixel();
+        match hook {
+            Hook::Pixel => return self.run_pixel(),
+            Hook::Radius => return self.run_radius(),
+            _ => {}
         }
         let subject =
             if hook == Hook::Ease { Value::Single(formulas::progress(&mut self.b)) } else { Value::Particle };

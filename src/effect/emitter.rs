@@ -38,6 +38,8 @@ pub(crate) enum Hook {
     Each,
     /// It is no entry: it runs on the GPU, while a frame is drawn.
     Pixel,
+    /// Nor is the `radius` of a cube sphere, which has no particle.
+    Radius,
 }
 
 impl Hook {
@@ -51,6 +53,7 @@ impl Hook {
             Hook::Complete => "complete",
             Hook::Each => "each",
             Hook::Pixel => "pixel",
+            Hook::Radius => "radius",
         }
     }
 

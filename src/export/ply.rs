@@ -46,7 +46,9 @@ pub(super) fn write(effect: &Effect, out: &mut impl Write) -> io::Result<()> {
             out.write_all(&pool.age(index).to_le_bytes())?;
             out.write_all(&pool.leg(index).to_le_bytes())?;
             for values in values {
-                out.write_all(&values.map_or(0.0, |values| values.get(index)).to_le_bytes())?;
+                let value = values.map_or(0.0, |values| values.get(index));
+                // Which NaN a sum of two gives is up to the back end.
+                out.write_all(&if value.is_nan() { f32::NAN } else { value }.to_le_bytes())?;
             }
         }
     }

@@ -6,13 +6,14 @@
 //! 4. `backend` is what compiles and runs a program, and `deposits` is part of what it hands back. All that
 //!    follows is the first, the tape.
 //! 5. `tape` orders a program for the CPU and gives its values registers.
-//! 6. `scalars` and `uniforms` work out what all particles share.
+//! 6. `scalars` and `uniforms` work out what all particles share, and `records` lays out their neighbours.
 //! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
-//! 8. `jit` is the second back end, which turns the arithmetic of a tape into machine code.
+//! 8. `jit` is the second back end, which turns the arithmetic of a tape into machine code. `compiled` holds both.
 //! 9. `wgsl` is the third, which writes a program as a shader.
 
 mod backend;
 mod builder;
+mod compiled;
 mod deposits;
 mod function;
 mod gather;
@@ -22,6 +23,7 @@ mod lanes;
 mod ops;
 mod program;
 mod query;
+mod records;
 mod runner;
 mod scalars;
 mod symbol;

@@ -221,6 +221,9 @@ macro_rules! conversions {
         pub(crate) enum Convert { $($(#[$doc])* $variant),* }
 
         impl Convert {
+            #[cfg(test)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// Those of its argument and its result.
             pub(super) fn types(self) -> (Type, Type) {
                 match self { $(Self::$variant => (Type::$from, Type::$to)),* }

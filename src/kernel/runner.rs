@@ -4,29 +4,29 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use rayon::ThreadPool;
 
 use super::backend::{Backend, Events, Executable, Job, Outcome, Rows};
+use super::compiled::{Compiled, WARM_UP};
 use super::jit::{Bound, Code, Source, Target};
-use super::lanes::{Batch, MAX_BATCH_BLOCKS, Operand, Workspace, run_batch};
+use super::lanes::{Batch, MAX_BATCH_BLOCKS, Operand, Routine, Workspace, run_batch};
+use super::records::Records;
 use super::tape::Tape;
 use super::threads::{Threads, share};
 use super::uniforms::Uniforms;
 use super::{Inputs, Program};
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
-use crate::lock::lock;
 use crate::math::simd::{Level, dispatch};
 use crate::options::Options;
 use crate::particles::{Block, LANES, Pool};
 
 /// The rows that a thread takes at a time, unless the tape has loops: then it takes one batch.
 const TASK: usize = 4096;
-/// Columns of up to this many bytes in all are taken to be in the cache already. They are not fetched
-/// ahead, and run in longer batches, which save on starting loops.
+/// Columns of up to this many bytes in all are taken to be in the cache already.
 const CACHED_BYTES: usize = 6 << 20;
 /// Below this many instructions times rows, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 1 << 19;
@@ -52,9 +52,10 @@ struct Shared {
     table: Vec<Operand>,
     /// The places in `table` that are dense columns.
     columns: Vec<u32>,
-    /// Those columns are small enough to be in the cache already.
-    cached: bool,
+    /// The tape is to ask for those columns ahead, in shorter batches. Machine code has its own way.
+    fetches_ahead: bool,
     sources: Vec<Source>,
+    records: Vec<Records>,
 }
 
 // SAFETY: the pointers are followed only inside `Runner::run`, which holds the pool exclusively
@@ -63,34 +64,12 @@ unsafe impl Sync for Shared {}
 // SAFETY: as above; between runs they are stale and unused.
 unsafe impl Send for Shared {}
 
-/// A program as a runner compiled it.
-pub(super) struct Compiled {
-    pub tape: Tape,
-    /// It is written at the first run, for the columns that are dense then, and again if more become so.
-    code: Mutex<Option<Arc<Code>>>,
-}
-
-impl Compiled {
-    pub fn new(program: &Program) -> Compiled {
-        Compiled { tape: Tape::new(program), code: Mutex::default() }
-    }
-
-    fn code(&self, target: Target, pool: &Pool) -> Option<Arc<Code>> {
-        let (mut kept, dense) =
-            (lock(&self.code), self.tape.columns.iter().map(|&column| pool.same(column).is_none()));
-        let old = kept.as_ref().filter(|code| code.target == target).map(|code| &code.streams);
-        if old.is_none_or(|streams| dense.clone().zip(streams).any(|(dense, &streams)| dense && !streams)) {
-            let streams = dense.enumerate().map(|(at, dense)| dense || old.is_some_and(|old| old[at]));
-            *kept = Code::new(&self.tape, target, streams.collect()).map(Arc::new);
-        }
-        kept.clone()
-    }
-}
-
 pub(crate) struct Runner {
     level: Level,
     /// What it writes machine code for, or why it writes none.
     target: Result<Target, &'static str>,
+    /// The work that a program does on the tape before it gets code.
+    warm_up: usize,
     /// The threads besides the caller's own.
     helpers: Option<Arc<ThreadPool>>,
     uniforms: Uniforms,
@@ -109,6 +88,7 @@ impl Runner {
             } else {
                 Err("machine code is turned off (--no-jit)")
             },
+            warm_up: if options.jit_at_once { 0 } else { WARM_UP },
             helpers: Threads::new(options.threads).0,
             uniforms: Uniforms::default(),
             shared_words: Vec::new(),
@@ -117,7 +97,7 @@ impl Runner {
     }
 
     fn bind(&mut self, tape: &Tape, code: Option<&Code>, pool: &mut Pool) {
-        let Shared { table, columns, cached, .. } = &mut self.shared;
+        let Shared { table, columns, fetches_ahead, .. } = &mut self.shared;
         table.clear();
         columns.clear();
         let blocks = pool.len().div_ceil(LANES).clamp(1, MAX_BATCH_BLOCKS);
@@ -140,8 +120,8 @@ impl Runner {
         }
         let uniforms = self.uniforms.blocks(tape).iter();
         table.extend(uniforms.map(|blocks| Operand { start: blocks.as_ptr().cast_mut(), stride: 0 }));
-        // Loops hardly wait for memory, and which particles bail out of one depends on its batches.
-        *cached = pool.len() * columns.len() * 4 <= CACHED_BYTES || !tape.loops.is_empty();
+        let is_large = pool.len() * columns.len() * 4 > CACHED_BYTES;
+        *fetches_ahead = is_large && code.is_none() && !tape.depends_on_batches;
     }
 }
 
@@ -169,14 +149,15 @@ impl Backend for Runner {
         for &column in &tape.written {
             pool.words_mut(column)?;
         }
-        let code = self
-            .target
-            .ok()
-            .filter(|_| !tape.instructions.is_empty())
-            .and_then(|target| compiled.code(target, pool));
+        let code = self.target.ok().and_then(|target| compiled.code(target, pool, self.warm_up));
         let code =
             code.as_deref().filter(|code| code.find_sources(&inputs.resources, &mut self.shared.sources));
         self.bind(tape, code, pool);
+        let (records, looking) = (&mut self.shared.records, rows.numbers(len).size_hint().0);
+        records.resize_with(records.len().max(tape.records.len()), Records::default);
+        for (records, fields) in records.iter_mut().zip(&tape.records) {
+            records.fill(fields, &inputs.resources, looking, pool.budget());
+        }
         let reports_for_a_row =
             if has_loops { MOST_REPORTS_FOR_A_ROW.max(MOST_REPORTS / len.max(1)) } else { 0 };
         let (level, shared, scalars) = (self.level, &self.shared, self.uniforms.scalars());
@@ -247,14 +228,13 @@ impl Launch<'_> {
         let &Launch { level, tape, code, shared, scalars, inputs, deadline, reports_for_a_row, budget } =
             self;
         SCRATCH.with_borrow_mut(|Scratch { registers, table, workspace }| {
-            let longest = if shared.cached { MAX_BATCH_BLOCKS } else { MAX_BATCH_BLOCKS / 2 };
+            let longest = if shared.fetches_ahead { MAX_BATCH_BLOCKS / 2 } else { MAX_BATCH_BLOCKS };
             // Short runs pack their registers closer, and so touch fewer cache lines.
             let blocks = rows.len().div_ceil(LANES).min(longest);
-            let ahead = if blocks == longest { blocks * *AHEAD } else { 0 };
-            let code = code.map(|code| Bound { code, sources: &shared.sources, ahead });
-            // Machine code asks for them itself.
-            let upcoming =
-                if ahead > 0 && !shared.cached && code.is_none() { &shared.columns[..] } else { &[] };
+            let upcoming = if blocks == longest && shared.fetches_ahead { &shared.columns[..] } else { &[] };
+            let code =
+                code.map(|code| Bound { code, sources: &shared.sources, fetches_ahead: blocks == longest });
+            let routine = Routine { tape, inputs, records: &shared.records, code };
             let late_blocks = 2 * tape.late_count;
             if registers.len() < late_blocks + tape.register_count * blocks {
                 registers.resize(late_blocks + tape.register_count * blocks, Block::zeroed());
@@ -278,13 +258,12 @@ impl Launch<'_> {
                     table[at as usize].start = shared.table[at as usize].start.wrapping_add(start / LANES);
                 }
                 let rows = start..rows.end.min(start + blocks * LANES);
-                let batch =
-                    Batch { rows, listed, table, upcoming, inputs, code, deadline, reports_for_a_row };
+                let batch = Batch { rows, listed, table, upcoming, deadline, reports_for_a_row };
                 // SAFETY: each register has `blocks` blocks of this thread's own, a double value two
                 // registers in a row, and each late scalar two blocks. Written columns were made dense, are
                 // padded to whole blocks, and `rows` lie inside the pool and belong to this task alone.
                 // `bind` gave the code's streaming columns their blocks.
-                dispatch!(level, simd => unsafe { run_batch(simd, tape, batch, workspace, events) })?;
+                dispatch!(level, simd => unsafe { run_batch(simd, routine, batch, workspace, events) })?;
             }
             budget
                 .filter(|_| !events.deposits.is_empty())
@@ -292,5 +271,3 @@ impl Launch<'_> {
         })
     }
 }
-static AHEAD: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| std::env::var("AHEAD").map_or(1, |t| t.parse().unwrap()));

@@ -1,18 +1,25 @@
-//! Each operation on the tape equals its scalar meaning, with and without vector instructions.
+//! Each operation equals its scalar meaning: on the tape, with and without vector instructions, and as machine code.
 
+#[cfg(target_arch = "x86_64")]
+mod conventions;
 mod expansions;
+mod generated;
 mod loops;
+mod machine;
 mod peepholes;
+mod runs;
 mod wide;
 
 use std::sync::Arc;
 
-use super::tape::{Action, Tape};
+use super::compiled::Compiled;
+use super::tape::Action;
 use super::{Backend, Executable, Job, Outcome, Rows};
 use super::{Binary, Builder, Compare, Convert, Function, Inputs, Integer, Runner, Type, Unary, Var};
 use crate::limits::{Budget, Cancel, Deadline};
 use crate::math::perlin::perlin;
 use crate::math::simd::Level;
+use crate::options::Options;
 use crate::particles::{Column, Pool};
 
 const VALUES: [f32; 17] = [
@@ -55,7 +62,7 @@ fn tape(write: impl Fn(&mut Builder, Var, Var)) -> Executable {
     let mut b = Builder::default();
     let (x, y) = (b.load(COLUMNS[0]), b.load(COLUMNS[1]));
     write(&mut b, x, y);
-    Arc::new(Tape::new(&b.finish()))
+    Arc::new(Compiled::new(&b.finish()))
 }
 
 /// Runs a tape on a particle for each pair of values, and returns the columns.
@@ -97,7 +104,22 @@ fn run_formula(
 }
 
 fn runners() -> impl Iterator<Item = Runner> {
-    Level::available().map(Runner::at_level)
+    let on_tape = Level::available().map(|level| runner(level, false));
+    on_tape.chain(runs::machine_levels().map(|level| runner(level, true)))
+}
+
+fn runner(level: Level, jit: bool) -> Runner {
+    Runner::new(&Options {
+        level: Some(level),
+        jit,
+        jit_at_once: true,
+        threads: Some(1),
+        ..Options::default()
+    })
+}
+
+fn actions(executable: &Executable) -> impl Iterator<Item = Action> {
+    executable.downcast_ref::<Compiled>().unwrap().tape.instructions.iter().map(|step| step.action)
 }
 
 /// Runs a program over every pair of values, at each level.
@@ -156,7 +178,7 @@ fn check_all_ways(
         let result = result(b, x, y);
         b.store(COLUMNS[2], result, Var::ALWAYS);
     });
-    let mut runner = Runner::new(Some(1));
+    let mut runner = runner(Level::widest(), true);
     for (x, y) in pairs() {
         let [[_, _, value]] = run_on(&mut runner, &uniform, &[(0.0, 0.0)], &[x.into(), y.into()])[..] else {
             unreachable!("one particle went in")
@@ -233,6 +255,13 @@ fn elementary_functions_hold_between_the_special_values() {
         for &op in Unary::ALL {
             assert_close(&format!("{op:?} of {x}"), op.single(x), op.exact(x.into()));
         }
+    }
+    for (x, y) in (1..3000).flat_map(|at| [0.37, -2.2, 9.5, 30.0].map(|y| (at as f32 * 0.003_17, y))) {
+        let exact = f64::from(x).powf(y.into()) as f32;
+        assert!(Binary::Power.single(x, y).to_bits().abs_diff(exact.to_bits()) <= 1, "{x} ^ {y}");
+    }
+    for (base, power) in (1..=16u32).flat_map(|base| (0..=6).map(move |power| (base, power))) {
+        assert_eq!(Binary::Power.single(base as f32, power as f32), base.pow(power) as f32);
     }
     for power in -30..30 {
         assert_eq!(Binary::Power.single(2.0, power as f32), 2f32.powi(power));
@@ -352,13 +381,7 @@ fn a_branch_is_skipped_only_in_batches_that_never_take_it() {
         let result = b.select(left, inner, other);
         b.store(COLUMNS[2], result, Var::ALWAYS);
     });
-    let branches = tape
-        .downcast_ref::<Tape>()
-        .unwrap()
-        .instructions
-        .iter()
-        .filter(|step| matches!(step.action, Action::Branch { .. }));
-    assert!(branches.count() >= 4);
+    assert!(actions(&tape).filter(|action| matches!(action, Action::Branch { .. })).count() >= 4);
 
     // Stretches longer than a batch of each pair of signs, with a rare stray of the other sign.
     let sign =
@@ -386,7 +409,7 @@ fn uniforms_follow_their_inputs_from_run_to_run() {
             b.store(COLUMNS[2], result, Var::ALWAYS);
         })
     });
-    let mut runner = Runner::new(Some(1));
+    let mut runner = runner(Level::widest(), true);
     for (tape, input, expected) in
         [(&sum, 3.0, 7.0), (&sum, 3.0, 7.0), (&sum, 4.0, 9.0), (&product, 4.0, 17.0)]
     {

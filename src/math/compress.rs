@@ -5,7 +5,7 @@ use std::{arch::x86_64::*, mem::transmute};
 
 use super::simd::Simd;
 
-pub(crate) const WIDTH: usize = 8;
+const WIDTH: usize = 8;
 
 /// For each set of lanes, as bits, those lanes in order.
 static SET_LANES: [[u32; WIDTH]; 1 << WIDTH] = {
@@ -22,7 +22,7 @@ static SET_LANES: [[u32; WIDTH]; 1 << WIDTH] = {
 
 /// A bit for each lane of a mask that is set.
 #[inline(always)]
-pub(crate) fn mask_bits<S: Simd>(_: S, mask: [u32; WIDTH]) -> u8 {
+fn mask_bits<S: Simd>(_: S, mask: [u32; WIDTH]) -> u8 {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: any bits are valid vectors, every x86-64 has SSE, and an `S` is proof of the rest.
     return unsafe {
@@ -39,7 +39,7 @@ pub(crate) fn mask_bits<S: Simd>(_: S, mask: [u32; WIDTH]) -> u8 {
 
 /// The words whose bits are set, and then others.
 #[inline(always)]
-pub(crate) fn compress<S: Simd>(_: S, words: [u32; WIDTH], bits: u8) -> [u32; WIDTH] {
+fn compress_eight<S: Simd>(_: S, words: [u32; WIDTH], bits: u8) -> [u32; WIDTH] {
     let lanes = SET_LANES[usize::from(bits)];
     #[cfg(target_arch = "x86_64")]
     if S::HAS_AVX2 {
@@ -50,4 +50,35 @@ pub(crate) fn compress<S: Simd>(_: S, words: [u32; WIDTH], bits: u8) -> [u32; WI
         };
     }
     lanes.map(|lane| words[lane as usize % WIDTH])
+}
+
+/// The words where the mask is set, of the first `count`, and then others; and how many the former are.
+/// `N` is [`Simd::WORDS`].
+#[inline(always)]
+pub(crate) fn compress<S: Simd, const N: usize>(
+    simd: S,
+    words: [u32; N],
+    mask: [u32; N],
+    count: u32,
+) -> ([u32; N], usize) {
+    assert_eq!(N, S::WORDS);
+    let (counted, mut packed) = (!(u32::MAX << count.min(N as u32)), [0; N]);
+    #[cfg(target_arch = "x86_64")]
+    if N > WIDTH {
+        // SAFETY: each array is one vector long, and only AVX-512 has so many words.
+        return unsafe {
+            let [words, mask] =
+                [_mm512_loadu_si512(words.as_ptr().cast()), _mm512_loadu_si512(mask.as_ptr().cast())];
+            let bits = _mm512_movepi32_mask(mask) & counted as u16;
+            _mm512_storeu_si512(packed.as_mut_ptr().cast(), _mm512_mask_compress_epi32(words, bits, words));
+            (packed, bits.count_ones() as usize)
+        };
+    }
+    let bits = mask_bits(simd, bytemuck::pod_read_unaligned(bytemuck::cast_slice(&mask))) & counted as u8;
+    packed.copy_from_slice(&compress_eight(
+        simd,
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words)),
+        bits,
+    ));
+    (packed, bits.count_ones() as usize)
 }

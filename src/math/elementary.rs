@@ -74,14 +74,24 @@ pub(crate) fn other_side<N: Number>(x: N) -> N {
     (x.taken_from(1.0) * (x + 1.0)).sqrt()
 }
 
+/// Two to the power `x`, from a way to work that out between -0.5 and 0.5.
+#[inline(always)]
+fn exp2_by<W: Wide>(x: W, near_zero: impl FnOnce(W) -> W) -> W::Number {
+    let x = x.within(200.0);
+    let whole = x.nearest();
+    near_zero(x - whole).scaled(whole)
+}
+
 /// Two to the power `x`, wherever the result matters to an f32.
 #[inline(always)]
 pub(crate) fn exp2<W: Wide>(x: W) -> W::Number {
-    let x = x.within(200.0);
-    let whole = x.nearest();
     let series =
         [1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0, 1.0 / 40_320.0];
-    ((x - whole) * W::constant(LN_2)).series(series).scaled(whole)
+    exp2_by(
+        x,
+        #[inline(always)]
+        |x| (x * W::constant(LN_2)).series(series),
+    )
 }
 
 #[inline(always)]
@@ -90,18 +100,41 @@ pub(crate) fn exp<N: Number>(x: N) -> N {
 }
 
 #[inline(always)]
+fn is_positive_normal<N: Number>(x: N) -> N::Mask {
+    x.at_least(f32::MIN_POSITIVE) & x.below(f32::INFINITY)
+}
+
+/// The logarithm of `x`, from a way to work out that of `(1 + s) / (1 - s)` between the roots of a half and of two.
+/// `is_unusual` is set wherever `x` is not a positive normal number.
+#[inline(always)]
+fn log2_by<N: Number>(x: N, is_unusual: N::Mask, near_one: impl FnOnce(N::Wide) -> N::Wide) -> N::Wide {
+    const LEAST_MANTISSA: u32 = (SQRT_2 / 2.0).to_bits() + 1;
+    let [x, bias] = is_unusual.seldom(
+        #[inline(always)]
+        || {
+            let subnormal = x.below(f32::MIN_POSITIVE);
+            let bias = x.equals(f32::INFINITY).select(f32::NEG_INFINITY, subnormal.select(151.0, 127.0));
+            let bias = x.above(0.0).select(bias, x.equals(0.0).select(f32::INFINITY, f32::NAN));
+            [x * subnormal.select((1 << 24) as f32, 1.0), bias]
+        },
+        [x, 127.0.into()],
+    );
+    // The exponent goes up by one where the mantissa is past the root of two.
+    let bits = x.to_bits().wrapping_add((1f32.to_bits() - LEAST_MANTISSA).into());
+    let mantissa = (bits & ((1 << 23) - 1)).wrapping_add(LEAST_MANTISSA.into()).to_number();
+    let (m, one) = (mantissa.widen(), N::Wide::constant(1.0));
+    near_one((m - one) / (m + one)) + ((bits >> 23).signed() - bias).widen()
+}
+
+#[inline(always)]
 pub(crate) fn log2<N: Number>(x: N) -> N::Wide {
-    let subnormal = x.below(f32::MIN_POSITIVE);
-    let bits = (x * subnormal.select((1 << 24) as f32, 1.0)).to_bits();
-    let mantissa = (bits & ((1 << 23) - 1) | 1f32.to_bits().into()).to_number();
-    let high = mantissa.above(SQRT_2);
-    let exponent = (bits >> 23).signed() - subnormal.select(151.0, 127.0) + high.select(1.0, 0.0);
-    let exponent = x.equals(f32::INFINITY).select(x, exponent);
-    let exponent = x.above(0.0).select(exponent, x.equals(0.0).select(f32::NEG_INFINITY, f32::NAN));
-    let (m, one) = (high.select(mantissa * 0.5, mantissa).widen(), N::Wide::constant(1.0));
-    let s = (m - one) / (m + one);
-    let series = (s * s).series([1.0, 1.0 / 3.0, 0.2, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0]);
-    N::Wide::constant(2.0 * LOG2_E) * s * series + exponent.widen()
+    let series = [1.0, 1.0 / 3.0, 0.2, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0];
+    log2_by(
+        x,
+        !is_positive_normal(x),
+        #[inline(always)]
+        |s| N::Wide::constant(2.0 * LOG2_E) * s * (s * s).series(series),
+    )
 }
 
 /// The logarithm to the base in which that of 2 is `of_two`.
@@ -113,7 +146,41 @@ pub(crate) fn log<N: Number>(x: N, of_two: f64) -> N {
 /// C's `pow`, special cases included.
 #[inline(always)]
 pub(crate) fn pow<N: Number>(x: N, y: N) -> N {
-    let magnitude = exp2(y.widen() * log2(x.abs()));
+    // Fitted for the least relative error: 5e-12 and 5e-11. `log2` and `exp2` keep their longer series, since
+    // `random.in_sphere` rests on them, and a seed's draws never change.
+    const LOG: [f64; 5] =
+        [2.885_390_081_790_1, 0.961_796_673_348_13, 0.577_083_583_519, 0.411_672_815_04, 0.340_728_194_9];
+    const EXP: [f64; 8] = [
+        1.0,
+        0.693_147_180_704_53,
+        0.240_226_510_665_65,
+        0.055_504_103_659_873,
+        0.009_618_038_131_388,
+        0.001_333_393_505_711,
+        1.546_675_655_064e-4,
+        1.519_615_665_3e-5,
+    ];
+    let is_unusual = !(is_positive_normal(x) & y.abs().below(f32::INFINITY));
+    let log = log2_by(
+        x.abs(),
+        is_unusual,
+        #[inline(always)]
+        |s| s * (s * s).series(LOG),
+    );
+    let magnitude = exp2_by(
+        y.widen() * log,
+        #[inline(always)]
+        |x| x.series(EXP),
+    );
+    is_unusual.seldom(
+        #[inline(always)]
+        || [unusual_power(x, y, magnitude)],
+        [magnitude],
+    )[0]
+}
+
+#[inline(always)]
+fn unusual_power<N: Number>(x: N, y: N, magnitude: N) -> N {
     let magnitude = (x.abs().equals(1.0) & y.abs().equals(f32::INFINITY)).select(1.0, magnitude);
     let whole = y.floor().equals(y);
     let odd = whole & !(y * 0.5).floor().equals(y * 0.5);

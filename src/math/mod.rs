@@ -26,4 +26,5 @@ pub(crate) mod single;
 pub(crate) mod space;
 pub(crate) mod tables;
 pub(crate) mod texels;
+pub(crate) mod transpose;
 pub(crate) mod vector;

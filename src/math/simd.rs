@@ -9,6 +9,8 @@ pub(crate) trait Simd: Copy {
     const REGISTERS: usize;
     #[cfg(target_arch = "x86_64")]
     const HAS_AVX2: bool = false;
+    /// The words in the widest vector that `compress` takes.
+    const WORDS: usize = if Self::REGISTERS > 16 { 16 } else { 8 };
 
     /// Runs `work` as a function of its own, compiled for them.
     fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;

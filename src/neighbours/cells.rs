@@ -4,12 +4,14 @@
 //! Space is folded over a table of cells, as if it wrapped. So the table's size follows the number of
 //! particles, and one that strays far costs nothing. The cells' size follows the radius, to a power of two.
 
+use std::ops::Range;
+
 use super::cloud::{Cloud, Probe};
 use super::spread::Spread;
-use crate::math::compress::{WIDTH, compress, mask_bits};
-use crate::math::number::Number;
+use crate::math::compress::compress;
+use crate::math::number::{Number, ROUNDER, Wide};
 use crate::math::offset::{Periods, greatest_square};
-use crate::math::simd::Simd;
+use crate::math::simd::{Level, Simd, dispatch};
 use crate::math::vector::{self, Vector};
 
 /// How many sizes of cell there are, each half the last.
@@ -22,11 +24,13 @@ const CELLS_FOR_EACH: usize = 4;
 /// Stands for every id, once any is this large.
 const LONG_ID: u32 = u32::MAX;
 
+/// The most particles that are tested at once.
+pub(super) const WIDEST: usize = 16;
 /// A search stops for now once it has found this many.
-const BATCH: usize = 64;
+pub(super) const BATCH: usize = 64;
 
 /// The rows that one call of a search finds.
-pub(crate) type Found = [u32; BATCH + WIDTH];
+pub(crate) type Found = [u32; BATCH + WIDEST];
 
 /// How many rows a call has put in [`Found`]. If there may be more, it is not none.
 #[derive(Clone, Copy, Default)]
@@ -77,9 +81,10 @@ struct Axis {
 impl Axis {
     #[inline(always)]
     fn unfolded(self, coordinate: f64) -> i64 {
-        // Without SSE4, `floor` would be a call.
-        let cells = coordinate * self.density;
-        (cells as i64).saturating_sub((cells as i64 as f64 > cells).into())
+        // Without SSE4, `floor` would be a call, and a cast to an integer is slow and is not vectorised.
+        let cells = (coordinate * self.density).within((1u64 << 50) as f32);
+        (cells + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
+            - i64::from(cells.nearest() > cells)
     }
 
     #[inline(always)]
@@ -106,12 +111,12 @@ pub(super) struct Cells {
     axes: [Axis; 3],
     /// Where each cell's particles start, and where the last one's end.
     starts: Vec<u32>,
-    /// The particles' x, y, z, id and row, in sorted order and padded by `WIDTH`.
+    /// The particles' x, y, z, id and row, in sorted order and padded by `WIDEST`.
     lists: [Vec<u32>; 5],
     /// Otherwise that list has only `LONG_ID`.
-    has_short_ids: bool,
+    pub has_short_ids: bool,
     /// The corners of the box around them all.
-    bounds: [Vector<f32>; 2],
+    pub bounds: [Vector<f32>; 2],
 }
 
 fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
@@ -141,13 +146,59 @@ fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
 }
 
 fn padded(members: &[Member], word: impl Fn(&Member) -> u32) -> Vec<u32> {
-    members.iter().map(word).chain([0; WIDTH]).collect()
+    let mut words = Vec::with_capacity(members.len() + WIDEST);
+    words.extend(members.iter().map(word));
+    words.extend([0; WIDEST]);
+    words
 }
 
-fn extremes(numbers: &[f32]) -> [f32; 2] {
-    numbers
-        .iter()
-        .fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], &x| [low.smaller(x), high.larger(x)])
+/// Of a padded list of numbers.
+fn extremes(list: &[u32]) -> [f32; 2] {
+    let numbers: &[f32] = bytemuck::cast_slice(&list[..list.len() - WIDEST]);
+    // Several of each, which do not wait for one another.
+    let (mut lows, mut highs) = ([numbers[0]; WIDEST], [numbers[0]; WIDEST]);
+    for chunk in numbers.chunks(WIDEST) {
+        for ((low, high), &x) in lows.iter_mut().zip(&mut highs).zip(chunk) {
+            (*low, *high) = (low.smaller(x), high.larger(x));
+        }
+    }
+    [lows.into_iter().fold(f32::INFINITY, f32::min), highs.into_iter().fold(f32::NEG_INFINITY, f32::max)]
+}
+
+/// Whether the probe may reach a particle within `bounds` by way of the opposite face.
+#[inline(always)]
+pub(super) fn crosses_a_face(bounds: [Vector<f32>; 2], periods: Periods, probe: &Probe) -> bool {
+    let stays_inside = |axis: usize| {
+        let (centre, period) = (probe.centre[axis], periods.period[axis]);
+        let furthest = (centre - bounds[0][axis]).larger(bounds[1][axis] - centre);
+        (period == 0.0) | (furthest.larger(probe.radius) + probe.radius < 0.999 * period)
+    };
+    periods.wraps() && !(stays_inside(0) & stays_inside(1) & stays_inside(2))
+}
+
+/// The word in a list of ids that a probe passes over.
+#[inline(always)]
+pub(super) fn except_word(probe: &Probe) -> u32 {
+    if probe.except < LONG_ID.into() { probe.except as u32 } else { 0 }
+}
+
+/// A mask of the particles whose squared distance is within `limit`, from their x, y, z and id.
+#[inline(always)]
+pub(super) fn hits<const WRAPS: bool, const WIDTH: usize>(
+    [x, y, z, ids]: [&[u32; WIDTH]; 4],
+    periods: Periods,
+    centre: Vector<f32>,
+    limit: f32,
+    except: u32,
+) -> [u32; WIDTH] {
+    let mut hits = [0; WIDTH];
+    for lane in 0..WIDTH {
+        let place = [f32::from_bits(x[lane]), f32::from_bits(y[lane]), f32::from_bits(z[lane])];
+        let offset = periods.offset(WRAPS, centre, place);
+        hits[lane] =
+            0u32.wrapping_sub(((vector::dot(offset, offset) <= limit) & (ids[lane] != except)).into());
+    }
+    hits
 }
 
 impl Cells {
@@ -156,12 +207,16 @@ impl Cells {
     /// The cloud is not empty.
     pub fn new(cloud: &Cloud, scale: &Scale, class: usize) -> Cells {
         let axes @ [x, y, z] = choose_axes(cloud, scale, class);
-        let cell_of = |row: usize| {
-            let place = cloud.place(row);
-            let along = |at: usize| axes[at].fold(axes[at].unfolded(place[at].into()));
-            (along(2) * y.cells + along(1)) * x.cells + along(0)
-        };
-        let cells: Vec<u32> = (0..cloud.len).map(cell_of).collect();
+        let mut cells = vec![0u32; cloud.len];
+        for (axis, place) in axes.into_iter().zip(&cloud.place).rev() {
+            let add = |cell: &mut u32, word: u32| {
+                *cell = *cell * axis.cells + axis.fold(axis.unfolded(f32::from_bits(word).into()))
+            };
+            dispatch!(Level::widest(), simd => match (**place).as_ref() {
+                &[word] => cells.iter_mut().for_each(|cell| add(cell, word)),
+                words => cells.iter_mut().zip(words).for_each(|(cell, &word)| add(cell, word)),
+            });
+        }
         let mut starts = vec![0u32; (x.cells * y.cells * z.cells) as usize + 1];
         cells.iter().for_each(|&cell| starts[cell as usize] += 1);
         let mut end = 0;
@@ -180,7 +235,7 @@ impl Cells {
         let has_short_ids = members.iter().all(|member| member.id < LONG_ID.into());
         let [x, y, z] =
             cloud.place.each_ref().map(|axis| padded(&members, |member| axis.word(member.row as usize)));
-        let bounds = [&x, &y, &z].map(|list| extremes(bytemuck::cast_slice(&list[..cloud.len])));
+        let bounds = [&x, &y, &z].map(|list| extremes(list));
         let ids = padded(&members, |member| if has_short_ids { member.id as u32 } else { LONG_ID });
         Cells {
             axes,
@@ -192,8 +247,8 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn span(&self, axis: usize, periods: Periods, probe: &Probe) -> Span {
-        let (centre, radius) = (f64::from(probe.centre[axis]), f64::from(probe.radius));
+    fn span(&self, axis: usize, periods: Periods, centre: Vector<f32>, radius: f32) -> Span {
+        let (centre, radius) = (f64::from(centre[axis]), f64::from(radius));
         let period = f64::from(periods.period[axis]);
         // Distances are worked out in f32, and may come out a little short.
         let rounded = radius + if period > 0.0 { 4.0 * period + centre.abs() } else { 0.0 };
@@ -207,30 +262,76 @@ impl Cells {
         }
     }
 
-    /// Whether the probe reaches no particle by way of the opposite face.
+    /// A span that goes round the end of x makes two runs of each line of cells. Gives their cells, and 1 if so.
     #[inline(always)]
-    fn stays_inside(&self, periods: Periods, probe: &Probe) -> bool {
-        (0..3).fold(true, |stays, axis| {
-            let (centre, period) = (probe.centre[axis], periods.period[axis]);
-            let furthest = (centre - self.bounds[0][axis]).larger(self.bounds[1][axis] - centre);
-            stays & ((period == 0.0) | (furthest.larger(probe.radius) + probe.radius < 0.999 * period))
-        })
+    fn pieces(&self, along: Span) -> ([(u32, u32); 2], u32) {
+        let (end, cells) = (along.first + along.count, self.axes[0].cells);
+        ([(along.first, end.min(cells)), (0, end.wrapping_sub(cells))], u32::from(end > cells))
+    }
+
+    /// The particles in some cells along x.
+    #[inline(always)]
+    fn run(&self, (first, end): (u32, u32), across: u32, up: u32) -> Range<u32> {
+        let [x, y, z] = self.axes;
+        let line = (z.fold(up.into()) * y.cells + y.fold(across.into())) * x.cells;
+        self.starts[(line + first) as usize]..self.starts[(line + end) as usize]
+    }
+
+    /// The runs within `reach` of `centre`, if they come in the order in which any probe inside that would take them.
+    #[inline(always)]
+    pub fn runs_in_order(
+        &self,
+        periods: Periods,
+        centre: Vector<f32>,
+        reach: Vector<f32>,
+    ) -> Option<impl Iterator<Item = Range<u32>>> {
+        let spans @ [along, across, up] = [
+            self.span(0, periods, centre, reach[0]),
+            self.span(1, periods, centre, reach[1]),
+            self.span(2, periods, centre, reach[2]),
+        ];
+        // A span of a whole axis starts at its first cell, and a probe's may be a cell longer at each end.
+        let is_in_order =
+            spans.iter().zip(self.axes).all(|(span, axis)| axis.cells <= 2 || span.count + 2 < axis.cells);
+        let (pieces, split) = self.pieces(along);
+        let run = move |at: u32| {
+            let line = at >> split;
+            self.run(
+                pieces[(at & split) as usize],
+                across.first + line % across.count,
+                up.first + line / across.count,
+            )
+        };
+        is_in_order.then(|| (0..(across.count * up.count) << split).map(run))
+    }
+
+    /// A vector of each list, from a place within some cell on.
+    #[inline(always)]
+    pub fn words_from<const WIDTH: usize>(&self, at: u32) -> [[u32; WIDTH]; 5] {
+        let [x, y, z, ids, rows] = &self.lists;
+        assert!(at as usize + WIDTH <= rows.len());
+        // SAFETY: the lists are all as long as that one.
+        let read = |list: &Vec<u32>| unsafe { list.as_ptr().add(at as usize).cast::<[u32; WIDTH]>().read() };
+        [read(x), read(y), read(z), read(ids), read(rows)]
     }
 
     /// See [`Points::within`](super::Points::within).
     #[inline(always)]
-    pub fn within(
+    pub fn within<S: Simd>(
         &self,
-        simd: impl Simd,
+        simd: S,
         cloud: &Cloud,
         probe: &Probe,
         resume: &mut Resume,
         found: &mut Found,
         work: &mut usize,
     ) -> Listed {
-        let count = match cloud.periods.wraps() && !self.stays_inside(cloud.periods, probe) {
-            true => self.scan::<true>(simd, cloud.periods, probe, resume, found, work),
-            false => self.scan::<false>(simd, cloud.periods, probe, resume, found, work),
+        let wraps = crosses_a_face(self.bounds, cloud.periods, probe);
+        let count = match (wraps, S::WORDS) {
+            (true, WIDEST) => self.scan::<true, WIDEST>(simd, cloud.periods, probe, resume, found, work),
+            (false, WIDEST) => self.scan::<false, WIDEST>(simd, cloud.periods, probe, resume, found, work),
+            (true, _) => self.scan::<true, 8>(simd, cloud.periods, probe, resume, found, work),
+            (false, _) => self.scan::<false, 8>(simd, cloud.periods, probe, resume, found, work),
         };
         let mut listed = Listed { count, has_more: count >= BATCH };
         if !self.has_short_ids
@@ -243,7 +344,7 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn scan<const WRAPS: bool>(
+    fn scan<const WRAPS: bool, const WIDTH: usize>(
         &self,
         simd: impl Simd,
         periods: Periods,
@@ -252,42 +353,29 @@ impl Cells {
         found: &mut Found,
         work: &mut usize,
     ) -> usize {
-        let (along, across, up) =
-            (self.span(0, periods, probe), self.span(1, periods, probe), self.span(2, periods, probe));
-        let ([x, y, z], centre, limit) = (self.axes, probe.centre, greatest_square(probe.radius));
-        let (starts, lists) = (&self.starts[..], self.lists.each_ref().map(|list| list.as_ptr()));
-        let except = if probe.except < LONG_ID.into() { probe.except as u32 } else { 0 };
-        // A span that goes round the end of x makes two runs of each line of cells.
-        let end = along.first + along.count;
-        let (pieces, split) =
-            ([(along.first, end.min(x.cells)), (0, end.wrapping_sub(x.cells))], u32::from(end > x.cells));
+        let (along, across, up) = (
+            self.span(0, periods, probe.centre, probe.radius),
+            self.span(1, periods, probe.centre, probe.radius),
+            self.span(2, periods, probe.centre, probe.radius),
+        );
+        let (centre, limit, except) = (probe.centre, greatest_square(probe.radius), except_word(probe));
+        let (pieces, split) = self.pieces(along);
 
         let Resume { mut run, mut tested } = *resume;
         let (mut count, mut effort, line) = (0, 0, run >> split);
         let (mut at_y, mut at_z) =
             if line == 0 { (0, 0) } else { (line % across.count, line / across.count) };
         'runs: while at_z < up.count {
-            let line =
-                (z.fold((up.first + at_z).into()) * y.cells + y.fold((across.first + at_y).into())) * x.cells;
-            let (first, last) = pieces[(run & split) as usize];
-            let (start, end) = (starts[(line + first) as usize], starts[(line + last) as usize]);
+            let Range { start, end } =
+                self.run(pieces[(run & split) as usize], across.first + at_y, up.first + at_z);
             let mut at = start + tested;
             effort += (end - at) as usize + WIDTH;
             while at < end {
-                // SAFETY: no cell ends past the last particle, and the lists go on for `WIDTH` more.
-                let [x, y, z, ids, rows] =
-                    lists.map(|list| unsafe { list.add(at as usize).cast::<[u32; WIDTH]>().read() });
-                let mut hits = [0u32; WIDTH];
-                for lane in 0..WIDTH {
-                    let place = [f32::from_bits(x[lane]), f32::from_bits(y[lane]), f32::from_bits(z[lane])];
-                    let offset = periods.offset(WRAPS, centre, place);
-                    hits[lane] = 0u32.wrapping_sub(
-                        ((vector::dot(offset, offset) <= limit) & (ids[lane] != except)).into(),
-                    );
-                }
-                let hits = mask_bits(simd, hits) & !(u32::MAX << (end - at).min(WIDTH as u32)) as u8;
-                found[count % BATCH..][..WIDTH].copy_from_slice(&compress(simd, rows, hits));
-                (count, at) = (count + hits.count_ones() as usize, at + WIDTH as u32);
+                let [x, y, z, ids, rows] = self.words_from::<WIDTH>(at);
+                let hits = hits::<WRAPS, WIDTH>([&x, &y, &z, &ids], periods, centre, limit, except);
+                let (packed, more) = compress(simd, rows, hits, end - at);
+                found[count % BATCH..][..WIDTH].copy_from_slice(&packed);
+                (count, at) = (count + more, at + WIDTH as u32);
                 if count >= BATCH {
                     *resume = Resume { run, tested: at.min(end) - start };
                     break 'runs;

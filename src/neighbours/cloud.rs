@@ -44,7 +44,7 @@ impl AsRef<[u32]> for Copied {
 }
 
 /// Where to search. A centre or a radius that is NaN finds nothing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Probe {
     pub centre: Vector<f32>,
     pub radius: f32,

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::NO_ROW;
 use super::cells::{CLASSES, Cells, Found, Listed, Resume, Scale};
 use super::cloud::{Cloud, Copied, Probe};
+use super::shortlist::Shortlist;
 use super::spread::Spread;
 use super::tree::Tree;
 use crate::error::{Fault, Result};
@@ -96,17 +97,45 @@ impl Points {
         if !self.begin(probe) {
             return Listed::default();
         }
-        let Points { cloud, .. } = self;
-        let scale = self.scale.get_or_init(|| Scale::new(Spread::of_cloud(cloud), cloud.periods));
-        let class = scale.class_of(probe.radius);
-        let (cells, _) = &**self.cells[class].get_or_init(|| {
-            let lease = self.lease(Cells::BYTES_FOR_EACH);
-            Box::new((Cells::new(cloud, scale, class), lease))
-        });
+        let cells = self.cells(self.scale().class_of(probe.radius));
         simd.vectorize(
             #[inline(always)]
-            || cells.within(simd, cloud, probe, resume, found, work),
+            || cells.within(simd, &self.cloud, probe, resume, found, work),
         )
+    }
+
+    /// Fills `shortlist` for some probes, and says whether it could: they must be alike, and close together.
+    #[inline(always)]
+    pub fn shortlist(
+        &self,
+        simd: impl Simd,
+        probes: &[Probe],
+        shortlist: &mut Shortlist,
+        work: &mut usize,
+    ) -> bool {
+        let class = |probe: &Probe| self.scale().class_of(probe.radius);
+        let is_alike = |probe: &Probe| {
+            self.begin(probe) && (probe.radius == probes[0].radius || class(probe) == class(&probes[0]))
+        };
+        probes.iter().all(is_alike)
+            && simd.vectorize(
+                #[inline(always)]
+                || shortlist.fill(simd, self.cells(class(&probes[0])), self.cloud.periods, probes, work),
+            )
+    }
+
+    #[inline(always)]
+    fn scale(&self) -> &Scale {
+        self.scale.get_or_init(|| Scale::new(Spread::of_cloud(&self.cloud), self.cloud.periods))
+    }
+
+    #[inline(always)]
+    fn cells(&self, class: usize) -> &Cells {
+        let build = || {
+            let lease = self.lease(Cells::BYTES_FOR_EACH);
+            Box::new((Cells::new(&self.cloud, self.scale(), class), lease))
+        };
+        &self.cells[class].get_or_init(build).0
     }
 
     /// The row of the nearest within the probe's radius or, of equals, the oldest.

@@ -28,6 +28,7 @@ mod read;
 mod sandbox;
 mod source;
 mod state;
+mod terrain;
 mod warnings;
 
 use std::sync::Arc;

@@ -73,6 +73,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     warnings::install(&lua, &helpers)?;
     following::install(&lua, &helpers)?;
     let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
+    super::terrain::install(&lua, builtins.clone())?;
 
     let mut sources = SOURCES.clone()?.into_iter();
     let prelude: Table = host.load(&lua, sources.next().expect("the prelude is listed"))?.call(&helpers)?;

@@ -129,7 +129,7 @@ fn check_tells_how_each_hook_runs() {
 
 #[test]
 fn check_names_backends_and_heads_its_columns() {
-    let hooks = &run("check", TWO_MODES, &["--json"]).json()[0]["hooks"];
+    let hooks = &run("check", TWO_MODES, &["--json", "--no-jit"]).json()[0]["hooks"];
     assert_eq!([&hooks[0]["backend"], &hooks[1]["backend"]], ["tape", "interpreter"]);
     let table = run("check", TWO_MODES, &[]).success().stdout;
     let headings: Vec<_> =

@@ -6,6 +6,7 @@ mod common;
 mod commands;
 mod export;
 mod failures;
+mod machine_code;
 mod new;
 mod sources;
 mod watch;

@@ -21,4 +21,5 @@ mod meshes;
 mod modes;
 mod neighbours;
 mod outside;
+mod radius;
 mod reasons;

@@ -19,8 +19,17 @@ pub struct Backend {
 /// It defines what a hook means.
 pub const INTERPRETER: Backend =
     Backend { name: "interpreter", choose: |options| options.interpret = true, rounding: 0.0 };
-pub const TAPE: Backend =
-    Backend { name: "tape", choose: |options| options.interpret = false, rounding: 0.0 };
+pub const TAPE: Backend = Backend { name: "tape", choose: |options| options.jit = false, rounding: 0.0 };
+/// With AVX-512 where the processor has it.
+const MACHINE: Backend = Backend { name: "machine", choose: Options::jit_at_once, rounding: 0.0 };
+const MACHINE_AVX2: Backend = Backend {
+    name: "machine (AVX2)",
+    choose: |options| {
+        options.jit_at_once();
+        options.hold_to_avx2();
+    },
+    rounding: 0.0,
+};
 #[cfg(feature = "viewer")]
 const WGSL: Backend = Backend {
     name: "wgsl",
@@ -39,12 +48,15 @@ pub fn milder_on_wgsl<T>(usual: T, milder: T) -> T {
     if std::env::var_os(ON_WGSL).is_some() { milder } else { usual }
 }
 
+/// They give the same bytes as each other.
+const ON_THE_CPU: [Backend; 3] = [MACHINE, MACHINE_AVX2, TAPE];
+
 /// Every comparison in this suite runs on each of these.
 pub fn backends() -> Vec<Backend> {
     #[cfg(feature = "viewer")]
-    return vec![milder_on_wgsl(TAPE, WGSL)];
+    return milder_on_wgsl(ON_THE_CPU.to_vec(), vec![WGSL]);
     #[cfg(not(feature = "viewer"))]
-    vec![TAPE]
+    ON_THE_CPU.to_vec()
 }
 
 #[test]
@@ -109,11 +121,18 @@ pub fn assert_modes_agree(script: &str, steps: usize, tolerance: f32) -> bool {
 #[track_caller]
 pub fn assert_modes_agree_with(script: &str, steps: usize, tolerance: f32, options: &Options) -> bool {
     let expected = INTERPRETER.run(script, steps, options.clone());
+    let mut first_bits = None;
     for backend in backends() {
         let (name, run) = (backend.name, backend.run(script, steps, options.clone()));
         assert_eq!(run.state.as_ref().err(), expected.state.as_ref().err(), "on {name}\n{script}");
         assert_eq!(run.printed, expected.printed, "on {name}\n{script}");
         let (Ok(compiled), Ok(interpreted)) = (&run.state, &expected.state) else { continue };
+        let bits: Vec<_> =
+            compiled.values().flatten().map(|value| (!value.is_nan()).then_some(value.to_bits())).collect();
+        assert!(
+            *first_bits.get_or_insert_with(|| bits.clone()) == bits,
+            "{name} gives other bytes\n{script}"
+        );
         assert!(compiled.keys().eq(interpreted.keys()), "different particles are alive on {name}\n{script}");
         for ((key, ours), theirs) in compiled.iter().zip(interpreted.values()) {
             let close = |(a, b): (&f32, &f32)| {

@@ -50,7 +50,7 @@ pub(super) enum Base {
 pub(super) struct Memory {
     pub base: Base,
     pub offset: usize,
-    /// The words by which it moves on for each lane.
+    /// The words by which it moves on for each lane: of the batch or, in scratch, of the strip.
     pub stride: u8,
 }
 
@@ -74,15 +74,19 @@ pub(super) trait Assembler {
     /// Gives where the function starts.
     fn begin_function(&mut self) -> usize;
     fn end_function(&mut self);
-    /// What lies between these runs for each vector of the batch.
+    /// What lies between these runs for each strip of the batch, of up to so many bytes of one column.
+    fn begin_strips(&mut self, bytes: usize);
+    fn end_strips(&mut self);
+    /// What lies between these runs for each vector of the strip.
     fn begin_loop(&mut self);
     fn end_loop(&mut self);
 
-    /// `result` may be one of `args`, but not for a `Fetch` or a `LookUp`.
+    /// `result` may be one of `args`. A gather's index is in memory, and is not one of the tape's operands.
     fn compute(&mut self, op: Op, result: Register, args: &[Argument]);
     fn load(&mut self, register: Register, memory: Memory);
     fn store(&mut self, memory: Memory, register: Register);
-    fn prefetch(&mut self, place: u32);
+    /// Asks for what lies [`Arguments::ahead`] in these operands.
+    fn prefetch(&mut self, places: &[u32]);
 
     /// Jumps if `mask` is `taken_where` in no lane.
     fn skip(&mut self, mask: Register, taken_where: bool) -> Jump;

@@ -1,18 +1,19 @@
-//! A tape's machine code: which instructions it stands for, and how it is called.
+//! A tape's machine code: which instructions it stands for, and how it is written.
 
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
 use super::Target;
-use super::assembler::{Arguments, Entry, Source};
+use super::assembler::Source;
+use super::graph::Graph;
 use super::lower::{is_covered, lower};
 use super::pages::Pages;
 use super::registers::Allocator;
-use super::schedule::schedule;
-use crate::kernel::lanes::Operand;
+use super::schedule::{Schedule, schedule};
 use crate::kernel::tape::{Action, Instruction, Tape};
 use crate::kernel::{Op, Resource};
 use crate::lock::lock;
@@ -35,11 +36,11 @@ pub(in crate::kernel) struct Code {
     pub streams: Vec<bool>,
     /// The tape's, with an `Action::Machine` in place of the first of each run.
     pub instructions: Vec<Instruction>,
-    pages: Pages,
-    constants: Vec<Block>,
+    pub(super) pages: Pages,
+    pub(super) constants: Vec<Block>,
     /// The resources that it fetches from.
     fetched: Vec<u32>,
-    scratch_blocks: usize,
+    pub(super) scratch_blocks: usize,
 }
 
 /// Adds the runs among these instructions that can be machine code. No jump of the tape's lands inside one.
@@ -67,74 +68,63 @@ fn find_runs(tape: &Tape, within: Range<usize>, takes_branches: bool, runs: &mut
     runs.push(run);
 }
 
+/// What stands for one run of instructions.
+struct Function {
+    run: Range<usize>,
+    graph: Graph,
+    schedule: Schedule,
+}
+
+fn plan(tape: &Tape, streams: &[bool], registers: usize, fetched: &mut Vec<u32>) -> Vec<Function> {
+    // Code passes over a branch vector by vector, and the stale lanes that this leaves must not ask questions.
+    let asks = |instruction: &Instruction| matches!(instruction.action, Action::Plain(Op::Query(..), _));
+    let (mut runs, mut operations) = (Vec::new(), 0);
+    find_runs(tape, 0..tape.instructions.len(), !tape.instructions.iter().any(asks), &mut runs);
+    let function = |run: Range<usize>| {
+        let graph = (operations < MOST_OPERATIONS).then(|| lower(tape, run.clone(), streams, fetched))?;
+        operations += graph.nodes.len();
+        Some(Function { run, schedule: schedule(&graph, registers), graph })
+    };
+    runs.into_iter().filter(|run| !run.is_empty()).map_while(function).collect()
+}
+
 impl Code {
     /// `None` if the system gives no pages for it.
     pub fn new(tape: &Tape, target: Target, streams: Vec<bool>) -> Option<Code> {
         let began = Instant::now();
-        // Code passes over a branch vector by vector, and the stale lanes that this leaves must not ask questions.
-        let asks = |instruction: &Instruction| matches!(instruction.action, Action::Plain(Op::Query(..), _));
-        let mut runs = Vec::new();
-        find_runs(tape, 0..tape.instructions.len(), !tape.instructions.iter().any(asks), &mut runs);
+        let (mut assembler, mut fetched) = (target.assembler(), Vec::new());
+        let functions = plan(tape, &streams, assembler.registers(false).len(), &mut fetched);
 
-        let (mut fetched, mut operations, mut functions) = (Vec::new(), 0, Vec::new());
-        for run in runs.into_iter().filter(|run| !run.is_empty()) {
-            if operations < MOST_OPERATIONS {
-                let graph = lower(tape, run.clone(), &streams, &mut fetched);
-                operations += graph.nodes.len();
-                functions.push((run, schedule(&graph), graph));
-            }
-        }
+        // Each loop asks for its share of the columns ahead, so that waiting for memory overlaps with work.
+        // A tape with loops hardly waits for memory.
+        let columns = (0..streams.len() as u32).filter(|&at| streams[at as usize] && tape.loops.is_empty());
+        let columns: Vec<u32> = columns.collect();
+        let all_steps: usize =
+            functions.iter().flat_map(|function| &function.schedule.loops).map(Vec::len).sum();
+        let share = |steps: usize| (columns.len() * steps).div_ceil(all_steps.max(1));
 
-        // Each loop asks for its share of the next batch's columns, so that waiting for memory overlaps with work.
-        let upcoming: Vec<u32> =
-            (0..streams.len() as u32).filter(|&at| streams[at as usize] && tape.loops.is_empty()).collect();
-        let steps: usize = functions.iter().flat_map(|(_, schedule, _)| &schedule.loops).map(Vec::len).sum();
-        let share = |done: usize| (upcoming.len() * done).div_ceil(steps.max(1));
-
-        let (mut assembler, mut instructions) = (target.assembler(), tape.instructions.clone());
-        let (mut constants, mut places) = (Vec::new(), FxHashMap::default());
+        let (mut instructions, mut constants) = (tape.instructions.clone(), FxHashMap::default());
         let (mut done, mut scratch_blocks) = (0, 0);
-        for (run, schedule, graph) in functions {
+        for Function { run, graph, schedule } in functions {
             let entry = assembler.begin_function() as u32;
             instructions[run.start].action = Action::Machine { entry, length: run.len() as u32 };
-            let constant = |bits: u64| {
-                *places.entry(bits).or_insert_with(|| {
-                    constants.push(bytemuck::cast([bits; LANES / 2]));
-                    constants.len() - 1
-                })
-            };
             let mut allocator =
-                Allocator::new(&graph, &mut *assembler, schedule.homes, schedule.blocks, constant);
-            allocator.write(&schedule.prelude);
-            if std::env::var_os("DUMP").is_some() {
-                eprintln!(
-                    "{run:?} of {}: prelude {} loops {:?} blocks {}",
-                    tape.instructions.len(),
-                    schedule.prelude.len(),
-                    schedule.loops.iter().map(Vec::len).collect::<Vec<_>>(),
-                    schedule.blocks
-                );
-            }
+                Allocator::new(&graph, &mut *assembler, schedule.homes, schedule.blocks, &mut constants);
+            allocator.write_once(&schedule.prelude);
+            allocator.assembler.begin_strips(schedule.strip_blocks * size_of::<Block>());
             for steps in &schedule.loops {
-                allocator.assembler.begin_loop();
-                for &place in &upcoming[share(done)..share(done + steps.len())] {
-                    allocator.assembler.prefetch(place);
-                }
+                allocator.write_loop(steps, &columns[share(done)..share(done + steps.len())]);
                 done += steps.len();
-                allocator.write(steps);
-                allocator.assembler.end_loop();
             }
             scratch_blocks = scratch_blocks.max(allocator.blocks);
+            assembler.end_strips();
             assembler.end_function();
         }
-        let code = assembler.finish();
-        if let Some(dir) = std::env::var_os("DUMP") {
-            eprintln!("  = {}", code.len());
-            std::fs::write(std::path::Path::new(&dir).join(code.len().to_string()), &code).unwrap();
-        }
-        let pages = Pages::new(&code).ok()?;
+        let mut blocks = vec![Block::zeroed(); constants.len()];
+        constants.into_iter().for_each(|(bits, at)| blocks[at] = bytemuck::cast([bits; LANES / 2]));
+        let pages = Pages::new(&assembler.finish()).ok()?;
         *lock(&TIME_SPENT) += began.elapsed();
-        Some(Code { target, streams, instructions, pages, constants, fetched, scratch_blocks })
+        Some(Code { target, streams, instructions, pages, constants: blocks, fetched, scratch_blocks })
     }
 
     /// Lists what it fetches from, and says whether it can index them all.
@@ -145,41 +135,5 @@ impl Code {
             Some(Source { start: words.as_ptr(), last: i32::try_from(words.len() - 1).ok()?.cast_unsigned() })
         }));
         sources.len() == self.fetched.len()
-    }
-}
-
-/// Code, with what it needs for one run over a pool.
-#[derive(Clone, Copy)]
-pub(in crate::kernel) struct Bound<'a> {
-    pub code: &'a Code,
-    pub sources: &'a [Source],
-    /// How many blocks further on it asks for the columns.
-    pub ahead: usize,
-}
-
-impl Bound<'_> {
-    /// Runs the function that an `Action::Machine` names.
-    ///
-    /// # Safety
-    /// `entry` is from the code's own instructions, and the sources are those that it found, and still there. `table`
-    /// is as the tape needs it for `blocks` blocks, from 1 to `MAX_BATCH_BLOCKS`, but a column has that many if it streams.
-    #[inline(always)]
-    pub unsafe fn call(self, entry: u32, table: &[Operand], blocks: usize, scratch: &mut Vec<Block>) {
-        if scratch.len() < self.code.scratch_blocks {
-            scratch.resize(self.code.scratch_blocks, bytemuck::Zeroable::zeroed());
-        }
-        let arguments = Arguments {
-            table: table.as_ptr(),
-            scratch: scratch.as_mut_ptr(),
-            constants: self.code.constants.as_ptr(),
-            sources: self.sources.as_ptr(),
-            bytes: blocks * size_of::<Block>(),
-            ahead: self.ahead * size_of::<Block>(),
-        };
-        // SAFETY: a function starts there, for a target that this processor has. It touches only the operands that
-        // its instructions would, and its own scratch and constants; it holds each index within its source or table.
-        unsafe {
-            std::mem::transmute::<*const u8, Entry>(self.code.pages.start().add(entry as usize))(&arguments)
-        }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::kernel::Integer;
 use crate::math::tables::Table;
@@ -102,7 +102,7 @@ pub(super) enum Op {
     LastIndex(u32),
     /// A word of a source, by an index that is no greater than that.
     Fetch(u32),
-    /// An item of a table in the low 16 bits, by an index below its length.
+    /// An item of a table in the low 16 bits, by an index that wraps.
     LookUp(Table),
 }
 
@@ -115,6 +115,10 @@ impl Op {
     /// Its value is in memory from the start, and is read from there wherever it is wanted.
     pub fn is_in_memory(self) -> bool {
         matches!(self, Op::Constant(_) | Op::Load(_))
+    }
+
+    pub fn is_gather(self) -> bool {
+        matches!(self, Op::Fetch(_) | Op::LookUp(_))
     }
 
     /// But for the sign and payload of a NaN, which are no part of any result.
@@ -150,6 +154,8 @@ impl Node {
 pub(super) struct Guard {
     pub mask: Value,
     pub taken_where: bool,
+    /// Few vectors have such a lane.
+    pub is_seldom: bool,
     pub outer: usize,
     is_closed: bool,
 }
@@ -162,17 +168,6 @@ pub(super) struct Graph {
     pub guards: Vec<Guard>,
     guard: usize,
     known: FxHashMap<(Op, [Value; 3]), Value>,
-}
-
-impl Default for Graph {
-    fn default() -> Self {
-        Graph {
-            nodes: Vec::new(),
-            guards: vec![Guard::default()],
-            guard: UNGUARDED,
-            known: FxHashMap::default(),
-        }
-    }
 }
 
 impl Index<Value> for Graph {
@@ -189,11 +184,20 @@ pub(super) fn repeated(word: u32) -> Op {
 }
 
 impl Graph {
-    pub fn open_guard(&mut self, mask: Value, taken_where: bool) {
-        if self[mask].op == Op::Not {
-            return self.open_guard(self[mask].args[0], !taken_where);
+    pub fn with_capacity(nodes: usize) -> Graph {
+        Graph {
+            nodes: Vec::with_capacity(nodes),
+            guards: vec![Guard::default()],
+            guard: UNGUARDED,
+            known: FxHashMap::with_capacity_and_hasher(nodes, FxBuildHasher),
         }
-        self.guards.push(Guard { mask, taken_where, outer: self.guard, is_closed: false });
+    }
+
+    pub fn open_guard(&mut self, mask: Value, taken_where: bool, is_seldom: bool) {
+        if self[mask].op == Op::Not {
+            return self.open_guard(self[mask].args[0], !taken_where, is_seldom);
+        }
+        self.guards.push(Guard { mask, taken_where, is_seldom, outer: self.guard, is_closed: false });
         self.guard = self.guards.len() - 1;
     }
 
@@ -255,6 +259,10 @@ impl Graph {
                 self.add(Op::Shift(shift, self.word(count)? as u8), &[x])
             }
             (Op::Shift(_, 0), &[x]) => x,
+            (Op::Shift(ShiftLeft, count), &[x]) if self[x].op == Op::Integer(Integer::And) => {
+                let [whole, mask, _] = self[x].args;
+                (!self.word(mask)? << count == 0).then(|| self.add(op, &[whole]))?
+            }
             (Op::Integer(Integer::And), &[a, b]) => {
                 self.add(Op::Constant(self.bits(a)? & self.bits(b)?), &[])
             }
@@ -270,6 +278,10 @@ impl Graph {
                 }
             }
             (Op::And, &[a, b] | &[b, a]) if let Some(a) = self.negated(a) => self.add(Op::AndNot, &[a, b]),
+            (Op::LookUp(_), &[index]) if matches!(self[index].op, Op::Load(_)) => {
+                let index = self.add(Op::Copy, &[index]);
+                self.add(op, &[index])
+            }
             (Op::Not, &[mask]) => self.negated(mask)?,
             (Op::WidenMask(half), &[mask]) if self[mask].op == Op::NarrowMask => {
                 self[mask].args[half as usize]

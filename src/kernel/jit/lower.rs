@@ -14,6 +14,9 @@ use crate::math::number::{Bits, Mask, Number, Wide};
 use crate::math::tables::Table;
 use crate::math::{leg, perlin};
 
+/// For one instruction.
+const TYPICAL_OPERATIONS: usize = 10;
+
 /// Whether machine code can do it. The rest call the C library, read Lua's tables, search, or keep a batch's books.
 pub(super) fn is_covered(action: Action) -> bool {
     use {Binary::*, Unary::*};
@@ -39,7 +42,7 @@ pub(super) fn is_covered(action: Action) -> bool {
 
 /// `streams` says which of the tape's columns differ among particles. `sources` gains each resource that is fetched from.
 pub(super) fn lower(tape: &Tape, run: Range<usize>, streams: &[bool], sources: &mut Vec<u32>) -> Graph {
-    trace(|| {
+    trace(Graph::with_capacity(TYPICAL_OPERATIONS * run.len()), || {
         let mut lowering = Lowering { tape, streams, sources, end: run.end, held: FxHashMap::default() };
         let mut guard_ends = Vec::new();
         for at in run {
@@ -106,7 +109,7 @@ impl Lowering<'_> {
         let mut numbers = Vec::new();
         let single = match instruction.action {
             Action::Branch { taken_where, length } => {
-                with_graph(|graph| graph.open_guard(args[0].flag().0, taken_where));
+                with_graph(|graph| graph.open_guard(args[0].flag().0, taken_where, false));
                 return Some(at + length as usize);
             }
             Action::Formula(formula) => {

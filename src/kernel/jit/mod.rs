@@ -2,16 +2,18 @@
 //! values in registers. What lies between runs, such as a search or the end of a loop's turn, is the tape's own
 //! code on the tape's own batches. So the two give the same bytes, and meet the same deadline.
 //!
-//! 1. `code` finds the runs, takes each through the rest, and calls the result.
+//! 1. `code` finds the runs and takes each through the rest, and `call` runs the result.
 //! 2. `lower` writes a run as a `graph` of vector operations, by way of `values`.
-//! 3. `schedule` lays a graph out as loops, and `registers` gives its values registers.
+//! 3. `schedule` lays a graph out as loops, with `interleave`, and `registers` gives its values registers.
 //! 4. `assembler` is what a processor must supply, and `x86` supplies it. `pages` holds what that writes.
 
 #![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 
 mod assembler;
+mod call;
 mod code;
 mod graph;
+mod interleave;
 mod lower;
 mod pages;
 mod registers;
@@ -24,8 +26,9 @@ use std::sync::LazyLock;
 
 use self::assembler::Assembler;
 pub(super) use self::assembler::Source;
+pub(super) use self::call::Bound;
+pub(super) use self::code::Code;
 pub use self::code::time_spent_on_machine_code;
-pub(super) use self::code::{Bound, Code};
 use self::pages::Pages;
 use crate::math::simd::Level;
 

@@ -1,12 +1,16 @@
 //! Gives values registers in one pass, and has the assembler write each step. When registers run out, the
 //! value that is wanted last makes way.
 
+use rustc_hash::FxHashMap;
+
 use super::assembler::{Argument, Assembler, Base, Jump, Memory, Register};
 use super::graph::{Graph, Op, Part, Value};
 use super::schedule::{Step, take_scratch};
 use crate::particles::Block;
 
 const NEVER: usize = usize::MAX;
+/// The registers that one step may need for arguments from memory.
+const UNCOUNTED: usize = 2;
 
 /// What a step leaves for later: the next uses of its arguments, and the first of its result.
 #[derive(Clone, Copy)]
@@ -31,6 +35,8 @@ pub(super) struct Allocator<'a> {
     registers: Vec<Option<Register>>,
     next_uses: Vec<usize>,
     holders: [Option<Value>; 64],
+    /// The registers that hold one value throughout a loop, as bits.
+    pinned: u64,
     /// The blocks of scratch that are taken, and where among them spills start.
     pub blocks: usize,
     first_spill: usize,
@@ -43,19 +49,20 @@ fn address(Part { place, stride, half }: Part, width: usize) -> Memory {
 }
 
 impl<'a> Allocator<'a> {
-    /// `homes` take `blocks` of scratch. `constant` gives a constant its block.
+    /// `homes` take `blocks` of scratch. `constants` has the block of each, and gains any that are new.
     pub fn new(
         graph: &'a Graph,
         assembler: &'a mut dyn Assembler,
         mut homes: Vec<Option<Memory>>,
         blocks: usize,
-        mut constant: impl FnMut(u64) -> usize,
+        constants: &mut FxHashMap<u64, usize>,
     ) -> Self {
         for (node, home) in graph.nodes.iter().zip(&mut homes) {
             match node.op {
                 Op::Load(part) => *home = Some(address(part, assembler.width())),
                 Op::Constant(bits) => {
-                    let offset = constant(bits) * size_of::<Block>();
+                    let count = constants.len();
+                    let offset = *constants.entry(bits).or_insert(count) * size_of::<Block>();
                     *home = Some(Memory { base: Base::Constants, offset, stride: 0 });
                 }
                 _ => {}
@@ -65,6 +72,7 @@ impl<'a> Allocator<'a> {
             registers: vec![None; homes.len()],
             next_uses: vec![NEVER; homes.len()],
             holders: [None; _],
+            pinned: 0,
             first_spill: blocks * size_of::<Block>(),
             free_spills: Vec::new(),
             skips: Vec::new(),
@@ -75,23 +83,68 @@ impl<'a> Allocator<'a> {
         }
     }
 
-    /// No register is in use before or after.
-    pub fn write(&mut self, steps: &[Step]) {
-        let graph = self.graph;
+    pub fn write_once(&mut self, steps: &[Step]) {
+        let later = self.find_uses(steps);
+        self.write(steps, &later);
+    }
+
+    /// Each turn also asks for the `upcoming` columns.
+    pub fn write_loop(&mut self, steps: &[Step], upcoming: &[u32]) {
+        let later = self.find_uses(steps);
+        let pinned = self.worth_pinning(steps, &later);
+        pinned.iter().for_each(|&value| self.pinned |= 1 << self.fetch(value, 0));
+        self.assembler.begin_loop();
+        self.assembler.prefetch(upcoming);
+        self.write(steps, &later);
+        self.assembler.end_loop();
+        self.pinned = 0;
+        pinned.into_iter().for_each(|value| self.release(value));
+    }
+
+    /// It leaves each value's first use as its next.
+    fn find_uses(&mut self, steps: &[Step]) -> Vec<NextUses> {
         let mut later = vec![NextUses { args: [NEVER; 3], result: NEVER }; steps.len()];
         for (at, (step, later)) in steps.iter().zip(&mut later).enumerate().rev() {
-            let args = match step {
-                Step::Compute(value) => {
-                    later.result = self.next_uses[value.index()];
-                    graph[*value].args()
-                }
-                Step::Skip { mask, .. } => std::slice::from_ref(mask),
-                Step::Join => &[],
-            };
+            if let Step::Compute(value) = step {
+                later.result = self.next_uses[value.index()];
+            }
+            let args = step.args(self.graph);
             later.args.iter_mut().zip(args).for_each(|(later, arg)| *later = self.next_uses[arg.index()]);
             args.iter().for_each(|arg| self.next_uses[arg.index()] = at);
         }
-        for (at, (&step, later)) in steps.iter().zip(later).enumerate() {
+        later
+    }
+
+    /// The uniform values that a loop uses most, as far as it has registers to spare for them.
+    fn worth_pinning(&self, steps: &[Step], later: &[NextUses]) -> Vec<Value> {
+        let choices = self.assembler.registers(false);
+        let competes = |value: Value| self.assembler.registers(self.graph[value].op.gives_mask()) == choices;
+        let mut is_alive = vec![false; self.homes.len()];
+        let (mut uniforms, mut alive, mut most) = (Vec::new(), 0, 0);
+        for (step, later) in steps.iter().zip(later) {
+            let result = if let Step::Compute(value) = step { Some((value, later.result)) } else { None };
+            for (&value, next_use) in step.args(self.graph).iter().zip(later.args).chain(result) {
+                if competes(value) && self.graph[value].varies {
+                    let was_alive = std::mem::replace(&mut is_alive[value.index()], next_use != NEVER);
+                    alive = alive + usize::from(next_use != NEVER) - usize::from(was_alive);
+                    most = most.max(alive);
+                } else if competes(value) {
+                    uniforms.push(value.0);
+                }
+            }
+        }
+        uniforms.sort_unstable();
+        let mut uniforms: Vec<&[u32]> = uniforms.chunk_by(|a, b| a == b).collect();
+        uniforms.sort_by_key(|uses| std::cmp::Reverse(uses.len()));
+        uniforms
+            .iter()
+            .take(choices.len().saturating_sub(most + UNCOUNTED))
+            .map(|uses| Value(uses[0]))
+            .collect()
+    }
+
+    fn write(&mut self, steps: &[Step], later: &[NextUses]) {
+        for (at, (&step, &later)) in steps.iter().zip(later).enumerate() {
             match step {
                 Step::Compute(value) => self.compute(value, at, later),
                 Step::Skip { mask, taken_where } => self.skip(mask, taken_where, at, later.args[0]),
@@ -113,6 +166,7 @@ impl<'a> Allocator<'a> {
             let may_stay = at + 1 == args.len() && self.assembler.reads_memory(op);
             placed[at] = match self.stays_in_memory((arg, next_use)).filter(|_| may_stay) {
                 Some(memory) => Argument::Memory(memory),
+                None if op.is_gather() => Argument::Memory(self.spill(arg)),
                 None => Argument::Register(self.fetch(arg, now)),
             };
         }
@@ -120,7 +174,6 @@ impl<'a> Allocator<'a> {
             self.assembler.store(address(part, self.assembler.width()), register);
             return self.pass(args[0].0, args[0].1);
         }
-        let apart = matches!(op, Op::Fetch(_) | Op::LookUp(_)).then(|| self.take_register(value, now));
         // Its spill must last until it has been read, though the result's register may need one.
         let read_from = if let Some(&Argument::Memory(memory)) = placed[..args.len()].last() {
             Some(memory)
@@ -129,7 +182,7 @@ impl<'a> Allocator<'a> {
         };
         args.iter().for_each(|&(arg, next_use)| self.pass(arg, next_use));
         let held_back = self.free_spills.pop_if(|spill| Some(*spill) == read_from);
-        let result = apart.unwrap_or_else(|| self.take_register(value, now));
+        let result = self.take_register(value, now);
         self.free_spills.extend(held_back);
 
         self.assembler.compute(op, result, &placed[..args.len()]);
@@ -153,6 +206,15 @@ impl<'a> Allocator<'a> {
         })
     }
 
+    /// Sees that a value is in memory.
+    fn spill(&mut self, value: Value) -> Memory {
+        *self.homes[value.index()].get_or_insert_with(|| {
+            let spill = self.free_spills.pop().unwrap_or_else(|| take_scratch(&mut self.blocks, 0));
+            self.assembler.store(spill, self.registers[value.index()].expect("a value is never lost"));
+            spill
+        })
+    }
+
     /// Moves on to a value's next use, and frees what it holds if there is none.
     fn pass(&mut self, value: Value, next_use: usize) {
         self.next_uses[value.index()] = next_use;
@@ -164,7 +226,9 @@ impl<'a> Allocator<'a> {
     }
 
     fn release(&mut self, value: Value) {
-        if let Some(register) = self.registers[value.index()].take() {
+        if let Some(register) =
+            self.registers[value.index()].take_if(|register| self.pinned >> *register & 1 == 0)
+        {
             self.holders[usize::from(register)] = None;
         }
     }
@@ -174,17 +238,15 @@ impl<'a> Allocator<'a> {
         let choices = self.assembler.registers(self.graph[value].op.gives_mask());
         let free = choices.clone().find(|&register| self.holders[usize::from(register)].is_none());
         let register = free.unwrap_or_else(|| {
-            let held = choices.filter_map(|register| Some((register, self.holders[usize::from(register)]?)));
+            let held = choices
+                .filter(|register| self.pinned >> register & 1 == 0)
+                .filter_map(|register| Some((register, self.holders[usize::from(register)]?)));
             // One that is in memory already makes way for half the price.
             let gain = |other: Value| {
                 (self.next_uses[other.index()] - now) << u8::from(self.homes[other.index()].is_some())
             };
             let (register, other) = held.max_by_key(|&(_, other)| gain(other)).expect("there are registers");
-            if self.homes[other.index()].is_none() {
-                let spill = self.free_spills.pop().unwrap_or_else(|| take_scratch(&mut self.blocks, 0));
-                self.assembler.store(spill, register);
-                self.homes[other.index()] = Some(spill);
-            }
+            self.spill(other);
             self.release(other);
             register
         });

@@ -1,30 +1,30 @@
 //! Lays a graph out as loops over the batch.
 //!
 //! A processor overlaps the turns of a loop only as far as it can look ahead, so one long chain of
-//! operations would leave it idle. Such a chain is cut into several loops, with arrays between them.
+//! operations would leave it idle. Such a chain is cut into several loops, with arrays between them. A gather's
+//! indices always come from an earlier loop, since so many loads that wait would stall the processor outright.
 
 use rustc_hash::FxHashMap;
 
 use super::assembler::{Base, Memory};
-use super::graph::{Float, Graph, Op, Precision, UNGUARDED, Value};
-use crate::kernel::Integer;
+use super::graph::{Graph, Op, UNGUARDED, Value};
+use super::interleave::{Timing, interleave, timing};
 use crate::kernel::lanes::MAX_BATCH_BLOCKS;
 use crate::particles::Block;
 
-pub(super) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-/// The cycles by which a result may trail the start of its operation, before a loop is cut.
-static MOST_LAG: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("LAG", 100));
+/// How far a result may trail the operation that is starting, in the units of [`Timing`], before a loop is cut.
+const MOST_LAG: usize = 56;
 /// Longer loops would not stay in the cache of decoded instructions.
 const LONGEST_LOOP: usize = 800;
 /// A cut does not pay for fewer operations than this.
-const SHORTEST_LOOP: usize = 24;
-/// The fewest operations that are worth a jump which the particles decide, and one that they do not.
-static WORTH_SKIPPING: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("SKIP", 12));
+const SHORTEST_LOOP: usize = 16;
+/// The fewest operations that are worth a jump, and one that nearly always goes the same way.
+const WORTH_SKIPPING: usize = 12;
 const WORTH_SKIPPING_ALWAYS: usize = 4;
-/// It is odd, so that arrays do not compete for sets of the cache.
-const ARRAY_BLOCKS: usize = MAX_BATCH_BLOCKS + 1;
+/// The registers that interleaving leaves for uniform values.
+const RESERVED: usize = 6;
+/// Several loops take a batch a strip at a time, so that their arrays stay in the nearest cache.
+const STRIP_BLOCKS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -37,27 +37,25 @@ pub(super) enum Step {
     Join,
 }
 
+impl Step {
+    pub fn args<'a>(&'a self, graph: &'a Graph) -> &'a [Value] {
+        match self {
+            Step::Compute(value) => graph[*value].args(),
+            Step::Skip { mask, .. } => std::slice::from_ref(mask),
+            Step::Join => &[],
+        }
+    }
+}
+
 pub(super) struct Schedule {
     /// What is the same for all particles.
     pub prelude: Vec<Step>,
     pub loops: Vec<Vec<Step>>,
+    pub strip_blocks: usize,
     /// For each value that a later loop uses, where it is kept.
     pub homes: Vec<Option<Memory>>,
     /// How many blocks of scratch those take.
     pub blocks: usize,
-}
-
-/// Roughly the cycles until its result is ready.
-fn latency(op: Op) -> usize {
-    match op {
-        Op::Fetch(_) | Op::LookUp(_) => 30,
-        Op::Float(Float::Divide | Float::Sqrt, Precision::Double) => 25,
-        Op::Float(Float::Divide | Float::Sqrt, _) => 18,
-        Op::Integer(Integer::Multiply) | Op::Widen(_) | Op::WidenSigned(_) | Op::Narrow => 10,
-        Op::Float(Float::Floor | Float::Ceil | Float::Trunc, _) => 8,
-        Op::Float(..) | Op::Compare(..) | Op::FromSigned | Op::Truncate => 4,
-        _ => 1,
-    }
 }
 
 struct Scheduler<'a> {
@@ -70,7 +68,7 @@ struct Scheduler<'a> {
     last_uses: Vec<usize>,
 }
 
-pub(super) fn schedule(graph: &Graph) -> Schedule {
+pub(super) fn schedule(graph: &Graph, registers: usize) -> Schedule {
     let needed = needed(graph);
     let computed = || {
         let values = (0..graph.nodes.len() as u32).map(Value);
@@ -79,12 +77,13 @@ pub(super) fn schedule(graph: &Graph) -> Schedule {
     let (varying, uniform): (Vec<Value>, Vec<Value>) = computed().partition(|&value| graph[value].varies);
     let mut scheduler =
         Scheduler { graph, jumps: jumps(graph, &varying), order: Vec::new(), last_uses: Vec::new() };
-    scheduler.put_in_order(&varying);
+    scheduler.put_in_order(&varying, registers);
 
     let starts = scheduler.cut();
     let mut schedule = Schedule {
         prelude: uniform.iter().copied().map(Step::Compute).collect(),
         loops: starts.windows(2).map(|ends| scheduler.steps(&scheduler.order[ends[0]..ends[1]])).collect(),
+        strip_blocks: if starts.len() > 2 { STRIP_BLOCKS } else { MAX_BATCH_BLOCKS },
         homes: vec![None; graph.nodes.len()],
         blocks: 0,
     };
@@ -97,10 +96,10 @@ pub(super) fn schedule(graph: &Graph) -> Schedule {
 
 const UNUSED: usize = usize::MAX;
 
-/// Room for one vector, or with a `stride`, for a batch.
+/// Room for one vector, or with a `stride`, for a strip.
 pub(super) fn take_scratch(blocks: &mut usize, stride: u8) -> Memory {
     let offset = *blocks * size_of::<Block>();
-    *blocks += if stride == 0 { 1 } else { ARRAY_BLOCKS };
+    *blocks += if stride == 0 { 1 } else { STRIP_BLOCKS };
     Memory { base: Base::Scratch, offset, stride }
 }
 
@@ -128,7 +127,8 @@ fn jumps(graph: &Graph, varying: &[Value]) -> Vec<usize> {
     (1..sizes.len()).rev().for_each(|guard| sizes[graph.guards[guard].outer] += sizes[guard]);
     let mut jumps = vec![UNGUARDED];
     for (at, guard) in graph.guards.iter().enumerate().skip(1) {
-        let least = if graph[guard.mask].varies { *WORTH_SKIPPING } else { WORTH_SKIPPING_ALWAYS };
+        let least =
+            if graph[guard.mask].varies && !guard.is_seldom { WORTH_SKIPPING } else { WORTH_SKIPPING_ALWAYS };
         jumps.push(if sizes[at] >= least { at } else { jumps[guard.outer] });
     }
     jumps
@@ -142,32 +142,36 @@ impl Scheduler<'_> {
             .take_while(|&guard| guard != UNGUARDED)
     }
 
-    /// Keeps their order, but a store waits until nothing reads what it overwrites, and no guard is open.
-    fn put_in_order(&mut self, varying: &[Value]) {
+    /// A store comes as soon as it has its value, nothing more reads what it overwrites, and no guard is open.
+    fn put_in_order(&mut self, varying: &[Value], registers: usize) {
         let graph = self.graph;
-        let mut last_reads = FxHashMap::default();
-        for &value in varying {
+        let (stores, mut rest): (Vec<Value>, Vec<Value>) =
+            varying.iter().partition(|&&value| matches!(graph[value].op, Op::Store(_)));
+        for stretch in rest.chunk_by_mut(|&a, &b| self.jumps[graph[a].guard] == self.jumps[graph[b].guard]) {
+            interleave(graph, stretch, registers.saturating_sub(RESERVED));
+        }
+        let (mut places, mut last_reads) = (vec![0; graph.nodes.len()], FxHashMap::default());
+        for (at, &value) in rest.iter().enumerate() {
+            places[value.index()] = at;
             for &arg in graph[value].args() {
                 if let Op::Load(part) = graph[arg].op {
-                    last_reads.insert(part.place, value.0);
+                    last_reads.insert(part.place, at);
                 }
             }
         }
-        let (mut stores, mut rest) = (Vec::new(), Vec::new());
-        for &value in varying {
-            match graph[value].op {
-                Op::Store(part) => {
-                    stores.push((value.0.max(last_reads.get(&part.place).copied().unwrap_or(0)), value))
-                }
-                _ => rest.push(value),
-            }
-        }
+        let follows = |store: Value| {
+            let last_read =
+                if let Op::Store(part) = graph[store].op { last_reads.get(&part.place) } else { None };
+            places[graph[store].args()[0].index()].max(last_read.copied().unwrap_or(0))
+        };
+        let mut stores: Vec<(usize, Value)> =
+            stores.into_iter().map(|store| (follows(store), store)).collect();
         stores.sort_by_key(|&(after, _)| after);
         let (mut stores, mut open) = (stores.into_iter().peekable(), None);
-        for value in rest {
+        for (at, value) in rest.into_iter().enumerate() {
             let outermost = self.guards_of(value).last();
             if std::mem::replace(&mut open, outermost).is_none_or(|before| Some(before) != outermost) {
-                let due = std::iter::from_fn(|| stores.next_if(|&(after, _)| after < value.0));
+                let due = std::iter::from_fn(|| stores.next_if(|&(after, _)| after < at));
                 self.order.extend(due.map(|(_, store)| store));
             }
             self.order.push(value);
@@ -189,30 +193,22 @@ impl Scheduler<'_> {
 
     /// Where each loop starts in `order`, and where the last one ends.
     fn cut(&self) -> Vec<usize> {
-        let length = self.order.len();
-        // How many values a cut before each place would leave in arrays.
-        let mut crossing = vec![0; length + 1];
-        for at in 0..length {
-            crossing[at + 1] += 1;
-            crossing[self.lasts_until(at) + 1] -= 1;
-        }
-        (1..=length).for_each(|at| crossing[at] += crossing[at - 1]);
-
-        // Two operations start in each cycle, so the time is in halves, and an operation starts at its place.
-        let (mut ready, mut starts) = (vec![0; self.graph.nodes.len()], vec![0]);
-        let (mut start, mut at) = (0, 0);
-        while at + SHORTEST_LOOP < length {
-            let node = &self.graph[self.order[at]];
-            let done =
-                node.args().iter().map(|arg| ready[arg.index()]).fold(at, usize::max) + 2 * latency(node.op);
-            ready[self.order[at].index()] = done;
-            at += 1;
-            if done - at > 2 * *MOST_LAG || at - start > LONGEST_LOOP {
-                let cut =
-                    ((start + at).div_ceil(2)..=at).rev().min_by_key(|&cut| crossing[cut]).unwrap_or(at);
-                self.order[start..at].iter().for_each(|value| ready[value.index()] = 0);
-                (start, at) = (cut, cut);
-                starts.push(cut);
+        let (length, mut starts) = (self.order.len(), vec![0]);
+        // When each value of the present loop is ready. Those of earlier loops have 0.
+        let (mut ready, mut start, mut now) = (vec![0; self.graph.nodes.len()], 0, 1);
+        for (&value, next) in self.order.iter().zip(1..length) {
+            let (node, following) = (&self.graph[value], &self.graph[self.order[next]]);
+            let is_seldom = self.guards_of(value).any(|guard| self.graph.guards[guard].is_seldom);
+            let Timing { busy, latency } =
+                if is_seldom { Timing { busy: 0, latency: 0 } } else { timing(node.op) };
+            let done = node.args().iter().map(|arg| ready[arg.index()]).fold(now, usize::max) + latency;
+            (ready[value.index()], now) = (done, now + busy);
+            let waits_for_index = following.op.is_gather() && ready[following.args()[0].index()] > 0;
+            let is_long = done > now + MOST_LAG || next - start > LONGEST_LOOP;
+            if waits_for_index || (is_long && next + SHORTEST_LOOP < length) {
+                self.order[start..next].iter().for_each(|value| ready[value.index()] = 0);
+                start = next;
+                starts.push(start);
             }
         }
         starts.push(length);

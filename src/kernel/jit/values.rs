@@ -12,9 +12,9 @@ use crate::math::tables::Table;
 // A literal in a formula has no way to be handed the graph.
 scoped_tls::scoped_thread_local!(static GRAPH: RefCell<Graph>);
 
-/// The graph that `work` writes.
-pub(super) fn trace(work: impl FnOnce()) -> Graph {
-    let graph = RefCell::default();
+/// Has `work` add to the graph.
+pub(super) fn trace(graph: Graph, work: impl FnOnce()) -> Graph {
+    let graph = RefCell::new(graph);
     GRAPH.set(&graph, work);
     graph.into_inner()
 }
@@ -246,7 +246,7 @@ impl Mask for Flag {
     }
 
     fn seldom<const N: usize>(self, rare: impl FnOnce() -> [Real; N], usual: [Real; N]) -> [Real; N] {
-        with_graph(|graph| graph.open_guard(self.0, true));
+        with_graph(|graph| graph.open_guard(self.0, true, true));
         let rare = rare();
         with_graph(Graph::close_guard);
         std::array::from_fn(|at| self.select(rare[at], usual[at]))
@@ -266,7 +266,7 @@ impl Bits for Word {
     }
 
     fn look_up(self, table: Table) -> Word {
-        Word(write(Op::LookUp(table), &[(self & (table.length() - 1)).0])) & 0xffff
+        Word(write(Op::LookUp(table), &[self.0])) & 0xffff
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use iced_x86::Code::{self, *};
 use iced_x86::Register::{
-    self as Named, EAX, K0, R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI, XMM0, YMM0, ZMM0,
+    self as Named, EAX, K0, R8, R9, R10, R11, R11D, RAX, RCX, RDI, RDX, RSI, XMM0, YMM0, ZMM0,
 };
 use iced_x86::{Encoder, Instruction, OpKind};
 
@@ -13,21 +13,21 @@ use super::assembler::{Argument, Arguments, Assembler, Base, Jump, Memory, Regis
 use super::graph::{Float, Half, Op, Precision, Test};
 use crate::kernel::Integer;
 use crate::kernel::lanes::Operand;
+use crate::math::tables::Table;
 
-// A function changes only registers that System V lets it. `RAX` is for any use within one operation.
+// A function changes only registers that System V lets it. `RAX` and `R11` are for any use within one operation.
 const TABLE: Named = RDI;
 const SCRATCH: Named = RSI;
 const CONSTANTS: Named = RDX;
-const SOURCES: Named = R8;
-const BYTES: Named = RCX;
-const AHEAD: Named = R9;
-/// How far a loop has got, in bytes of one column, and that plus `AHEAD`.
+const ARGUMENTS: Named = R8;
+/// `SCRATCH` less the strip's start, so that `OFFSET` serves for arrays too.
+const ARRAYS: Named = R9;
+/// How far a loop has got, and where the strip ends, in bytes of one column.
 const OFFSET: Named = R10;
-const OFFSET_AHEAD: Named = R11;
+const STRIP_END: Named = RCX;
 
-/// With AVX-512, the register that stands for `k0`. The allocator gets `k1` to `k6`.
+/// With AVX-512, the register that stands for `k0`. The allocator gets `k1` to `k7`.
 const FIRST_MASK: Register = 32;
-const SPARE_MASK: Register = FIRST_MASK + 7;
 
 #[derive(Clone, Copy)]
 enum Field {
@@ -60,12 +60,20 @@ pub(super) struct X86 {
     length: usize,
     /// Where each forward jump ends, and where it lands.
     jumps: Vec<(usize, usize)>,
+    strip_start: usize,
     loop_start: usize,
 }
 
 impl X86 {
     pub fn new(has_avx512: bool) -> X86 {
-        X86 { has_avx512, encoder: Encoder::new(64), length: 0, jumps: Vec::new(), loop_start: 0 }
+        X86 {
+            has_avx512,
+            encoder: Encoder::new(64),
+            length: 0,
+            jumps: Vec::new(),
+            strip_start: 0,
+            loop_start: 0,
+        }
     }
 
     fn emit(&mut self, code: Code, fields: &[Field]) {
@@ -73,7 +81,8 @@ impl X86 {
     }
 
     fn emit_masked(&mut self, code: Code, mask: Named, fields: &[Field]) {
-        let mut instruction = Instruction::with(code);
+        let mut instruction = Instruction::new();
+        instruction.set_code(code);
         instruction.set_op_mask(mask);
         for (&field, nth) in fields.iter().zip(0..) {
             match field {
@@ -140,7 +149,8 @@ impl X86 {
                 self.emit(Mov_r64_rm64, &[RAX.into(), start]);
                 RAX
             }
-            Base::Scratch => SCRATCH,
+            Base::Scratch if stride == 0 => SCRATCH,
+            Base::Scratch => ARRAYS,
             Base::Constants => CONSTANTS,
         };
         if stride == 0 {
@@ -150,23 +160,49 @@ impl X86 {
         }
     }
 
+    fn read_argument(&mut self, register: Named, offset: usize) {
+        self.emit(Mov_r64_rm64, &[register.into(), at(ARGUMENTS, offset)]);
+    }
+
+    /// A field of one of the sources, by way of `RAX`.
+    fn source(&mut self, source: u32, field: usize) -> Field {
+        self.read_argument(RAX, offset_of!(Arguments, sources));
+        at(RAX, source as usize * size_of::<Source>() + field)
+    }
+
     fn jump_if(&mut self, condition: Code) -> Jump {
         self.emit(condition, &[Field::Target(0)]);
         Jump(self.length)
     }
 
-    /// Reads a word for each index, from `RAX` on.
-    fn gather(&mut self, result: Register, index: Register, scale: u32) {
-        let (result, address) =
-            (self.whole(result), Field::Address { base: RAX, index: self.named(index), scale, offset: 0 });
-        // Otherwise it would wait for the register's old value.
-        self.emit(self.either(integer(Integer::Xor)), &[result; 3]);
-        if self.has_avx512 {
-            self.emit(VEX_Kxnorw_kr_kr_kr, &[self.whole(SPARE_MASK), K0.into(), K0.into()]);
-            self.emit_masked(EVEX_Vpgatherdd_zmm_k1_vm32z, self.named(SPARE_MASK), &[result, address]);
-        } else {
-            let all = self.all_ones();
-            self.emit(VEX_Vpgatherdd_ymm_vm32y_ymm, &[result, address, all]);
+    /// Reads a word for each index, from `RAX` on. Plain loads beat the gather instructions on most processors, above
+    /// all on those whose microcode guards against Downfall.
+    fn gather(&mut self, result: Register, indices: Argument, read_index: Code, scale: u32) {
+        let [first, insert, join] = [
+            [VEX_Vmovd_xmm_rm32, EVEX_Vmovd_xmm_rm32],
+            [VEX_Vpinsrd_xmm_xmm_rm32_imm8, EVEX_Vpinsrd_xmm_xmm_rm32_imm8],
+            [VEX_Vinserti128_ymm_ymm_xmmm128_imm8, EVEX_Vinserti32x4_zmm_k1z_zmm_xmmm128_imm8],
+        ]
+        .map(|codes| self.either(codes));
+        let Argument::Memory(indices) = indices else { unreachable!("indices are in memory") };
+        let whole = self.whole(result);
+        let item = Field::Address { base: RAX, index: R11, scale, offset: 0 };
+        for quarter in 0..self.width() as u8 / 16 {
+            let four = Field::Register(XMM0 + u32::from(if quarter == 0 { result } else { self.spare() }));
+            for lane in 0..4 {
+                let index = self.address(Memory {
+                    offset: indices.offset + usize::from(16 * quarter + 4 * lane),
+                    ..indices
+                });
+                self.emit(read_index, &[R11D.into(), index]);
+                match lane {
+                    0 => self.emit(first, &[four, item]),
+                    _ => self.emit(insert, &[four, four, item, Field::Byte(lane)]),
+                }
+            }
+            if quarter > 0 {
+                self.emit(join, &[whole, whole, four, Field::Byte(quarter)]);
+            }
         }
     }
 
@@ -313,7 +349,7 @@ impl Assembler for X86 {
         match (self.has_avx512, for_mask) {
             (false, _) => 0..15,
             (true, false) => 0..31,
-            (true, true) => FIRST_MASK + 1..SPARE_MASK,
+            (true, true) => FIRST_MASK + 1..FIRST_MASK + 8,
         }
     }
 
@@ -326,17 +362,10 @@ impl Assembler for X86 {
 
     fn begin_function(&mut self) -> usize {
         let start = self.length;
-        let arguments = [
-            (SCRATCH, offset_of!(Arguments, scratch)),
-            (CONSTANTS, offset_of!(Arguments, constants)),
-            (SOURCES, offset_of!(Arguments, sources)),
-            (BYTES, offset_of!(Arguments, bytes)),
-            (AHEAD, offset_of!(Arguments, ahead)),
-            (TABLE, offset_of!(Arguments, table)),
-        ];
-        for (register, offset) in arguments {
-            self.emit(Mov_r64_rm64, &[register.into(), at(RDI, offset)]);
-        }
+        self.emit(Mov_r64_rm64, &[ARGUMENTS.into(), RDI.into()]);
+        self.read_argument(TABLE, offset_of!(Arguments, table));
+        self.read_argument(SCRATCH, offset_of!(Arguments, scratch));
+        self.read_argument(CONSTANTS, offset_of!(Arguments, constants));
         start
     }
 
@@ -345,13 +374,26 @@ impl Assembler for X86 {
         self.emit(Retnq, &[]);
     }
 
+    fn begin_strips(&mut self, bytes: usize) {
+        let end = at(ARGUMENTS, offset_of!(Arguments, bytes));
+        self.emit(Xor_r64_rm64, &[STRIP_END.into(), STRIP_END.into()]);
+        self.strip_start = self.length;
+        self.emit(Mov_r64_rm64, &[ARRAYS.into(), SCRATCH.into()]);
+        self.emit(Sub_r64_rm64, &[ARRAYS.into(), STRIP_END.into()]);
+        self.emit(Lea_r64_m, &[STRIP_END.into(), at(STRIP_END, bytes)]);
+        self.emit(Cmp_r64_rm64, &[STRIP_END.into(), end]);
+        self.emit(Cmova_r64_rm64, &[STRIP_END.into(), end]);
+    }
+
+    fn end_strips(&mut self) {
+        self.emit(Cmp_r64_rm64, &[STRIP_END.into(), at(ARGUMENTS, offset_of!(Arguments, bytes))]);
+        self.emit(Jb_rel32_64, &[Field::Target(self.strip_start)]);
+    }
+
     fn begin_loop(&mut self) {
-        self.emit(Xor_r64_rm64, &[OFFSET.into(), OFFSET.into()]);
+        self.emit(Mov_r64_rm64, &[OFFSET.into(), SCRATCH.into()]);
+        self.emit(Sub_r64_rm64, &[OFFSET.into(), ARRAYS.into()]);
         self.loop_start = self.length;
-        self.emit(
-            Lea_r64_m,
-            &[OFFSET_AHEAD.into(), Field::Address { base: AHEAD, index: OFFSET, scale: 1, offset: 0 }],
-        );
     }
 
     fn end_loop(&mut self) {
@@ -359,7 +401,7 @@ impl Assembler for X86 {
             Add_rm64_imm8,
             &[OFFSET.into(), Field::SignedByte(OpKind::Immediate8to64, self.width() as i8)],
         );
-        self.emit(Cmp_r64_rm64, &[OFFSET.into(), BYTES.into()]);
+        self.emit(Cmp_r64_rm64, &[OFFSET.into(), STRIP_END.into()]);
         self.emit(Jb_rel32_64, &[Field::Target(self.loop_start)]);
     }
 
@@ -378,7 +420,6 @@ impl Assembler for X86 {
                 .emit(self.either(codes), &[to, a, b, c][..1 + args.len() + usize::from(byte.is_some())]);
         }
         let first = if let Some(&Argument::Register(first)) = args.first() { first } else { result };
-        let source = |source: u32, field: usize| at(SOURCES, source as usize * size_of::<Source>() + field);
         match op {
             Op::Widen(half) => self.widen(
                 self.either([VEX_Vcvtps2pd_ymm_xmmm128, EVEX_Vcvtps2pd_zmm_k1z_ymmm256b32_sae]),
@@ -398,16 +439,22 @@ impl Assembler for X86 {
             Op::Narrow => self.narrow(result, [fields[0], fields[1]]),
             Op::LastIndex(of) => {
                 let code = self.either([VEX_Vpbroadcastd_ymm_xmmm32, EVEX_Vpbroadcastd_zmm_k1z_xmmm32]);
-                self.emit(code, &[to, source(of, offset_of!(Source, last))]);
+                let last = self.source(of, offset_of!(Source, last));
+                self.emit(code, &[to, last]);
             }
             Op::Fetch(of) => {
-                self.emit(Mov_r64_rm64, &[RAX.into(), source(of, offset_of!(Source, start))]);
-                self.gather(result, first, 4);
+                let start = self.source(of, offset_of!(Source, start));
+                self.emit(Mov_r64_rm64, &[RAX.into(), start]);
+                self.gather(result, args[0], Mov_r32_rm32, 4);
             }
             Op::LookUp(table) => {
                 let start = table.padded().as_ptr().expose_provenance() as u64;
                 self.encode(&Instruction::with2(Mov_r64_imm64, RAX, start).expect("its operands suit it"));
-                self.gather(result, first, 2);
+                let read_index = match table {
+                    Table::Permutation => Movzx_r32_rm8,
+                    Table::Cells => Movzx_r32_rm16,
+                };
+                self.gather(result, args[0], read_index, 2);
             }
             _ if self.has_avx512 => self.logic_avx512(op, to, fields, self.named(first)),
             _ => self.logic_avx2(op, to, fields),
@@ -426,10 +473,15 @@ impl Assembler for X86 {
         self.emit(if register < FIRST_MASK { vector } else { VEX_Kmovw_m16_kr }, &fields);
     }
 
-    fn prefetch(&mut self, place: u32) {
-        self.address(Memory { base: Base::Place(place), offset: 0, stride: 0 });
-        let code = [Prefetcht0_m8, Prefetcht1_m8][super::schedule::knob("HINT", 1)];
-        self.emit(code, &[Field::Address { base: RAX, index: OFFSET_AHEAD, scale: 1, offset: 0 }]);
+    fn prefetch(&mut self, places: &[u32]) {
+        if !places.is_empty() {
+            self.read_argument(R11, offset_of!(Arguments, ahead));
+            self.emit(Add_r64_rm64, &[R11.into(), OFFSET.into()]);
+        }
+        for &place in places {
+            self.address(Memory { base: Base::Place(place), offset: 0, stride: 0 });
+            self.emit(Prefetcht0_m8, &[Field::Address { base: RAX, index: R11, scale: 1, offset: 0 }]);
+        }
     }
 
     fn skip(&mut self, mask: Register, taken_where: bool) -> Jump {

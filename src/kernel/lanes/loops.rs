@@ -60,6 +60,12 @@ impl Operand {
     }
 
     #[inline(always)]
+    pub(super) fn write_half(self, block: usize, half: usize, words: [u32; LANES / 2]) {
+        // SAFETY: as in `write`.
+        unsafe { (*self.start.wrapping_add(block)).0.as_chunks_mut().0[half] = words }
+    }
+
+    #[inline(always)]
     pub(super) fn read_lane(self, block: usize, lane: usize) -> u32 {
         // SAFETY: as in `read`.
         unsafe { (*self.start.wrapping_add(block * self.stride)).0[lane] }

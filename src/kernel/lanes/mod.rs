@@ -25,6 +25,7 @@ use self::turns::{LoopInstruction, Turns};
 use super::backend::Events;
 use super::gather::Gathered;
 use super::jit::Bound;
+use super::records::Records;
 use super::scalars::run_scalars;
 use super::tape::{Action, Tape};
 use super::{Inputs, Op, Resource, Type};
@@ -64,6 +65,17 @@ pub(super) struct Workspace {
     scratch: Vec<Block>,
 }
 
+/// What is the same for every batch.
+#[derive(Clone, Copy)]
+pub(super) struct Routine<'a> {
+    pub tape: &'a Tape,
+    pub inputs: &'a Inputs,
+    /// One for each of the tape's.
+    pub records: &'a [Records],
+    /// The tape's machine code, if it has any.
+    pub code: Option<Bound<'a>>,
+}
+
 /// Some rows of a pool, and all that a tape needs to run on them.
 pub(super) struct Batch<'a> {
     pub rows: Range<usize>,
@@ -73,9 +85,6 @@ pub(super) struct Batch<'a> {
     pub table: &'a mut [Operand],
     /// The places of the columns that the next batch will want.
     pub upcoming: &'a [u32],
-    pub inputs: &'a Inputs,
-    /// The tape's machine code, if it has any.
-    pub code: Option<Bound<'a>>,
     pub deadline: &'a Deadline,
     /// Particles bail out of a loop that makes more reports than this for each row.
     pub reports_for_a_row: usize,
@@ -90,12 +99,13 @@ pub(super) struct Batch<'a> {
 #[inline(always)]
 pub(super) unsafe fn run_batch<S: Simd>(
     simd: S,
-    tape: &Tape,
+    routine: Routine<'_>,
     batch: Batch<'_>,
     workspace: &mut Workspace,
     events: &mut Events,
 ) -> Result<()> {
-    let Batch { rows, listed, table, upcoming, inputs, code, deadline, reports_for_a_row } = batch;
+    let Batch { rows, listed, table, upcoming, deadline, reports_for_a_row } = batch;
+    let Routine { tape, inputs, .. } = routine;
     let roster = &mut workspace.roster;
     let mut blocks = rows.len().div_ceil(LANES);
     roster.begin(rows.clone(), events);
@@ -107,7 +117,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
     let mut next = 0;
     while let Some(at) = run_straight(
         Lanes { simd, table, operands: &[], blocks },
-        Routine { tape, inputs, code },
+        routine,
         next,
         &mut lookahead,
         workspace,
@@ -177,19 +187,12 @@ fn abandon(roster: &mut Roster, events: &mut Events) {
     *roster = Roster::default();
 }
 
-/// What is the same for every batch.
-struct Routine<'a> {
-    tape: &'a Tape,
-    inputs: &'a Inputs,
-    code: Option<Bound<'a>>,
-}
-
 /// Runs instructions from `first` on, and gives the place of the query, or the loop's start or end, that it stops
 /// at. The operands and the blocks do not change meanwhile, and nothing fails, which keeps this loop tight.
 #[inline(always)]
 fn run_straight<S: Simd>(
     batch: Lanes<'_, S>,
-    Routine { tape, inputs, code }: Routine<'_>,
+    Routine { tape, inputs, records, code }: Routine<'_>,
     first: usize,
     lookahead: &mut Lookahead<'_>,
     workspace: &mut Workspace,
@@ -232,6 +235,10 @@ fn run_straight<S: Simd>(
                     unreachable!("requests are met before a pass runs")
                 };
                 apart!(simd, lanes.next_neighbour(points, NeighbourLists::at(lists, turns.depth()), work));
+            }
+            Action::FetchRecord(at) => {
+                let (records, fields) = (&records[at as usize].list, &tape.records[at as usize]);
+                apart!(simd, lanes.fetch_record(records, fields, &inputs.resources));
             }
             Action::Bailout(tag) => {
                 apart!(

@@ -132,6 +132,7 @@ impl<S: Simd> Lanes<'_, S> {
     }
 
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "only a closure is sure to be inlined")]
     pub fn run_fused(self, fused: Fused, noise: &mut NoiseScratch, lookahead: &mut Lookahead<'_>) {
         match fused {
             Fused::Perlin(lines) => self.simd.vectorize(

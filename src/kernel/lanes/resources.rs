@@ -2,8 +2,10 @@
 
 use super::loops::{Lanes, MAX_BATCH_BLOCKS, set_lanes};
 use crate::error::Result;
+use crate::kernel::records::{RECORD_WORDS, Record};
 use crate::kernel::{Query, Resource};
 use crate::math::simd::Simd;
+use crate::math::transpose::transpose;
 use crate::particles::LANES;
 
 impl<S: Simd> Lanes<'_, S> {
@@ -26,6 +28,44 @@ impl<S: Simd> Lanes<'_, S> {
                 }
             },
         );
+    }
+
+    /// `records` are those of `fields`, if they were made.
+    #[inline(always)]
+    pub fn fetch_record(self, records: &[Record], fields: &[u32], resources: &[Resource]) {
+        let ([indices], results) = (self.take(0), &self.operands[1..]);
+        let Some(last) = records.len().checked_sub(1) else {
+            // One result may share its register with the indices, and must come last.
+            for is_last in [false, true] {
+                for (&field, &result) in
+                    fields.iter().zip(results).filter(|(_, at)| (**at == self.operands[0]) == is_last)
+                {
+                    Lanes { operands: &[self.operands[0], result], ..self }
+                        .fetch(resources[field as usize].fetchable());
+                }
+            }
+            return;
+        };
+        let results: [_; RECORD_WORDS] =
+            std::array::from_fn(|at| results.get(at).map(|&at| self.table[at as usize]));
+        for block in 0..self.blocks {
+            for half in 0..2 {
+                let mut chosen = [&records[0]; LANES / 2];
+                for (lane, record) in chosen.iter_mut().enumerate() {
+                    *record =
+                        &records[(indices.read_lane(block, half * LANES / 2 + lane) as usize).min(last)];
+                }
+                for (quarter, results) in
+                    results.chunks(4).enumerate().filter(|(_, results)| results[0].is_some())
+                {
+                    let mut lanes = [&[0; 4]; LANES / 2];
+                    lanes.iter_mut().zip(chosen).for_each(|(lane, record)| *lane = &record.0[quarter]);
+                    for (result, words) in results.iter().zip(transpose(self.simd, lanes)) {
+                        result.inspect(|result| result.write_half(block, half, words));
+                    }
+                }
+            }
+        }
     }
 
     /// `spend` is told of the work as it is done, and may stop it.

@@ -40,7 +40,7 @@ impl Step {
                 Op::Unary(_) | Op::Binary(_) | Op::Call(_) | Op::Query(..) | Op::Element(_) | Op::Fetch(_),
                 _,
             ) => LEAST_COST,
-            Action::Fused(_) | Action::Plain(Op::Gather(_), _) => LEAST_COST,
+            Action::Fused(_) | Action::FetchRecord(_) | Action::Plain(Op::Gather(_), _) => LEAST_COST,
             _ => 1,
         }
     }

@@ -31,6 +31,8 @@ pub(in crate::kernel) enum Action {
     /// the exits' values, the exits, the running mask, the carried values and the invariants.
     Repeat(u32),
     NextNeighbour(u32),
+    /// Fetches each field of one of [`Tape::records`], by one index.
+    FetchRecord(u32),
     Bailout(u32),
     Report(u32),
     Deposit(u32),
@@ -157,10 +159,14 @@ pub(in crate::kernel) struct Tape {
     pub registers: Vec<u32>,
     pub instructions: Vec<Instruction>,
     pub loops: Vec<Loop>,
+    /// The resources that are fetched from together.
+    pub records: Vec<Vec<u32>>,
     /// How many instructions sample Perlin noise.
     pub noise_calls: usize,
     /// It has a loop or a search, so a particle may take any time.
     pub is_open_ended: bool,
+    /// Which particles bail out of a loop depends on the length of a batch, and so does the order of deposits.
+    pub depends_on_batches: bool,
 
     pub operands: Vec<u32>,
     /// One for each of `operands`.

@@ -158,6 +158,7 @@ impl Layout<'_> {
                 }
                 Action::Enter(_) | Action::Repeat(_) => 30,
                 Action::Plain(Op::Gather(_), _) => 40,
+                Action::FetchRecord(_) => 7 * step.results.len(),
                 _ => 7,
             };
             open.last().into_iter().for_each(|&number: &usize| self.tape.loops[number].cost += cost);

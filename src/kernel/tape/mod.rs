@@ -3,7 +3,7 @@
 //! straight to their columns where that is safe.
 //!
 //! 1. `scalars` takes out the uniform operations.
-//! 2. `steps` chooses and orders instructions, with the help of `peephole` and `absorb`.
+//! 2. `steps` chooses and orders instructions, with the help of `peephole`, `absorb` and `records`.
 //! 3. `loops` gives loops their operands, and `branches` finds what a batch may pass over.
 //! 4. `registers` gives each value its place, and `verify` checks the result in debug builds.
 
@@ -13,6 +13,7 @@ mod format;
 mod layout;
 mod loops;
 mod peephole;
+mod records;
 mod registers;
 mod scalars;
 mod steps;
@@ -51,6 +52,8 @@ impl Tape {
         let is_noise = |action| matches!(action, Action::Fused(Fused::Perlin(_)));
         layout.tape.noise_calls = steps.iter().filter(|step| is_noise(step.action)).count();
         layout.tape.is_open_ended = program.searches || !layout.tape.loops.is_empty();
+        layout.tape.depends_on_batches =
+            nodes.iter().any(|node| matches!(node.op, Op::Repeat(_) | Op::Deposit(_)));
         if cfg!(debug_assertions) {
             layout.verify(&steps);
         }

@@ -89,6 +89,7 @@ impl Layout<'_> {
             absorb(&mut step, &mut steps, &uses);
             steps.push(Some(step));
         }
+        self.join_fetches(&mut steps);
         steps
     }
 

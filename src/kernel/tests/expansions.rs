@@ -102,15 +102,21 @@ fn binary_operations() {
     }
 }
 
-#[test]
-fn functions() {
-    use Function::*;
+pub(super) fn inputs(function: Function) -> usize {
     struct CountInputs<'a>(&'a mut usize);
     impl Apply<f32> for CountInputs<'_> {
         fn apply<const I: usize, const O: usize>(self, _: impl Fn([f32; I]) -> [f32; O]) {
             *self.0 = I;
         }
     }
+    let mut inputs = 0;
+    function.define(CountInputs(&mut inputs));
+    inputs
+}
+
+#[test]
+fn functions() {
+    use Function::*;
     let eases = crate::math::ease::Ease::all().map(|(_, ease)| Function::Ease(ease));
     for function in Function::LISTED.iter().copied().chain(eases) {
         let agreement = match function {
@@ -119,9 +125,9 @@ fn functions() {
             Ease(ease) if matches!(ease.family, Sine | Expo | Elastic) => Agreement::Rounding(1.0),
             _ => Agreement::EveryBit,
         };
-        let mut inputs = 0;
-        function.define(CountInputs(&mut inputs));
-        check(Op::Call(function), inputs, agreement, |row| function.call(row)[..function.outputs()].to_vec());
+        check(Op::Call(function), inputs(function), agreement, |row| {
+            function.call(row)[..function.outputs()].to_vec()
+        });
     }
 }
 

@@ -1,8 +1,8 @@
 //! A fused loop gives the bits that its operations give one by one.
 
 use super::expansions::seeded_rows;
-use super::{WORDS, run_formula, same};
-use crate::kernel::tape::{Action, Fused, Tape};
+use super::{WORDS, actions, run_formula, same};
+use crate::kernel::tape::{Action, Fused};
 use crate::kernel::{Builder, Convert, Function, Var};
 use crate::math::leg;
 
@@ -20,14 +20,7 @@ fn check(
                 [0, 1, 2].map(|at| if fuse { b.constant(uniforms[at].into()) } else { args[WORDS - 3 + at] });
             formula(b, args, last)
         });
-        assert_eq!(
-            tape.downcast_ref::<Tape>()
-                .unwrap()
-                .instructions
-                .iter()
-                .any(|step| step.action == Action::Fused(fused)),
-            fuse
-        );
+        assert_eq!(actions(&tape).any(|action| action == Action::Fused(fused)), fuse);
         results
     });
     for (row, (together, apart)) in rows.iter().cycle().zip(together.into_iter().zip(apart)) {

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::{
-    Record, as_number, as_point, color, count, finite, flag, function, key_name, number_where, table, text,
-    vector, vector_value, wrong,
+    Record, as_number, as_point, color, count, flag, function, key_name, number_where, table, text, vector,
+    vector_value, wrong,
 };
 use crate::assets::{Image, Mesh, ModelOptions, Primitive};
 use crate::error::{Fault, Result, unknown_name};
@@ -105,7 +105,7 @@ pub(super) fn collect_if_due(lua: &Lua, host: &Host, bytes: usize) -> Result<()>
     Ok(())
 }
 
-fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
+pub fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
     collect_if_due(lua, host, mesh.bytes())?;
     Ok(MeshHandle(Arc::new(mesh)))
 }
@@ -113,22 +113,6 @@ fn handle(lua: &Lua, host: &Host, mesh: Mesh) -> Result<MeshHandle> {
 pub(super) fn draws<const COUNT: usize>() -> [f32; COUNT] {
     with_running(|running| running.with_stream(|stream| std::array::from_fn(|_| stream.draw())))
         .unwrap_or([0.0; COUNT])
-}
-
-fn cube_sphere(lua: &Lua, host: &Host, (resolution, radius): (Value, Value)) -> Result<MeshHandle> {
-    let mut radius_at = |direction: Vec3| match &radius {
-        Value::Nil => Ok(1.0),
-        Value::Function(radius) => Ok(finite(
-            "the radius that the function returns",
-            &host.call_back(radius, vector_value(direction))?,
-        )? as f32),
-        radius => Ok(finite("radius", radius)? as f32),
-    };
-    handle(
-        lua,
-        host,
-        Mesh::cube_sphere(count("resolution", &resolution)? as usize, &mut radius_at, &host.budget)?,
-    )
 }
 
 fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshHandle> {
@@ -259,7 +243,6 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     function(lua, &meshes, "polygon", |lua, host, sides: Value| {
         handle(lua, host, Mesh::polygon(count("sides", &sides)? as usize, &host.budget)?)
     })?;
-    function(lua, &meshes, "cube_sphere", cube_sphere)?;
     function(lua, &meshes, "ring", ring)?;
     function(lua, &meshes, "load", load)?;
     function(lua, &meshes, "new", new)?;

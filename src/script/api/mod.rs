@@ -22,7 +22,7 @@ mod strands;
 
 use mlua::{Lua, Table, Value};
 
-pub(super) use self::assets::MeshHandle;
+pub(super) use self::assets::{MeshHandle, handle as mesh_handle};
 pub(super) use self::binding::{function, phase, require_loading, strict};
 pub(super) use self::camera::CameraHandle;
 pub(super) use self::emitter::{EmitterHandle, ignored_scale, ignores_scale};
@@ -58,10 +58,10 @@ pub(super) fn install(lua: &Lua, helpers: &Table, particle_methods: &Table) -> m
     helpers.set("index_fx", metatable.get::<Value>("__index")?)?;
     fx.set_metatable(Some(metatable))?;
     function(lua, &fx, "data", data::load)?;
-    function(lua, &fx, "params", parameters::declare)?;
     function(lua, &fx, "scene", scene::declare)?;
     function(lua, &fx, "object", objects::declare)?;
     function(lua, &fx, "path", assets::path_beside_caller)?;
+    parameters::install(lua, &fx, helpers)?;
     camera::install(lua, &fx)?;
     events::install(lua, &fx, helpers)?;
     images::install(lua, &fx, helpers)?;

@@ -16,6 +16,8 @@ use crate::script::state::Parameters;
 
 const MAX_PARAMETERS: usize = 1024;
 const MAX_CHOICES: usize = 256;
+/// Every table of parameters has this one function as its `__index`, so that the compiler knows it.
+const READ: &str = "read_parameter";
 
 fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Parameter> {
     let details = record.nested(name, value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?);
@@ -83,7 +85,18 @@ fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Par
     }
 }
 
-pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
+pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {
+    function(lua, helpers, READ, |lua, host, (_, key): (Table, Value)| {
+        let parameters = &mut host.state().parameters;
+        let (parameter, _) = parameters.find(&text("a parameter's name", &key)?, FaultKind::Script)?;
+        parameter.read_at_load = true;
+        to_lua(lua, &parameter.value)
+    })?;
+    lua.set_named_registry_value(READ, helpers.get::<Value>(READ)?)?;
+    function(lua, fx, "params", declare)
+}
+
+fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     require_loading("fx.params")?;
     reveal(host, &fields)?;
     let record = Record::unchecked(host, host.caller(lua), table("what fx.params is given", &fields)?);
@@ -113,12 +126,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     }
 
     let metatable = lua.create_table_from([("__metatable", "parameters")])?;
-    function(lua, &metatable, "__index", |lua, host, (_, key): (Table, Value)| {
-        let parameters = &mut host.state().parameters;
-        let (parameter, _) = parameters.find(&text("a parameter's name", &key)?, FaultKind::Script)?;
-        parameter.read_at_load = true;
-        to_lua(lua, &parameter.value)
-    })?;
+    metatable.raw_set("__index", lua.named_registry_value::<Value>(READ)?)?;
     function(lua, &metatable, "__iter", |_, host, shown: Value| {
         reveal(host, &shown)?;
         Ok((host.prelude().globals.raw_get::<Value>("next")?, shown))

@@ -3,13 +3,14 @@
 //! - `reading` follows routes through Lua's state, and `builtins` names the functions that it meets.
 //! - `observer` shows that state to the compiler. What it read becomes the guards of a `variant`.
 //! - `binding` ties one closure to a variant, and `cache` has the bindings of a script.
-//! - `pixels` does the same for `pixel`s, and makes shaders of them.
+//! - `pixels` does the same for `pixel`s, and makes shaders of them. `radius` runs a cube sphere's, once.
 
 mod binding;
 mod builtins;
 mod cache;
 mod observer;
 mod pixels;
+mod radius;
 mod reading;
 mod variant;
 
@@ -17,3 +18,4 @@ pub(super) use builtins::Builtins;
 pub(super) use cache::Programs;
 pub(crate) use pixels::{BoundPixel, PixelState};
 pub(super) use pixels::{Pixels, Surroundings};
+pub(super) use radius::compiled_radii;

@@ -227,7 +227,11 @@ impl<'a> Reading<'a> {
     fn member(&mut self, object: Object<'a>, name: &str) -> Option<Item<'a>> {
         let value = match self.emitter(object) {
             Some(emitter) => emitter.get(&self.reader.lua, Some(self.controls), name).ok()?,
-            None => self.reader.bridge.value(object)?.as_userdata()?.get(name).ok()?,
+            None => match self.reader.bridge.value(object)? {
+                // The parameters of a script that is still loading, which note the read.
+                Value::Table(parameters) => parameters.get(name).ok()?,
+                other => other.as_userdata()?.get(name).ok()?,
+            },
         };
         Some(self.hold(value))
     }
@@ -289,7 +293,7 @@ impl<'a> Reading<'a> {
                         return Some(Fingerprint::Asset(Asset::Mesh));
                     }
                     data if let Ok(grid) = data.borrow::<GridHandle>() => {
-                        self.inputs.resources.push(self.controls.grids.list[grid.index].resource());
+                        self.inputs.resources.push(self.controls.grids.list.get(grid.index)?.resource());
                         return Some(Fingerprint::Asset(Asset::Grid(grid.index)));
                     }
                     data if data.is::<ObjectHandle>() || data.is::<CameraHandle>() => Identity::Object,
@@ -302,7 +306,8 @@ impl<'a> Reading<'a> {
             }
         };
         let Identity::Emitter(EmitterHandle(index)) = identity else { return Some(Fingerprint::Object) };
+        let layout = *layouts.get(index)?;
         self.inputs.numbers.push(index as f64);
-        Some(Fingerprint::Emitter(layouts[index]))
+        Some(Fingerprint::Emitter(layout))
     }
 }

@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
     fn take_result(&mut self, stack: &mut Stack) -> Result<()> {
         let (spec, level) = (self.call.spec, self.call.level);
         match (self.call.hook, stack.get(1)) {
-            (Hook::Process | Hook::Complete | Hook::Each | Hook::Pixel, _) => Ok(()),
+            (Hook::Process | Hook::Complete | Hook::Each | Hook::Pixel | Hook::Radius, _) => Ok(()),
             (Hook::Ease, Item::Number(eased)) => {
                 self.call.pool.set(Column::EASED[level], self.row, eased as f32)
             }

@@ -31,7 +31,7 @@ fn hook_number(hook: Hook) -> u8 {
         Hook::Process => 4,
         Hook::Values(_) => 5,
         Hook::Complete => 6,
-        Hook::Each | Hook::Pixel => 7,
+        Hook::Each | Hook::Pixel | Hook::Radius => 7,
     }
 }
 
