@@ -4,6 +4,7 @@ use ennead::glam::Vec3;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::math::cache::{list_in_huge_pages, prefetch};
 use crate::math::simd::dispatch;
 use crate::measure::{DT, Setup, at_most, cost, level, race, ratio, step};
 
@@ -114,7 +115,11 @@ fn find_ended(first: usize, age: &Chunk, lifetime: &Chunk, ended: &mut Vec<usize
 
 impl Columns {
     fn new(count: usize) -> Columns {
-        let column = |_| vec![Chunk([1.0; CHUNK]); 2 * count / CHUNK];
+        let column = |_| {
+            let mut chunks = list_in_huge_pages(2 * count / CHUNK);
+            chunks.resize(2 * count / CHUNK, Chunk([1.0; CHUNK]));
+            chunks
+        };
         let (births_in_a_step, random) =
             (count as f32 / MEAN_LIFETIME * DT, Xoshiro256PlusPlus::seed_from_u64(0));
         Columns {
@@ -142,7 +147,8 @@ impl Columns {
         });
         ended.retain(|&row| row < self.len);
         for column in &mut columns {
-            for (last, &row) in (0..self.len).rev().zip(ended.iter().rev()) {
+            for (last, (at, &row)) in (0..self.len).rev().zip(ended.iter().enumerate().rev()) {
+                prefetch(column.as_ptr().cast::<f32>().wrapping_add(ended[at.saturating_sub(32)]));
                 column[row / CHUNK].0[row % CHUNK] = column[last / CHUNK].0[last % CHUNK];
             }
         }

@@ -15,6 +15,7 @@ mod images;
 #[expect(dead_code, unused_imports)]
 #[path = "../../src/math"]
 mod math {
+    pub mod cache;
     pub mod elementary;
     pub mod number;
     pub mod quat;

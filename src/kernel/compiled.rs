@@ -9,7 +9,6 @@ use crate::lock::lock;
 use crate::particles::{LANES, Pool};
 
 /// Work is counted in blocks, with some more for each run. This much loses about as long on the tape as code takes to write.
-/// There is no telling how much a loop does, so a tape with one gets code at once.
 pub(super) const WARM_UP: usize = 512;
 const WORK_OF_A_RUN: usize = 4;
 
@@ -46,7 +45,7 @@ impl Compiled {
         code.take_if(|code| has_grown || code.target != target);
         if code.is_none() && !self.tape.instructions.is_empty() {
             *work += pool.len() / LANES + WORK_OF_A_RUN;
-            if *work >= warm_up || !self.tape.loops.is_empty() {
+            if *work >= warm_up {
                 (*code, *work) = (Code::new(&self.tape, target, streams.clone()).map(Arc::new), 0);
             }
         }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::storage::Storage;
-use super::{Block, Column, LANES, prefetch_all};
+use super::{Block, Column, LANES, prefetch, prefetch_all};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
 
@@ -28,6 +28,9 @@ impl Dense {
         bytemuck::cast_slice_mut(&mut self.blocks)
     }
 }
+
+/// How far ahead scattered rows are asked for.
+const ROWS_AHEAD: usize = 32;
 
 const SHARED: u16 = u16::MAX;
 /// What `Pool::shared` holds for a dense column. It is not zero, so one look tells if a column is in use.
@@ -317,7 +320,9 @@ impl Pool {
     pub fn remove(&mut self, rows: &[u32]) {
         for dense in &mut self.storage[..self.dense_count] {
             let words = &mut dense.words()[..self.len];
-            for (last, &row) in (0..self.len).rev().zip(rows.iter().rev()) {
+            for (last, (at, &row)) in (0..self.len).rev().zip(rows.iter().enumerate().rev()) {
+                // Stores wait for memory one after another, unless their lines were asked for.
+                prefetch(words.as_ptr().wrapping_add(rows[at.saturating_sub(ROWS_AHEAD)] as usize));
                 words[row as usize] = words[last];
             }
         }

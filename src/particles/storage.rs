@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::math::cache::list_in_huge_pages;
 pub(crate) use crate::math::cache::prefetch;
 
 pub(crate) const LANES: usize = 16;
@@ -26,7 +27,9 @@ impl Storage {
     /// Room for `rows`, a whole number of blocks, as the pool's `ordinal`th column.
     pub fn new(rows: usize, ordinal: usize) -> Storage {
         let skew = if rows / LANES < 4 * BLOCKS_IN_A_PAGE { 0 } else { ordinal * 17 % BLOCKS_IN_A_PAGE };
-        Storage { blocks: vec![Block::zeroed(); skew + rows / LANES], skew }
+        let mut blocks = list_in_huge_pages(skew + rows / LANES);
+        blocks.resize(skew + rows / LANES, Block::zeroed());
+        Storage { blocks, skew }
     }
 
     pub fn resize(&mut self, rows: usize, ordinal: usize) {

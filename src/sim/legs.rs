@@ -1,7 +1,5 @@
 //! The ends and beginnings of legs.
 
-use glam::Vec3;
-
 use super::emitter::EmitterState;
 use super::loss;
 use super::machine::Machine;
@@ -10,7 +8,7 @@ use super::nan_report::NanReport;
 use super::plan::Sequence;
 use super::step::StepContext;
 use crate::error::Result;
-use crate::particles::{AttributeId, Column, Pool};
+use crate::particles::{Column, Pool};
 
 /// A pass reports its kills without storing them. After a fault they are stored, for the next step.
 pub(super) fn keep_kills(pool: &mut Pool, due: &[Due]) {
@@ -57,11 +55,11 @@ impl EmitterState {
         leaving.clear();
         leaving.extend(due.iter().map(|due| due.row));
         ending.clear();
-        for &row in &leaving {
-            if Vec3::from(pool.numbers(AttributeId::POSITION.slot().columns(), row as usize)).is_finite() {
-                ending.push(row);
-            } else {
+        for &Due { row, is_lost, .. } in &due {
+            if is_lost {
                 self.report_loss(kind, sequence, pool, row, machine, step);
+            } else {
+                ending.push(row);
             }
         }
         let lost = leaving.len() - ending.len();

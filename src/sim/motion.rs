@@ -11,11 +11,13 @@ use crate::particles::{AttributeId, Column, Pool, Schema, Slot};
 pub(super) struct Due {
     pub row: u32,
     pub is_killed: bool,
+    /// Its position is not finite.
+    pub is_lost: bool,
 }
 
 impl Due {
     pub fn read(row: usize, words: &[f32]) -> Due {
-        Due { row: row as u32, is_killed: words[0] != 0.0 }
+        Due { row: row as u32, is_killed: words[0] != 0.0, is_lost: words[1] != 0.0 }
     }
 }
 
@@ -114,7 +116,10 @@ pub(super) fn finish(b: &mut Builder, legs_end: bool, keep_previous: bool, tag: 
     };
     let is_killed = b.nonzero(killed);
     let due = b.or(due, is_killed);
-    b.report(due, tag, &[killed]);
+    // By the time that the report is read, the position may have left the cache.
+    let is_lost = formulas::is_lost(b);
+    let lost = b.flag(is_lost);
+    b.report(due, tag, &[killed, lost]);
     if legs_end {
         [Column::KILLED, Column::EASED[0], Column::EASED[1]].into_iter().for_each(|column| b.discard(column));
         if !keep_previous {

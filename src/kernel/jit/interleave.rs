@@ -66,23 +66,23 @@ fn give_phases(graph: &Graph, stretch: &[Value], pending: &mut [Pending]) {
     }
 }
 
-/// Reorders `stretch`, which ascends and has no jumps. It keeps to the order given where that does not wait, and
+/// Reorders `stretch`, which ascends, is not empty and has no jumps. It keeps to the order given where that does not wait, and
 /// where more than `registers` values would be alive.
 pub(super) fn interleave(graph: &Graph, stretch: &mut [Value], registers: usize) {
     let mut pending = vec![Pending::default(); stretch.len()];
-    let mut uses = Vec::new();
+    let (first, mut uses) = (stretch[0].index(), Vec::with_capacity(2 * stretch.len()));
+    let mut places: Vec<Option<usize>> = vec![None; stretch[stretch.len() - 1].index() + 1 - first];
     for (at, &value) in stretch.iter().enumerate() {
         for (nth, arg) in graph[value].args().iter().enumerate() {
-            let is_new = graph[*arg].varies && !graph[value].args()[..nth].contains(arg);
-            if let Some(arg) =
-                is_new.then(|| stretch.binary_search_by_key(&arg.0, |value| value.0).ok()).flatten()
-            {
-                pending[at].args[nth] = Some(arg);
+            let place = arg.index().checked_sub(first).and_then(|arg| places[arg]);
+            if let Some(arg) = place.filter(|_| !pending[at].args.contains(&place)) {
+                pending[at].args[nth] = place;
                 pending[at].missing_args += 1;
                 pending[arg].unmet_uses += 1;
                 uses.push((arg, at));
             }
         }
+        places[value.index() - first] = Some(at);
     }
     let (mut users, mut start) = (vec![0; uses.len()], 0);
     for operation in &mut pending {
@@ -94,7 +94,9 @@ pub(super) fn interleave(graph: &Graph, stretch: &mut [Value], registers: usize)
         pending[arg].users.end += 1;
     }
 
-    give_phases(graph, stretch, &mut pending);
+    if stretch.iter().any(|&value| graph[value].op.is_gather()) {
+        give_phases(graph, stretch, &mut pending);
+    }
     let rank = |pending: &[Pending], at: usize| (pending[at].phase, at);
 
     // In descending order of rank, since the first is the likeliest to go.
