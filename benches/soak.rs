@@ -18,13 +18,15 @@ const SAVES: u32 = 1000;
 const LASTING: u32 = 500;
 /// The allocator's own ebb and flow.
 const SLACK_KIB: u64 = 24 << 10;
+/// Passes that no effect holds are dropped many at a time.
+const CODE_SLACK_KIB: u64 = 2 << 10;
 /// The script's and its module's. A sample taken while the watches move shows fewer.
 const WATCHED_FOLDERS: u64 = 2;
 
 fn main() {
     println!(
-        "{:16} {:>12} {:>8} {:>8} {:>6} {:>12}",
-        "", "memory", "threads", "watches", "files", "GPU memory"
+        "{:16} {:>12} {:>8} {:>8} {:>6} {:>12} {:>12}",
+        "", "memory", "threads", "watches", "files", "GPU memory", "machine code"
     );
     saves("sim --watch", &["sim", "main.lua", "--watch", "--summary", "--every", "0.001"]);
     if cfg!(feature = "viewer")
@@ -45,6 +47,20 @@ struct Usage {
     files: u64,
     /// What a hardware driver reports. A software driver's buffers and textures are in `memory_kib`.
     gpu_kib: u64,
+    /// Executable memory that is no file's.
+    code_kib: u64,
+}
+
+fn machine_code_kib(process: u32) -> u64 {
+    let maps = std::fs::read_to_string(format!("/proc/{process}/maps")).unwrap();
+    let size = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [range, "r-xp", _, _, _] => {
+            let (start, end) = range.split_once('-')?;
+            Some(u64::from_str_radix(end, 16).ok()? - u64::from_str_radix(start, 16).ok()?)
+        }
+        _ => None,
+    };
+    maps.lines().filter_map(size).sum::<u64>() >> 10
 }
 
 impl Usage {
@@ -63,9 +79,12 @@ impl Usage {
             watches: files.concat().matches("inotify wd:").count() as u64,
             files: files.len() as u64,
             gpu_kib: sum(&files.concat(), "drm-memory-") + sum(&files.concat(), "drm-total-"),
+            code_kib: machine_code_kib(process),
         };
-        let Self { memory_kib, threads, watches, files, gpu_kib } = usage;
-        println!("  {label:14} {memory_kib:8} KiB {threads:8} {watches:8} {files:6} {gpu_kib:8} KiB");
+        let Self { memory_kib, threads, watches, files, gpu_kib, code_kib } = usage;
+        println!(
+            "  {label:14} {memory_kib:8} KiB {threads:8} {watches:8} {files:6} {gpu_kib:8} KiB {code_kib:8} KiB"
+        );
         usage
     }
 
@@ -73,6 +92,7 @@ impl Usage {
     fn assert_no_more_than(&self, warm: &Usage) {
         let is_flat = self.memory_kib <= warm.memory_kib + SLACK_KIB
             && self.gpu_kib <= warm.gpu_kib + SLACK_KIB
+            && self.code_kib <= warm.code_kib + CODE_SLACK_KIB
             && self.threads <= warm.threads + 2
             && self.files <= warm.files + 2
             && self.watches <= WATCHED_FOLDERS;
@@ -80,8 +100,8 @@ impl Usage {
     }
 }
 
-/// Each version has its own mesh, image and module folder, so that each load makes new GPU
-/// resources and moves the watches. It reports its particles, and prints at every step.
+/// Each version has its own mesh, image, hook and module folder, so that each load makes new GPU
+/// resources and machine code, and moves the watches. It reports its particles, and prints at every step.
 fn good_save(folder: &Folder, version: u32) {
     let side = 256 + version % 2;
     image::RgbaImage::from_pixel(side, side, image::Rgba([version as u8; 4]))
@@ -95,6 +115,8 @@ fn good_save(folder: &Folder, version: u32) {
         lasting:emit({LASTING})
         fx.emitter {{ name = 'passing', rate = 100, trail = {{ seconds = 0.2, width = 0.02 }},
           init = {{ size = 0.1, shape.sphere {{ speed = 2 }} }} }}
+        fx.emitter {{ name = 'crowd', bursts = {{ {{ count = 9000 }} }}, init = {{ lifetime = math.huge, size = 0, angle = {{ 0, 1 }} }},
+          process = function(p) for _ = 1, 30 do p.angle = math.sin(p.angle + {version}) * 0.5 + p.angle / 3 end end }}
         fx.object {{ mesh = mesh.cube_sphere(require('{library}.detail'), 0.2) }}
         fx.on('step', function() print('version {version} has ' .. lasting.count .. ' at ' .. fx.time) end)"
     );

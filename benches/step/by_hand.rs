@@ -15,7 +15,7 @@ const MEAN_LIFETIME: f32 = (LIFETIMES[0] + LIFETIMES[1]) / 2.0;
 const WARM_UP: f64 = 5.0;
 
 /// The same particles in Lua. `hook` is a chunk that returns their `process`.
-fn script(hook: &str) -> String {
+pub fn script(hook: &str) -> String {
     format!(
         "local params = fx.params {{ count = 1 }}
         fx.emitter {{

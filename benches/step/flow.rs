@@ -4,7 +4,7 @@ use crate::measure::{Setup, at_least, at_most, cost, race, step};
 use crate::scalar_flow::ScalarFlow;
 
 const COUNT: usize = 1_000_000;
-const NATIVE: &str = include_str!("../../scripts/sphere_flow.lua");
+pub const NATIVE: &str = include_str!("../../scripts/sphere_flow.lua");
 
 pub fn run() {
     let setup = Setup::new(COUNT, 8.5);

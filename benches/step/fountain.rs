@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::measure::{Setup, at_least, at_most, cost, peer, race, step};
 
 const COUNT: usize = 1_000_000;
-const FOUNTAIN: &str = include_str!("lua/fountain.lua");
+pub const FOUNTAIN: &str = include_str!("lua/fountain.lua");
 
 pub fn run() {
     let setup = Setup::new(COUNT, 2.5);

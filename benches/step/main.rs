@@ -26,6 +26,7 @@ mod math {
     pub mod vector;
 }
 mod measure;
+mod memory;
 mod mesh;
 mod scalar_flow;
 mod slime;
@@ -45,6 +46,7 @@ fn main() {
         ("scaling", swirl::scaling),
         ("births", fountain::births),
         ("fountain", fountain::run),
+        ("memory", memory::run),
         ("slime", slime::run),
         ("compiling", compiling::run),
         ("functions", functions::run),

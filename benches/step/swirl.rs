@@ -12,7 +12,7 @@ use crate::by_hand::{Particle, compare};
 use crate::measure::{DT, Setup, at_least, at_most, cost, peer, race, step};
 
 const COUNT: usize = 100_000;
-const HOOK: &str = include_str!("lua/swirl_hook.lua");
+pub const HOOK: &str = include_str!("lua/swirl_hook.lua");
 
 fn script() -> String {
     format!(

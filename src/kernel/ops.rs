@@ -66,6 +66,11 @@ macro_rules! each {
             };
         }
         pub(super) use $each;
+
+        #[cfg(test)]
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
     };
 }
 
@@ -76,9 +81,6 @@ macro_rules! operations {
         pub(crate) enum $name { $($variant),* }
 
         impl $name {
-            #[cfg(test)]
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
             #[inline(always)]
             pub fn exact(self, $($arg: f64),*) -> f64 {
                 match self { $(Self::$variant => $exact),* }

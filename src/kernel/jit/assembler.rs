@@ -54,7 +54,7 @@ pub(super) struct Memory {
     pub stride: u8,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Argument {
     Register(Register),
     Memory(Memory),

@@ -9,8 +9,8 @@ use super::schedule::{Step, take_scratch};
 use crate::particles::Block;
 
 const NEVER: usize = usize::MAX;
-/// The registers that one step may need for arguments from memory.
-const UNCOUNTED: usize = 2;
+/// The registers that one step may need for arguments from memory. No fewer are ever left unpinned.
+const UNCOUNTED: usize = 3;
 
 /// What a step leaves for later: the next uses of its arguments, and the first of its result.
 #[derive(Clone, Copy)]
@@ -174,14 +174,10 @@ impl<'a> Allocator<'a> {
             self.assembler.store(address(part, self.assembler.width()), register);
             return self.pass(args[0].0, args[0].1);
         }
-        // Its spill must last until it has been read, though the result's register may need one.
-        let read_from = if let Some(&Argument::Memory(memory)) = placed[..args.len()].last() {
-            Some(memory)
-        } else {
-            None
-        };
         args.iter().for_each(|&(arg, next_use)| self.pass(arg, next_use));
-        let held_back = self.free_spills.pop_if(|spill| Some(*spill) == read_from);
+        // A spill that this step reads must not be written over to make room for its result.
+        let is_read = |spill: &mut Memory| placed[..args.len()].last() == Some(&Argument::Memory(*spill));
+        let held_back = self.free_spills.pop_if(is_read);
         let result = self.take_register(value, now);
         self.free_spills.extend(held_back);
 

@@ -44,7 +44,6 @@ impl Writer {
     }
 
     fn bits(&mut self, depth: u32) -> Var {
-        use Integer::*;
         let x = self.number(depth.saturating_sub(1));
         let x = self.b.convert(Convert::ToSigned, x);
         match self.random.random_range(0..if depth == 0 { 1 } else { 5 }) {
@@ -55,17 +54,7 @@ impl Writer {
                 self.b.convert(op, x)
             }
             _ => {
-                let op = self.pick(&[
-                    Add,
-                    Subtract,
-                    Multiply,
-                    And,
-                    Or,
-                    Xor,
-                    ShiftLeft,
-                    ShiftRight,
-                    ShiftRightSigned,
-                ]);
+                let op = self.pick(Integer::ALL);
                 let y = self.bits(depth - 1);
                 self.b.integer(op, x, y)
             }
@@ -118,6 +107,7 @@ impl Writer {
                 self.b.convert(op, x)
             }
             17 if self.open_loops < 2 => self.repeat(less),
+            18 if depth > 2 => self.crowd(true),
             _ => self.call(less),
         };
         if self.random.random_bool(0.15) {
@@ -142,6 +132,36 @@ impl Writer {
         } else {
             result
         }
+    }
+
+    /// Values that are all wanted at once, since they are summed in both directions. With `around`, a branch that has
+    /// such values of its own lies between.
+    fn crowd(&mut self, around: bool) -> Var {
+        let count = self.random.random_range(4..if around { 30 } else { 20 });
+        let term = |_| {
+            let [x, y] = [self.leaf(), self.b.constant(self.random.random_range(-2.0..2.0))];
+            let x = self.b.single(x);
+            self.b.multiply(x, y)
+        };
+        let terms: Vec<Var> = (0..count).map(term).collect();
+        let mut middle = self.leaf();
+        if around {
+            let (mask, inner) = (self.mask(0), self.crowd(false));
+            middle = self.b.select(mask, inner, middle);
+        }
+        let mut level: Vec<Var> = terms
+            .iter()
+            .zip(terms.iter().rev())
+            .map(|(&x, &y)| self.b.subtract(x, y))
+            .chain([middle])
+            .collect();
+        while level.len() > 1 {
+            level = level
+                .chunks(2)
+                .map(|pair| self.b.binary(Binary::Max, pair[0], pair[pair.len() - 1]))
+                .collect();
+        }
+        terms.into_iter().fold(level[0], |sum, term| self.b.add(sum, term))
     }
 
     /// A loop of up to five turns.

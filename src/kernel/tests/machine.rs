@@ -99,8 +99,7 @@ fn arithmetic() {
 
 #[test]
 fn integers_and_conversions() {
-    use Integer::*;
-    for op in [Add, Subtract, Multiply, And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightSigned] {
+    for &op in Integer::ALL {
         check(&format!("{op:?}"), |b, [x, y, ..]| {
             let [x, y] = [b.convert(Convert::ToBits, x), b.convert(Convert::ToSigned, y)];
             [y, b.bits(37), b.bits(32)].map(|other| b.integer(op, x, other)).into()
