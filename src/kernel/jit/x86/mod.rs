@@ -330,13 +330,22 @@ impl Assembler for X86 {
     }
 
     fn prefetch(&mut self, places: &[u32]) {
-        if !places.is_empty() {
-            self.read_argument(R11, offset_of!(Arguments, ahead));
-            self.out.emit(Add_r64_rm64, &[R11.into(), OFFSET.into()]);
+        if places.is_empty() {
+            return;
         }
+        // With AVX2, two turns share a line of the cache.
+        let second_turn = (!self.has_avx512 && places.len() > 1).then(|| {
+            self.out.emit(Test_rm8_imm8, &[Named::R10L.into(), Field::Byte(32)]);
+            self.out.jump_if(Jne_rel32_64)
+        });
+        self.read_argument(R11, offset_of!(Arguments, ahead));
+        self.out.emit(Add_r64_rm64, &[R11.into(), OFFSET.into()]);
         for &place in places {
             self.address(Memory { base: Base::Place(place), offset: 0, stride: 0 });
             self.out.emit(Prefetcht0_m8, &[Field::Address { base: RAX, index: R11, scale: 1, offset: 0 }]);
+        }
+        if let Some(jump) = second_turn {
+            self.out.land(jump);
         }
     }
 
