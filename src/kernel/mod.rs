@@ -7,7 +7,7 @@
 //!    follows is the first, the tape.
 //! 5. `tape` orders a program for the CPU and gives its values registers.
 //! 6. `scalars` and `uniforms` work out what all particles share, and `records` lays out their neighbours.
-//! 7. `lanes` runs a tape on one batch, and `runner` runs it on a pool, with `threads`.
+//! 7. `lanes` runs a tape on one batch of `operand`s, and `runner` runs it on a pool, with `threads`.
 //! 8. `jit` is the second back end, which turns the arithmetic of a tape into machine code. `compiled` holds both.
 //! 9. `wgsl` is the third, which writes a program as a shader.
 
@@ -20,6 +20,7 @@ mod gather;
 mod inputs;
 mod jit;
 mod lanes;
+mod operand;
 mod ops;
 mod program;
 mod query;

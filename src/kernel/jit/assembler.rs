@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::Op;
-use crate::kernel::lanes::Operand;
+use crate::kernel::operand::Operand;
 use crate::particles::Block;
 
 /// Words that the code fetches from.

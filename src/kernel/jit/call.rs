@@ -2,7 +2,7 @@
 
 use super::Code;
 use super::assembler::{Arguments, Entry, Source};
-use crate::kernel::lanes::Operand;
+use crate::kernel::operand::Operand;
 use crate::particles::Block;
 
 /// How far on the columns are asked for.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::assembler::{Base, Memory};
 use super::graph::{Graph, Op, UNGUARDED, Value};
 use super::interleave::{Timing, interleave, timing};
-use crate::kernel::lanes::MAX_BATCH_BLOCKS;
+use crate::kernel::operand::MAX_BATCH_BLOCKS;
 use crate::particles::Block;
 
 /// How far a result may trail the operation that is starting, in the units of [`Timing`], before a loop is cut.

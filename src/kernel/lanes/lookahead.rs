@@ -1,7 +1,7 @@
 //! Asks for the next batch's columns a little at a time, so that waiting for memory overlaps with
 //! arithmetic. A processor has only about ten requests open at once, and stalls at more.
 
-use super::loops::Operand;
+use crate::kernel::operand::Operand;
 use crate::kernel::tape::Tape;
 use crate::particles::prefetch;
 

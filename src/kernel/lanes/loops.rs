@@ -7,19 +7,10 @@
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use crate::kernel::function::Apply;
+use crate::kernel::operand::Operand;
 use crate::kernel::ops::{Lane, MapLanes, mask};
 use crate::math::simd::Simd;
-use crate::particles::{Block, LANES};
-
-pub(in crate::kernel) const MAX_BATCH_BLOCKS: usize = 32;
-
-/// A value in memory. A uniform is one block, which a `stride` of 0 reads again and again.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(in crate::kernel) struct Operand {
-    pub start: *mut Block,
-    pub stride: usize,
-}
+use crate::particles::LANES;
 
 /// The operands of one instruction, on one batch.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! Steps each lane through its neighbours. A search is quickest when it lists many at once, so each lane
 //! has a list, and its cursor is a place in that.
 
-use super::loops::{Lanes, MAX_BATCH_BLOCKS, Operand, keep_apart};
+use super::loops::{Lanes, keep_apart};
 use super::roster::LaneWords;
+use crate::kernel::operand::{MAX_BATCH_BLOCKS, Operand};
 use crate::math::simd::Simd;
 use crate::neighbours::{Found, Listed, NO_ROW, Points, Probe, Resume, Shortlist};
 use crate::particles::LANES;

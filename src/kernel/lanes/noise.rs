@@ -2,7 +2,8 @@
 //! keep all of it from being vectorised.
 
 use super::lookahead::Lookahead;
-use super::loops::{Lanes, MAX_BATCH_BLOCKS, keep_apart};
+use super::loops::{Lanes, keep_apart};
+use crate::kernel::operand::MAX_BATCH_BLOCKS;
 use crate::kernel::tape::Line;
 use crate::math::perlin;
 use crate::math::simd::Simd;

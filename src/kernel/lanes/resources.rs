@@ -1,7 +1,8 @@
 //! Fetches and queries, a block at a time.
 
-use super::loops::{Lanes, MAX_BATCH_BLOCKS, set_lanes};
+use super::loops::{Lanes, set_lanes};
 use crate::error::Result;
+use crate::kernel::operand::MAX_BATCH_BLOCKS;
 use crate::kernel::records::{RECORD_WORDS, Record};
 use crate::kernel::{Query, Resource};
 use crate::math::simd::Simd;

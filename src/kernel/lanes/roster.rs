@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::loops::{MAX_BATCH_BLOCKS, Operand};
 use crate::kernel::NOWHERE;
 use crate::kernel::backend::{Bailout, Events};
+use crate::kernel::operand::{MAX_BATCH_BLOCKS, Operand};
 use crate::kernel::ops::mask;
 use crate::kernel::tape::Tape;
 use crate::particles::LANES;

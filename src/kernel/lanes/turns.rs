@@ -1,9 +1,10 @@
 //! Runs the program's loops. Every lane of a block takes each turn, so as particles leave, those that
 //! remain are packed into fewer blocks. The loop's end puts them back.
 
-use super::loops::{Operand, set_lanes};
+use super::loops::set_lanes;
 use super::roster::Roster;
 use crate::kernel::Type;
+use crate::kernel::operand::Operand;
 use crate::kernel::tape::Loop;
 use crate::particles::LANES;
 

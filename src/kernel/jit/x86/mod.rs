@@ -16,7 +16,7 @@ use self::opcodes::instruction;
 use self::writer::{Field, Writer, at};
 use super::assembler::{Argument, Arguments, Assembler, Base, Jump, Memory, Register, Source};
 use super::graph::{Half, Op, Precision};
-use crate::kernel::lanes::Operand;
+use crate::kernel::operand::Operand;
 use crate::math::tables::Table;
 
 // A function changes only registers that System V lets it. `RAX` and `R11` are for any use within one operation.
