@@ -19,20 +19,13 @@ pub(crate) struct Shortlist {
     lists: [[u32; CAPACITY + WIDEST]; 5],
     len: usize,
     periods: Periods,
-    /// Some probe may reach a particle by way of the opposite face. If so, these are [`Cells::bounds`].
-    wraps: bool,
+    /// [`Cells::bounds`].
     bounds: [Vector<f32>; 2],
 }
 
 impl Default for Shortlist {
     fn default() -> Self {
-        Shortlist {
-            lists: [[0; _]; 5],
-            len: 0,
-            periods: Periods::default(),
-            wraps: false,
-            bounds: [[0.0; 3]; 2],
-        }
+        Shortlist { lists: [[0; _]; 5], len: 0, periods: Periods::default(), bounds: [[0.0; 3]; 2] }
     }
 }
 
@@ -89,12 +82,12 @@ impl Shortlist {
         let reach = vector::add(group.half, [group.radius; 3]);
         let whole =
             Probe { centre: group.centre, radius: reach[0].larger(reach[1]).larger(reach[2]), except: 0 };
-        (self.periods, self.bounds, self.wraps) =
-            (periods, cells.bounds, crosses_a_face(cells.bounds, periods, &whole));
+        (self.periods, self.bounds) = (periods, cells.bounds);
+        let wraps = crosses_a_face(cells.bounds, periods, &whole);
         let Some(runs) = cells.runs_in_order(periods, group.centre, reach) else { return false };
         let is_filled = match S::WORDS {
-            WIDEST => self.fill_from::<WIDEST>(simd, cells, runs, &group, work),
-            _ => self.fill_from::<8>(simd, cells, runs, &group, work),
+            WIDEST => self.fill_from::<WIDEST>(simd, cells, runs, &group, wraps, work),
+            _ => self.fill_from::<8>(simd, cells, runs, &group, wraps, work),
         };
         self.lists[0][self.len.min(CAPACITY)..][..WIDEST].fill(f32::NAN.to_bits());
         is_filled
@@ -107,6 +100,7 @@ impl Shortlist {
         cells: &Cells,
         runs: impl Iterator<Item = std::ops::Range<u32>>,
         group: &Group,
+        wraps: bool,
         work: &mut usize,
     ) -> bool {
         let (mut len, periods, limit) = (0, self.periods, group.radius * group.radius);
@@ -117,7 +111,7 @@ impl Shortlist {
                 for lane in 0..WIDTH {
                     let place =
                         [words[0][lane].to_number(), words[1][lane].to_number(), words[2][lane].to_number()];
-                    let [x, y, z] = periods.offset(self.wraps, group.centre, place);
+                    let [x, y, z] = periods.offset(wraps, group.centre, place);
                     let [x, y, z] = vector::sub([x.abs(), y.abs(), z.abs()], group.half);
                     let outside = [x.larger(0.0f32), y.larger(0.0f32), z.larger(0.0f32)];
                     is_near[lane] = 0u32.wrapping_sub((vector::dot(outside, outside) <= limit).into());
@@ -141,7 +135,7 @@ impl Shortlist {
     /// Lists all the rows within the radius of one of the probes, and counts them; `None` if they are too many.
     #[inline(always)]
     pub fn within<S: Simd>(&self, simd: S, probe: &Probe, found: &mut Found) -> Option<usize> {
-        match (self.wraps && crosses_a_face(self.bounds, self.periods, probe), S::WORDS) {
+        match (crosses_a_face(self.bounds, self.periods, probe), S::WORDS) {
             (true, WIDEST) => self.scan::<true, WIDEST>(simd, probe, found),
             (false, WIDEST) => self.scan::<false, WIDEST>(simd, probe, found),
             (true, _) => self.scan::<true, 8>(simd, probe, found),

@@ -15,8 +15,11 @@ fn a_shortlist_changes_nothing() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut pick = |choices: &[f32]| choices[random.random_range(0..choices.len())];
         let size = [(); 3].map(|()| pick(&[0.0, 1.5, 7.0, 12.0, 40.0, 40.0]));
-        let period = size.map(|size| size * pick(&[0.0, 1.0]));
-        let middle = period.map(|period| if period > 0.0 { 0.0 } else { pick(&[0.0, 0.0, -300.0, 1e6]) });
+        let period = size.map(|size| size * pick(&[0.0, 0.0, 1.0, 2.0]));
+        // A cloud that does not fill its box lies against one face, which probes lie on both sides of.
+        let against_a_face = |axis: usize| (period[axis] > 0.0).then(|| (period[axis] - size[axis]) / 2.0);
+        let middle =
+            [0, 1, 2].map(|axis| against_a_face(axis).unwrap_or_else(|| pick(&[0.0, 0.0, -300.0, 1e6])));
         // Sixteenths put many particles at exactly a radius, and on the borders of cells.
         let mut place = || {
             [0, 1, 2]
