@@ -33,6 +33,8 @@ pub(crate) struct Files {
     main: PathBuf,
     /// The folder of the main script or, if that is a link, of what it leads to.
     folder: PathBuf,
+    /// The script that is played within the main one, when these are its files.
+    part: Option<Arc<Path>>,
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
     policy: Arc<ReadPolicy>,
@@ -53,6 +55,7 @@ impl Files {
             root,
             main,
             folder,
+            part: None,
             text: None,
             policy: Arc::default(),
             records: Arc::default(),
@@ -96,21 +99,30 @@ impl Files {
         self.records().keys().all(|request| self.ahead.contains_key(request))
     }
 
-    pub fn main_path(&self) -> &Path {
-        &self.main
+    /// The same files for a script that this one plays. Paths start from its folder, and what may be read stays the same.
+    pub fn for_part(&self, path: &Path) -> Self {
+        Self { part: Some(path.into()), ..self.clone() }
     }
 
-    /// Where a path written in the script leads: it is relative to the main script's folder.
+    pub fn main_path(&self) -> &Path {
+        self.part.as_deref().unwrap_or(&self.main)
+    }
+
+    fn base(&self) -> &Path {
+        self.part.as_deref().and_then(Path::parent).unwrap_or(&self.folder)
+    }
+
+    /// Where a path written in the script leads: it is relative to the script's folder.
     pub fn resolve(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.folder.join(relative)
+        self.base().join(relative)
     }
 
     /// The path that [`resolve`](Self::resolve) takes to `name` beside the file `module`.
     pub fn beside(&self, module: &Path, name: &str) -> PathBuf {
-        let folder: PathBuf = self.folder.components().filter(|part| *part != Component::CurDir).collect();
+        let folder: PathBuf = self.base().components().filter(|part| *part != Component::CurDir).collect();
         let parent = module.parent().unwrap_or(Path::new(""));
         match parent.strip_prefix(folder) {
-            _ if module == self.main => name.into(),
+            _ if module == self.main_path() => name.into(),
             Ok(below) => below.join(name),
             Err(_) => self.root.join(parent).join(name),
         }
