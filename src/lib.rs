@@ -31,6 +31,7 @@ mod syntax;
 #[cfg(feature = "viewer")]
 mod viewer;
 
+pub use assets::MemoryFiles;
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;

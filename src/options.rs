@@ -44,6 +44,11 @@ pub struct Options {
     pub jit: bool,
     /// Keep each particle's position before the step, for drawing between steps.
     pub keep_previous: bool,
+    /// Record input, events and changes of parameters, so that `seek` can replay them. Without it `seek`
+    /// only steps forward, and a reload in `replay` mode runs from 0 with the present parameters and poses.
+    pub history: bool,
+    /// Let `reload_if_saved` watch for saves. Without it that call does nothing, and starts no thread.
+    pub watch: bool,
     /// Bounds on what the script may use.
     pub limits: Limits,
     /// Read no module, model or image from outside the main script's folder and those in `allow`,
@@ -77,6 +82,8 @@ impl Default for Options {
             interpret: false,
             jit: true,
             keep_previous: false,
+            history: true,
+            watch: true,
             limits: Limits::default(),
             confine: false,
             allow: Vec::new(),

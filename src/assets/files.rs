@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::decoded::{AssetKey, Decoded, Ingredient};
+use super::memory::MemoryFiles;
 use super::policy::{NamedBy, ReadPolicy};
 use super::request::{Contents, ReadError, Request, Stamped};
 use crate::error::Result;
@@ -37,6 +38,8 @@ pub(crate) struct Files {
     part: Option<Arc<Path>>,
     /// The main script's text, when it is not on disk.
     text: Option<Arc<Vec<u8>>>,
+    /// Where every file is read from, in place of the disk.
+    memory: Option<MemoryFiles>,
     policy: Arc<ReadPolicy>,
     records: Arc<Mutex<BTreeMap<Request, Record>>>,
     /// Read before the load began, in case it asks for them.
@@ -50,13 +53,24 @@ pub(crate) struct Files {
 impl Files {
     pub fn on_disk(main: impl Into<PathBuf>) -> Self {
         let (root, main) = (std::env::current_dir().unwrap_or_default(), main.into());
-        let folder = folder_of(&root, &main);
+        Self::new(folder_of(&root, &main), root, main)
+    }
+
+    /// A script that finds itself and every other file in `memory`.
+    pub fn from_memory(main: impl Into<PathBuf>, memory: &MemoryFiles) -> Self {
+        let main = main.into();
+        let folder = main.parent().unwrap_or(Path::new("")).to_owned();
+        Self { memory: Some(memory.clone()), ..Self::new(folder, "/".into(), main) }
+    }
+
+    fn new(folder: PathBuf, root: PathBuf, main: PathBuf) -> Self {
         Self {
             root,
             main,
             folder,
             part: None,
             text: None,
+            memory: None,
             policy: Arc::default(),
             records: Arc::default(),
             ahead: Arc::default(),
@@ -78,7 +92,8 @@ impl Files {
     /// The same main script, with nothing read yet.
     pub fn afresh(&self) -> Self {
         lock(&self.decoded).forget_unused();
-        let folder = folder_of(&self.root, &self.main);
+        let folder =
+            if self.memory.is_some() { self.folder.clone() } else { folder_of(&self.root, &self.main) };
         Self { folder, records: Arc::default(), ahead: Arc::default(), ..self.clone() }
     }
 
@@ -89,7 +104,7 @@ impl Files {
         others.into_iter().chain([self]).for_each(|files| ahead.extend(files.records().clone()));
         let next = self.afresh();
         for (request, record) in &mut ahead {
-            record.contents = request.read(&record.policy, &next.root, &next.folder, &mut record.stamped);
+            record.contents = next.read_now(request, &record.policy, &mut record.stamped);
         }
         Self { ahead: Arc::new(ahead), ..next }
     }
@@ -181,11 +196,18 @@ impl Files {
         let mut stamped = ahead.and_then(|record| record.stamped.clone());
         let contents = match ahead {
             Some(record) => record.contents.clone(),
-            None => request.read(&self.policy, &self.root, &self.folder, &mut stamped),
+            None => self.read_now(request, &self.policy, &mut stamped),
         };
         let record = Record { policy: self.policy.clone(), contents: contents.clone(), stamped };
         self.records().insert(request.clone(), record);
         contents
+    }
+
+    fn read_now(&self, request: &Request, policy: &ReadPolicy, known: &mut Stamped) -> Contents {
+        match &self.memory {
+            Some(memory) => request.read_memory(policy, memory, &self.folder),
+            None => request.read_disk(policy, &self.root, &self.folder, known),
+        }
     }
 
     /// What `decode` makes of a file, and whether an earlier load had made it from the same bytes.
@@ -212,11 +234,19 @@ impl Files {
         Ok((asset, is_reused))
     }
 
-    /// The main script and every path asked for so far, missing ones too: creating one may mend it.
+    /// The main script and every path asked for on disk so far, missing ones too: creating one may mend it.
     pub fn paths(&self) -> Vec<PathBuf> {
+        if self.memory.is_some() {
+            return Vec::new();
+        }
         let (main, records) = (self.text.is_none().then_some(&self.main), self.records());
         let others = records.keys().map(|request| &request.path).filter(|path| Some(*path) != main);
         main.into_iter().chain(others).map(|path| self.root.join(path)).collect()
+    }
+
+    /// For files in memory, a count that grows whenever the host changes one.
+    pub fn changes_in_memory(&self) -> Option<u64> {
+        self.memory.as_ref().map(MemoryFiles::changes)
     }
 
     /// Whether any file asked for was different when `later` read it ahead.

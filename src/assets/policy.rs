@@ -1,7 +1,9 @@
-//! Which files a script may read. Every read from disk is decided here.
+//! Which files a script may read. Every read is decided here.
 
 use std::io;
 use std::path::{Path, PathBuf};
+
+use super::memory;
 
 /// What models keep beside them: glTF's buffers, and images.
 const PART_EXTENSIONS: [&str; 8] = ["bin", "glbin", "glbuf", "png", "jpg", "jpeg", "webp", "ktx2"];
@@ -53,7 +55,27 @@ impl ReadPolicy {
             let folder = root.join(folder).canonicalize();
             location.as_ref().is_some_and(|location| folder.is_ok_and(|folder| location.starts_with(folder)))
         };
+        self.check(script_folder, real.as_ref().unwrap_or(&path), named_by, lies_under)?;
+        real.map_err(Denial::Unreadable)
+    }
 
+    /// The same rules, for a file in memory.
+    pub(super) fn admit_name(
+        &self,
+        script_folder: &Path,
+        path: &Path,
+        named_by: &NamedBy,
+    ) -> Result<(), Denial> {
+        self.check(script_folder, path, named_by, |folder| memory::lies_under(path, folder))
+    }
+
+    fn check(
+        &self,
+        script_folder: &Path,
+        path: &Path,
+        named_by: &NamedBy,
+        lies_under: impl Fn(&Path) -> bool,
+    ) -> Result<(), Denial> {
         let is_held = self.confine || *named_by == NamedBy::Data;
         if is_held && !lies_under(script_folder) && !self.allow.iter().any(|folder| lies_under(folder)) {
             let rule = if self.confine { "--confine" } else { "where data must lie" };
@@ -62,14 +84,14 @@ impl ReadPolicy {
         }
         if let NamedBy::Model { folder } = named_by
             && !lies_under(folder)
-            && !is_part_of_a_model(real.as_ref().unwrap_or(&path))
+            && !is_part_of_a_model(path)
         {
             return Err(Denial::Forbidden(format!(
                 "it leads outside the model's folder, and not to a buffer or an image (.{})",
                 PART_EXTENSIONS.join(", .")
             )));
         }
-        real.map_err(Denial::Unreadable)
+        Ok(())
     }
 }
 

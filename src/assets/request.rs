@@ -1,4 +1,4 @@
-//! One read from disk, and how it can fail.
+//! One read from disk or memory, and how it can fail.
 
 use std::fs::Metadata;
 use std::io::{self, Read};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use super::memory::MemoryFiles;
 use super::policy::{Denial, NamedBy, ReadPolicy};
 use crate::error::{Fault, FaultKind};
 use crate::limits::MIB;
@@ -79,8 +80,23 @@ impl Request {
         ReadError::PastLimit(format!("{path} is larger than the limit of {mib} MiB"))
     }
 
+    fn denied(&self, denial: Denial) -> ReadError {
+        let shown = self.path.display();
+        match denial {
+            Denial::Unreadable(error) => ReadError::Unreadable(format!("cannot read {shown}: {error}")),
+            Denial::Forbidden(why) => ReadError::Forbidden(format!("may not read {shown}: {why}")),
+        }
+    }
+
+    pub fn read_memory(&self, policy: &ReadPolicy, memory: &MemoryFiles, script_folder: &Path) -> Contents {
+        policy.admit_name(script_folder, &self.path, &self.named_by).map_err(|denial| self.denied(denial))?;
+        let missing = || self.denied(Denial::Unreadable(io::Error::other("no file in memory has that name")));
+        let bytes = memory.get(&self.path).ok_or_else(missing)?;
+        if bytes.len() > self.limit { Err(self.too_large()) } else { Ok(bytes) }
+    }
+
     /// `known` is what the last read left, and is left for the next.
-    pub fn read(
+    pub fn read_disk(
         &self,
         policy: &ReadPolicy,
         root: &Path,
@@ -88,15 +104,9 @@ impl Request {
         known: &mut Stamped,
     ) -> Contents {
         let earlier = known.take();
-        let shown = self.path.display();
-        let unreadable = |error: io::Error| ReadError::Unreadable(format!("cannot read {shown}: {error}"));
-        let path = match policy.admit(root, script_folder, &self.path, &self.named_by) {
-            Ok(path) => path,
-            Err(Denial::Unreadable(error)) => return Err(unreadable(error)),
-            Err(Denial::Forbidden(why)) => {
-                return Err(ReadError::Forbidden(format!("may not read {shown}: {why}")));
-            }
-        };
+        let unreadable = |error: io::Error| self.denied(Denial::Unreadable(error));
+        let admitted = policy.admit(root, script_folder, &self.path, &self.named_by);
+        let path = admitted.map_err(|denial| self.denied(denial))?;
         let metadata = path.metadata().map_err(unreadable)?;
         // Opening a pipe would block, and a device may never end.
         if !metadata.is_file() {

@@ -51,9 +51,7 @@ impl Effect {
         (self.recipe.files, self.monitor, self.fault) = (files, monitor, None);
         if let Some(setting) = setting {
             self.recipe.present.set(setting.clone());
-            self.recipe
-                .history
-                .record(self.recipe.time, Change::Parameter { setting, reloaded_at: Some(clock) });
+            self.recipe.record(Change::Parameter { setting, reloaded_at: Some(clock) });
         }
         self.swap(script);
     }

@@ -96,7 +96,7 @@ impl Effect {
     pub(crate) fn input(&mut self, input: Input) -> Result<()> {
         self.runtime.input(input.clone())?;
         self.recipe.present.note(&input);
-        self.recipe.history.record(self.recipe.time, Change::Input(input));
+        self.recipe.record(Change::Input(input));
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use crate::assets::Files;
 use crate::effect::{Parameter, ReloadMode, Setting, Value};
 use crate::error::Result;
 use crate::live::Monitor;
-use crate::live::history::{History, same_control};
+use crate::live::history::{Change, History, same_control};
 use crate::options::Options;
 use crate::runtime::{Input, LoadedScript};
 
@@ -125,8 +125,18 @@ impl Recipe {
         Self { first: self.present.clone(), history: History::default(), time: 0.0, ..self }
     }
 
-    /// The same run, back at its beginning.
+    /// Notes a change that has just happened, if a history is kept.
+    pub fn record(&mut self, change: Change) {
+        if self.options.history {
+            self.history.record(self.time, change);
+        }
+    }
+
+    /// The same run, back at its beginning. With no history to lead to the present overrides, it begins with them.
     pub fn rewound(mut self) -> Self {
+        if !self.options.history {
+            return self.restarted();
+        }
         self.history.rewind();
         Self { present: self.first.clone(), time: 0.0, ..self }
     }

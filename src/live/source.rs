@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::assets::Files;
+use crate::assets::{Files, MemoryFiles};
 use crate::error::Result;
 use crate::live::builtin_text;
 
-/// A script to load: a file, a string or a built-in effect.
+/// A script to load: a file on disk or in memory, a string or a built-in effect.
 #[derive(Clone)]
 pub struct Source(pub(crate) Files);
 
@@ -20,6 +20,24 @@ impl Source {
     /// assets are looked for beside it.
     pub fn text(name: impl Into<PathBuf>, text: &str) -> Self {
         Self(Files::in_memory(name, text))
+    }
+
+    /// The script called `name` in `files`. Its modules, assets and effects come from there too, and
+    /// the disk is never touched. To an effect that watches, a change to `files` is a save.
+    ///
+    /// ```
+    /// use ennead::{Effect, MemoryFiles, Options, Source};
+    ///
+    /// let files = MemoryFiles::new();
+    /// files.insert("fx/sparks.lua", "fx.emitter { rate = require('rate') }");
+    /// files.insert("fx/rate.lua", "return 10");
+    /// let mut effect = Effect::load(Source::memory("fx/sparks.lua", &files), Options::default())?;
+    /// files.insert("fx/rate.lua", "return 20");
+    /// assert!(effect.reload()?);
+    /// # Ok::<(), ennead::Fault>(())
+    /// ```
+    pub fn memory(name: impl Into<PathBuf>, files: &MemoryFiles) -> Self {
+        Self(Files::from_memory(name, files))
     }
 
     /// One of the effects that [`builtin_names`](crate::builtin_names) lists.

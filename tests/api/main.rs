@@ -4,6 +4,7 @@
 mod common;
 
 mod driving;
+mod hosting;
 #[cfg(feature = "viewer")]
 mod layer;
 mod properties;
