@@ -110,24 +110,55 @@ impl Cancel {
     }
 }
 
-/// The time awake at the last tick, and when that was.
-static LAST_TICK: LazyLock<Mutex<(Duration, Instant)>> =
-    LazyLock::new(|| Mutex::new((Duration::ZERO, Instant::now())));
+struct AwakeClock {
+    /// The time awake at the last tick.
+    awake: Duration,
+    ticked: Instant,
+    /// How many [`Heartbeat`]s there are. With none, a gap between ticks says nothing.
+    heartbeats: usize,
+}
 
-fn awake_since((awake, at): (Duration, Instant)) -> Duration {
-    const LONGEST_GAP: Duration = Duration::from_millis(250);
-    awake + at.elapsed().min(LONGEST_GAP)
+static CLOCK: LazyLock<Mutex<AwakeClock>> =
+    LazyLock::new(|| Mutex::new(AwakeClock { awake: Duration::ZERO, ticked: Instant::now(), heartbeats: 0 }));
+
+impl AwakeClock {
+    fn at(&self, now: Instant) -> Duration {
+        const LONGEST_GAP: Duration = Duration::from_millis(250);
+        let gap = now - self.ticked;
+        self.awake + if self.heartbeats > 0 { gap.min(LONGEST_GAP) } else { gap }
+    }
+
+    fn tick(&mut self) -> &mut Self {
+        let now = Instant::now();
+        (self.awake, self.ticked) = (self.at(now), now);
+        self
+    }
 }
 
 /// The clock of time limits. It stands still while the process is suspended, as by Ctrl-Z, which it
-/// knows by [`tick`] not being called.
+/// knows by a [`Heartbeat`] missing its ticks.
 pub(crate) fn time_awake() -> Duration {
-    awake_since(*lock(&LAST_TICK))
+    lock(&CLOCK).at(Instant::now())
 }
 
-pub(crate) fn tick() {
-    let mut last = lock(&LAST_TICK);
-    *last = (awake_since(*last), Instant::now());
+/// A promise to tick many times a second, for as long as this lives.
+pub(crate) struct Heartbeat(());
+
+impl Heartbeat {
+    pub fn new() -> Self {
+        lock(&CLOCK).tick().heartbeats += 1;
+        Self(())
+    }
+
+    pub fn tick(&self) {
+        lock(&CLOCK).tick();
+    }
+}
+
+impl Drop for Heartbeat {
+    fn drop(&mut self) {
+        lock(&CLOCK).tick().heartbeats -= 1;
+    }
 }
 
 /// The time by which one load, or one step, must end.

@@ -1,21 +1,23 @@
 //! The threads that share a run.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread::JoinHandle;
 
 use rayon::ThreadPool;
 
 use crate::error::Result;
 use crate::lock::lock;
 
-/// The caller's thread and its helpers, for work that is not a program.
-pub(crate) struct Threads(pub(super) Option<Arc<ThreadPool>>);
+/// The caller's thread and its helpers, for work that is not a program. Clones share the helpers, and
+/// dropping the last waits for them to end. So whoever takes the pool out must drop it before some `Threads`.
+#[derive(Clone)]
+pub(crate) struct Threads(pub(super) Option<Arc<ThreadPool>>, Joiner);
 
 impl Threads {
     /// `None` is one for each core.
     pub fn new(threads: Option<usize>) -> Threads {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        Threads(if threads > 1 { thread_pool(threads.min(256) - 1) } else { None })
+        Threads(if threads > 1 { thread_pool(threads.min(256) - 1) } else { None }, Joiner)
     }
 
     pub fn count(&self) -> usize {
@@ -34,14 +36,46 @@ impl Threads {
     }
 }
 
-/// Effects share their threads, so that reloads and seeks start none.
-fn thread_pool(threads: usize) -> Option<Arc<ThreadPool>> {
-    static POOLS: LazyLock<Mutex<HashMap<usize, Option<Arc<ThreadPool>>>>> = LazyLock::new(Mutex::default);
-    let build = || {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("ennead-{at}")).build()
-    };
-    let mut pools = lock(&POOLS);
-    pools.entry(threads).or_insert_with(|| build().ok().map(Arc::new)).clone()
+/// A pool and its threads, which rayon would stop and not wait for.
+struct Started {
+    pool: Weak<ThreadPool>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+static STARTED: Mutex<Vec<Started>> = Mutex::new(Vec::new());
+
+/// When dropped, it joins the threads of every pool that nothing holds any more.
+#[derive(Clone)]
+struct Joiner;
+
+impl Drop for Joiner {
+    fn drop(&mut self) {
+        let ended: Vec<_> =
+            lock(&STARTED).extract_if(.., |started| started.pool.strong_count() == 0).collect();
+        let threads = ended.into_iter().flat_map(|started| started.threads);
+        threads
+            .filter(|thread| thread.thread().id() != std::thread::current().id())
+            .for_each(|thread| _ = thread.join());
+    }
+}
+
+/// Living effects share their threads, so that reloads and seeks start none.
+fn thread_pool(count: usize) -> Option<Arc<ThreadPool>> {
+    let mut started = lock(&STARTED);
+    let mut alike = started.iter().filter(|started| started.threads.len() == count);
+    if let Some(pool) = alike.find_map(|started| started.pool.upgrade()) {
+        return Some(pool);
+    }
+    let mut threads = Vec::new();
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|helper| {
+        let name = format!("ennead-{}", helper.index());
+        threads.push(std::thread::Builder::new().name(name).spawn(|| helper.run())?);
+        Ok(())
+    });
+    // A pool that could not start all its threads has told the others to stop.
+    let pool = builder.build().ok().map(Arc::new);
+    started.push(Started { pool: pool.as_ref().map_or_else(Weak::new, Arc::downgrade), threads });
+    pool
 }
 
 /// Works through `queue` on this thread, joined by the helpers as they wake. Each thread takes

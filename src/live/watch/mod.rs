@@ -6,19 +6,22 @@
 //! worth comparing contents. The next save may begin at any moment, so whatever is read after a
 //! report counts only if the watcher is still settled afterwards.
 
+mod system;
 mod targets;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::EventKind;
+use notify::event::ModifyKind;
 
 use crate::error::{Fault, FaultKind, Result};
 use crate::lock::lock;
+use system::SystemEvents;
 use targets::{Stamps, Targets};
 
 /// The lull that ends a save. It joins the steps of one save, and the files of a "save all".
@@ -35,10 +38,12 @@ enum Notice {
 }
 
 /// Calls back, on a thread of its own, when one of the watched files may have been saved.
+/// Dropping it waits for its threads to end.
 pub(crate) struct Watcher {
     notices: Sender<Notice>,
     paths: Vec<PathBuf>,
     reported: Reported,
+    thread: Option<JoinHandle<()>>,
 }
 
 /// The files as they were at the last report, unless a save has begun since.
@@ -48,21 +53,15 @@ impl Watcher {
     pub fn new(on_save: impl Fn() + Send + 'static) -> Result<Self> {
         let (notices, inbox) = channel();
         let events = notices.clone();
-        let forward = move |event: notify::Result<notify::Event>| {
-            // Reading a file raises events too, and our own loads must not set off more loads.
-            let written = EventKind::Access(AccessKind::Close(AccessMode::Write));
-            if let Some(event) = event.ok().filter(|event| !event.kind.is_access() || event.kind == written) {
-                let _ = events.send(Notice::Event(event));
-            }
-        };
+        let forward = move |event| _ = events.send(Notice::Event(event));
         // The system can be out of watches; polling then does the whole job.
-        Self::spawn(notices, inbox, notify::recommended_watcher(forward).ok(), on_save)
+        Self::spawn(notices, inbox, SystemEvents::new(forward), on_save)
     }
 
     fn spawn(
         notices: Sender<Notice>,
         inbox: Receiver<Notice>,
-        system: Option<RecommendedWatcher>,
+        system: Option<SystemEvents>,
         on_save: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         let reported = Reported::default();
@@ -70,7 +69,7 @@ impl Watcher {
             Lookout { system, targets: Targets::default(), saving: None, reported: reported.clone() };
         let thread = std::thread::Builder::new().name("watcher".into());
         match thread.spawn(move || lookout.run(&inbox, on_save)) {
-            Ok(_) => Ok(Self { notices, paths: Vec::new(), reported }),
+            Ok(thread) => Ok(Self { notices, paths: Vec::new(), reported, thread: Some(thread) }),
             Err(error) => Err(Fault::new(FaultKind::File, format!("cannot watch for saves: {error}"))),
         }
     }
@@ -106,11 +105,12 @@ impl Watcher {
 impl Drop for Watcher {
     fn drop(&mut self) {
         let _ = self.notices.send(Notice::Stop);
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
 struct Lookout {
-    system: Option<RecommendedWatcher>,
+    system: Option<SystemEvents>,
     targets: Targets,
     saving: Option<Saving>,
     reported: Reported,
@@ -203,10 +203,10 @@ impl Lookout {
     fn aim(&mut self, targets: Targets) {
         if let Some(system) = self.system.as_mut().filter(|_| targets.folders != self.targets.folders) {
             for folder in self.targets.folders.keys() {
-                let _ = system.unwatch(folder);
+                system.unwatch(folder);
             }
             for folder in targets.folders.keys() {
-                let _ = system.watch(folder, RecursiveMode::NonRecursive);
+                system.watch(folder);
             }
         }
         self.targets = targets;

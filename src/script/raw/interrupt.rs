@@ -2,7 +2,9 @@
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-use std::sync::{Mutex, Once};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, Weak};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use mlua::{Function, Lua, ffi};
@@ -10,6 +12,7 @@ use mlua::{Function, Lua, ffi};
 use super::inspect::user_frames;
 use super::stack::{Stack, closure};
 use super::with_running;
+use crate::limits::Heartbeat;
 use crate::lock::lock;
 
 /// The interrupt of each live state. Luau would call it at every call and loop, which slows
@@ -38,31 +41,57 @@ unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collecting: c_
     }
 }
 
+/// The thread that sets the interrupts. All states share one, which ends with the last of them.
+struct Ticker {
+    stop: Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Ticker {
+    fn shared() -> Arc<Ticker> {
+        static TICKER: Mutex<Weak<Ticker>> = Mutex::new(Weak::new());
+        let mut shared = lock(&TICKER);
+        let ticker = shared.upgrade().unwrap_or_else(|| Arc::new(Ticker::start()));
+        *shared = Arc::downgrade(&ticker);
+        ticker
+    }
+
+    fn start() -> Ticker {
+        let (stop, stopped) = channel();
+        let tick = move || {
+            let heartbeat = Heartbeat::new();
+            while stopped.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
+                heartbeat.tick();
+                lock(&INTERRUPTS).iter().for_each(|field| field.store(interrupt as *mut (), Relaxed));
+            }
+        };
+        let thread = std::thread::Builder::new().name("ennead-ticker".to_owned()).spawn(tick);
+        Ticker { stop, thread: Some(thread.expect("a thread can be started")) }
+    }
+}
+
+impl Drop for Ticker {
+    fn drop(&mut self) {
+        let _ = self.stop.send(());
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
 /// Holds a state to its deadlines for as long as this lives.
 pub struct Interrupter {
     interrupt: &'static AtomicPtr<()>,
     /// Keeps the state open.
     _lua: Lua,
+    _ticker: Arc<Ticker>,
 }
 
 impl Interrupter {
     pub fn new(lua: &Lua) -> Interrupter {
-        static TICKER: Once = Once::new();
-        TICKER.call_once(|| {
-            let tick = || loop {
-                std::thread::sleep(Duration::from_millis(20));
-                crate::limits::tick();
-                lock(&INTERRUPTS).iter().for_each(|field| field.store(interrupt as *mut (), Relaxed));
-            };
-            std::thread::Builder::new()
-                .name("ennead-ticker".to_owned())
-                .spawn(tick)
-                .expect("a thread can be started");
-        });
+        let ticker = Ticker::shared();
         // SAFETY: the reference is given up in `drop`, while `_lua` still holds the state open.
         let interrupt = unsafe { interrupt_of(lua.state()) };
         lock(&INTERRUPTS).push(interrupt);
-        Interrupter { interrupt, _lua: lua.clone() }
+        Interrupter { interrupt, _lua: lua.clone(), _ticker: ticker }
     }
 }
 
