@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::meshes::{Instance, MeshMaterial, Meshes};
 use super::quads::{FULL, Features, LONG, QuadMaterial, Quads, SHORT};
 use super::sort::{Sorter, depth_key};
 use super::style::GpuStyle;
 use crate::effect::Blend;
+use crate::kernel::Threads;
 use crate::particles::prefetch;
 
 /// Draw calls that one sorted list may take, roughly, before its order is relaxed.
@@ -63,7 +63,12 @@ impl Arrangement {
 
     /// Added light is sorted too, so that smoke dims the fire behind it and not the fire in front. The draws
     /// of a frame that needs no sorting are of its records as they lie.
-    pub fn quads(&mut self, quads: &Quads, styles: &[GpuStyle]) -> Vec<Draw<QuadMaterial>> {
+    pub fn quads(
+        &mut self,
+        quads: &Quads,
+        styles: &[GpuStyle],
+        threads: &Threads,
+    ) -> Vec<Draw<QuadMaterial>> {
         let layout = &quads.layout;
         if !layout.sorted {
             *self = Self::default();
@@ -75,7 +80,7 @@ impl Arrangement {
             draws.sort_by_key(|draw| draw.material.order);
             return draws;
         }
-        self.sorter.sort(&layout.ranks, |first, depths| {
+        self.sorter.sort(&layout.ranks, threads, |first, depths| {
             let records = quads.words()[first * layout.stride..].chunks_exact(layout.stride);
             depths
                 .iter_mut()
@@ -104,15 +109,15 @@ impl Arrangement {
     }
 
     /// Fills `sorted` with the records in the order that was last found.
-    pub fn copy_quads(&self, quads: &Quads, sorted: &mut [u32]) {
+    pub fn copy_quads(&self, quads: &Quads, sorted: &mut [u32], threads: &Threads) {
         match quads.layout.stride {
-            SHORT => self.copy::<SHORT>(quads.words(), sorted),
-            LONG => self.copy::<LONG>(quads.words(), sorted),
-            _ => self.copy::<FULL>(quads.words(), sorted),
+            SHORT => self.copy::<SHORT>(quads.words(), sorted, threads),
+            LONG => self.copy::<LONG>(quads.words(), sorted, threads),
+            _ => self.copy::<FULL>(quads.words(), sorted, threads),
         }
     }
 
-    fn copy<const STRIDE: usize>(&self, words: &[u32], sorted: &mut [u32]) {
+    fn copy<const STRIDE: usize>(&self, words: &[u32], sorted: &mut [u32], threads: &Threads) {
         let (records, sorted) = (words.as_chunks::<STRIDE>().0, sorted.as_chunks_mut::<STRIDE>().0);
         let task = |(sorted, order): (&mut [[u32; STRIDE]], &[u32])| {
             for (at, (slot, &index)) in sorted.iter_mut().zip(order).enumerate() {
@@ -120,10 +125,7 @@ impl Arrangement {
                 *slot = records[index as usize];
             }
         };
-        match records.len() > TASK {
-            true => sorted.par_chunks_mut(TASK).zip(self.order().par_chunks(TASK)).for_each(task),
-            false => task((sorted, self.order())),
-        }
+        threads.for_each(sorted.chunks_mut(TASK).zip(self.order().chunks(TASK)), task);
     }
 
     /// Replaces `sorted` with the translucent instances.
@@ -132,9 +134,10 @@ impl Arrangement {
         meshes: &Meshes,
         styles: &[GpuStyle],
         sorted: &mut Vec<Instance>,
+        threads: &Threads,
     ) -> Vec<Draw<MeshMaterial>> {
         let list = &meshes.blended;
-        self.sorter.sort(&meshes.ranks, |first, depths| {
+        self.sorter.sort(&meshes.ranks, threads, |first, depths| {
             let places = list.instances[first..].iter().map(|one| (one.style as usize, one.position));
             depths.iter_mut().zip(places).for_each(|(key, place)| *key = depth(styles, place));
         });

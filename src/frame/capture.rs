@@ -16,6 +16,7 @@ use super::style::Style;
 use super::{ribbons, sprites, trails};
 use crate::effect::{Camera, Object, Part, Scene};
 use crate::error::Fault;
+use crate::kernel::Threads;
 use crate::runtime::{Particles, Runtime};
 
 /// A step's particles and objects, ready to draw. The default is an empty scene.
@@ -35,6 +36,8 @@ pub(crate) struct Frame {
     pub pixels: Pixels,
     /// With many particles, judged from a sample.
     pub bounds: Bounds,
+    /// The effect's `Options::threads`, set by the frame's owner. The threads are held only during a capture.
+    pub threads: Option<usize>,
 }
 
 /// What to capture.
@@ -113,6 +116,7 @@ impl Frame {
     }
 
     fn pack(&mut self, runtime: &Runtime, pools: &[Shown], objects: &[(usize, Object)]) {
+        let threads = Threads::new(self.threads);
         let Frame { styles, quads, points, meshes, pixels, .. } = self;
         let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
         let (detail, mut links) = (Detail::of(pools), Links::default());
@@ -136,14 +140,14 @@ impl Frame {
         quads.fill(room, &mut |quads: &mut QuadWriter| {
             let mut first_rank = 0;
             for (pools, links) in emitters().zip(&linked) {
-                let ranks = Ranks::new(pools, first_rank);
+                let ranks = Ranks::new(pools, first_rank, &threads);
                 ribbons::add_emitter(quads, points, pixels, pools, &ranks);
                 links.iter().for_each(|found| found.add(quads, points, pools, &ranks));
                 for shown in pools {
                     meshes.add_pool(quads, shown, pixels.place(shown, Part::Mesh), &ranks);
                     trails::add_pool(quads, points, pixels, shown, detail, &ranks);
                     let pixel = pixels.place(shown, Part::Sprite).map(|pixel| pixel.material);
-                    sprites::add_pool(quads, shown, pixel, &ranks);
+                    sprites::add_pool(quads, shown, pixel, &ranks, &threads);
                 }
                 first_rank = ranks.end();
             }

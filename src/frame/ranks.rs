@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use rayon::prelude::*;
-
 use super::shown::Shown;
+use crate::kernel::Threads;
 use crate::math::simd::{Level, dispatch};
 use crate::particles::Column;
 use crate::runtime::{Particles, Values};
@@ -17,6 +16,7 @@ const TASK: usize = 1 << 15;
 pub(super) struct Ranks<'a> {
     pools: &'a [Shown<'a>],
     pub first: u32,
+    threads: &'a Threads,
     /// The low bits of the least id and of the greatest. Finding them reads every particle, and most frames
     /// need no ranks.
     ids: OnceCell<[u32; 2]>,
@@ -28,8 +28,8 @@ fn ids<'a>(pool: &Particles<'a>) -> Values<'a> {
 
 impl<'a> Ranks<'a> {
     /// For the pools of one emitter.
-    pub fn new(pools: &'a [Shown<'a>], first: u32) -> Self {
-        Ranks { pools, first, ids: OnceCell::new() }
+    pub fn new(pools: &'a [Shown<'a>], first: u32, threads: &'a Threads) -> Self {
+        Ranks { pools, first, threads, ids: OnceCell::new() }
     }
 
     fn extremes(&self) -> [u32; 2] {
@@ -45,8 +45,11 @@ impl<'a> Ranks<'a> {
             Values::Same(id) => widen(ends, &id),
             Values::Each(ids) if ids.len() <= TASK => ids.iter().fold(ends, widen),
             Values::Each(ids) => {
-                let of_chunk = |ids: &[f32]| dispatch!(Level::widest(), simd => ids.iter().fold(ends, widen));
-                ids.par_chunks(TASK).map(of_chunk).reduce(|| ends, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+                let mut of_chunks = vec![ends; ids.len().div_ceil(TASK)];
+                self.threads.for_each(ids.chunks(TASK).zip(&mut of_chunks), |(ids, ends)| {
+                    *ends = dispatch!(Level::widest(), simd => ids.iter().fold(*ends, widen));
+                });
+                of_chunks.into_iter().fold(ends, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
             }
         });
         ends.map(|offset| origin.wrapping_add_signed(offset))
@@ -65,8 +68,7 @@ impl<'a> Ranks<'a> {
         let offset = self.offset();
         let rank = |id: &f32| id.to_bits().wrapping_add(offset);
         match ids(pool) {
-            Values::Each(ids) if ids.len() <= TASK => ranks.extend(ids.iter().map(rank)),
-            Values::Each(ids) => ranks.par_extend(ids.par_iter().with_min_len(TASK).map(rank)),
+            Values::Each(ids) => ranks.extend(ids.iter().map(rank)),
             Values::Same(_) => ranks.extend((0..pool.len()).map(|index| self.of(pool, index))),
         }
     }

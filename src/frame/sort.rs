@@ -3,7 +3,7 @@
 //! Each chunk is first split into buckets by the top of its keys. Each bucket then collects its part of every
 //! chunk and is sorted by the rest. Both fit in a core's cache.
 
-use rayon::prelude::*;
+use crate::kernel::Threads;
 
 const CHUNK: usize = 1 << 15;
 const BUCKET_BITS: u32 = 9;
@@ -84,7 +84,7 @@ impl Keys {
 impl Sorter {
     /// Sorts by depth key; at equal depths, by rank and then as they came. `fill` writes the [`depth_key`]s
     /// of the things from an index on.
-    pub fn sort(&mut self, ranks: &[u32], fill: impl Fn(usize, &mut [u32]) + Sync) {
+    pub fn sort(&mut self, ranks: &[u32], threads: &Threads, fill: impl Fn(usize, &mut [u32]) + Sync) {
         resize(&mut self.depths, ranks.len());
         resize(&mut self.order, ranks.len());
         if ranks.len() <= 4 * FEW {
@@ -92,13 +92,12 @@ impl Sorter {
             self.order.iter_mut().zip(0..).for_each(|(slot, index)| *slot = index);
             return self.order.sort_by_key(|&index| (self.depths[index as usize], ranks[index as usize]));
         }
-        let chunks = self.depths.par_chunks_mut(CHUNK).zip(ranks.par_chunks(CHUNK)).enumerate();
-        let ends: Vec<[[u32; 2]; 2]> = chunks
-            .map(|(chunk, (depths, ranks))| {
-                fill(chunk * CHUNK, depths);
-                [extremes(depths), extremes(ranks)]
-            })
-            .collect();
+        let mut ends = vec![[[0; 2]; 2]; ranks.len().div_ceil(CHUNK)];
+        let chunks = self.depths.chunks_mut(CHUNK).zip(ranks.chunks(CHUNK)).zip(&mut ends);
+        threads.for_each(chunks.enumerate(), |(chunk, ((depths, ranks), ends))| {
+            fill(chunk * CHUNK, depths);
+            *ends = [extremes(depths), extremes(ranks)];
+        });
         let [depths, ranked] =
             [0, 1].map(|key| extremes(&ends.iter().flat_map(|ends| ends[key]).collect::<Vec<_>>()));
         let [depth_bits, rank_bits] = [depths, ranked].map(|[least, most]| bits_for(most - least));
@@ -111,19 +110,26 @@ impl Sorter {
         };
         if rest_bits + keys.index_bits <= u64::BITS {
             resize(&mut self.items, ranks.len());
-            sort_items(keys, &self.depths, ranks, &mut self.items, &mut self.order);
+            sort_items(keys, &self.depths, ranks, &mut self.items, &mut self.order, threads);
         } else {
-            sort_items(keys, &self.depths, ranks, &mut vec![0u128; ranks.len()], &mut self.order);
+            sort_items(keys, &self.depths, ranks, &mut vec![0u128; ranks.len()], &mut self.order, threads);
         }
     }
 }
 
-fn sort_items<T: Item>(keys: Keys, depths: &[u32], ranks: &[u32], items: &mut [T], order: &mut [u32]) {
-    let chunks = items.par_chunks_mut(CHUNK).zip(depths.par_chunks(CHUNK).zip(ranks.par_chunks(CHUNK)));
-    let starts: Vec<[u32; BUCKETS + 1]> = chunks
-        .enumerate()
-        .map(|(chunk, (items, (depths, ranks)))| split(keys, chunk * CHUNK, depths, ranks, items))
-        .collect();
+fn sort_items<T: Item>(
+    keys: Keys,
+    depths: &[u32],
+    ranks: &[u32],
+    items: &mut [T],
+    order: &mut [u32],
+    threads: &Threads,
+) {
+    let mut starts = vec![[0; BUCKETS + 1]; ranks.len().div_ceil(CHUNK)];
+    let chunks = items.chunks_mut(CHUNK).zip(depths.chunks(CHUNK).zip(ranks.chunks(CHUNK))).zip(&mut starts);
+    threads.for_each(chunks.enumerate(), |(chunk, ((items, (depths, ranks)), starts))| {
+        *starts = split(keys, chunk * CHUNK, depths, ranks, items);
+    });
     let (items, mut rest) = (&*items, order);
     let parts = |bucket: usize| {
         starts
@@ -131,19 +137,23 @@ fn sort_items<T: Item>(keys: Keys, depths: &[u32], ranks: &[u32], items: &mut [T
             .zip(items.chunks(CHUNK))
             .map(move |(starts, items)| &items[starts[bucket] as usize..starts[bucket + 1] as usize])
     };
-    let buckets: Vec<&mut [u32]> = (0..BUCKETS)
+    let mut buckets: Vec<(usize, &mut [u32])> = (0..BUCKETS)
         .map(|bucket| rest.split_off_mut(..parts(bucket).map(<[T]>::len).sum::<usize>()).unwrap_or_default())
+        .enumerate()
+        .filter(|(_, order)| !order.is_empty())
         .collect();
-    buckets.into_par_iter().enumerate().for_each_init(
-        <[Vec<T>; 2]>::default,
-        |[own, spare], (bucket, order)| {
+    // Several buckets to a task, which share their scratch memory.
+    let together = buckets.len().div_ceil(ranks.len().div_ceil(CHUNK / 4));
+    threads.for_each(buckets.chunks_mut(together), |buckets| {
+        let [own, spare] = &mut <[Vec<T>; 2]>::default();
+        for (bucket, order) in buckets {
             own.clear();
-            parts(bucket).for_each(|part| own.extend_from_slice(part));
+            parts(*bucket).for_each(|part| own.extend_from_slice(part));
             sort_bucket(keys, own, spare);
             let mask = (1 << keys.index_bits) - 1;
             order.iter_mut().zip(&*own).for_each(|(slot, item)| *slot = (item.bits_from(0) & mask) as u32);
-        },
-    );
+        }
+    });
 }
 
 /// Puts a chunk's items in order of bucket, and says where each bucket starts.
@@ -198,7 +208,7 @@ mod tests {
 
     fn sorted(keys: &[(i32, f32)], ranks: &[u32]) -> Vec<u32> {
         let mut sorter = Sorter::default();
-        sorter.sort(ranks, |first, depths| {
+        sorter.sort(ranks, &Threads::new(Some(3)), |first, depths| {
             depths
                 .iter_mut()
                 .zip(&keys[first..])

@@ -1,7 +1,6 @@
 //! A pool's sprites, packed into records. This is the hot loop of a capture.
 
 use glam::Vec4;
-use rayon::prelude::*;
 
 use super::columns::{BLOCK, Blocks, half_and_index, halves, rotation};
 use super::quads::{BAND_MARK, FULL, Features, LONG, QuadMaterial, QuadTexture, QuadWriter, SHORT};
@@ -10,6 +9,7 @@ use super::shown::{Motion, Shown};
 use super::style;
 use crate::assets::{Sampling, Texture};
 use crate::effect::{Align, Flipbook, Look, Sprite, SpriteSource};
+use crate::kernel::Threads;
 use crate::math::simd::{Level, dispatch};
 use crate::particles::{AttributeId as Id, Column};
 use crate::runtime::{Particles, Values};
@@ -45,7 +45,13 @@ pub(super) fn material(look: &Look, sprite: &Sprite) -> QuadMaterial {
     QuadMaterial { texture, features, ..QuadMaterial::of(look) }
 }
 
-pub(super) fn add_pool(quads: &mut QuadWriter, shown: &Shown, pixel: Option<usize>, ranks: &Ranks) {
+pub(super) fn add_pool(
+    quads: &mut QuadWriter,
+    shown: &Shown,
+    pixel: Option<usize>,
+    ranks: &Ranks,
+    threads: &Threads,
+) {
     let (pool, look) = (&shown.pool, shown.pool.look());
     let Some((sprite, style)) = look.sprite.as_ref().and_then(|sprite| Some((sprite, shown.record_style()?)))
     else {
@@ -54,9 +60,9 @@ pub(super) fn add_pool(quads: &mut QuadWriter, shown: &Shown, pixel: Option<usiz
     let turns = (stride(pool) > SHORT).then(|| Turns::of(pool, sprite, shown.dt));
     let (packer, records) = (Packer { columns: columns(pool), style, turns }, quads.grow(pool.len()));
     match quads.stride() {
-        SHORT => packer.pack::<SHORT>(records.as_chunks_mut().0),
-        LONG => packer.pack::<LONG>(records.as_chunks_mut().0),
-        _ => packer.pack::<FULL>(records.as_chunks_mut().0),
+        SHORT => packer.pack::<SHORT>(records.as_chunks_mut().0, threads),
+        LONG => packer.pack::<LONG>(records.as_chunks_mut().0, threads),
+        _ => packer.pack::<FULL>(records.as_chunks_mut().0, threads),
     }
     quads.ranks().into_iter().for_each(|all| ranks.add_all(pool, all));
     quads.close_batch(QuadMaterial { pixel, ..material(look, sprite) });
@@ -77,14 +83,10 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn pack<const STRIDE: usize>(&self, records: &mut [[u32; STRIDE]]) {
-        let task =
-            |(index, records)| dispatch!(Level::widest(), simd => self.pack_from(index * TASK, records));
-        if records.len() > TASK {
-            records.par_chunks_mut(TASK).enumerate().for_each(task);
-        } else {
-            task((0, records));
-        }
+    fn pack<const STRIDE: usize>(&self, records: &mut [[u32; STRIDE]], threads: &Threads) {
+        threads.for_each(records.chunks_mut(TASK).enumerate(), |(index, records)| {
+            dispatch!(Level::widest(), simd => self.pack_from(index * TASK, records));
+        });
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use glam::vec3;
 
 use super::quads::QuadMaterial;
 use super::*;
+use crate::kernel::Threads;
 use crate::live::{Effect, Source};
 
 fn captured(script: &str) -> Frame {
@@ -82,7 +83,7 @@ fn draws(script: &str) -> (Frame, Arrangement, Vec<Draw<QuadMaterial>>) {
     let (frame, mut arrangement) = (captured(script), Arrangement::default());
     let styles: Vec<_> =
         frame.styles.iter().map(|style| style.for_gpu(frame.camera(1.0).to_eye(), 1.0)).collect();
-    let draws = arrangement.quads(&frame.quads, &styles);
+    let draws = arrangement.quads(&frame.quads, &styles, &Threads::new(None));
     (frame, arrangement, draws)
 }
 

@@ -36,6 +36,7 @@ impl Layer {
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn update(&mut self, effect: &Effect) {
         self.fraction = if effect.recipe.options.keep_previous { effect.fraction() } else { 1.0 };
+        self.frame.threads = effect.recipe.options.threads;
         self.frame.capture(&[&effect.runtime], Selection { fraction: self.fraction, ..Selection::STEP });
         let faults = self
             .frame

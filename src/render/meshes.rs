@@ -15,6 +15,7 @@ use super::programs::Program;
 use super::textures::Textures;
 use crate::assets::Mesh;
 use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Surface};
+use crate::kernel::Threads;
 
 const INSTANCE_WORDS: usize = size_of::<Instance>() / 4;
 /// So many of one mesh are likely to be small in the picture.
@@ -123,9 +124,10 @@ impl MeshList {
         store: &mut MeshStore,
         frame: &Frame,
         styles: &[GpuStyle],
+        threads: &Threads,
     ) {
         let mut sorted = Vec::new();
-        let draws = Arrangement::default().meshes(&frame.meshes, styles, &mut sorted).into_iter();
+        let draws = Arrangement::default().meshes(&frame.meshes, styles, &mut sorted, threads).into_iter();
         self.draws =
             draws.map(|Draw { items, material }| store.plan(gpu, pipelines, &material, items)).collect();
         self.write(gpu, &sorted);

@@ -18,6 +18,7 @@ use super::uniforms::Uniforms;
 use super::view::View;
 use crate::error::Fault;
 use crate::frame::{Frame, GpuStyle};
+use crate::kernel::Threads;
 
 /// The share of a side over which bloom dies away, where it must not reach the edge.
 const BLOOM_MARGIN: f32 = 0.15;
@@ -105,9 +106,10 @@ impl Painter {
             lists.solid.upload_solid(gpu, pipelines, store, frame);
             lists.quads.upload_points(gpu, frame);
         }
-        lists.blended.upload_blended(gpu, pipelines, store, frame, &styles);
+        let threads = Threads::new(frame.threads);
+        lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads);
         if is_new || frame.quads.layout.sorted {
-            lists.quads.upload(gpu, pipelines, store, frame, &styles);
+            lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads);
         }
     }
 

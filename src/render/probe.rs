@@ -23,6 +23,7 @@ impl DrawProbe {
 
     /// Packs the effect's present state, and returns the bytes that its sprites take.
     pub fn capture(&mut self, effect: &Effect) -> usize {
+        self.frame.threads = effect.recipe.options.threads;
         self.frame.capture(&[&effect.runtime], Selection::STEP);
         self.frame.quads.bytes()
     }

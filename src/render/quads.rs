@@ -14,6 +14,7 @@ use super::programs::Program;
 use super::staging::{Filled, StagingPool};
 use crate::effect::Blend;
 use crate::frame::{Arrangement, Draw, Features, Frame, GpuStyle, Lender, Loan, SHORT};
+use crate::kernel::Threads;
 
 /// Quads in one call: as many as 16-bit indices reach. Instancing is slow for so few vertices.
 const QUADS_PER_DRAW: u32 = 16_384;
@@ -76,12 +77,13 @@ impl QuadList {
         store: &mut MeshStore,
         frame: &Frame,
         styles: &[GpuStyle],
+        threads: &Threads,
     ) {
         self.long = frame.quads.layout.stride > SHORT;
         self.draws.clear();
         self.overlays.draws.clear();
         let mut instances = Vec::new();
-        for Draw { items, material } in self.arrangement.quads(&frame.quads, styles) {
+        for Draw { items, material } in self.arrangement.quads(&frame.quads, styles, threads) {
             let overlay = material.mesh.map(|batch| {
                 let (list, first) = (&frame.meshes.overlaid, instances.len());
                 let records = self.arrangement.order()[items.clone()].iter();
@@ -102,18 +104,19 @@ impl QuadList {
             self.draws.push(QuadDraw { records: items, blend, order, features, image, pixel, overlay });
         }
         self.overlays.write(gpu, &instances);
-        self.upload_records(gpu, frame);
+        self.upload_records(gpu, frame, threads);
         let bind = |piece: &wgpu::Buffer| {
             gpu.bind(&pipelines.layouts.records, [piece, &self.points].map(wgpu::Buffer::as_entire_binding))
         };
         self.bound = self.records.pieces().iter().map(bind).collect();
     }
 
-    fn upload_records(&mut self, gpu: &Gpu, Frame { quads, .. }: &Frame) {
+    fn upload_records(&mut self, gpu: &Gpu, Frame { quads, .. }: &Frame, threads: &Threads) {
         let (stride, bytes, last) = (quads.layout.stride.max(SHORT), quads.bytes(), self.sorted.take());
         let loan = if quads.layout.sorted {
-            self.sorted =
-                self.staging.lend(last, bytes / 4, &mut |sorted| self.arrangement.copy_quads(quads, sorted));
+            self.sorted = self
+                .staging
+                .lend(last, bytes / 4, &mut |sorted| self.arrangement.copy_quads(quads, sorted, threads));
             &self.sorted
         } else {
             quads.lender.get_or_init(|| self.staging.clone());
@@ -123,7 +126,7 @@ impl QuadList {
             self.records.copy(gpu, filled.source(), bytes, stride);
         } else if quads.layout.sorted {
             let mut sorted = vec![0; bytes / 4];
-            self.arrangement.copy_quads(quads, &mut sorted);
+            self.arrangement.copy_quads(quads, &mut sorted, threads);
             self.records.write(gpu, &sorted, stride);
             self.staging.stock(gpu, bytes);
         } else {

@@ -84,6 +84,7 @@ impl Observer for Feed {
         self.exchange().stepped_at = Some(Instant::now());
         if effect.runtime.scene().persist > 0.0 && effect.steps() > 0 {
             let mut stroke = self.exchange().spare_strokes.pop().unwrap_or_default();
+            stroke.threads = effect.recipe.options.threads;
             stroke.capture(&[&effect.runtime], frame::Selection::STEP);
             self.exchange().strokes.push(stroke);
         }
@@ -110,6 +111,7 @@ impl Observer for Feed {
         let slow_motion = self.exchange().slow_motion;
         let fraction =
             slow_motion.map_or(1.0, |(step, fraction)| if step == effect.steps() { fraction } else { 0.0 });
+        frame.threads = effect.recipe.options.threads;
         frame.capture(&[&effect.runtime], frame::Selection { fraction, ..frame::Selection::STEP });
         let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());
         let mut snapshot = Snapshot {

@@ -45,6 +45,10 @@ impl<'a> Laps<'a> {
         Laps { runs: [effect].into(), repeat: None, steps: 0, lead: 0 }
     }
 
+    pub(super) fn threads(&self) -> Option<usize> {
+        self.runs[0].recipe.options.threads
+    }
+
     /// Plays `trial` to its end, to learn how long that takes. It is freshly loaded, with a lap of `seconds`.
     pub fn looping(mut trial: Effect, seconds: f64, load: Loader<'a>) -> Result<Self> {
         let (lap_steps, mut runs, mut persist) = (trial.steps_in(seconds).max(1), 0, 0.0f64);

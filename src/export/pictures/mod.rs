@@ -78,6 +78,7 @@ impl PictureExport {
 
     /// Runs through the moments. `progress` is told the share that is done.
     pub fn run(mut self, mut laps: Laps, mut progress: impl FnMut(f64)) -> Result<()> {
+        self.frame.threads = laps.threads();
         let Shooting { moments, shutter, .. } = &self.shooting;
         let (moments, open_for) = (moments.clone(), shutter / moments.per_second);
         let samples = if open_for > 0.0 { SHUTTER_SAMPLES } else { 1 };
