@@ -9,6 +9,7 @@ mod assets;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+pub mod draw;
 mod effect;
 mod error;
 mod export;
@@ -32,6 +33,7 @@ mod syntax;
 mod viewer;
 
 pub use assets::MemoryFiles;
+pub use draw::{DrawList, View};
 pub use effect::{Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;

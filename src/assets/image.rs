@@ -10,6 +10,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Rgba};
 
 use super::Files;
+use super::id::new_id;
 use super::opacity::OpacityTable;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Lease, MIB};
@@ -22,6 +23,7 @@ pub(super) const MAX_IMAGE_BYTES: usize = 520 * MIB;
 /// 8-bit sRGB with straight alpha, from the top row down.
 #[derive(Debug)]
 pub(crate) struct Image {
+    id: u64,
     size: [u32; 2],
     /// Laid out as `math::texels` reads them.
     words: Vec<u32>,
@@ -70,6 +72,7 @@ impl Image {
             words.extend(row.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)));
         }
         Ok(Image {
+            id: new_id(),
             size: [decoded.width(), decoded.height()],
             words,
             opacity: OnceLock::new(),
@@ -83,11 +86,16 @@ impl Image {
         let pixels =
             std::iter::repeat_n(u32::from_ne_bytes([255, 255, 255, 0]), (size[0] * size[1]) as usize);
         Ok(Image {
+            id: new_id(),
             size,
             words: light_of_bytes().chain(pixels).collect(),
             opacity: OnceLock::new(),
             _lease: lease,
         })
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -103,7 +111,6 @@ impl Image {
         &self.words
     }
 
-    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     pub fn pixels(&self) -> ImageBuffer<Rgba<u8>, &[u8]> {
         ImageBuffer::from_raw(self.size[0], self.size[1], bytemuck::cast_slice(&self.words[FIRST_PIXEL..]))
             .expect("there is a word for each pixel")

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::bvh::Bvh;
+use super::id::new_id;
 use super::mapping::Mapping;
 use super::paint::{Material, Paint, PaintedFace, Swatch};
 use crate::error::{Fault, FaultKind, Result};
@@ -18,6 +19,7 @@ const TRIANGLE_BYTES: usize = 20;
 /// At least one triangle, with finite vertices and unit normals.
 #[derive(Debug)]
 pub(crate) struct Mesh {
+    id: u64,
     geometry: Geometry,
     pub(super) paint: Option<Paint>,
     pub(super) mapping: Mapping,
@@ -103,6 +105,7 @@ impl Mesh {
 
     pub(super) fn from_geometry(geometry: Geometry, lease: Lease) -> Mesh {
         Mesh {
+            id: new_id(),
             paint: None,
             mapping: Mapping::Bounds,
             primitive: None,
@@ -112,6 +115,10 @@ impl Mesh {
             geometry,
             _lease: lease,
         }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     pub fn vertices(&self) -> &[Vec3] {

@@ -33,21 +33,23 @@ impl Material {
 #[repr(C)]
 pub(crate) struct Swatch {
     /// The vertex's colour times its material's.
-    color: [f32; 4],
+    pub color: [f32; 4],
     /// From the bottom left.
-    uv: Vec2,
+    pub uv: Vec2,
     /// There is a hole where alpha is below it. If it is negative, alpha blends instead.
-    cutoff: f32,
+    pub cutoff: f32,
 }
 
 impl Swatch {
+    /// A cutoff that makes no hole, and says that u wraps, since a face may lie across the seam.
+    pub const GOES_ROUND: f32 = 1e-20;
+
     pub(super) fn white(uv: Vec2) -> Swatch {
         Swatch { color: [1.0; 4], uv, cutoff: 0.0 }
     }
 
-    /// Its cutoff makes no hole, and tells the shader that u wraps, since a face may lie across the seam.
     pub(super) fn of_globe(uv: Vec2) -> Swatch {
-        Swatch { cutoff: 1e-20, ..Swatch::white(uv) }
+        Swatch { cutoff: Swatch::GOES_ROUND, ..Swatch::white(uv) }
     }
 }
 

@@ -80,13 +80,7 @@ impl Arrangement {
             draws.sort_by_key(|draw| draw.material.order);
             return draws;
         }
-        self.sorter.sort(&layout.ranks, threads, |first, depths| {
-            let records = quads.words()[first * layout.stride..].chunks_exact(layout.stride);
-            depths
-                .iter_mut()
-                .zip(records)
-                .for_each(|(key, record)| *key = depth(styles, Quads::place(record)));
-        });
+        self.sort_quads(quads, styles, threads);
 
         // One pipeline can draw all that are plain, and those with no texture can join a draw that has one.
         let is_plain =
@@ -103,9 +97,58 @@ impl Arrangement {
             let [guest, host] = [materials[guest], materials[host]];
             guest.texture.is_none() && is_plain(guest) && is_plain(host) && guest.order == host.order
         };
-        let draws =
-            self.cut(&batches, |material| materials[material].order, materials.len(), joins).into_iter();
+        let draws = self
+            .cut(&batches, |material| materials[material].order, materials.len(), joins, MAX_DRAWS)
+            .into_iter();
         draws.map(|Draw { items, material }| Draw { items, material: materials[material].clone() }).collect()
+    }
+
+    /// As `quads`, for a renderer that tells materials apart in its own way, and takes about `most` draws.
+    /// In a frame that needs no sorting, draws with the same material follow each other.
+    pub fn quads_by<M: Clone + PartialEq>(
+        &mut self,
+        quads: &Quads,
+        styles: &[GpuStyle],
+        threads: &Threads,
+        most: usize,
+        own: impl Fn(&QuadMaterial) -> M,
+        joins: impl Fn(&M, &M) -> bool,
+    ) -> Vec<Draw<M>> {
+        let layout = &quads.layout;
+        let layered: Vec<_> =
+            layout.batches.iter().map(|batch| (batch.material.order, own(&batch.material))).collect();
+        let (materials, batches) = number(layout.batches.iter().map(|batch| batch.records.end).zip(&layered));
+        let layer = |material: usize| materials[material].0;
+        let draws = if layout.sorted {
+            self.sort_quads(quads, styles, threads);
+            let joins = |guest: usize, host: usize| {
+                layer(guest) == layer(host) && joins(&materials[guest].1, &materials[host].1)
+            };
+            self.cut(&batches, layer, materials.len(), joins, most)
+        } else {
+            *self = Self::default();
+            let draws = layout.batches.iter().zip(&batches);
+            let mut draws: Vec<_> = draws
+                .map(|(batch, &(_, material))| Draw { items: batch.records.clone(), material })
+                .collect();
+            draws.sort_by_key(|draw| (layer(draw.material), draw.material));
+            draws
+        };
+        draws
+            .into_iter()
+            .map(|Draw { items, material }| Draw { items, material: materials[material].1.clone() })
+            .collect()
+    }
+
+    fn sort_quads(&mut self, quads: &Quads, styles: &[GpuStyle], threads: &Threads) {
+        let layout = &quads.layout;
+        self.sorter.sort(&layout.ranks, threads, |first, depths| {
+            let records = quads.words()[first * layout.stride..].chunks_exact(layout.stride);
+            depths
+                .iter_mut()
+                .zip(records)
+                .for_each(|(key, record)| *key = depth(styles, Quads::place(record)));
+        });
     }
 
     /// Fills `sorted` with the records in the order that was last found.
@@ -143,7 +186,13 @@ impl Arrangement {
         });
         let (materials, batches) =
             number(list.batches.iter().map(|batch| (batch.instances.end, &batch.material)));
-        let draws = self.cut(&batches, |material| materials[material].order, materials.len(), |_, _| false);
+        let draws = self.cut(
+            &batches,
+            |material| materials[material].order,
+            materials.len(),
+            |_, _| false,
+            MAX_DRAWS,
+        );
         sorted.clear();
         sorted.shrink_to(4 * list.instances.len());
         sorted.extend(self.order().iter().map(|&index| list.instances[index as usize]));
@@ -161,6 +210,7 @@ impl Arrangement {
         layer: impl Fn(usize) -> i8,
         materials: usize,
         joins: impl Fn(usize, usize) -> bool,
+        most: usize,
     ) -> Vec<Draw<usize>> {
         let order = &mut self.sorter.order;
         let takes_all = |&host: &usize| (0..materials).all(|guest| guest == host || joins(guest, host));
@@ -168,8 +218,8 @@ impl Arrangement {
             return vec![Draw { items: 0..order.len(), material }];
         }
         let material = |&index: &u32| batches[batches.partition_point(|batch| batch.0 <= index as usize)].1;
-        runs(order.iter().map(material), &joins, MAX_DRAWS).unwrap_or_else(|| {
-            let slab = order.len().div_ceil((MAX_DRAWS / materials).max(1));
+        runs(order.iter().map(material), &joins, most).unwrap_or_else(|| {
+            let slab = order.len().div_ceil((most / materials).max(1));
             order
                 .chunks_mut(slab)
                 .for_each(|slab| slab.sort_by_cached_key(|index| (layer(material(index)), material(index))));

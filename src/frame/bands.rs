@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::columns::halves;
-use super::quads::{BAND_MARK, Features, LONG, QuadMaterial, QuadTexture};
+use super::columns::{halves, unpack_four};
+use super::quads::{BAND_MARK, Features, LONG, QuadMaterial, QuadTexture, SHORT};
 use super::shown::Shown;
+use super::style::align_of;
 use crate::assets::{Edge, Texture};
 use crate::effect::{Align, Look, Strand};
 
@@ -20,7 +21,7 @@ const SHARP: u32 = 8;
 const ALIGN_SHIFT: u32 = 4;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub position: Vec3,
     /// The way back to where it was a step ago.
     pub back: Vec3,
@@ -42,6 +43,22 @@ impl Points {
     pub(super) fn clear(&mut self) {
         self.0.shrink_to(4 * self.0.len());
         self.0.clear();
+    }
+
+    #[inline]
+    pub fn get(&self, number: usize) -> Point {
+        let [x, y, z, u, rest @ ..] = self.0[number];
+        let [motion, color, facing] = [0, 2, 4].map(|at| unpack_four([rest[at], rest[at + 1]]));
+        Point {
+            position: [x, y, z].map(f32::from_bits).into(),
+            back: motion.truncate(),
+            width: 2.0 * motion.w,
+            color: color.truncate(),
+            alpha: color.w,
+            along: facing.w,
+            u: f32::from_bits(u),
+            normal: facing.truncate(),
+        }
     }
 
     /// Gives the first one's number. Where there is no room for them all, it warns and adds none.
@@ -110,5 +127,33 @@ impl Band {
     pub fn line(self, position: Vec3, [newer, older]: [usize; 2], strength: f32, row: usize) -> [u32; LONG] {
         let ([x, y, z], mark) = (position.to_array().map(f32::to_bits), u32::from(BAND_MARK) << 16);
         [x, y, z, newer as u32, self.flags, older as u32, strength.to_bits(), row as u32, 0, 0, 0, mark]
+    }
+}
+
+/// A band's record, read back. It names points by their numbers.
+pub(crate) struct Segment {
+    pub before: Option<usize>,
+    pub newer: usize,
+    pub older: usize,
+    pub after: Option<usize>,
+    pub strength: f32,
+    pub align: Align,
+    pub is_textured: bool,
+    pub is_sharp: bool,
+}
+
+impl Segment {
+    pub(super) fn of(&[.., newer, flags, older, strength, _]: &[u32; SHORT]) -> Segment {
+        let (newer, older, has) = (newer as usize, older as usize, |flag: u32| flags & flag != 0);
+        Segment {
+            before: has(HAS_NEWER).then(|| newer - 1),
+            newer,
+            older,
+            after: has(HAS_OLDER).then(|| older + 1),
+            strength: f32::from_bits(strength),
+            align: align_of((flags & 0xffff) >> ALIGN_SHIFT),
+            is_textured: has(TEXTURED),
+            is_sharp: has(SHARP),
+        }
     }
 }

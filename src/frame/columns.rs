@@ -1,6 +1,6 @@
 //! Reading a pool's columns, and squeezing their numbers into half the bits.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 
 use crate::runtime::Values;
 
@@ -41,7 +41,7 @@ pub(super) fn rotation([x, y, z, w]: &[Values; 4], index: usize) -> Quat {
 
 #[inline]
 pub(super) fn unit(rotation: Quat) -> Quat {
-    glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
 /// The difference between the exponent biases of f32 and f16, in f32's bits.
@@ -78,6 +78,14 @@ fn low_half(word: u32) -> f32 {
     f32::from_bits(magnitude | (word & 0x8000) << 16)
 }
 
+/// The four numbers in two words. `half` makes none that is subnormal, so one product mends every exponent.
+#[inline(always)]
+pub(super) fn unpack_four([low, high]: [u32; 2]) -> Vec4 {
+    let halves: [i16; 4] = bytemuck::cast([low as u16, (low >> 16) as u16, high as u16, (high >> 16) as u16]);
+    let widened = halves.map(|half| f32::from_bits((i32::from(half) << 13).cast_unsigned() & 0x8fff_e000));
+    Vec4::from(widened) * f32::from_bits(REBIAS + 1f32.to_bits())
+}
+
 /// What a shader will read after `vector` is stored in halves.
 #[inline]
 pub(super) fn rounded_to_halves(vector: Vec3) -> Vec3 {
@@ -96,5 +104,9 @@ mod tests {
             assert_eq!(half(value), bits, "{value}");
         }
         assert!((0x400..0x7c00).all(|bits| half(low_half(bits)) == bits));
+        assert_eq!(
+            unpack_four([halves(-2.5, 0.0), halves(65504.0, 0.125)]),
+            Vec4::new(-2.5, 0.0, 65504.0, 0.125)
+        );
     }
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::columns::{halves, rotation};
+use super::columns::{halves, rotation, unpack_four};
 use super::pixels::PixelPlace;
 use super::quads::{LONG, QuadMaterial, QuadWriter};
 use super::ranks::Ranks;
@@ -25,11 +25,27 @@ pub(crate) struct Instance {
     pub position: Vec3,
     pub style: u32,
     /// Its particle's, for a `pixel`.
-    row: u32,
+    pub row: u32,
     rotation: [f32; 4],
     scale: Vec3,
     /// In halves: colour and alpha, the way back to the last position, and the step's turn.
     packed: [u32; 5],
+}
+
+impl Instance {
+    /// From the mesh's space to its style's, as it was `lag` of a step ago.
+    pub fn transform(&self, lag: f32) -> Affine3A {
+        let [_, _, back_xy, back_z_turn_x, turn_yz] = self.packed;
+        let (back, turn) = (unpack_four([back_xy, back_z_turn_x]), unpack_four([turn_yz, 0]));
+        let undo = Quat::from_scaled_axis(Vec3::new(back.w, turn.x, turn.y) * -lag);
+        let (rotation, position) =
+            (Quat::from_array(self.rotation) * undo, self.position + back.truncate() * lag);
+        Affine3A::from_scale_rotation_translation(self.scale, rotation, position)
+    }
+
+    pub fn color(&self) -> Vec4 {
+        unpack_four([self.packed[0], self.packed[1]])
+    }
 }
 
 /// What an instance looks like at the end of the step, and how it came there.

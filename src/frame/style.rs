@@ -14,7 +14,7 @@ const SHADED: u32 = 1;
 const TEXTURED: u32 = 2;
 
 #[derive(Clone, Copy)]
-enum Shape {
+pub(crate) enum Shape {
     Glow = 0,
     Disc = 1,
     Star = 2,
@@ -35,26 +35,26 @@ pub(crate) struct Style {
 pub(crate) struct GpuStyle {
     /// The rows of the transform from the pool's space to the eye's.
     pub to_eye: [Vec4; 3],
-    look: GpuLook,
+    pub look: GpuLook,
 }
 
 #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct GpuLook {
+pub(crate) struct GpuLook {
     shape: u32,
     align: u32,
-    cells: [u32; 2],
+    pub cells: [u32; 2],
     /// 1 if it hides what is behind it, 0 if it only adds light.
-    covers: f32,
-    lit: f32,
-    trail_width: f32,
+    pub covers: f32,
+    pub lit: f32,
+    pub trail_width: f32,
     /// The space's mean scale, for what faces the camera and so has no axes in it.
     scale: f32,
-    pivot: Vec3,
+    pub pivot: Vec3,
     /// The depth over which it fades into a solid. If negative, that is left to its size.
     soft: f32,
     /// How much of the step to go back: 0 draws its end.
-    lag: f32,
+    pub lag: f32,
     flags: u32,
     blend: u32,
     order: i32,
@@ -104,6 +104,24 @@ impl GpuStyle {
     pub fn scale(&self) -> f32 {
         self.look.scale
     }
+
+    /// `to_eye`, whole.
+    pub fn transform(&self) -> Affine3A {
+        let [x, y, z] = self.to_eye;
+        Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
+    }
+
+    pub fn shape(&self) -> Shape {
+        [Shape::Glow, Shape::Disc, Shape::Star, Shape::Streak, Shape::Image][self.look.shape as usize]
+    }
+
+    pub fn align(&self) -> Align {
+        align_of(self.look.align)
+    }
+
+    pub fn is_distortion(&self) -> bool {
+        self.look.blend == Blend::Distort as u32
+    }
 }
 
 impl Style {
@@ -131,6 +149,10 @@ impl Style {
         let look = GpuLook { scale: space.scale.abs().element_sum() / 3.0, lag, ..self.look };
         GpuStyle { to_eye: [0, 1, 2].map(|row| matrix.row(row)), look }
     }
+}
+
+pub(super) fn align_of(number: u32) -> Align {
+    [Align::Camera, Align::Velocity, Align::Rotation, Align::Upright, Align::Heading][number as usize]
 }
 
 /// The columns and rows of a sprite's texture.

@@ -31,7 +31,6 @@ mod programs;
 mod quads;
 mod quality;
 mod recipes;
-mod smoke;
 mod staging;
 mod textures;
 mod uniforms;

@@ -9,10 +9,8 @@ use image::{ImageBuffer, Rgba, RgbaImage};
 use super::gpu::{Detail, Gpu, attachment, begin_pass};
 use super::pipelines::Pipelines;
 use super::programs::{IMAGE_FORMAT, Program};
-use super::smoke;
-use crate::assets::{Image, Sampling, Texture};
-use crate::frame::{PUFFS_ACROSS, QuadTexture};
-use crate::math::color::{linear_to_srgb, srgb_to_linear};
+use crate::assets::{Image, Sampling, Texture, premultiplied};
+use crate::frame::{PUFFS_ACROSS, QuadTexture, SMOKE_PIXELS, smoke_density};
 
 struct Uploaded {
     /// It keeps the address from being given to another image.
@@ -33,7 +31,7 @@ impl Textures {
     pub fn get(&mut self, gpu: &Gpu, pipelines: &mut Pipelines, texture: &QuadTexture) -> &wgpu::BindGroup {
         match texture {
             QuadTexture::Smoke => {
-                self.smoke.get_or_insert_with(|| built_in(gpu, pipelines, &smoke::sheet(), PUFFS_ACROSS))
+                self.smoke.get_or_insert_with(|| built_in(gpu, pipelines, &smoke_sheet(), PUFFS_ACROSS))
             }
             QuadTexture::Image(texture, cells) => self.image(gpu, pipelines, texture, *cells),
         }
@@ -102,17 +100,9 @@ fn upload(
     texture.create_view(&Default::default())
 }
 
-/// Colour times alpha in linear light, so that filtering does not bleed in what is hidden.
-fn premultiplied(rgba: &[u8]) -> Vec<u8> {
-    static PRODUCTS: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| {
-        let unit = |byte: u16| f32::from(byte) / 255.0;
-        let product =
-            |i: u16| (linear_to_srgb(srgb_to_linear(unit(i & 255)) * unit(i >> 8)) * 255.0).round() as u8;
-        (0..=u16::MAX).map(product).collect()
-    });
-    let mut bytes = rgba.to_vec();
-    for [color @ .., alpha] in bytes.as_chunks_mut::<4>().0 {
-        *color = color.map(|channel| PRODUCTS[usize::from(*alpha) << 8 | usize::from(channel)]);
-    }
-    bytes
+fn smoke_sheet() -> RgbaImage {
+    RgbaImage::from_fn(SMOKE_PIXELS, SMOKE_PIXELS, |x, y| {
+        let alpha = smoke_density((glam::vec2(x as f32, y as f32) + 0.5) / SMOKE_PIXELS as f32);
+        Rgba([255, 255, 255, (alpha * 255.0).round() as u8])
+    })
 }

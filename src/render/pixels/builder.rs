@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::source::source;
+use crate::frame::pixel_source;
 use crate::kernel::wgsl::Shader;
 use crate::lock::lock;
 use crate::render::gpu::Gpu;
@@ -43,7 +43,7 @@ pub(super) struct PipelineBuilder {
 fn build_checked(gpu: &Gpu, layouts: &Layouts, program: Program, shader: &Shader) -> Build {
     let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
         .map(|filter| gpu.device.push_error_scope(filter));
-    let pipeline = build(gpu, layouts, program, Some(&source(shader)));
+    let pipeline = build(gpu, layouts, program, Some(&pixel_source(shader)));
     let errors: Vec<_> =
         scopes.into_iter().rev().filter_map(|scope| kiss3d::pollster::block_on(scope.pop())).collect();
     debug_assert!(errors.is_empty(), "{}", errors[0]);

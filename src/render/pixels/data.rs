@@ -4,9 +4,8 @@ use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use super::slots::Slots;
-use super::source::particle_columns;
 use crate::error::{Fault, FaultKind};
-use crate::frame::Frame;
+use crate::frame::{Frame, particle_columns};
 use crate::kernel::wgsl::Data;
 use crate::render::gpu::Gpu;
 use crate::sim::formulas::PIXEL_TIMED;

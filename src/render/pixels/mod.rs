@@ -1,13 +1,12 @@
 //! Scripts' `pixel`s on the device.
 //!
-//! `source` puts a shader among our own, and `builder` makes pipelines of it on another thread. `slots` chooses
+//! `builder` puts a shader among our own, and makes pipelines of it on another thread. `slots` chooses
 //! what to draw meanwhile. `data` uploads what the shaders read, and `faults` reads back where they gave up.
 
 mod builder;
 mod data;
 mod faults;
 mod slots;
-mod source;
 
 pub(super) use data::PixelData;
 pub(super) use faults::Faults;

@@ -1,10 +1,10 @@
-//! The part of a `pixel`'s WGSL that joins its program to `pixel.wgsl`.
+//! The part of a `pixel`'s WGSL that joins its program to a `pixel.wgsl`: the renderer's, or a draw list's.
 
 use crate::kernel::wgsl::Shader;
 use crate::particles::{AttributeType, Column, FRAGMENT_ALPHA, FRAGMENT_COLOR};
 
 /// The columns that a shader reads of its particle, in the order in which their places follow its words.
-pub(super) fn particle_columns(shader: &Shader) -> impl Iterator<Item = Column> {
+pub(crate) fn particle_columns(shader: &Shader) -> impl Iterator<Item = Column> {
     shader.columns().iter().copied().filter(|column| column.fragment_field().is_none())
 }
 
@@ -15,7 +15,7 @@ fn part_of_f(column: Column) -> Option<String> {
     })
 }
 
-pub(super) fn source(shader: &Shader) -> String {
+pub(crate) fn pixel_source(shader: &Shader) -> String {
     // The particle's columns sort before those of `f`.
     let reads = shader.columns().iter().enumerate().map(|(slot, &column)| match part_of_f(column) {
         Some(part) => format!("slots[{slot}] = bitcast<u32>({part});\n"),

@@ -1,19 +1,16 @@
 //! The built-in smoke sprite: a sheet of different puffs, made from noise.
 
 use glam::{IVec2, Vec2, ivec2, vec2};
-use image::{Rgba, RgbaImage};
 
-use crate::frame::PUFFS_ACROSS;
+use super::style::PUFFS_ACROSS;
 
-const PUFF_PIXELS: u32 = 128;
+/// The side of the sheet as an image.
+pub(crate) const SMOKE_PIXELS: u32 = PUFFS_ACROSS * 128;
 
-pub(super) fn sheet() -> RgbaImage {
-    RgbaImage::from_fn(PUFFS_ACROSS * PUFF_PIXELS, PUFFS_ACROSS * PUFF_PIXELS, |x, y| {
-        let within = |pixel: u32| ((pixel % PUFF_PIXELS) as f32 + 0.5) / PUFF_PIXELS as f32 * 2.0 - 1.0;
-        let puff = vec2((x / PUFF_PIXELS) as f32, (y / PUFF_PIXELS) as f32);
-        let alpha = density(vec2(within(x), within(y)), puff * 17.3 + 5.7);
-        Rgba([255, 255, 255, (alpha * 255.0).round() as u8])
-    })
+/// The alpha at a point of the sheet, from (0, 0) at its top left to (1, 1).
+pub(crate) fn smoke_density(point: Vec2) -> f32 {
+    let point = point * PUFFS_ACROSS as f32;
+    density(point.fract() * 2.0 - 1.0, point.floor() * 17.3 + 5.7)
 }
 
 /// A puff's alpha at a point from -1 to 1. `seed` is its own corner of the noise.

@@ -1,0 +1,16 @@
+//! Draw lists of what a host holds.
+
+use super::list::DrawList;
+use super::view::View;
+use crate::live::Effect;
+
+impl Effect {
+    /// Replaces the contents of `list` with the effect as `view` sees it. With
+    /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
+    pub fn draw(&self, view: &View, list: &mut DrawList) {
+        let fault = list.fill(view, &self.recipe.options, self.fraction(), |frame, selection| {
+            frame.capture(&[&self.runtime], selection);
+        });
+        fault.into_iter().for_each(|fault| self.runtime.warn(fault));
+    }
+}
