@@ -269,6 +269,170 @@ typedef struct ennead_event {
  * ones are dropped, and a warning says how many. */
 ennead_status ennead_poll_event(ennead_stage stage, ennead_event *event);
 
+/* ---- Drawing ------------------------------------------------------------------------------------ */
+
+/* A draw list is batches in drawing order, over arrays that you upload as they are. Positions are in the
+ * world, and both sides of a triangle are drawn. Colours are linear light, may be above 1, and are
+ * premultiplied, as images are. So one shader draws everything: texture(uv) * color.
+ * docs/draw-lists.md says how the result differs from the viewer's. */
+
+/* Your camera. Sprites face it, and what is translucent is sorted by its distance in front of it. */
+typedef struct ennead_view {
+  /* From the world to an eye that looks along -z with +y up, column by column as in OpenGL. It may turn,
+   * move and mirror, but not scale. [an eye at z = 1,000, which suits 2D] */
+  float to_eye[16];
+  /* How much of the world one pixel spans: height / pixels, or in perspective 2 * tan(fov / 2) / pixels.
+   * What is too thin to draw steadily is widened and dimmed to match. 0 leaves sizes alone. [0] */
+  float pixel_size;
+  bool perspective;      /* Otherwise it is orthographic. [false] */
+  bool sprite_instances; /* Give an ennead_sprite in place of four vertices, where that can be. [false] */
+  uint64_t reserved[8];
+} ennead_view;
+
+ennead_view ennead_default_view(void);
+
+/* A corner of a sprite, or of a piece of a trail, a ribbon or a link. */
+typedef struct ennead_vertex {
+  float position[3];
+  float uv[2];    /* (0, 0) is the image's top left. */
+  float color[4]; /* Added light has an alpha of 0. */
+} ennead_vertex;
+
+/* A sprite as one instance. Its corners are center + x * right + y * up, for x and y of -1 and 1. */
+typedef struct ennead_sprite {
+  float center[3];
+  float right[3];
+  float up[3];
+  float region[4]; /* The u and v of its top left, and those of its bottom right. */
+  float color[4];
+} ennead_sprite;
+
+/* A corner of a mesh, in the mesh's own space. */
+typedef struct ennead_mesh_vertex {
+  float position[3];
+  float normal[3];
+  float uv[2];
+  float color[4];
+} ennead_mesh_vertex;
+
+/* A mesh particle, or an object. */
+typedef struct ennead_mesh_instance {
+  float transform[3][4]; /* The first three rows of the matrix from the mesh's space to the world. */
+  float color[4];        /* Multiply it by the vertex's. */
+  float lit;             /* 1 if your lights should fall on it, and otherwise 0. */
+  float pixel_color[4];  /* These two are for an ennead_pixel's shader. */
+  uint32_t row;
+} ennead_mesh_instance;
+
+/* What an ennead_pixel's shader reads beside the ennead_vertex with the same index. */
+typedef struct ennead_pixel_vertex {
+  float color[4];
+  float uv[2];
+  uint32_t row;
+} ennead_pixel_vertex;
+
+/* An id never stands for other contents, so upload each image once: as sRGB, with mipmaps. */
+typedef struct ennead_image {
+  uint64_t id;
+  uint32_t width;
+  uint32_t height;
+  const uint8_t *pixels; /* RGBA, from the top row down, with no padding. */
+  uint64_t reserved[4];
+} ennead_image;
+
+/* As with an image, upload each id once. */
+typedef struct ennead_mesh {
+  uint64_t id;
+  const ennead_mesh_vertex *vertices;
+  size_t vertex_count;
+  const uint32_t *indices; /* Triangles, anticlockwise from outside, and then lines for a wireframe. */
+  size_t index_count;
+  uint64_t reserved[4];
+} ennead_mesh;
+
+/* A script's `pixel`, as a shader. Without it, a batch is its plain shapes in the particles' colours. */
+typedef struct ennead_pixel {
+  uint64_t id;           /* It stands for `wgsl`, so build one pipeline for each. */
+  const char *wgsl;      /* A whole module, which begins by describing its bindings and entry points. */
+  const uint32_t *words; /* A storage buffer that is new in each frame. */
+  size_t word_count;
+  uint64_t data_id;      /* It changes only when `data` does. */
+  const uint32_t *data;  /* A second storage buffer. */
+  size_t data_count;
+  uint64_t reserved[4];
+} ennead_pixel;
+
+/* Which of the list's arrays a batch's `first` and `count` are a part of. */
+typedef int32_t ennead_geometry;
+enum {
+  ENNEAD_GEOMETRY_TRIANGLES = 0, /* `indices`, which lead to `vertices` */
+  ENNEAD_GEOMETRY_SPRITES = 1,   /* `sprites` */
+  ENNEAD_GEOMETRY_MESHES = 2,    /* `mesh_instances`, of the batch's `mesh` */
+  ENNEAD_GEOMETRY_WIREFRAMES = 3 /* the same, but the mesh's indices are pairs, for lines */
+};
+
+/* All of these test depth, with "less", and only the first writes it. */
+typedef int32_t ennead_blend;
+enum {
+  ENNEAD_BLEND_SOLID = 0,    /* None. Discard where alpha is below `cutoff`, and divide the rest by alpha. */
+  ENNEAD_BLEND_ALPHA = 1,    /* ONE, ONE_MINUS_SRC_ALPHA. The script's "add" is this with an alpha of 0. */
+  ENNEAD_BLEND_MULTIPLY = 2, /* DST_COLOR, ONE_MINUS_SRC_ALPHA. */
+  ENNEAD_BLEND_DISTORT = 3   /* Red and green shift the picture, in shares of its height. Or pass over it. */
+};
+
+typedef int32_t ennead_filter;
+enum { ENNEAD_FILTER_LINEAR = 0, ENNEAD_FILTER_NEAREST = 1 };
+
+typedef int32_t ennead_edge;
+enum { ENNEAD_EDGE_CLAMP = 0, ENNEAD_EDGE_REPEAT = 1, ENNEAD_EDGE_MIRROR = 2 };
+
+/* One draw call. */
+typedef struct ennead_batch {
+  ennead_geometry geometry;
+  size_t first;
+  size_t count;
+  const ennead_mesh *mesh;   /* Null but for meshes and wireframes. */
+  size_t mesh_first;         /* The part of the mesh's own indices to draw. */
+  size_t mesh_count;
+  ennead_blend blend;
+  float cutoff;
+  const ennead_image *image; /* Never null. */
+  ennead_filter filter;      /* As the image grows. */
+  ennead_edge edges[2];      /* In u, and in v. */
+  const ennead_pixel *pixel; /* Null unless the script has one. */
+  uint64_t reserved[4];
+} ennead_batch;
+
+/* An array whose count is 0 is null. */
+typedef struct ennead_draw_list {
+  const ennead_batch *batches;
+  size_t batch_count;
+  const ennead_vertex *vertices; /* Four for each quad. */
+  size_t vertex_count;
+  /* Six for each quad. They are always 0, 1, 2, 2, 1, 3, then 4, 5, 6, 6, 5, 7 and so on, so upload them
+   * only when there are more than before. */
+  const uint32_t *indices;
+  size_t index_count;
+  const ennead_sprite *sprites;
+  size_t sprite_count;
+  const ennead_mesh_instance *mesh_instances;
+  size_t mesh_instance_count;
+  const ennead_pixel_vertex *pixel_vertices; /* As far as the last vertex that has a `pixel`. */
+  size_t pixel_vertex_count;
+  /* Each image and mesh that has been drawn and that an effect still holds. Free your copies of the rest. */
+  const ennead_image *images;
+  size_t image_count;
+  const ennead_mesh *meshes;
+  size_t mesh_count;
+  const ennead_pixel *pixels; /* Those of these batches. */
+  size_t pixel_count;
+  uint64_t reserved[8];
+} ennead_draw_list;
+
+/* Gives all the stage's instances as `view` sees them. What the list points to lasts until this is next
+ * called on the stage, whatever else is done to it meanwhile. So one thread may draw while another steps. */
+ennead_status ennead_draw(ennead_stage stage, const ennead_view *view, ennead_draw_list *list);
+
 #ifdef __cplusplus
 }
 #endif
