@@ -133,7 +133,9 @@ impl DrawList {
                     Some(texture) => contents.images.of_script(texture),
                     None => contents.images.atlas(),
                 };
-                let pixel = material.pixel.map(|pixel| contents.pixels.place(&shapes, pixel));
+                let pixel = material
+                    .pixel
+                    .map(|pixel| contents.pixels.place(&shapes, pixel, material.texture.is_none()));
                 contents.push(Batch { geometry, blend: Blend::translucent(material.blend), texture, pixel });
                 continue;
             };
@@ -169,7 +171,7 @@ impl Contents {
 
     fn add_meshes(&mut self, shapes: &Shapes, material: &MeshMaterial, instances: &[Instance]) {
         if !instances.is_empty() {
-            let pixel = material.pixel.map(|pixel| self.pixels.place(shapes, pixel));
+            let pixel = material.pixel.map(|pixel| self.pixels.place(shapes, pixel, false));
             let batches = self.meshes.add(shapes.styles, material, instances, &mut self.images);
             self.batches.extend(batches.into_iter().map(|batch| Batch { pixel, ..batch }));
         }

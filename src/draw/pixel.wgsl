@@ -19,7 +19,8 @@
 const IS_PERSPECTIVE = 3u;
 const IS_ADDED = 4u;
 const IS_DISTORTION = 5u;
-const HEADER = 6u;
+const USES_ATLAS = 6u;
+const HEADER = 7u;
 
 struct Point {
     @builtin(position) clip: vec4f,
@@ -102,7 +103,9 @@ fn recolored(point: Point) -> vec4f {
     let face = unit_or(cross(dpdx(point.position), dpdy(point.position)), view);
     let normal = unit_or(point.normal, face);
     let is_behind = (dot(normal, face) < 0.0) != (dot(face, view) < 0.0);
-    let color = point.color * straight(textureSample(image, image_sampler, point.image_uv));
+    let texel = textureSample(image, image_sampler, point.image_uv);
+    // The built-in sprites are white, and their faintest alphas are more exact in the colour.
+    let color = point.color * select(straight(texel), vec4f(1.0, 1.0, 1.0, texel.r), pixel_words[USES_ATLAS] != 0u);
     let uv_step = sqrt(dpdx(point.uv) * dpdx(point.uv) + dpdy(point.uv) * dpdy(point.uv));
     // Short of 1, so that it can index a list. A model's own may lie far outside the square.
     let uv = select(point.uv, clamp(point.uv, vec2f(0.0), vec2f(0.9999999)), abs(point.uv - 0.5) < 0.5 + uv_step);

@@ -10,7 +10,7 @@ use crate::kernel::wgsl::{Binding, Data};
 use crate::sim::formulas::PIXEL_TIMED;
 
 /// The words before the program's own, which `pixel.wgsl` lists.
-const HEADER: usize = 6;
+const HEADER: usize = 7;
 
 /// A script's `pixel`, with all that it reads in this frame.
 pub struct Pixel {
@@ -77,7 +77,7 @@ impl Pixels {
     }
 
     /// The place in `list` of one of the frame's pixels.
-    pub fn place(&mut self, shapes: &Shapes, number: usize) -> usize {
+    pub fn place(&mut self, shapes: &Shapes, number: usize, uses_atlas: bool) -> usize {
         let materials = &shapes.frame.pixels.materials;
         self.places.resize(materials.len(), None);
         *self.places[number].get_or_insert_with(|| {
@@ -90,7 +90,7 @@ impl Pixels {
             });
             let data = known().map(|pixel| &pixel.data).find(|packed| packed.holds(data)).cloned();
             let data = data.unwrap_or_else(|| Packed::of(&material.bound.binding.data));
-            self.list.push(Pixel { code, words: words(shapes, material), data });
+            self.list.push(Pixel { code, words: words(shapes, material, uses_atlas), data });
             self.list.len() - 1
         })
     }
@@ -109,12 +109,17 @@ impl Packed {
     }
 }
 
-fn words(Shapes { frame, eye, fraction, .. }: &Shapes, material: &PixelMaterial) -> Vec<u32> {
+fn words(
+    Shapes { frame, eye, fraction, .. }: &Shapes,
+    material: &PixelMaterial,
+    uses_atlas: bool,
+) -> Vec<u32> {
     let (binding, toward_eye) =
         (&material.bound.binding, if eye.is_perspective { eye.position } else { eye.back });
     let mut words = toward_eye.to_array().map(f32::to_bits).to_vec();
     words.extend(
-        [eye.is_perspective, material.blend == Blend::Add, material.blend == Blend::Distort].map(u32::from),
+        [eye.is_perspective, material.blend == Blend::Add, material.blend == Blend::Distort, uses_atlas]
+            .map(u32::from),
     );
     debug_assert_eq!(words.len(), HEADER);
 

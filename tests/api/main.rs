@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod draw_lists;
 mod driving;
 mod hosting;
 #[cfg(feature = "viewer")]

@@ -9,8 +9,10 @@ mod picture;
 
 mod baking;
 mod blending;
+mod draw_lists;
 mod export;
 mod gallery;
+mod host;
 mod images;
 mod light;
 mod looks;
