@@ -35,6 +35,8 @@ pub(super) struct Painter {
     pub canvas: Canvas,
     /// The frame that was uploaded, and the eye for which it was sorted.
     uploaded: Option<(u64, Affine3A)>,
+    /// What it sorts with, if not the effect's threads.
+    pub own_threads: Option<Threads>,
 }
 
 /// How one picture is taken.
@@ -88,6 +90,7 @@ impl Painter {
             film: Film::new(&gpu, Grade { size: [1, 1], samples: 1, has_rough_bloom: false }),
             canvas: Canvas::default(),
             uploaded: None,
+            own_threads: None,
             gpu,
         }
     }
@@ -106,7 +109,7 @@ impl Painter {
             lists.solid.upload_solid(gpu, pipelines, store, frame);
             lists.quads.upload_points(gpu, frame);
         }
-        let threads = Threads::new(frame.threads);
+        let threads = self.own_threads.clone().unwrap_or_else(|| Threads::new(frame.threads));
         lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads);
         if is_new || frame.quads.layout.sorted {
             lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads);

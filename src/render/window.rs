@@ -19,6 +19,7 @@ use super::view::View;
 use crate::effect::Camera;
 use crate::error::Fault;
 use crate::frame::Frame;
+use crate::kernel::Threads;
 
 /// How long a frame waits for the first shader of a `pixel`.
 const FIRST_SHADER: Duration = Duration::from_millis(50);
@@ -52,6 +53,13 @@ pub(crate) struct Renderer {
     seen_size: Option<[u32; 2]>,
 }
 
+/// Equal counts share their helpers. The effect steps while a window sorts, which must not wait behind a long
+/// pass, so it takes one more.
+fn threads_apart(effects: Option<usize>) -> Threads {
+    let count = Threads::new(effects).count();
+    Threads::new(Some(if count > 1 { count + 1 } else { 1 }))
+}
+
 impl Renderer {
     /// Call it once a window is open.
     pub fn new() -> Renderer {
@@ -65,6 +73,9 @@ impl Renderer {
     fn shot(&mut self, window: &Window, sight: Sight, quality: Quality) -> Shot {
         let window_size @ [_, height] = self.seen_size.unwrap_or([window.width(), window.height()]);
         let Sight { frame, camera, fraction } = sight;
+        if frame.quads.layout.sorted && self.painter.own_threads.is_none() {
+            self.painter.own_threads = Some(threads_apart(frame.threads));
+        }
         self.canvas_height = if sight.is_lasting() { self.canvas_height.max(height) } else { 0 };
         let scale = if sight.is_lasting() {
             self.canvas_height as f32 / height.max(1) as f32
