@@ -163,7 +163,7 @@ ennead_status ennead_set_file(ennead_stage stage, const char *name, const void *
 /* It is an error if the stage has no such file. */
 ennead_status ennead_remove_file(ennead_stage stage, const char *name);
 
-/* Loads a script, and plays nothing yet. Loading is slow and playing is cheap, so load ahead. */
+/* Loads a script and runs its top level once, to check it. Loading is slow and playing is cheap. */
 ennead_status ennead_load(ennead_stage stage, ennead_origin origin, const char *name, ennead_effect *effect);
 
 /* Kills the effect's instances, and frees it. */
@@ -207,15 +207,19 @@ ennead_play_def ennead_default_play(void);
 ennead_status ennead_play(ennead_stage stage, ennead_effect effect, const ennead_play_def *def,
                           ennead_instance *instance);
 
-/* These move the instance's emitters, and leave behind the particles that are in world space. */
+/* These move the instance's emitters over the next step, and leave behind particles in world space. */
 ennead_status ennead_set_position(ennead_stage stage, ennead_instance instance, float x, float y, float z);
 ennead_status ennead_set_rotation(ennead_stage stage, ennead_instance instance, float x, float y, float z,
                                   float w);
+
+/* Scales all of it about its position, live particles too. */
 ennead_status ennead_set_scale(ennead_stage stage, ennead_instance instance, float scale);
 
+/* Scales its time, and 0 pauses it. */
 ennead_status ennead_set_speed(ennead_stage stage, ennead_instance instance, double speed);
 
-/* Sets the parameter that `value` names, for this instance alone. */
+/* Sets the parameter that `value` names, for this instance alone. If the script's top level read it, that
+ * runs again, as after a save. */
 ennead_status ennead_set_parameter(ennead_stage stage, ennead_instance instance, const ennead_value *value);
 
 /* Sends an event to the instance's fx.on(name, ...) handlers, which run in the next step. */
@@ -234,8 +238,8 @@ ennead_status ennead_is_finished(ennead_stage stage, ennead_instance instance, b
 /* The instance's particles that are alive. */
 ennead_status ennead_count_particles_of(ennead_stage stage, ennead_instance instance, uint64_t *count);
 
-/* The instances that you played and that have not finished. The array lasts until this is next called on
- * the stage, so you may kill them as you walk it. */
+/* The instances that you played and that have not finished, from the oldest. The array lasts until this is
+ * next called on the stage, so you may kill them as you walk it. */
 ennead_status ennead_get_instances(ennead_stage stage, const ennead_instance **instances, size_t *count);
 
 /* ---- Events ------------------------------------------------------------------------------------- */
@@ -266,7 +270,7 @@ typedef struct ennead_event {
 
 /* Takes the next event, or returns ENNEAD_NO_EVENT. What it points to lasts until this is next called on
  * the stage. Prints and warnings come first, and go nowhere else. If 1,000 of them are waiting, further
- * ones are dropped, and a warning says how many. */
+ * ones are dropped, and a warning says how many. Past 16 MiB of other events, the oldest are dropped. */
 ennead_status ennead_poll_event(ennead_stage stage, ennead_event *event);
 
 /* ---- Drawing ------------------------------------------------------------------------------------ */
