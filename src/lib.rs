@@ -42,7 +42,7 @@ pub use kernel::time_spent_on_machine_code;
 #[cfg(feature = "viewer")]
 pub use kiss3d;
 pub use limits::Limits;
-pub use live::{Effect, Source, builtin_names};
+pub use live::{Effect, EffectId, Play, Source, Stage, builtin_names};
 pub use options::{Message, Options};
 pub use particles::AttributeType;
 #[cfg(feature = "viewer")]
@@ -50,4 +50,4 @@ pub use particles::AttributeType;
 pub use render::DrawProbe;
 #[cfg(feature = "viewer")]
 pub use render::Layer;
-pub use runtime::{Counts, Emitter, Particles, Values};
+pub use runtime::{Counts, Emitter, Event, InstanceId, Particles, Values};

@@ -74,6 +74,10 @@ impl Lease {
         &self.budget
     }
 
+    pub fn grow(&mut self, bytes: usize, what: &str) -> Result<()> {
+        self.resize(self.bytes + bytes, what)
+    }
+
     pub fn resize(&mut self, bytes: usize, what: &str) -> Result<()> {
         let Budget { used, limit } = &self.budget;
         let total = |used: usize| (used - self.bytes).saturating_add(bytes);

@@ -66,6 +66,8 @@ pub struct Options {
     pub(crate) level: Option<Level>,
     /// Even a pass with little to do gets machine code at its first run.
     pub(crate) jit_at_once: bool,
+    /// Small emitters with the same programs share their pools.
+    pub(crate) sharing: bool,
     /// Runs passes as shaders, for the tests.
     pub(crate) compute: Option<Compute>,
 }
@@ -92,6 +94,7 @@ impl Default for Options {
             lap: None,
             level: None,
             jit_at_once: false,
+            sharing: true,
             compute: None,
         }
     }
@@ -102,6 +105,12 @@ impl Options {
     #[doc(hidden)]
     pub fn jit_at_once(&mut self) {
         self.jit_at_once = true;
+    }
+
+    /// Keeps each emitter in pools of its own. It is for tests and benchmarks, and no part of the API.
+    #[doc(hidden)]
+    pub fn share_no_pools(&mut self) {
+        self.sharing = false;
     }
 
     /// Runs passes with nothing wider than AVX2. It is for tests and benchmarks, and no part of the API.

@@ -65,7 +65,7 @@ fn check(script: &Path, args: &Args) -> Result<Report> {
     })?;
     effect.runtime.start_profiling();
     effect.run_to(args.time)?;
-    effect.runtime.check_pixels()?;
+    effect.runtime.check()?;
     let hooks = |effect: &mut Effect| effect.monitor.timed(|| Ok(effect.runtime.hooks()));
     let (before, scripts_before) = (hooks(&mut effect)?, effect.runtime.script_costs());
 

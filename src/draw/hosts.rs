@@ -2,13 +2,24 @@
 
 use super::list::DrawList;
 use super::view::View;
-use crate::live::Effect;
+use crate::live::{Effect, Stage};
 
 impl Effect {
     /// Replaces the contents of `list` with the effect as `view` sees it. With
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn draw(&self, view: &View, list: &mut DrawList) {
         let fault = list.fill(view, &self.recipe.options, self.fraction(), |frame, selection| {
+            frame.capture(&[&self.runtime], selection);
+        });
+        fault.into_iter().for_each(|fault| self.runtime.warn(fault));
+    }
+}
+
+impl Stage {
+    /// Replaces the contents of `list` with all its instances as `view` sees them, sorted together. With
+    /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
+    pub fn draw(&self, view: &View, list: &mut DrawList) {
+        let fault = list.fill(view, &self.options, self.fraction(), |frame, selection| {
             frame.capture(&[&self.runtime], selection);
         });
         fault.into_iter().for_each(|fault| self.runtime.warn(fault));

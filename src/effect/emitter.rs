@@ -9,10 +9,10 @@ use super::{Field, Look, Pose};
 use crate::error::Fault;
 use crate::math::ease::Ease;
 use crate::math::random::Key;
-use crate::particles::{AttributeId, Column, Schema};
+use crate::particles::{AttributeId, Column, Schema, prefetch};
 
 /// A line of a script.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub file: Arc<str>,
     pub line: u32,
@@ -186,6 +186,13 @@ pub(crate) struct EmitterSpec {
 }
 
 impl EmitterSpec {
+    /// Asks for what says when it gives birth to be brought into the cache.
+    pub fn prefetch_schedule(&self) {
+        [&self.delay, &self.duration, &self.per_distance].into_iter().for_each(|field| prefetch(field));
+        prefetch(&self.bursts);
+        prefetch(&self.local);
+    }
+
     /// One that has only the built-in attributes, and never gives birth.
     pub fn inert(name: &str, place: Place, key: Key, look: Look) -> EmitterSpec {
         let kind = Kind { name: name.to_owned(), weight: 1.0, capacity: None, ease: Ease::LINEAR, look };
@@ -212,7 +219,7 @@ impl EmitterSpec {
 }
 
 /// What a script can read of the past, which is kept only on demand.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Needs {
     /// `p.previous`.
     pub previous: bool,

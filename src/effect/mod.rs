@@ -6,6 +6,7 @@ mod emitter;
 mod field;
 mod look;
 mod parameter;
+mod placement;
 mod scene;
 
 pub(crate) use camera::Camera;
@@ -19,6 +20,7 @@ pub(crate) use look::{
     SpriteSource, Strand, TrailStyle, Width,
 };
 pub use parameter::Value;
-pub(crate) use parameter::{Parameter, Setting};
+pub(crate) use parameter::{Parameter, Setting, bytes_of_values};
+pub(crate) use placement::{Placement, Steering};
 pub use scene::Pose;
 pub(crate) use scene::{Object, ReloadMode, Scene, Sun};

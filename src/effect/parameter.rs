@@ -36,6 +36,16 @@ macro_rules! value_from {
 }
 value_from!(f64 => Number, f32 => Number, i32 => Number, bool => Bool, Vec3 => Vector, Quat => Rotation, &str => Text, String => Text);
 
+impl Value {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Value>() + if let Value::Text(text) = self { text.len() } else { 0 }
+    }
+}
+
+pub(crate) fn bytes_of_values(values: &[(String, Value)]) -> usize {
+    values.iter().map(|(name, value)| size_of::<String>() + name.len() + value.bytes()).sum()
+}
+
 /// The form that `--set` reads back as the same value.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -76,6 +86,11 @@ pub(crate) struct Setting {
 }
 
 impl Parameter {
+    pub fn bytes(&self) -> usize {
+        let choices = self.choices.iter().map(|choice| size_of::<String>() + choice.len());
+        size_of::<Parameter>() + self.name.len() + self.doc.len() + choices.sum::<usize>()
+    }
+
     /// `value` as one set by hand, which holds for as long as this default does.
     pub fn setting(&self, value: Value) -> Setting {
         Setting { name: self.name.clone(), value, over_default: Some(self.default.clone()) }

@@ -4,27 +4,30 @@ use std::io::{self, Write};
 
 use serde_json::{json, to_writer};
 
-use crate::effect::Object;
-use crate::export::table::rows_by_id;
+use crate::export::table::{rows_by_id, with_pools};
 use crate::live::Effect;
 use crate::particles::AttributeType;
-use crate::runtime::{Counts, Emitter, Particles, Values};
+use crate::runtime::{Counts, Emitter, InstanceId, Particles, ShownObject, Values};
 
 pub(super) fn write(effect: &Effect, with_particles: bool, out: &mut impl Write) -> io::Result<()> {
     write!(out, r#"{{"time":{},"emitters":["#, json!(effect.time()))?;
     for (number, emitter) in effect.emitters().enumerate() {
         let Counts { born, skipped, removed, alive, .. } = emitter.counts();
         write!(out, r#"{}{{"name":{},"#, comma(number), json!(emitter.name()))?;
+        if let Some(instance) = emitter.instance() {
+            write!(out, r#""instance":{},"#, instance.to_bits())?;
+        }
         write!(out, r#""born":{born},"skipped":{skipped},"removed":{removed},"alive":{alive}"#)?;
         if with_particles {
             out.write_all(br#","particles":["#)?;
-            write_particles(&emitter, out)?;
+            with_pools(&emitter, |pools| write_particles(&emitter, pools, out))?;
             out.write_all(b"]")?;
         }
         out.write_all(b"}")?;
     }
     out.write_all(br#"],"objects":"#)?;
-    to_writer(&mut *out, &effect.runtime.objects().iter().map(ObjectState::of).collect::<Vec<_>>())?;
+    let objects = Vec::from_iter(effect.runtime.shown_objects());
+    to_writer(&mut *out, &objects.iter().map(ObjectState::of).collect::<Vec<_>>())?;
     out.write_all(b"}\n")
 }
 
@@ -64,12 +67,11 @@ fn write_value(value: f32, of_type: AttributeType, out: &mut impl Write) -> io::
     Ok(if of_type == AttributeType::Bool { to_writer(out, &(value != 0.0)) } else { to_writer(out, &value) }?)
 }
 
-fn write_particles(emitter: &Emitter, out: &mut impl Write) -> io::Result<()> {
-    let pools: Vec<_> = emitter.pools().collect();
+fn write_particles(emitter: &Emitter, pools: &[Particles], out: &mut impl Write) -> io::Result<()> {
     let kinds: Vec<_> =
         pools.iter().map(|pool| format!(r#","kind":{},"age":"#, json!(pool.kind()))).collect();
     let templates = pools.iter().map(|pool| Template::of(emitter, pool)).collect::<io::Result<Vec<_>>>()?;
-    for (number, (pool, index)) in rows_by_id(&pools).enumerate() {
+    for (number, (pool, index)) in rows_by_id(pools).enumerate() {
         let (kind, template, pool) = (&kinds[pool], &templates[pool], &pools[pool]);
         out.write_all(comma(number).as_bytes())?;
         out.write_all(br#"{"id":"#)?;
@@ -90,6 +92,8 @@ fn write_particles(emitter: &Emitter, out: &mut impl Write) -> io::Result<()> {
 #[derive(serde::Serialize)]
 struct ObjectState<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance: Option<u64>,
     position: [f32; 3],
     rotation: [f32; 4],
     scale: [f32; 3],
@@ -100,9 +104,10 @@ struct ObjectState<'a> {
 }
 
 impl<'a> ObjectState<'a> {
-    fn of(object: &'a Object) -> Self {
+    fn of(ShownObject { object, instance, .. }: &'a ShownObject) -> Self {
         Self {
             name: &object.name,
+            instance: instance.map(InstanceId::to_bits),
             position: object.pose.position.into(),
             rotation: object.pose.rotation.into(),
             scale: object.pose.scale.into(),

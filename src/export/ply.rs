@@ -8,6 +8,7 @@ use crate::export::table::{Column, columns, rows_by_id};
 use crate::live::Effect;
 use crate::math::color::linear_to_srgb;
 use crate::particles::AttributeId;
+use crate::runtime::Particles;
 
 /// What every point cloud reader looks for, then what identifies a particle.
 /// PLY has no 64-bit integer; a double holds an id exactly.
@@ -30,11 +31,13 @@ pub(super) fn write(effect: &Effect, out: &mut impl Write) -> io::Result<()> {
     write_header(effect, &columns, out)?;
     for (emitter_number, emitter) in effect.emitters().enumerate() {
         let pools: Vec<_> = emitter.pools().collect();
-        let read = |pool| {
-            let values: Vec<_> = columns.iter().map(|column| column.values(&emitter, pool)).collect();
+        let placed: Vec<_> = pools.iter().map(Particles::placed_columns).collect();
+        let read = |kind: usize| {
+            let (pool, shown) = (&pools[kind], pools[kind].showing(&placed[kind]));
+            let values: Vec<_> = columns.iter().map(|column| column.values(&emitter, &shown)).collect();
             (values, pool.space().to_affine(), pool.positions(), pool.components::<3>(AttributeId::COLOR))
         };
-        let contents: Vec<_> = pools.iter().map(read).collect();
+        let contents: Vec<_> = (0..pools.len()).map(read).collect();
         for (kind, index) in rows_by_id(&pools) {
             let (pool, (values, space, positions, colors)) = (&pools[kind], &contents[kind]);
             let world = space.transform_point3(Vec3::from(positions.map(|values| values.get(index))));
@@ -60,6 +63,9 @@ fn write_header(effect: &Effect, columns: &[Column], out: &mut impl Write) -> io
     let mut count = 0;
     for (emitter_number, emitter) in effect.emitters().enumerate() {
         writeln!(out, "comment emitter {emitter_number} {}", as_comment(emitter.name()))?;
+        if let Some(instance) = emitter.instance() {
+            writeln!(out, "comment instance {emitter_number} {}", instance.to_bits())?;
+        }
         for (kind, pool) in emitter.pools().enumerate() {
             writeln!(out, "comment kind {emitter_number} {kind} {}", as_comment(pool.kind()))?;
             count += pool.len();

@@ -6,6 +6,12 @@ use crate::live::Effect;
 use crate::particles::AttributeType;
 use crate::runtime::{Emitter, Particles, Values};
 
+/// Lends an emitter's pools as an export has them.
+pub(super) fn with_pools<R>(emitter: &Emitter, write: impl FnOnce(&[Particles]) -> R) -> R {
+    let placed = Vec::from_iter(emitter.pools().map(|pool| pool.placed_columns()));
+    write(&Vec::from_iter(emitter.pools().zip(&placed).map(|(pool, columns)| pool.showing(columns))))
+}
+
 /// Each particle's pool, and its index there.
 pub(super) fn rows_by_id(pools: &[Particles]) -> impl Iterator<Item = (usize, usize)> + use<> {
     let mut rows = Vec::with_capacity(pools.iter().map(Particles::len).sum());

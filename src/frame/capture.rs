@@ -14,10 +14,10 @@ use super::ranks::Ranks;
 use super::shown::{Looks, Shown};
 use super::style::Style;
 use super::{ribbons, sprites, trails};
-use crate::effect::{Camera, Object, Part, Scene};
+use crate::effect::{Camera, Part, Scene};
 use crate::error::Fault;
 use crate::kernel::Threads;
-use crate::runtime::{Particles, Runtime};
+use crate::runtime::{Particles, Runtime, ShownObject};
 
 /// A step's particles and objects, ready to draw. The default is an empty scene.
 #[derive(Default)]
@@ -70,7 +70,8 @@ impl Frame {
         self.meshes.clear();
         self.pixels.clear();
 
-        let dt = self.scene.hz.recip() as f32;
+        self.pixels.fault = first.instance_fault().cloned();
+
         let fraction = if self.scene.persist > 0.0 { 1.0 } else { selection.fraction };
         let mut emitters: Vec<_> = runtimes
             .iter()
@@ -82,13 +83,13 @@ impl Frame {
             .into_iter()
             .flat_map(|(runtime, (_, emitter))| emitter.pools().map(move |pool| (runtime, pool)));
         let all: Vec<(&Runtime, Particles)> = all.collect();
-        let looks: Vec<Looks> = all.iter().map(|(_, pool)| Looks::at(pool, fraction, dt)).collect();
+        let looks: Vec<Looks> = all.iter().map(|(_, pool)| Looks::at(pool, fraction)).collect();
         let mut pools = Vec::new();
         self.lights.clear();
         for ((runtime, pool), looks) in all.iter().zip(&looks) {
             let is_drawn = selection.has(pool.emitter().name());
             if pool.is_empty() && pool.draining().is_none() {
-                self.pixels.announce(runtime, pool);
+                self.pixels.announce(pool);
                 continue;
             }
             let style = Style::of_pool(pool);
@@ -100,22 +101,22 @@ impl Frame {
                 pool: looks.drawn(*pool),
                 seen: looks.seen(*pool),
                 style: self.styles.len() - 1,
-                dt,
+                dt: pool.dt(),
             };
             self.lights.add_pool(&shown);
             pools.extend(is_drawn.then_some(shown));
         }
         self.lights.keep_brightest(first);
 
-        let mut objects: Vec<(usize, Object)> = first.objects().into_iter().enumerate().collect();
-        objects.retain(|(_, object)| object.visible && selection.has(&object.name));
+        let mut objects = Vec::from_iter(first.shown_objects());
+        objects.retain(|ShownObject { object, .. }| object.visible && selection.has(&object.name));
         self.bounds =
-            Bounds::of(pools.iter().map(|shown| &shown.pool), objects.iter().map(|(_, object)| object));
-        self.pack(first, &pools, &objects);
+            Bounds::of(pools.iter().map(|shown| &shown.pool), objects.iter().map(|shown| &shown.object));
+        self.pack(&pools, &objects);
         self.meshes.end();
     }
 
-    fn pack(&mut self, runtime: &Runtime, pools: &[Shown], objects: &[(usize, Object)]) {
+    fn pack(&mut self, pools: &[Shown], objects: &[ShownObject]) {
         let threads = Threads::new(self.threads);
         let Frame { styles, quads, points, meshes, pixels, .. } = self;
         let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
@@ -133,7 +134,11 @@ impl Frame {
         for (pools, links) in emitters().zip(&linked) {
             links.iter().for_each(|found| found.make_room(&mut room, pools));
         }
-        for (_, object) in objects.iter().filter(|(_, object)| Meshes::go_among_quads(object.look.blend)) {
+        for object in objects
+            .iter()
+            .map(|shown| &shown.object)
+            .filter(|object| Meshes::go_among_quads(object.look.blend))
+        {
             room.add(object.look.blend, LONG, 1);
         }
 
@@ -151,8 +156,8 @@ impl Frame {
                 }
                 first_rank = ranks.end();
             }
-            for ((index, object), rank) in objects.iter().zip(0..) {
-                let pixel = pixels.of_object(runtime, *index, object);
+            for (shown, rank) in objects.iter().zip(0..) {
+                let (pixel, object) = (pixels.of_object(shown), &shown.object);
                 meshes.add_object(quads, object, styles.len(), pixel, first_rank.wrapping_add(rank));
                 styles.push(Style::of_object(object));
             }
@@ -169,7 +174,7 @@ impl Frame {
         if fraction.is_nan() || self.scene.persist > 0.0 { 1.0 } else { fraction.clamp(0.0, 1.0) }
     }
 
-    /// Why a `pixel` is drawn as it was earlier, or not at all.
+    /// Why an instance has stopped, or why a `pixel` is drawn as it was earlier, or not at all.
     pub fn fault(&self) -> Option<&Fault> {
         self.pixels.fault.as_ref()
     }

@@ -8,12 +8,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::quads::Features;
 use super::shown::Shown;
 use super::{bands, sprites};
-use crate::effect::{Blend, Look, Object, Part, PixelOwner};
+use crate::effect::{Blend, Look, Part};
 use crate::error::Fault;
 use crate::kernel::wgsl::Shader;
 use crate::lock::lock;
 use crate::particles::{AttributeId as Id, Column, FRAGMENT_ALPHA, Schema};
-use crate::runtime::{BoundPixel, Particles, Runtime, Values};
+use crate::runtime::{BoundPixel, Particles, PixelState, ShownObject, Values};
 
 /// The shader that was last drawn in each slot. It goes on being drawn until its successor has been built,
 /// so frames keep the columns that it reads.
@@ -58,21 +58,24 @@ impl Pixels {
         self.fault = None;
     }
 
-    pub(super) fn announce(&mut self, runtime: &Runtime, pool: &Particles) {
+    pub(super) fn announce(&mut self, pool: &Particles) {
         for (part, _) in pool.look().pixels() {
-            if let Some(place) = self.of_pool(runtime, pool, part) {
+            if let Some(place) = self.of_pool(pool, part) {
                 self.materials[place.material].is_empty = true;
             }
         }
     }
 
     pub(super) fn place(&mut self, shown: &Shown, part: Part) -> Option<PixelPlace> {
-        self.of_pool(shown.runtime, &shown.seen, part)
+        self.of_pool(&shown.seen, part)
     }
 
-    pub(super) fn of_pool(&mut self, runtime: &Runtime, pool: &Particles, part: Part) -> Option<PixelPlace> {
-        let name = (pool.emitter().name(), pool.kind());
-        self.add(runtime, pool.look(), (pool.owner(), name, part), |column, words| match column {
+    pub(super) fn of_pool(&mut self, pool: &Particles, part: Part) -> Option<PixelPlace> {
+        let (emitter, look) = (pool.emitter(), pool.look());
+        let state = pool.pixel(look.pixels().find(|own| own.0 == part)?.1);
+        // Instances of one effect have one shader.
+        let name = (emitter.instance().map(|_| &emitter.place().file), emitter.name(), pool.kind());
+        self.add(state, (look, pool.interpolates()), (name, part), |column, words| match column {
             Column::LEG_AGE => words.extend((0..pool.len()).map(|index| pool.age(index).to_bits())),
             Column::SALT => {}
             // An older shader may read an attribute that has gone.
@@ -85,13 +88,9 @@ impl Pixels {
     }
 
     /// An object is read as a particle that was born at time 0, and never ends.
-    pub(super) fn of_object(
-        &mut self,
-        runtime: &Runtime,
-        index: usize,
-        object: &Object,
-    ) -> Option<PixelPlace> {
-        object.look.pixel?;
+    pub(super) fn of_object(&mut self, shown: &ShownObject) -> Option<PixelPlace> {
+        let (object, index) = (&shown.object, shown.index);
+        let state = shown.pixel(object.look.pixel?);
         let schema = Schema::default();
         let (mut row, pose) = (schema.defaults().to_vec(), object.pose);
         let attributes: [(Id, &[f32]); 6] = [
@@ -114,19 +113,20 @@ impl Pixels {
             row[start.index()] = row[value.index()];
         }
         row[Column::ID[0].index()] = index as u32 + 1;
-        row[Column::LEG_AGE.index()] = (runtime.time() as f32).to_bits();
-        let name = (PixelOwner::Object(index), &object.name, Part::Mesh);
-        self.add(runtime, &object.look, name, |column, words| words.extend(row.get(column.index())))
+        row[Column::LEG_AGE.index()] = (shown.time() as f32).to_bits();
+        let name = ((shown.instance.is_some(), &object.name), Part::Mesh);
+        self.add(state, (&object.look, object.look.interpolate), name, |column, words| {
+            words.extend(row.get(column.index()))
+        })
     }
 
     fn add(
         &mut self,
-        runtime: &Runtime,
-        look: &Look,
-        (owner, name, part): (PixelOwner, impl Hash, Part),
+        state: PixelState,
+        (look, interpolates): (&Look, bool),
+        (name, part): (impl Hash, Part),
         copy: impl Fn(Column, &mut Vec<u32>),
     ) -> Option<PixelPlace> {
-        let state = runtime.pixel(look.pixels().find(|own| own.0 == part)?.1, owner);
         self.fault = self.fault.take().or(state.fault);
         let (bound, slot) = (state.bound?, FxBuildHasher.hash_one((name, part)));
         let shader = &bound.binding.shader;
@@ -153,7 +153,7 @@ impl Pixels {
             bound,
             features,
             blend: look.blend,
-            interpolates: look.interpolate,
+            interpolates,
             is_empty: false,
             columns,
         });

@@ -50,15 +50,15 @@ pub(super) struct Looks {
 }
 
 impl Looks {
-    pub fn at(pool: &Particles, fraction: f32, dt: f32) -> Looks {
+    pub fn at(pool: &Particles, fraction: f32) -> Looks {
         let (mut looks, look) = (Looks::default(), pool.look());
-        if fraction < 1.0 && look.interpolate && pool.keeps_looks() {
+        if fraction < 1.0 && pool.interpolates() && pool.keeps_looks() {
             looks
                 .columns
                 .extend(earlier_columns().filter_map(|columns| blended(pool, columns, 1.0 - fraction)));
         }
         if look.stretch != 0.0 {
-            let heights = stretched(&pool.showing(&looks.columns), dt);
+            let heights = stretched(&pool.showing(&looks.columns), pool.dt());
             looks.columns.insert(0, (Id::SCALE.slot().columns::<3>()[1], heights));
             looks.is_stretched = true;
         }

@@ -126,7 +126,8 @@ impl GpuStyle {
 
 impl Style {
     pub(super) fn of_pool(pool: &Particles) -> Style {
-        Style { space: pool.space(), previous_space: pool.previous_space(), look: GpuLook::of(pool.look()) }
+        let look = GpuLook { lag: pool.interpolates().into(), ..GpuLook::of(pool.look()) };
+        Style { space: pool.space(), previous_space: pool.previous_space(), look }
     }
 
     pub(super) fn of_object(object: &Object) -> Style {

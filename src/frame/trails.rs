@@ -85,7 +85,7 @@ pub(super) fn add_pool(
                 }
             }
         });
-        let pixel = pixels.of_pool(shown.runtime, &pool, Part::Trail).map(|pixel| pixel.material);
+        let pixel = pixels.of_pool(&pool, Part::Trail).map(|pixel| pixel.material);
         quads.close_batch(QuadMaterial { pixel, ..bands::material(look, &own.strand) });
     }
 }

@@ -54,16 +54,53 @@ impl Resource {
         Some(self.words()).filter(|words| !words.is_empty()).unwrap_or(&[0])
     }
 
+    /// Whether both are one thing that never changes.
+    pub fn is_same(&self, other: &Resource) -> bool {
+        match (self, other) {
+            (Resource::List(a), Resource::List(b)) => {
+                a.iter().map(|x| x.to_bits()).eq(b.iter().map(|x| x.to_bits()))
+            }
+            (Resource::Image(a), Resource::Image(b)) => Arc::ptr_eq(a, b),
+            (Resource::Mesh(a), Resource::Mesh(b)) => Arc::ptr_eq(a, b),
+            (Resource::MeshPart(a, part), Resource::MeshPart(b, other)) => Arc::ptr_eq(a, b) && part == other,
+            _ => false,
+        }
+    }
+
     pub fn root(&self) -> Option<Root> {
         if let Resource::Root(root) = self { Some(*root) } else { None }
     }
 }
 
 /// They may change between runs.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Inputs {
     pub numbers: Vec<f64>,
     pub resources: Vec<Resource>,
+}
+
+impl Clone for Inputs {
+    fn clone(&self) -> Inputs {
+        Inputs { numbers: self.numbers.clone(), resources: self.resources.clone() }
+    }
+
+    /// Unlike the derived one, it keeps its memory.
+    fn clone_from(&mut self, source: &Inputs) {
+        self.numbers.clone_from(&source.numbers);
+        self.resources.clone_from(&source.resources);
+    }
+}
+
+impl Inputs {
+    pub fn is_same(&self, other: &Inputs) -> bool {
+        let bits = |numbers| bytemuck::cast_slice::<f64, u64>(numbers);
+        bits(&self.numbers) == bits(&other.numbers) && self.has_same_resources(other)
+    }
+
+    pub fn has_same_resources(&self, other: &Inputs) -> bool {
+        self.resources.len() == other.resources.len()
+            && self.resources.iter().zip(&other.resources).all(|(own, other)| own.is_same(other))
+    }
 }
 
 /// The heap that the roots among `resources` lie in.

@@ -2,7 +2,7 @@
 //!
 //! 1. `ops`, `function`, `gather` and `query` give each operation its meaning for one particle.
 //! 2. `program` is the IR: operations and loops over columns and `inputs`, for any back end.
-//! 3. `builder` writes it, folding constants and conditions, and fuses programs.
+//! 3. `builder` writes it, folding constants and conditions, and fuses programs. `spread` rewrites one for many owners.
 //! 4. `backend` is what compiles and runs a program, and `deposits` is part of what it hands back. All that
 //!    follows is the first, the tape.
 //! 5. `tape` orders a program for the CPU and gives its values registers.
@@ -27,6 +27,7 @@ mod query;
 mod records;
 mod runner;
 mod scalars;
+mod spread;
 mod symbol;
 mod tape;
 #[cfg(test)]
@@ -46,6 +47,7 @@ pub(crate) use ops::{Binary, Compare, Convert, Integer, Type, Unary};
 pub(crate) use program::{Op, Program, Repeat, Var};
 pub(crate) use query::Query;
 pub(crate) use runner::Runner;
+pub(crate) use spread::Spread;
 pub(crate) use symbol::Symbol;
 pub(crate) use threads::Threads;
 

@@ -11,7 +11,7 @@ use crate::limits::HZ;
 use crate::live::saves::Saves;
 use crate::live::{Monitor, Recipe, Source};
 use crate::options::Options;
-use crate::runtime::{Emitter, Input, Runtime};
+use crate::runtime::{Emitter, Event, Input, Runtime};
 
 /// Sums of frame times that miss a step's end by less than this share of a step reach it.
 pub(super) const ROUNDING: f64 = 1e-4;
@@ -70,12 +70,11 @@ impl Effect {
     /// Takes the steps that fit in `seconds` and keeps the rest for the next call, so that the
     /// result does not depend on the host's frame rate. Returns how many it took.
     pub fn advance(&mut self, seconds: f64) -> Result<u64> {
-        let owed = self.owed + checked_time(seconds)? * self.hz;
-        let steps = (owed + ROUNDING).floor();
+        let (steps, owed) = steps_due(self.owed, seconds, self.hz)?;
         self.fault.clone().map_or(Ok(()), Err)?;
-        (0..steps as u64).try_for_each(|_| self.step())?;
-        self.owed = owed - steps;
-        Ok(steps as u64)
+        (0..steps).try_for_each(|_| self.step())?;
+        self.owed = owed;
+        Ok(steps)
     }
 
     /// The share of a step that [`advance`](Self::advance) has left over, from 0 to 1. Draw
@@ -104,12 +103,18 @@ impl Effect {
         self.runtime.has_ended()
     }
 
-    /// The emitters, in the order declared.
+    /// Takes the oldest event: what a script gave to `fx.send`, or the fault of an instance. Those of a prewarm or a
+    /// replay are dropped, and so are the oldest past 16 MiB.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.runtime.poll_event()
+    }
+
+    /// The emitters, in the order declared, and then those of each instance.
     pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {
         self.runtime.emitters()
     }
 
-    /// The emitter of that name.
+    /// The first emitter of that name.
     pub fn emitter(&self, name: &str) -> Option<Emitter<'_>> {
         self.emitters().find(|emitter| emitter.name() == name)
     }
@@ -153,7 +158,14 @@ impl Effect {
     }
 }
 
-fn check_options(options: &Options) -> Result<()> {
+/// How many whole steps `seconds` bring, after the share of one that is `owed`, and the share that is left.
+pub(super) fn steps_due(owed: f64, seconds: f64, hz: f64) -> Result<(u64, f64)> {
+    let owed = owed + checked_time(seconds)? * hz;
+    let steps = (owed + ROUNDING).floor();
+    Ok((steps as u64, owed - steps))
+}
+
+pub(super) fn check_options(options: &Options) -> Result<()> {
     let complaint = match options {
         Options { hz: Some(hz), .. } if !HZ.contains(hz) => "`hz` must be from 1 to 10000",
         Options { threads: Some(0), .. } => "`threads` must be at least 1",

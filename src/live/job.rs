@@ -86,6 +86,7 @@ fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result
             monitor.set_progress(0.0);
             let mut effect = Effect::begin(script, planned, monitor)?;
             effect.run_to(recipe.time)?;
+            effect.runtime.forget_events();
             Loaded::Replay(Box::new(effect), setting)
         }
     })
@@ -106,6 +107,7 @@ fn seek(recipe: Recipe, time: f64, monitor: &Monitor) -> Result<Loaded> {
     monitor.set_progress(0.0);
     let mut effect = Effect::begin(recipe.load(0.0, monitor)?, recipe, monitor)?;
     effect.run_to(time)?;
+    effect.runtime.forget_events();
     audible.store(true, Relaxed);
     effect.recipe.options = options;
     Ok(Loaded::Run(Box::new(effect)))

@@ -16,6 +16,7 @@ mod reloading;
 mod saves;
 pub(crate) mod session;
 mod source;
+mod stage;
 mod watch;
 
 pub use builtins::builtin_names;
@@ -25,4 +26,5 @@ pub(crate) use job::Job;
 pub(crate) use monitor::Monitor;
 pub(crate) use recipe::Recipe;
 pub use source::Source;
+pub use stage::{EffectId, Play, Stage};
 use watch::Watcher;

@@ -59,6 +59,7 @@ impl Effect {
                 return Err(Fault::new(FaultKind::Limit, message).at(&self.recipe.script_name(), None));
             }
             self.monitor.timed(|| self.runtime.step())?;
+            self.runtime.forget_events();
         }
         Ok(())
     }

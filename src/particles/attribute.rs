@@ -98,10 +98,12 @@ impl Column {
 
     /// The low bits of the step in which a particle ended, while its trail drains.
     pub const ENDED_AT: Self = Self(33);
+    /// In a pool that emitters share, whose particle it is, from 1; 0 in a row that holds none.
+    pub const OWNER: Self = Self(34);
     /// How the particle looked before the last step.
-    pub const EARLIER: Range<Self> = Self(34)..Self(Self::FIXED);
+    pub const EARLIER: Range<Self> = Self(35)..Self(Self::FIXED);
 
-    const FIXED: u16 = 48;
+    const FIXED: u16 = 49;
 
     pub fn index(self) -> usize {
         self.0.into()

@@ -90,14 +90,34 @@ impl Pool {
 
     /// Becomes `len` particles that all hold `defaults`, keeping its memory.
     pub fn reset(&mut self, defaults: &[u32], len: usize) -> Result<()> {
-        self.dense_count = 0;
+        self.empty(defaults);
+        self.reserve(len)?;
+        self.len = len;
+        Ok(())
+    }
+
+    fn empty(&mut self, defaults: &[u32]) {
+        (self.len, self.dense_count) = (0, 0);
         self.shared.clear();
         self.shared.extend_from_slice(defaults);
         self.places.clear();
         self.places.resize(defaults.len(), SHARED);
-        self.len = 0;
-        self.reserve(len)?;
-        self.len = len;
+    }
+
+    /// Becomes empty, with the words of the first particle of `source` as those that it shares.
+    pub fn reset_like(&mut self, source: &Pool) {
+        self.empty(&source.shared);
+        for dense in source.dense() {
+            self.shared[dense.column.index()] = dense.blocks[0].0[0];
+        }
+    }
+
+    /// Adds rows, which hold zero in each dense column.
+    pub fn extend(&mut self, rows: usize) -> Result<()> {
+        let rows = self.len..self.len + rows;
+        self.reserve(rows.end)?;
+        self.storage[..self.dense_count].iter_mut().for_each(|dense| dense.words()[rows.clone()].fill(0));
+        self.len = rows.end;
         Ok(())
     }
 
@@ -329,6 +349,43 @@ impl Pool {
         self.len -= rows.len();
     }
 
+    /// Copies each first row over the second, in turn.
+    pub fn move_rows(&mut self, moves: &[[u32; 2]]) {
+        for dense in &mut self.storage[..self.dense_count] {
+            let words = dense.words();
+            moves.iter().for_each(|&[from, to]| words[to as usize] = words[from as usize]);
+        }
+    }
+
+    pub fn copy_rows(&mut self, rows: Range<usize>, to: usize) {
+        if rows.start != to && !rows.is_empty() {
+            self.storage[..self.dense_count]
+                .iter_mut()
+                .for_each(|dense| dense.words().copy_within(rows.clone(), to));
+        }
+    }
+
+    /// A copy of some rows, in which only what differs among them is dense. It is made even past the budget, since
+    /// no particle may be lost.
+    pub fn part(&self, rows: Range<usize>, capacity: Option<usize>, budget: &Budget) -> Pool {
+        let (len, room) = (rows.len(), rows.len().next_multiple_of(LANES));
+        let mut part = Pool { len, room, ..Pool::new(&self.shared, capacity, budget) };
+        for &Dense { column, ref blocks } in self.dense() {
+            let words = &bytemuck::cast_slice::<_, u32>(blocks)[rows.clone()];
+            if words.iter().all(|&word| word == words[0]) {
+                part.shared[column.index()] = words[0];
+            } else {
+                let mut dense = Dense { column, blocks: Storage::new(room, part.dense_count) };
+                dense.words()[..len].copy_from_slice(words);
+                part.places[column.index()] = part.dense_count as u16;
+                part.storage.push(dense);
+                part.dense_count += 1;
+            }
+        }
+        part.lease = Some(budget.adopt(part.bytes()));
+        part
+    }
+
     /// Puts the particles in the order of `rows`, which has each once.
     pub fn reorder(&mut self, rows: &[u32]) {
         let mut old = Vec::new();
@@ -371,10 +428,7 @@ impl Pool {
             return Ok(());
         }
         if self.is_empty() {
-            self.reset(&source.shared, 0)?;
-            for dense in source.dense() {
-                self.shared[dense.column.index()] = dense.blocks[0].0[0];
-            }
+            self.reset_like(source);
         }
         let rows = self.len..self.len + source.len;
         self.reserve(rows.end)?;

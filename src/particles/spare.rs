@@ -18,6 +18,10 @@ impl SparePools {
         self.pools.pop().unwrap_or_else(|| Pool::new(&[], None, &self.budget))
     }
 
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
     pub fn put_back(&mut self, pool: Pool) {
         self.pools.push(pool);
     }

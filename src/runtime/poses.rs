@@ -19,6 +19,8 @@ pub(super) struct CarriedPoses {
     pub emitters: PoseList,
     /// The clock's count of steps at that reload.
     pub step: u64,
+    /// While a reload is under way: where things were drawn before it.
+    pub before_reload: NamedPoses,
 }
 
 impl CarriedPoses {
@@ -27,6 +29,7 @@ impl CarriedPoses {
             objects: self.objects.after_reload(shown.objects, declared.objects),
             emitters: self.emitters.after_reload(shown.emitters, declared.emitters),
             step,
+            before_reload: NamedPoses::default(),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::player::Player;
 use crate::effect::{Body, EmitterSpec, Hook, PixelOwner};
 use crate::script::{Script, pixel_uses};
-use crate::sim::World;
+use crate::sim::{Crowds, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -57,11 +58,18 @@ pub(crate) struct HookReport {
     pub spent: Duration,
 }
 
+pub(super) fn of(Player { world, script, description, .. }: &mut Player, crowds: &Crowds) -> Vec<HookReport> {
+    let mut reports = hooks(world, script, crowds);
+    reports.extend(pixels(&description.emitters, script));
+    reports
+}
+
 /// Every listed entry; a table's named fields are not code, and are left out.
-pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
+fn hooks(world: &World, script: &mut Script, crowds: &Crowds) -> Vec<HookReport> {
     let mut reports = Vec::new();
-    for emitter in &world.emitters {
-        for (entry, state) in emitter.spec.entries.iter().zip(&emitter.entries) {
+    for (index, emitter) in world.emitters.iter().enumerate() {
+        let states = emitter.entries.iter().zip(world.timed_entries(index, crowds));
+        for (entry, (state, timed)) in emitter.spec.entries.iter().zip(states) {
             let (mode, refusal) = match entry.body {
                 Body::Fields(_) => continue,
                 Body::SphereFlow(_) | Body::Spawn(_) => (Mode::Native, None),
@@ -79,7 +87,7 @@ pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
                 file: place.file.to_string(),
                 line: place.line,
                 reason: refusal.map(|refusal| refusal.reason),
-                ns_per_particle: state.ns_per_particle(),
+                ns_per_particle: timed.ns_per_particle(),
                 spent: Duration::from_nanos(state.spent as u64),
             });
         }
@@ -88,7 +96,7 @@ pub(super) fn hooks(world: &World, script: &mut Script) -> Vec<HookReport> {
 }
 
 /// Each `pixel` once for each emitter or object that has it.
-pub(super) fn pixels(specs: &[Arc<EmitterSpec>], script: &Script) -> Vec<HookReport> {
+fn pixels(specs: &[Arc<EmitterSpec>], script: &Script) -> Vec<HookReport> {
     let objects = script.objects();
     let report = |(pixel, owner)| {
         let (name, kind) = match owner {

@@ -61,7 +61,7 @@ fn births_legs_and_waits_fall_as_they_do_at_the_start() {
 fn ages_go_on_when_the_count_of_steps_outgrows_32_bits() {
     let files = Files::in_memory("main.lua", "local e = fx.emitter {} fx.run(function() e:emit(1) end)");
     let mut runtime = start(&files, 0.0, false);
-    runtime.world.clock.steps = (1 << 32) - 30;
+    runtime.main.world.clock.steps = (1 << 32) - 30;
     for step in 1..60 {
         runtime.step().unwrap();
         let ages: Vec<f32> = particles(&runtime).values().map(|particle| particle.1).collect();

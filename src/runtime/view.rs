@@ -1,10 +1,14 @@
 //! Read-only views of live particles.
 
-use glam::Vec3;
+use glam::{Quat, Vec3, Vec4};
 
-use crate::effect::{Look, PixelOwner, Place, Pose};
+use super::events::InstanceId;
+use super::instances::Instance;
+use super::player::Player;
+use crate::effect::{Look, Object, PixelId, PixelOwner, Place, Placement, Pose};
 use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
-use crate::sim::{Counts, EmitterState, World};
+use crate::script::PixelState;
+use crate::sim::{Counts, Crowds, EmitterState, World};
 
 /// One number for each particle of a pool.
 #[derive(Clone, Copy, Debug)]
@@ -32,18 +36,52 @@ pub(crate) fn vector_at([x, y, z]: &[Values; 3], index: usize) -> Vec3 {
     Vec3::new(x.get(index), y.get(index), z.get(index))
 }
 
+/// An object, placed in the world.
+pub(crate) struct ShownObject<'a> {
+    pub object: Object,
+    pub instance: Option<InstanceId>,
+    pub(super) player: &'a Player,
+    /// Its place among those of its script.
+    pub index: usize,
+}
+
+impl ShownObject<'_> {
+    /// On its script's clock.
+    pub fn time(&self) -> f64 {
+        self.player.world.clock.now().time
+    }
+
+    pub fn pixel(&self, pixel: PixelId) -> PixelState {
+        self.player.script.pixel((pixel, PixelOwner::Object(self.index)), &self.player.world)
+    }
+}
+
 /// A running emitter.
 #[derive(Clone, Copy)]
 pub struct Emitter<'a> {
-    pub(super) world: &'a World,
+    pub(super) player: &'a Player,
+    pub(super) instance: Option<&'a Instance>,
+    pub(super) crowds: &'a Crowds,
     pub(super) index: usize,
-    /// Where it was before a reload that no step has followed yet.
-    pub(super) carried_pose: Option<&'a Pose>,
 }
 
 impl<'a> Emitter<'a> {
+    fn world(&self) -> &'a World {
+        &self.player.world
+    }
+
     fn state(&self) -> &'a EmitterState {
-        &self.world.emitters[self.index]
+        &self.world().emitters[self.index]
+    }
+
+    /// The instance that it is part of, unless it is the main script's.
+    pub fn instance(&self) -> Option<InstanceId> {
+        self.instance.map(|instance| instance.id)
+    }
+
+    /// From the space in which its instance runs to the world.
+    pub(crate) fn anchor(&self) -> Placement {
+        self.instance.map_or(Placement::IDENTITY, |instance| instance.frame.anchor)
     }
 
     /// Its name in the script.
@@ -57,7 +95,7 @@ impl<'a> Emitter<'a> {
 
     /// Whether anything of it can be seen, or is about to be born.
     pub(crate) fn is_playing_out(&self) -> bool {
-        self.world.controls().has_queued(self.index)
+        self.world().controls().has_queued(self.index)
             || self.pools().any(|pool| !pool.is_empty() || pool.draining().is_some())
     }
 
@@ -67,16 +105,12 @@ impl<'a> Emitter<'a> {
 
     /// Its totals.
     pub fn counts(&self) -> Counts {
-        self.state().counts()
+        self.world().counts(self.index)
     }
 
-    /// Where it is.
+    /// Where it is in the world.
     pub fn pose(&self) -> Pose {
-        self.world.controls().emitters[self.index].pose
-    }
-
-    pub(super) fn shown_pose(&self) -> Pose {
-        self.carried_pose.copied().unwrap_or_else(|| self.pose())
+        self.anchor().pose(&self.world().controls().emitters[self.index].pose)
     }
 
     /// The name and type of each writable attribute, built-in ones first.
@@ -87,12 +121,9 @@ impl<'a> Emitter<'a> {
     /// Its particles, in one pool for each kind.
     pub fn pools(&self) -> impl Iterator<Item = Particles<'a>> + use<'a> {
         let (emitter, state) = (*self, self.state());
-        state.kinds.iter().enumerate().map(move |(kind, own)| Particles {
-            emitter,
-            state,
-            kind,
-            pool: &own.pool,
-            replaced: &[],
+        (0..state.kinds.len()).map(move |kind| {
+            let (pool, rows) = emitter.world().rows(emitter.index, kind, emitter.crowds);
+            Particles { emitter, state, kind, pool, first: rows.start, len: rows.len(), replaced: &[] }
         })
     }
 }
@@ -103,7 +134,10 @@ pub struct Particles<'a> {
     emitter: Emitter<'a>,
     state: &'a EmitterState,
     kind: usize,
+    /// It may be shared with other emitters, and these are its rows there.
     pool: &'a Pool,
+    first: usize,
+    len: usize,
     /// Columns that are shown in place of the pool's.
     replaced: &'a [(Column, Vec<f32>)],
 }
@@ -115,7 +149,7 @@ impl<'a> Particles<'a> {
         }
         match self.pool.words(column) {
             Words::Same(word) => Values::Same(f32::from_bits(word)),
-            Words::Each(words) => Values::Each(bytemuck::cast_slice(words)),
+            Words::Each(words) => Values::Each(bytemuck::cast_slice(&words[self.first..][..self.len])),
         }
     }
 
@@ -126,28 +160,28 @@ impl<'a> Particles<'a> {
 
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.pool.len()
+        self.len
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.pool.is_empty()
+        self.len == 0
     }
 
     /// The id of the particle at `index`.
     #[inline]
     pub fn id(&self, index: usize) -> u64 {
-        self.pool.id(index)
+        self.pool.id(self.first + index)
     }
 
     /// The time that the particle at `index` has spent in its leg.
     pub fn age(&self, index: usize) -> f32 {
-        self.emitter.world.clock.now().age(self.pool, index)
+        self.emitter.world().clock.now().age(self.pool, self.first + index)
     }
 
     /// The leg of the particle at `index`, from 1.
     pub fn leg(&self, index: usize) -> u32 {
-        self.pool.number(Column::LEG, index) as u32
+        self.pool.number(Column::LEG, self.first + index) as u32
     }
 
     /// An attribute by name, as one [`Values`] for each of its components.
@@ -170,18 +204,40 @@ impl<'a> Particles<'a> {
         }
     }
 
-    /// The space that the particles are in: the emitter's pose if local, else the identity.
+    /// The space that the particles are in: the emitter's pose if local, else the identity. For an instance, either
+    /// lies within the pose at which that was played.
     pub fn space(&self) -> Pose {
-        if self.state.spec.local { self.emitter.shown_pose() } else { Pose::default() }
+        let Emitter { player, index, .. } = self.emitter;
+        self.emitter.anchor().pose(&if self.state.spec.local {
+            player.shown_pose(index)
+        } else {
+            Pose::default()
+        })
     }
 
-    /// The memory that the pool holds.
+    /// The memory that the pool holds, or its share of one that emitters have in common.
     pub fn bytes(&self) -> usize {
-        self.pool.bytes()
+        if self.len == self.pool.len() {
+            self.pool.bytes()
+        } else {
+            self.pool.bytes() / self.pool.len() * self.len
+        }
     }
 
     pub(crate) fn previous_space(&self) -> Pose {
-        if self.state.spec.local { self.state.pose_before_step() } else { Pose::default() }
+        let anchor =
+            self.emitter.instance.map_or(Placement::IDENTITY, |instance| instance.earlier_frame().anchor);
+        anchor.pose(&if self.state.spec.local { self.state.pose_before_step() } else { Pose::default() })
+    }
+
+    /// Whether a frame may show them part of the way through the last step.
+    pub(crate) fn interpolates(&self) -> bool {
+        self.look().interpolate && !self.emitter.instance.is_some_and(Instance::is_still)
+    }
+
+    /// The length of their steps.
+    pub(crate) fn dt(&self) -> f32 {
+        self.emitter.world().clock.now().dt as f32
     }
 
     pub(crate) fn look(&self) -> &'a Look {
@@ -196,19 +252,20 @@ impl<'a> Particles<'a> {
         self.emitter
     }
 
-    pub(crate) fn owner(&self) -> PixelOwner {
-        PixelOwner::Kind { emitter: self.emitter.index, kind: self.kind }
+    pub(crate) fn pixel(&self, pixel: PixelId) -> PixelState {
+        let owner = PixelOwner::Kind { emitter: self.emitter.index, kind: self.kind };
+        self.emitter.player.script.pixel((pixel, owner), self.emitter.world())
     }
 
     /// Those that have ended while their trails can still be seen.
     pub(crate) fn draining(&self) -> Option<Particles<'a>> {
         let pool = self.state.kinds[self.kind].draining.as_deref().filter(|pool| !pool.is_empty())?;
-        Some(Particles { pool, replaced: &[], ..*self })
+        Some(Particles { pool, first: 0, len: pool.len(), replaced: &[], ..*self })
     }
 
     /// The seconds since one of those ended.
     pub(crate) fn drained_for(&self, index: usize) -> f32 {
-        let now = self.emitter.world.clock.now();
+        let now = self.emitter.world().clock.now();
         (now.step as u32).wrapping_sub(self.pool.word(Column::ENDED_AT, index)) as f32 * now.dt as f32
     }
 
@@ -221,6 +278,36 @@ impl<'a> Particles<'a> {
         Particles { replaced, ..self }
     }
 
+    /// Columns to be [shown](Self::showing) in place of its own, so that an instance's particles in world space have
+    /// their places, ways and sizes in the world.
+    pub(crate) fn placed_columns(&self) -> Vec<(Column, Vec<f32>)> {
+        use AttributeId as Id;
+        let anchor = self.emitter.anchor();
+        if anchor == Placement::IDENTITY || self.state.spec.local {
+            return Vec::new();
+        }
+        let turned = |vector: Vec4| (anchor.rotation * vector.truncate()).extend(0.0);
+        let changes: [(Id, &dyn Fn(Vec4) -> Vec4); 5] = [
+            (Id::POSITION, &|position| anchor.point(position.truncate()).extend(0.0)),
+            (Id::VELOCITY, &|velocity| turned(velocity) * anchor.scale),
+            (Id::DIRECTION, &turned),
+            (Id::ROTATION, &|rotation| (anchor.rotation * Quat::from_vec4(rotation)).into()),
+            (Id::SIZE, &|size| size * anchor.scale),
+        ];
+        let placed = |(id, change): (Id, &dyn Fn(Vec4) -> Vec4)| {
+            let parts = Vec::from_iter(id.slot().value().map(|column| self.values(column)));
+            let own = |index| {
+                Vec4::from_array(std::array::from_fn(|at| parts.get(at).map_or(0.0, |part| part.get(index))))
+            };
+            let values = Vec::from_iter((0..self.len).map(|index| change(own(index))));
+            id.slot()
+                .value()
+                .zip(0..)
+                .map(move |(column, at)| (column, values.iter().map(|value| value[at]).collect()))
+        };
+        changes.into_iter().flat_map(placed).collect()
+    }
+
     /// A built-in attribute; `N` is its width.
     pub(crate) fn components<const N: usize>(&self, attribute: AttributeId) -> [Values<'a>; N] {
         attribute.slot().columns().map(|column| self.values(column))
@@ -229,14 +316,14 @@ impl<'a> Particles<'a> {
     /// The target of the particle at `index` for the named attribute, if it has one.
     pub(crate) fn target(&self, name: &str, index: usize) -> Option<Vec<f32>> {
         let slot = self.state.spec.schema.find(name)?.slot;
-        (self.pool.word(slot.aim(), index) != 0)
-            .then(|| slot.target().map(|column| self.pool.number(column, index)).collect())
+        (self.values(slot.aim()).get(index) != 0.0)
+            .then(|| slot.target().map(|column| self.values(column).get(index)).collect())
     }
 
     /// Past positions, newest first, each with how many seconds ago it was taken: at most 64, and
     /// none without a trail. Samples from before a particle's birth hold its birthplace.
     pub(crate) fn trail(&self) -> Vec<(f32, [Values<'a>; 3])> {
-        let (trail, now) = (&self.state.kinds[self.kind].trail, self.emitter.world.clock.now());
+        let (trail, now) = (&self.state.kinds[self.kind].trail, self.emitter.world().clock.now());
         trail
             .iter()
             .flat_map(|trail| trail.history(now))
@@ -247,6 +334,6 @@ impl<'a> Particles<'a> {
     /// A bit for each of those samples, from the lowest: whether the particle at `index` jumped after it.
     pub(crate) fn trail_cuts(&self, index: usize) -> u64 {
         let trail = &self.state.kinds[self.kind].trail;
-        trail.map_or(0, |trail| trail.cuts(self.pool, index, self.emitter.world.clock.steps))
+        trail.map_or(0, |trail| trail.cuts(self.pool, index, self.emitter.world().clock.steps))
     }
 }

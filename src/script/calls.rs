@@ -19,7 +19,7 @@ impl Host {
         time: f64,
         random: &mut Xoshiro256PlusPlus,
     ) -> Result<()> {
-        let needs = self.state().needs.clone();
+        let needs = self.realm.needs();
         let mut running =
             self.running(Phase::Hook, time, random, Access::Particle(Cursor::new(call, &needs)));
         self.call(&mut running, &self.prelude().each_particle, function).map(drop)
@@ -74,7 +74,7 @@ impl Host {
     }
 
     fn missing_name(&self, file: &str, line: u32, message: &str) -> Option<String> {
-        hints::missing_name(&*self.source_named(file)?, &self.prelude.get()?.globals, line, message)
+        hints::missing_name(&*self.source_named(file)?, self.realm.globals.get()?, line, message)
     }
 
     /// Completes a fault on its way out, with a file, the text of its line and any name that is missing.

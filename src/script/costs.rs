@@ -1,6 +1,6 @@
 //! The time that a script's code takes outside its hooks.
 
-use std::ops::Sub;
+use std::ops::{Add, Sub};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -9,6 +9,18 @@ pub(crate) struct ScriptCosts {
     pub handlers: Duration,
     pub timelines: Duration,
     pub each: Duration,
+}
+
+impl Add for ScriptCosts {
+    type Output = ScriptCosts;
+
+    fn add(self, other: ScriptCosts) -> ScriptCosts {
+        ScriptCosts {
+            handlers: self.handlers + other.handlers,
+            timelines: self.timelines + other.timelines,
+            each: self.each + other.each,
+        }
+    }
 }
 
 impl Sub for ScriptCosts {

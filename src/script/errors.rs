@@ -7,6 +7,7 @@ use mlua::Value;
 use super::host::Host;
 use super::source::LuaFile;
 use crate::error::{Fault, FaultKind};
+use crate::lock::lock;
 
 /// Luau's words when an allocation fails.
 const NO_MEMORY: &str = "not enough memory";
@@ -91,7 +92,7 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
         ),
         _ if message.starts_with("attempt to index boolean with")
             && message.ends_with('\'')
-            && !host.state().modules.is_empty() =>
+            && !lock(&host.realm.modules).is_empty() =>
         {
             Fault::script(shorten_words(message))
                 .noting("require gives true for a module that returns nothing")

@@ -7,17 +7,19 @@ use super::host::Host;
 use super::raw::{Access, Phase, with_running};
 use super::state::ExportedPoses;
 use crate::error::Result;
-use crate::sim::{Scripts, World};
+use crate::sim::{Scripts, Workshop, World};
 
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
-    function(lua, helpers, "note_followed", |_, host, follower: Table| {
+    function(lua, helpers, "follower", |_, host, new_follower: Function| {
         // A collider that a hook makes is gone by the next step.
-        let lasts = phase() != Some(Phase::Hook);
-        if lasts {
-            let following = &mut host.state().following;
-            (following.follower, following.has_new) = (Some(follower), true);
+        if phase() == Some(Phase::Hook) {
+            return Ok(None);
         }
-        Ok(lasts)
+        let known = host.state().following.follower.clone();
+        let follower: Table = known.map_or_else(|| new_follower.call(()), Ok)?;
+        let following = &mut host.state().following;
+        (following.follower, following.has_new) = (Some(follower.clone()), true);
+        Ok(Some(follower))
     })?;
     // So that chance is not taken for movement.
     function(lua, helpers, "repeat_draws", |_, host, ()| {
@@ -26,7 +28,11 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     })
 }
 
-pub(super) fn step(host: &Host, world: &mut World, scripts: &mut dyn Scripts) -> Result<()> {
+pub(super) fn step(
+    host: &Host,
+    (world, workshop): (&mut World, &mut Workshop),
+    scripts: &mut dyn Scripts,
+) -> Result<()> {
     let (follower, has_new, inherited) = {
         let following = &mut host.state().following;
         (following.follower.clone(), std::mem::take(&mut following.has_new), following.inherited.take())
@@ -35,30 +41,23 @@ pub(super) fn step(host: &Host, world: &mut World, scripts: &mut dyn Scripts) ->
     let (start, now) = (world.clock.now().time, world.clock.next());
     let work = || {
         if has_new {
-            call(
-                host,
-                world,
-                scripts,
-                start,
-                &follower.get("begin")?,
-                (now.dt, inherited.unwrap_or_default()),
-            )?;
+            let arguments = (now.dt, inherited.unwrap_or_default());
+            call(host, (world, workshop, scripts), start, &follower.get("begin")?, arguments)?;
         }
-        call(host, world, scripts, now.time, &follower.get("step")?, now.dt)
+        call(host, (world, workshop, scripts), now.time, &follower.get("step")?, now.dt)
     };
     host.timed(|costs| &mut costs.handlers, || host.enter(work))
 }
 
 fn call(
     host: &Host,
-    world: &mut World,
-    scripts: &mut dyn Scripts,
+    (world, workshop, scripts): (&mut World, &mut Workshop, &mut dyn Scripts),
     time: f64,
     function: &Function,
     args: impl IntoLuaMulti,
 ) -> Result<()> {
     let random = &mut host.generator("", 0);
-    let mut running = host.running(Phase::Hook, time, random, Access::World(world, scripts));
+    let mut running = host.running(Phase::Hook, time, random, Access::World(world, workshop, scripts));
     host.call(&mut running, function, args).map(drop)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Function, Lua};
 
 use super::host::Host;
-use super::programs::{Builtins, Programs};
+use super::programs::{Compiler, Programs};
 use super::state::Arguments;
 use crate::compile::Refusal;
 use crate::effect::{EmitterSpec, Place, ScriptId};
@@ -18,15 +18,23 @@ pub(super) struct Hooks {
     arguments: Vec<Arguments>,
     /// `None` when every hook is to be interpreted.
     programs: Option<Programs>,
+    /// Some of those arguments are functions.
+    calls_lua: bool,
 }
 
 impl Hooks {
-    pub fn new(lua: &Lua, host: &Host, builtins: Builtins, specs: &[Arc<EmitterSpec>]) -> Result<Hooks> {
+    pub fn new(lua: &Lua, host: &Host, compiler: &Compiler, specs: &[Arc<EmitterSpec>]) -> Result<Hooks> {
         let declarations = std::mem::take(&mut host.state().declarations);
         let programs = (!host.options.interpret)
-            .then(|| Programs::new(lua, specs, builtins, &declarations.functions))
+            .then(|| Programs::new(lua, specs, compiler, &declarations.functions))
             .transpose()?;
-        Ok(Hooks { functions: declarations.functions, arguments: declarations.arguments, programs })
+        let calls_lua = declarations.arguments.iter().any(|arguments| !arguments.functions.is_empty());
+        Ok(Hooks {
+            functions: declarations.functions,
+            arguments: declarations.arguments,
+            programs,
+            calls_lua,
+        })
     }
 
     /// Why a function is interpreted; `None` if it is compiled.
@@ -52,6 +60,11 @@ impl Scripts for HookRunner<'_> {
         controls: &Controls,
     ) -> Option<(&Arc<Code>, &Inputs)> {
         self.hooks.programs.as_mut()?.compiled(self.host, controls, function, step)
+    }
+
+    fn quiet_revision(&mut self, step: u64, controls: &Controls) -> Option<u64> {
+        let programs = self.hooks.programs.as_mut().filter(|_| !self.hooks.calls_lua)?;
+        programs.quiet_revision(self.host, controls, step)
     }
 
     fn prefetch(&self, function: ScriptId, inputs: bool) {

@@ -1,23 +1,28 @@
-//! What a script's Rust functions share.
+//! What the Rust functions of one script share. Each instance of an effect is a script of its own.
 
-use std::cell::{Cell, OnceCell, RefCell, RefMut};
-use std::sync::Arc;
+use std::cell::{Cell, RefCell, RefMut};
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, MutexGuard};
 use std::time::{Duration, Instant};
 
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::costs::ScriptCosts;
+use super::engine::{Chunk, Engine, Prelude};
 use super::raw::{self, Access, Phase, Running};
+use super::realm::{Changes, Realm};
 use super::source::LuaFile;
-use super::state::State;
-use crate::assets::{Files, ReadPolicy};
-use crate::effect::Place;
+use super::state::{Assets, KindScope, Remote, State};
+use super::template::{Lineage, Template};
+use crate::assets::{Files, MAX_SCRIPT_BYTES};
+use crate::effect::{Description, Place, Value};
 use crate::error::{Fault, Result};
-use crate::limits::{Budget, Cancel, Deadline};
+use crate::limits::{Budget, Deadline, Lease};
+use crate::lock::lock;
 use crate::math::random::Key;
 use crate::options::{Message, Options};
 use crate::sim::InitialBirths;
@@ -25,52 +30,81 @@ use crate::sim::InitialBirths;
 /// For one load, so that a generated script does not flood the console.
 const MAX_WARNINGS: usize = 10;
 
-/// The functions that `prelude.lua` returns.
-pub(super) struct Prelude {
-    pub protect: Function,
-    pub each_particle: Function,
-    pub end_loading: Function,
-    pub globals: Table,
+scoped_tls::scoped_thread_local!(static CURRENT: Host);
+
+/// What an instance is played with, and declared again with after a save.
+#[derive(Clone)]
+pub(crate) struct Cue {
+    pub template: Arc<Template>,
+    pub seed: u64,
+    pub values: Vec<(String, Value)>,
 }
 
-scoped_tls::scoped_thread_local!(static CURRENT: Host);
+/// An instance whose top level has run.
+pub(super) struct Played {
+    pub host: Host,
+    pub description: Description,
+    pub cue: Cue,
+    pub remote: Arc<Remote>,
+    /// When it was played, unless that was at the top level.
+    pub moment: Option<f64>,
+}
 
 /// Nothing of it stays borrowed while Lua code runs.
 pub(super) struct Host {
-    pub files: Files,
-    pub options: Options,
+    /// No other script in its Lua state has the same.
+    pub id: u64,
+    pub engine: Arc<Engine>,
+    pub realm: Arc<Realm>,
+    pub files: Arc<Files>,
+    pub options: Arc<Options>,
     pub budget: Budget,
     pub key: Key,
-    pub prelude: OnceCell<Prelude>,
+    pub lineage: Arc<Lineage>,
+    pub kinds: Arc<KindScope>,
+    /// It runs only to be checked, and prints nothing.
+    pub is_trial: bool,
     /// What the top level has emitted. The world takes it once the script has loaded.
     pub initial_births: RefCell<InitialBirths>,
     pub costs: Cell<ScriptCosts>,
-    cancel: Cancel,
+    pub played: RefCell<Vec<Played>>,
+    /// The effects that it has made of functions, in order.
+    pub function_effects: RefCell<Vec<Arc<Template>>>,
+    /// For an instance: what its declarations take, since there may be thousands of it.
+    lease: Option<RefCell<Lease>>,
     deadline: Deadline,
-    sources: RefCell<FxHashMap<String, Arc<LuaFile>>>,
     state: RefCell<State>,
-    warned: RefCell<FxHashSet<String>>,
-    /// Grows whenever anything that Lua can see may have changed.
-    changes: Cell<u64>,
 }
 
 impl Host {
-    pub fn new(files: &Files, options: &Options, cancel: &Cancel) -> Host {
-        let budget = Budget::new(options.limits.data_mib);
+    pub fn new(
+        engine: &Arc<Engine>,
+        realm: Arc<Realm>,
+        lineage: Lineage,
+        seed: u64,
+        deadline: Deadline,
+    ) -> Host {
+        let budget = engine.budget.clone();
+        let is_instance = lineage.outer.is_some();
+        engine.instances.fetch_add(is_instance.into(), Relaxed);
         Host {
-            files: files.with_policy(ReadPolicy { allow: options.allow.clone(), confine: options.confine }),
-            options: options.clone(),
-            key: Key::default().with(options.seed),
-            initial_births: RefCell::new(InitialBirths::new(&options.limits, &budget)),
-            budget,
-            prelude: OnceCell::new(),
+            id: engine.scripts_made.fetch_add(1, Relaxed),
+            files: realm.files.clone(),
+            options: engine.options.clone(),
+            key: Key::default().with(seed),
+            lineage: Arc::new(lineage),
+            kinds: Arc::default(),
+            is_trial: false,
+            initial_births: RefCell::new(InitialBirths::new(&engine.options.limits, &budget)),
             costs: Cell::default(),
-            cancel: cancel.clone(),
-            deadline: Deadline::new(options.limits.seconds, cancel),
-            sources: RefCell::default(),
+            played: RefCell::default(),
+            function_effects: RefCell::default(),
+            lease: is_instance.then(|| RefCell::new(budget.empty_lease())),
+            deadline,
             state: RefCell::default(),
-            warned: RefCell::default(),
-            changes: Cell::new(0),
+            engine: engine.clone(),
+            realm,
+            budget,
         }
     }
 
@@ -84,24 +118,55 @@ impl Host {
         CURRENT.with(work)
     }
 
+    /// Fails unless the script that is running is the one with that id, which declared `what`.
+    pub fn require_owner(owner: u64, what: &str) -> Result<()> {
+        if Host::with_current(|host| host.id == owner) {
+            return Ok(());
+        }
+        Err(Fault::script(format!(
+            "this {what} belongs to another effect or instance, and each can reach only its own; share a local, or use set and send"
+        )))
+    }
+
     pub fn state(&self) -> RefMut<'_, State> {
         self.state.borrow_mut()
     }
 
+    pub fn assets(&self) -> MutexGuard<'_, Assets> {
+        lock(&self.engine.assets)
+    }
+
     pub fn prelude(&self) -> &Prelude {
-        self.prelude.get().expect("the prelude runs before any script")
+        self.engine.prelude.get().expect("the prelude runs before any script")
+    }
+
+    pub fn globals(&self) -> &Table {
+        self.realm.globals.get().expect("a realm gets its globals before any script runs")
+    }
+
+    /// The name of the library's function that makes hooks, if this is one.
+    pub fn maker(&self, address: usize) -> Option<&str> {
+        Some(&self.engine.makers.get()?.get(&address)?.1)
+    }
+
+    /// Counts memory that an instance's declarations take outside Lua.
+    pub fn claim(&self, bytes: usize) -> Result<()> {
+        self.lease.as_ref().map_or(Ok(()), |lease| lease.borrow_mut().grow(bytes, "one more instance"))
     }
 
     pub fn deadline(&self) -> &Deadline {
         &self.deadline
     }
 
-    pub fn renew_deadline(&mut self) {
-        self.deadline = Deadline::new(self.options.limits.seconds, &self.cancel);
+    pub fn set_deadline(&mut self, deadline: &Deadline) {
+        self.deadline.clone_from(deadline);
     }
 
     /// Adds the time that `work` takes to one of the costs, less what it spends inside `each`.
     pub fn timed<R>(&self, cost: fn(&mut ScriptCosts) -> &mut Duration, work: impl FnOnce() -> R) -> R {
+        if !self.state().is_timed {
+            return work();
+        }
         let (each_before, began) = (self.costs.get().each, Instant::now());
         let result = work();
         let mut costs = self.costs.get();
@@ -111,12 +176,15 @@ impl Host {
         result
     }
 
-    pub fn changes(&self) -> u64 {
-        self.changes.get()
+    #[inline]
+    pub fn changes(&self) -> Changes {
+        let (Changes { any, frozen }, input) =
+            (self.realm.changes(), self.engine.input_changes.load(Relaxed));
+        Changes { any: any + input, frozen: frozen + input }
     }
 
     pub fn note_change(&self) {
-        self.changes.set(self.changes() + 1);
+        self.realm.note_change();
     }
 
     /// A generator of its own for each timeline and handler, so that none disturbs another.
@@ -129,35 +197,50 @@ impl Host {
         // The bytecode is our own: no file is ever loaded as such.
         let chunk =
             lua.load(&source.bytecode[..]).set_name(name).set_mode(ChunkMode::Binary).into_function()?;
-        if !source.is_built_in() {
-            Arc::make_mut(&mut self.state().needs).include(&source.needs());
-        }
         source.note_function_count(raw::prototype(lua, &chunk).map(|main| main.index));
-        self.sources.borrow_mut().insert(source.chunk_name().to_owned(), source);
+        lock(&self.engine.sources).insert(source.chunk_name().to_owned(), source);
+        Ok(chunk)
+    }
+
+    /// A script or a module, to run among this script's globals. All copies of a file have the same
+    /// prototypes, and so share their programs.
+    pub fn load_file(&self, lua: &Lua, path: &Path) -> Result<Function> {
+        let known = lock(&self.engine.chunks).get(path).cloned();
+        let Chunk { source, function, libraries } = known.map_or_else(|| self.read_chunk(lua, path), Ok)?;
+        self.realm.add_source(&source);
+        self.prelude().own_libraries.call::<()>((self.globals(), libraries))?;
+        let function = function.deep_clone()?;
+        function.set_environment(self.globals().clone())?;
+        Ok(function)
+    }
+
+    fn read_chunk(&self, lua: &Lua, path: &Path) -> Result<Chunk> {
+        let source = Arc::new(LuaFile::new(path, &self.files.read(path, MAX_SCRIPT_BYTES)?)?);
+        let named = self.engine.libraries.get().into_iter().flatten().filter(|name| source.has_word(name));
+        let libraries = lua.create_sequence_from(named.map(String::as_str))?;
+        let chunk = Chunk { function: self.load(lua, source.clone())?, source, libraries };
+        lock(&self.engine.chunks).insert(path.to_owned(), chunk.clone());
         Ok(chunk)
     }
 
     pub fn source(&self, chunk: &str) -> Option<Arc<LuaFile>> {
-        self.sources.borrow().get(chunk).cloned()
+        lock(&self.engine.sources).get(chunk).cloned()
     }
 
     pub fn source_named(&self, file: &str) -> Option<Arc<LuaFile>> {
-        self.sources.borrow().values().find(|source| &*source.name == file).cloned()
+        lock(&self.engine.sources).values().find(|source| &*source.name == file).cloned()
     }
 
     /// The script's files, in order of name.
     pub fn user_sources(&self) -> Vec<Arc<LuaFile>> {
-        let mut sources: Vec<_> =
-            self.sources.borrow().values().filter(|source| !source.is_built_in()).cloned().collect();
-        sources.sort_by(|a, b| a.name.cmp(&b.name));
-        sources
+        lock(&self.realm.sources).clone()
     }
 
     /// Warns of the mistake that `find` gives, unless it has done so already.
     pub fn warn(&self, find: impl FnOnce() -> Option<Fault>) {
-        let has_room = self.warned.borrow().len() < MAX_WARNINGS;
+        let has_room = lock(&self.engine.warned).len() < MAX_WARNINGS;
         if let Some(warning) = has_room.then(find).flatten().map(|mistake| mistake.to_string())
-            && self.warned.borrow_mut().insert(warning.clone())
+            && lock(&self.engine.warned).insert(warning.clone())
         {
             (self.options.on_message)(Message::Warning(warning));
         }
@@ -189,5 +272,11 @@ impl Host {
             raised: None,
             failed_at: [None, None],
         }
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.engine.instances.fetch_sub(self.lease.is_some().into(), Relaxed);
     }
 }

@@ -3,6 +3,8 @@
 //!
 //! - `source` and `syntax` read a file; `sandbox` makes Lua's state; `calls` calls into it.
 //! - `host` and `state` are what the Rust functions that Lua calls share; `read` reads their arguments.
+//! - Scripts in one Lua state share an `engine`, and those with the same globals a `realm`.
+//! - `top_level` runs a script, and `parts` the instances that it plays of a `template`.
 //! - `declare` reads emitters and kinds, and `api` is the rest of what scripts call.
 //! - `hooks` runs functions for particles, through `programs` or the interpreter in `raw`.
 //! - `pixels` makes shaders of those that run for each pixel.
@@ -14,6 +16,7 @@ mod api;
 mod calls;
 mod costs;
 mod declare;
+mod engine;
 mod errors;
 mod following;
 mod heap;
@@ -21,14 +24,19 @@ mod hints;
 mod hooks;
 mod host;
 mod needs;
+mod parts;
 mod pixels;
 mod programs;
 mod raw;
 mod read;
+mod realm;
 mod sandbox;
+mod shelf;
 mod source;
 mod state;
+mod template;
 mod terrain;
+mod top_level;
 mod warnings;
 
 use std::sync::Arc;
@@ -38,27 +46,70 @@ use glam::{Vec2, Vec3};
 use mlua::Lua;
 
 use self::api::Dispatcher;
-pub(crate) use self::api::button_names;
+pub(crate) use self::api::{button_names, require_event_name};
 pub(crate) use self::costs::ScriptCosts;
+use self::engine::Engine;
 use self::hooks::{HookRunner, Hooks};
-use self::host::Host;
+pub(crate) use self::host::Cue;
+use self::host::{Host, Played};
 use self::needs::EmitterNeeds;
+use self::parts::Occasion;
 use self::pixels::ScriptPixels;
 pub(crate) use self::pixels::pixel_uses;
-use self::programs::Surroundings;
 pub(crate) use self::programs::{BoundPixel, PixelState};
-use self::raw::{Access, Interrupter, Phase};
-use crate::assets::Files;
+use self::programs::{Compiler, Surroundings};
+use self::raw::Interrupter;
+use self::realm::Realm;
+pub(crate) use self::state::{Command, Order, Remote};
+use self::state::{Parameters, State};
+use self::template::Lineage;
+pub(crate) use self::template::{EffectName, Template};
+use crate::assets::{Files, ReadPolicy, plain_path};
 use crate::compile::Refusal;
 use crate::effect::{
-    Camera, Description, Needs, Object, Parameter, PixelId, PixelOwner, Place, Scene, ScriptId, Setting,
-    Value,
+    Camera, Description, Needs, Object, Parameter, PixelId, PixelOwner, Place, Placement, Scene, ScriptId,
+    Setting, Value,
 };
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Cancel, Deadline, HZ};
+use crate::lock::lock;
 use crate::options::Options;
 use crate::sim::grids::Grids;
-use crate::sim::{Controls, InitialBirths, Scripts, World};
+use crate::sim::{Controls, InitialBirths, Scripts, Workshop, World};
+
+/// What timelines and handlers work on.
+type Lent<'a> = (&'a mut World, &'a mut Workshop);
+
+/// A Lua state, which lives while any script of it does.
+struct Interpreter {
+    lua: Lua,
+    compiler: Compiler,
+    _interrupter: Interrupter,
+}
+
+impl Interpreter {
+    /// With the host of its first script, which has that name.
+    fn new(
+        files: &Files,
+        name: EffectName,
+        options: &Options,
+        cancel: &Cancel,
+    ) -> Result<(Arc<Interpreter>, Host)> {
+        if options.hz.is_some_and(|hz| !HZ.contains(&hz)) {
+            return Err(Fault::new(FaultKind::Argument, "hz must be from 1 to 10,000"));
+        }
+        let files = files.with_policy(ReadPolicy { allow: options.allow.clone(), confine: options.confine });
+        let host = Host::new(
+            &Arc::new(Engine::new(options, cancel)),
+            Arc::new(Realm::new(Arc::new(files))),
+            Lineage { name, outer: None },
+            options.seed,
+            Deadline::new(options.limits.seconds, cancel),
+        );
+        let (lua, compiler) = host.enter(|| sandbox::new_state(&host)).map_err(|fault| host.finish(fault))?;
+        Ok((Arc::new(Interpreter { _interrupter: Interrupter::new(&lua), lua, compiler }), host))
+    }
+}
 
 /// What a script's top level leaves. It is `Send`, so that it can load beside a running effect.
 pub(crate) struct LoadedScript {
@@ -77,55 +128,143 @@ impl LoadedScript {
         time: f64,
         cancel: &Cancel,
     ) -> Result<LoadedScript> {
-        if options.hz.is_some_and(|hz| !HZ.contains(&hz)) {
-            return Err(Fault::new(FaultKind::Argument, "hz must be from 1 to 10,000"));
-        }
-        let host = Host::new(files, options, cancel);
-        host.state().parameters.settings = settings.to_vec();
-        let finish = |fault| host.finish(fault);
-        let (lua, builtins) = host.enter(|| sandbox::new_state(&host)).map_err(finish)?;
-        let interrupter = Interrupter::new(&lua);
-        let description = Arc::new(host.enter(|| run_top_level(&lua, &host, time)).map_err(finish)?);
-        let needs = EmitterNeeds::new(&lua, &host, &description.emitters);
-        let pixels = ScriptPixels::new(builtins.clone(), &description.emitters);
-        pixels.check(&lua, &host, &description, time).map_err(finish)?;
-        let hooks = Hooks::new(&lua, &host, builtins, &description.emitters)?;
-        let births = host.initial_births.replace(InitialBirths::new(&options.limits, &host.budget));
-        Ok(LoadedScript {
-            description,
-            births,
-            script: Script { lua, host, hooks, pixels, needs, _interrupter: interrupter },
-        })
+        let name = EffectName::Path(plain_path(files.main_path()));
+        let (interpreter, host) = Interpreter::new(files, name, options, cancel)?;
+        let (lua, parameters) =
+            (&interpreter.lua, Parameters { settings: settings.to_vec(), ..Parameters::default() });
+        let run = || {
+            let main = host.load_file(lua, host.files.main_path())?;
+            let description = top_level::run(lua, &host, (&main, ()), parameters, time)?;
+            top_level::require_contents(&host, &description)?;
+            warnings::warn_of_mistakes(lua, &host, &description.emitters).map(|()| description)
+        };
+        let description = host.enter(run).map_err(|fault| host.finish(fault))?;
+        host.state().is_timed = true;
+        let pixels = ScriptPixels::new(&interpreter.compiler, &description.emitters);
+        pixels.check(lua, &host, &description, time).map_err(|fault| host.finish(fault))?;
+        LoadedScript::assemble(&interpreter, host, description)
+    }
+
+    /// One that has run nothing.
+    pub fn blank(files: &Files, options: &Options) -> Result<LoadedScript> {
+        let name = EffectName::Function { declarer: u64::MAX, ordinal: 0 };
+        let (interpreter, host) = Interpreter::new(files, name, options, &Cancel::default())?;
+        let scene = Scene { hz: options.hz.unwrap_or(Scene::default().hz), ..Scene::default() };
+        host.state().scene = scene;
+        LoadedScript::assemble(&interpreter, host, Description { scene, emitters: Vec::new() })
+    }
+
+    fn assemble(
+        interpreter: &Arc<Interpreter>,
+        host: Host,
+        description: Description,
+    ) -> Result<LoadedScript> {
+        let (Interpreter { lua, compiler, .. }, specs) = (&**interpreter, &description.emitters);
+        let (needs, pixels) = (EmitterNeeds::new(lua, &host, specs), ScriptPixels::new(compiler, specs));
+        let hooks = Hooks::new(lua, &host, compiler, specs).map_err(|fault| host.finish(fault))?;
+        let births = host.initial_births.replace(InitialBirths::new(&host.options.limits, &host.budget));
+        let script = Script { host, hooks, pixels, needs, interpreter: interpreter.clone() };
+        Ok(LoadedScript { description: Arc::new(description), births, script })
     }
 }
 
-fn run_top_level(lua: &Lua, host: &Host, time: f64) -> Result<Description> {
-    let main = sandbox::load_file(lua, host, host.files.main_path())?;
-    let random = &mut host.generator("top level", 0);
-    host.call(&mut host.running(Phase::Load, time, random, Access::Declarations), &main, ())?;
-    api::finish_parameters(lua, host)?;
-    declare::resolve_spawns(lua, host)?;
-    let emitters = std::mem::take(&mut host.state().declarations.emitters);
-    if emitters.is_empty() && host.state().objects.is_empty() && host.state().grids.list.is_empty() {
-        let fault = Fault::script("the script declares no emitter or object; add fx.emitter { rate = 10 }");
-        return Err(fault.at(&host.files.main_path().display().to_string(), Some(1)));
-    }
-    warnings::warn_of_mistakes(lua, host, &emitters)?;
-    let mut scene = host.state().scene;
-    scene.hz = host.options.hz.unwrap_or(scene.hz);
-    scene.prewarm = host.options.lap.map_or(scene.prewarm, |_| 0.0);
-    host.state().scene = scene;
-    Ok(Description { scene, emitters: emitters.into_iter().map(Arc::new).collect() })
+/// An instance that a script has played.
+pub(crate) struct NewInstance {
+    pub script: Result<LoadedScript>,
+    pub cue: Cue,
+    pub remote: Arc<Remote>,
+    /// When, unless it was at the top level.
+    pub moment: Option<f64>,
 }
 
-/// A script's Lua state. It holds no particles: those of its functions that need them are lent them.
+/// A script in its Lua state. It holds no particles: those of its functions that need them are lent them.
 pub(crate) struct Script {
-    lua: Lua,
     host: Host,
     hooks: Hooks,
     pixels: ScriptPixels,
     needs: EmitterNeeds,
-    _interrupter: Interrupter,
+    interpreter: Arc<Interpreter>,
+}
+
+/// Effects within effects.
+impl Script {
+    /// For a [blank](LoadedScript::blank) script: the effect in its main file, for a host to play.
+    pub fn main_effect(&self) -> Result<Arc<Template>> {
+        let (Interpreter { lua, compiler, .. }, host) = (&*self.interpreter, &self.host);
+        let path = plain_path(host.files.main_path());
+        let template =
+            host.enter(|| parts::file_effect(lua, host, compiler, &path, || (*host.files).clone()));
+        template.map_err(|fault| host.finish(fault))
+    }
+
+    /// Runs the top level of an instance that this script plays. With a `time`, it replaces a live one.
+    pub fn declare(&mut self, cue: &Cue, time: Option<f64>) -> Result<LoadedScript> {
+        self.declare_on(cue, time.unwrap_or(0.0), time.map_or(Occasion::Play, |_| Occasion::Again))
+    }
+
+    /// Runs the top level of this instance again, as it would be now with another cue.
+    pub fn declare_again(&mut self, cue: &Cue, time: f64) -> Result<LoadedScript> {
+        self.declare_on(cue, time, Occasion::Itself)
+    }
+
+    fn declare_on(&mut self, cue: &Cue, time: f64, occasion: Occasion) -> Result<LoadedScript> {
+        self.host.set_deadline(&self.new_deadline());
+        let Interpreter { lua, compiler, .. } = &*self.interpreter;
+        let (host, description) = parts::declare(lua, &self.host, compiler, cue, time, occasion)?;
+        LoadedScript::assemble(&self.interpreter, host, description)
+    }
+
+    /// No other script in its Lua state has the same.
+    pub fn id(&self) -> u64 {
+        self.host.id
+    }
+
+    /// The effect in that file, if any script in its Lua state has declared it.
+    pub fn file_effect(&self, path: &std::path::Path) -> Option<Arc<Template>> {
+        lock(&self.host.engine.file_effects).get(path).cloned()
+    }
+
+    pub fn function_effect(&self, ordinal: usize) -> Option<Arc<Template>> {
+        self.host.function_effects.borrow().get(ordinal).cloned()
+    }
+
+    pub fn take_played(&mut self) -> Vec<NewInstance> {
+        let new = |Played { host, description, cue, remote, moment }| NewInstance {
+            script: LoadedScript::assemble(&self.interpreter, host, description),
+            cue,
+            remote,
+            moment,
+        };
+        self.host.played.take().into_iter().map(new).collect()
+    }
+
+    /// Whether it has played, asked for or sent anything that has not been taken.
+    pub fn has_news(&self) -> bool {
+        !(self.host.played.borrow().is_empty() && self.host.state().outbox.is_empty())
+    }
+
+    pub fn take_orders(&mut self) -> Vec<Order> {
+        self.host.state().outbox.take()
+    }
+
+    /// Whether only running the top level again can change that parameter.
+    pub fn reads_at_load(&self, name: &str) -> bool {
+        self.host.state().parameters.is_read_at_load(name)
+    }
+
+    /// Grows whenever its Lua has run, or any that could reach what it sees.
+    #[inline]
+    pub fn changes(&self) -> u64 {
+        self.host.changes().any
+    }
+
+    pub fn note_change(&self) {
+        self.host.note_change();
+    }
+
+    pub fn time_calls(&mut self) {
+        self.host.state().is_timed = true;
+    }
 }
 
 impl Script {
@@ -168,7 +307,7 @@ impl Script {
 
     pub fn pixel(&self, used: (PixelId, PixelOwner), world: &World) -> PixelState {
         let around = Surroundings { host: &self.host, controls: world.controls(), now: world.clock.now() };
-        self.pixels.state(&self.lua, used, around)
+        self.pixels.state(&self.interpreter.lua, used, around)
     }
 
     /// Where its first function is written.
@@ -196,42 +335,65 @@ impl Script {
         self.host.state().events.is_idle()
     }
 
+    /// Until when it has nothing to do but its hooks, unless it gets input.
+    pub fn rests_until(&self) -> f64 {
+        let State { events, following, objects, .. } = &*self.host.state();
+        let is_busy = !events.yielded.is_empty()
+            || events.handlers.contains_key("step")
+            || following.follower.is_some()
+            || objects.iter().any(|object| object.previous != object.pose);
+        if is_busy { f64::NEG_INFINITY } else { events.next_wake() }
+    }
+
     pub fn hears_clicks(&self) -> bool {
         self.host.state().events.handlers.contains_key("click")
     }
 
-    /// Starts the time limit anew, and notes where the objects and the camera are.
-    pub fn begin_step(&mut self) {
-        self.host.renew_deadline();
+    /// One for a step that starts now.
+    pub fn new_deadline(&self) -> Deadline {
+        Deadline::new(self.host.options.limits.seconds, &self.host.engine.cancel)
+    }
+
+    pub fn set_deadline(&mut self, deadline: &Deadline) {
+        self.host.set_deadline(deadline);
+    }
+
+    /// Notes where the objects and the camera are.
+    pub fn begin_step(&mut self, deadline: &Deadline) {
+        self.host.set_deadline(deadline);
         let state = &mut *self.host.state();
         state.objects.iter_mut().for_each(|object| object.previous = object.pose);
         state.earlier_camera = Some(state.scene.camera);
     }
 
     pub fn set_parameter(&self, name: &str, value: &Value) -> Result<()> {
-        api::set_parameter(&self.lua, &self.host, name, value)
+        api::set_parameter(&self.interpreter.lua, &self.host, name, value)
     }
 
     pub fn set_mouse(&self, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
-        api::set_mouse(&self.lua, &self.host, mouse, pointer)
+        api::set_mouse(&self.interpreter.lua, &self.host, mouse, pointer)
     }
 
     pub fn set_button(&self, name: &str, down: bool) -> Result<()> {
-        api::set_button(&self.lua, &self.host, name, down)
+        api::set_button(&self.interpreter.lua, &self.host, name, down)
     }
 
     /// Calls the handlers of `key` or `click`.
-    pub fn announce_press(&mut self, world: &mut World, button: &str) -> Result<()> {
-        self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.announce_press(button))
+    pub fn announce_press(&mut self, world: Lent<'_>, button: &str, frame: &Placement) -> Result<()> {
+        self.dispatch(
+            world,
+            |costs| &mut costs.handlers,
+            |dispatcher| dispatcher.announce_press(button, frame),
+        )
     }
 
     /// Calls the handlers of `step`.
-    pub fn announce_step(&mut self, world: &mut World) -> Result<()> {
+    pub fn announce_step(&mut self, world: Lent<'_>) -> Result<()> {
         self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.announce_step())
     }
 
     /// Calls the handlers of a host's event.
-    pub fn send(&mut self, world: &mut World, name: &str, values: &[(String, Value)]) -> Result<()> {
+    pub fn send(&mut self, world: Lent<'_>, name: &str, values: &[(String, Value)]) -> Result<()> {
         self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.send(name, values))
     }
 
@@ -241,12 +403,16 @@ impl Script {
     }
 
     /// Runs the timelines that wake by the end of the step under way, in order.
-    pub fn run_timelines(&mut self, world: &mut World) -> Result<()> {
+    pub fn run_timelines(&mut self, world: Lent<'_>) -> Result<()> {
+        let now = world.0.clock.next();
+        if self.host.state().events.next_wake() > now.time + now.tolerance() {
+            return Ok(());
+        }
         self.dispatch(world, |costs| &mut costs.timelines, |dispatcher| dispatcher.run_timelines())
     }
 
     /// Notes where the colliders that move are, once the step's timelines and handlers have run.
-    pub fn follow_colliders(&mut self, world: &mut World) -> Result<()> {
+    pub fn follow_colliders(&mut self, world: Lent<'_>) -> Result<()> {
         let Script { host, hooks, .. } = self;
         following::step(host, world, &mut HookRunner { hooks, host })
     }
@@ -258,15 +424,17 @@ impl Script {
 
     fn dispatch(
         &mut self,
-        world: &mut World,
+        (world, workshop): Lent<'_>,
         cost: fn(&mut ScriptCosts) -> &mut Duration,
         work: impl FnOnce(&mut Dispatcher<'_>) -> Result<()>,
     ) -> Result<()> {
         if self.is_idle() {
             return Ok(());
         }
-        let Script { lua, host, hooks, .. } = self;
-        let dispatcher = &mut Dispatcher { lua, host, world, scripts: &mut HookRunner { hooks, host } };
+        let Script { interpreter, host, hooks, .. } = self;
+        let lua = &interpreter.lua;
+        let dispatcher =
+            &mut Dispatcher { lua, host, world, workshop, scripts: &mut HookRunner { hooks, host } };
         host.timed(cost, || host.enter(|| work(dispatcher)))
     }
 

@@ -6,6 +6,7 @@ use mlua::{Function, Lua};
 
 use super::host::Host;
 use super::raw;
+use super::realm::Changes;
 use crate::effect::{Body, EmitterSpec, Hook, Needs};
 use crate::syntax::HistoryReads;
 
@@ -14,6 +15,8 @@ pub(super) struct EmitterNeeds {
     reads: Vec<HistoryReads>,
     /// What the script had spelled out when its needs were last given.
     spelled: Option<Arc<Needs>>,
+    /// `Host::changes` when they were last looked at.
+    checked_at: Option<Changes>,
 }
 
 impl EmitterNeeds {
@@ -36,13 +39,16 @@ impl EmitterNeeds {
             }
             reads
         };
-        EmitterNeeds { reads: specs.iter().map(of_emitter).collect(), spelled: None }
+        EmitterNeeds { reads: specs.iter().map(of_emitter).collect(), spelled: None, checked_at: None }
     }
 
     /// Each emitter's needs: at the first call, and after a running script has loaded a module or
     /// made a behaviour that adds to them.
     pub fn changed(&mut self, host: &Host) -> Option<Vec<Needs>> {
-        let spelled = host.state().needs.clone();
+        if self.checked_at.replace(host.changes()) == Some(host.changes()) {
+            return None;
+        }
+        let spelled = host.realm.needs();
         if self.spelled.replace(spelled.clone()).is_some_and(|known| known == spelled) {
             return None;
         }

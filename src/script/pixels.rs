@@ -6,16 +6,16 @@ use std::sync::Arc;
 use mlua::Lua;
 
 use super::host::Host;
-use super::programs::{Builtins, PixelState, Pixels, Surroundings};
+use super::programs::{Compiler, PixelState, Pixels, Surroundings};
 use super::state::PartialLook;
 use crate::effect::{Description, EmitterSpec, Object, PixelId, PixelOwner, Place};
 use crate::error::Result;
 use crate::sim::{Clock, Controls, InitialBirths};
 
 pub(super) struct ScriptPixels {
-    builtins: Builtins,
+    compiler: Compiler,
     specs: Vec<Arc<EmitterSpec>>,
-    pixels: RefCell<Option<Pixels>>,
+    pixels: RefCell<Option<Box<Pixels>>>,
 }
 
 /// Every `pixel` that something is drawn with.
@@ -33,8 +33,8 @@ pub(crate) fn pixel_uses(specs: &[Arc<EmitterSpec>], objects: &[Object]) -> Vec<
 }
 
 impl ScriptPixels {
-    pub fn new(builtins: Builtins, specs: &[Arc<EmitterSpec>]) -> Self {
-        ScriptPixels { builtins, specs: specs.to_vec(), pixels: RefCell::default() }
+    pub fn new(compiler: &Compiler, specs: &[Arc<EmitterSpec>]) -> Self {
+        ScriptPixels { compiler: compiler.clone(), specs: specs.to_vec(), pixels: RefCell::default() }
     }
 
     pub fn state(
@@ -48,13 +48,13 @@ impl ScriptPixels {
             let (host, look) = (around.host, PartialLook::default());
             let place = Place { file: host.files.main_path().display().to_string().into(), line: 1 };
             let object = EmitterSpec::inert("object", place, host.key, look.over(&look));
-            match Pixels::new(lua, &self.specs, self.builtins.clone(), object) {
-                Ok(new) => *pixels = Some(new),
+            match Pixels::new(lua, &self.specs, &self.compiler, object, around) {
+                Ok(new) => *pixels = Some(Box::new(new)),
                 Err(error) => return PixelState { bound: None, fault: Some(host.finish(error.into())) },
             }
         }
         let state = |pixels: &mut Pixels| around.host.enter(|| pixels.state(pixel, owner, around));
-        pixels.as_mut().map(state).unwrap_or_default()
+        pixels.as_deref_mut().map(state).unwrap_or_default()
     }
 
     /// Compiles them all as the top level has left things, so that one that cannot be is an error of the load.

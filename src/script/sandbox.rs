@@ -1,23 +1,27 @@
 //! Makes the Lua state in which one script runs: no files, no processes, no network.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Value};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, ObjectLike, StdLib, Table, Value};
+use rustc_hash::FxHashMap;
 
 use super::api::{self, function, strict};
 use super::declare;
+use super::engine::Prelude;
 use super::errors::fault_from;
 use super::following;
 use super::hints::left_out;
-use super::host::{Host, Prelude};
-use super::programs::Builtins;
+use super::host::Host;
+use super::parts;
+use super::programs::{Builtins, Compiler};
 use super::raw::{self, with_running};
 use super::source::{BUILT_IN, LuaFile};
 use super::warnings;
-use crate::assets::MAX_SCRIPT_BYTES;
+use crate::assets::{MAX_SCRIPT_BYTES, plain_path};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::limits::MIB;
+use crate::lock::lock;
 use crate::options::Message;
 
 macro_rules! built_in_sources {
@@ -50,7 +54,7 @@ const BEHAVIOURS: [&str; 3] = ["shape", "force", "collide"];
 /// The longest line that `print` passes on.
 const MAX_PRINTED: usize = 1 << 16;
 
-pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
+pub(super) fn new_state(host: &Host) -> Result<(Lua, Compiler)> {
     let libraries = StdLib::MATH
         | StdLib::STRING
         | StdLib::TABLE
@@ -62,6 +66,7 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
     let globals = lua.globals();
     globals.raw_remove("loadstring")?;
+    host.realm.globals.get_or_init(|| globals.clone());
 
     let methods = raw::install_natives(&lua)?;
     let (advance, members) = raw::particle_functions(&lua)?;
@@ -74,15 +79,20 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     following::install(&lua, &helpers)?;
     let builtins = Builtins::new(&lua, &methods, &members, &helpers)?;
     super::terrain::install(&lua, builtins.clone())?;
+    let compiler = Compiler::new(builtins);
+    parts::install(&lua, &globals.get("fx")?, &helpers, &compiler)?;
 
     let mut sources = SOURCES.clone()?.into_iter();
     let prelude: Table = host.load(&lua, sources.next().expect("the prelude is listed"))?.call(&helpers)?;
-    host.prelude
+    host.engine
+        .prelude
         .set(Prelude {
             protect: prelude.get("protect")?,
             each_particle: prelude.get("each_particle")?,
+            begin_loading: prelude.get("begin_loading")?,
             end_loading: prelude.get("end_loading")?,
-            globals: globals.clone(),
+            new_globals: prelude.get("new_globals")?,
+            own_libraries: prelude.get("own_libraries")?,
         })
         .ok();
     helpers.set("protect", &host.prelude().protect)?;
@@ -106,12 +116,13 @@ pub(super) fn new_state(host: &Host) -> Result<(Lua, Builtins)> {
     lua.set_named_registry_value(api::CURVE, globals.get::<Function>("curve")?)?;
     note_makers(host, &globals, looks)?;
     globals.get::<Table>("fx")?.set_readonly(true);
+    host.engine.libraries.set(prelude.call_function("keep_globals", ())?).ok();
     lua.set_memory_limit(host.options.limits.memory_mib.saturating_mul(MIB).clamp(1, isize::MAX as usize))?;
-    Ok((lua, builtins))
+    Ok((lua, compiler))
 }
 
 fn note_makers(host: &Host, globals: &Table, looks: Table) -> mlua::Result<()> {
-    let makers = &mut host.state().declarations.makers;
+    let mut makers = FxHashMap::default();
     let mut note = |make: Function, name| makers.insert(make.to_pointer() as usize, (make, name));
     for name in ["over_life", "spawn"] {
         note(globals.get(name)?, name.to_owned());
@@ -123,6 +134,7 @@ fn note_makers(host: &Host, globals: &Table, looks: Table) -> mlua::Result<()> {
             note(make, format!("{table}.{name}"));
         }
     }
+    host.engine.makers.set(makers).ok();
     Ok(())
 }
 
@@ -132,6 +144,9 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
     helpers.set("on_error", raw::error_handler(lua)?)?;
     function(lua, &helpers, "print", |_, host, text: LuaString| {
         let bytes = text.as_bytes();
+        if host.is_trial {
+            return Ok(());
+        }
         (host.options.on_message)(Message::Print(
             String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_PRINTED)]).into_owned(),
         ));
@@ -168,32 +183,28 @@ fn helpers(lua: &Lua) -> mlua::Result<Table> {
     })?;
     function(lua, &helpers, "reveal", |_, host, value: Value| api::reveal(host, &value))?;
     function(lua, &helpers, "keep_previous", |_, host, ()| {
-        Arc::make_mut(&mut host.state().needs).previous = true;
+        host.realm.need(|needs| needs.previous = true);
         Ok(())
     })?;
     function(lua, &helpers, "allow_queries", |_, host, ()| {
-        Arc::make_mut(&mut host.state().needs).queries = true;
+        host.realm.need(|needs| needs.queries = true);
         Ok(())
     })?;
     function(lua, &helpers, "keep_start", |_, host, attribute: String| {
-        Arc::make_mut(&mut host.state().needs).starts.insert(attribute);
+        host.realm.need(|needs| _ = needs.starts.insert(attribute));
         Ok(())
     })?;
     function(lua, &helpers, "find_module", |lua, host, name: Value| {
         let path = find_module(lua, host, &api::text("the name given to require", &name)?)?;
         let shown = path.display().to_string();
-        host.state().modules.insert(shown.clone(), path);
+        lock(&host.realm.modules).insert(shown.clone(), path);
         Ok(shown)
     })?;
     function(lua, &helpers, "load_module", |lua, host, shown: String| {
-        let path = host.state().modules[&shown].clone();
-        load_file(lua, host, &path)
+        let path = lock(&host.realm.modules)[&shown].clone();
+        host.load_file(lua, &path)
     })?;
     Ok(helpers)
-}
-
-pub(super) fn load_file(lua: &Lua, host: &Host, path: &Path) -> Result<Function> {
-    host.load(lua, Arc::new(LuaFile::new(path, &host.files.read(path, MAX_SCRIPT_BYTES)?)?))
 }
 
 fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
@@ -206,14 +217,7 @@ fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
         host.files.resolve(bare.replace('.', "/").trim_start_matches('/'))
     };
     // One file reached by two routes must be one module.
-    let base = base.components().fold(PathBuf::new(), |mut path, part| {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
-            part => path.push(part),
-        }
-        path
-    });
+    let base = plain_path(&base);
     let candidates = [".lua", ".luau", "/init.lua", "/init.luau", ".LUA"]
         .map(|ending| PathBuf::from([base.as_os_str(), ending.as_ref()].join("".as_ref())));
     if let Some(path) = host.files.first_readable(&candidates, MAX_SCRIPT_BYTES)? {

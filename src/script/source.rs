@@ -96,6 +96,14 @@ impl LuaFile {
         &self.name[self.name.ceil_char_boundary(self.name.len().saturating_sub(200))..]
     }
 
+    /// Whether the word is anywhere in it, even in a string or a comment.
+    pub fn has_word(&self, word: &str) -> bool {
+        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+        self.text.match_indices(word).any(|(at, _)| {
+            !self.text[..at].ends_with(is_letter) && !self.text[at + word.len()..].starts_with(is_letter)
+        })
+    }
+
     pub fn line(&self, line: u32) -> Option<String> {
         line_of(&self.text, line)
     }

@@ -30,7 +30,7 @@ impl EmitterState {
         machine.controls.snapshots.renew(self.index)
     }
 
-    fn keep_looks(&mut self, most: usize) -> Result<()> {
+    pub(super) fn keep_looks(&mut self, most: usize) -> Result<()> {
         for kind in &mut self.kinds {
             kind.keeps_looks = kind.pool.len() <= most;
             if kind.keeps_looks {

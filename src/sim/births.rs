@@ -140,7 +140,25 @@ impl EmitterState {
         Ok(())
     }
 
-    /// Takes newborns of one kind through `init`, `target` and their first advance, into their pool.
+    /// Takes newborns of one kind through `init` and `target`.
+    pub(super) fn begin_lives(
+        &mut self,
+        kind: usize,
+        staged: &mut Pool,
+        given: bool,
+        machine: &mut Machine,
+        step: &mut StepContext<'_>,
+    ) -> Result<()> {
+        self.run(kind, Sequence::Birth { given }, staged, machine, step)?;
+        staged.clear_columns(Column::STAGING);
+        self.record_starts(staged)?;
+        if let Some(trail) = &self.kinds[kind].trail {
+            trail.begin(staged)?;
+        }
+        if self.kinds[kind].keeps_looks { earlier::keep(staged) } else { Ok(()) }
+    }
+
+    /// Takes newborns of one kind through those and their first advance, into their pool.
     fn start_lives(
         &mut self,
         kind: usize,
@@ -151,15 +169,7 @@ impl EmitterState {
     ) -> Result<()> {
         self.counts.born += staged.len() as u64;
         self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
-        self.run(kind, Sequence::Birth { given: mode.given }, staged, machine, step)?;
-        staged.clear_columns(Column::STAGING);
-        self.record_starts(staged)?;
-        if let Some(trail) = &self.kinds[kind].trail {
-            trail.begin(staged)?;
-        }
-        if self.kinds[kind].keeps_looks {
-            earlier::keep(staged)?;
-        }
+        self.begin_lives(kind, staged, mode.given, machine, step)?;
         if self.needs.previous && !mode.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }

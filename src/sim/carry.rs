@@ -18,7 +18,8 @@ fn kind_named(spec: &EmitterSpec, name: &str) -> Option<usize> {
 }
 
 impl World {
-    /// Takes over the clock, the particles and the waiting births of the world that it replaces.
+    /// Takes over the clock, the particles and the waiting births of the world that it replaces. Neither has an
+    /// emitter in a crowd.
     pub fn inherit(&mut self, mut old: World) {
         let hz = std::mem::replace(&mut self.clock, old.clock).hz;
         if hz != old.clock.hz {
@@ -31,7 +32,7 @@ impl World {
             self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
         let successors: Vec<Option<usize>> =
             old.emitters.iter().map(|emitter| by_name.get(&emitter.spec.name).copied()).collect();
-        let controls = &mut self.machine.controls;
+        let controls = &mut self.controls;
         for (emitter, successor) in old.emitters.iter_mut().zip(&successors) {
             if let Some(successor) = *successor {
                 self.emitters[successor].inherit(emitter, &self.budget);
@@ -39,9 +40,7 @@ impl World {
                     // Without the memory for this, the next step does it or reports the want.
                     let _ = self.emitters[successor].wrap_carried(self.clock.steps);
                 }
-                controls.emitters[successor]
-                    .travel
-                    .resume(&old.machine.controls.emitters[emitter.index].travel);
+                controls.emitters[successor].travel.resume(&old.controls.emitters[emitter.index].travel);
                 controls.emitters[successor].alive = self.emitters[successor].alive();
             }
         }
@@ -49,10 +48,13 @@ impl World {
         for emitter in self.emitters.iter().filter(|emitter| emitter.made_initial_births) {
             controls.emitters[emitter.index].turned_away = 0;
         }
-        controls.grids.inherit(&mut old.machine.controls.grids, &successors, &self.budget);
-        old.machine.controls.drop_repeated();
-        carry_waiting(&old.machine.controls, controls, &successors, self.clock.next().step as u32);
+        controls.grids.inherit(&mut old.controls.grids, &successors, &self.budget);
+        old.controls.drop_repeated();
+        carry_waiting(&old.controls, controls, &successors, self.clock.next().step as u32);
         controls.recount();
+        if old.controls.is_stopped {
+            controls.stop();
+        }
     }
 }
 

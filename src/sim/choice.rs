@@ -3,6 +3,7 @@
 use super::formulas;
 use crate::effect::{EmitterSpec, Hook};
 use crate::kernel::{Builder, Compare, Function, Inputs, Resource, Unary, Var};
+use crate::math::random::Key;
 use crate::particles::Column;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,8 +39,12 @@ pub(super) fn shares(spec: &EmitterSpec) -> Option<Resource> {
     Some(Resource::List(ends.chain(std::iter::repeat(1.0)).take((1 << rounds(spec)) - 1).collect()))
 }
 
+pub(super) fn key(spec: &EmitterSpec) -> Key {
+    spec.key.with_name("select")
+}
+
 pub(super) fn push_inputs(spec: &EmitterSpec, shares: Option<&Resource>, inputs: &mut Inputs) {
-    inputs.numbers.extend(spec.key.with_name("select").halves().map(f64::from));
+    inputs.numbers.extend(key(spec).halves().map(f64::from));
     inputs.resources.extend(shares.cloned());
 }
 

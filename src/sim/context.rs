@@ -41,8 +41,14 @@ pub(super) enum Life {
     Grown,
 }
 
+/// The key of an entry's draws, from the entry's own.
+#[inline]
+pub(super) fn random_key(key: Key, life: Life, now: Now) -> Key {
+    if matches!(life, Life::Birth { .. }) { key } else { key.with(now.step) }
+}
+
 impl PassContext<'_> {
     pub fn random_key(&self, entry: &Entry) -> Key {
-        if matches!(self.life, Life::Birth { .. }) { entry.key } else { entry.key.with(self.now.step) }
+        random_key(entry.key, self.life, self.now)
     }
 }

@@ -11,7 +11,7 @@ use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
 use super::sight::Snapshots;
 use super::travel::Travel;
 use super::{InitialBirths, Now};
-use crate::effect::{EmitterSpec, Field, Pose};
+use crate::effect::{EmitterSpec, Field, Placement, Pose};
 use crate::error::Result;
 use crate::limits::Budget;
 
@@ -52,7 +52,9 @@ pub(super) struct Clear {
 
 pub(crate) struct Control {
     pub spec: Arc<EmitterSpec>,
+    /// In the particles' space, and within its instance. They differ once that has been moved.
     pub pose: Pose,
+    own_pose: Pose,
     pub alive: u64,
     pub(super) travel: Travel,
     rate: f64,
@@ -70,28 +72,36 @@ impl Control {
     }
 }
 
+/// What a world that crowds take through a step reads of it comes first.
+#[repr(C)]
 pub(crate) struct Controls {
     pub emitters: Vec<Control>,
+    /// When timelines, handlers and the emitters' own births stop for good, as they do to bake a loop.
+    pub closes_at: f64,
+    /// Live and queued particles.
+    pub(super) population: u64,
+    /// Nothing more is born.
+    pub is_stopped: bool,
+    pub is_handling_input: bool,
+    /// The step's timelines and handlers are over.
+    pub(super) is_advancing: bool,
+    /// Births with a moment in this step, and those of hooks, which come at its end.
+    pub(super) timed: Queue,
+    pub(super) late: Queue,
     pub grids: Grids,
     pub snapshots: Snapshots,
     /// The end of the step under way.
     pub now: Now,
     /// When what the script does now takes effect.
     pub moment: f64,
-    pub is_handling_input: bool,
-    /// When timelines, handlers and the emitters' own births stop for good, as they do to bake a loop.
-    pub closes_at: f64,
-    /// The step's timelines and handlers are over.
-    pub(super) is_advancing: bool,
-    /// Births with a moment in this step, and those of hooks, which come at its end.
-    pub(super) timed: Queue,
-    pub(super) late: Queue,
+    /// How far its instance has been moved since it was played.
+    offset: Placement,
     /// `late` may have runs of `Cause::InterruptedHook`.
     pub(super) has_interrupted: bool,
     /// What a `spawn`'s `values` returned, with the child's row as its parent.
     pub(super) spawn_values: Queue,
-    /// Live and queued particles, and their limit.
-    pub(super) population: u64,
+    /// The particles of other worlds, and the limit of them all.
+    pub(super) elsewhere: u64,
     pub(super) limit: u64,
     /// The top level's births, which `timed` starts with, have met the limit.
     has_begun: bool,
@@ -105,6 +115,7 @@ impl Controls {
         let control = |(index, spec): (usize, &Arc<EmitterSpec>)| Control {
             spec: spec.clone(),
             pose: spec.pose,
+            own_pose: spec.pose,
             alive: 0,
             travel: Travel::new(spec.pose.position),
             rate: spec.rate,
@@ -121,6 +132,9 @@ impl Controls {
             moment: now.time,
             is_handling_input: false,
             closes_at: f64::INFINITY,
+            is_stopped: false,
+            offset: Placement::IDENTITY,
+            elsewhere: 0,
             is_advancing: false,
             has_interrupted: false,
             population: timed.runs.iter().map(|run| run.count).sum(),
@@ -158,13 +172,38 @@ impl Controls {
         }
     }
 
+    pub fn own_pose(&self, emitter: usize) -> Pose {
+        self.emitters[emitter].own_pose
+    }
+
+    /// Changes the pose within its instance if it `is_own`, or else that in the particles' space.
+    pub fn change_pose<R>(&mut self, emitter: usize, is_own: bool, change: impl FnOnce(&mut Pose) -> R) -> R {
+        let Control { pose, own_pose, .. } = &mut self.emitters[emitter];
+        let (changed, other) = if is_own { (own_pose, pose) } else { (pose, own_pose) };
+        let result = change(changed);
+        *other = if is_own { self.offset } else { self.offset.inverse() }.pose(changed);
+        result
+    }
+
+    /// Moves every emitter along with its instance.
+    pub fn set_offset(&mut self, offset: Placement) {
+        self.offset = offset;
+        self.emitters.iter_mut().for_each(|control| control.pose = offset.pose(&control.own_pose));
+    }
+
     pub fn teleport(&mut self, emitter: usize, pose: Pose) {
+        let from = self.emitters[emitter].pose;
+        self.change_pose(emitter, true, |own| *own = pose);
+        self.note_teleport(emitter, from);
+    }
+
+    /// Makes a jump of the way from that pose to the present one.
+    pub fn note_teleport(&mut self, emitter: usize, from: Pose) {
         let control = &mut self.emitters[emitter];
+        control.travel.teleport(from.position, control.pose.position);
         let replaced = control.teleports.pop_if(|teleport| teleport.moment >= self.moment);
-        let from = replaced.map_or(control.pose, |teleport| teleport.from);
-        control.teleports.push(Teleport { moment: self.moment, from, to: pose });
-        control.travel.teleport(control.pose.position, pose.position);
-        control.pose = pose;
+        let from = replaced.map_or(from, |teleport| teleport.from);
+        control.teleports.push(Teleport { moment: self.moment, from, to: control.pose });
     }
 
     /// `kind` counts from 1; 0 leaves it to `select`.
@@ -211,6 +250,9 @@ impl Controls {
 
     /// Cuts a run down to what the particle limit leaves room for.
     pub(super) fn admit(&mut self, mut run: BirthRun) -> Option<BirthRun> {
+        if self.is_stopped {
+            return None;
+        }
         let admitted = run.count.min(self.room());
         let control = &mut self.emitters[run.emitter as usize];
         control.turned_away = control.turned_away.saturating_add(run.count - admitted);
@@ -220,7 +262,7 @@ impl Controls {
     }
 
     pub(super) fn room(&self) -> u64 {
-        self.limit.saturating_sub(self.population)
+        self.limit.saturating_sub(self.population + self.elsewhere)
     }
 
     pub(super) fn set_alive(&mut self, emitter: usize, alive: u64) {
@@ -263,8 +305,24 @@ impl Controls {
         self.timed.runs.iter().chain(&self.late.runs).any(|run| run.emitter as usize == emitter)
     }
 
+    /// Ends all births, those that are queued too.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
+        self.unqueue(|_| true);
+    }
+
+    #[inline]
+    pub(super) fn queued(&self) -> u64 {
+        self.timed.runs.iter().chain(&self.late.runs).map(|run| run.count).sum()
+    }
+
+    /// Whether a step has nothing to do but its emitters' own work.
+    #[inline]
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.grids.list.is_empty() && self.timed.runs.is_empty() && self.late.runs.is_empty()
+    }
+
     pub(super) fn recount(&mut self) {
-        let queued = self.timed.runs.iter().chain(&self.late.runs).map(|run| run.count);
-        self.population = self.emitters.iter().map(|control| control.alive).chain(queued).sum();
+        self.population = self.emitters.iter().map(|control| control.alive).sum::<u64>() + self.queued();
     }
 }

@@ -17,7 +17,7 @@ use crate::effect::{EmitterSpec, Hook, Needs, Pose};
 use crate::error::Result;
 use crate::kernel::Resource;
 use crate::limits::Budget;
-use crate::particles::Pool;
+use crate::particles::{Pool, prefetch_all};
 
 /// An emitter's totals. Always `born == alive + ended + removed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,17 +56,22 @@ impl KindState {
     }
 }
 
+/// All that a crowd reads of it comes first.
+#[repr(C)]
 pub(crate) struct EmitterState {
     pub spec: Arc<EmitterSpec>,
-    pub kinds: Vec<KindState>,
-    pub entries: Vec<EntryState>,
-    pub needs: Needs,
-    pub(super) index: usize,
     /// All but `alive`, which the pools know.
     pub(super) counts: Counts,
     /// The last id given out.
     pub(super) births: u64,
+    pub(super) index: usize,
+    /// The births that the script's top level asked of it have been made.
+    pub(super) made_initial_births: bool,
+    pub(super) has_capacity: bool,
     pub(super) schedule: Schedule,
+    pub kinds: Vec<KindState>,
+    pub entries: Vec<EntryState>,
+    pub needs: Needs,
     /// The step from which its pools may be put in order of place again.
     pub(super) order_due: u64,
     /// It has a `select` hook.
@@ -76,8 +81,6 @@ pub(crate) struct EmitterState {
     pub(super) has_lost_any: bool,
     /// Waits for the step's end.
     pub(super) warning: Option<String>,
-    /// The births that the script's top level asked of it have been made.
-    pub(super) made_initial_births: bool,
 }
 
 impl EmitterState {
@@ -118,10 +121,17 @@ impl EmitterState {
             has_lost_any: false,
             warning: None,
             made_initial_births: false,
+            has_capacity: spec.kinds.iter().any(|kind| kind.capacity.is_some()),
             spec,
         }
     }
 
+    pub(super) fn prefetch_schedule(&self) {
+        prefetch_all(std::slice::from_ref(&self.counts));
+        prefetch_all(std::slice::from_ref(&self.schedule));
+    }
+
+    /// Those in its own pools.
     pub fn alive(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.pool.len() as u64).sum()
     }

@@ -91,7 +91,7 @@ impl EmitterState {
     }
 
     #[cold]
-    fn report_loss(
+    pub(super) fn report_loss(
         &mut self,
         kind: usize,
         sequence: Sequence,
@@ -100,7 +100,8 @@ impl EmitterState {
         machine: &mut Machine,
         step: &mut StepContext<'_>,
     ) {
-        step.lost.get_or_insert_with(|| NanReport::new(&self.spec, kind, pool, row as usize, step.now));
+        step.lost
+            .get_or_insert_with(|| Box::new(NanReport::new(&self.spec, kind, pool, row as usize, step.now)));
         if !std::mem::replace(&mut self.has_lost_any, true) {
             let (_, mut context) = self.stages(kind, sequence, step);
             self.warning = Some(loss::warning(pool, row, machine, &mut context));
@@ -109,7 +110,7 @@ impl EmitterState {
 
     /// Runs `complete` on copies of some rows, and returns those that it restarted. Only they are
     /// written back, and only if all goes well.
-    fn complete(
+    pub(super) fn complete(
         &mut self,
         kind: usize,
         pool: &mut Pool,

@@ -5,16 +5,19 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use rustc_hash::FxHashMap;
 
+use super::context::Life;
 use super::key::{PassKey, Work};
 use super::link::link;
 use crate::error::Result;
-use crate::kernel::{Backend, Executable};
+use crate::kernel::{Backend, Executable, Spread};
 use crate::limits::Deadline;
 use crate::lock::lock;
 use crate::particles::Column;
 
 /// Passes that no effect holds are kept up to this many operations in all: a few MiB.
 const SPARE_OPERATIONS: usize = 20_000;
+/// The forms of one pass that are kept for shared pools.
+const MOST_SHARED: usize = 32;
 
 pub(super) struct LinkedPass {
     pub key: PassKey,
@@ -22,8 +25,18 @@ pub(super) struct LinkedPass {
     pub executable: Option<Executable>,
     /// The columns that it writes, if one of its entries speculates.
     pub to_back_up: Option<Vec<Column>>,
+    /// The inputs that it reads.
+    pub inputs: Vec<u32>,
+    /// From the oldest.
+    for_owners: Mutex<Vec<(Variation, Arc<SharedPass>)>>,
     operations: usize,
 }
+
+/// The inputs that differ among the owners of a shared pool, and how many resources they have in common.
+type Variation = (Vec<u32>, usize);
+
+/// A pass for the many owners of a shared pool, unless they must take turns.
+pub(super) type SharedPass = Option<(Spread, Executable)>;
 
 struct Cached {
     pass: Arc<LinkedPass>,
@@ -90,10 +103,29 @@ impl LinkedPass {
             key: key.1.clone(),
             executable: has_work.then(|| backend.compile(&program)),
             to_back_up: speculates.then(|| program.stored().collect()),
+            inputs: program.inputs().collect(),
+            for_owners: Mutex::default(),
             operations: program.operations() + key.1.stages.len(),
         });
         lock(&CACHE).add(key, &pass);
         Ok(pass)
+    }
+
+    /// For owners that differ in those inputs, and have so many resources in common.
+    pub fn shared(&self, varying: &[u32], resources: usize, backend: &dyn Backend) -> Arc<SharedPass> {
+        let known = &mut *lock(&self.for_owners);
+        if let Some((_, pass)) =
+            known.iter().find(|((inputs, count), _)| inputs == varying && *count == resources)
+        {
+            return pass.clone();
+        }
+        // Newborns are staged with none.
+        let has_gaps = self.key.shape.life == Life::Grown;
+        let spread = Spread::new(&link(&self.key), varying, resources, has_gaps);
+        let pass = Arc::new(spread.map(|(spread, program)| (spread, backend.compile(&program))));
+        known.drain(..known.len().saturating_sub(MOST_SHARED - 1));
+        known.push(((varying.to_vec(), resources), pass.clone()));
+        pass
     }
 }
 
@@ -102,7 +134,6 @@ mod tests {
     use super::*;
     use crate::kernel::{Builder, Runner, Var};
     use crate::limits::Cancel;
-    use crate::sim::context::Life;
     use crate::sim::key::{CodeKey, InputOffsets, Shape, StageKey};
     use crate::sim::scripts::Code;
 

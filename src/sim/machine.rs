@@ -1,6 +1,8 @@
 //! Runs a linked pass and reads its reports. The interpreter takes the particles that bail out, and the
 //! entries that are not compiled. Either way, `emit`s are queued entry by entry and row by row.
 
+use std::sync::Arc;
+
 use super::bind::{Binder, Functions};
 use super::context::{Life, PassContext};
 use super::controls::{Controls, Origin};
@@ -8,17 +10,19 @@ use super::key::Work;
 use super::link::Tag;
 use super::linked::LinkedPass;
 use super::motion::Due;
+use super::owners::Owners;
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
 use super::scripts::{Call, EmitSite};
 use super::spawn::SpawnReport;
-use crate::effect::{Body, Field, ScriptId};
+use super::{Clock, InitialBirths};
+use crate::effect::{Body, EmitterSpec, Field, ScriptId};
 use crate::error::Result;
 use crate::kernel::wgsl::WgslBackend;
 use crate::kernel::{Backend, Inputs, Job, Outcome, Report, Rows, Runner};
-use crate::limits::Deadline;
+use crate::limits::{Budget, Deadline};
 use crate::options::Options;
-use crate::particles::Pool;
+use crate::particles::{Column, Pool};
 
 /// A pass that is undone this many times in a row is interpreted.
 const MAX_RETRIES: usize = 2;
@@ -34,6 +38,9 @@ pub(super) struct Machine {
     pub controls: Controls,
     /// The largest pool that keeps how its particles looked before the step, if any does.
     pub most_blended: Option<usize>,
+    /// Its pools are shared by these.
+    pub owners: Option<Owners>,
+    owner_values: Vec<f64>,
 }
 
 /// A call of `emit` that a program reported.
@@ -58,7 +65,15 @@ fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<Script
 }
 
 impl Machine {
-    pub fn new(options: &Options, controls: Controls, deadline: Deadline) -> Machine {
+    /// With controls for those emitters.
+    pub fn new(
+        options: &Options,
+        specs: &[Arc<EmitterSpec>],
+        budget: &Budget,
+        deadline: Deadline,
+    ) -> Machine {
+        let births = InitialBirths::new(&options.limits, budget);
+        let controls = Controls::new(specs, births, Clock::new(1.0, 0.0).now(), budget);
         let tape = Runner::new(options);
         let backend: Box<dyn Backend> = match &options.compute {
             Some(compute) => Box::new(WgslBackend::new(compute.clone(), tape)),
@@ -73,6 +88,8 @@ impl Machine {
             spawned: Vec::new(),
             deadline,
             controls,
+            owners: None,
+            owner_values: Vec::new(),
         }
     }
 
@@ -145,6 +162,11 @@ impl Machine {
     ) -> Result<Ran> {
         let Some(executable) = &linked.executable else { return Ok(Ran::Done) };
         let stopwatch = Stopwatch::start_if_timed(pool.len(), context).filter(|_| matches!(rows, Rows::All));
+        if self.owners.is_some() {
+            let ran = self.run_for_owners(linked, stages, pool, context, outcome);
+            stopwatch.into_iter().for_each(|stopwatch| stopwatch.charge_pass(&linked.key, stages, context));
+            return ran.map(|()| Ran::Done);
+        }
         let mut backup = linked.to_back_up.as_ref().map(|columns| (context.spare_pools.take(), columns));
         if let Some((backup, columns)) = &mut backup {
             backup.back_up(pool, columns)?;
@@ -180,6 +202,50 @@ impl Machine {
             self.queue(&emits, pool, context)?;
         }
         Ok(Ran::Done)
+    }
+
+    /// Runs a pass on a shared pool: for all its owners at once or, where that could round otherwise, for each in turn.
+    fn run_for_owners(
+        &mut self,
+        linked: &LinkedPass,
+        stages: &[PlannedStage],
+        pool: &mut Pool,
+        context: &PassContext<'_>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let Machine { binder: Binder { inputs, backend }, owners, owner_values, deadline, due, .. } = self;
+        let (Some(owners), Some(executable), pass) = (&*owners, &linked.executable, (&linked.key, stages))
+        else {
+            return Ok(());
+        };
+        let varying =
+            Vec::from_iter(linked.inputs.iter().copied().filter(|&at| owners.varies(at, pass.0, stages)));
+        let shared = linked.shared(&varying, inputs.resources.len(), &**backend);
+        let mut run = |executable, pool: &mut Pool, rows, inputs: &Inputs| {
+            backend.run(executable, Job { pool, rows, inputs, deadline }, outcome)?;
+            due.extend(outcome.reports().map(|report| Due::read(report.row, report.words)));
+            Ok(())
+        };
+        if let Some((spread, executable)) = &*shared {
+            let read = |at, values: &mut [f64]| owners.read(at, pass, context, 0, values);
+            spread.add_tables(inputs, owners.count(), owner_values, read);
+            return run(executable, pool, Rows::All, inputs);
+        }
+        let owned = (0..pool.len() as u32).map(|row| (pool.word(Column::OWNER, row as usize), row));
+        let (of_row, rows): (Vec<u32>, Vec<u32>) = owned.filter(|&(owner, _)| owner != 0).unzip();
+        let mut rest = &rows[..];
+        of_row.chunk_by(|a, b| a == b).try_for_each(|own| {
+            for &at in &varying {
+                owners.read(
+                    at,
+                    pass,
+                    context,
+                    own[0] as usize,
+                    &mut inputs.numbers[at as usize..=at as usize],
+                );
+            }
+            run(executable, pool, Rows::Listed(rest.split_off(..own.len()).unwrap_or_default()), inputs)
+        })
     }
 
     /// Runs the stages on the rows that bailed out, with every function in the interpreter. `emits` are those

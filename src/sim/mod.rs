@@ -4,13 +4,15 @@
 //!   `rollback` takes back the births of one that fails.
 //! - `advance` takes live particles through the step, and `legs` ends and restarts their legs.
 //! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
-//!   those of `spawn`, `staging` lays them out as rows, and `births` makes them.
+//!   those of `spawn`, `merge` puts them in order, `staging` lays them out as rows, and `births` makes them.
 //!   `travel` has an emitter's velocity, which they may inherit.
 //! - `plan` lists a kind's stages, and `sequence` takes a pool through them. For each pass, `bind`
 //!   finds the inputs and the `key`, `link` fuses the programs, `machine` runs them, and `profile`
 //!   shares out the time.
 //! - `newborns`, `choice`, `motion`, `flow`, `spawn`, `restart`, `jumps` and `subnormals` are the
 //!   programs of the built-in stages, made of `formulas`.
+//! - Worlds share a `workshop`, and small emitters share pools as `crowds`. `seating` says which do, and `owners`
+//!   has what differs among them.
 //! - `grids` are the fields that particles read and add to.
 //! - `snapshot` is what queries see of an emitter, and `readings` its fields by name. `sight` keeps
 //!   snapshots current, from the emitters that `others` lends, and `lockstep` takes an emitter's own.
@@ -26,6 +28,7 @@ mod choice;
 mod clock;
 mod context;
 mod controls;
+mod crowds;
 mod draining;
 mod earlier;
 mod emitter;
@@ -43,12 +46,14 @@ mod lockstep;
 mod lookahead;
 mod loss;
 mod machine;
+mod merge;
 mod motion;
 mod nan;
 mod nan_report;
 mod newborns;
 mod order;
 mod others;
+mod owners;
 mod plan;
 mod profile;
 mod queue;
@@ -57,6 +62,7 @@ mod restart;
 mod rollback;
 mod schedule;
 mod scripts;
+mod seating;
 mod sequence;
 mod sight;
 mod snapshot;
@@ -66,10 +72,12 @@ mod step;
 mod subnormals;
 mod trail;
 mod travel;
+mod workshop;
 mod world;
 
 pub(crate) use clock::{Clock, Now};
 pub(crate) use controls::{Controls, Origin};
+pub(crate) use crowds::{Attendance, Crowds};
 pub(crate) use earlier::earlier_columns;
 pub use emitter::Counts;
 pub(crate) use emitter::EmitterState;
@@ -78,4 +86,5 @@ pub(crate) use initial::InitialBirths;
 pub(crate) use nan_report::NanReport;
 pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
 pub(crate) use snapshot::{FindOriginal, Snapshot};
+pub(crate) use workshop::Workshop;
 pub(crate) use world::World;

@@ -92,8 +92,8 @@ pub(super) struct Queue {
     pub runs: Vec<BirthRun>,
     pub sweeps: Vec<Sweep>,
     pub fields: Vec<Field>,
-    lease: Lease,
-    leased: usize,
+    pub lease: Lease,
+    pub leased: usize,
 }
 
 impl Queue {

@@ -14,6 +14,7 @@ use crate::particles::Slot;
 
 /// An emitter before this step's births.
 struct Checkpoint {
+    emitter: usize,
     counts: Counts,
     births: u64,
     schedule: Schedule,
@@ -65,15 +66,20 @@ impl Journal {
         Ok(())
     }
 
-    /// Call it for each emitter in order, before its first births.
+    /// Call it before an emitter's first births.
     pub fn save(&mut self, emitter: &mut EmitterState) {
         let EmitterState { counts, births, made_initial_births, .. } = *emitter;
         self.checkpoints.push(Checkpoint {
+            emitter: emitter.index,
             counts,
             births,
             schedule: emitter.schedule.clone(),
             made_initial_births,
         });
+    }
+
+    pub fn queue(&mut self, is_first: bool) -> &mut Queue {
+        if is_first { &mut self.first } else { &mut self.later }
     }
 
     /// Ends the step.
@@ -85,9 +91,10 @@ impl Journal {
     }
 
     pub fn roll_back(&mut self, emitters: &mut [EmitterState], controls: &mut Controls, budget: &Budget) {
-        for (emitter, Checkpoint { counts, births, schedule, made_initial_births }) in
-            emitters.iter_mut().zip(self.checkpoints.drain(..))
+        for Checkpoint { emitter, counts, births, schedule, made_initial_births } in
+            self.checkpoints.drain(..)
         {
+            let emitter = &mut emitters[emitter];
             (emitter.counts, emitter.births, emitter.schedule, emitter.made_initial_births) =
                 (counts, births, schedule, made_initial_births);
             emitter.kinds.iter_mut().for_each(|kind| kind.pool.truncate(kind.before_births));

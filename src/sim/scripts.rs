@@ -84,17 +84,27 @@ pub(crate) trait Scripts {
         controls: &Controls,
     ) -> Option<(&Arc<Code>, &Inputs)>;
 
+    /// A count that grows whenever `compiled` would give something else for any function. It is `None` unless the
+    /// script is *quiet*: no hook can change what another reads, so the order of the emitters' turns does not show.
+    fn quiet_revision(&mut self, _step: u64, _controls: &Controls) -> Option<u64> {
+        None
+    }
+
     /// Asks for what `compiled` will read to be brought into the cache or, once it is, the inputs.
-    fn prefetch(&self, function: ScriptId, inputs: bool);
+    fn prefetch(&self, _function: ScriptId, _inputs: bool) {}
 
     fn interpret(&mut self, function: ScriptId, call: Call<'_>) -> Result<()>;
 
     /// Of `rows` particles, one for each of `tags` bailed out of the function's program. Says whether
     /// any went where the program has no code. It is then compiled again, or set aside.
-    fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool;
+    fn bailed_out(&mut self, _function: ScriptId, _tags: &[u32], _rows: usize, _step: u64) -> bool {
+        false
+    }
 
     /// The line behind one of the tags of the function's program.
-    fn place_of(&self, function: ScriptId, tag: u32) -> Option<Place>;
+    fn place_of(&self, _function: ScriptId, _tag: u32) -> Option<Place> {
+        None
+    }
 
     /// The present values of a native loop's arguments.
     fn arguments(&mut self, arguments: ScriptId, step: u64, controls: &mut Controls) -> Result<&[f64]>;

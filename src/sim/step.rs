@@ -33,7 +33,7 @@ pub(super) struct StepContext<'a> {
     pub ends: Now,
     /// Passes are timed however small they are.
     pub is_timed: bool,
-    pub lost: &'a mut Option<NanReport>,
+    pub lost: &'a mut Option<Box<NanReport>>,
     pub buffers: &'a mut Buffers,
     pub others: &'a dyn Emitters,
 }

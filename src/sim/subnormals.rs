@@ -2,6 +2,9 @@
 //! would hold them there for ever. A processor's own flags for this differ between machines and would
 //! not reach the interpreter, so it is a stage of the step like any other.
 
+use std::ops::Range;
+
+use crate::error::Result;
 use crate::kernel::{Builder, Compare, Unary};
 use crate::particles::{AttributeType, Column, Pool, Schema};
 
@@ -45,4 +48,24 @@ pub(super) fn flush(b: &mut Builder, columns: &[Flushed]) {
         let (is_tiny, signed_zero) = (b.compare(Compare::Less, size, least), b.multiply(value, zero));
         b.store(flushed.column, signed_zero, is_tiny);
     }
+}
+
+/// The same for some rows of a pool, outside any pass.
+pub(super) fn flush_rows(
+    schema: &Schema,
+    pool: &mut Pool,
+    rows: impl Iterator<Item = Range<usize>>,
+) -> Result<()> {
+    let rows = Vec::from_iter(rows);
+    let due = if rows.is_empty() { Vec::new() } else { Vec::from_iter(columns(schema, pool)) };
+    for flushed in due {
+        let (values, least) =
+            (bytemuck::cast_slice_mut::<u32, f32>(pool.words_mut(flushed.column)?), flushed.least());
+        for rows in &rows {
+            values[rows.clone()]
+                .iter_mut()
+                .for_each(|x| *x = if x.abs() < least { 0f32.copysign(*x) } else { *x });
+        }
+    }
+    Ok(())
 }

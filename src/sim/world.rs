@@ -1,134 +1,316 @@
-//! All the emitters of an effect, and their clock.
+//! All the emitters of one script, and their clock.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::entry::FieldPrograms;
+use super::crowds::{Attendance, Crowds, Leftover, Member};
+use super::entry::EntryState;
 use super::machine::Machine;
 use super::order;
 use super::others::{Moment, Others, lend};
+use super::plan::Sequence;
 use super::rollback::Journal;
+use super::seating::{Review, Seating};
 use super::snapshot::{FindOriginal, Snapshot};
-use super::step::{Buffers, StepContext};
-use super::{Call, Clock, Controls, EmitterState, InitialBirths, NanReport, Scripts};
-use crate::effect::{Description, Hook};
+use super::step::StepContext;
+use super::{Call, Clock, Controls, Counts, EmitterState, InitialBirths, NanReport, Now, Scripts, Workshop};
+use crate::effect::{Description, Hook, Needs};
 use crate::error::Result;
-use crate::kernel::{Rows, Threads};
-use crate::limits::{Budget, Deadline};
+use crate::kernel::Rows;
+use crate::limits::Budget;
 use crate::math::random::Key;
 use crate::options::{Message, Options};
-use crate::particles::Column;
+use crate::particles::{Column, Pool, prefetch};
 
 /// Legs count their steps in 32 bits, so this often they are counted anew.
 const RECOUNT_EVERY: u64 = 1 << 30;
-/// Reading the clock on every pass would be a large share of a small pool's step.
-const TIME_EVERY: u64 = 16;
 
+/// A step has two halves, [`step_alone`](Self::step_alone) and [`end_step`](Self::end_step). Between them, the
+/// emitters that are in crowds take theirs.
+#[repr(C)]
 pub(crate) struct World {
     pub clock: Clock,
     pub emitters: Vec<EmitterState>,
+    seating: Seating,
+    /// What it adds to the workshop's population.
+    counted: u64,
+    /// `step_alone` has run in the step under way.
+    has_had_turn: bool,
+    pub(super) controls: Controls,
     /// The first particle that the last step removed for a position that was not finite.
-    pub lost: Option<NanReport>,
-    /// Every pass is timed. Otherwise small ones are timed only now and then.
-    pub is_profiling: bool,
-    pub(super) machine: Machine,
+    pub lost: Option<Box<NanReport>>,
     pub(super) budget: Budget,
     pub(super) warned_of_limit: bool,
-    threads: Threads,
-    buffers: Buffers,
     journal: Journal,
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
 
+/// A world's parts, while its controls are in the machine.
+struct AtWork<'a, 'b> {
+    emitters: &'a mut [EmitterState],
+    journal: &'a mut Journal,
+    machine: &'a mut Machine,
+    step: &'a mut StepContext<'b>,
+    seating: &'a mut Seating,
+    crowds: &'a mut Crowds,
+}
+
 impl World {
-    /// No particle is born yet, and the clock stands at `time`.
+    /// No particle is born yet. It must be [withdrawn](Self::withdraw) before it is dropped, unless the workshop is too.
     pub fn new(
         description: &Description,
         initial: InitialBirths,
-        time: f64,
-        options: &Options,
-        budget: &Budget,
-        deadline: Deadline,
+        clock: Clock,
+        (options, budget): (&Options, &Budget),
+        workshop: &mut Workshop,
     ) -> World {
-        let clock = Clock::new(description.scene.hz, time);
-        let mut controls = Controls::new(&description.emitters, initial, clock.now(), budget);
-        controls.closes_at = options.lap.unwrap_or(f64::INFINITY);
-        let mut programs = FieldPrograms::default();
+        let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
         let emitters: Vec<_> = (controls.emitters.iter().enumerate())
-            .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut programs))
+            .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut workshop.fields))
             .collect();
         World {
             clock,
             journal: Journal::new(&emitters, budget),
+            seating: Seating::new(&emitters, &mut workshop.crowds),
             emitters,
+            counted: 0,
+            has_had_turn: false,
+            controls,
             lost: None,
-            is_profiling: false,
-            machine: Machine::new(options, controls, deadline),
             budget: budget.clone(),
             warned_of_limit: false,
-            threads: Threads::new(options.threads),
-            buffers: Buffers::new(budget),
             on_message: options.on_message.clone(),
         }
     }
 
-    pub fn why_no_machine_code(&self) -> Option<&'static str> {
-        self.machine.why_no_machine_code()
+    /// Takes it out of the workshop. Its particles that are in crowds are gone.
+    pub fn withdraw(&mut self, workshop: &mut Workshop) {
+        self.seating.withdraw(&mut workshop.crowds);
+        workshop.population = workshop.population.saturating_sub(std::mem::take(&mut self.counted));
+    }
+
+    /// Gives every emitter its particles back. A world that is to miss a step needs that.
+    pub fn leave_crowds(&mut self, workshop: &mut Workshop) {
+        self.seating.recall_all(&mut self.emitters, &mut workshop.crowds, &self.budget);
+    }
+
+    fn recall(&mut self, emitter: usize, workshop: &mut Workshop) {
+        self.seating.recall(&mut self.emitters[emitter], &mut workshop.crowds, &self.budget);
     }
 
     pub fn controls(&self) -> &Controls {
-        &self.machine.controls
+        &self.controls
     }
 
     pub fn controls_mut(&mut self) -> &mut Controls {
-        &mut self.machine.controls
+        &mut self.controls
     }
 
-    pub fn set_deadline(&mut self, deadline: Deadline) {
-        self.machine.deadline = deadline;
+    pub fn set_needs(&mut self, needs: impl IntoIterator<Item = Needs>, workshop: &mut Workshop) {
+        self.leave_crowds(workshop);
+        self.emitters.iter_mut().zip(needs).for_each(|(emitter, needs)| emitter.needs = needs);
     }
 
-    /// Advances every particle, makes the step's births, and only then moves the clock.
-    pub fn step(&mut self, scripts: &mut dyn Scripts) -> Result<()> {
+    /// Goes on with steps of another length.
+    pub fn set_hz(&mut self, hz: f64, workshop: &mut Workshop) {
+        if hz != self.clock.hz {
+            self.leave_crowds(workshop);
+            // This only fails for want of memory, and then ages stretch rather than particles going.
+            let _ = self.recount_legs();
+            self.clock.set_hz(hz);
+        }
+    }
+
+    /// The pool that has a kind's particles, and their rows in it.
+    pub fn rows<'a>(&'a self, emitter: usize, kind: usize, crowds: &'a Crowds) -> (&'a Pool, Range<usize>) {
+        let own = &self.emitters[emitter].kinds[kind].pool;
+        self.seating.seats[emitter].map_or((own, 0..own.len()), |seat| crowds.rows(seat, kind))
+    }
+
+    pub fn counts(&self, emitter: usize) -> Counts {
+        let counts = self.emitters[emitter].counts();
+        self.seating.seats[emitter].map_or(counts, |seat| Counts { alive: seat.alive.into(), ..counts })
+    }
+
+    /// The states that hold the recent costs of an emitter's entries.
+    pub fn timed_entries<'a>(&'a self, emitter: usize, crowds: &'a Crowds) -> &'a [EntryState] {
+        self.seating.seats[emitter].map_or(&self.emitters[emitter].entries, |seat| crowds.entries(seat))
+    }
+
+    #[inline]
+    pub fn prefetch_seats(&self) {
+        prefetch(self.seating.seats.as_ptr());
+    }
+
+    /// Call it before the step's timelines and handlers.
+    pub fn begin_step(&mut self, workshop: &Workshop) {
+        self.controls.elsewhere = workshop.population.saturating_sub(self.counted);
+        self.controls.begin_step(self.clock.now().time, self.clock.next());
+    }
+
+    /// Whether crowds can take it through a whole step, if its script does nothing.
+    #[inline]
+    pub fn needs_no_turn(&self, workshop: &Workshop) -> bool {
+        self.seating.is_full()
+            && workshop.may_share()
+            && self.controls.is_at_rest()
+            && self.clock.steps % RECOUNT_EVERY != RECOUNT_EVERY - 1
+    }
+
+    fn at_work<R>(
+        &mut self,
+        workshop: &mut Workshop,
+        scripts: &mut dyn Scripts,
+        (now, is_timed): (Now, bool),
+        work: impl FnOnce(AtWork<'_, '_>) -> R,
+    ) -> R {
+        let Workshop { machine, buffers, crowds, .. } = workshop;
+        let World { emitters, journal, seating, controls, lost, clock, .. } = self;
+        let others = &Others { earlier: &[], later: &[], moment: Moment::Between(clock.now()) };
+        let step = &mut StepContext { scripts, now, ends: clock.next(), is_timed, lost, buffers, others };
+        std::mem::swap(controls, &mut machine.controls);
+        let result = work(AtWork { emitters, journal, machine, step, seating, crowds });
+        std::mem::swap(controls, &mut machine.controls);
+        result
+    }
+
+    /// Advances the particles of the emitters that are in no crowd, and makes their births.
+    pub fn step_alone(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) -> Result<()> {
         if self.clock.steps % RECOUNT_EVERY == RECOUNT_EVERY - 1 {
+            self.leave_crowds(workshop);
             self.recount_legs()?;
         }
         let (start, now) = (self.clock.now(), self.clock.next());
-        self.lost = None;
-        (self.machine.controls.moment, self.machine.controls.is_advancing) = (now.time, true);
-        let World { emitters, machine, journal, .. } = self;
-        let step = &mut StepContext {
-            scripts,
-            now,
-            ends: now,
-            is_timed: self.is_profiling || now.step % TIME_EVERY == 1,
-            lost: &mut self.lost,
-            buffers: &mut self.buffers,
-            others: &Others { earlier: &[], later: &[], moment: Moment::Between(start) },
-        };
-        order::run(emitters, machine, journal, start, step)?;
-        self.machine.controls.grids.advance(now.dt, &self.threads);
-        self.journal.clear();
-        self.count_and_warn();
-        for control in &mut self.machine.controls.emitters {
-            control.travel.end_step(control.pose.position, now.dt);
+        (self.lost, self.has_had_turn) = (None, true);
+        (self.controls.moment, self.controls.is_advancing) = (now.time, true);
+        let may_share = workshop.may_share();
+        let Workshop { crowds, fields, machine, .. } = workshop;
+        let World { emitters, controls, budget, .. } = self;
+        let review =
+            Review { emitters, controls, scripts, crowds, fields, budget, deadline: &machine.deadline };
+        self.seating.review(may_share, review);
+        if !(self.seating.is_full() && self.controls.late.runs.is_empty()) {
+            let (budget, is_timed) = (self.budget.clone(), workshop.is_timed());
+            self.at_work(
+                workshop,
+                scripts,
+                (now, is_timed),
+                |AtWork { emitters, journal, machine, step, seating, crowds }| {
+                    order::run(emitters, machine, journal, start, step, (seating, crowds, &budget))
+                },
+            )?;
+            self.count_and_warn(workshop);
         }
-        self.clock.steps += 1;
         Ok(())
     }
 
-    /// Takes back the births of a step in which anything has failed.
-    pub fn roll_back(&mut self) {
-        self.journal.roll_back(&mut self.emitters, &mut self.machine.controls, &self.budget);
-        self.machine.controls.grids.roll_back(|emitter| self.emitters[emitter].births, &self.budget);
-        self.count_and_warn();
+    /// Lends the emitters that are in crowds.
+    #[inline]
+    pub fn attend<'a>(&'a mut self, attendance: &mut Attendance<'a>) {
+        if self.seating.seated == 0 {
+            return;
+        }
+        let (now, Controls { emitters: controls, closes_at, is_stopped, .. }) =
+            (self.clock.next(), &mut self.controls);
+        for ((seat, emitter), control) in self.seating.seats.iter_mut().zip(&mut self.emitters).zip(controls)
+        {
+            if let Some(seat) = seat {
+                attendance.add(Member {
+                    emitter,
+                    control,
+                    seat,
+                    now,
+                    closes_at: *closes_at,
+                    is_stopped: *is_stopped,
+                });
+            }
+        }
     }
 
-    fn count_and_warn(&mut self) {
+    /// Whether crowds have left it anything that takes its script.
+    #[inline]
+    pub fn is_called_back(&self) -> bool {
+        self.seating.seated > 0 && self.seating.seats.iter().flatten().any(|seat| seat.is_called_back)
+    }
+
+    /// Does what crowds have left to their members.
+    pub fn catch_up(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) -> Result<()> {
+        let (now, budget) = (self.clock.next(), self.budget.clone());
+        self.count_and_warn(workshop);
+        self.begin_step(workshop);
+        (self.controls.moment, self.controls.is_advancing) = (now.time, true);
+        self.at_work(
+            workshop,
+            scripts,
+            (now, false),
+            |AtWork { emitters, machine, step, seating, crowds, .. }| {
+                emitters.iter_mut().try_for_each(|emitter| {
+                    let Some(seat) = seating.seats[emitter.index].filter(|seat| seat.is_called_back) else {
+                        return Ok(());
+                    };
+                    let Leftover { births, lost, fault } = crowds.take_leftover(seat);
+                    seating.recall(emitter, crowds, &budget);
+                    if let Some((kind, pool)) = lost {
+                        emitter.report_loss(kind, Sequence::Step, &pool, 0, machine, step);
+                    }
+                    let born = births.map_or(Ok(()), |(runs, queue)| {
+                        let runs =
+                            Vec::from_iter(runs.into_iter().filter_map(|run| machine.controls.admit(run)));
+                        emitter.give_birth(&runs, &queue, true, machine, step)
+                    });
+                    fault.map_or(born, Err).map_err(|fault| emitter.spec.place.blame(fault))
+                })
+            },
+        )?;
+        self.count_and_warn(workshop);
+        Ok(())
+    }
+
+    /// Moves the clock, once nothing more can fail.
+    #[inline]
+    pub fn end_step(&mut self, workshop: &mut Workshop) {
+        let dt = self.clock.next().dt;
+        if std::mem::take(&mut self.has_had_turn) {
+            self.controls.grids.advance(dt, &workshop.threads);
+            self.journal.clear();
+            self.controls.snapshots.clear();
+        }
+        if !self.seating.is_full() {
+            for (control, _) in
+                self.controls.emitters.iter_mut().zip(&self.seating.seats).filter(|(_, seat)| seat.is_none())
+            {
+                control.travel.end_step(control.pose.position, dt);
+            }
+        }
+        if self.seating.seated > 0 {
+            self.count(workshop);
+        }
+        self.clock.steps += 1;
+    }
+
+    /// Takes back the births of a step in which anything has failed.
+    pub fn roll_back(&mut self, workshop: &mut Workshop) {
+        self.leave_crowds(workshop);
+        self.journal.roll_back(&mut self.emitters, &mut self.controls, &self.budget);
+        self.controls.grids.roll_back(|emitter| self.emitters[emitter].births, &self.budget);
+        self.controls.snapshots.clear();
+        self.count_and_warn(workshop);
+    }
+
+    #[inline]
+    fn count(&mut self, workshop: &mut Workshop) {
+        let (seats, controls) = (self.seating.seats.iter().zip(0..), &mut self.controls);
+        let alive = seats
+            .map(|(seat, at)| seat.map_or_else(|| controls.emitters[at].alive, |seat| seat.alive.into()));
+        controls.population = alive.sum::<u64>() + controls.queued();
+        let before = std::mem::replace(&mut self.counted, controls.population);
+        workshop.population = (workshop.population + self.counted).saturating_sub(before);
+    }
+
+    fn count_and_warn(&mut self, workshop: &mut Workshop) {
         let mut warnings = Vec::new();
-        let controls = &mut self.machine.controls;
-        controls.snapshots.clear();
-        let limit = controls.limit;
-        for (emitter, control) in self.emitters.iter_mut().zip(&mut controls.emitters) {
+        let (limit, all) = (self.controls.limit, self.emitters.iter_mut().zip(&mut self.controls.emitters));
+        for ((emitter, control), _) in all.zip(&self.seating.seats).filter(|(_, seat)| seat.is_none()) {
             control.alive = emitter.alive();
             let turned_away = std::mem::take(&mut control.turned_away);
             emitter.skip(turned_away);
@@ -138,7 +320,7 @@ impl World {
             }
             warnings.extend(emitter.warning.take());
         }
-        controls.recount();
+        self.count(workshop);
         warnings.into_iter().for_each(|warning| (self.on_message)(Message::Warning(warning)));
     }
 
@@ -161,70 +343,94 @@ impl World {
         &mut self,
         emitter: usize,
         may_look: bool,
+        workshop: &mut Workshop,
         scripts: &mut dyn Scripts,
         mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (now, ends) = (self.clock.now(), self.clock.next());
-        let World { emitters, machine, lost, buffers, .. } = self;
-        let (state, others) = lend(emitters, emitter, Moment::Between(now));
         if may_look {
-            machine.controls.snapshots.complete(emitter, &state.original(now, false))?;
+            self.leave_crowds(workshop)
+        } else {
+            self.recall(emitter, workshop)
         }
-        let visited = (0..state.kinds.len()).try_for_each(|kind| {
-            state.with_pool(kind, |state, pool| {
-                let (spec, rows, key) = (&*state.spec, Rows::All.numbers(pool.len()), Key::default());
-                let visited = visit(Call {
-                    hook: Hook::Each,
-                    level: 0,
-                    spec,
-                    emitter,
-                    kind,
-                    pool,
-                    rows,
-                    now,
-                    key,
-                    newborn: false,
-                    controls: &mut machine.controls,
-                    others: &others,
-                });
-                let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                let step =
-                    &mut StepContext { scripts, now, ends, is_timed: false, lost, buffers, others: &others };
-                let restarted = state.restart_marked(kind, pool, rest, machine, step);
-                visited.and(restarted)
-            })
-        });
-        visited.and(machine.controls.snapshots.renew(emitter))
+        let (now, ends) = (self.clock.now(), self.clock.next());
+        self.at_work(workshop, scripts, (now, false), |AtWork { emitters, machine, step, .. }| {
+            let (state, others) = lend(emitters, emitter, Moment::Between(now));
+            if may_look {
+                machine.controls.snapshots.complete(emitter, &state.original(now, false))?;
+            }
+            let visited = (0..state.kinds.len()).try_for_each(|kind| {
+                state.with_pool(kind, |state, pool| {
+                    let (spec, rows, key) = (&*state.spec, Rows::All.numbers(pool.len()), Key::default());
+                    let visited = visit(Call {
+                        hook: Hook::Each,
+                        level: 0,
+                        spec,
+                        emitter,
+                        kind,
+                        pool,
+                        rows,
+                        now,
+                        key,
+                        newborn: false,
+                        controls: &mut machine.controls,
+                        others: &others,
+                    });
+                    let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
+                    visited.and(state.restart_marked(kind, pool, rest, machine, &mut step.beside(&others)))
+                })
+            });
+            visited.and(machine.controls.snapshots.renew(emitter))
+        })
     }
 
     /// Lends an emitter's snapshot, before the particles advance.
     pub fn look<R>(
         &mut self,
         emitter: usize,
+        workshop: &mut Workshop,
         look: impl FnOnce(&mut Snapshot, FindOriginal<'_, '_>) -> Result<R>,
     ) -> Result<R> {
+        self.recall(emitter, workshop);
         let all = Others { earlier: &self.emitters, later: &[], moment: Moment::Between(self.clock.now()) };
-        self.machine.controls.snapshots.look(emitter, &all, look)
+        self.controls.snapshots.look(emitter, &all, look)
     }
 
     /// Removes an emitter's particles without completing them, and cancels its births so far.
-    pub fn clear(&mut self, emitter: usize) {
+    pub fn clear(&mut self, emitter: usize, workshop: &mut Workshop) {
+        self.recall(emitter, workshop);
         let state = &mut self.emitters[emitter];
         state.counts.ended += state.alive();
         for kind in &mut state.kinds {
             kind.pool.truncate(0);
             kind.draining.iter_mut().for_each(|draining| draining.truncate(0));
         }
-        self.machine.controls.snapshots.forget(emitter);
-        self.machine.controls.set_alive(emitter, 0);
-        self.machine.controls.clear_births(emitter);
+        self.controls.snapshots.forget(emitter);
+        self.controls.set_alive(emitter, 0);
+        self.controls.clear_births(emitter);
+    }
+
+    fn will_give_no_more(&self, emitter: usize) -> bool {
+        let state = &self.emitters[emitter];
+        self.controls.is_stopped || state.schedule.is_spent(&self.controls.emitters[emitter], state.births)
+    }
+
+    /// Whether nothing of an emitter is alive or queued, and its schedule will give no more.
+    pub fn has_finished(&self, emitter: usize) -> bool {
+        self.controls.emitters[emitter].alive == 0
+            && !self.controls.has_queued(emitter)
+            && self.will_give_no_more(emitter)
     }
 
     /// Whether nothing is alive, and nothing but the script could give birth again.
+    #[inline]
     pub fn is_spent(&self) -> bool {
-        let controls = self.controls();
-        let mut emitters = self.emitters.iter().zip(&controls.emitters);
-        controls.population == 0
-            && emitters.all(|(emitter, control)| emitter.schedule.is_spent(control, emitter.births))
+        self.controls.population == 0
+            && (0..self.emitters.len()).all(|emitter| self.will_give_no_more(emitter))
+    }
+
+    /// Whether the trail of a particle that has ended can still be seen.
+    pub fn is_draining(&self) -> bool {
+        let mut kinds = self.emitters.iter().flat_map(|emitter| &emitter.kinds);
+        kinds.any(|kind| kind.draining.as_ref().is_some_and(|pool| !pool.is_empty()))
     }
 }

@@ -22,9 +22,26 @@ impl Builder {
         resource: usize,
         tag: u32,
     ) {
+        self.append_replacing(program, mask, input, resource, tag, |_, _| None);
+    }
+
+    /// The same, with what `replace` gives in place of any of the program's values.
+    pub(in crate::kernel) fn append_replacing(
+        &mut self,
+        program: &Program,
+        mask: Var,
+        input: impl Fn(usize) -> usize,
+        resource: usize,
+        tag: u32,
+        replace: impl Fn(&mut Builder, Var) -> Option<Var>,
+    ) {
         let mut vars: Vec<Var> = Vec::with_capacity(program.nodes.len());
         let mut calls = FxHashMap::default();
         for (at, node) in program.nodes.iter().enumerate() {
+            if let Some(replacement) = replace(self, Var(at as u32)) {
+                vars.push(replacement);
+                continue;
+            }
             let args: Vec<Var> = node.args.iter().map(|arg| vars[arg.index()]).collect();
             // Inside a loop, the loop's own mask implies it.
             let mask = if self.open_loops.is_empty() { mask } else { Var::ALWAYS };

@@ -343,7 +343,8 @@ impl Builder {
 
     /// What the column holds at this point of the program.
     pub fn load(&mut self, column: Column) -> Var {
-        let bits = Column::ID.contains(&column) || column == Column::LEG_STEP || column == Column::SALT;
+        let bits =
+            Column::ID.contains(&column) || [Column::LEG_STEP, Column::SALT, Column::OWNER].contains(&column);
         match self.columns.get(&column) {
             Some(&(var, _)) => var,
             None => self.intern(Op::Load(column), &[], if bits { Type::Bits } else { Type::Real }),

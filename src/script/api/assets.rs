@@ -65,7 +65,7 @@ pub fn mesh(name: &str, value: &Value) -> Result<Arc<Mesh>> {
 }
 
 pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
-    let (key, assets) = ((host.files.resolve(path), false), &mut host.state().assets);
+    let (key, assets) = ((host.files.resolve(path), false), &mut host.assets());
     if !assets.images.contains_key(&key.0) {
         let (image, is_reused) = host.files.decode(&key, |files| Image::load(files, &key.0, &host.budget))?;
         if is_reused {
@@ -84,7 +84,7 @@ pub(super) fn path_beside_caller(lua: &Lua, host: &Host, name: Value) -> Result<
 }
 
 pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> {
-    match &mut host.state().assets.primitives[primitive as usize] {
+    match &mut host.assets().primitives[primitive as usize] {
         Some(mesh) => Ok(mesh.clone()),
         absent => Ok(absent.insert(Arc::new(Mesh::primitive(primitive, &host.budget)?)).clone()),
     }
@@ -94,12 +94,12 @@ pub(super) fn primitive(host: &Host, primitive: Primitive) -> Result<Arc<Mesh>> 
 pub(super) fn collect_if_due(lua: &Lua, host: &Host, bytes: usize) -> Result<()> {
     host.deadline().check()?;
     let due = {
-        let uncollected = &mut host.state().assets.uncollected;
+        let uncollected = &mut host.assets().uncollected;
         *uncollected += bytes;
         *uncollected > COLLECT_EVERY.min(host.options.limits.data_mib.saturating_mul(MIB) / 4)
     };
     if due {
-        host.state().assets.uncollected = 0;
+        host.assets().uncollected = 0;
         lua.gc_collect()?;
     }
     Ok(())
@@ -123,7 +123,7 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshH
         wanted.materials = record.get("materials", flag)?.unwrap_or(false);
     }
     let path = text("the path", &path)?;
-    let (key, assets) = ((host.files.resolve(&path), wanted), &mut host.state().assets);
+    let (key, assets) = ((host.files.resolve(&path), wanted), &mut host.assets());
     if !assets.models.contains_key(&key) {
         let (mesh, is_reused) = host
             .files

@@ -22,11 +22,15 @@ pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
 
 /// Makes reading an absent field an error that offers the nearest one.
 pub fn strict(lua: &Lua, table: &Table, what: String) -> mlua::Result<()> {
+    table.set_metatable(Some(strict_metatable(lua, what)?))
+}
+
+pub fn strict_metatable(lua: &Lua, what: String) -> mlua::Result<Table> {
     let metatable = lua.create_table()?;
     function(lua, &metatable, "__index", move |_, _, (table, key): (Table, Value)| -> Result<()> {
         Err(Fault::script(unknown_name(&what, &key_name(&key), names_in(&table))))
     })?;
-    table.set_metatable(Some(metatable))
+    Ok(metatable)
 }
 
 pub fn phase() -> Option<Phase> {

@@ -19,7 +19,7 @@ pub(super) fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> R
     };
     // One file may be read in several ways.
     let key = (path.join(format!("{options:?}")), 0);
-    if let Some((value, _)) = host.state().assets.data.get(&key.0) {
+    if let Some((value, _)) = host.assets().data.get(&key.0) {
         return Ok(value.clone());
     }
 
@@ -35,7 +35,7 @@ pub(super) fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> R
     let value = to_lua(lua, &data.contents, host.deadline())?;
     pace_collector(lua, limit)?;
     data.warnings.iter().for_each(|warning| host.warn(|| Some(warning.clone())));
-    let assets = &mut host.state().assets;
+    let assets = &mut host.assets();
     assets.reused.extend(lease);
     assets.data.insert(key.0, (value.clone(), data));
     Ok(value)

@@ -14,17 +14,45 @@ use crate::script::raw::{self, Access, Phase, Running, with_running};
 use crate::sim::{Controls, Origin};
 
 const METHODS: &str = "emitter methods";
-const MEMBERS: [&str; 21] = [
+const MEMBERS: [&str; 23] = [
     "position", "rotation", "scale", "rate", "count", "velocity", "name", "to_world", "to_local", "emit",
-    "each", "clear", "teleport", "near", "nearest", "get", "all", "sum", "mean", "min", "max",
+    "each", "clear", "teleport", "near", "nearest", "get", "all", "sum", "mean", "min", "max", "finished",
+    "wait",
 ];
 
+/// What Lua holds of an emitter.
+pub struct EmitterData {
+    pub index: usize,
+    pub owner: u64,
+}
+
+impl EmitterData {
+    fn handle(&self) -> Result<EmitterHandle> {
+        Host::require_owner(self.owner, "emitter").map(|()| EmitterHandle(self.index))
+    }
+}
+
+/// One of the emitters of the script that is running.
 #[derive(Clone, Copy)]
 pub struct EmitterHandle(pub usize);
 
 impl EmitterHandle {
-    pub fn of(value: &Value) -> Option<EmitterHandle> {
-        value.as_userdata()?.borrow::<EmitterHandle>().ok().map(|handle| *handle)
+    /// `None` if it is no emitter.
+    pub fn of(value: &Value) -> Option<Result<EmitterHandle>> {
+        value.as_userdata()?.borrow::<EmitterData>().ok().map(|data| data.handle())
+    }
+
+    /// A timeline or a handler sees the pose within its instance, wherever that has been moved to since. A hook
+    /// sees it where the particles do.
+    fn read(self, lua: &Lua, running: &mut Running<'_>, name: &str) -> Result<Value> {
+        match (&running.access, name) {
+            (Access::World(world, ..), "finished") => Ok(Value::Boolean(world.has_finished(self.0))),
+            (Access::Declarations, "finished") => Ok(Value::Boolean(false)),
+            (Access::World(world, ..), _) if running.phase != Phase::Hook && POSE_FIELDS.contains(&name) => {
+                get_pose(lua, &world.controls().own_pose(self.0), name)
+            }
+            _ => self.get(lua, running.controls().as_deref(), name),
+        }
     }
 
     /// Without `controls` the script is loading, and the emitter is as it has been declared so far.
@@ -35,6 +63,11 @@ impl EmitterHandle {
                 "count" => Value::Number(alive as f64),
                 "velocity" => vector_value(controls.map_or(Vec3::ZERO, |controls| controls.velocity(self.0))),
                 "name" => spec.name.as_str().into_lua(lua)?,
+                "finished" => {
+                    return Err(Fault::script(
+                        "finished cannot be read inside a hook or an each; read it in a timeline or a handler",
+                    ));
+                }
                 _ if POSE_FIELDS.contains(&name) => get_pose(lua, pose, name)?,
                 _ if MEMBERS.contains(&name) => lua.named_registry_value::<Table>(METHODS)?.raw_get(name)?,
                 _ => return Err(Fault::script(unknown_name("emitter field or method", name, MEMBERS))),
@@ -46,8 +79,9 @@ impl EmitterHandle {
         }
     }
 
-    fn set(self, lua: &Lua, controls: Option<&mut Controls>, name: &str, value: &Value) -> Result<()> {
-        match (name, controls) {
+    fn set(self, lua: &Lua, running: &mut Running<'_>, name: &str, value: &Value) -> Result<()> {
+        let is_own = running.phase != Phase::Hook;
+        match (name, running.controls()) {
             ("rate", Some(controls)) => amount(name, value).map(|rate| controls.set_rate(self.0, rate)),
             ("rate", None) => amount(name, value).map(|rate| self.with_declaration(|spec| spec.rate = rate)),
             (_, controls) if POSE_FIELDS.contains(&name) => {
@@ -55,8 +89,11 @@ impl EmitterHandle {
                     set_pose(lua, pose, name, value)
                         .map(|()| name == "scale" && ignores_scale(pose, is_local))
                 };
-                let is_ignored = match controls.map(|controls| &mut controls.emitters[self.0]) {
-                    Some(control) => set(&mut control.pose, control.spec.local)?,
+                let is_ignored = match controls {
+                    Some(controls) => {
+                        let is_local = controls.emitters[self.0].spec.local;
+                        controls.change_pose(self.0, is_own, |pose| set(pose, is_local))?
+                    }
                     None => self.with_declaration(|spec| set(&mut spec.pose, spec.local))?,
                 };
                 if is_ignored {
@@ -99,17 +136,17 @@ fn with_controls<R>(work: impl FnOnce(Option<&mut Controls>) -> Result<R>) -> Re
     in_context(|running| work(running.controls()))
 }
 
-impl UserData for EmitterHandle {
+impl UserData for EmitterData {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_meta_field(MetaMethod::Type, "emitter");
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
-            Ok(with_controls(|controls| this.get(lua, controls.as_deref(), &key_name(&key)))?)
+            Ok(in_context(|running| this.handle()?.read(lua, running, &key_name(&key)))?)
         });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
-            Ok(with_controls(|controls| this.set(lua, controls, &key_name(&key), &value))?)
+            Ok(in_context(|running| this.handle()?.set(lua, running, &key_name(&key), &value))?)
         });
     }
 }
@@ -117,7 +154,7 @@ impl UserData for EmitterHandle {
 pub(super) fn this(value: &Value, method: &str) -> Result<EmitterHandle> {
     EmitterHandle::of(value).ok_or_else(|| {
         Fault::script(format!("{method} is a method: write emitter:{method}(...), with a colon"))
-    })
+    })?
 }
 
 fn emit(lua: &Lua, host: &Host, (emitter, births, values): (Value, Value, Value)) -> Result<()> {
@@ -151,12 +188,12 @@ fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     let visit = visit.as_function().ok_or_else(|| wrong("what each is given", "a function", &visit))?;
     forbid_in_hook("each")?;
     host.note_change();
-    let may_look = host.state().needs.queries;
+    let may_look = host.realm.needs().queries;
     in_context(|Running { access, time, random, .. }| match access {
-        Access::World(world, scripts) => host.timed(
+        Access::World(world, workshop, scripts) => host.timed(
             |costs| &mut costs.each,
             || {
-                world.each(emitter.0, may_look, *scripts, |call| {
+                world.each(emitter.0, may_look, workshop, *scripts, |call| {
                     host.call_for_each(visit, call, *time, random)
                 })
             },
@@ -170,7 +207,7 @@ fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
     forbid_in_hook("clear")?;
     in_context(|running| {
         match &mut running.access {
-            Access::World(world, _) => world.clear(emitter.0),
+            Access::World(world, workshop, _) => world.clear(emitter.0, workshop),
             _ => host.initial_births.borrow_mut().clear(emitter.0),
         }
         Ok(())
@@ -180,10 +217,13 @@ fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
 fn teleport(_: &Lua, _: &Host, (emitter, position): (Value, Value)) -> Result<()> {
     let (emitter, position) =
         (this(&emitter, "teleport")?, vector("the position given to teleport", &position)?);
+    let is_own = phase() != Some(Phase::Hook);
     with_controls(|controls| {
         match controls {
             Some(controls) => {
-                controls.teleport(emitter.0, Pose { position, ..controls.emitters[emitter.0].pose })
+                let from = controls.emitters[emitter.0].pose;
+                controls.change_pose(emitter.0, is_own, |pose| pose.position = position);
+                controls.note_teleport(emitter.0, from);
             }
             None => emitter.with_declaration(|spec| spec.pose.position = position),
         }

@@ -1,16 +1,18 @@
 //! Timelines, `fx.on` and `fx.input`.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::{Vec2, Vec3};
 use mlua::{Lua, Table, Value};
 
 use super::frozen::{set_frozen, to_lua};
-use super::{amount, check_limit, function, key_name, phase, strict, text, vector_value, wrong};
-use crate::effect::{self, Camera};
+use super::{amount, check_limit, function, key_name, phase, strict, text, vector, vector_value, wrong};
+use crate::effect::{self, Camera, Placement};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
 use crate::script::raw::{Access, Phase, with_running};
 use crate::script::state::{Handler, Timeline};
-use crate::sim::{Scripts, World};
+use crate::sim::{Scripts, Workshop, World};
 
 /// Besides these, each letter and digit names its key.
 const KEYS: [&str; 15] = [
@@ -95,6 +97,7 @@ pub struct Dispatcher<'a> {
     pub lua: &'a Lua,
     pub host: &'a Host,
     pub world: &'a mut World,
+    pub workshop: &'a mut Workshop,
     pub scripts: &'a mut dyn Scripts,
 }
 
@@ -114,7 +117,7 @@ impl Dispatcher<'_> {
             drop(state);
             let wake = f64::from_bits(wake);
             self.world.controls_mut().moment = wake.min(now.time);
-            let access = Access::World(self.world, self.scripts);
+            let access = Access::World(self.world, self.workshop, self.scripts);
             let mut running = host.running(Phase::Timeline, wake, &mut timeline.random, access);
             let outcome = running.during(|| timeline.thread.resume::<(Value, Value)>(timeline.body.take()));
             let asleep = timeline.thread.is_resumable();
@@ -143,7 +146,7 @@ impl Dispatcher<'_> {
         let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
         for at in 0..count {
             let Handler { function, mut random, place } = host.state().events.handlers[name][at].clone();
-            let access = Access::World(self.world, self.scripts);
+            let access = Access::World(self.world, self.workshop, self.scripts);
             argument()
                 .and_then(|argument| {
                     host.call(
@@ -165,12 +168,14 @@ impl Dispatcher<'_> {
         self.call_handlers("step", || Ok(Value::Number(dt)))
     }
 
-    /// Calls the handlers of `key` or `click`.
-    pub fn announce_press(&mut self, button: &str) -> Result<()> {
+    /// Calls the handlers of `key` or `click`. `frame` is where the script's space lies in the world.
+    pub fn announce_press(&mut self, button: &str, frame: &Placement) -> Result<()> {
         let lua = self.lua;
         match button {
             "mouse_left" => self.call_handlers("click", || {
-                Ok(lua.named_registry_value::<Table>(INPUT)?.raw_get("pointer")?)
+                let pointer =
+                    vector("the pointer", &lua.named_registry_value::<Table>(INPUT)?.raw_get("pointer")?)?;
+                Ok(vector_value(frame.inverse().point(pointer)))
             }),
             _ if button.starts_with("mouse_") => Ok(()),
             _ => self.call_handlers("key", || Ok(Value::String(lua.create_string(button)?))),
@@ -198,7 +203,7 @@ fn pointer_at(mouse: Vec2, camera: Camera) -> Vec3 {
 
 pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
     let input: Table = lua.named_registry_value(INPUT)?;
-    host.note_change();
+    host.engine.input_changes.fetch_add(1, Relaxed);
     set_frozen(&input, "mouse", vector_value(mouse.extend(0.0)))?;
     set_frozen(
         &input,
@@ -208,7 +213,7 @@ pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> 
 }
 
 pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool) -> Result<()> {
-    host.note_change();
+    host.engine.input_changes.fetch_add(1, Relaxed);
     Ok(lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?)
 }
 

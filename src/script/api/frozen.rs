@@ -5,8 +5,10 @@ use mlua::{IntoLua, Lua, Table, Value};
 use super::{require_loading, vector_value};
 use crate::effect;
 use crate::error::Result;
+use crate::lock::lock;
 use crate::script::host::Host;
 use crate::script::raw::new_rotation;
+use crate::script::state::Parameters;
 
 pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
     Ok(match value {
@@ -24,10 +26,15 @@ pub fn reveal(host: &Host, value: &Value) -> Result<()> {
     else {
         return Ok(());
     };
-    for (parameter, _) in host.state().parameters.declared.iter_mut().filter(|declared| declared.1 == *table)
-    {
-        parameter.read_at_load = true;
-        set_frozen(table, &parameter.name, Shown(&parameter.value))?;
+    for Parameters { declared, given, .. } in lock(&host.engine.loading).iter_mut() {
+        for (parameter, _) in declared.iter_mut().filter(|declared| declared.1 == *table) {
+            parameter.read_at_load = true;
+            set_frozen(table, &parameter.name, Shown(&parameter.value))?;
+        }
+        if let Some(given) = given.as_mut().filter(|given| given.table == *table) {
+            given.read = None;
+            given.values.iter().try_for_each(|(name, value)| set_frozen(table, name, Shown(value)))?;
+        }
     }
     Ok(())
 }

@@ -27,8 +27,8 @@ pub fn register(lua: &Lua, host: &Host, function: &Function, otherwise: &Place) 
 
 /// Fails for one of the library's functions that make hooks.
 pub fn refuse_maker(host: &Host, function: &Function) -> Result<()> {
-    match host.state().declarations.makers.get(&(function.to_pointer() as usize)) {
-        Some((_, maker)) => Err(Fault::script(format!("{maker} makes a hook, so call it: {maker}(...)"))),
+    match host.maker(function.to_pointer() as usize) {
+        Some(maker) => Err(Fault::script(format!("{maker} makes a hook, so call it: {maker}(...)"))),
         None => Ok(()),
     }
 }

@@ -28,6 +28,7 @@ const LEAST_SIZE: f32 = 1e-9;
 
 pub struct GridHandle {
     pub index: usize,
+    pub owner: u64,
     name: String,
     layout: Layout,
 }
@@ -181,7 +182,7 @@ fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<GridHandle> {
     let (grids, layout) = (&mut host.state().grids, grid.layout);
     check_room(grids, &name, &layout)?;
     grids.list.push(grid);
-    Ok(GridHandle { index: grids.list.len() - 1, name, layout })
+    Ok(GridHandle { index: grids.list.len() - 1, owner: host.id, name, layout })
 }
 
 /// Lends the grids, and says who would be adding to them: nobody while the script loads.
@@ -202,9 +203,10 @@ fn with_grids<R>(host: &Host, work: impl FnOnce(&mut Grids, Option<Adder>) -> R)
 /// The grid's index and width.
 fn this(value: &Value, method: &str) -> Result<(usize, usize)> {
     let handle = value.as_userdata().and_then(|data| data.borrow::<GridHandle>().ok());
-    handle
-        .map(|handle| (handle.index, handle.layout.width))
-        .ok_or_else(|| Fault::script(format!("{method} is a method: write grid:{method}(...), with a colon")))
+    let handle = handle.ok_or_else(|| {
+        Fault::script(format!("{method} is a method: write grid:{method}(...), with a colon"))
+    })?;
+    Host::require_owner(handle.owner, "grid").map(|()| (handle.index, handle.layout.width))
 }
 
 /// One that is not finite is outside the grid.

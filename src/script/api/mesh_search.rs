@@ -14,7 +14,7 @@ pub fn tree_of<'a>(host: &Host, mesh: &'a Mesh) -> Result<&'a Bvh> {
     if let Some(tree) = mesh.tree() {
         return Ok(tree);
     }
-    host.state().assets.uncollected += Bvh::bytes_for(mesh.triangles().len());
+    host.assets().uncollected += Bvh::bytes_for(mesh.triangles().len());
     mesh.build_tree(&host.budget, host.deadline())
 }
 

@@ -18,14 +18,15 @@ mod pixel;
 mod queries;
 mod record;
 mod scene;
+mod sending;
 mod strands;
 
 use mlua::{Lua, Table, Value};
 
 pub(super) use self::assets::{MeshHandle, handle as mesh_handle};
-pub(super) use self::binding::{function, phase, require_loading, strict};
+pub(super) use self::binding::{function, phase, require_loading, strict, strict_metatable};
 pub(super) use self::camera::CameraHandle;
-pub(super) use self::emitter::{EmitterHandle, ignored_scale, ignores_scale};
+pub(super) use self::emitter::{EmitterData, EmitterHandle, ignored_scale, ignores_scale};
 pub(crate) use self::events::button_names;
 pub(super) use self::events::{Dispatcher, set_button, set_mouse};
 pub(super) use self::frozen::reveal;
@@ -35,8 +36,10 @@ pub(super) use self::images::ImageHandle;
 pub(super) use self::look::{LOOK_FIELDS, read_look};
 pub(super) use self::mesh_search::tree_of;
 pub(super) use self::objects::ObjectHandle;
-pub(super) use self::parameters::{finish_parameters, set_parameter};
+pub(super) use self::parameters::{finish_parameters, given_parameters, set_parameter};
 pub(super) use self::record::Record;
+pub(crate) use self::sending::require_event_name;
+pub(super) use self::sending::{MAX_VALUES, event_values, host_value};
 pub(super) use self::strands::CURVE;
 use super::raw::with_running;
 pub(super) use super::read::*;
@@ -61,6 +64,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table, particle_methods: &Table) -> m
     function(lua, &fx, "scene", scene::declare)?;
     function(lua, &fx, "object", objects::declare)?;
     function(lua, &fx, "path", assets::path_beside_caller)?;
+    function(lua, &fx, "send", sending::send)?;
     parameters::install(lua, &fx, helpers)?;
     camera::install(lua, &fx)?;
     events::install(lua, &fx, helpers)?;

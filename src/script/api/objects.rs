@@ -22,7 +22,19 @@ const FIELDS: [&str; 9] =
 const LOOK_FIELDS: [&str; 7] = ["texture", "filter", "pixel", "lit", "blend", "order", "soft"];
 const MAX_OBJECTS: usize = 10_000;
 
-pub struct ObjectHandle(usize);
+const OBJECT_BYTES: usize = 1 << 10;
+
+pub struct ObjectHandle {
+    index: usize,
+    owner: u64,
+}
+
+impl ObjectHandle {
+    fn with<R>(&self, work: impl FnOnce(&mut Object) -> Result<R>) -> mlua::Result<R> {
+        Host::require_owner(self.owner, "object")?;
+        Ok(Host::with_current(|host| work(&mut host.state().objects[self.index]))?)
+    }
+}
 
 fn unknown(name: &str) -> Fault {
     Fault::script(match LOOK_FIELDS.contains(&name) {
@@ -65,12 +77,10 @@ impl UserData for ObjectHandle {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
-            Ok(Host::with_current(|host| get(lua, &host.state().objects[this.0], &key_name(&key)))?)
+            this.with(|object| get(lua, object, &key_name(&key)))
         });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
-            Ok(Host::with_current(|host| {
-                set(lua, &mut host.state().objects[this.0], &key_name(&key), &value)
-            })?)
+            this.with(|object| set(lua, object, &key_name(&key), &value))
         });
     }
 }
@@ -101,6 +111,7 @@ pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<ObjectHan
         return Err(Fault::script(format!("there is already an object named '{}'", object.name)));
     }
     check_limit("objects", index + 1, MAX_OBJECTS)?;
+    host.claim(OBJECT_BYTES)?;
     objects.push(object);
-    Ok(ObjectHandle(index))
+    Ok(ObjectHandle { index, owner: host.id })
 }

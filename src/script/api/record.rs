@@ -26,7 +26,7 @@ impl<'a> Record<'a> {
     /// `what` is the function that takes the table, and `known` its fields.
     pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
         reveal(host, value)?;
-        let holder = what.split_once('.').map(|(holder, _)| host.prelude().globals.raw_get::<Value>(holder));
+        let holder = what.split_once('.').map(|(holder, _)| host.globals().raw_get::<Value>(holder));
         if value.is_table() && holder.transpose()?.as_ref() == Some(value) {
             return Err(Fault::script(format!("{what} is not a method: call it with a dot")));
         }

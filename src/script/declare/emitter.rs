@@ -1,17 +1,16 @@
 //! `fx.emitter` and `fx.kind`.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 use mlua::{Lua, Table, Value};
 
 use super::hooks::{Entries, HOOKS};
 use crate::effect::{Burst, EmitterSpec, Hook, Kind};
 use crate::error::{Fault, FaultKind, Result, unknown_attribute};
+use crate::lock::lock;
 use crate::math::ease::Ease;
 use crate::particles::{AttributeType, Member, Schema};
 use crate::script::api::{
-    EmitterHandle, LOOK_FIELDS, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite,
+    EmitterData, LOOK_FIELDS, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite,
     ignored_scale, ignores_scale, list, names_in, number_where, one_of, positive, read_look, require_loading,
     reveal, table, text, vector, wrong,
 };
@@ -42,6 +41,9 @@ const MAX_KINDS: usize = 1024;
 const MAX_POOLS: usize = 50_000;
 const MAX_PARTS: usize = 500_000;
 const MAX_ATTRIBUTE_NAME: usize = 256;
+/// About what each of those takes outside Lua.
+const POOL_BYTES: usize = 4 << 10;
+const PART_BYTES: usize = 512;
 
 fn known_fields(own: &[&'static str]) -> Vec<&'static str> {
     [own, &HOOKS.map(Hook::name), &LOOK_FIELDS].concat()
@@ -51,7 +53,8 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
     require_loading("fx.kind")?;
     let record =
         Record::new(host, host.caller(lua), "fx.kind", &fields, &known_fields(&["name", "weight", "ease"]))?;
-    let number = host.state().declarations.kinds.len() + 1;
+    let number = lock(&host.kinds.own).len() + 1;
+    host.claim(POOL_BYTES)?;
     check_limit("kinds", number, MAX_POOLS)?;
     let name = record.get("name", text)?.unwrap_or_else(|| format!("kind{number}"));
     let handle = lua.create_table_from([("name", name.as_str())])?;
@@ -60,12 +63,12 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
         _handle: handle.clone(),
         name,
         weight: record.get("weight", amount)?.unwrap_or(1.0),
-        look: read_look(lua, &record)?,
+        look: Some(read_look(lua, &record)?),
         // A copy, in case the script goes on to change its table for the next kind.
         fields: lua.create_table_from(record.table.pairs::<Value, Value>().flatten())?,
         place: record.place,
     };
-    host.state().declarations.kinds.insert(handle.to_pointer() as usize, declaration);
+    lock(&host.kinds.own).insert(handle.to_pointer() as usize, declaration);
     Ok(handle)
 }
 
@@ -111,7 +114,7 @@ fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Sche
 fn read_kinds(host: &Host, value: &Value) -> Result<Vec<KindDeclaration>> {
     let mut kinds: Vec<KindDeclaration> = Vec::new();
     for item in list("kinds", value)? {
-        let kind = host.state().declarations.kinds.get(&(item.to_pointer() as usize)).cloned();
+        let kind = host.kinds.find(item.to_pointer() as usize);
         let kind = kind.ok_or_else(|| wrong("each of kinds", "made by fx.kind { ... }", &item))?;
         if kinds.iter().any(|other| other.name == kind.name) {
             return Err(Fault::script(format!("two kinds are named '{}'", kind.name)));
@@ -163,7 +166,7 @@ fn check_ribbon(record: &Record<'_>, look: &PartialLook, schema: &Schema) -> Res
     Err(record.blame("ribbon", Fault::script(complaint)))
 }
 
-pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterHandle> {
+pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<EmitterData> {
     require_loading("fx.emitter")?;
     let known = known_fields(&[&EMITTER_FIELDS[..], &POSE_FIELDS].concat());
     let record = Record::new(host, host.caller(lua), "fx.emitter", &fields, &known)?;
@@ -183,13 +186,14 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     {
         let own = Record::unchecked(host, kind.place, kind.fields);
         let ease = entries.read(&own, Some(at), key.with_name(&kind.name))?;
-        check_ribbon(&own, &kind.look, &entries.schema)?;
+        let own_look = kind.look.map_or_else(|| read_look(lua, &own), Ok)?;
+        check_ribbon(&own, &own_look, &entries.schema)?;
         kinds.push(Kind {
             name: kind.name,
             weight: kind.weight,
             capacity: None,
             ease,
-            look: kind.look.over(&look),
+            look: own_look.over(&look),
         });
     }
     if kinds.is_empty() {
@@ -211,13 +215,7 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     let unbounded =
         |name: &str, value: &Value| number_where(name, value, "a number, 0 or more", |number| number >= 0.0);
     let Entries { schema, entries, .. } = entries;
-    let schema = host
-        .state()
-        .declarations
-        .schemas
-        .entry(format!("{:?}", schema.custom()))
-        .or_insert_with(|| Arc::new(schema))
-        .clone();
+    let schema = host.engine.schemas.get_or_make(format!("{:?}", schema.custom()), || schema);
     let spec = EmitterSpec {
         rate: record.get("rate", amount)?.unwrap_or(0.0),
         per_distance: record.get("per_distance", amount)?.unwrap_or(0.0),
@@ -246,9 +244,11 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     declarations.pools += spec.kinds.len();
     // Each kind runs its emitter's entries as well as its own.
     let shared = spec.entries.iter().filter(|entry| entry.kind.is_none()).count();
-    declarations.parts += spec.entries.len() - shared
+    let parts = spec.entries.len() - shared
         + spec.bursts.len()
         + spec.kinds.len() * (shared + spec.schema.custom().len());
+    declarations.parts += parts;
+    host.claim(spec.kinds.len() * POOL_BYTES + parts * PART_BYTES)?;
     check_limit("emitters", index + 1, MAX_EMITTERS)?;
     check_limit("kinds in all emitters together", declarations.pools, MAX_POOLS)?;
     check_limit("hook entries, attributes and bursts in all kinds together", declarations.parts, MAX_PARTS)?;
@@ -256,5 +256,5 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
         return Err(Fault::script(format!("there is already an emitter named '{}'", spec.name)));
     }
     declarations.emitters.push(spec);
-    Ok(EmitterHandle(index))
+    Ok(EmitterData { index, owner: host.id })
 }

@@ -130,7 +130,7 @@ fn resolve(lua: &Lua, host: &Host, pending: &PendingSpawn, entry: &Entry) -> Res
     let function = pending.values.as_function().map(|function| register(lua, host, function, &entry.place));
     let emitters = &mut host.state().declarations.emitters;
     let target = match EmitterHandle::of(&target) {
-        Some(handle) => handle.0,
+        Some(handle) => handle?.0,
         None => {
             let name =
                 text("", &target).map_err(|_| wrong("spawn's emitter", "an emitter or its name", &target))?;

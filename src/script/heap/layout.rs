@@ -39,7 +39,9 @@ pub(super) struct Node {
 #[repr(C)]
 pub(super) struct Table {
     _header: Header,
-    _flags: [u8; 3],
+    _absent_metamethods: u8,
+    pub is_read_only: u8,
+    _is_safe_environment: u8,
     pub log_nodes: u8,
     _node_mask: u8,
     pub array_size: c_int,

@@ -166,18 +166,39 @@ impl<'a> Object<'a> {
         unsafe { Object::new((*self.lua_closure()?).globals) }
     }
 
+    #[inline]
+    fn upvalue_slot(self, index: usize) -> Option<&'a TaggedValue> {
+        let closure = self.lua_closure()?;
+        // SAFETY: see the type. That many slots follow the structure.
+        unsafe {
+            let first = (&raw const (*closure).upvalues).cast::<TaggedValue>();
+            std::slice::from_raw_parts(first, (*closure).upvalue_count.into()).get(index)
+        }
+    }
+
     /// A Lua closure's captured variable, from 0.
     #[inline]
     pub fn upvalue(self, index: usize) -> Option<Item<'a>> {
-        let closure = self.lua_closure()?;
-        // SAFETY: see the type. That many slots follow the structure, and a shared one points to its value.
+        let slot = self.upvalue_slot(index)?;
+        // SAFETY: see the type. A shared slot points to its value.
         unsafe {
-            let first = (&raw const (*closure).upvalues).cast::<TaggedValue>();
-            let slot = std::slice::from_raw_parts(first, (*closure).upvalue_count.into()).get(index)?;
             let shared =
                 (slot.tag == UPVALUE_TAG).then(|| &*(*slot.contents.object.cast::<layout::Upvalue>()).value);
             Some(value(shared.unwrap_or(slot)))
         }
+    }
+
+    /// Whether that variable is assigned anywhere. Luau gives a closure a copy of any other.
+    #[inline]
+    pub fn shares_upvalue(self, index: usize) -> bool {
+        self.upvalue_slot(index).is_none_or(|slot| slot.tag == UPVALUE_TAG)
+    }
+
+    /// Whether it is a table that scripts cannot change.
+    #[inline]
+    pub fn is_frozen(self) -> bool {
+        // SAFETY: see the type.
+        self.cast::<layout::Table>(ffi::LUA_TTABLE).is_some_and(|table| unsafe { (*table).is_read_only } != 0)
     }
 }
 

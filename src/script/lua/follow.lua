@@ -5,7 +5,7 @@ local host = ...
 local pairs, type = pairs, type
 local abs, min = math.abs, math.min
 local identity, look, vec3 = quat.identity, quat.look, vec3
-local note_followed, protect, repeat_draws = host.note_followed, host.protect, host.repeat_draws
+local follower_of_script, protect, repeat_draws = host.follower, host.protect, host.repeat_draws
 
 local ZERO, ONE, UP, FORWARD = vec3(0, 0, 0), vec3(1, 1, 1), vec3(0, 1, 0), vec3(0, 0, 1)
 
@@ -13,9 +13,6 @@ local ZERO, ONE, UP, FORWARD = vec3(0, 0, 0), vec3(1, 1, 1), vec3(0, 1, 0), vec3
 ---@field position vec3
 ---@field rotation quat
 ---@field extent vec3 a collider's size, radius, scale or normal
-
--- A track lasts while its collider does. Each is numbered, in the order made.
-local tracks, made = setmetatable({}, { __mode = "k" }), 0
 
 local function sample(track)
   repeat_draws()
@@ -30,40 +27,52 @@ local function change(a, b)
   return vec3(a.position:distance(b.position), turn, a.extent:distance(b.extent))
 end
 
-local follower = {}
+-- Each script has one, and so each instance, since they keep their own times.
+local function new_follower()
+  -- A track lasts while its collider does. Each is numbered, in the order made.
+  local tracks, made = setmetatable({}, { __mode = "k" }), 0
+  local follower = {}
 
----Gives new tracks a pose for the step's start. One that the last load left is the better, if it is near:
----a handler may have moved the collider already.
-function follower.begin(dt, inherited)
-  for track, number in pairs(tracks) do
-    if not track.now then
-      track.now = sample(track)
-      local old = inherited[number]
-      if old and track.now then
-        local pose = { position = old[1], extent = old[2], rotation = look(old[3], old[4]) }
-        local excess = change(pose, track.now) - old[5] * 3
-        if excess.x <= dt and excess.y <= dt and excess.z <= dt then track.now = pose end
+  function follower.add(track)
+    made = made + 1
+    tracks[track] = made
+  end
+
+  ---Gives new tracks a pose for the step's start. One that the last load left is the better, if it is near:
+  ---a handler may have moved the collider already.
+  function follower.begin(dt, inherited)
+    for track, number in pairs(tracks) do
+      if not track.now then
+        track.now = sample(track)
+        local old = inherited[number]
+        if old and track.now then
+          local pose = { position = old[1], extent = old[2], rotation = look(old[3], old[4]) }
+          local excess = change(pose, track.now) - old[5] * 3
+          if excess.x <= dt and excess.y <= dt and excess.z <= dt then track.now = pose end
+        end
       end
     end
   end
-end
 
-function follower.step(dt)
-  for track in pairs(tracks) do
-    track.was, track.now, track.dt = track.now, sample(track), dt
-    track.change = track.was and track.now and change(track.was, track.now) or ZERO
-    track.moves = track.change ~= ZERO
+  function follower.step(dt)
+    for track in pairs(tracks) do
+      track.was, track.now, track.dt = track.now, sample(track), dt
+      track.change = track.was and track.now and change(track.was, track.now) or ZERO
+      track.moves = track.change ~= ZERO
+    end
   end
-end
 
----The poses as lists of vectors, for the next load's `begin`.
-function follower.export()
-  local poses = {}
-  for track, number in pairs(tracks) do
-    local now = track.now
-    poses[number] = now and { now.position, now.extent, now.rotation * FORWARD, now.rotation * UP, track.change }
+  ---The poses as lists of vectors, for the next load's `begin`.
+  function follower.export()
+    local poses = {}
+    for track, number in pairs(tracks) do
+      local now = track.now
+      poses[number] = now and { now.position, now.extent, now.rotation * FORWARD, now.rotation * UP, track.change }
+    end
+    return poses
   end
-  return poses
+
+  return follower
 end
 
 local function is_near(a, b) return a:distance(b) <= 1e-3 + 1e-5 * b:length() end
@@ -84,14 +93,15 @@ function host.follow(a, given, extent_name, stretch)
   local function present() return position_of(), extent_of(), rotation_of and rotation_of() end
   local function is_live(name) return given ~= nil and type(given[name]) == "function" end
 
-  if not ((is_live("position") or is_live(extent_name) or is_live("rotation")) and note_followed(follower)) then
+  local may_move = is_live("position") or is_live(extent_name) or is_live("rotation")
+  local follower = may_move and follower_of_script(new_follower)
+  if not follower then
     function a.pose(p) return position_of(), extent_of(), rotation_of and rotation_of(), p.previous end
     return
   end
 
   local track, stretches = { present = present, moves = false, change = ZERO }, is_live(extent_name)
-  made = made + 1
-  tracks[track] = made
+  follower.add(track)
 
   local function carried(point, from, position, extent, rotation)
     point = point - from.position

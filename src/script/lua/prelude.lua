@@ -37,7 +37,6 @@ local function revealing_pairs(values)
   if getmetatable(values) == "parameters" then host.reveal(values) end
   return raw_pairs(values)
 end
-pairs = revealing_pairs
 
 -- A few built-ins cannot be interrupted, so the work that one call may do is bounded here.
 local raw_move, raw_sort, raw_find, raw_split = table.move, table.sort, string.find, string.split
@@ -70,53 +69,72 @@ end
 
 -- Modules, and the old names that those written for Lua 5.1 may use.
 math.mod, string.gfind = math.fmod, string.gmatch
-package = { loaded = {}, preload = {}, path = "", config = "/\n;\n?\n!\n-" }
-local loaded, preload, modules, loading = package.loaded, package.preload, {}, {}
-for _, name in ipairs { "bit32", "buffer", "coroutine", "math", "os", "string", "table", "utf8", "vector" } do
-  loaded[name] = _G[name]
-end
+local STANDARD = { "bit32", "buffer", "coroutine", "math", "os", "string", "table", "utf8", "vector" }
+local clone, find, freeze, gmatch, match = table.clone, table.find, table.freeze, string.gmatch, string.match
+local ipairs, is_frozen, rawget, rawset, setfenv = ipairs, table.isfrozen, rawget, rawset, setfenv
 
-local function run_module(path, name)
-  local result = host.load_module(path)(name)
-  if result == nil then result = loaded[name] end
-  modules[path] = result == nil or result
-end
-
-function require(name)
-  if loaded[name] == nil and preload[name] then loaded[name] = preload[name](name) or loaded[name] or true end
-  if loaded[name] ~= nil then return loaded[name] end
-  local path = host.find_module(name)
-  if modules[path] == nil then
-    local first = table.find(loading, path)
-    if first then error("require goes round in a cycle: " .. concat(loading, " -> ", first) .. " -> " .. path, 0) end
-    loading[#loading + 1] = path
-    local ok, cause = xpcall(run_module, host.placed, path, name)
-    loading[#loading] = nil
-    if not ok then error(cause, 0) end
+local function add_modules(globals)
+  local loaded, preload, modules, loading = {}, {}, {}, {}
+  for _, name in ipairs(STANDARD) do
+    loaded[name] = globals[name]
   end
-  return modules[path]
-end
+  globals.package = { loaded = loaded, preload = preload, path = "", config = "/\n;\n?\n!\n-" }
 
-function package.seeall(module_table) setmetatable(module_table, { __index = _G }) end
-
-function module(name, ...)
-  local module_table = loaded[name] or { _NAME = name }
-  local holder = _G
-  for part in string.gmatch(name, "([^.]+)%.") do
-    holder[part] = holder[part] or {}
-    holder = holder[part]
+  local function run_module(path, name)
+    local result = host.load_module(path)(name)
+    if result == nil then result = loaded[name] end
+    modules[path] = result == nil or result
   end
-  module_table._M, loaded[name], holder[string.match(name, "[^.]*$")] = module_table, module_table, module_table
-  setfenv(2, module_table)
-  for _, option in ipairs { ... } do
-    option(module_table)
+
+  function globals.require(name)
+    if loaded[name] == nil and preload[name] then loaded[name] = preload[name](name) or loaded[name] or true end
+    if loaded[name] ~= nil then return loaded[name] end
+    local path = host.find_module(name)
+    if modules[path] == nil then
+      local first = find(loading, path)
+      if first then error("require goes round in a cycle: " .. concat(loading, " -> ", first) .. " -> " .. path, 0) end
+      loading[#loading + 1] = path
+      local ok, cause = xpcall(run_module, host.placed, path, name)
+      loading[#loading] = nil
+      if not ok then error(cause, 0) end
+    end
+    return modules[path]
+  end
+
+  function globals.package.seeall(module_table) setmetatable(module_table, { __index = globals }) end
+
+  function globals.module(name, ...)
+    local module_table = loaded[name] or { _NAME = name }
+    local holder = globals
+    for part in gmatch(name, "([^.]+)%.") do
+      holder[part] = holder[part] or {}
+      holder = holder[part]
+    end
+    module_table._M, loaded[name], holder[match(name, "[^.]*$")] = module_table, module_table, module_table
+    setfenv(2, module_table)
+    for _, option in ipairs { ... } do
+      option(module_table)
+    end
   end
 end
+add_modules(_G)
 
 function fx.wait(seconds)
   host.wait(seconds, running())
   yield()
 end
+
+local function wait_until_finished(subject)
+  if type(subject) ~= "userdata" then error("wait is a method: write a colon, as in sparks:wait()", 0) end
+  host.wait(0, running())
+  while not subject.finished do
+    yield()
+  end
+end
+host.emitter.wait, host.instance.wait = wait_until_finished, wait_until_finished
+
+-- The globals as they are before any script has run, from which each instance of a file starts.
+local untouched = {}
 
 local buttons = host.buttons
 function fx.input.down(name) return buttons[name] end
@@ -125,8 +143,44 @@ table.freeze(fx.input)
 return {
   protect = function(work, ...) return xpcall(work, on_error, ...) end,
 
-  end_loading = function()
-    if pairs == revealing_pairs then pairs = raw_pairs end
+  -- Says whether `end_loading` is to follow.
+  begin_loading = function(globals)
+    if rawget(globals, "pairs") ~= raw_pairs or is_frozen(globals) then return false end
+    return rawset(globals, "pairs", revealing_pairs) ~= nil
+  end,
+
+  end_loading = function(globals)
+    if rawget(globals, "pairs") == revealing_pairs then rawset(globals, "pairs", raw_pairs) end
+  end,
+
+  -- Gives the names of the library's tables.
+  keep_globals = function()
+    local libraries = {}
+    for name, value in raw_pairs(_G) do
+      if type(value) == "table" and name ~= "fx" and name ~= "_G" and name ~= "package" then
+        value, libraries[#libraries + 1] = freeze(clone(value)), name
+      end
+      untouched[name] = value
+    end
+    return libraries
+  end,
+
+  new_globals = function()
+    local globals = clone(untouched)
+    globals._G = globals
+    add_modules(globals)
+    return globals
+  end,
+
+  -- A file may add to the tables that it names, so it gets copies of those.
+  own_libraries = function(globals, names)
+    for _, name in ipairs(names) do
+      if rawget(globals, name) == untouched[name] then
+        local own, package = clone(untouched[name]), rawget(globals, "package")
+        rawset(globals, name, own)
+        if find(STANDARD, name) and type(package) == "table" then package.loaded[name] = own end
+      end
+    end
   end,
 
   -- The interpreter's loop: `advance` takes each result and gives the next arguments.

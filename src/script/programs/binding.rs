@@ -1,14 +1,16 @@
 //! Ties one closure to the variant that fits it now, and decides when to interpret it in spite of that.
 
+use std::ops::DerefMut;
 use std::sync::Arc;
 
 use mlua::Table;
 
 use super::reading::{HookFunction, Reading};
 use super::variant::{Families, Subject, Variant};
-use crate::compile::{BailoutCause, Context, Refusal};
+use crate::compile::{BailoutCause, Compilation, Context, Refusal};
 use crate::kernel::{Handle, Inputs, Resource};
 use crate::particles::{prefetch, prefetch_all};
+use crate::script::realm::Changes;
 use crate::sim::Code;
 
 /// A hook that is compiled anew on about every other step is interpreted for a while instead.
@@ -72,7 +74,9 @@ pub(super) struct BindingState {
     pub inputs: Inputs,
     roots: Roots,
     /// `Host::changes` when the inputs were read.
-    read_at: u64,
+    read_at: Changes,
+    /// They came only from what no script can change.
+    pub is_fixed: bool,
     /// Whether its variant has met something that it has no code for, and how often one has.
     pub stale: bool,
     times_stale: u32,
@@ -87,10 +91,26 @@ pub(super) struct BindingState {
 impl BindingState {
     /// Whether its variant must be checked against Lua's state before it runs.
     #[inline]
-    pub fn is_out_of_date(&self, changes: u64) -> bool {
+    pub fn is_out_of_date(&self, changes: Changes) -> bool {
         self.stale
-            || self.read_at != changes
+            || self.may_differ(changes)
             || self.variant.as_ref().is_none_or(|variant| variant.compilation.volatile)
+    }
+
+    #[inline]
+    fn may_differ(&self, changes: Changes) -> bool {
+        if self.is_fixed { self.read_at.frozen != changes.frozen } else { self.read_at != changes }
+    }
+
+    /// Whether it is a program that can neither change what other hooks read, nor see what they have done.
+    pub fn is_quiet(&self) -> bool {
+        self.suspension.is_none()
+            && self.variant.as_ref().is_some_and(|variant| {
+                let Compilation { outcome, bailouts, volatile, .. } = &variant.compilation;
+                outcome.as_ref().is_ok_and(|code| !code.speculates)
+                    && !volatile
+                    && bailouts.iter().all(|site| site.cause != BailoutCause::Untraced)
+            })
     }
 
     #[inline]
@@ -100,9 +120,9 @@ impl BindingState {
     }
 
     /// Asks for its inputs to be brought into the cache, and what it would read them from.
-    pub fn prefetch(&self, changes: u64) {
+    pub fn prefetch(&self, changes: Changes) {
         prefetch_all(&self.inputs.numbers);
-        if self.read_at != changes {
+        if self.may_differ(changes) {
             for &address in self.roots.addresses.iter().take_while(|&&address| address != 0) {
                 // A closure's variables may lie in the next line.
                 [0, 56]
@@ -122,22 +142,28 @@ impl BindingState {
     }
 
     /// Finds or compiles a variant that fits, and reads its inputs.
-    pub fn refresh(
+    pub fn refresh<F: DerefMut<Target = Families>>(
         &mut self,
         subject: &mut Subject<'_>,
-        families: &mut Families,
+        families: impl FnOnce() -> F,
         retired: &mut Vec<Table>,
         step: u64,
     ) {
         self.read_at = subject.host.changes();
-        let BindingState { inputs, roots, .. } = self;
+        let BindingState { inputs, roots, is_fixed, .. } = self;
+        *is_fixed = false;
         let mut fits = |variant: &Variant, subject: &mut Subject<'_>| {
-            variant.fits(subject, inputs, |reading| roots.keep(reading, retired))
+            variant.fits(subject, inputs, |reading| {
+                let is_kept = roots.keep(reading, retired);
+                *is_fixed = is_kept && reading.is_fixed;
+                is_kept
+            })
         };
         let stale = std::mem::take(&mut self.stale);
         if !stale && self.variant.as_ref().is_some_and(|variant| fits(variant, subject)) {
             return;
         }
+        let mut families = families();
         let (family, old) = (families.of(subject), self.variant.take());
         if stale {
             family.hints.keeps_going_stale |= self.churn > STALE_CHURN;

@@ -6,50 +6,50 @@ use mlua::{Function, Lua, Table};
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, BindingState};
-use super::builtins::Builtins;
+use super::compiler::{Compiler, SharedFamilies, layouts};
 use super::reading::{HookFunction, Reader};
 use super::variant::{Families, Subject};
 use crate::compile::{Context, Refusal};
 use crate::effect::{Body, EmitterSpec, Place, ScriptId};
 use crate::kernel::Inputs;
+use crate::lock::lock;
 use crate::particles::prefetch_all;
 use crate::script::host::Host;
+use crate::script::realm::Changes;
 use crate::sim::{Code, Controls};
 
 pub struct Programs {
-    reader: Reader,
-    specs: Vec<Arc<EmitterSpec>>,
+    /// `Host::changes` when all the bindings were last found to be quiet.
+    quiet_at: Option<Changes>,
+    /// Those whose inputs Lua could have changed since.
+    changeable: Vec<usize>,
+    /// Grows whenever a binding gets another program or other inputs.
+    revision: u64,
     bindings: Vec<Binding>,
     /// For each function id, its binding. One closure used by many emitters has one.
     places: Vec<usize>,
-    families: Families,
+    reader: Reader,
+    specs: Vec<Arc<EmitterSpec>>,
+    compiler: Compiler,
+    families: Option<Arc<SharedFamilies>>,
     /// Those compiled only to say why a hook that has not run would be interpreted.
     previews: Families,
     /// The keepers of roots that were replaced during step `retired_at`.
     retired: Vec<Table>,
     retired_at: u64,
-}
-
-/// For each emitter, the first that has the same attributes and kinds.
-pub(super) fn layouts(specs: &[Arc<EmitterSpec>]) -> Vec<usize> {
-    let mut firsts = FxHashMap::default();
-    let layout = |(at, spec): (usize, &Arc<EmitterSpec>)| {
-        let kinds: Vec<String> = spec.kinds.iter().map(|kind| kind.name.clone()).collect();
-        *firsts.entry((Arc::as_ptr(&spec.schema), kinds)).or_insert(at)
-    };
-    specs.iter().enumerate().map(layout).collect()
+    earlier_inputs: Inputs,
 }
 
 impl Programs {
     pub fn new(
         lua: &Lua,
         specs: &[Arc<EmitterSpec>],
-        builtins: Builtins,
+        compiler: &Compiler,
         functions: &[Function],
     ) -> mlua::Result<Programs> {
         let layouts = layouts(specs);
         let (mut bindings, mut places, mut shared) =
-            (Vec::new(), vec![0; functions.len()], FxHashMap::default());
+            (Vec::with_capacity(functions.len()), vec![0; functions.len()], FxHashMap::default());
         for (spec, &layout) in specs.iter().zip(&layouts) {
             for entry in &spec.entries {
                 let Body::Function(ScriptId(id)) = entry.body else { continue };
@@ -66,14 +66,19 @@ impl Programs {
             }
         }
         Ok(Programs {
-            reader: Reader::new(lua, builtins, layouts)?,
-            specs: specs.to_vec(),
+            quiet_at: None,
+            changeable: Vec::new(),
+            revision: 0,
             bindings,
             places,
-            families: Families::default(),
+            reader: Reader::new(lua, compiler.builtins.clone(), layouts)?,
+            specs: specs.to_vec(),
+            compiler: compiler.clone(),
+            families: None,
             previews: Families::default(),
             retired: Vec::new(),
             retired_at: 0,
+            earlier_inputs: Inputs::default(),
         })
     }
 
@@ -84,25 +89,60 @@ impl Programs {
         function: ScriptId,
         step: u64,
     ) -> Option<(&Arc<Code>, &Inputs)> {
-        let Binding { hook, context, state } = &mut self.bindings[self.places[function.0]];
-        if state.is_suspended(step) {
+        self.current(host, controls, self.places[function.0], step)?.code()
+    }
+
+    /// `None` while it is set aside.
+    #[inline]
+    fn current(&mut self, host: &Host, controls: &Controls, at: usize, step: u64) -> Option<&BindingState> {
+        if self.bindings[at].state.is_suspended(step) {
             return None;
         }
-        if state.is_out_of_date(host.changes()) {
-            if std::mem::replace(&mut self.retired_at, step) != step {
-                self.retired.clear();
-            }
-            let subject = &mut Subject {
-                hook,
-                context: *context,
-                reader: &mut self.reader,
-                specs: &self.specs,
-                host,
-                controls,
-            };
-            state.refresh(subject, &mut self.families, &mut self.retired, step);
+        if self.bindings[at].state.is_out_of_date(host.changes()) {
+            self.refresh(host, controls, at, step);
         }
-        state.code()
+        Some(&self.bindings[at].state)
+    }
+
+    fn refresh(&mut self, host: &Host, controls: &Controls, at: usize, step: u64) {
+        let Programs { bindings, reader, specs, compiler, families, retired, earlier_inputs, .. } = self;
+        if std::mem::replace(&mut self.retired_at, step) != step {
+            retired.clear();
+        }
+        let Binding { hook, context, state } = &mut bindings[at];
+        let (variant, was_fixed) = (state.variant.as_ref().map(Arc::as_ptr), state.is_fixed);
+        earlier_inputs.clone_from(&state.inputs);
+        let shared = families.get_or_insert_with(|| compiler.families(specs, host, controls));
+        let subject = &mut Subject { hook, context: *context, reader, specs, host, controls };
+        state.refresh(subject, || lock(&shared.families), retired, step);
+        let is_same_program =
+            variant == state.variant.as_ref().map(Arc::as_ptr) && was_fixed == state.is_fixed;
+        self.revision += u64::from(!(is_same_program && earlier_inputs.is_same(&state.inputs)));
+        self.quiet_at.take_if(|_| !is_same_program);
+    }
+
+    /// See [`Scripts::quiet_revision`](crate::sim::Scripts::quiet_revision).
+    #[inline]
+    pub fn quiet_revision(&mut self, host: &Host, controls: &Controls, step: u64) -> Option<u64> {
+        let changes = host.changes();
+        if self.quiet_at.is_some_and(|quiet_at| quiet_at.frozen == changes.frozen && quiet_at != changes) {
+            for at in 0..self.changeable.len() {
+                self.current(host, controls, self.changeable[at], step)?;
+            }
+            self.quiet_at = self.quiet_at.and(Some(changes));
+        }
+        if self.quiet_at != Some(changes) {
+            self.quiet_at = None;
+            self.changeable.clear();
+            for at in 0..self.bindings.len() {
+                let state = self.current(host, controls, at, step).filter(|state| state.is_quiet())?;
+                if !state.is_fixed {
+                    self.changeable.push(at);
+                }
+            }
+            self.quiet_at = Some(changes);
+        }
+        Some(self.revision)
     }
 
     pub fn prefetch(&self, host: &Host, function: ScriptId, inputs: bool) {
@@ -129,11 +169,12 @@ impl Programs {
             controls,
         };
         let mut preview = BindingState::default();
-        preview.refresh(subject, &mut self.previews, &mut Vec::new(), 0);
+        preview.refresh(subject, || &mut self.previews, &mut Vec::new(), 0);
         preview.refusal()
     }
 
     pub fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool {
+        self.quiet_at = None;
         self.bindings[self.places[function.0]].state.bailed_out(tags, rows, step)
     }
 

@@ -173,6 +173,6 @@ impl Observer for Recorder<'_> {
     }
 
     fn needs(&self) -> Arc<Needs> {
-        self.host.state().needs.clone()
+        self.host.realm.needs()
     }
 }

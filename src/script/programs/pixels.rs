@@ -6,20 +6,18 @@ use mlua::{Function, Lua};
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, BindingState};
-use super::builtins::Builtins;
-use super::cache::layouts;
+use super::compiler::{Compiler, SharedFamilies, layouts};
 use super::reading::{HookFunction, Reader};
-use super::variant::{Families, Subject, Variant};
-use crate::compile::{BailoutCause, Context, RAISES, Refusal};
+use super::shaders::{Linked, Placed, refused};
+use super::variant::Subject;
+use crate::compile::{Context, Refusal};
 use crate::effect::{EmitterSpec, Hook, PixelId, PixelOwner, Place};
 use crate::error::{Fault, Result};
-use crate::kernel::wgsl::{self, MAX_TURNS, Shader};
-use crate::kernel::{Builder, Inputs, Var};
+use crate::kernel::{Inputs, wgsl};
+use crate::lock::lock;
 use crate::script::host::Host;
-use crate::sim::formulas::{self, COMMON_INPUTS};
-use crate::sim::{Controls, Now};
-
-const MAX_SHADERS: usize = 500;
+use crate::script::realm::Changes;
+use crate::sim::{Controls, Now, formulas};
 
 /// A `pixel` as it is at one moment.
 pub(crate) struct BoundPixel {
@@ -44,22 +42,15 @@ pub(crate) struct PixelState {
     pub fault: Option<Fault>,
 }
 
-/// The variants of a list of functions, joined.
-struct Linked {
-    variants: Vec<Arc<Variant>>,
-    shader: Arc<Shader>,
-    faults: Arc<[Fault]>,
-    /// What its tables held when the variants were last compiled.
-    first: Option<Arc<BoundPixel>>,
-}
-
 /// One `pixel` with one owner.
 #[derive(Default)]
 struct Use {
     state: PixelState,
-    linked: Option<Linked>,
+    linked: Option<Arc<Linked>>,
+    /// What its tables held when that was linked.
+    first: Option<Arc<BoundPixel>>,
     /// `Host::changes` and the step, as of `state`.
-    bound_at: Option<(u64, u64)>,
+    bound_at: Option<(Changes, u64)>,
 }
 
 /// The moment for which pixels are bound.
@@ -75,33 +66,25 @@ pub struct Pixels {
     /// The emitters', and then one that stands for every object.
     specs: Vec<Arc<EmitterSpec>>,
     layouts: Vec<usize>,
-    families: Families,
+    compiler: Compiler,
+    families: Arc<SharedFamilies>,
     bindings: FxHashMap<(usize, Context), Binding>,
     uses: FxHashMap<(PixelId, PixelOwner), Use>,
-    shaders: FxHashMap<u64, Arc<Shader>>,
-}
-
-fn refused(reason: impl std::fmt::Display, place: &Place) -> Fault {
-    let reason = reason.to_string();
-    place.blame(Fault::script(match reason.strip_prefix(RAISES) {
-        Some(error) => format!("this pixel fails: {error}"),
-        None if reason.starts_with("unknown ") => reason,
-        None => format!("this pixel cannot run on the GPU: {reason}"),
-    }))
 }
 
 impl Pixels {
     pub fn new(
         lua: &Lua,
         specs: &[Arc<EmitterSpec>],
-        builtins: Builtins,
+        compiler: &Compiler,
         object: EmitterSpec,
+        around: Surroundings<'_>,
     ) -> mlua::Result<Pixels> {
+        let families = compiler.families(specs, around.host, around.controls);
         let specs = [specs, &[Arc::new(object)]].concat();
-        let layouts = layouts(&specs);
-        let (families, bindings, uses, shaders) = Default::default();
-        let reader = Reader::new(lua, builtins, layouts.clone())?;
-        Ok(Pixels { reader, specs, layouts, families, bindings, uses, shaders })
+        let (layouts, (bindings, uses)) = (layouts(&specs), Default::default());
+        let reader = Reader::new(lua, compiler.builtins.clone(), layouts.clone())?;
+        Ok(Pixels { reader, specs, layouts, compiler: compiler.clone(), families, bindings, uses })
     }
 
     pub fn state(&mut self, pixel: PixelId, owner: PixelOwner, around: Surroundings<'_>) -> PixelState {
@@ -126,12 +109,15 @@ impl Pixels {
         let has_lua_run = own.bound_at.is_none_or(|(changes, _)| changes != around.host.changes());
         for is_stale in [false, true] {
             let (variants, inputs) = self.read(functions, owner, around, is_stale)?;
-            let is_same = |linked: &Linked| {
+            let is_same = |linked: &Arc<Linked>| {
                 linked.variants.iter().zip(&variants).all(|(old, new)| Arc::ptr_eq(old, &new.0))
             };
             let linked = match own.linked.take().filter(is_same) {
                 Some(linked) => linked,
-                None => self.link(variants, functions, around.host)?,
+                None => {
+                    own.first = None;
+                    lock(&self.compiler.shaders).link(variants, functions, around.host)?
+                }
             };
             let linked = own.linked.insert(linked);
             let last = own.state.bound.as_ref().map(|bound| &bound.binding);
@@ -143,7 +129,7 @@ impl Pixels {
                 faults: linked.faults.clone(),
                 place: functions[0].1.clone(),
             });
-            let first = linked.first.get_or_insert_with(|| bound.clone());
+            let first = own.first.get_or_insert_with(|| bound.clone());
             if is_stale || !bound.binding.has_more_than(&first.binding) {
                 own.state.bound = Some(bound);
                 break;
@@ -182,7 +168,7 @@ impl Pixels {
                     host,
                     controls,
                 };
-                state.refresh(subject, &mut self.families, &mut Vec::new(), now.step);
+                state.refresh(subject, || lock(&self.families.families), &mut Vec::new(), now.step);
             }
             if let Some(Refusal { reason, place: inner }) = state.refusal() {
                 return Err(refused(reason, inner.as_ref().unwrap_or(place)));
@@ -198,45 +184,4 @@ impl Pixels {
         }
         Ok((variants, inputs))
     }
-
-    fn link(
-        &mut self,
-        variants: Vec<Placed>,
-        functions: &[(Function, Place)],
-        host: &Host,
-    ) -> Result<Linked> {
-        let (mut b, mut faults) = (Builder::default(), Vec::new());
-        for ((variant, numbers, resources), (_, place)) in variants.iter().zip(functions) {
-            let Ok(code) = &variant.compilation.outcome else { continue };
-            let input = |at| if at < COMMON_INPUTS { at } else { at - COMMON_INPUTS + numbers };
-            b.append(&code.program, Var::ALWAYS, input, *resources, faults.len() as u32);
-            faults.extend(variant.compilation.bailouts.iter().map(|site| {
-                let reason = match site.cause {
-                    BailoutCause::Loop => {
-                        format!("its loops take more than {MAX_TURNS} turns, which is the limit")
-                    }
-                    _ => site.why.reason.trim_start_matches(RAISES).to_owned(),
-                };
-                let fault = Fault::script(format!("this pixel failed: {reason}"));
-                host.finish(site.why.place.as_ref().unwrap_or(place).blame(fault))
-            }));
-        }
-        let (program, place) = (b.finish(), &functions[0].1);
-        if !self.shaders.contains_key(&program.id) {
-            if self.shaders.len() == MAX_SHADERS {
-                self.shaders.retain(|_, shader| Arc::strong_count(shader) > 1);
-            }
-            if self.shaders.len() == MAX_SHADERS {
-                return Err(refused(format!("an effect may have {MAX_SHADERS} that differ"), place));
-            }
-            let shader =
-                Shader::new(&program, &formulas::PIXEL_TIMED).map_err(|cause| refused(cause, place))?;
-            self.shaders.insert(program.id, Arc::new(shader));
-        }
-        let variants = variants.into_iter().map(|placed| placed.0).collect();
-        Ok(Linked { variants, shader: self.shaders[&program.id].clone(), faults: faults.into(), first: None })
-    }
 }
-
-/// A variant, and where its numbers and its resources start.
-type Placed = (Arc<Variant>, usize, usize);

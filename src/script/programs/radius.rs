@@ -44,7 +44,7 @@ pub fn compiled_radii(
         controls: &controls,
     };
     let mut state = BindingState::default();
-    state.refresh(subject, &mut Families::default(), &mut Vec::new(), 0);
+    state.refresh(subject, Box::<Families>::default, &mut Vec::new(), 0);
     let (code, own) = state.code()?;
     let mut numbers = formulas::common_inputs(now, 0).to_vec();
     numbers.resize(formulas::FIRST_OWN_INPUT, 0.0);

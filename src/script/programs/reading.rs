@@ -101,6 +101,19 @@ impl Reader {
     }
 }
 
+/// Whether a value that has been found will always have the same fingerprint and inputs.
+fn is_fixed(item: Item<'_>, print: &Fingerprint) -> bool {
+    match print {
+        // A script could make any other weak.
+        Fingerprint::Table => item.object().is_some_and(|object| {
+            object.is_frozen()
+                && object.table().and_then(|table| table.metatable).is_none_or(Object::is_frozen)
+        }),
+        Fingerprint::Asset(Asset::Grid(_)) | Fingerprint::Other => false,
+        _ => true,
+    }
+}
+
 /// What has been read so far on behalf of one hook. No Lua code runs while it lives, but the collector may,
 /// so it holds only objects that something keeps: it never looks into a weak table.
 pub(super) struct Reading<'a> {
@@ -110,6 +123,8 @@ pub(super) struct Reading<'a> {
     /// For each read, the object that it found.
     pub objects: Vec<Option<Object<'a>>>,
     pub inputs: &'a mut Inputs,
+    /// All that it has read is out of reach of any script: variables that are never assigned, and frozen tables.
+    pub is_fixed: bool,
     /// The objects that were made in order to be read.
     made: Vec<Value>,
 }
@@ -125,7 +140,15 @@ impl<'a> Reading<'a> {
     ) -> Self {
         inputs.numbers.clear();
         inputs.resources.clear();
-        Reading { reader, controls, hook, objects: Vec::with_capacity(reads), inputs, made: Vec::new() }
+        Reading {
+            reader,
+            controls,
+            hook,
+            objects: Vec::with_capacity(reads),
+            inputs,
+            is_fixed: true,
+            made: Vec::new(),
+        }
     }
 
     /// # Safety
@@ -156,8 +179,23 @@ impl<'a> Reading<'a> {
     #[inline(always)]
     pub fn read(&mut self, route: &Route, operand: Option<Object<'a>>) -> Fingerprint {
         let (item, print) = self.follow(route, operand).unwrap_or((Item::Nil, Fingerprint::Other));
+        self.is_fixed = self.is_fixed && self.is_route_fixed(route) && is_fixed(item, &print);
         self.objects.push(item.object());
         print
+    }
+
+    fn is_route_fixed(&self, route: &Route) -> bool {
+        match *route {
+            Route::Upvalue(of, index) => {
+                self.objects[of].is_some_and(|closure| !closure.shares_upvalue(index))
+            }
+            Route::Field(of, _) | Route::Metatable(of) | Route::Length(of) | Route::Keys(of) => {
+                self.objects[of].is_some_and(Object::is_frozen)
+            }
+            Route::Globals(_) | Route::Member(..) | Route::GridSum(_) => false,
+            Route::Hook | Route::Text(_) | Route::Known(_) | Route::Same(..) | Route::Root(_) => true,
+            Route::MeshTree(_) | Route::MeshPart(..) | Route::Particles(..) => true,
+        }
     }
 
     #[inline(always)]
@@ -220,7 +258,7 @@ impl<'a> Reading<'a> {
     fn emitter(&self, object: Object<'a>) -> Option<EmitterHandle> {
         match self.reader.identities.get(&object.handle()) {
             Some(&(_, Identity::Emitter(emitter))) => Some(emitter),
-            _ => EmitterHandle::of(&self.reader.bridge.value(object)?),
+            _ => EmitterHandle::of(&self.reader.bridge.value(object)?)?.ok(),
         }
     }
 
@@ -293,11 +331,12 @@ impl<'a> Reading<'a> {
                         return Some(Fingerprint::Asset(Asset::Mesh));
                     }
                     data if let Ok(grid) = data.borrow::<GridHandle>() => {
+                        Host::require_owner(grid.owner, "grid").ok()?;
                         self.inputs.resources.push(self.controls.grids.list.get(grid.index)?.resource());
                         return Some(Fingerprint::Asset(Asset::Grid(grid.index)));
                     }
                     data if data.is::<ObjectHandle>() || data.is::<CameraHandle>() => Identity::Object,
-                    _ => Identity::Emitter(EmitterHandle::of(&value)?),
+                    _ => Identity::Emitter(EmitterHandle::of(&value)?.ok()?),
                 };
                 if identities.len() < MAX_REMEMBERED_HANDLES {
                     identities.insert(object.handle(), (value, identity));

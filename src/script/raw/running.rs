@@ -6,10 +6,11 @@ use rand::Rng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::Cursor;
+use crate::effect::Hook;
 use crate::error::{Fault, Result};
 use crate::limits::Deadline;
 use crate::math::random::Stream;
-use crate::sim::{Controls, FindOriginal, Scripts, Snapshot, World};
+use crate::sim::{Controls, FindOriginal, Scripts, Snapshot, Workshop, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -25,7 +26,7 @@ pub enum Access<'a> {
     /// The script is loading, so there are only its declarations.
     Declarations,
     /// A handler or a timeline, between passes. A restart in `each` runs hooks.
-    World(&'a mut World, &'a mut dyn Scripts),
+    World(&'a mut World, &'a mut Workshop, &'a mut dyn Scripts),
     /// A function given as an argument to a native loop.
     Controls(&'a mut Controls),
     /// A hook or an `each`.
@@ -68,11 +69,16 @@ impl<'a> Running<'a> {
         if let Access::Particle(cursor) = &mut self.access { Some(cursor) } else { None }
     }
 
+    /// Whether it runs for the simulation, as all that is in [`Phase::Hook`] does but an `each`.
+    pub fn is_in_hook(&mut self) -> bool {
+        self.phase == Phase::Hook && self.cursor().is_none_or(|cursor| cursor.call.hook != Hook::Each)
+    }
+
     /// `None` while the script loads.
     pub fn controls(&mut self) -> Option<&mut Controls> {
         match &mut self.access {
             Access::Declarations => None,
-            Access::World(world, _) => Some(world.controls_mut()),
+            Access::World(world, ..) => Some(world.controls_mut()),
             Access::Controls(controls) => Some(controls),
             Access::Particle(cursor) => Some(cursor.controls()),
         }
@@ -87,7 +93,7 @@ impl<'a> Running<'a> {
     ) -> Result<Option<R>> {
         match &mut self.access {
             Access::Declarations => Ok(None),
-            Access::World(world, _) => world.look(emitter, look).map(Some),
+            Access::World(world, workshop, _) => world.look(emitter, workshop, look).map(Some),
             Access::Particle(Cursor { call, .. }) => {
                 call.controls.snapshots.look(emitter, call.others, look).map(Some)
             }

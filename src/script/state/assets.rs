@@ -1,4 +1,4 @@
-//! The meshes and images of one script.
+//! The meshes and images of the scripts in one Lua state.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! What a script's top level has declared so far.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use mlua::{Function, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::PartialLook;
 use crate::effect::{EmitterSpec, Place};
 use crate::error::Result;
-use crate::particles::Schema;
+use crate::lock::lock;
 
 #[derive(Default)]
 pub struct Declarations {
@@ -16,18 +16,33 @@ pub struct Declarations {
     /// What entries' `ScriptId`s stand for.
     pub functions: Vec<Function>,
     pub arguments: Vec<Arguments>,
-    /// By the address of the handle, which each keeps alive.
-    pub kinds: FxHashMap<usize, KindDeclaration>,
     /// Running totals, held to limits so that declarations cannot exhaust memory.
     pub pools: usize,
     pub parts: usize,
     pub names: FxHashSet<String>,
-    pub schemas: FxHashMap<String, Arc<Schema>>,
     /// Where the script asked the library for each hook, by the hook's address.
     pub places: FxHashMap<usize, (Function, Place)>,
-    /// The names of the functions that make hooks, by address, since one is easily listed uncalled.
-    pub makers: FxHashMap<usize, (Function, String)>,
     pub spawns: Vec<PendingSpawn>,
+}
+
+/// The kinds that a script has made. An effect that is a function can also list those of the script around it.
+#[derive(Default)]
+pub struct KindScope {
+    /// By the address of the handle, which each keeps alive.
+    pub own: Mutex<FxHashMap<usize, KindDeclaration>>,
+    outer: Option<Arc<KindScope>>,
+}
+
+impl KindScope {
+    pub fn within(outer: &Arc<KindScope>) -> KindScope {
+        KindScope { own: Mutex::default(), outer: Some(outer.clone()) }
+    }
+
+    pub fn find(&self, address: usize) -> Option<KindDeclaration> {
+        // A look numbers its `pixel`s among those of its own script.
+        let from_outer = || Some(KindDeclaration { look: None, ..self.outer.as_ref()?.find(address)? });
+        lock(&self.own).get(&address).cloned().or_else(from_outer)
+    }
 }
 
 #[derive(Clone)]
@@ -35,7 +50,8 @@ pub struct KindDeclaration {
     pub _handle: Table,
     pub name: String,
     pub weight: f64,
-    pub look: PartialLook,
+    /// `None` if it is to be read from `fields` again.
+    pub look: Option<PartialLook>,
     /// Its hooks are read for each emitter that lists it, since their attributes may differ.
     pub fields: Table,
     pub place: Place,

@@ -45,6 +45,10 @@ impl Events {
         self.sleeping.is_empty() && self.yielded.is_empty() && self.handlers.is_empty()
     }
 
+    pub fn next_wake(&self) -> f64 {
+        self.sleeping.first_key_value().map_or(f64::INFINITY, |(&(wake, _), _)| f64::from_bits(wake))
+    }
+
     /// Has the timelines that wait for the next step wake at `start`.
     pub fn wake_yielded(&mut self, start: f64) {
         for (order, timeline) in std::mem::take(&mut self.yielded) {

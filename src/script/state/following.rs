@@ -9,7 +9,7 @@ pub type ExportedPoses = BTreeMap<u64, Vec<Vector>>;
 
 #[derive(Default)]
 pub struct Following {
-    /// The functions of `follow.lua`, once there is a collider to follow.
+    /// Its own follower from `follow.lua`, once there is a collider to follow.
     pub follower: Option<Table>,
     /// One has been made since the last step.
     pub has_new: bool,

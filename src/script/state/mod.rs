@@ -5,24 +5,21 @@ mod declarations;
 mod events;
 mod following;
 mod look;
+mod outbox;
 mod parameters;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
-use self::assets::Assets;
-pub(super) use self::assets::PRIMITIVES;
+pub(super) use self::assets::{Assets, PRIMITIVES};
 use self::declarations::Declarations;
-pub(super) use self::declarations::{Arguments, Check, KindDeclaration, PendingSpawn};
+pub(super) use self::declarations::{Arguments, Check, KindDeclaration, KindScope, PendingSpawn};
 use self::events::Events;
 pub(super) use self::events::{Handler, Timeline};
 pub(super) use self::following::ExportedPoses;
 use self::following::Following;
 pub(super) use self::look::{PartialLook, PixelFunctions};
-pub(super) use self::parameters::Parameters;
-use crate::effect::{Camera, Needs, Object, Scene};
+use self::outbox::Outbox;
+pub(crate) use self::outbox::{Command, Order, Remote};
+pub(super) use self::parameters::{GivenParameters, Parameters};
+use crate::effect::{Camera, Object, Scene};
 use crate::sim::grids::Grids;
 
 #[derive(Default)]
@@ -30,17 +27,19 @@ pub(super) struct State {
     pub scene: Scene,
     /// The camera before the last step, unless that step cut.
     pub earlier_camera: Option<Camera>,
-    pub needs: Arc<Needs>,
-    pub assets: Assets,
     pub declarations: Declarations,
     pub events: Events,
     pub following: Following,
     /// Until the world takes them.
     pub grids: Grids,
-    /// By the text that stands for each in Lua, since a path need not be text.
-    pub modules: FxHashMap<String, PathBuf>,
     pub objects: Vec<Object>,
     pub parameters: Parameters,
     /// By `PixelId`.
     pub pixels: Vec<PixelFunctions>,
+    pub outbox: Outbox,
+    /// It has called `fx.effect`, and has called `play` so many times.
+    pub has_effects: bool,
+    pub plays: u64,
+    /// Its handlers and timelines are timed.
+    pub is_timed: bool,
 }

@@ -20,7 +20,7 @@ const FRACTIONAL_BOUND: &str =
     "math.random drops the fractions of its bounds, and gives a whole number; use random.between(a, b)";
 
 fn value_at(host: &Host, path: &str) -> Option<Value> {
-    let globals = Some(Value::Table(host.prelude().globals.clone()));
+    let globals = Some(Value::Table(host.globals().clone()));
     path.split('.').fold(globals, |table, name| table?.as_table()?.raw_get(name).ok())
 }
 
@@ -50,13 +50,13 @@ fn too_many_arguments(path: &str, most: usize) -> String {
 }
 
 pub(super) fn judge(host: &Host, source: &LuaFile, lint: &Lint) -> Option<String> {
-    let globals = &host.prelude().globals;
+    let globals = host.globals();
     match lint {
         Lint::BareCall(path) => {
             // The script may have a function of its own by that name.
             let function = value_at(host, path)?;
             let hook = if path.starts_with("shape.") { "init" } else { "process" };
-            host.state().declarations.makers.contains_key(&(function.to_pointer() as usize)).then(|| {
+            host.maker(function.to_pointer() as usize).map(|_| {
                 format!(
                     "{path} only makes a hook, which is not used; list it, as in {hook} = {{ {path} ... }}"
                 )

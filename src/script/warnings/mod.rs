@@ -5,6 +5,8 @@ mod arity;
 mod lints;
 mod over_life;
 
+use std::sync::Arc;
+
 use mlua::Lua;
 
 pub(super) use self::over_life::install;
@@ -13,7 +15,7 @@ use crate::effect::EmitterSpec;
 use crate::error::{Fault, Result};
 
 /// Call it once the top level has run.
-pub(super) fn warn_of_mistakes(lua: &Lua, host: &Host, emitters: &[EmitterSpec]) -> Result<()> {
+pub(super) fn warn_of_mistakes(lua: &Lua, host: &Host, emitters: &[Arc<EmitterSpec>]) -> Result<()> {
     let sources = host.user_sources();
     for source in &sources {
         for (line, lint) in source.tree().into_iter().flat_map(|tree| &tree.lints) {

@@ -1,0 +1,152 @@
+//! Takes the instances through a step. One whose script has nothing to do, and whose emitters are all in crowds,
+//! needs no turn of its own.
+
+use super::instance::{Instance, State};
+use super::list::{Instances, MAIN};
+use crate::error::{Fault, FaultKind, Result};
+use crate::limits::Deadline;
+use crate::particles::prefetch;
+use crate::runtime::player::{Player, Stimulus};
+use crate::sim::{Attendance, Workshop};
+
+/// How many instances ahead their memory is asked for.
+const AHEAD: usize = 8;
+
+/// What the main script's part of a step has left.
+pub(in crate::runtime) struct Turns<'a> {
+    pub main: &'a mut Player,
+    pub workshop: &'a mut Workshop,
+    pub deadline: &'a Deadline,
+    /// The keys and buttons that have just gone down.
+    pub presses: &'a [String],
+}
+
+impl Instance {
+    #[inline]
+    fn prefetch(&self) {
+        (0..6).for_each(|line| prefetch(std::ptr::from_ref(self).cast::<[u8; 64]>().wrapping_add(line)));
+    }
+
+    #[inline]
+    fn is_at_rest(&self, workshop: &Workshop) -> bool {
+        let Player { world, script, .. } = &self.player;
+        let now = world.clock.next();
+        now.time + now.tolerance() < self.rests_until
+            && world.needs_no_turn(workshop)
+            && script.changes() == self.changes_seen
+    }
+
+    fn take_turn(&mut self, presses: &[String], workshop: &mut Workshop, deadline: &Deadline) -> Result<()> {
+        let Instance { player, frame, inbox, .. } = self;
+        player.begin_step(workshop, deadline);
+        let presses = presses.iter().map(|button| Stimulus::Press(button, &frame.anchor));
+        let events = inbox.iter().map(|(name, values)| Stimulus::Event(name, values));
+        let input = presses.chain(events).try_for_each(|stimulus| player.handle(stimulus, workshop));
+        inbox.clear();
+        player.step_alone(input, workshop)?;
+        (self.rests_until, self.changes_seen) = (player.script.rests_until(), player.script.changes());
+        Ok(())
+    }
+}
+
+impl Instances {
+    #[inline]
+    fn look_ahead(&self, at: usize) {
+        self.list.get(at + AHEAD).inspect(|(_, instance)| instance.prefetch());
+        self.list.get(at + AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_seats());
+    }
+
+    /// Hears the main script, and gives each instance its turn. It fails only if the whole step is cancelled.
+    pub fn step_alone(&mut self, Turns { main, workshop, deadline, presses }: Turns<'_>) -> Result<()> {
+        // What a press has played does not hear that press.
+        let (hearing, mut any_moved, mut overrun, mut at) = (self.list.len(), false, None, 0);
+        self.hear(MAIN, main, workshop);
+        while let Some((_, instance)) = self.list.get(at) {
+            self.look_ahead(at);
+            let parent_moved =
+                || self.find(instance.parent).is_some_and(|parent| self.list[parent].1.has_moved);
+            if !instance.is_gone()
+                && (instance.is_stirred || (any_moved && instance.parent != MAIN && parent_moved()))
+            {
+                self.follow_orders(at, main, workshop);
+                any_moved = true;
+            }
+            let (number, instance) = (self.list[at].0, &mut *self.list[at].1);
+            let presses = if at < hearing { presses } else { &[] };
+            instance.is_stepping =
+                instance.state == State::Playing && instance.speed > 0.0 && overrun.is_none();
+            if !instance.is_stepping {
+                instance.player.world.leave_crowds(workshop);
+                instance.state =
+                    if instance.state == State::Waiting { State::Playing } else { instance.state };
+            } else if !(presses.is_empty() && instance.is_at_rest(workshop)) {
+                match instance.take_turn(presses, workshop, deadline) {
+                    Ok(()) if instance.player.script.has_news() => self.hear(number, main, workshop),
+                    Ok(()) => {}
+                    Err(fault) if deadline.check().is_err() => overrun = Some((at, fault)),
+                    Err(fault) => self.fail(at, fault, workshop),
+                }
+            }
+            at += 1;
+        }
+        overrun.map_or(Ok(()), |(at, fault)| self.blame_overrun(at, fault, workshop))
+    }
+
+    fn follow_orders(&mut self, at: usize, main: &mut Player, workshop: &mut Workshop) {
+        if std::mem::take(&mut self.list[at].1.needs_declaring) {
+            self.declare_again(at, main, workshop);
+        }
+        let outer = self.surroundings(self.list[at].1.parent);
+        self.list[at].1.is_stirred = false;
+        self.list[at].1.place(outer, self.hz, workshop);
+    }
+
+    /// Those after the one that ran out of time have missed this step. The others of its effect would each take as
+    /// long, so they fail with it.
+    fn blame_overrun(&mut self, at: usize, fault: Fault, workshop: &mut Workshop) -> Result<()> {
+        let template = self.list[at].1.cue.template.clone();
+        let is_alike = |instance: &Instance| {
+            instance.state == State::Playing && instance.cue.template.name == template.name
+        };
+        if fault.kind() == FaultKind::Cancelled {
+            self.list[at].1.is_stepping = false;
+            return Err(fault);
+        }
+        for at in at..self.list.len() {
+            if is_alike(&self.list[at].1) {
+                self.fail(at, fault.clone(), workshop);
+            }
+        }
+        Ok(())
+    }
+
+    /// Lends the emitters that are in crowds.
+    pub fn attend<'a>(&'a mut self, attendance: &mut Attendance<'a>) {
+        let mut rest = &mut self.list[..];
+        while let Some((_, instance)) = rest.split_off_first_mut() {
+            rest.get(AHEAD).inspect(|(_, instance)| instance.prefetch());
+            rest.get(AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_seats());
+            instance.player.world.attend(attendance);
+        }
+    }
+
+    /// Call it once the crowds have taken their step. It frees those that have finished.
+    pub fn end_step(&mut self, workshop: &mut Workshop, deadline: &Deadline) {
+        for at in 0..self.list.len() {
+            self.look_ahead(at);
+            let instance = &mut *self.list[at].1;
+            instance.has_moved = false;
+            if !std::mem::take(&mut instance.is_stepping) {
+                continue;
+            } else if let Err(fault) = instance.player.end_step(workshop, deadline) {
+                self.fail(at, fault, workshop);
+            } else if instance.children == 0
+                && instance.player.has_ended()
+                && !instance.player.world.is_draining()
+            {
+                self.kill(at, workshop);
+            }
+        }
+        self.sweep();
+    }
+}

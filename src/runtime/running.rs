@@ -1,0 +1,240 @@
+//! A main script, its world and its instances: the step, and the swap of a reload.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Vec2, Vec3};
+
+use super::events::Event;
+use super::input::Input;
+use super::instances::{Instances, MAIN, Turns};
+use super::player::{Player, Stimulus};
+use crate::effect::{Camera, Parameter, Placement, Pose, Scene};
+use crate::error::{Fault, FaultKind, Result, unknown_name};
+use crate::limits::Budget;
+use crate::script::{LoadedScript, button_names, require_event_name};
+use crate::sim::{Clock, Workshop};
+
+/// A running effect. It is `Send`.
+pub(crate) struct Runtime {
+    pub(super) main: Player,
+    pub(super) instances: Instances,
+    pub(super) workshop: Workshop,
+    waiting: Vec<Input>,
+    held: HeldInput,
+    /// The camera as it was shown before the last reload, unless that declared another.
+    carried_camera: Option<Camera>,
+}
+
+/// The input that outlasts a reload.
+#[derive(Clone)]
+struct HeldInput {
+    mouse: Vec2,
+    pointer: Option<Vec3>,
+    buttons: BTreeSet<String>,
+    poses: BTreeMap<String, Pose>,
+}
+
+/// With the clock at `time`.
+fn new_player(script: LoadedScript, time: f64) -> (Player, Workshop) {
+    let (own, clock) = (&script.script, Clock::new(script.description.scene.hz, time));
+    let (mut workshop, lap) =
+        (Workshop::new(own.options(), own.budget(), own.deadline().clone()), own.options().lap);
+    let mut player = Player::new(script, clock, &mut workshop);
+    player.world.controls_mut().closes_at = lap.unwrap_or(f64::INFINITY);
+    (player, workshop)
+}
+
+impl Runtime {
+    /// Starts at time 0. The caller runs the scene's `prewarm` steps.
+    pub fn start(script: LoadedScript) -> Runtime {
+        Runtime::start_at(script, 0.0)
+    }
+
+    /// Starts with the clock at `time`, as if every emitter were new then.
+    pub fn start_at(script: LoadedScript, time: f64) -> Runtime {
+        let held = HeldInput {
+            mouse: Vec2::splat(0.5),
+            pointer: None,
+            buttons: BTreeSet::new(),
+            poses: BTreeMap::new(),
+        };
+        let (main, workshop) = new_player(script, time);
+        let instances = Instances::new(main.world.clock.hz);
+        let mut runtime =
+            Runtime { main, instances, workshop, waiting: Vec::new(), held, carried_camera: None };
+        runtime.restore_input();
+        runtime.main.carry_poses();
+        runtime.instances.hear(MAIN, &mut runtime.main, &mut runtime.workshop);
+        runtime
+    }
+
+    /// Carries the clock, the particles, the instances, the mouse, the keys and the host's poses over to a newly
+    /// loaded script.
+    pub fn swap(&mut self, script: LoadedScript) {
+        let (camera, declared) = (self.scene().camera, self.declared_camera());
+        self.main.leave(&mut self.workshop);
+        self.instances.leave(&mut self.workshop);
+        let (main, workshop) = new_player(script, self.time());
+        let old = std::mem::replace(&mut self.main, main);
+        self.main.inherit(old);
+        self.workshop = workshop;
+        self.carried_camera = (declared == self.declared_camera()).then_some(camera);
+        self.restore_input();
+        self.main.carry_poses();
+        self.instances.follow_main(self.main.world.clock.hz, &mut self.main, &mut self.workshop);
+    }
+
+    /// This only replaces fields that exist, and so cannot run out of memory.
+    fn restore_input(&mut self) {
+        let Player { script, world, .. } = &mut self.main;
+        let _ = script.set_mouse(self.held.mouse, self.held.pointer);
+        for name in &self.held.buttons {
+            let _ = script.set_button(name, true);
+        }
+        let controls = world.controls_mut();
+        self.held.poses.retain(|name, pose| {
+            controls.index_of(name).map(|index| controls.teleport(index, *pose)).is_some()
+        });
+    }
+
+    /// Checks an input and holds it for the next step. A bad one is an `Argument` fault.
+    pub fn input(&mut self, input: Input) -> Result<()> {
+        let invalid = |message: String| Err(Fault::new(FaultKind::Argument, message));
+        let names = || self.main.description.emitters.iter().map(|spec| &spec.name);
+        match &input {
+            Input::Parameter { name, value } => return self.main.script.set_parameter(name, value),
+            Input::Mouse { mouse, pointer }
+                if !(mouse.is_finite() && pointer.is_none_or(Vec3::is_finite)) =>
+            {
+                return invalid("the mouse's position must be finite".to_owned());
+            }
+            Input::Button { name, .. } if !button_names().any(|known| known == *name) => {
+                return invalid(unknown_name("key", name, button_names()));
+            }
+            Input::Event { name, .. } => require_event_name(name, FaultKind::Argument)?,
+            Input::Pose { emitter, .. } if !names().any(|other| other == emitter) => {
+                return invalid(unknown_name("emitter", emitter, names()));
+            }
+            Input::Pose { emitter, pose, .. }
+                if !(pose.position.is_finite()
+                    && pose.scale.is_finite()
+                    && pose.rotation.is_normalized()) =>
+            {
+                return invalid(format!(
+                    "the pose of emitter '{emitter}' must be finite, with a rotation of unit length"
+                ));
+            }
+            Input::Mouse { .. } => _ = self.waiting.pop_if(|last| matches!(last, Input::Mouse { .. })),
+            _ => {}
+        }
+        self.waiting.push(input);
+        Ok(())
+    }
+
+    /// After a fault of the main script the clock has not moved, and no particle is lost or born; swap in a script
+    /// to go on. A fault of an instance pauses that alone.
+    pub fn step(&mut self) -> Result<()> {
+        let Runtime { main, instances, workshop, waiting, held, .. } = self;
+        let (deadline, mut presses) = (&main.script.new_deadline(), Vec::new());
+        workshop.begin_step(deadline);
+        main.begin_step(workshop, deadline);
+        let input =
+            waiting.drain(..).try_for_each(|input| deliver(input, main, workshop, held, &mut presses));
+        main.step_alone(input, workshop)?;
+        let turns = instances.step_alone(Turns { main, workshop, deadline, presses: &presses });
+        if !workshop.crowds.is_empty() {
+            let mut attendance = workshop.crowds.attendance();
+            main.world.attend(&mut attendance);
+            instances.attend(&mut attendance);
+            workshop.step_crowds(attendance);
+        }
+        let ended = main.end_step(workshop, deadline);
+        instances.end_step(workshop, deadline);
+        ended.and(turns)
+    }
+
+    /// The oldest that has not been taken.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.instances.events.pop()
+    }
+
+    /// Drops those of a prewarm or a replay, which the host has no use for.
+    pub fn forget_events(&mut self) {
+        self.instances.events = Default::default();
+    }
+
+    /// `fx.time` at the end of the last step.
+    pub fn time(&self) -> f64 {
+        self.main.world.clock.now().time
+    }
+
+    pub fn scene(&self) -> Scene {
+        let (scene, is_fresh) = (self.main.script.scene(), self.main.steps_since_swap() == 0);
+        Scene { camera: self.carried_camera.filter(|_| is_fresh).unwrap_or(scene.camera), ..scene }
+    }
+
+    /// As the script's top level left it.
+    pub fn declared_camera(&self) -> Camera {
+        self.main.description.scene.camera
+    }
+
+    /// Where the camera moved from in the last step. The first step after a load has no such move.
+    pub fn earlier_camera(&self) -> Camera {
+        let earlier = self.main.script.earlier_camera();
+        earlier.filter(|_| self.main.steps_since_swap() > 1).unwrap_or(self.scene().camera)
+    }
+
+    /// Tells the user, unless this load has told them already.
+    pub fn warn(&self, fault: Fault) {
+        self.main.script.warn(fault);
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.main.script.budget()
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.main.script.parameters()
+    }
+
+    /// Nothing is alive, and no rate, burst, queued birth, timeline, handler or instance could add more.
+    pub fn has_ended(&self) -> bool {
+        self.main.has_ended() && self.instances.iter().next().is_none()
+    }
+}
+
+fn deliver(
+    input: Input,
+    main: &mut Player,
+    workshop: &mut Workshop,
+    held: &mut HeldInput,
+    presses: &mut Vec<String>,
+) -> Result<()> {
+    match input {
+        Input::Mouse { mouse, pointer } => {
+            (held.mouse, held.pointer) = (mouse, pointer);
+            main.script.set_mouse(mouse, pointer)
+        }
+        Input::Button { name, down: true } if held.buttons.insert(name.clone()) => {
+            main.script.set_button(&name, true)?;
+            main.handle(Stimulus::Press(&name, &Placement::IDENTITY), workshop).map(|()| presses.push(name))
+        }
+        Input::Button { name, down: false } if held.buttons.remove(&name) => {
+            main.script.set_button(&name, false)
+        }
+        Input::Button { .. } => Ok(()),
+        Input::Event { name, values } => main.handle(Stimulus::Event(&name, &values), workshop),
+        Input::Pose { emitter, pose, teleport } => {
+            let controls = main.world.controls_mut();
+            // A reload may have taken the emitter away since the input came.
+            match controls.index_of(&emitter) {
+                Some(index) if teleport => controls.teleport(index, pose),
+                Some(index) => controls.change_pose(index, true, |own| *own = pose),
+                None => return Ok(()),
+            }
+            held.poses.insert(emitter, pose);
+            Ok(())
+        }
+        Input::Parameter { name, value } => main.script.set_parameter(&name, &value),
+    }
+}

@@ -1,0 +1,64 @@
+//! `fx.send`, and the values that pass between a script and its host or its instances.
+
+use glam::Quat;
+use mlua::{Lua, Value};
+
+use super::{MAX_TEXT_BYTES, as_number, as_vector, check_limit, names_in, reveal, table, text, wrong};
+use crate::effect;
+use crate::error::{Fault, FaultKind, Result};
+use crate::script::host::Host;
+use crate::script::raw::rotation_of;
+use crate::script::state::Order;
+
+pub const MAX_VALUES: usize = 1024;
+
+pub fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
+    check_limit("bytes in a value's name", name.len(), MAX_TEXT_BYTES)?;
+    Ok(match value {
+        Value::Boolean(flag) => (*flag).into(),
+        Value::String(_) => text(name, value)?.into(),
+        _ if let Some(number) = as_number(value) => number.into(),
+        _ if let Some(vector) = as_vector(value) => vector.into(),
+        _ if let Some(rotation) = rotation_of(lua, value) => Quat::from_array(rotation).into(),
+        _ => {
+            return Err(wrong(
+                &format!("'{name}'"),
+                "a number, a boolean, a string, a vec3 or a quat",
+                value,
+            ));
+        }
+    })
+}
+
+/// In order of name.
+pub fn event_values(lua: &Lua, host: &Host, values: &Value) -> Result<Vec<(String, effect::Value)>> {
+    if values.is_nil() {
+        return Ok(Vec::new());
+    }
+    reveal(host, values)?;
+    let values = table("an event's values", values)?;
+    let count = values.pairs::<Value, Value>().take(MAX_VALUES + 1).count();
+    check_limit("values in an event", count, MAX_VALUES)?;
+    let names = names_in(&values);
+    if count > names.len() {
+        return Err(Fault::script("each of an event's values needs a name, as in { at = p.position }"));
+    }
+    let read =
+        |name: String| host_value(lua, &name, &values.raw_get(name.as_str())?).map(|value| (name, value));
+    names.into_iter().map(read).collect()
+}
+
+/// For an event that is sent to a script.
+pub fn require_event_name(name: &str, kind: FaultKind) -> Result<()> {
+    match name {
+        "step" | "key" | "click" => {
+            Err(Fault::new(kind, format!("'{name}' is one of Ennead's own events; choose another name")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn send(lua: &Lua, host: &Host, (name, values): (Value, Value)) -> Result<()> {
+    let order = Order::ToHost(text("an event's name", &name)?, event_values(lua, host, &values)?);
+    host.state().outbox.push(order)
+}

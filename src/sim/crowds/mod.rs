@@ -1,0 +1,19 @@
+//! Small emitters with the same programs share their pools, as a *crowd*, so that one pass runs them all. A column
+//! says whose each particle is, and what differs among them is fetched by that. A member keeps its own clock,
+//! schedule, ids and totals, and has the same particles in the same order as it would alone.
+//!
+//! A crowd only does what needs no Lua. For anything else, such as an `emit`, an `each` or a reload, the emitter
+//! takes its particles back, and joins again later.
+//!
+//! - `likeness` says who may share, and `register` finds each its `crowd`.
+//! - `slabs` keeps each member's rows together, and `step` takes a crowd through a step.
+
+mod crowd;
+mod likeness;
+mod register;
+mod slabs;
+mod step;
+
+pub(super) use crowd::{Leftover, Member, Seat};
+pub(super) use likeness::{Programs, outline};
+pub(crate) use register::{Attendance, Crowds};

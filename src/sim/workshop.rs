@@ -1,0 +1,69 @@
+//! What the worlds of an effect and its instances share: the means of running passes, and the crowds.
+
+use super::crowds::{Attendance, Crowds};
+use super::entry::FieldPrograms;
+use super::machine::Machine;
+use super::step::Buffers;
+use crate::kernel::Threads;
+use crate::limits::{Budget, Deadline};
+use crate::options::Options;
+
+/// Reading the clock on every pass would be a large share of a small pool's step.
+const TIME_EVERY: u64 = 16;
+
+pub(crate) struct Workshop {
+    pub crowds: Crowds,
+    /// Every pass is timed, and each emitter runs alone. Otherwise small passes are timed only now and then.
+    pub is_profiling: bool,
+    /// The live and queued particles of all worlds, and their limit.
+    pub(super) population: u64,
+    pub(super) limit: u64,
+    /// A world puts its controls in it for as long as it uses it.
+    pub(super) machine: Machine,
+    pub(super) buffers: Buffers,
+    pub(super) fields: FieldPrograms,
+    pub(super) threads: Threads,
+    steps: u64,
+}
+
+impl Workshop {
+    pub fn new(options: &Options, budget: &Budget, deadline: Deadline) -> Workshop {
+        let machine = Machine::new(options, &[], budget, deadline);
+        Workshop {
+            crowds: Crowds::new(options, budget),
+            is_profiling: false,
+            population: 0,
+            limit: machine.controls.limit,
+            machine,
+            buffers: Buffers::new(budget),
+            fields: FieldPrograms::default(),
+            threads: Threads::new(options.threads),
+            steps: 0,
+        }
+    }
+
+    pub fn why_no_machine_code(&self) -> Option<&'static str> {
+        self.machine.why_no_machine_code()
+    }
+
+    pub fn begin_step(&mut self, deadline: &Deadline) {
+        self.steps += 1;
+        self.machine.deadline.clone_from(deadline);
+    }
+
+    pub(super) fn is_timed(&self) -> bool {
+        self.is_profiling || self.steps % TIME_EVERY == 1
+    }
+
+    /// Near the particle limit, the order of the emitters decides whose births are skipped.
+    #[inline]
+    pub(super) fn may_share(&self) -> bool {
+        !self.is_profiling && self.population <= self.limit / 2
+    }
+
+    /// Call it between the two halves of the worlds' steps.
+    pub fn step_crowds(&mut self, attendance: Attendance<'_>) {
+        let (room, is_timed) = (self.limit.saturating_sub(self.population), self.is_timed());
+        self.crowds.step(attendance, room, is_timed, &self.threads);
+    }
+}
