@@ -2,29 +2,26 @@
 
 use std::process::Command;
 
-use crate::measure::{Setup, at_least, at_most, cost, peer, race, step};
+use crate::measure::{Setup, at_least, cost, peer, race, step};
 
 const COUNT: usize = 1_000_000;
 pub const FOUNTAIN: &str = include_str!("lua/fountain.lua");
 
+/// What a particle costs in LÖVE's system of a million.
+pub fn love() -> Option<f64> {
+    peer("love (or xvfb)", Command::new("xvfb-run").args(["-a", "love", "love", &COUNT.to_string()]))
+}
+
 pub fn run() {
     let setup = Setup::new(COUNT, 2.5);
     let (mut one, mut two) = (setup.load(FOUNTAIN), Setup { threads: 2, ..setup }.load(FOUNTAIN));
-    let mut many = Setup::new(2000 * 50, 2.5).load(&format!("EACH = 50 {FOUNTAIN}"));
-    // Small fountains give birth only on some steps, so a turn covers a whole number of such cycles.
-    let [one, two, many] = race([&mut || step(&mut one), &mut || step(&mut two), &mut || {
-        (0..12).map(|_| step(&mut many)).sum()
-    }]);
+    let [one, two] = race([&mut || step(&mut one), &mut || step(&mut two)]);
     cost("1,000,000, one thread", one);
     cost("1,000,000, two threads", two);
-    cost("2,000 emitters of 50, one thread", many);
-    if let Some(love) =
-        peer("love (or xvfb)", Command::new("xvfb-run").args(["-a", "love", "love", &COUNT.to_string()]))
-    {
+    if let Some(love) = love() {
         cost("LÖVE, 1,000,000", love);
         at_least("times faster than LÖVE, one thread", love / one, 5.0);
         at_least("times faster than LÖVE, two threads", love / two, 8.0);
-        at_most("2,000 emitters against LÖVE's one system", many / love, 4.0);
     }
 }
 

@@ -11,6 +11,7 @@ mod forms;
 mod fountain;
 mod functions;
 mod images;
+mod instances;
 /// The baselines that are fused by hand get the same instructions, and the same noise, as the library.
 #[expect(dead_code, unused_imports)]
 #[path = "../../src/math"]
@@ -46,6 +47,9 @@ fn main() {
         ("scaling", swirl::scaling),
         ("births", fountain::births),
         ("fountain", fountain::run),
+        ("fountains", instances::fountains),
+        ("play", instances::playing),
+        ("plays", instances::memory),
         ("memory", memory::run),
         ("slime", slime::run),
         ("compiling", compiling::run),

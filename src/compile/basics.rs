@@ -129,6 +129,13 @@ impl Tracer<'_> {
                 )?;
                 return Ok(Some(Vec::new()));
             }
+            ("fx.send", _) => {
+                self.bail_out(
+                    Var::ALWAYS,
+                    "it sends an event for many particles; send for a few, or from a timeline or a handler",
+                )?;
+                return Ok(Some(Vec::new()));
+            }
             _ => return Ok(None),
         };
         Ok(Some(vec![result]))

@@ -14,9 +14,10 @@ pub(super) fn why_not_in_pixel(name: &str) -> Option<String> {
             return Some("it prints, which the GPU cannot; return the value as a colour".to_owned());
         }
         ("emitter", "to_world" | "to_local") => return None,
-        ("p", "kill" | "restart" | "teleport") | ("emitter", "emit") | ("grid", "add" | "clear") => {
-            "a pixel changes nothing; do that in a hook"
-        }
+        ("p", "kill" | "restart" | "teleport")
+        | ("emitter", "emit")
+        | ("grid", "add" | "clear")
+        | (_, "fx.send") => "a pixel changes nothing; do that in a hook",
         ("p" | "emitter" | "mesh", _) | ("image", "sample") => {
             "do that in a hook, and keep the result in an attribute"
         }

@@ -4,7 +4,7 @@ use super::instances::Instance;
 use super::player::Player;
 use super::report::{self, HookReport};
 use super::running::Runtime;
-use super::view::{Emitter, ShownObject};
+use super::view::{Emitter, ShownObject, label};
 use crate::effect::Object;
 use crate::error::{Fault, Result};
 use crate::particles::Words;
@@ -86,12 +86,13 @@ impl Runtime {
     /// The first particle that the last step removed for a non-finite position, or else the
     /// first live one with a NaN in any attribute. It reads every particle.
     pub fn find_nan(&self) -> Option<NanReport> {
-        let lost = self.players().find_map(|(player, _)| player.world.lost.as_deref().cloned());
+        let labelled = |report: NanReport, of| NanReport { emitter: label(&report.emitter, of), ..report };
+        let lost = self.players().find_map(|(player, of)| Some(labelled(*player.world.lost.clone()?, of)));
         let mut kinds = self
             .emitters()
             .flat_map(|emitter| emitter.pools().enumerate().map(move |(kind, _)| (emitter, kind)));
         lost.or_else(|| {
-            kinds.find_map(|(Emitter { player: Player { world, .. }, crowds, index, .. }, kind)| {
+            kinds.find_map(|(Emitter { player: Player { world, .. }, crowds, index, instance }, kind)| {
                 let ((pool, rows), spec) = (world.rows(index, kind, crowds), &world.emitters[index].spec);
                 let is_nan = |&word: &u32| f32::from_bits(word).is_nan();
                 let mut columns = spec.schema.visible().flat_map(|attribute| attribute.slot.value());
@@ -99,7 +100,10 @@ impl Runtime {
                     Words::Same(word) => (is_nan(&word) && !rows.is_empty()).then_some(0),
                     Words::Each(words) => words[rows.clone()].iter().position(is_nan),
                 })?;
-                Some(NanReport::new(spec, kind, pool, rows.start + row, world.clock.now()))
+                Some(labelled(
+                    NanReport::new(spec, kind, pool, rows.start + row, world.clock.now()),
+                    instance,
+                ))
             })
         })
     }

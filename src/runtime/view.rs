@@ -36,6 +36,10 @@ pub(crate) fn vector_at([x, y, z]: &[Values; 3], index: usize) -> Vec3 {
     Vec3::new(x.get(index), y.get(index), z.get(index))
 }
 
+pub(super) fn label(emitter: &str, instance: Option<&Instance>) -> String {
+    instance.map_or(emitter.into(), |instance| format!("{emitter} (instance {})", instance.id.to_bits()))
+}
+
 /// An object, placed in the world.
 pub(crate) struct ShownObject<'a> {
     pub object: Object,
@@ -87,6 +91,17 @@ impl<'a> Emitter<'a> {
     /// Its name in the script.
     pub fn name(&self) -> &'a str {
         &self.state().spec.name
+    }
+
+    /// Its name, with what tells it from its like in other instances.
+    pub(crate) fn label(&self) -> String {
+        label(self.name(), self.instance)
+    }
+
+    /// Whether its particles lie in pools that it has in common with other emitters.
+    #[doc(hidden)]
+    pub fn shares_pools(&self) -> bool {
+        self.world().is_seated(self.index)
     }
 
     pub(crate) fn place(&self) -> &'a Place {

@@ -35,6 +35,19 @@ pub struct Counts {
     pub alive: u64,
 }
 
+impl Counts {
+    #[cfg(feature = "viewer")]
+    pub(crate) fn plus(self, other: Counts) -> Counts {
+        Counts {
+            born: self.born + other.born,
+            skipped: self.skipped.saturating_add(other.skipped),
+            ended: self.ended + other.ended,
+            removed: self.removed + other.removed,
+            alive: self.alive + other.alive,
+        }
+    }
+}
+
 pub(crate) struct KindState {
     pub pool: Pool,
     pub trail: Option<Trail>,

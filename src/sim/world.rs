@@ -127,6 +127,10 @@ impl World {
         self.seating.seats[emitter].map_or((own, 0..own.len()), |seat| crowds.rows(seat, kind))
     }
 
+    pub fn is_seated(&self, emitter: usize) -> bool {
+        self.seating.seats[emitter].is_some()
+    }
+
     pub fn counts(&self, emitter: usize) -> Counts {
         let counts = self.emitters[emitter].counts();
         self.seating.seats[emitter].map_or(counts, |seat| Counts { alive: seat.alive.into(), ..counts })

@@ -1,5 +1,6 @@
 //! Snapshots of the effect, made on its thread and handed to the window's.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -79,6 +80,21 @@ impl Feed {
     }
 }
 
+/// The emitters of the main script, and then the sums of those with each name among the instances.
+fn totals(effect: &Effect) -> Vec<(String, Counts)> {
+    let (mut rows, mut sums) = (Vec::new(), BTreeMap::<&str, (usize, Counts)>::new());
+    for emitter in effect.emitters() {
+        if emitter.instance().is_none() {
+            rows.push((emitter.name().into(), emitter.counts()));
+        } else {
+            let (count, sum) = sums.entry(emitter.name()).or_default();
+            (*count, *sum) = (*count + 1, sum.plus(emitter.counts()));
+        }
+    }
+    rows.extend(sums.into_iter().map(|(name, (count, sum))| (format!("{count} × {name}"), sum)));
+    rows
+}
+
 impl Observer for Feed {
     fn stepped(&self, effect: &Effect) -> bool {
         self.exchange().stepped_at = Some(Instant::now());
@@ -125,7 +141,7 @@ impl Observer for Feed {
             declared_camera: effect.runtime.declared_camera(),
             script_mode: Some(scene.reload),
             parameters: effect.described_parameters(),
-            emitters: effect.emitters().map(|emitter| (emitter.name().into(), emitter.counts())).collect(),
+            emitters: totals(effect),
             hooks: hooks.1.clone(),
             inspected: selection.inspect(effect),
         };

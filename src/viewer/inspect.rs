@@ -17,7 +17,7 @@ pub(super) enum Selection {
     #[default]
     Nothing,
     Under(Vec2, Lens),
-    /// An emitter's name and an id. It outlasts the particle, which a seek may bring back.
+    /// An emitter's label and an id. It outlasts the particle, which a seek may bring back.
     Particle(String, u64),
 }
 
@@ -85,7 +85,7 @@ impl Selection {
                 let distance = point.distance(*click);
                 let radius = width / 2.0 * points_per_unit;
                 if distance < REACH.max(radius) {
-                    hits.push((distance, lens.depth(world), emitter.name(), pool.id(index)));
+                    hits.push((distance, lens.depth(world), emitter, pool.id(index)));
                 }
                 if distance < radius && pool.look().mesh.is_some() && alphas.get(index) >= 1.0 {
                     nearest_solid = nearest_solid.min(lens.depth(world));
@@ -94,16 +94,18 @@ impl Selection {
         }
         let seen = hits.into_iter().filter(|&(_, depth, ..)| depth <= nearest_solid);
         let best = seen.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.map_or(Selection::Nothing, |(_, _, emitter, id)| Selection::Particle(emitter.into(), id))
+        best.map_or(Selection::Nothing, |(_, _, emitter, id)| Selection::Particle(emitter.label(), id))
     }
 
     pub fn inspect(&self, effect: &Effect) -> Option<Inspected> {
-        let Selection::Particle(name, id) = self else { return None };
+        let Selection::Particle(label, id) = self else { return None };
         let find = |emitter: Emitter| {
             let place = |pool: &Particles| (0..pool.len()).find(|&index| pool.id(index) == *id);
             emitter.pools().find_map(|pool| Some(read(&emitter, &pool, place(&pool)?)))
         };
-        Some(Inspected { emitter: name.clone(), id: *id, state: effect.emitter(name).and_then(find) })
+        let emitter =
+            effect.emitters().find(|other| label.starts_with(other.name()) && other.label() == *label);
+        Some(Inspected { emitter: label.clone(), id: *id, state: emitter.and_then(find) })
     }
 }
 
@@ -145,5 +147,21 @@ mod tests {
             let (behind, _) = lens.project(Vec3::new(1.5, 0.0, -10.0)).unwrap();
             assert_eq!(Selection::Under(behind, lens).resolve(&effect), Selection::Particle("e".into(), id));
         }
+    }
+
+    #[test]
+    fn a_click_tells_one_instance_from_another() {
+        let script = "fx.scene { camera = { position = vec3(0, 0, 10) } }
+            local part = fx.effect(function(given) fx.emitter { name = 'e' }:emit(1, { size = given.size }) end)
+            for i = 1, 3 do part:play { position = vec3(i, 0, 0), params = { size = i / 8 } } end";
+        let mut effect = Effect::load(Source::text("main.lua", script), Options::default()).unwrap();
+        effect.step().unwrap();
+        let mut orbit = Orbit::default();
+        orbit.heed_script(effect.runtime.scene().camera, effect.runtime.declared_camera());
+        let lens = orbit.lens_for(Vec2::new(1280.0, 720.0));
+        let (second, _) = lens.project(Vec3::new(2.0, 0.0, 0.0)).unwrap();
+        let found = Selection::Under(second, lens).resolve(&effect).inspect(&effect).unwrap();
+        let size = found.state.unwrap().attributes.into_iter().find(|reading| reading.name == "size");
+        assert_eq!((found.emitter.as_str(), size.unwrap().value), ("e (instance 2)", vec![0.25]));
     }
 }

@@ -43,6 +43,10 @@ members("Mesh", mesh.cube())
 members("Emitter", e)
 members("Grid", fx.grid { cells = { 2, 2 } })
 members("Object", fx.object {})
+local effect = fx.effect(function() end)
+members("Effect", effect)
+members("Instance", effect:play())
+fields("PlayFields", function(given) effect:play(given) end)
 for name in pairs(fx.kind {}) do print("Kind", name) end
 
 fields("EmitterFields", fx.emitter)

@@ -55,7 +55,8 @@ fn annotated() -> Api {
 
 /// A script cannot list an API's fields, only try them. Any field's name is spelt in its source.
 fn possible_names() -> BTreeSet<String> {
-    let folders = ["script/api", "script/declare", "script/raw", "script/lua", "particles", "sim"];
+    let folders =
+        ["script/api", "script/declare", "script/parts", "script/raw", "script/lua", "particles", "sim"];
     let mut names = BTreeSet::new();
     for path in
         folders.iter().flat_map(|folder| entries(format!("src/{folder}"))).filter(|path| path.is_file())

@@ -576,7 +576,11 @@ function Particle:get(id) end
 ---@field count integer How many are alive. Read-only.
 ---@field velocity vec3 How fast its position is being moved, teleports aside. Read-only.
 ---@field name string Read-only.
+---@field finished boolean Nothing is alive, and its schedule will give no more. Read-only.
 local Emitter = {}
+
+---Pauses a timeline until the emitter has finished.
+function Emitter:wait() end
 
 ---Gives birth at the emitter's present pose. It may be called from anywhere, hooks included.
 ---@param count number rounded down
@@ -924,6 +928,62 @@ function fx.wait(seconds) end
 ---@overload fun(event: "key", handler: fun(key: string))
 ---@overload fun(event: "click", handler: fun(point: vec3))
 function fx.on(event, handler) end
+
+---What may pass to a host or an instance.
+---@alias Plain number | boolean | string | vec3 | quat
+
+---Gives an event to the host program. It may be called from anywhere, hooks included.
+---@param name string
+---@param values? table<string, Plain>
+function fx.send(name, values) end
+
+---@class PlayFields
+---@field position? vec3
+---@field rotation? quat
+---@field scale? number 1 if left out.
+---@field speed? number Scales its `dt`; 1.
+---@field seed? integer Without one, each instance differs.
+---@field params? table<string, Plain> Values for a file's `fx.params`, or the argument of a function.
+
+---@class Instance
+---@field position vec3 Setting it moves the emitters, and leaves particles in world space behind.
+---@field rotation quat
+---@field scale number
+---@field speed number 0 pauses it.
+---@field finished boolean Nothing of it is alive, and nothing more can be born. Read-only.
+local Instance = {}
+
+---Sets one of its parameters.
+---@param name string
+---@param value Plain
+function Instance:set(name, value) end
+
+---Gives an event to its `fx.on` handlers.
+---@param name string
+---@param values? table<string, Plain>
+function Instance:send(name, values) end
+
+---Ends its births, and lets its particles live out.
+function Instance:stop() end
+
+---Removes it at once, with all that it has played.
+function Instance:kill() end
+
+---Pauses a timeline until the instance has finished.
+function Instance:wait() end
+
+---@class Effect
+local Effect = {}
+
+---Starts an instance, with its own locals, parameters and clock. Not for use in a hook.
+---@param fields? PlayFields
+---@return Instance
+function Effect:play(fields) end
+
+---Makes a script, or a function that declares emitters, objects and timelines, into an effect to be played.
+---@param source string | fun(params: table<string, Plain>)
+---@return Effect
+function fx.effect(source) end
 
 ---A behaviour's argument may be a function that gives its present value.
 ---@alias LiveNumber number | fun(): number

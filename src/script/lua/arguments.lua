@@ -127,26 +127,28 @@ function host.sorted_keys(fields)
   return keys
 end
 
+-- A variable that is assigned only once, or a frozen table, need not be read again on each step.
+local function getter(subject, rules, given)
+  local wanted, accepts = rules.wanted, rules.accepts
+  if type(given) ~= "function" then
+    if not accepts(given) or rules.class and typeof(given) ~= rules.class then host.refuse(subject, wanted, given) end
+    return function() return given end
+  end
+  local complaint = subject .. " is a function, which must return " .. wanted
+  return function(...)
+    local value = given(...)
+    if not accepts(value) then error(complaint, 0) end
+    return value
+  end
+end
+
 ---Checks one argument, and returns a function that gives its present value. That passes on what
 ---it is given, so an argument may be a function of the particle.
 ---@param subject string names it in errors
 ---@param sort_name string a key of `sorts`
 ---@return fun(...): any
 function host.argument(subject, sort_name, given)
-  local rules = sorts[sort_name]
-  local wanted, accepts, convert = rules.wanted, rules.accepts, rules.convert
-  local present
-  if type(given) == "function" then
-    local complaint = subject .. " is a function, which must return " .. wanted
-    present = function(...)
-      local value = given(...)
-      if not accepts(value) then error(complaint, 0) end
-      return value
-    end
-  else
-    if not accepts(given) or rules.class and typeof(given) ~= rules.class then host.refuse(subject, wanted, given) end
-    present = function() return given end
-  end
+  local present, convert = getter(subject, sorts[sort_name], given), sorts[sort_name].convert
   if not convert then return present end
   return function(...) return convert(present(...)) end
 end

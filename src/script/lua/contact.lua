@@ -2,7 +2,7 @@
 local host = ...
 
 local exp, huge, max, min, sqrt = math.exp, math.huge, math.max, math.min, math.sqrt
-local arguments, follow, keep_previous = host.arguments, host.follow, host.keep_previous
+local arguments, follow, freeze, keep_previous = host.arguments, host.follow, table.freeze, host.keep_previous
 
 local ORIGIN = vec3(0, 0, 0)
 -- Rounding can leave a resting particle this far above its surface.
@@ -25,7 +25,7 @@ function host.collider_arguments(owner, given, declared, extent_name, stretch)
   declared.margin, declared.spin_drag = { "amount" }, { "amount" }
   local a = arguments(owner, given, declared)
   follow(a, given, extent_name, stretch)
-  return a
+  return freeze(a)
 end
 
 function host.drag_spin(p, dt, a)

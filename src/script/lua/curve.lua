@@ -2,7 +2,7 @@
 local host = ...
 
 local error, ipairs, type, clamp, max, min, rgb = error, ipairs, type, math.clamp, math.max, math.min, rgb
-local argument, refuse, sorted_keys = host.argument, host.refuse, host.sorted_keys
+local argument, freeze, refuse, sorted_keys = host.argument, table.freeze, host.refuse, host.sorted_keys
 
 function math.smoothstep(a, b, x)
   if type(a) ~= "number" then refuse("argument 1 of math.smoothstep", "a number", a) end
@@ -43,7 +43,7 @@ local function read_keys(keys)
       end
     end
   end
-  return times, values
+  return freeze(times), freeze(values)
 end
 
 ---A function of t that runs in straight lines from key to key, and is level beyond the ends.
@@ -68,7 +68,7 @@ local curve = curve
 function over_life(curves)
   if type(curves) ~= "table" then refuse("what over_life is given", "a table of curves by attribute", curves) end
 
-  local names, factors = sorted_keys(curves), {}
+  local names, factors = freeze(sorted_keys(curves)), {}
   for i, name in ipairs(names) do
     if type(name) ~= "string" then error("over_life takes named curves, as in { size = curve { 0, 1, 0 } }", 0) end
     local factor = curves[name]
@@ -77,6 +77,7 @@ function over_life(curves)
     factors[i] = factor
     host.keep_start(name)
   end
+  freeze(factors)
 
   local function hook(p)
     for i = 1, #names do
