@@ -6,6 +6,8 @@
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 mod assets;
+#[cfg(any(feature = "capi", test))]
+mod capi;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
