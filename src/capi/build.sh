@@ -28,11 +28,12 @@ trap 'rm -rf "$work"' EXIT
 mapfile -t ours < <(nm --dynamic --defined-only --format=just-symbols "$built/libennead.so" | grep '^ennead_')
 ld --relocatable --force-group-allocation --gc-sections "${ours[@]/#/--undefined=}" \
   --whole-archive "$built/libennead.a" -o "$work/ennead.o"
+# The bitcode of Rust's standard library is no longer whole, and would crash any tool that read it.
+objcopy --strip-debug --remove-section .llvmbc --remove-section .llvmcmd "$work/ennead.o"
 # The statics of C++ templates are "unique" symbols, which objcopy makes local only once they are weak.
 nm --defined-only "$work/ennead.o" | sed -n 's/.* u //p' >"$work/unique"
 [[ ! -s $work/unique ]] || objcopy --weaken-symbols "$work/unique" "$work/ennead.o"
-objcopy --wildcard --keep-global-symbol 'ennead_*' --strip-debug \
-  --remove-section .llvmbc --remove-section .llvmcmd "$work/ennead.o"
+objcopy --wildcard --keep-global-symbol 'ennead_*' "$work/ennead.o"
 ar crsD "$work/libennead.a" "$work/ennead.o"
 cp "$built/libennead.so" "$work"
 
