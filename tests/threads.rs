@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use ennead::{Effect, FaultKind, MemoryFiles, Options, Source};
+use ennead::glam::Affine3A;
+use ennead::{DrawList, Effect, FaultKind, MemoryFiles, Options, Play, Source, Stage, View};
 
 const SCRIPT: &str = "
     fx.emitter { bursts = { { count = 50000 } }, init = { lifetime = 100 }, process = force.gravity(9) }";
@@ -68,6 +69,19 @@ fn threads_last_as_long_as_the_effects_that_share_them() {
         drop(second);
         assert_eq!(threads(), own);
     }
+
+    // A stage's effects share one watcher, and a list that outlives the stage keeps no thread.
+    let (mut stage, mut list) = (Stage::new(options(3, true)).unwrap(), DrawList::default());
+    for _ in 0..3 {
+        let effect = stage.load(Source::file(&path)).unwrap();
+        stage.play(effect, &Play::default()).unwrap();
+        stage.advance(0.05).unwrap();
+        stage.reload_if_saved().unwrap();
+        stage.draw(&View::orthographic(Affine3A::IDENTITY, 10.0, 100), &mut list);
+        assert_eq!(started(), ticker + 2 + watchers);
+    }
+    drop(stage);
+    assert_eq!(threads(), own);
 
     // The time limit rests on the ticker, which by now has stopped and must start again.
     std::thread::sleep(Duration::from_millis(300));

@@ -59,7 +59,7 @@ fn batches_lead_to_their_images_meshes_and_shaders_even_after_an_unload() {
     host.set_file("two.png", picture);
     let script = [
         "mesh = mesh.cube()",
-        "order = 1, blend = 'multiply', sprite = fx.image('two.png', { filter = 'nearest', wrap = true })",
+        "order = 1, blend = 'multiply', sprite = fx.image('two.png', { filter = 'nearest' })",
         "order = 2, pixel = function(p, f) return f.uv * p.age, 1 end",
     ];
     let wires = "fx.object { mesh = mesh.quad(), wireframe = true }";
@@ -87,7 +87,7 @@ fn batches_lead_to_their_images_meshes_and_shaders_even_after_an_unload() {
 
     let two = unsafe { &*image.image };
     assert_eq!((image.blend, image.filter), (ENNEAD_BLEND_MULTIPLY, ENNEAD_FILTER_NEAREST));
-    assert_eq!((image.edges, two.width, two.height), ([ENNEAD_EDGE_REPEAT; 2], 2, 1));
+    assert_eq!((image.edges, two.width, two.height), ([ENNEAD_EDGE_CLAMP; 2], 2, 1));
     assert_eq!(slice(two.pixels, 8), pixels);
     assert!(image.mesh.is_null() && image.pixel.is_null());
 
@@ -98,4 +98,17 @@ fn batches_lead_to_their_images_meshes_and_shaders_even_after_an_unload() {
     let (id, next) = (two.id, host.draw(&ennead_default_view()));
     assert_eq!((next.batch_count, next.pixel_count), (0, 0));
     assert!(slice(next.images, next.image_count).iter().all(|image| image.id != id));
+}
+
+#[test]
+fn a_tiled_trail_repeats_its_image_along_its_length() {
+    let host = Host::new();
+    let fields = "process = force.gravity(50), trail = { texture = fx.text('x'), tile = 1 }";
+    host.play(host.load("main.lua", &one_particle(fields)));
+    host.steps(10);
+    let list = host.draw(&ennead_default_view());
+    let mut edges: Vec<_> = slice(list.batches, list.batch_count).iter().map(|batch| batch.edges).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    assert_eq!(edges, [[ENNEAD_EDGE_CLAMP; 2], [ENNEAD_EDGE_REPEAT, ENNEAD_EDGE_CLAMP]]);
 }
