@@ -25,14 +25,13 @@ pub(super) const LINE: Area = Area([768, 256, 128, 256]);
 pub(super) const DISC: Area = Area([512, 640, 256, 256]);
 
 impl Area {
-    /// For an image, this is the smoke.
-    pub fn of(shape: Shape) -> Area {
+    pub fn of(shape: Shape) -> Option<Area> {
         match shape {
-            Shape::Glow => GLOW,
-            Shape::Disc => DISC,
-            Shape::Star => STAR,
-            Shape::Streak => STREAK,
-            Shape::Image => SMOKE,
+            Shape::Glow => Some(GLOW),
+            Shape::Disc => Some(DISC),
+            Shape::Star => Some(STAR),
+            Shape::Streak => Some(STREAK),
+            Shape::Image => None,
         }
     }
 

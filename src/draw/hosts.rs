@@ -8,10 +8,7 @@ impl Effect {
     /// Replaces the contents of `list` with the effect as `view` sees it. With
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn draw(&self, view: &View, list: &mut DrawList) {
-        let fault = list.fill(view, &self.recipe.options, self.fraction(), |frame, selection| {
-            frame.capture(&[&self.runtime], selection);
-        });
-        fault.into_iter().for_each(|fault| self.runtime.warn(fault));
+        list.fill(view, &self.runtime, &self.recipe.options, self.fraction());
     }
 }
 
@@ -19,9 +16,6 @@ impl Stage {
     /// Replaces the contents of `list` with all its instances as `view` sees them, sorted together. With
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn draw(&self, view: &View, list: &mut DrawList) {
-        let fault = list.fill(view, &self.options, self.fraction(), |frame, selection| {
-            frame.capture(&[&self.runtime], selection);
-        });
-        fault.into_iter().for_each(|fault| self.runtime.warn(fault));
+        list.fill(view, &self.runtime, &self.options, self.fraction());
     }
 }

@@ -7,14 +7,16 @@ use super::pixels::{Pixel, Pixels};
 use super::quads::{Material, Quads, Shapes};
 use super::vertex::{MeshInstance, PixelVertex, Sprite, Vertex};
 use super::view::{Eye, View};
-use crate::error::Fault;
 use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Selection};
 use crate::kernel::Threads;
 use crate::options::Options;
+use crate::runtime::Runtime;
 
 /// Batches that sorting may ask for, roughly, before near neighbours are grouped. A host's calls cost more
 /// than our own.
 const MOST_BATCHES: usize = 1024;
+/// With more particles, only places and turns are blended between steps. Sizes and colours would double the cost.
+const MOST_BLENDED: u64 = 20_000;
 
 /// All that there is to draw, for one view. Keep it from frame to frame, since it reuses its memory.
 #[derive(Default)]
@@ -89,23 +91,18 @@ impl DrawList {
         &self.contents.pixels.list
     }
 
-    /// Has `capture` fill a frame at `fraction` of the step, and makes batches of it. Returns the fault of a
-    /// `pixel` that no longer compiles, which is for a warning.
-    pub(crate) fn fill(
-        &mut self,
-        view: &View,
-        options: &Options,
-        fraction: f32,
-        capture: impl FnOnce(&mut Frame, Selection<'_>),
-    ) -> Option<Fault> {
+    /// Captures a run at `fraction` of its step, and makes batches of that.
+    pub(super) fn fill(&mut self, view: &View, runtime: &Runtime, options: &Options, fraction: f32) {
         let (threads, fraction) =
             (Threads::new(options.threads), if options.keep_previous { fraction } else { 1.0 });
+        let alive: u64 = runtime.emitters().map(|emitter| emitter.counts().alive).sum();
+        let looks_at = if alive <= MOST_BLENDED { fraction } else { 1.0 };
         self.frame.threads = Some(threads.count());
-        capture(&mut self.frame, Selection { fraction, ..Selection::STEP });
+        self.frame.capture(&[runtime], Selection { fraction: looks_at, ..Selection::STEP });
+        self.frame.fault().into_iter().for_each(|fault| runtime.warn(fault.clone()));
         self.contents.clear();
         self.arrange(view, self.frame.shown_fraction(fraction), &threads);
         self.contents.quads.finish();
-        self.frame.fault().cloned()
     }
 
     fn arrange(&mut self, view: &View, fraction: f32, threads: &Threads) {

@@ -7,18 +7,18 @@ use glam::{Vec2, Vec3A, Vec4, vec2};
 use super::batch::Geometry;
 use super::segments::{Corner, Segments};
 use super::sprites::{Placed, Placing};
-use super::vertex::{PixelVertex, Sprite, Tint, Vertex};
+use super::vertex::{PixelVertex, Sprite, Vertex};
 use super::view::Eye;
 use crate::assets::{Filter, Texture};
 use crate::effect::Blend;
-use crate::frame::{Features, Frame, GpuStyle, QuadMaterial, QuadTexture, Record};
+use crate::frame::{Features, Frame, GpuStyle, QuadMaterial, QuadTexture, Record, SHORT};
 use crate::kernel::Threads;
 use crate::math::simd::{Level, dispatch};
 use crate::particles::prefetch;
 
-/// Sprites laid out by one thread at a time, and how far ahead it asks for sorted records.
+/// Sprites laid out by one thread at a time, and how far ahead it asks for memory.
 const TASK: usize = 1 << 13;
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 /// A quad's corners, in the order of its vertices.
 const CORNERS: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
 
@@ -74,6 +74,7 @@ impl<'a> Shapes<'a> {
 }
 
 /// The records of one batch.
+#[derive(Clone, Copy)]
 struct Records<'a> {
     shapes: &'a Shapes<'a>,
     words: &'a [u32],
@@ -86,32 +87,38 @@ struct Records<'a> {
 }
 
 impl Records<'_> {
+    /// `stride` is the records' own. Where it is a constant, the words that they lack cost nothing.
     #[inline(always)]
-    fn at(&self, item: usize) -> Record<'_> {
-        let index = self.order.map_or(item, |order| {
-            let ahead = order[(item + AHEAD).min(order.len() - 1)] as usize;
-            prefetch(self.words.as_ptr().wrapping_add(ahead * self.stride));
-            order[item] as usize
-        });
-        Record::new(&self.words[index * self.stride..][..self.stride])
-    }
-
-    #[inline(always)]
-    fn sprite(&self, record: Record) -> (Placed, &Tint) {
-        let placing = &self.shapes.placings[record.style()];
-        (placing.place(record, &self.shapes.eye, self.inset), &placing.tint)
+    fn at(&self, item: usize, stride: usize) -> Record<'_> {
+        let (index, ahead) = match self.order {
+            Some(order) => (order[item] as usize, order.get(item + AHEAD).copied().unwrap_or(0) as usize),
+            None => (item, item + AHEAD),
+        };
+        prefetch(self.words.as_ptr().wrapping_add(ahead * stride));
+        Record::new(&self.words[index * stride..index * stride + stride])
     }
 
     /// For records that are all sprites.
     fn lay_out<T: Send>(&self, first: usize, slots: &mut [T], threads: &Threads, form: impl Form<T>) {
         threads.for_each(slots.chunks_mut(TASK).enumerate(), |(task, slots)| {
-            dispatch!(Level::widest_up_to_avx2(), simd => {
-                for (slot, item) in slots.iter_mut().zip(first + task * TASK..) {
-                    let (placed, tint) = self.sprite(self.at(item));
-                    *slot = form.of(&placed, tint.premultiply(placed.color));
-                }
+            let first = first + task * TASK;
+            dispatch!(Level::widest_up_to_avx2(), simd => match self.stride {
+                SHORT => self.lay_out_from(first, slots, SHORT, &form),
+                stride => self.lay_out_from(first, slots, stride, &form),
             });
         });
+    }
+
+    #[inline(always)]
+    fn lay_out_from<T>(self, first: usize, slots: &mut [T], stride: usize, form: &impl Form<T>) {
+        let (placings, eye) = (&self.shapes.placings[..], self.shapes.eye);
+        for (slot, item) in slots.iter_mut().zip(first..) {
+            prefetch(std::ptr::from_ref(slot).wrapping_add(AHEAD));
+            let record = self.at(item, stride);
+            let placing = &placings[record.style()];
+            let placed = placing.place(record, &eye, self.inset);
+            *slot = form.of(&placed, placing.tint.premultiply(placed.color));
+        }
     }
 }
 
@@ -240,7 +247,7 @@ impl Quads {
         if has_pixel {
             self.pixel_vertices.resize(self.vertices.len, PixelVertex::default());
         }
-        for record in items.map(|item| records.at(item)) {
+        for record in items.map(|item| records.at(item, records.stride)) {
             let (placing, row) = (&placings[record.style()], record.row());
             let mut add = |vertices: [Vertex; 4], for_pixel: [(Vec4, Vec2); 4]| {
                 self.vertices.grow(4).copy_from_slice(&vertices);
@@ -251,9 +258,9 @@ impl Quads {
                 }
             };
             if record.is_sprite() {
-                let (placed, tint) = records.sprite(record);
+                let placed = placing.place(record, eye, records.inset);
                 add(
-                    AsVertices.of(&placed, tint.premultiply(placed.color)),
+                    AsVertices.of(&placed, placing.tint.premultiply(placed.color)),
                     CORNERS.map(|uv| (placed.color, uv)),
                 );
                 continue;

@@ -34,10 +34,11 @@ pub(super) struct Placing {
     align: Align,
     /// Half the axes of a sprite of size 1 that faces the camera.
     facing: [Vec3A; 2],
-    pivot: Vec2,
+    /// From -1 to 1, unless it is the middle.
+    pivot: Option<Vec2>,
     least_radius: f32,
     cells: [u32; 2],
-    /// In the atlas.
+    /// For a sprite with one cell.
     region: Vec4,
 }
 
@@ -53,44 +54,35 @@ impl Placing {
             tint: Tint::of(style),
             align: style.align(),
             facing: [eye.right, eye.up].map(|axis| axis * (scale / 2.0)),
-            pivot: 2.0 * style.look.pivot.truncate(),
+            pivot: Some(2.0 * style.look.pivot.truncate()).filter(|&pivot| pivot != Vec2::ZERO),
             least_radius: if is_full { LEAST_FULL_RADIUS } else { LEAST_SOFT_RADIUS },
             cells: style.look.cells,
-            region: Area::of(shape).region(),
+            region: Area::of(shape).map_or(Vec4::new(0.0, 0.0, 1.0, 1.0), Area::region),
         }
     }
 
     /// `inset` is given if the sprite has an image of the script's.
     #[inline(always)]
     pub fn place(&self, record: Record, eye: &Eye, inset: Option<Vec2>) -> Placed {
-        let pivot = self.to_world.transform_point3a(record.position() + record.way() * self.lag);
+        let mut center = self.to_world.transform_point3a(record.position() + record.way() * self.lag);
         let (size, mut color) = (record.pair(), self.tint.tame(record.color()));
-        let ([mut x, mut y], mut lengths) = (self.facing, Vec2::splat(self.scale / 2.0));
-        if self.align != Align::Camera {
-            [x, y] = self.aligned(record, eye, pivot);
+        let (mut axes, mut lengths) = (self.facing, Vec2::splat(self.scale / 2.0));
+        if record.may_turn() {
+            (axes, lengths) = self.turned(record, eye, center);
         }
-        let angle = record.angle(self.lag);
-        if angle != 0.0 {
-            let (sin, cos) = angle.sin_cos();
-            [x, y] = [x * cos + y * sin, y * cos - x * sin];
+        let (mut right, mut up) = (axes[0] * size.x, axes[1] * size.y);
+        if let Some(pivot) = self.pivot {
+            center -= right * pivot.x + up * pivot.y;
         }
-        if self.align != Align::Camera {
-            lengths = vec2(x.length(), y.length());
-        }
-        let (mut right, mut up) = (x * size.x, y * size.y);
-        let center = pivot - right * self.pivot.x - up * self.pivot.y;
 
         let (radii, least) = (lengths * size.abs(), self.least_radius * eye.pixel_at(center));
-        if radii.min_element() < least && radii.min_element() > 0.0 {
+        if (radii.x < least || radii.y < least) && radii.element_product() > 0.0 {
             let growth = (least / radii).max(Vec2::ONE);
             (right, up) = (right * growth.x, up * growth.y);
             color = color.with_w(color.w / growth.element_product());
         }
-        let region = match (self.cells, inset) {
-            ([1, 1], None) => self.region,
-            ([1, 1], Some(_)) => Vec4::new(0.0, 0.0, 1.0, 1.0),
-            _ => self.cell(record.cell(), inset),
-        };
+        let has_cells = record.may_turn() && self.cells != [1, 1];
+        let region = if has_cells { self.cell(record.cell(), inset) } else { self.region };
         Placed { center, right, up, region, color }
     }
 
@@ -105,7 +97,17 @@ impl Placing {
         Vec4::new(from.x, from.y, to.x, to.y)
     }
 
-    /// Half the axes of a sprite of size 1.
+    /// Half the axes of a sprite of size 1, and their lengths.
+    #[inline(always)]
+    fn turned(&self, record: Record, eye: &Eye, center: Vec3A) -> ([Vec3A; 2], Vec2) {
+        let [x, y] =
+            if self.align == Align::Camera { self.facing } else { self.aligned(record, eye, center) };
+        let angle = record.angle(self.lag);
+        let (sin, cos) = if angle == 0.0 { (0.0, 1.0) } else { angle.sin_cos() };
+        let [x, y] = [x * cos + y * sin, y * cos - x * sin];
+        ([x, y], vec2(x.length(), y.length()))
+    }
+
     fn aligned(&self, record: Record, eye: &Eye, center: Vec3A) -> [Vec3A; 2] {
         let (axis, half) = (record.axis(), self.scale / 2.0);
         match self.align {

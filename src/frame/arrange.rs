@@ -144,10 +144,10 @@ impl Arrangement {
         let layout = &quads.layout;
         self.sorter.sort(&layout.ranks, threads, |first, depths| {
             let records = quads.words()[first * layout.stride..].chunks_exact(layout.stride);
-            depths
-                .iter_mut()
-                .zip(records)
-                .for_each(|(key, record)| *key = depth(styles, Quads::place(record)));
+            for (key, record) in depths.iter_mut().zip(records) {
+                prefetch(record.as_ptr().wrapping_add(4 * AHEAD * FULL));
+                *key = depth(styles, Quads::place(record));
+            }
         });
     }
 

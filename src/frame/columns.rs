@@ -46,6 +46,8 @@ pub(super) fn unit(rotation: Quat) -> Quat {
 
 /// The difference between the exponent biases of f32 and f16, in f32's bits.
 const REBIAS: u32 = (127 - 15) << 23;
+/// Where an f16's bits lie among an f32's.
+const SIGN_AND_HALF: u32 = 0x8fff_e000;
 pub(crate) const LARGEST_HALF: f32 = 65504.0;
 
 /// An f16's bits. NaN and what is too small become 0, and what is too large the largest finite
@@ -78,12 +80,24 @@ fn low_half(word: u32) -> f32 {
     f32::from_bits(magnitude | (word & 0x8000) << 16)
 }
 
-/// The four numbers in two words. `half` makes none that is subnormal, so one product mends every exponent.
+/// The four numbers in two words.
 #[inline(always)]
 pub(super) fn unpack_four([low, high]: [u32; 2]) -> Vec4 {
-    let halves: [i16; 4] = bytemuck::cast([low as u16, (low >> 16) as u16, high as u16, (high >> 16) as u16]);
-    let widened = halves.map(|half| f32::from_bits((i32::from(half) << 13).cast_unsigned() & 0x8fff_e000));
-    Vec4::from(widened) * f32::from_bits(REBIAS + 1f32.to_bits())
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE2. Left to itself, the compiler moves the halves one by one.
+    let widened: Vec4 = unsafe {
+        use std::arch::x86_64::*;
+        let halves = _mm_cvtsi64_si128((u64::from(high) << 32 | u64::from(low)).cast_signed());
+        let shifted = _mm_srai_epi32::<3>(_mm_unpacklo_epi16(_mm_setzero_si128(), halves));
+        _mm_castsi128_ps(_mm_and_si128(shifted, _mm_set1_epi32(SIGN_AND_HALF.cast_signed()))).into()
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let widened = Vec4::from(
+        [low << 16, low, high << 16, high]
+            .map(|word| f32::from_bits((word.cast_signed() >> 3).cast_unsigned() & SIGN_AND_HALF)),
+    );
+    // `half` makes none that is subnormal, so one product mends every exponent.
+    widened * f32::from_bits(REBIAS + 1f32.to_bits())
 }
 
 /// What a shader will read after `vector` is stored in halves.

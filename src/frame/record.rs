@@ -34,6 +34,12 @@ impl<'a> Record<'a> {
         self.rest.get(at - SHORT).copied().unwrap_or(0)
     }
 
+    /// Whether it has the words that turn a sprite and pick its cell.
+    #[inline(always)]
+    pub fn may_turn(self) -> bool {
+        !self.rest.is_empty()
+    }
+
     #[inline(always)]
     pub fn is_sprite(self) -> bool {
         self.cell() < BAND_MARK.into()

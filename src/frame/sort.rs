@@ -4,6 +4,7 @@
 //! chunk and is sorted by the rest. Both fit in a core's cache.
 
 use crate::kernel::Threads;
+use crate::math::simd::{Level, dispatch};
 
 const CHUNK: usize = 1 << 15;
 const BUCKET_BITS: u32 = 9;
@@ -51,6 +52,7 @@ pub(super) fn depth_key(order: i32, distance: f32) -> u32 {
     ((order + 128) as u32) << 24 | !((distance.max(1e-3).to_bits() + 0x80) >> 8) & 0xff_ffff
 }
 
+#[inline(always)]
 fn extremes(keys: &[u32]) -> [u32; 2] {
     keys.iter().fold([u32::MAX, 0], |[least, most], &key| [least.min(key), most.max(key)])
 }
@@ -96,7 +98,7 @@ impl Sorter {
         let chunks = self.depths.chunks_mut(CHUNK).zip(ranks.chunks(CHUNK)).zip(&mut ends);
         threads.for_each(chunks.enumerate(), |(chunk, ((depths, ranks), ends))| {
             fill(chunk * CHUNK, depths);
-            *ends = [extremes(depths), extremes(ranks)];
+            *ends = dispatch!(Level::widest(), simd => [extremes(depths), extremes(ranks)]);
         });
         let [depths, ranked] =
             [0, 1].map(|key| extremes(&ends.iter().flat_map(|ends| ends[key]).collect::<Vec<_>>()));

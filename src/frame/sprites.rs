@@ -101,7 +101,11 @@ impl Packer<'_> {
                     .zip(start..start + records.len())
                     .for_each(|(extra, index)| *extra = turns.words(index));
             }
-            pack_block(columns.each_mut().map(|column| column.at(start)), self.style, &extras, records);
+            let mut blocks = [&[0.0; BLOCK]; 13];
+            for (block, column) in blocks.iter_mut().zip(&mut columns) {
+                *block = column.at(start);
+            }
+            pack_block(blocks, self.style, &extras, records);
         }
     }
 }

@@ -103,6 +103,21 @@ fn between_steps_it_is_part_of_the_way_only_with_keep_previous() {
 }
 
 #[test]
+fn colours_are_blended_between_steps_but_not_in_a_crowd() {
+    for (count, steps) in [(20_000, 9.25), (20_001, 10.0)] {
+        let mut options = Options::default();
+        options.keep_previous = true;
+        let script = format!(
+            "fx.emitter {{ target = {{ alpha = 0 }} }}:emit({count}, {{ velocity = vec3(60, 0, 0) }})"
+        );
+        let mut effect = Effect::load(Source::text("main.lua", &script), options).unwrap();
+        effect.advance(10.25 / 60.0).unwrap();
+        let sprite = draw(&effect, &FRONT).sprites()[0];
+        assert_near(&[sprite.center[0], sprite.color[3]], &[9.25, 1.0 - steps / 60.0]);
+    }
+}
+
+#[test]
 fn a_speck_is_widened_and_gives_the_same_light() {
     let mut effect = load("fx.emitter { sprite = 'disc' }:emit(1, { size = 0.01 })");
     effect.step().unwrap();
