@@ -21,3 +21,7 @@ files["src/script/lua/prelude.lua"] = {
 }
 -- Declarations for editors, with no bodies.
 exclude_files = { "src/script/lua/annotations.lua" }
+
+-- LÖVE runs these, on LuaJIT. A game's effects are scripts like any other.
+local in_love = { std = "luajit", globals = { "love" } }
+files["examples/love/*.lua"], files["tests/love/*.lua"], files["benches/love/*.lua"] = in_love, in_love, in_love

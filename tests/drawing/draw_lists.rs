@@ -6,22 +6,11 @@ use ennead::{DrawList, Effect, Options, Source, View};
 use image::RgbaImage;
 
 use crate::host::{Host, SIDE};
-use crate::picture::{BLUE, CLEAR, GREEN, Picture, RED, render_in, staged};
+use crate::picture::{BLUE, CLEAR, GREEN, RED, render_in, staged};
 
 /// Between two steps.
 const TIME: f64 = 1.0 + 0.4 / 60.0;
 const EYE: Vec3 = Vec3::new(4.0, 5.0, 9.0);
-
-/// The light in each block of 4 by 4 pixels, since the two smooth their edges in different ways.
-fn blocks(picture: &Picture) -> Vec<f64> {
-    let (across, mut sums) = (SIDE / 4, vec![0.0; (3 * SIDE * SIDE / 16) as usize]);
-    for (x, y, pixel) in picture.0.enumerate_pixels() {
-        for (channel, light) in crate::picture::linear(pixel.0).to_array().into_iter().enumerate() {
-            sums[3 * (y / 4 * across + x / 4) as usize + channel] += light;
-        }
-    }
-    sums
-}
 
 /// Each script comes with the share of its light that may be out of place.
 #[track_caller]
@@ -47,10 +36,7 @@ fn compare(scripts: &[(f64, &str)]) {
         effect.draw(&View::perspective(to_eye, 2.0 * 0.5f32.atan(), SIDE), &mut list);
         let theirs = host.draw(&list, projection * Mat4::from(to_eye));
 
-        let [ours, theirs] = [&ours, &theirs].map(blocks);
-        let light: f64 = ours.iter().sum();
-        let misplaced = ours.iter().zip(theirs).map(|(a, b)| (a - b).abs()).sum::<f64>() / light;
-        assert!(light > 100.0, "too little is drawn of {script}");
+        let misplaced = ours.misplaced_in(&theirs);
         failures
             .extend((misplaced > tolerance).then(|| format!("{misplaced:.3} is out of place in {script}")));
     }

@@ -136,6 +136,20 @@ impl Picture {
         );
     }
 
+    /// The share of its light that is out of place in `other`. Blocks of 4 by 4 pixels are compared, since
+    /// renderers smooth edges in different ways.
+    #[track_caller]
+    pub fn misplaced_in(&self, other: &Picture) -> f64 {
+        assert_eq!(self.0.dimensions(), other.0.dimensions());
+        assert!(self.total().element_sum() > 100.0, "too little is drawn to compare");
+        let [across, down] = [self.0.width(), self.0.height()].map(|side| side.div_ceil(4));
+        let mut blocks = vec![DVec3::ZERO; (across * down) as usize];
+        for (x, y, pixel) in self.0.enumerate_pixels() {
+            blocks[(y / 4 * across + x / 4) as usize] += linear(pixel.0) - linear(other.0[(x, y)].0);
+        }
+        blocks.iter().map(|block| block.abs().element_sum()).sum::<f64>() / self.total().element_sum()
+    }
+
     /// The largest difference in any byte.
     pub fn distance(&self, other: &Picture) -> u8 {
         assert_eq!(self.0.dimensions(), other.0.dimensions());
