@@ -17,18 +17,25 @@ vec4 project(mat4 to_clip, vec3 point) {
   vec4 clip = to_clip * vec4(point.xy * vec2(pixels_per_unit, -pixels_per_unit), 0.0, 1.0);
   return vec4(clip.xy, -point.z / 1000.0, 1.0);
 }
+
+// A game that is not gamma-correct blends colours as they are stored.
+vec4 to_target(vec4 light) {
+#ifndef LOVE_GAMMA_CORRECT
+  float strength = clamp(max(max(light.r, light.g), max(light.b, light.a)), 1e-6, 1.0);
+  light.rgb = linearToGamma(light.rgb / strength) * strength;
+#endif
+  return light;
+}
 #endif
 #ifdef PIXEL
-uniform float cutoff; // Negative unless the batch is solid.
 uniform bool multiplies;
+uniform float cutoff; // Negative unless the batch is solid.
 
 vec4 effect(vec4 unused, Image image, vec2 unused_uv, vec2 pixel) {
   vec4 color = Texel(image, uv) * tint;
+#ifdef MESHES
   if (color.a < cutoff) discard;
   if (cutoff >= 0.0) color /= max(color.a, 1e-6);
-#ifndef LOVE_GAMMA_CORRECT
-  float strength = clamp(max(max(color.r, color.g), max(color.b, color.a)), 1e-6, 1.0);
-  color.rgb = linearToGamma(color.rgb / strength) * strength;
 #endif
   return multiplies ? vec4(color.rgb + 1.0 - color.a, 1.0) : color;
 }
@@ -41,7 +48,7 @@ local LAYOUTS = {
     attribute vec4 Light;
     vec4 position(mat4 to_clip, vec4 point) {
       uv = VertexTexCoord.xy;
-      tint = Light;
+      tint = to_target(Light);
       return project(to_clip, point.xyz);
     }]] },
   sprites = { struct = "ennead_sprite", attributes = "Center 3, Right 3, Up 3, Region 4, Light 4", shader = [[
@@ -49,7 +56,7 @@ local LAYOUTS = {
     attribute vec4 Region, Light;
     vec4 position(mat4 to_clip, vec4 corner) {
       uv = mix(Region.xw, Region.zy, corner.xy * 0.5 + 0.5);
-      tint = Light;
+      tint = to_target(Light);
       return project(to_clip, Center + Right * corner.x + Up * corner.y);
     }]] },
   instances = { struct = "ennead_mesh_instance", attributes = "X 4, Y 4, Z 4, Light 4, Lit 1, Own 4, Row 1", shader = [[
@@ -60,7 +67,7 @@ local LAYOUTS = {
       vec3 normal = Normal * mat3(cross(Y.xyz, Z.xyz), cross(Z.xyz, X.xyz), cross(X.xyz, Y.xyz));
       float sun = max(dot(normal, vec3(-0.4, 0.7, 0.6)) / max(length(normal), 1e-20), 0.0);
       uv = VertexTexCoord.xy;
-      tint = Light * Paint * vec4(vec3(mix(1.0, 0.2 + 0.8 * sun, Lit)), 1.0);
+      tint = to_target(Light * Paint * vec4(vec3(mix(1.0, 0.2 + 0.8 * sun, Lit)), 1.0));
       return project(to_clip, vec3(dot(X, point), dot(Y, point), dot(Z, point)));
     }]] },
 }
@@ -87,12 +94,13 @@ Buffer.__index = Buffer
 
 local function new_buffer(layout)
   local format, stride = format_of(layout), ffi.sizeof(layout.struct)
+  local defines = layout == LAYOUTS.instances and "#define MESHES\n" or ""
   return setmetatable({
     format = format,
     stride = stride,
     data = love.data.newByteData(ROOM * stride),
     mesh = graphics.newMesh(format, ROOM, "triangles", "dynamic"),
-    shader = graphics.newShader(SHARED .. "#ifdef VERTEX\n" .. layout.shader .. "\n#endif"),
+    shader = graphics.newShader(defines .. SHARED .. "#ifdef VERTEX\n" .. layout.shader .. "\n#endif"),
   }, Buffer)
 end
 
@@ -123,17 +131,35 @@ local function new_quad_buffer()
   return buffer
 end
 
--- In linear light, since LÖVE has sRGB textures only if the whole game is gamma-correct.
-local function upload_image(image)
-  local light = {}
-  for byte = 0, 255 do light[byte] = love.math.gammaToLinear(byte / 255) * 65535 + 0.5 end
-  local data, bytes = love.image.newImageData(image.width, image.height, "rgba16"), image.pixels
-  local words = ffi.cast("uint16_t *", data:getFFIPointer())
-  for at = 0, 4 * image.width * image.height - 1, 4 do
-    words[at], words[at + 1], words[at + 2] = light[bytes[at]], light[bytes[at + 1]], light[bytes[at + 2]]
-    words[at + 3] = bytes[at + 3] * 257
+-- An image comes multiplied by alpha in linear light, and only a gamma-correct game can take it so. For any
+-- other, this gives the byte to store for each alpha and byte.
+local function stored_products()
+  local stored = ffi.new("uint8_t[65536]")
+  for byte = 0, 255 do
+    local light = love.math.gammaToLinear(byte / 255) * 255
+    for alpha = 1, 255 do
+      stored[256 * alpha + byte] = love.math.linearToGamma(math.min(light / alpha, 1)) * alpha + 0.5
+    end
   end
-  return graphics.newImage(data, { mipmaps = true, linear = true })
+  return stored
+end
+
+local stored
+
+local function premultiply_as_stored(bytes, count)
+  stored = stored or stored_products()
+  for at = 0, count - 1, 4 do
+    local alpha = bytes[at + 3]
+    for part = at, at + 2 do bytes[part] = stored[256 * alpha + bytes[part]] end
+  end
+end
+
+local function upload_image(image)
+  local data = love.image.newImageData(image.width, image.height)
+  local bytes = ffi.cast("uint8_t *", data:getFFIPointer())
+  ffi.copy(bytes, image.pixels, data:getSize())
+  if not graphics.isGammaCorrect() then premultiply_as_stored(bytes, data:getSize()) end
+  return graphics.newImage(data, { mipmaps = true })
 end
 
 local function upload_mesh(mesh)
@@ -176,7 +202,7 @@ function Painter:prepare(batch, buffer, shape, pixels_per_unit)
   texture:setWrap(self.wraps[batch.edges[0]], self.wraps[batch.edges[1]])
   shape:setTexture(texture)
   buffer.shader:send("pixels_per_unit", pixels_per_unit)
-  buffer.shader:send("cutoff", is_solid and batch.cutoff or -1)
+  if buffer == self.instances then buffer.shader:send("cutoff", is_solid and batch.cutoff or -1) end
   buffer.shader:send("multiplies", multiplies)
   graphics.setShader(buffer.shader)
   graphics.setBlendMode(multiplies and "multiply" or "alpha", "premultiplied")
