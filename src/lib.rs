@@ -1,6 +1,6 @@
 //! A live-coding particle runtime that compiles plain Lua hooks to vector code.
 //!
-#![doc = include_str!("../docs/embedding.md")]
+#![cfg_attr(any(feature = "viewer", not(doctest)), doc = include_str!("../docs/embedding.md"))]
 #![warn(missing_docs)]
 // Looks, trails and the transport controls are read only by what draws them.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]

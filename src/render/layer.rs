@@ -13,7 +13,9 @@ use super::pixels::Patience;
 use super::programs::Output;
 use super::view::View;
 use crate::frame::{Frame, Selection};
-use crate::live::Effect;
+use crate::live::{Effect, Stage};
+use crate::options::Options;
+use crate::runtime::Runtime;
 
 /// How long a frame waits for the first shader of a `pixel`.
 const FIRST_SHADER: Duration = Duration::from_secs(2);
@@ -35,16 +37,25 @@ impl Layer {
     /// Takes the effect's present state, to be drawn until the next call. With
     /// [`Options::keep_previous`](crate::Options), motion is smooth between steps.
     pub fn update(&mut self, effect: &Effect) {
-        self.fraction = if effect.recipe.options.keep_previous { effect.fraction() } else { 1.0 };
-        self.frame.threads = effect.recipe.options.threads;
-        self.frame.capture(&[&effect.runtime], Selection { fraction: self.fraction, ..Selection::STEP });
+        self.capture(&effect.runtime, &effect.recipe.options, effect.fraction());
+    }
+
+    /// The same for all the instances of a stage.
+    pub fn update_stage(&mut self, stage: &Stage) {
+        self.capture(&stage.runtime, &stage.options, stage.fraction());
+    }
+
+    fn capture(&mut self, runtime: &Runtime, options: &Options, fraction: f32) {
+        self.fraction = if options.keep_previous { fraction } else { 1.0 };
+        self.frame.threads = options.threads;
+        self.frame.capture(&[runtime], Selection { fraction: self.fraction, ..Selection::STEP });
         let faults = self
             .frame
             .fault()
             .cloned()
             .into_iter()
             .chain(self.painter.as_mut().and_then(Painter::take_fault));
-        faults.for_each(|fault| effect.runtime.warn(fault));
+        faults.for_each(|fault| runtime.warn(fault));
     }
 }
 

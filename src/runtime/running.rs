@@ -77,7 +77,8 @@ impl Runtime {
         let (main, workshop) = new_player(script, self.time());
         let old = std::mem::replace(&mut self.main, main);
         self.main.inherit(old);
-        self.workshop = workshop;
+        let old = std::mem::replace(&mut self.workshop, workshop);
+        self.workshop.has_warned_of_limit = old.has_warned_of_limit;
         self.carried_camera = (declared == self.declared_camera()).then_some(camera);
         self.restore_input();
         self.main.carry_poses();

@@ -27,7 +27,6 @@ impl World {
             let _ = old.recount_legs();
             self.clock.set_hz(hz);
         }
-        self.warned_of_limit = old.warned_of_limit;
         let by_name: FxHashMap<String, usize> =
             self.emitters.iter().map(|emitter| (emitter.spec.name.clone(), emitter.index)).collect();
         let successors: Vec<Option<usize>> =

@@ -18,6 +18,7 @@ pub(crate) struct Workshop {
     /// The live and queued particles of all worlds, and their limit.
     pub(super) population: u64,
     pub(super) limit: u64,
+    pub has_warned_of_limit: bool,
     /// A world puts its controls in it for as long as it uses it.
     pub(super) machine: Machine,
     pub(super) buffers: Buffers,
@@ -34,6 +35,7 @@ impl Workshop {
             is_profiling: false,
             population: 0,
             limit: machine.controls.limit,
+            has_warned_of_limit: false,
             machine,
             buffers: Buffers::new(budget),
             fields: FieldPrograms::default(),

@@ -40,7 +40,6 @@ pub(crate) struct World {
     /// The first particle that the last step removed for a position that was not finite.
     pub lost: Option<Box<NanReport>>,
     pub(super) budget: Budget,
-    pub(super) warned_of_limit: bool,
     journal: Journal,
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
@@ -78,7 +77,6 @@ impl World {
             controls,
             lost: None,
             budget: budget.clone(),
-            warned_of_limit: false,
             on_message: options.on_message.clone(),
         }
     }
@@ -318,7 +316,7 @@ impl World {
             control.alive = emitter.alive();
             let turned_away = std::mem::take(&mut control.turned_away);
             emitter.skip(turned_away);
-            if turned_away > 0 && !std::mem::replace(&mut self.warned_of_limit, true) {
+            if turned_away > 0 && !std::mem::replace(&mut workshop.has_warned_of_limit, true) {
                 let name = &emitter.spec.name;
                 warnings.push(format!("emitter '{name}' reached the limit of {limit} particles (--max-particles); births past it are skipped"));
             }

@@ -5,7 +5,7 @@ use ennead::kiss3d::pollster::block_on;
 use ennead::kiss3d::post_processing::Tonemap;
 use ennead::kiss3d::prelude::{Color, OrbitCamera3d, SceneNode3d, Window};
 use ennead::kiss3d::window::{CanvasSetup, NumSamples};
-use ennead::{Effect, Layer};
+use ennead::{Effect, Layer, Options, Play, Source, Stage};
 
 use crate::common::running::eventually;
 
@@ -118,4 +118,29 @@ fn after_an_edit_the_old_pixel_draws_until_the_new_one_is_built() {
     crate::reload(&mut effect, &script("vec3(0, 2 + noise.simplex(f.uv) * p.alpha, 0)"));
     assert_eq!(light_when(&mut window, &mut layer, &effect, |_| true), Vec3::X);
     assert_eq!(light_when(&mut window, &mut layer, &effect, |light| light != Vec3::X), Vec3::Y);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn it_draws_each_instance_of_a_stage_where_it_was_played() {
+    let (mut window, mut layer) = (grey_window(), Layer::default());
+    let mut stage = Stage::new(Options::default()).unwrap();
+    let script =
+        "fx.emitter { sprite = 'disc' }:emit(1, { size = 2, color = fx.params { tint = '#fff' }.tint })";
+    let dot = stage.load(Source::text("dot.lua", script)).unwrap();
+    for (x, tint) in [(-2.0, "#f00"), (2.0, "#00f")] {
+        let mut play = Play::at(Vec3::X * x);
+        play.parameters.push(("tint".into(), tint.into()));
+        stage.play(dot, &play).unwrap();
+    }
+    stage.step().unwrap();
+    layer.update_stage(&stage);
+    let mut camera = OrbitCamera3d::new(Vec3::Z * 10.0, Vec3::ZERO);
+    block_on(window.render(None, None, Some(&mut camera), None, Some(&mut layer), None));
+    // The picture is 8.3 units wide there.
+    let picture = window.snap_image();
+    assert_eq!(
+        [16, 48].map(|x| picture.get_pixel(x, 32).0.map(|byte| byte > 200)),
+        [[true, false, false], [false, false, true]]
+    );
 }

@@ -47,7 +47,7 @@ fn csv_and_ply_say_whose_each_particle_is() {
 #[test]
 fn check_reports_each_hook_once_even_if_its_instances_have_finished() {
     let report = run("check", SCRIPT, &["--json", "--time", "2"]).json();
-    let [hook] = &report["hooks"].as_array().unwrap()[..] else { panic!("{report}") };
+    let [hook] = &report[0]["hooks"].as_array().unwrap()[..] else { panic!("{report}") };
     assert_eq!((hook["mode"].as_str(), number(&hook["line"])), (Some("compiled"), 4.0));
 }
 

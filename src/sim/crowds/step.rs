@@ -181,7 +181,6 @@ impl<'b> Work<'_, 'b> {
             };
             let (first, series) = (runs.len(), &mut step.buffers.series);
             emitter.list_series(control, *now, *closes_at, series);
-            control.travel.end_step(control.pose.position, now.dt);
             emitter.made_initial_births = true;
             if series.is_empty() || *is_stopped {
                 continue;
@@ -278,10 +277,14 @@ impl<'b> Work<'_, 'b> {
 
     fn count(&mut self) {
         for (owner, member) in self.members.iter_mut().enumerate() {
-            if let Some(Member { control, seat, .. }) = member {
+            if let Some(Member { control, seat, now, .. }) = member {
                 control.alive = self.slabs.iter().map(|slabs| slabs.rows(owner).len() as u64).sum();
                 seat.alive = control.alive as u32;
                 seat.is_called_back |= control.alive > 2 * MOST_ALIVE;
+                // One that is called back ends its step alone.
+                if !seat.is_called_back {
+                    control.travel.end_step(control.pose.position, now.dt);
+                }
             }
         }
     }
