@@ -13,7 +13,10 @@ use super::state::{Assets, Parameters};
 use super::template::Template;
 use crate::limits::{Budget, Cancel};
 use crate::options::Options;
-use crate::particles::Schema;
+use crate::particles::{AttributeType, Schema};
+
+/// Its name, its type, the bits of its default, and whether it is hidden.
+type CustomAttribute = (String, AttributeType, [u32; 4], bool);
 
 /// The functions that `prelude.lua` returns.
 pub(super) struct Prelude {
@@ -49,15 +52,13 @@ pub(super) struct Engine {
     pub file_effects: Mutex<FxHashMap<PathBuf, Arc<Template>>>,
     pub assets: Mutex<Assets>,
     /// Emitters with equal attributes share one.
-    pub schemas: Shelf<String, Schema>,
+    pub schemas: Shelf<Vec<CustomAttribute>, Schema>,
     /// The parameters of each top level that is running, from the outermost.
     pub loading: Mutex<Vec<Parameters>>,
     pub warned: Mutex<FxHashSet<String>>,
     /// The scripts that it has ever run, and the instances among them that still exist.
     pub scripts_made: AtomicU64,
     pub instances: AtomicUsize,
-    /// Grows with each change of `fx.input`.
-    pub input_changes: AtomicU64,
 }
 
 impl Engine {
@@ -78,7 +79,6 @@ impl Engine {
             warned: Mutex::default(),
             scripts_made: AtomicU64::new(0),
             instances: AtomicUsize::new(0),
-            input_changes: AtomicU64::new(0),
         }
     }
 }

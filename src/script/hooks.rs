@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::{Function, Lua};
 
 use super::host::Host;
-use super::programs::{Compiler, Programs};
+use super::programs::{Compiler, Programs, Watch};
 use super::state::Arguments;
 use crate::compile::Refusal;
 use crate::effect::{EmitterSpec, Place, ScriptId};
@@ -23,18 +23,17 @@ pub(super) struct Hooks {
 }
 
 impl Hooks {
-    pub fn new(lua: &Lua, host: &Host, compiler: &Compiler, specs: &[Arc<EmitterSpec>]) -> Result<Hooks> {
+    pub fn new(lua: &Lua, host: &Host, compiler: &Compiler, specs: &[Arc<EmitterSpec>]) -> Hooks {
         let declarations = std::mem::take(&mut host.state().declarations);
-        let programs = (!host.options.interpret)
-            .then(|| Programs::new(lua, specs, compiler, &declarations.functions))
-            .transpose()?;
+        let programs =
+            (!host.options.interpret).then(|| Programs::new(lua, specs, compiler, &declarations.functions));
         let calls_lua = declarations.arguments.iter().any(|arguments| !arguments.functions.is_empty());
-        Ok(Hooks {
-            functions: declarations.functions,
-            arguments: declarations.arguments,
-            programs,
-            calls_lua,
-        })
+        Hooks { functions: declarations.functions, arguments: declarations.arguments, programs, calls_lua }
+    }
+
+    /// One over all that the hooks read, if there is one.
+    pub fn watch(&self, host: &Host) -> Option<Watch> {
+        self.programs.as_ref()?.whole_watch(host).cloned()
     }
 
     /// Why a function is interpreted; `None` if it is compiled.

@@ -14,7 +14,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use super::costs::ScriptCosts;
 use super::engine::{Chunk, Engine, Prelude};
 use super::raw::{self, Access, Phase, Running};
-use super::realm::{Changes, Realm};
+use super::realm::Realm;
 use super::source::LuaFile;
 use super::state::{Assets, KindScope, Remote, State};
 use super::template::{Lineage, Template};
@@ -177,10 +177,8 @@ impl Host {
     }
 
     #[inline]
-    pub fn changes(&self) -> Changes {
-        let (Changes { any, frozen }, input) =
-            (self.realm.changes(), self.engine.input_changes.load(Relaxed));
-        Changes { any: any + input, frozen: frozen + input }
+    pub fn changes(&self) -> u64 {
+        self.realm.changes()
     }
 
     pub fn note_change(&self) {

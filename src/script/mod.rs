@@ -11,6 +11,7 @@
 //! - `heap` reads Luau's objects in place, for those programs.
 //! - `following` keeps the last poses of colliders that move.
 //! - `needs` finds the history that each emitter keeps, and `costs` is the time spent outside hooks.
+//! - `lull` tells that an instance's script has nothing to do.
 
 mod api;
 mod calls;
@@ -23,6 +24,7 @@ mod heap;
 mod hints;
 mod hooks;
 mod host;
+mod lull;
 mod needs;
 mod parts;
 mod pixels;
@@ -52,6 +54,7 @@ use self::engine::Engine;
 use self::hooks::{HookRunner, Hooks};
 pub(crate) use self::host::Cue;
 use self::host::{Host, Played};
+pub(crate) use self::lull::Lull;
 use self::needs::EmitterNeeds;
 use self::parts::Occasion;
 use self::pixels::ScriptPixels;
@@ -101,7 +104,7 @@ impl Interpreter {
         let files = files.with_policy(ReadPolicy { allow: options.allow.clone(), confine: options.confine });
         let host = Host::new(
             &Arc::new(Engine::new(options, cancel)),
-            Arc::new(Realm::new(Arc::new(files))),
+            Arc::new(Realm::new(Arc::new(files), Arc::default())),
             Lineage { name, outer: None },
             options.seed,
             Deadline::new(options.limits.seconds, cancel),
@@ -142,7 +145,7 @@ impl LoadedScript {
         host.state().is_timed = true;
         let pixels = ScriptPixels::new(&interpreter.compiler, &description.emitters);
         pixels.check(lua, &host, &description, time).map_err(|fault| host.finish(fault))?;
-        LoadedScript::assemble(&interpreter, host, description)
+        Ok(LoadedScript::assemble(&interpreter, host, description))
     }
 
     /// One that has run nothing.
@@ -151,26 +154,22 @@ impl LoadedScript {
         let (interpreter, host) = Interpreter::new(files, name, options, &Cancel::default())?;
         let scene = Scene { hz: options.hz.unwrap_or(Scene::default().hz), ..Scene::default() };
         host.state().scene = scene;
-        LoadedScript::assemble(&interpreter, host, Description { scene, emitters: Vec::new() })
+        Ok(LoadedScript::assemble(&interpreter, host, Description { scene, emitters: Vec::new() }))
     }
 
-    fn assemble(
-        interpreter: &Arc<Interpreter>,
-        host: Host,
-        description: Description,
-    ) -> Result<LoadedScript> {
+    fn assemble(interpreter: &Arc<Interpreter>, host: Host, description: Description) -> LoadedScript {
         let (Interpreter { lua, compiler, .. }, specs) = (&**interpreter, &description.emitters);
         let (needs, pixels) = (EmitterNeeds::new(lua, &host, specs), ScriptPixels::new(compiler, specs));
-        let hooks = Hooks::new(lua, &host, compiler, specs).map_err(|fault| host.finish(fault))?;
+        let hooks = Hooks::new(lua, &host, compiler, specs);
         let births = host.initial_births.replace(InitialBirths::new(&host.options.limits, &host.budget));
         let script = Script { host, hooks, pixels, needs, interpreter: interpreter.clone() };
-        Ok(LoadedScript { description: Arc::new(description), births, script })
+        LoadedScript { description: Arc::new(description), births, script }
     }
 }
 
 /// An instance that a script has played.
 pub(crate) struct NewInstance {
-    pub script: Result<LoadedScript>,
+    pub script: LoadedScript,
     pub cue: Cue,
     pub remote: Arc<Remote>,
     /// When, unless it was at the top level.
@@ -211,7 +210,7 @@ impl Script {
         self.host.set_deadline(&self.new_deadline());
         let Interpreter { lua, compiler, .. } = &*self.interpreter;
         let (host, description) = parts::declare(lua, &self.host, compiler, cue, time, occasion)?;
-        LoadedScript::assemble(&self.interpreter, host, description)
+        Ok(LoadedScript::assemble(&self.interpreter, host, description))
     }
 
     /// No other script in its Lua state has the same.
@@ -250,12 +249,6 @@ impl Script {
     /// Whether only running the top level again can change that parameter.
     pub fn reads_at_load(&self, name: &str) -> bool {
         self.host.state().parameters.is_read_at_load(name)
-    }
-
-    /// Grows whenever its Lua has run, or any that could reach what it sees.
-    #[inline]
-    pub fn changes(&self) -> u64 {
-        self.host.changes().any
     }
 
     pub fn note_change(&self) {
@@ -335,14 +328,15 @@ impl Script {
         self.host.state().events.is_idle()
     }
 
-    /// Until when it has nothing to do but its hooks, unless it gets input.
-    pub fn rests_until(&self) -> f64 {
+    /// Call it after its part of a step. It is `None` if the next has more for it than its hooks.
+    pub fn lull(&self) -> Option<Lull> {
         let State { events, following, objects, .. } = &*self.host.state();
         let is_busy = !events.yielded.is_empty()
             || events.handlers.contains_key("step")
             || following.follower.is_some()
             || objects.iter().any(|object| object.previous != object.pose);
-        if is_busy { f64::NEG_INFINITY } else { events.next_wake() }
+        let watch = || self.hooks.watch(&self.host);
+        (!is_busy).then(|| Lull::new(events.next_wake(), &self.host.realm, watch(), &self.interpreter.lua))
     }
 
     pub fn hears_clicks(&self) -> bool {

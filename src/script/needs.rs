@@ -6,17 +6,14 @@ use mlua::{Function, Lua};
 
 use super::host::Host;
 use super::raw;
-use super::realm::Changes;
 use crate::effect::{Body, EmitterSpec, Hook, Needs};
 use crate::syntax::HistoryReads;
 
 pub(super) struct EmitterNeeds {
     /// For each emitter, those of its own hooks.
     reads: Vec<HistoryReads>,
-    /// What the script had spelled out when its needs were last given.
-    spelled: Option<Arc<Needs>>,
-    /// `Host::changes` when they were last looked at.
-    checked_at: Option<Changes>,
+    /// `Realm::needs_revision` when they were last given.
+    given_at: Option<u64>,
 }
 
 impl EmitterNeeds {
@@ -39,19 +36,17 @@ impl EmitterNeeds {
             }
             reads
         };
-        EmitterNeeds { reads: specs.iter().map(of_emitter).collect(), spelled: None, checked_at: None }
+        EmitterNeeds { reads: specs.iter().map(of_emitter).collect(), given_at: None }
     }
 
     /// Each emitter's needs: at the first call, and after a running script has loaded a module or
     /// made a behaviour that adds to them.
     pub fn changed(&mut self, host: &Host) -> Option<Vec<Needs>> {
-        if self.checked_at.replace(host.changes()) == Some(host.changes()) {
+        let revision = host.realm.needs_revision();
+        if self.given_at.replace(revision) == Some(revision) {
             return None;
         }
         let spelled = host.realm.needs();
-        if self.spelled.replace(spelled.clone()).is_some_and(|known| known == spelled) {
-            return None;
-        }
         // An `each` may visit any emitter.
         let mut visits = HistoryReads::default();
         for source in host.user_sources() {

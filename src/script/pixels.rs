@@ -44,17 +44,13 @@ impl ScriptPixels {
         around: Surroundings<'_>,
     ) -> PixelState {
         let mut pixels = self.pixels.borrow_mut();
-        if pixels.is_none() {
+        let pixels = pixels.get_or_insert_with(|| {
             let (host, look) = (around.host, PartialLook::default());
             let place = Place { file: host.files.main_path().display().to_string().into(), line: 1 };
             let object = EmitterSpec::inert("object", place, host.key, look.over(&look));
-            match Pixels::new(lua, &self.specs, &self.compiler, object, around) {
-                Ok(new) => *pixels = Some(Box::new(new)),
-                Err(error) => return PixelState { bound: None, fault: Some(host.finish(error.into())) },
-            }
-        }
-        let state = |pixels: &mut Pixels| around.host.enter(|| pixels.state(pixel, owner, around));
-        pixels.as_deref_mut().map(state).unwrap_or_default()
+            Box::new(Pixels::new(lua, &self.specs, &self.compiler, object, around))
+        });
+        around.host.enter(|| pixels.state(pixel, owner, around))
     }
 
     /// Compiles them all as the top level has left things, so that one that cannot be is an error of the load.

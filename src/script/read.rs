@@ -1,5 +1,7 @@
 //! Reads what scripts pass to Rust. Each error says what was wanted and what came.
 
+use std::fmt::Display;
+
 use glam::{Quat, Vec3};
 use mlua::{Lua, Table, Value};
 
@@ -12,7 +14,7 @@ const MAX_LISTED: usize = 10_000;
 /// Rust keeps its own copy of a name, a path or a doc, outside the limit on Lua's memory.
 pub const MAX_TEXT_BYTES: usize = 4096;
 
-pub fn check_limit(what: &str, count: usize, limit: usize) -> Result<()> {
+pub fn check_limit(what: impl Display, count: usize, limit: usize) -> Result<()> {
     match count > limit {
         true => Err(Fault::new(FaultKind::Limit, format!("too many {what}: the limit is {limit}"))),
         false => Ok(()),
@@ -36,11 +38,25 @@ pub fn describe(value: &Value) -> String {
 
 pub fn key_name(key: &Value) -> String {
     match (key, as_number(key)) {
-        (Value::String(text), _) => text.to_string_lossy().chars().take(80).collect(),
+        (Value::String(text), _) => {
+            let mut name = text.to_string_lossy();
+            name.truncate(name.char_indices().nth(80).map_or(name.len(), |(at, _)| at));
+            name
+        }
         (_, Some(number)) if number.abs() >= 1e16 => format!("{number:e}"),
         (_, Some(number)) => number.to_string(),
         _ => key.type_name().to_owned(),
     }
+}
+
+/// Stops at the first fault. It is quicker than a loop over `pairs`.
+pub fn for_each_pair(table: &Table, mut visit: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
+    let mut outcome = Ok(());
+    let ended = table.for_each(|key, value| {
+        outcome = visit(key, value);
+        if outcome.is_ok() { Ok(()) } else { Err(mlua::Error::StackError) }
+    });
+    outcome.and_then(|()| Ok(ended?))
 }
 
 /// A table's string keys, sorted.
@@ -94,7 +110,7 @@ pub fn unless_false<T>(
 
 pub fn text(name: &str, value: &Value) -> Result<String> {
     let text = value.as_string().ok_or_else(|| wrong(name, "a string", value))?;
-    check_limit(&format!("bytes in {name}"), text.as_bytes().len(), MAX_TEXT_BYTES)?;
+    check_limit(format_args!("bytes in {name}"), text.as_bytes().len(), MAX_TEXT_BYTES)?;
     Ok(text.to_string_lossy())
 }
 
@@ -107,7 +123,7 @@ pub fn list(name: &str, value: &Value) -> Result<Vec<Value>> {
     let table = table(name, value)?;
     // Each item held takes a slot of a stack that `mlua` cannot grow for ever.
     let items: Vec<Value> = table.sequence_values().take(MAX_LISTED + 1).collect::<mlua::Result<_>>()?;
-    check_limit(&format!("items in {name}"), items.len(), MAX_LISTED)?;
+    check_limit(format_args!("items in {name}"), items.len(), MAX_LISTED)?;
     if table.pairs::<Value, Value>().count() > items.len() {
         return Err(Fault::script(format!(
             "{name} must be a plain list, with no named fields and no nil among its items"

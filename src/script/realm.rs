@@ -13,15 +13,13 @@ use crate::assets::Files;
 use crate::effect::Needs;
 use crate::lock::lock;
 
-/// Counts that grow whenever something that Lua can see may have changed.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Changes {
-    pub any: u64,
-    /// In the tables that scripts may only read.
-    pub frozen: u64,
-}
-
+/// The counts come first, and so lie in one line of the cache. Only the thread that runs Lua touches them.
+#[repr(C)]
 pub(super) struct Realm {
+    changes: AtomicU64,
+    needs_revision: AtomicU64,
+    /// Those of `fx.input`, which all realms in one Lua state share.
+    input_changes: Arc<AtomicU64>,
     pub files: Arc<Files>,
     pub globals: OnceLock<Table>,
     /// Its own files, in order of name.
@@ -29,15 +27,17 @@ pub(super) struct Realm {
     /// By the text that stands for each in Lua, since a path need not be text.
     pub modules: Mutex<FxHashMap<String, PathBuf>>,
     needs: Mutex<Arc<Needs>>,
-    /// Only the thread that runs Lua touches these two.
-    changes: AtomicU64,
-    frozen_changes: AtomicU64,
 }
 
 impl Realm {
-    pub fn new(files: Arc<Files>) -> Realm {
-        let (globals, sources, modules, needs, changes, frozen_changes) = Default::default();
-        Realm { files, globals, sources, modules, needs, changes, frozen_changes }
+    pub fn new(files: Arc<Files>, input_changes: Arc<AtomicU64>) -> Realm {
+        let (globals, sources, modules, needs, changes, needs_revision) = Default::default();
+        Realm { changes, needs_revision, input_changes, files, globals, sources, modules, needs }
+    }
+
+    /// Another in the same Lua state.
+    pub fn beside(&self, files: Arc<Files>) -> Realm {
+        Realm::new(files, self.input_changes.clone())
     }
 
     pub fn needs(&self) -> Arc<Needs> {
@@ -45,7 +45,18 @@ impl Realm {
     }
 
     pub fn need(&self, add: impl FnOnce(&mut Needs)) {
-        add(Arc::make_mut(&mut lock(&self.needs)));
+        let needs = &mut *lock(&self.needs);
+        let mut grown = Needs::clone(needs);
+        add(&mut grown);
+        if grown != **needs {
+            *needs = Arc::new(grown);
+            self.needs_revision.fetch_add(1, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn needs_revision(&self) -> u64 {
+        self.needs_revision.load(Relaxed)
     }
 
     pub fn add_source(&self, source: &Arc<LuaFile>) {
@@ -56,17 +67,17 @@ impl Realm {
         }
     }
 
+    /// Grows whenever something that its Lua can see may have changed.
     #[inline]
-    pub fn changes(&self) -> Changes {
-        Changes { any: self.changes.load(Relaxed), frozen: self.frozen_changes.load(Relaxed) }
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Relaxed) + self.input_changes.load(Relaxed)
     }
 
     pub fn note_change(&self) {
         self.changes.store(self.changes.load(Relaxed) + 1, Relaxed);
     }
 
-    pub fn note_frozen_change(&self) {
-        self.frozen_changes.fetch_add(1, Relaxed);
-        self.note_change();
+    pub fn note_input(&self) {
+        self.input_changes.fetch_add(1, Relaxed);
     }
 }

@@ -23,17 +23,16 @@ pub(crate) enum EffectName {
     },
 }
 
+/// What the first run of a file has shown.
+pub(super) struct Trial {
+    pub parameters: Vec<Parameter>,
+    /// It names something by which it could reach `require`.
+    pub has_modules: bool,
+}
+
 pub(super) enum Body {
-    /// With the parameters that a trial run declared.
-    File {
-        files: Arc<Files>,
-        parameters: OnceLock<Vec<Parameter>>,
-    },
-    Function {
-        function: Function,
-        realm: Arc<Realm>,
-        kinds: Arc<KindScope>,
-    },
+    File { files: Arc<Files>, trial: OnceLock<Trial> },
+    Function { function: Function, realm: Arc<Realm>, kinds: Arc<KindScope> },
 }
 
 pub(crate) struct Template {
@@ -47,7 +46,7 @@ impl Template {
     /// Those of a file.
     pub fn parameters(&self) -> Option<&[Parameter]> {
         match &self.body {
-            Body::File { parameters, .. } => parameters.get().map(Vec::as_slice),
+            Body::File { trial, .. } => trial.get().map(|trial| &trial.parameters[..]),
             Body::Function { .. } => None,
         }
     }

@@ -1,5 +1,6 @@
 //! The stages that a kind's particles pass through.
 
+use std::iter::once;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -113,41 +114,43 @@ impl Plan {
             let entries = spec.entries.iter().zip(0..);
             entries.filter(move |(entry, _)| entry.hook == hook && entry.kind == owner).map(|(_, at)| at)
         };
-        let hook = |hook| of(hook, None).chain(of(hook, Some(kind))).map(Stage::Entry).collect::<Vec<_>>();
+        let hook = |hook| of(hook, None).chain(of(hook, Some(kind))).map(Stage::Entry);
         let named_ease = |owner, ease| of(Hook::Ease, owner).next().is_none().then_some(ease);
         let eases = [named_ease(None, spec.ease), named_ease(Some(kind), spec.kinds[kind].ease)];
-        let (select, target) = (hook(Hook::Select), hook(Hook::Target));
-        let (process, complete) = (hook(Hook::Process), hook(Hook::Complete));
-        let has_spawn = process.iter().any(|stage| {
-            matches!(*stage, Stage::Entry(at) if matches!(spec.entries[at as usize].body, Body::Spawn(_)))
+        let has = |name| hook(name).next().is_some();
+        let has_spawn = hook(Hook::Process).any(|stage| {
+            matches!(stage, Stage::Entry(at) if matches!(spec.entries[at as usize].body, Body::Spawn(_)))
         });
-        let chooses = spec.kinds.len() > 1 || !select.is_empty();
-        let only_if = |wanted: bool, stages: Vec<Stage>| if wanted { stages } else { Vec::new() };
-
-        let tween = [hook(Hook::Ease), vec![Stage::Tween(eases)]].concat();
+        let chooses = spec.kinds.len() > 1 || has(Hook::Select);
         // It follows `process`, so that colliders and `spawn` have the whole of a step's path.
-        let wrap = only_if(spec.wrap != Vec3::ZERO, vec![Stage::Wrap]);
-        let init = [hook(Hook::Init), only_if(spec.inherit != 0.0, vec![Stage::Inherit])].concat();
-        let step = |tween: Vec<Stage>| {
-            let (advance, finish) = (Stage::Advance { has_spawn }, Stage::Finish { legs_end: true });
-            [vec![advance], tween, process.clone(), wrap.clone(), vec![finish]].concat()
+        let wrap = (spec.wrap != Vec3::ZERO).then_some(Stage::Wrap);
+        let step = |tweens: bool| {
+            let tween = hook(Hook::Ease).chain([Stage::Tween(eases)]).filter(move |_| tweens);
+            let moves = once(Stage::Advance { has_spawn }).chain(tween).chain(hook(Hook::Process));
+            moves.chain(wrap).chain([Stage::Finish { legs_end: true }])
         };
-        let sequences: [Vec<Stage>; SEQUENCES] = [
-            step(tween.clone()),
+        let init = hook(Hook::Init).chain((spec.inherit != 0.0).then_some(Stage::Inherit));
+        let select = once(Stage::Place).chain(hook(Hook::Select)).chain([Stage::Choose]);
+
+        let sequences: [&mut dyn Iterator<Item = Stage>; SEQUENCES] = [
+            &mut step(true),
             // Grown particles may have targets from before a reload, but newborns cannot.
-            step(only_if(!target.is_empty(), tween)),
-            [only_if(!chooses, vec![Stage::Place]), init, target.clone(), wrap.clone()].concat(),
-            only_if(chooses && kind == 0, [vec![Stage::Place], select, vec![Stage::Choose]].concat()),
-            vec![Stage::Finish { legs_end: false }],
-            [only_if(!complete.is_empty(), vec![Stage::Overtime]), complete].concat(),
-            vec![Stage::Restart],
-            [target, wrap.clone()].concat(),
-            vec![Stage::Flush],
+            &mut step(has(Hook::Target)),
+            &mut once(Stage::Place).filter(|_| !chooses).chain(init).chain(hook(Hook::Target)).chain(wrap),
+            &mut select.filter(|_| chooses && kind == 0),
+            &mut once(Stage::Finish { legs_end: false }),
+            &mut once(Stage::Overtime).filter(|_| has(Hook::Complete)).chain(hook(Hook::Complete)),
+            &mut once(Stage::Restart),
+            &mut hook(Hook::Target).chain(wrap),
+            &mut once(Stage::Flush),
         ];
-        Plan {
-            starts: std::array::from_fn(|at| sequences[..at].iter().map(|stages| stages.len() as u32).sum()),
-            stages: sequences.into_iter().flatten().map(PlannedStage::new).collect(),
+        let mut plan = Plan { stages: Vec::with_capacity(12 + 2 * spec.entries.len()), starts: [0; _] };
+        for (at, sequence) in sequences.into_iter().enumerate() {
+            plan.stages.extend(sequence.map(PlannedStage::new));
+            plan.starts[at + 1] = plan.stages.len() as u32;
         }
+        plan.stages.shrink_to_fit();
+        plan
     }
 
     fn range(&self, sequence: Sequence) -> std::ops::Range<usize> {

@@ -150,6 +150,10 @@ impl World {
         self.controls.begin_step(self.clock.now().time, self.clock.next());
     }
 
+    pub fn is_all_in_crowds(&self) -> bool {
+        self.seating.is_full()
+    }
+
     /// Whether crowds can take it through a whole step, if its script does nothing.
     #[inline]
     pub fn needs_no_turn(&self, workshop: &Workshop) -> bool {

@@ -62,3 +62,16 @@ fn check_fails_for_an_instance_and_sim_goes_on() {
             .contains("instance 1 has stopped: main.lua:2: cracked")
     );
 }
+
+#[test]
+fn a_hook_that_sends_for_a_few_is_compiled_and_a_pixel_cannot_send() {
+    let mode = |condition: &str| {
+        let script = format!(
+            "fx.emitter {{ rate = 600, process = function(p) if {condition} then fx.send('hit', {{ at = p.position }}) end end }}"
+        );
+        run("check", &script, &["--json"]).json()[0]["hooks"][0]["mode"].clone()
+    };
+    assert_eq!([mode("p.id == 50"), mode("true")], ["compiled", "interpreted"]);
+    let pixel = "fx.emitter { pixel = function() fx.send('seen') end }";
+    assert!(run("check", pixel, &[]).failure(1).contains("a pixel changes nothing"));
+}

@@ -1,5 +1,6 @@
 //! Emitters that share their pools have the particles that they would have alone, to the bit and in the same order.
 
+use ennead::glam::Vec2;
 use ennead::{Effect, Options};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
@@ -179,4 +180,70 @@ fn a_fault_beside_them_loses_no_particle() {
     let mut straight = Effect::load(source(FOUNTAINS, &[]), Options::default()).unwrap();
     effect.advance(11.0 / 60.0).and(straight.advance(0.5)).unwrap();
     assert!(effect.emitters().map(contents).eq(straight.emitters().map(contents)));
+}
+
+#[test]
+fn a_change_to_what_hooks_read_shows_in_its_own_step_however_long_things_were_calm() {
+    let script = "
+        local params = fx.params { pull = 1 }
+        local shared, config, list, range, proxy = 1, { inner = { size = 1 } }, { 1 }, { 1, 2 }, {}
+        local turn, scale, step = quat.identity, function() return 1 end, 0
+        function from_globals() return LEVEL or 1 end
+        local function declare(i)
+          fx.emitter {
+            rate = 60, init = { shape.cone { speed = range } },
+            process = function(p)
+              p.size = i + shared + config.inner.size + #list + from_globals() + scale() + (proxy.gap or 0) + math.pi
+              p.rotation, p.alpha = turn, params.pull + fx.input.mouse.x
+            end,
+          }
+        end
+        fx.on('step', function()
+          step += 1
+          if step == 6 or step == 40 or step == 41 then CHANGE end
+        end)";
+    let changes = [
+        "shared = step",
+        "config.inner.size = step",
+        "config.inner = { size = step }",
+        "for key = 1, step do config[-key] = 0 end config.inner.size = step",
+        "list[#list + 1] = 0",
+        "range[2] = step",
+        "LEVEL = step",
+        "setfenv(from_globals, { LEVEL = step })",
+        "local now = step scale = nil collectgarbage() scale = function() return now end",
+        "setmetatable(proxy, { __index = { gap = step } })",
+        "turn = quat.euler(step, 0, 0)",
+        "math.pi = step",
+    ];
+    for uses in [
+        "for i = 1, 9 do declare(i) end",
+        "local part = fx.effect(function() declare(1) end) for _ = 1, 9 do part:play() end",
+    ] {
+        for change in changes {
+            let script = format!("{} {uses}", script.replace("CHANGE", change));
+            let [mut shared, mut alone] = [true, false].map(|shares| {
+                let mut options = Options::default();
+                if !shares {
+                    options.share_no_pools();
+                }
+                Effect::load(source(&script, &[]), options).unwrap()
+            });
+            for step in 1..=100 {
+                for effect in [&mut shared, &mut alone] {
+                    match step {
+                        80 => effect.set_parameter("pull", 5).unwrap(),
+                        99 => effect.set_mouse(Vec2::ONE, None).unwrap(),
+                        _ => {}
+                    }
+                    effect.step().unwrap();
+                }
+                assert!(
+                    shared.emitters().map(contents).eq(alone.emitters().map(contents)),
+                    "{change}, {step}"
+                );
+            }
+            assert!(shared.emitters().all(|emitter| emitter.shares_pools()), "{change}");
+        }
+    }
 }

@@ -6,7 +6,7 @@ use super::frame::Frame;
 use crate::effect::{Placement, Steering, Value};
 use crate::runtime::events::InstanceId;
 use crate::runtime::player::Player;
-use crate::script::{Cue, EffectName, Remote};
+use crate::script::{Cue, EffectName, Lull, Remote};
 use crate::sim::Workshop;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,9 +45,8 @@ pub(in crate::runtime) struct Instance {
     /// How many that it has played are still live.
     pub(super) children: u32,
     pub(super) parent: u64,
-    /// The time until which its script has nothing to do, and the script's count of changes when that was found.
-    pub(super) rests_until: f64,
-    pub(super) changes_seen: u64,
+    /// While its script has nothing to do.
+    pub(super) lull: Option<Lull>,
     /// With that of those around it.
     pub(super) speed: f64,
     pub player: Player,

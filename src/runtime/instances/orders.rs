@@ -96,14 +96,6 @@ impl Instances {
         workshop: &mut Workshop,
     ) -> InstanceId {
         let (number, id) = self.new_number(parent);
-        let script = match script {
-            Ok(script) => script,
-            Err(fault) => {
-                remote.is_finished.store(true, Relaxed);
-                self.tell(id, fault, &*main.script.options().on_message);
-                return id;
-            }
-        };
         // It starts at whichever end of the step under way is the nearer.
         let outer = &self.player(parent, main).world;
         let (now, closes_at) = (outer.clock.next(), outer.controls().closes_at);
@@ -124,8 +116,7 @@ impl Instances {
             has_moved: false,
             children: 0,
             parent,
-            rests_until: f64::NEG_INFINITY,
-            changes_seen: 0,
+            lull: None,
             speed: 1.0,
             player,
             id,
@@ -167,7 +158,7 @@ impl Instances {
         main: &mut Player,
         workshop: &mut Workshop,
     ) -> InstanceId {
-        let new = NewInstance { script: Ok(script), cue, remote: Remote::new(steering), moment: None };
+        let new = NewInstance { script, cue, remote: Remote::new(steering), moment: None };
         self.adopt(new, MAIN, (None, Some(effect)), main, workshop)
     }
 
@@ -241,6 +232,6 @@ impl Instance {
             self.inbox.remove(0);
         }
         self.inbox.push((name, values));
-        self.rests_until = f64::NEG_INFINITY;
+        self.lull = None;
     }
 }

@@ -127,7 +127,7 @@ impl Instances {
         }
         (instance.remote, instance.steering, instance.is_stirred) = (new.remote, steering, true);
         instance.origin.declarer = declarer;
-        (new.script, new.cue)
+        (Ok(new.script), new.cue)
     }
 
     /// For one that a timeline or a handler played. It is `None` if its effect is no longer declared.
@@ -167,7 +167,7 @@ impl Instances {
         instance.player.inherit(old);
         instance.player.world.controls_mut().set_offset(instance.frame.offset());
         instance.player.carry_poses();
-        (instance.cue, instance.rests_until) = (cue, f64::NEG_INFINITY);
+        (instance.cue, instance.lull) = (cue, None);
         instance.state = if instance.state == State::Failed { State::Playing } else { instance.state };
         replaced.insert(*number, played(&mut instance.player));
     }

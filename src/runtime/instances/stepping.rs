@@ -10,7 +10,7 @@ use crate::runtime::player::{Player, Stimulus};
 use crate::sim::{Attendance, Workshop};
 
 /// How many instances ahead their memory is asked for.
-const AHEAD: usize = 8;
+const AHEAD: usize = 12;
 
 /// What the main script's part of a step has left.
 pub(in crate::runtime) struct Turns<'a> {
@@ -28,12 +28,10 @@ impl Instance {
     }
 
     #[inline]
-    fn is_at_rest(&self, workshop: &Workshop) -> bool {
-        let Player { world, script, .. } = &self.player;
-        let now = world.clock.next();
-        now.time + now.tolerance() < self.rests_until
-            && world.needs_no_turn(workshop)
-            && script.changes() == self.changes_seen
+    fn is_at_rest(&mut self, workshop: &Workshop) -> bool {
+        let (world, now) = (&self.player.world, self.player.world.clock.next());
+        world.needs_no_turn(workshop)
+            && self.lull.as_mut().is_some_and(|lull| lull.outlasts(now.time + now.tolerance()))
     }
 
     fn take_turn(&mut self, presses: &[String], workshop: &mut Workshop, deadline: &Deadline) -> Result<()> {
@@ -44,7 +42,7 @@ impl Instance {
         let input = presses.chain(events).try_for_each(|stimulus| player.handle(stimulus, workshop));
         inbox.clear();
         player.step_alone(input, workshop)?;
-        (self.rests_until, self.changes_seen) = (player.script.rests_until(), player.script.changes());
+        self.lull = player.world.is_all_in_crowds().then(|| player.script.lull()).flatten();
         Ok(())
     }
 }
@@ -63,6 +61,10 @@ impl Instances {
         self.hear(MAIN, main, workshop);
         while let Some((_, instance)) = self.list.get(at) {
             self.look_ahead(at);
+            for (ahead, is_second_round) in [(AHEAD / 2, false), (AHEAD / 4, true)] {
+                let lull = self.list.get(at + ahead).and_then(|(_, instance)| instance.lull.as_ref());
+                lull.inspect(|lull| lull.prefetch(is_second_round));
+            }
             let parent_moved =
                 || self.find(instance.parent).is_some_and(|parent| self.list[parent].1.has_moved);
             if !instance.is_gone()

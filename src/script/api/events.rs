@@ -1,7 +1,5 @@
 //! Timelines, `fx.on` and `fx.input`.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use glam::{Vec2, Vec3};
 use mlua::{Lua, Table, Value};
 
@@ -203,7 +201,7 @@ fn pointer_at(mouse: Vec2, camera: Camera) -> Vec3 {
 
 pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> Result<()> {
     let input: Table = lua.named_registry_value(INPUT)?;
-    host.engine.input_changes.fetch_add(1, Relaxed);
+    host.realm.note_input();
     set_frozen(&input, "mouse", vector_value(mouse.extend(0.0)))?;
     set_frozen(
         &input,
@@ -213,7 +211,7 @@ pub fn set_mouse(lua: &Lua, host: &Host, mouse: Vec2, pointer: Option<Vec3>) -> 
 }
 
 pub fn set_button(lua: &Lua, host: &Host, name: &str, down: bool) -> Result<()> {
-    host.engine.input_changes.fetch_add(1, Relaxed);
+    host.realm.note_input();
     Ok(lua.named_registry_value::<Table>(BUTTONS)?.raw_set(name, down)?)
 }
 

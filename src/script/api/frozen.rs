@@ -47,8 +47,9 @@ impl IntoLua for Shown<'_> {
     }
 }
 
-/// Sets a field of a table that scripts may only read.
+/// Sets a field of a table that scripts may only read. One with no metatable is taken never to change.
 pub(super) fn set_frozen(table: &Table, name: &str, value: impl IntoLua) -> Result<()> {
+    debug_assert!(table.metatable().is_some());
     table.set_readonly(false);
     let result = table.raw_set(name, value);
     table.set_readonly(true);

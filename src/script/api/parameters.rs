@@ -22,12 +22,14 @@ const READ: &str = "read_parameter";
 /// The metatables of those tables.
 const WHILE_LOADING: &str = "parameters while loading";
 const ONCE_LOADED: &str = "parameters once loaded";
+const ONCE_GIVEN: &str = "given parameters, once loaded";
 
 fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Parameter> {
     let details = record.nested(name, value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?);
     let known = ["min", "max", "step", "choices", "doc"];
+    let mut listed = Vec::new();
     for pair in details.table.pairs::<Value, Value>() {
-        let key = pair?.0;
+        let (key, detail) = pair?;
         let field = key_name(&key);
         if key.is_string() && !known.contains(&field.as_str()) {
             let message = match field.as_str() {
@@ -44,7 +46,9 @@ fn read(lua: &Lua, record: &Record<'_>, name: &str, value: &Value) -> Result<Par
                 "parameter '{name}' has one default, then named fields, as in {{ 1, min = 0, max = 2 }}"
             )));
         }
+        listed.push((field, detail));
     }
+    let details = details.with_only(listed);
     let given = if value.is_table() { details.table.raw_get(1)? } else { value.clone() };
     let choices = details.get("choices", |name, value| {
         let choices = list(name, value)?;
@@ -116,6 +120,9 @@ pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()
     let metatable = strict_metatable(lua, "parameter".to_owned())?;
     metatable.set_readonly(true);
     lua.set_named_registry_value(ONCE_LOADED, metatable)?;
+    let metatable = lua.create_table()?;
+    metatable.set_readonly(true);
+    lua.set_named_registry_value(ONCE_GIVEN, metatable)?;
     function(lua, fx, "params", declare)
 }
 
@@ -184,17 +191,17 @@ pub fn finish_parameters(lua: &Lua, host: &Host) -> Result<()> {
     }
     if let Some(GivenParameters { table, values, .. }) = &parameters.given {
         table.set_readonly(false);
-        table.set_metatable(None)?;
+        table.set_metatable(Some(lua.named_registry_value(ONCE_GIVEN)?))?;
         table.set_readonly(true);
         values.iter().try_for_each(|(name, value)| set_frozen(table, name, to_lua(lua, value)?))?;
     }
-    host.realm.note_frozen_change();
+    host.note_change();
     Ok(())
 }
 
 pub fn set_parameter(lua: &Lua, host: &Host, name: &str, value: &effect::Value) -> Result<()> {
     let parameters = &mut host.state().parameters;
-    host.realm.note_frozen_change();
+    host.note_change();
     if let Some(given) = &parameters.given {
         set_frozen(&given.table, name, to_lua(lua, value)?)?;
         if parameters.declared.iter().all(|declared| declared.0.name != name) {

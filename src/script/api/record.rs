@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mlua::{Lua, Table, Value};
 
-use super::{POSE_FIELDS, describe, key_name, names_in, reveal, set_pose, table};
+use super::{POSE_FIELDS, describe, for_each_pair, key_name, names_in, reveal, set_pose, wrong};
 use crate::effect::{Place, Pose};
 use crate::error::{Fault, Result, unknown_name};
 use crate::particles::BUILT_IN_NAMES;
@@ -20,38 +20,50 @@ pub struct Record<'a> {
     pub place: Place,
     /// The table that holds this one, and its name or number there.
     outer: Option<(&'a Record<'a>, String)>,
+    /// All its named fields, once they have been checked. Most that are asked for are absent, and Lua is slow to say so.
+    listed: Option<Vec<(String, Value)>>,
+}
+
+fn given_table(what: &str, value: &Value) -> Result<Table> {
+    value.as_table().cloned().ok_or_else(|| wrong(&format!("what {what} is given"), "a table", value))
 }
 
 impl<'a> Record<'a> {
     /// `what` is the function that takes the table, and `known` its fields.
     pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
         reveal(host, value)?;
-        let holder = what.split_once('.').map(|(holder, _)| host.globals().raw_get::<Value>(holder));
-        if value.is_table() && holder.transpose()?.as_ref() == Some(value) {
-            return Err(Fault::script(format!("{what} is not a method: call it with a dot")));
-        }
-        Record::unchecked(host, place, table(&format!("what {what} is given"), value)?).checked(what, known)
+        Record::unchecked(host, place, given_table(what, value)?).checked(what, known).map_err(|fault| {
+            let holder =
+                what.split_once('.').and_then(|(holder, _)| host.globals().raw_get::<Value>(holder).ok());
+            match holder.as_ref() == Some(value) {
+                true => Fault::script(format!("{what} is not a method: call it with a dot")),
+                false => fault,
+            }
+        })
     }
 
     /// A table that may have any fields.
     pub fn unchecked(host: &'a Host, place: Place, table: Table) -> Self {
-        Record { host, table, place, outer: None }
+        Record { host, table, place, outer: None, listed: None }
     }
 
     /// The table that this one has under `key`, with any fields.
     pub fn nested(&self, key: impl ToString, table: Table) -> Record<'_> {
-        Record { host: self.host, table, place: self.place.clone(), outer: Some((self, key.to_string())) }
+        Record {
+            outer: Some((self, key.to_string())),
+            ..Record::unchecked(self.host, self.place.clone(), table)
+        }
     }
 
     /// The table that this one has under `key`, which is a `what` with the `known` fields.
     pub fn inner(&self, key: impl ToString, what: &str, value: &Value, known: &[&str]) -> Result<Record<'_>> {
         reveal(self.host, value)?;
-        self.nested(key, table(&format!("what {what} is given"), value)?).checked(what, known)
+        self.nested(key, given_table(what, value)?).checked(what, known)
     }
 
     fn checked(self, what: &str, known: &[&str]) -> Result<Self> {
-        for pair in self.table.pairs::<Value, Value>() {
-            let (key, value) = pair?;
+        let mut listed = Vec::new();
+        for_each_pair(&self.table, |key, value| {
             let name = key_name(&key);
             if !key.is_string() {
                 return Err(Fault::script(format!(
@@ -68,8 +80,15 @@ impl<'a> Record<'a> {
                 };
                 return Err(self.blame(&name, Fault::script(message)));
             }
-        }
-        Ok(self)
+            listed.push((name, value));
+            Ok(())
+        })?;
+        Ok(self.with_only(listed))
+    }
+
+    /// For one whose named fields the caller has gone through.
+    pub fn with_only(self, listed: Vec<(String, Value)>) -> Self {
+        Record { listed: Some(listed), ..self }
     }
 
     fn constructors<'s>(&self, source: &'s LuaFile) -> Vec<&'s TableKeys> {
@@ -87,7 +106,7 @@ impl<'a> Record<'a> {
     /// The named fields, in the order of the source where that can be found.
     pub fn fields_in_order(&self) -> Vec<String> {
         let mut names = names_in(&self.table);
-        let source = self.host.source_named(&self.place.file);
+        let source = (names.len() > 1).then(|| self.host.source_named(&self.place.file)).flatten();
         if let Some(written) = source.as_ref().and_then(|source| self.constructors(source).first().copied()) {
             // A name may be written twice, or have been nil.
             let mut left: BTreeSet<_> = std::mem::take(&mut names).into_iter().collect();
@@ -116,10 +135,12 @@ impl<'a> Record<'a> {
     }
 
     pub fn get<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<Option<T>> {
-        match self.table.raw_get(name)? {
-            Value::Nil => Ok(None),
-            value => read(name, &value).map(Some).map_err(|fault| self.blame(name, fault)),
+        let read = |value: &Value| read(name, value).map_err(|fault| self.blame(name, fault));
+        match &self.listed {
+            Some(listed) => listed.iter().find(|field| field.0 == name).map(|field| read(&field.1)),
+            None => Some(&self.table.raw_get::<Value>(name)?).filter(|value| !value.is_nil()).map(read),
         }
+        .transpose()
     }
 
     pub fn require<T>(&self, name: &str, read: impl FnOnce(&str, &Value) -> Result<T>) -> Result<T> {

@@ -1,5 +1,8 @@
 //! `fx.emitter` and `fx.kind`.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
 use glam::Vec3;
 use mlua::{Lua, Table, Value};
 
@@ -8,7 +11,7 @@ use crate::effect::{Burst, EmitterSpec, Hook, Kind};
 use crate::error::{Fault, FaultKind, Result, unknown_attribute};
 use crate::lock::lock;
 use crate::math::ease::Ease;
-use crate::particles::{AttributeType, Member, Schema};
+use crate::particles::{Attribute, AttributeType, Member, Schema};
 use crate::script::api::{
     EmitterData, LOOK_FIELDS, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite,
     ignored_scale, ignores_scale, list, names_in, number_where, one_of, positive, read_look, require_loading,
@@ -45,6 +48,8 @@ const MAX_ATTRIBUTE_NAME: usize = 256;
 const POOL_BYTES: usize = 4 << 10;
 const PART_BYTES: usize = 512;
 
+static BUILT_IN: LazyLock<Schema> = LazyLock::new(Schema::default);
+
 fn known_fields(own: &[&'static str]) -> Vec<&'static str> {
     [own, &HOOKS.map(Hook::name), &LOOK_FIELDS].concat()
 }
@@ -75,7 +80,7 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
 fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Schema> {
     reveal(record.host, value)?;
     let attributes = record.nested("attributes", table("attributes", value)?);
-    let (names, mut schema) = (names_in(&attributes.table), Schema::default());
+    let (names, mut schema) = (names_in(&attributes.table), BUILT_IN.clone());
     if attributes.table.pairs::<Value, Value>().count() > names.len() {
         return Err(Fault::script(
             "each attribute needs a name and a default, as in attributes = { heat = 0 }",
@@ -173,8 +178,8 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     let index = host.state().declarations.emitters.len();
     let name = record.get("name", text)?.unwrap_or_else(|| format!("emitter{}", index + 1));
     let key = host.key.with_name(&name);
-    let schema =
-        record.get("attributes", |_, value| read_attributes(lua, &record, value))?.unwrap_or_default();
+    let schema = record.get("attributes", |_, value| read_attributes(lua, &record, value))?;
+    let schema = schema.map_or(Cow::Borrowed(&*BUILT_IN), Cow::Owned);
     let mut entries = Entries { lua, host, emitter: index, schema, entries: Vec::new(), tables_read: 0 };
     let (ease, look) = (entries.read(&record, None, key)?, read_look(lua, &record)?);
 
@@ -215,7 +220,10 @@ pub(super) fn declare_emitter(lua: &Lua, host: &Host, fields: Value) -> Result<E
     let unbounded =
         |name: &str, value: &Value| number_where(name, value, "a number, 0 or more", |number| number >= 0.0);
     let Entries { schema, entries, .. } = entries;
-    let schema = host.engine.schemas.get_or_make(format!("{:?}", schema.custom()), || schema);
+    let outline =
+        |own: &Attribute| (own.name.clone(), own.slot.ty, own.default.map(f32::to_bits), own.hidden);
+    let outline = schema.custom().iter().map(outline).collect();
+    let schema = host.engine.schemas.get_or_make(outline, || schema.into_owned());
     let spec = EmitterSpec {
         rate: record.get("rate", amount)?.unwrap_or(0.0),
         per_distance: record.get("per_distance", amount)?.unwrap_or(0.0),

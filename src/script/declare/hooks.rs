@@ -1,5 +1,7 @@
 //! Flattens hooks, which may be functions or tables of them, into entries.
 
+use std::borrow::Cow;
+
 use mlua::{Function, Lua, Value};
 
 use super::native::NativeHook;
@@ -8,9 +10,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::Schema;
-use crate::script::api::{
-    Record, as_number, check_limit, describe, key_name, one_of, refuse_maker, register, reveal, wrong,
-};
+use crate::script::api::{Record, check_limit, describe, one_of, refuse_maker, register, reveal, wrong};
 use crate::script::host::Host;
 use crate::script::raw;
 use crate::script::source::BUILT_IN;
@@ -25,7 +25,7 @@ pub(super) struct Entries<'a> {
     pub lua: &'a Lua,
     pub host: &'a Host,
     pub emitter: usize,
-    pub schema: Schema,
+    pub schema: Cow<'static, Schema>,
     pub entries: Vec<Entry>,
     pub tables_read: usize,
 }
@@ -123,7 +123,7 @@ impl Entries<'_> {
                 self.push(owner, key, place, Body::Function(id));
             }
             (_, Some(native)) if owner.hook == Hook::Process => {
-                let body = native.body(self.host, &mut self.schema)?;
+                let body = native.body(self.host, self.schema.to_mut())?;
                 if let Some((target, values)) = native.spawn {
                     let pending =
                         PendingSpawn { emitter: self.emitter, entry: self.entries.len(), target, values };
@@ -149,38 +149,26 @@ impl Entries<'_> {
     }
 
     fn add_table(&mut self, record: &Record<'_>, owner: &mut Owner, depth: usize) -> Result<()> {
-        let (mut fields, mut listed) = (Vec::new(), Vec::new());
-        for pair in record.table.pairs::<Value, Value>() {
-            let (key, value) = pair?;
-            let name = key_name(&key);
-            check_limit("entries in one hook", listed.len(), MAX_ENTRIES)?;
-            match as_number(&key) {
-                Some(index) => listed.push((index, value)),
-                None if value.is_function() && self.schema.find(&name).is_some() => {
-                    let message = format!(
-                        "'{name}' takes a value or a range; to work it out, list a function that sets p.{name}"
-                    );
-                    return Err(record.blame(&name, Fault::script(message)));
-                }
-                None if name == "ease" && self.schema.find(&name).is_none() => {
-                    let message =
-                        "unknown attribute 'ease'; it is a field of the emitter or kind, beside target";
-                    return Err(record.blame(&name, Fault::script(message)));
-                }
-                None if matches!(owner.hook, Hook::Init | Hook::Target) => {
-                    fields.push(
-                        raw::read_value(self.lua, &key, &value, &self.schema)
-                            .map_err(|fault| record.blame(&name, fault))?,
-                    );
-                }
-                None => {
-                    let message = format!(
-                        "{} takes a list of functions; named fields such as '{name}' belong in init or target",
-                        owner.hook.name()
-                    );
-                    return Err(record.blame(&name, Fault::script(message)));
-                }
-            }
+        let has_fields = matches!(owner.hook, Hook::Init | Hook::Target);
+        let raw::HookTable { mut fields, mut listed, refused } =
+            raw::read_hook_table(self.lua, &record.table, has_fields.then_some(&*self.schema), MAX_ENTRIES)?;
+        check_limit("entries in one hook", listed.len(), MAX_ENTRIES)?;
+        if let Some(raw::Refused { name, is_function, cause }) = refused {
+            let is_attribute = self.schema.find(&name).is_some();
+            let fault = match cause {
+                _ if is_function && is_attribute => Fault::script(format!(
+                    "'{name}' takes a value or a range; to work it out, list a function that sets p.{name}"
+                )),
+                _ if name == "ease" && !is_attribute => Fault::script(
+                    "unknown attribute 'ease'; it is a field of the emitter or kind, beside target",
+                ),
+                Some(cause) => cause,
+                None => Fault::script(format!(
+                    "{} takes a list of functions; named fields such as '{name}' belong in init or target",
+                    owner.hook.name()
+                )),
+            };
+            return Err(record.blame(&name, fault));
         }
         if !fields.is_empty() {
             fields.sort_by_key(|field| field.attribute);
@@ -192,15 +180,15 @@ impl Entries<'_> {
                 Body::Fields(fields),
             );
         }
-        listed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (expected, (index, value)) in (1..).zip(listed) {
+        listed.sort_by(f64::total_cmp);
+        for (expected, index) in (1..).zip(listed) {
             if index != f64::from(expected) {
                 return Err(Fault::script(format!(
                     "entry {expected} of {} is nil; is a name misspelt?",
                     owner.hook.name()
                 )));
             }
-            self.add((record, &expected.to_string()), owner, &value, depth + 1)?;
+            self.add((record, &expected.to_string()), owner, &record.table.raw_get(expected)?, depth + 1)?;
         }
         Ok(())
     }

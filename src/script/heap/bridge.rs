@@ -5,6 +5,7 @@ use mlua::{Lua, Table, Value, ffi};
 use super::layout::{self, Contents, TaggedValue};
 use super::object::{Item, Object};
 
+#[derive(Clone)]
 pub struct Bridge(Table);
 
 impl Bridge {

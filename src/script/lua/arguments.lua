@@ -4,7 +4,7 @@
 -- wrote `radius = 2` or `radius = function() ... end`. In a compiled hook the call costs nothing.
 local host = ...
 
-local error, ipairs, pairs, tostring, type, typeof = error, ipairs, pairs, tostring, type, typeof
+local error, pairs, tostring, type, typeof = error, pairs, tostring, type, typeof
 local abs, huge, concat, sort = math.abs, math.huge, table.concat, table.sort
 local between, rgb, vec3 = random.between, rgb, vec3
 
@@ -127,14 +127,18 @@ function host.sorted_keys(fields)
   return keys
 end
 
--- A variable that is assigned only once, or a frozen table, need not be read again on each step.
-local function getter(subject, rules, given)
-  local wanted, accepts = rules.wanted, rules.accepts
+local function subject_of(owner, name) return name and owner .. "'s " .. name or owner end
+
+-- A variable that is assigned only once, or a frozen table, need not be watched for changes.
+local function getter(owner, name, rules, given)
+  local accepts = rules.accepts
   if type(given) ~= "function" then
-    if not accepts(given) or rules.class and typeof(given) ~= rules.class then host.refuse(subject, wanted, given) end
+    if not accepts(given) or rules.class and typeof(given) ~= rules.class then
+      host.refuse(subject_of(owner, name), rules.wanted, given)
+    end
     return function() return given end
   end
-  local complaint = subject .. " is a function, which must return " .. wanted
+  local complaint = subject_of(owner, name) .. " is a function, which must return " .. rules.wanted
   return function(...)
     local value = given(...)
     if not accepts(value) then error(complaint, 0) end
@@ -146,11 +150,20 @@ end
 ---it is given, so an argument may be a function of the particle.
 ---@param subject string names it in errors
 ---@param sort_name string a key of `sorts`
+---@param name? string which argument of `subject` it is
 ---@return fun(...): any
-function host.argument(subject, sort_name, given)
-  local present, convert = getter(subject, sorts[sort_name], given), sorts[sort_name].convert
+function host.argument(subject, sort_name, given, name)
+  local rules = sorts[sort_name]
+  local present, convert = getter(subject, name, rules, given), rules.convert
   if not convert then return present end
   return function(...) return convert(present(...)) end
+end
+local argument = host.argument
+
+local function refuse_name(owner, name, declared)
+  local names = host.sorted_keys(declared)
+  if type(name) ~= "string" then error(owner .. " takes named arguments: " .. concat(names, ", "), 0) end
+  error(host.unknown_name(owner .. " argument", name, names), 0)
 end
 
 ---Checks a table of named arguments against `declared`, whose entries are `{ sort, default }`.
@@ -160,22 +173,19 @@ end
 function host.arguments(owner, given, declared)
   if given == nil then given = {} end
   if type(given) ~= "table" then host.refuse("what " .. owner .. " is given", "a table of named arguments", given) end
-
-  local names = host.sorted_keys(declared)
-  for _, name in ipairs(host.sorted_keys(given)) do
-    if type(name) ~= "string" then error(owner .. " takes named arguments: " .. concat(names, ", "), 0) end
-    if not declared[name] then error(host.unknown_name(owner .. " argument", name, names), 0) end
+  for name in pairs(given) do
+    if not declared[name] then refuse_name(owner, name, declared) end
   end
 
   local arguments = {}
-  for _, name in ipairs(names) do
-    local subject, sort_name, value = owner .. "'s " .. name, declared[name][1], given[name]
-    if value == nil then value = declared[name][2] end
+  for name, rules in pairs(declared) do
+    local sort_name, value = rules[1], given[name]
+    if value == nil then value = rules[2] end
     if sort_name == "callback" then
-      if value ~= nil and type(value) ~= "function" then host.refuse(subject, "a function", value) end
+      if value ~= nil and type(value) ~= "function" then host.refuse(subject_of(owner, name), "a function", value) end
       arguments[name] = value
-    elseif value ~= nil or declared[name].required then
-      arguments[name] = host.argument(subject, sort_name, value)
+    elseif value ~= nil or rules.required then
+      arguments[name] = argument(owner, sort_name, value, name)
     end
   end
   return arguments

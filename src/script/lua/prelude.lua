@@ -162,13 +162,14 @@ return {
       end
       untouched[name] = value
     end
+    untouched.module, untouched.package, untouched.require = nil, nil, nil
     return libraries
   end,
 
-  new_globals = function()
+  new_globals = function(has_modules)
     local globals = clone(untouched)
     globals._G = globals
-    add_modules(globals)
+    if has_modules then add_modules(globals) end
     return globals
   end,
 

@@ -14,9 +14,8 @@ use crate::script::api::{check_limit, given_parameters};
 use crate::script::host::{Cue, Host};
 use crate::script::pixels::ScriptPixels;
 use crate::script::programs::Compiler;
-use crate::script::realm::Realm;
 use crate::script::state::{KindScope, Parameters};
-use crate::script::template::{Body, EffectName, Lineage, Template};
+use crate::script::template::{Body, EffectName, Lineage, Template, Trial};
 use crate::script::{top_level, warnings};
 
 /// Of one main script, or of one effect that a host has loaded.
@@ -60,13 +59,15 @@ pub(in crate::script) fn file_effect(
     if let Some(known) = lock(&player.engine.file_effects).get(path) {
         return Ok(known.clone());
     }
-    let body = Body::File { files: Arc::new(files()), parameters: OnceLock::new() };
+    let body = Body::File { files: Arc::new(files()), trial: OnceLock::new() };
     let template = Arc::new(Template { name, body, is_checked: AtomicBool::new(false) });
     let cue = Cue { template: template.clone(), seed: player.options.seed, values: Vec::new() };
     let (trial, description) = declare(lua, player, compiler, &cue, 0.0, Occasion::Trial)?;
     top_level::require_contents(&trial, &description).map_err(|fault| trial.finish(fault))?;
-    if let Body::File { parameters, .. } = &template.body {
-        parameters.get_or_init(|| trial.state().parameters.list());
+    if let Body::File { trial: shown, .. } = &template.body {
+        let is_named = |word| trial.user_sources().iter().any(|source| source.has_word(word));
+        let has_modules = ["require", "package", "module", "_G", "getfenv"].into_iter().any(is_named);
+        shown.get_or_init(|| Trial { parameters: trial.state().parameters.list(), has_modules });
     }
     lock(&player.engine.file_effects).insert(path.to_owned(), template.clone());
     Ok(template)
@@ -91,8 +92,10 @@ pub(in crate::script) fn declare(
     }
     let realm = match &template.body {
         Body::Function { realm, .. } => realm.clone(),
-        Body::File { files, .. } => {
-            let (realm, globals) = (Realm::new(files.clone()), player.prelude().new_globals.call(())?);
+        Body::File { files, trial } => {
+            let realm = player.realm.beside(files.clone());
+            let globals =
+                player.prelude().new_globals.call(trial.get().is_none_or(|trial| trial.has_modules))?;
             realm.globals.get_or_init(|| globals);
             Arc::new(realm)
         }

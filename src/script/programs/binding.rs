@@ -10,7 +10,6 @@ use super::variant::{Families, Subject, Variant};
 use crate::compile::{BailoutCause, Compilation, Context, Refusal};
 use crate::kernel::{Handle, Inputs, Resource};
 use crate::particles::{prefetch, prefetch_all};
-use crate::script::realm::Changes;
 use crate::sim::Code;
 
 /// A hook that is compiled anew on about every other step is interpreted for a while instead.
@@ -74,9 +73,11 @@ pub(super) struct BindingState {
     pub inputs: Inputs,
     roots: Roots,
     /// `Host::changes` when the inputs were read.
-    read_at: Changes,
-    /// They came only from what no script can change.
-    pub is_fixed: bool,
+    read_at: u64,
+    /// Its script's watch takes in all that they come from.
+    pub is_watched: bool,
+    /// They have changed since that watch was last added to.
+    pub has_changed: bool,
     /// Whether its variant has met something that it has no code for, and how often one has.
     pub stale: bool,
     times_stale: u32,
@@ -91,15 +92,10 @@ pub(super) struct BindingState {
 impl BindingState {
     /// Whether its variant must be checked against Lua's state before it runs.
     #[inline]
-    pub fn is_out_of_date(&self, changes: Changes) -> bool {
+    pub fn is_out_of_date(&self, changes: u64) -> bool {
         self.stale
-            || self.may_differ(changes)
+            || self.read_at != changes
             || self.variant.as_ref().is_none_or(|variant| variant.compilation.volatile)
-    }
-
-    #[inline]
-    fn may_differ(&self, changes: Changes) -> bool {
-        if self.is_fixed { self.read_at.frozen != changes.frozen } else { self.read_at != changes }
     }
 
     /// Whether it is a program that can neither change what other hooks read, nor see what they have done.
@@ -120,9 +116,9 @@ impl BindingState {
     }
 
     /// Asks for its inputs to be brought into the cache, and what it would read them from.
-    pub fn prefetch(&self, changes: Changes) {
+    pub fn prefetch(&self, changes: u64) {
         prefetch_all(&self.inputs.numbers);
-        if self.may_differ(changes) {
+        if self.read_at != changes {
             for &address in self.roots.addresses.iter().take_while(|&&address| address != 0) {
                 // A closure's variables may lie in the next line.
                 [0, 56]
@@ -150,14 +146,9 @@ impl BindingState {
         step: u64,
     ) {
         self.read_at = subject.host.changes();
-        let BindingState { inputs, roots, is_fixed, .. } = self;
-        *is_fixed = false;
+        let BindingState { inputs, roots, .. } = self;
         let mut fits = |variant: &Variant, subject: &mut Subject<'_>| {
-            variant.fits(subject, inputs, |reading| {
-                let is_kept = roots.keep(reading, retired);
-                *is_fixed = is_kept && reading.is_fixed;
-                is_kept
-            })
+            variant.fits(subject, inputs, |reading| roots.keep(reading, retired))
         };
         let stale = std::mem::take(&mut self.stale);
         if !stale && self.variant.as_ref().is_some_and(|variant| fits(variant, subject)) {

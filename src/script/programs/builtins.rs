@@ -6,10 +6,18 @@ use mlua::{Function, Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
 use crate::kernel::Handle;
+use crate::script::heap::{Bridge, Object};
 
-/// The functions that the sandbox starts with, by address.
+/// The functions that the sandbox starts with, by address, and what else all readers of one Lua state share.
 #[derive(Clone)]
-pub struct Builtins(Arc<FxHashMap<usize, (Function, Arc<str>)>>);
+pub struct Builtins(Arc<Known>);
+
+struct Known {
+    functions: FxHashMap<usize, (Function, Arc<str>)>,
+    bridge: Bridge,
+    /// The string `__mode`, and its address.
+    mode: (Value, Option<Handle>),
+}
 
 impl Builtins {
     pub fn new(lua: &Lua, methods: &[Table; 2], particle: &Table, helpers: &Table) -> mlua::Result<Builtins> {
@@ -41,11 +49,23 @@ impl Builtins {
                 }
             }
         }
-        Ok(Builtins(Arc::new(found)))
+        let (bridge, mode) = (Bridge::new(lua)?, Value::String(lua.create_string("__mode")?));
+        // SAFETY: only the address is taken from the item, at once.
+        let address = unsafe { bridge.item(&mode) }.object().map(Object::handle);
+        Ok(Builtins(Arc::new(Known { functions: found, bridge, mode: (mode, address) })))
+    }
+
+    pub(super) fn bridge(&self) -> &Bridge {
+        &self.0.bridge
+    }
+
+    #[inline]
+    pub(super) fn mode(&self) -> Option<Handle> {
+        self.0.mode.1
     }
 
     /// Empty for a function that the sandbox does not list.
     pub(super) fn name(&self, function: Handle) -> Arc<str> {
-        self.0.get(&function.0.get()).map(|found| found.1.clone()).unwrap_or_default()
+        self.0.functions.get(&function.0.get()).map(|found| found.1.clone()).unwrap_or_default()
     }
 }

@@ -9,20 +9,27 @@ use super::binding::{Binding, BindingState};
 use super::compiler::{Compiler, SharedFamilies, layouts};
 use super::reading::{HookFunction, Reader};
 use super::variant::{Families, Subject};
+use super::watch::Watch;
 use crate::compile::{Context, Refusal};
 use crate::effect::{Body, EmitterSpec, Place, ScriptId};
 use crate::kernel::Inputs;
 use crate::lock::lock;
 use crate::particles::prefetch_all;
 use crate::script::host::Host;
-use crate::script::realm::Changes;
 use crate::sim::{Code, Controls};
+
+/// Bindings are watched once they have stayed the same while Lua has run this many times. New ones wait less.
+const CALM_ROUNDS: u32 = 16;
+const FIRST_ROUNDS: u32 = 2;
 
 pub struct Programs {
     /// `Host::changes` when all the bindings were last found to be quiet.
-    quiet_at: Option<Changes>,
-    /// Those whose inputs Lua could have changed since.
-    changeable: Vec<usize>,
+    quiet_at: Option<u64>,
+    /// While they are: it held then, and these are the bindings that it leaves out.
+    watch: Watch,
+    unwatched: Vec<usize>,
+    /// Until more may join it.
+    rounds_left: u32,
     /// Grows whenever a binding gets another program or other inputs.
     revision: u64,
     bindings: Vec<Binding>,
@@ -46,7 +53,7 @@ impl Programs {
         specs: &[Arc<EmitterSpec>],
         compiler: &Compiler,
         functions: &[Function],
-    ) -> mlua::Result<Programs> {
+    ) -> Programs {
         let layouts = layouts(specs);
         let (mut bindings, mut places, mut shared) =
             (Vec::with_capacity(functions.len()), vec![0; functions.len()], FxHashMap::default());
@@ -65,13 +72,15 @@ impl Programs {
                 });
             }
         }
-        Ok(Programs {
+        Programs {
             quiet_at: None,
-            changeable: Vec::new(),
+            watch: Watch::default(),
+            unwatched: Vec::new(),
+            rounds_left: FIRST_ROUNDS,
             revision: 0,
             bindings,
             places,
-            reader: Reader::new(lua, compiler.builtins.clone(), layouts)?,
+            reader: Reader::new(lua, compiler.builtins.clone(), layouts),
             specs: specs.to_vec(),
             compiler: compiler.clone(),
             families: None,
@@ -79,7 +88,7 @@ impl Programs {
             retired: Vec::new(),
             retired_at: 0,
             earlier_inputs: Inputs::default(),
-        })
+        }
     }
 
     pub fn compiled(
@@ -98,7 +107,8 @@ impl Programs {
         if self.bindings[at].state.is_suspended(step) {
             return None;
         }
-        if self.bindings[at].state.is_out_of_date(host.changes()) {
+        let (state, changes) = (&self.bindings[at].state, host.changes());
+        if !(state.is_watched && self.quiet_at == Some(changes)) && state.is_out_of_date(changes) {
             self.refresh(host, controls, at, step);
         }
         Some(&self.bindings[at].state)
@@ -110,39 +120,74 @@ impl Programs {
             retired.clear();
         }
         let Binding { hook, context, state } = &mut bindings[at];
-        let (variant, was_fixed) = (state.variant.as_ref().map(Arc::as_ptr), state.is_fixed);
+        let variant = state.variant.clone();
         earlier_inputs.clone_from(&state.inputs);
         let shared = families.get_or_insert_with(|| compiler.families(specs, host, controls));
         let subject = &mut Subject { hook, context: *context, reader, specs, host, controls };
         state.refresh(subject, || lock(&shared.families), retired, step);
-        let is_same_program =
-            variant == state.variant.as_ref().map(Arc::as_ptr) && was_fixed == state.is_fixed;
-        self.revision += u64::from(!(is_same_program && earlier_inputs.is_same(&state.inputs)));
-        self.quiet_at.take_if(|_| !is_same_program);
+        let is_same_program = variant.as_ref().map(Arc::as_ptr) == state.variant.as_ref().map(Arc::as_ptr);
+        if !(is_same_program && earlier_inputs.is_same(&state.inputs)) {
+            state.has_changed = variant.is_some();
+            self.revision += 1;
+            self.quiet_at.take_if(|_| state.is_watched);
+        }
     }
 
     /// See [`Scripts::quiet_revision`](crate::sim::Scripts::quiet_revision).
     #[inline]
     pub fn quiet_revision(&mut self, host: &Host, controls: &Controls, step: u64) -> Option<u64> {
-        let changes = host.changes();
-        if self.quiet_at.is_some_and(|quiet_at| quiet_at.frozen == changes.frozen && quiet_at != changes) {
-            for at in 0..self.changeable.len() {
-                self.current(host, controls, self.changeable[at], step)?;
-            }
-            self.quiet_at = self.quiet_at.and(Some(changes));
-        }
-        if self.quiet_at != Some(changes) {
-            self.quiet_at = None;
-            self.changeable.clear();
-            for at in 0..self.bindings.len() {
-                let state = self.current(host, controls, at, step).filter(|state| state.is_quiet())?;
-                if !state.is_fixed {
-                    self.changeable.push(at);
-                }
-            }
-            self.quiet_at = Some(changes);
+        if self.quiet_at != Some(host.changes()) {
+            self.catch_up(host, controls, step)?;
         }
         Some(self.revision)
+    }
+
+    /// Brings every binding up to date, or stops at one that is not quiet.
+    fn catch_up(&mut self, host: &Host, controls: &Controls, step: u64) -> Option<()> {
+        // SAFETY: the reader keeps the state alive, and it is this thread's to run.
+        if self.quiet_at.take().is_none() || !unsafe { self.watch.holds() } {
+            if self.bindings.iter().any(|binding| binding.state.is_watched) {
+                self.bindings.iter_mut().for_each(|binding| binding.state.is_watched = false);
+                (self.watch, self.rounds_left) = (Watch::default(), CALM_ROUNDS);
+            }
+            self.unwatched.clear();
+            self.unwatched.extend(0..self.bindings.len());
+        }
+        for at in 0..self.unwatched.len() {
+            self.current(host, controls, self.unwatched[at], step).filter(|state| state.is_quiet())?;
+        }
+        self.rounds_left -= 1;
+        if self.rounds_left == 0 {
+            self.rounds_left = CALM_ROUNDS;
+            self.watch_the_calm(host, controls);
+        }
+        self.quiet_at = Some(host.changes());
+        Some(())
+    }
+
+    fn watch_the_calm(&mut self, host: &Host, controls: &Controls) {
+        let Programs { bindings, reader, specs, unwatched, watch, .. } = self;
+        let (mut calm, mut sights) = (Vec::new(), Vec::new());
+        for &at in &*unwatched {
+            let Binding { hook, context, state } = &mut bindings[at];
+            let subject = &mut Subject { hook, context: *context, reader, specs, host, controls };
+            let variant = state.variant.as_ref().filter(|_| !std::mem::take(&mut state.has_changed));
+            if let Some(own) = variant.and_then(|variant| variant.sights(subject)) {
+                calm.push(at);
+                sights.extend(own);
+            }
+        }
+        // SAFETY: they have just been taken.
+        if let Some(wider) = unsafe { watch.with(sights, reader) } {
+            *watch = wider;
+            calm.into_iter().for_each(|at| bindings[at].state.is_watched = true);
+            unwatched.retain(|&at| !bindings[at].state.is_watched);
+        }
+    }
+
+    /// The watch, if it holds and leaves nothing out.
+    pub fn whole_watch(&self, host: &Host) -> Option<&Watch> {
+        (self.quiet_at == Some(host.changes()) && self.unwatched.is_empty()).then_some(&self.watch)
     }
 
     pub fn prefetch(&self, host: &Host, function: ScriptId, inputs: bool) {

@@ -2,7 +2,8 @@
 //!
 //! - `reading` follows routes through Lua's state, and `builtins` names the functions that it meets.
 //! - `observer` shows that state to the compiler. What it read becomes the guards of a `variant`.
-//! - `binding` ties one closure to a variant, and `cache` has the bindings of a script.
+//! - `binding` ties one closure to a variant, and `cache` has the bindings of a script. A `watch` spares
+//!   reading again those that stay the same.
 //! - `pixels` does the same for `pixel`s, which `shaders` joins. `radius` runs a cube sphere's, once.
 //! - `compiler` holds the variants and shaders that scripts share.
 
@@ -16,6 +17,7 @@ mod radius;
 mod reading;
 mod shaders;
 mod variant;
+mod watch;
 
 pub(super) use builtins::Builtins;
 pub(super) use cache::Programs;
@@ -23,3 +25,4 @@ pub(super) use compiler::Compiler;
 pub(crate) use pixels::{BoundPixel, PixelState};
 pub(super) use pixels::{Pixels, Surroundings};
 pub(super) use radius::compiled_radii;
+pub(super) use watch::Watch;

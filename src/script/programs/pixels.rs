@@ -16,7 +16,6 @@ use crate::error::{Fault, Result};
 use crate::kernel::{Inputs, wgsl};
 use crate::lock::lock;
 use crate::script::host::Host;
-use crate::script::realm::Changes;
 use crate::sim::{Controls, Now, formulas};
 
 /// A `pixel` as it is at one moment.
@@ -50,7 +49,7 @@ struct Use {
     /// What its tables held when that was linked.
     first: Option<Arc<BoundPixel>>,
     /// `Host::changes` and the step, as of `state`.
-    bound_at: Option<(Changes, u64)>,
+    bound_at: Option<(u64, u64)>,
 }
 
 /// The moment for which pixels are bound.
@@ -79,12 +78,12 @@ impl Pixels {
         compiler: &Compiler,
         object: EmitterSpec,
         around: Surroundings<'_>,
-    ) -> mlua::Result<Pixels> {
+    ) -> Pixels {
         let families = compiler.families(specs, around.host, around.controls);
         let specs = [specs, &[Arc::new(object)]].concat();
         let (layouts, (bindings, uses)) = (layouts(&specs), Default::default());
-        let reader = Reader::new(lua, compiler.builtins.clone(), layouts.clone())?;
-        Ok(Pixels { reader, specs, layouts, compiler: compiler.clone(), families, bindings, uses })
+        let reader = Reader::new(lua, compiler.builtins.clone(), layouts.clone());
+        Pixels { reader, specs, layouts, compiler: compiler.clone(), families, bindings, uses }
     }
 
     pub fn state(&mut self, pixel: PixelId, owner: PixelOwner, around: Surroundings<'_>) -> PixelState {

@@ -38,7 +38,7 @@ pub fn compiled_radii(
     let subject = &mut Subject {
         hook: &HookFunction::new(radius),
         context: Context { hook: Hook::Radius, level: 0, layout: 0 },
-        reader: &mut Reader::new(lua, builtins, Vec::new()).ok()?,
+        reader: &mut Reader::new(lua, builtins, Vec::new()),
         specs: std::slice::from_ref(&spec),
         host,
         controls: &controls,

@@ -81,36 +81,12 @@ pub(super) struct Reader {
     layouts: Vec<usize>,
     /// Userdata seen before. Holding each keeps its address from being used again.
     identities: FxHashMap<Handle, (Value, Identity)>,
-    /// The string `__mode`.
-    mode: (Value, Option<Handle>),
 }
 
 impl Reader {
-    pub fn new(lua: &Lua, builtins: Builtins, layouts: Vec<usize>) -> mlua::Result<Reader> {
-        let (bridge, mode) = (Bridge::new(lua)?, Value::String(lua.create_string("__mode")?));
-        // SAFETY: only the address is taken from the item, at once.
-        let handle = unsafe { bridge.item(&mode) }.object().map(Object::handle);
-        Ok(Reader {
-            lua: lua.clone(),
-            bridge,
-            builtins,
-            layouts,
-            identities: FxHashMap::default(),
-            mode: (mode, handle),
-        })
-    }
-}
-
-/// Whether a value that has been found will always have the same fingerprint and inputs.
-fn is_fixed(item: Item<'_>, print: &Fingerprint) -> bool {
-    match print {
-        // A script could make any other weak.
-        Fingerprint::Table => item.object().is_some_and(|object| {
-            object.is_frozen()
-                && object.table().and_then(|table| table.metatable).is_none_or(Object::is_frozen)
-        }),
-        Fingerprint::Asset(Asset::Grid(_)) | Fingerprint::Other => false,
-        _ => true,
+    pub fn new(lua: &Lua, builtins: Builtins, layouts: Vec<usize>) -> Reader {
+        let bridge = builtins.bridge().clone();
+        Reader { lua: lua.clone(), bridge, builtins, layouts, identities: FxHashMap::default() }
     }
 }
 
@@ -123,8 +99,6 @@ pub(super) struct Reading<'a> {
     /// For each read, the object that it found.
     pub objects: Vec<Option<Object<'a>>>,
     pub inputs: &'a mut Inputs,
-    /// All that it has read is out of reach of any script: variables that are never assigned, and frozen tables.
-    pub is_fixed: bool,
     /// The objects that were made in order to be read.
     made: Vec<Value>,
 }
@@ -140,15 +114,7 @@ impl<'a> Reading<'a> {
     ) -> Self {
         inputs.numbers.clear();
         inputs.resources.clear();
-        Reading {
-            reader,
-            controls,
-            hook,
-            objects: Vec::with_capacity(reads),
-            inputs,
-            is_fixed: true,
-            made: Vec::new(),
-        }
+        Reading { reader, controls, hook, objects: Vec::with_capacity(reads), inputs, made: Vec::new() }
     }
 
     /// # Safety
@@ -171,7 +137,7 @@ impl<'a> Reading<'a> {
     pub fn is_weak(&self, table: Object<'a>) -> bool {
         let metatable = table.table().and_then(|table| table.metatable?.table());
         // SAFETY: the reader keeps that string.
-        let mode = || self.reader.mode.1.and_then(|mode| unsafe { self.object(mode) });
+        let mode = || self.reader.builtins.mode().and_then(|mode| unsafe { self.object(mode) });
         metatable.is_some_and(|metatable| mode().is_none_or(|mode| metatable.by_text(mode) != Item::Nil))
     }
 
@@ -179,23 +145,8 @@ impl<'a> Reading<'a> {
     #[inline(always)]
     pub fn read(&mut self, route: &Route, operand: Option<Object<'a>>) -> Fingerprint {
         let (item, print) = self.follow(route, operand).unwrap_or((Item::Nil, Fingerprint::Other));
-        self.is_fixed = self.is_fixed && self.is_route_fixed(route) && is_fixed(item, &print);
         self.objects.push(item.object());
         print
-    }
-
-    fn is_route_fixed(&self, route: &Route) -> bool {
-        match *route {
-            Route::Upvalue(of, index) => {
-                self.objects[of].is_some_and(|closure| !closure.shares_upvalue(index))
-            }
-            Route::Field(of, _) | Route::Metatable(of) | Route::Length(of) | Route::Keys(of) => {
-                self.objects[of].is_some_and(Object::is_frozen)
-            }
-            Route::Globals(_) | Route::Member(..) | Route::GridSum(_) => false,
-            Route::Hook | Route::Text(_) | Route::Known(_) | Route::Same(..) | Route::Root(_) => true,
-            Route::MeshTree(_) | Route::MeshPart(..) | Route::Particles(..) => true,
-        }
     }
 
     #[inline(always)]

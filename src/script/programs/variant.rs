@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::observer::{Guard, Recorder};
 use super::reading::{HookFunction, Reader, Reading};
+use super::watch::{Sight, sights};
 use crate::compile::{Compilation, Context, Hints, compile};
 use crate::effect::EmitterSpec;
 use crate::kernel::Inputs;
@@ -57,6 +58,16 @@ impl Variant {
         let holds =
             |&(input, value): &(usize, f64)| reading.inputs.numbers[input].to_bits() == value.to_bits();
         alike && self.compilation.pins.iter().all(holds) && accept(&reading)
+    }
+
+    /// For a hook that it fits: what could change its inputs, or make it fit no longer.
+    pub fn sights(&self, subject: &mut Subject<'_>) -> Option<Vec<Sight>> {
+        let mut found = None;
+        self.fits(subject, &mut Inputs::default(), |reading| {
+            found = sights(&self.guards, reading);
+            true
+        });
+        found
     }
 }
 

@@ -50,18 +50,19 @@ pub(super) unsafe fn user_frames(state: *mut ffi::lua_State) -> impl Iterator<It
 
 /// Where the script called the Rust function that is running.
 pub fn caller(lua: &Lua) -> Option<(String, u32)> {
-    let mut place = None;
-    // SAFETY: `exec_raw` gives a live state.
-    unsafe { lua.exec_raw::<()>((), |state| place = user_frames(state).next()) }.ok()?;
-    place
+    // SAFETY: the state is live, and this neither changes its stack nor raises an error.
+    lua.exec_raw_lua(|raw| unsafe { user_frames(raw.state()) }.next())
 }
 
 /// `None` for a function that is not written in Lua.
 pub fn prototype(lua: &Lua, function: &Function) -> Option<Prototype> {
-    let mut found = None;
-    // SAFETY: the function is on top of the protected call's stack.
-    unsafe { lua.exec_raw::<()>(function, |state| found = info(state, -1, c"spau")) }.ok()?;
-    let (info, chunk) = found?;
+    // SAFETY: there is room for the function, which is on top until it is popped. Nothing here raises an error.
+    let (info, chunk) = lua.exec_raw_lua(|raw| unsafe {
+        (ffi::lua_checkstack(raw.state(), 1) != 0).then(|| raw.push(function))?.ok()?;
+        let found = info(raw.state(), -1, c"spau");
+        ffi::lua_pop(raw.state(), 1);
+        found
+    })?;
     Some(Prototype {
         chunk: chunk?,
         index: info.bytecodeid as usize,

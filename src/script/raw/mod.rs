@@ -25,4 +25,4 @@ pub(super) use neighbours::{Neighbour, Search, look, search_about, to_lua};
 pub(super) use particle::particle_functions;
 pub(super) use running::{Access, Phase, Running, with_running};
 pub(super) use stack::ROTATION_TAG;
-pub(super) use values::{read_given, read_value};
+pub(super) use values::{HookTable, Refused, read_given, read_hook_table};

@@ -205,6 +205,11 @@ impl Stack<'_> {
         }
     }
 
+    pub fn is_function(&self, at: c_int) -> bool {
+        // SAFETY: see the type.
+        unsafe { ffi::lua_type(self.0, checked(at)) == ffi::LUA_TFUNCTION }
+    }
+
     /// A key in words, for an error.
     pub fn name(&self, at: c_int) -> String {
         match self.get(at) {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use mlua::{Lua, Value};
+use mlua::{Lua, Table, Value};
 
 use super::stack::{Item, Stack};
 use crate::effect::{EmitterSpec, Field, Spread};
@@ -162,7 +162,42 @@ pub fn read_given(lua: &Lua, values: &Value, spec: &EmitterSpec) -> Result<Given
     Stack::with(lua, values, |stack| given(stack, 1, spec))
 }
 
-/// One named field of an `init` or `target` table.
-pub fn read_value(lua: &Lua, name: &Value, value: &Value, schema: &Schema) -> Result<Field> {
-    Stack::with(lua, (name, value), |stack| named_field(stack, 1, 2, schema))
+/// What a table that is given as a hook holds.
+#[derive(Default)]
+pub struct HookTable {
+    pub fields: Vec<Field>,
+    /// The keys that are numbers.
+    pub listed: Vec<f64>,
+    pub refused: Option<Refused>,
+}
+
+/// The first named field that is at fault.
+pub struct Refused {
+    pub name: String,
+    pub is_function: bool,
+    /// `None` if the table may have no named fields.
+    pub cause: Option<Fault>,
+}
+
+/// With a `schema`, it may have named fields. It lists no more than one past the `most`.
+pub fn read_hook_table(lua: &Lua, table: &Table, schema: Option<&Schema>, most: usize) -> Result<HookTable> {
+    let mut read = HookTable::default();
+    Stack::with(lua, table, |stack| {
+        stack.each_pair(1, |stack, key, value| {
+            match stack.get(key) {
+                Item::Number(index) => read.listed.extend((read.listed.len() <= most).then_some(index)),
+                _ if read.refused.is_some() => {}
+                _ => match schema.map(|schema| named_field(stack, key, value, schema)) {
+                    Some(Ok(field)) => read.fields.push(field),
+                    outcome => {
+                        let (name, is_function) = (stack.name(key), stack.is_function(value));
+                        read.refused =
+                            Some(Refused { name, is_function, cause: outcome.and_then(Result::err) });
+                    }
+                },
+            }
+            Ok(())
+        })
+    })?;
+    Ok(read)
 }
