@@ -262,18 +262,6 @@ impl Files {
     }
 }
 
-/// `path` with no `.`, and with `..` only at its start, so that one file reached by two routes has one name.
-pub(crate) fn plain_path(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
-            part => path.push(part),
-        }
-        path
-    })
-}
-
 fn folder_of(root: &Path, main: &Path) -> PathBuf {
     let link = Some(root.join(main)).filter(|path| path.is_symlink());
     let target = link.and_then(|link| link.canonicalize().ok());

@@ -62,15 +62,20 @@ pub(super) fn lies_under(path: &Path, folder: &Path) -> bool {
     plain_name(path).strip_prefix(plain_name(folder)).is_ok_and(|below| !below.starts_with(".."))
 }
 
-/// `path` with no root and no `.`, and with `..` only at its start.
+/// A plain path, with no root.
 fn plain_name(path: &Path) -> PathBuf {
-    let mut name = PathBuf::new();
-    for part in path.components() {
+    let is_root = |part: &Component<'_>| matches!(part, Component::Prefix(_) | Component::RootDir);
+    plain_path(path).components().skip_while(is_root).collect()
+}
+
+/// `path` with no `.`, and with `..` only at its start, so that one file reached by two routes has one name.
+pub(crate) fn plain_path(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, part| {
         match part {
-            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
-            Component::ParentDir if name.file_name().is_some() => _ = name.pop(),
-            part => name.push(part),
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
+            part => path.push(part),
         }
-    }
-    name
+        path
+    })
 }

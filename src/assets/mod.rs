@@ -21,10 +21,11 @@ mod texture;
 
 pub(crate) use bvh::{Bvh, Cast, Closest, Hit};
 pub(crate) use data::{Cell, ColumnType, Contents, Data, DataOptions, Decimal, Header, Records, Resources};
-pub(crate) use files::{Files, MAX_SCRIPT_BYTES, plain_path};
+pub(crate) use files::{Files, MAX_SCRIPT_BYTES};
 pub(crate) use id::new_id;
 pub(crate) use image::{Image, MAX_IMAGE_SIDE};
 pub use memory::MemoryFiles;
+pub(crate) use memory::plain_path;
 pub(crate) use mesh::{Mesh, Primitive};
 pub(crate) use model::ModelOptions;
 pub(crate) use paint::Swatch;

@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use rayon::ThreadPool;
 
 use super::backend::{Backend, Events, Executable, Job, Outcome, Rows};
 use super::compiled::{Compiled, WARM_UP};
@@ -72,7 +71,7 @@ pub(crate) struct Runner {
     /// The work that a program does on the tape before it gets code.
     warm_up: usize,
     /// The threads besides the caller's own.
-    helpers: Option<Arc<ThreadPool>>,
+    threads: Threads,
     uniforms: Uniforms,
     /// Blocks for the columns in which all particles hold the same word.
     shared_words: Vec<Block>,
@@ -90,7 +89,7 @@ impl Runner {
                 Err("machine code is turned off (--no-jit)")
             },
             warm_up: if options.jit_at_once { 0 } else { WARM_UP },
-            helpers: Threads::new(options.threads).0,
+            threads: Threads::new(options.threads),
             uniforms: Uniforms::default(),
             shared_words: Vec::new(),
             shared: Shared::default(),
@@ -190,7 +189,7 @@ impl Backend for Runner {
                 run.task(at * task_rows..len.min((at + 1) * task_rows), &[], events)
             };
             let mut queue = events.iter_mut().enumerate();
-            match &self.helpers {
+            match self.threads.helpers() {
                 Some(helpers) if heavy && queue.len() > 1 => share(helpers, queue, task)?,
                 _ => queue.try_for_each(task)?,
             }

@@ -9,15 +9,19 @@ use crate::error::Result;
 use crate::lock::lock;
 
 /// The caller's thread and its helpers, for work that is not a program. Clones share the helpers, and
-/// dropping the last waits for them to end. So whoever takes the pool out must drop it before some `Threads`.
+/// dropping the last waits for them to end.
 #[derive(Clone)]
-pub(crate) struct Threads(pub(super) Option<Arc<ThreadPool>>, Joiner);
+pub(crate) struct Threads(Option<Arc<ThreadPool>>, Joiner);
 
 impl Threads {
     /// `None` is one for each core.
     pub fn new(threads: Option<usize>) -> Threads {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Threads(if threads > 1 { thread_pool(threads.min(256) - 1) } else { None }, Joiner)
+    }
+
+    pub(super) fn helpers(&self) -> Option<&ThreadPool> {
+        self.0.as_deref()
     }
 
     pub fn count(&self) -> usize {

@@ -98,6 +98,7 @@ fn mistakes_name_their_file_line_and_cause() {
         ("local function f()\nfx.effect(f):play() end f()".into(), "main.lua:2: too many effects within effects: the limit is 8"),
         ("local e = fx.effect(function() end)\nfor _ = 1, 1e9 do e:play() end".into(), "main.lua:2: too many instances at once: the limit is 20000"),
         ("\nfx.effect('absent.lua')".into(), "main.lua:2: cannot read absent.lua"),
+        ("\nfx.effect('part')".into(), "main.lua:2: the path given to fx.effect must be that of a .lua or .luau file"),
         ("fx.effect('typo.lua')".into(), "typo.lua:2: unknown fx.emitter field 'raet'"),
         ("fx.effect('module.lua')".into(), "module.lua:1: the script declares no emitter"),
         ("\nfx.effect(3)".into(), "main.lua:2: what fx.effect is given must be the path of a script, or a function, not 3"),

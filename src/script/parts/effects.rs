@@ -45,6 +45,13 @@ fn effect(lua: &Lua, host: &Host, compiler: &Compiler, source: &Value) -> Result
     let template = match source {
         Value::String(_) => {
             let path = plain_path(&host.files.resolve(text("the path given to fx.effect", source)?));
+            // Any other file would be quoted in its syntax error.
+            if !path
+                .extension()
+                .is_some_and(|own| ["lua", "luau"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+            {
+                return Err(wrong("the path given to fx.effect", "that of a .lua or .luau file", source));
+            }
             file_effect(lua, host, compiler, &path, || host.files.for_part(&path))?
         }
         Value::Function(function) => {
