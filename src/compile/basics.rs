@@ -123,15 +123,11 @@ impl Tracer<'_> {
                 Value::BuiltText
             }
             ("host.print", _) => {
-                self.bail_out(
-                    Var::ALWAYS,
-                    "it prints for many particles; print for a few, or in a timeline or a handler",
-                )?;
+                self.speak("it prints for many particles; print for a few, or in a timeline or a handler")?;
                 return Ok(Some(Vec::new()));
             }
             ("fx.send", _) => {
-                self.bail_out(
-                    Var::ALWAYS,
+                self.speak(
                     "it sends an event for many particles; send for a few, or from a timeline or a handler",
                 )?;
                 return Ok(Some(Vec::new()));

@@ -61,6 +61,8 @@ pub(crate) struct Compilation {
     pub bailouts: Vec<BailoutSite>,
     /// It reads an emitter's fields, which change without any Lua running.
     pub volatile: bool,
+    /// All of it was traced, and it can neither change what other hooks read, nor see what they have done.
+    pub is_quiet: bool,
     /// How long it took, as a share of the most that one trace may.
     pub effort: f64,
 }

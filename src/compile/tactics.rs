@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::compilation::{Compilation, Context, Hints};
+use super::compilation::{BailoutCause, BailoutSite, Compilation, Context, Hints};
 use super::outside::Observer;
 use super::tracer::{Stop, Tracer};
 use crate::effect::{EmitterSpec, Hook};
@@ -23,9 +23,16 @@ pub(crate) fn compile(
         tracer.surveys = surveys;
         let traced = tracer.run_hook();
         effort += tracer.share_of_fuel();
-        let Tracer { b, emits, pins, bailouts, volatile, speculates, could_specialise, .. } = tracer;
+        let Tracer { b, emits, pins, bailouts, volatile, speculates, could_specialise, all_leave, .. } =
+            tracer;
         surveys = tracer.surveys;
+        let is_untraced = |site: &BailoutSite| site.cause == BailoutCause::Untraced;
+        let is_quiet = matches!(traced, Ok(()) | Err(Stop::Raised))
+            && !(volatile || speculates || bailouts.iter().any(is_untraced));
         let outcome = match traced {
+            _ if let Some(refusal) = all_leave.filter(|_| !matches!(traced, Err(Stop::Imprecise))) => {
+                Err(refusal)
+            }
             Ok(()) | Err(Stop::Raised) => Ok(Arc::new(Code { program: b.finish(), emits, speculates })),
             Err(Stop::Imprecise) => {
                 precise = true;
@@ -40,6 +47,13 @@ pub(crate) fn compile(
             Err(Stop::Refused(refusal)) => Err(*first_refusal.unwrap_or(refusal)),
             Err(Stop::TooLong) => unreachable!("it is caught where a limit is set"),
         };
-        return Compilation { volatile: volatile && outcome.is_ok(), outcome, pins, bailouts, effort };
+        return Compilation {
+            volatile: volatile && outcome.is_ok(),
+            is_quiet,
+            outcome,
+            pins,
+            bailouts,
+            effort,
+        };
     }
 }

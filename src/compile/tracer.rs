@@ -146,6 +146,8 @@ pub(super) struct Tracer<'a> {
     pub stream: Var,
     pub emits: Vec<EmitSite>,
     pub volatile: bool,
+    /// Why every particle is left to the interpreter, if the trace has gone on past that.
+    pub all_leave: Option<Refusal>,
     /// A gather has been made, and some code may have been left out on the strength of what it can find.
     pub has_gathered: bool,
     pub speculates: bool,
@@ -212,6 +214,7 @@ impl<'a> Tracer<'a> {
             exact_twins: FxHashMap::default(),
             emits: Vec::new(),
             volatile: false,
+            all_leave: None,
             has_gathered: false,
             speculates: false,
             interpreted_cost: 0,
@@ -274,6 +277,16 @@ impl<'a> Tracer<'a> {
                 Ok(leaving == self.active)
             }
         }
+    }
+
+    /// Leaves the running particles to the interpreter, for a call that changes nothing which hooks read.
+    pub fn speak(&mut self, reason: &str) -> Traced<()> {
+        if self.active != Var::ALWAYS || self.before_loop.is_some() {
+            self.bail_out(Var::ALWAYS, reason)?;
+        } else if self.all_leave.is_none() {
+            self.all_leave = Some(self.refusal(reason));
+        }
+        Ok(())
     }
 
     /// Lua certainly raises an error here, for the running particles in which `mask` is set.

@@ -119,11 +119,11 @@ impl DrawList {
             arrangement.meshes(&frame.meshes, &in_eye, sorted, threads).into_iter().peekable();
         let draws =
             arrangement.quads_by(&frame.quads, &in_eye, threads, MOST_BATCHES, Material::of, Material::joins);
-        for Draw { items, material } in draws {
+        for (Draw { items, material }, is_in_order) in draws {
             while let Some(draw) = translucent.next_if(|draw| draw.material.order <= material.order) {
                 contents.add_meshes(&shapes, &draw.material, &sorted[draw.items]);
             }
-            let order = frame.quads.layout.sorted.then(|| arrangement.order());
+            let order = is_in_order.then(|| arrangement.order());
             let Some(batch) = material.mesh else {
                 let geometry = contents.quads.add(&shapes, &material, items, order, threads);
                 let texture = match &material.texture {

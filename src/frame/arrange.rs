@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use super::meshes::{Instance, MeshMaterial, Meshes};
-use super::quads::{FULL, Features, LONG, QuadMaterial, Quads, SHORT};
+use super::quads::{FULL, Features, LONG, QuadBatch, QuadMaterial, Quads, SHORT};
 use super::sort::{Sorter, depth_key};
 use super::style::GpuStyle;
 use crate::effect::Blend;
@@ -17,6 +18,8 @@ const MAX_DRAWS: usize = 16_384;
 /// Records copied by one thread at a time, and how far ahead it asks for them.
 const TASK: usize = 1 << 14;
 const AHEAD: usize = 24;
+/// This many unsorted batches with one material are made one draw, which threads can share.
+const LEAST_GATHERED: usize = 16;
 
 /// A stretch of a list that one call can draw.
 pub(crate) struct Draw<M> {
@@ -103,8 +106,9 @@ impl Arrangement {
         draws.map(|Draw { items, material }| Draw { items, material: materials[material].clone() }).collect()
     }
 
-    /// As `quads`, for a renderer that tells materials apart in its own way, and takes about `most` draws.
-    /// In a frame that needs no sorting, draws with the same material follow each other.
+    /// As `quads`, for a renderer that tells materials apart in its own way, and takes about `most` draws. With each
+    /// is whether its items are places in the order, and not records. A layer of nothing but added light is not
+    /// sorted, and has its draws in order of material.
     pub fn quads_by<M: Clone + PartialEq>(
         &mut self,
         quads: &Quads,
@@ -113,30 +117,55 @@ impl Arrangement {
         most: usize,
         own: impl Fn(&QuadMaterial) -> M,
         joins: impl Fn(&M, &M) -> bool,
-    ) -> Vec<Draw<M>> {
-        let layout = &quads.layout;
-        let layered: Vec<_> =
-            layout.batches.iter().map(|batch| (batch.material.order, own(&batch.material))).collect();
-        let (materials, batches) = number(layout.batches.iter().map(|batch| batch.records.end).zip(&layered));
-        let layer = |material: usize| materials[material].0;
-        let draws = if layout.sorted {
-            self.sort_quads(quads, styles, threads);
+    ) -> Vec<(Draw<M>, bool)> {
+        let covering = styles.iter().filter(|style| quads.layout.sorted && !style.is_added());
+        let mixed_layers = FxHashSet::from_iter(covering.map(GpuStyle::order));
+        let (sorted, loose): (Vec<_>, Vec<_>) = quads
+            .layout
+            .batches
+            .iter()
+            .partition(|batch| mixed_layers.contains(&batch.material.order.into()));
+        let layered = |batch: &&QuadBatch| (batch.material.order, own(&batch.material));
+
+        let layered_loose = Vec::from_iter(loose.iter().map(layered));
+        let (materials, numbers) = number(loose.iter().map(|batch| batch.records.end).zip(&layered_loose));
+        let mut places = Vec::from_iter(0..loose.len());
+        places.sort_by_key(|&at| numbers[at].1);
+        let loose = Vec::from_iter(
+            places.into_iter().map(|at| (loose[at].records.clone(), materials[numbers[at].1])),
+        );
+        let mut draws = Vec::new();
+
+        let layered_sorted = Vec::from_iter(sorted.iter().map(layered));
+        let (materials, batches) = number(sorted.iter().map(|batch| batch.records.end).zip(&layered_sorted));
+        if sorted.is_empty() {
+            self.sorter = Sorter::default();
+        } else {
+            if loose.is_empty() {
+                self.sort_quads(quads, styles, threads);
+            } else {
+                self.sort_part(quads, &sorted, styles, threads);
+            }
+            let layer = |material: usize| materials[material].0;
             let joins = |guest: usize, host: usize| {
                 layer(guest) == layer(host) && joins(&materials[guest].1, &materials[host].1)
             };
-            self.cut(&batches, layer, materials.len(), joins, most)
-        } else {
-            *self = Self::default();
-            let draws = layout.batches.iter().zip(&batches);
-            let mut draws: Vec<_> = draws
-                .map(|(batch, &(_, material))| Draw { items: batch.records.clone(), material })
-                .collect();
-            draws.sort_by_key(|draw| (layer(draw.material), draw.material));
-            draws
-        };
+            let cut = self.cut(&batches, layer, materials.len(), joins, most).into_iter();
+            draws.extend(cut.map(|Draw { items, material }| (items, materials[material], true)));
+        }
+        for alike in loose.chunk_by(|a, b| std::ptr::eq(a.1, b.1)) {
+            if alike.len() < LEAST_GATHERED {
+                draws.extend(alike.iter().map(|(records, material)| (records.clone(), *material, false)));
+                continue;
+            }
+            let (first, order) = (self.sorter.order.len(), &mut self.sorter.order);
+            alike.iter().for_each(|(records, _)| order.extend(records.start as u32..records.end as u32));
+            draws.push((first..order.len(), alike[0].1, true));
+        }
+        draws.sort_by_key(|(_, (layer, _), _)| *layer);
         draws
             .into_iter()
-            .map(|Draw { items, material }| Draw { items, material: materials[material].1.clone() })
+            .map(|(items, (_, own), is_in_order)| (Draw { items, material: own.clone() }, is_in_order))
             .collect()
     }
 
@@ -149,6 +178,19 @@ impl Arrangement {
                 *key = depth(styles, Quads::place(record));
             }
         });
+    }
+
+    fn sort_part(&mut self, quads: &Quads, batches: &[&QuadBatch], styles: &[GpuStyle], threads: &Threads) {
+        let (layout, words) = (&quads.layout, quads.words());
+        let records =
+            Vec::from_iter(batches.iter().flat_map(|batch| batch.records.clone()).map(|at| at as u32));
+        let ranks = Vec::from_iter(records.iter().map(|&record| layout.ranks[record as usize]));
+        self.sorter.sort(&ranks, threads, |first, depths| {
+            for (key, &record) in depths.iter_mut().zip(&records[first..]) {
+                *key = depth(styles, Quads::place(&words[record as usize * layout.stride..]));
+            }
+        });
+        self.sorter.order.iter_mut().for_each(|place| *place = records[*place as usize]);
     }
 
     /// Fills `sorted` with the records in the order that was last found.
@@ -217,7 +259,9 @@ impl Arrangement {
         if let Some(material) = (0..materials.min(8)).find(takes_all) {
             return vec![Draw { items: 0..order.len(), material }];
         }
-        let material = |&index: &u32| batches[batches.partition_point(|batch| batch.0 <= index as usize)].1;
+        let mut by_index = Vec::with_capacity(batches.last().map_or(0, |batch| batch.0));
+        batches.iter().for_each(|&(end, material)| by_index.resize(end, material as u32));
+        let material = |&index: &u32| by_index[index as usize] as usize;
         runs(order.iter().map(material), &joins, most).unwrap_or_else(|| {
             let slab = order.len().div_ceil((most / materials).max(1));
             order

@@ -119,6 +119,10 @@ impl GpuStyle {
         align_of(self.look.align)
     }
 
+    pub fn is_added(&self) -> bool {
+        self.look.blend == Blend::Add as u32
+    }
+
     pub fn is_distortion(&self) -> bool {
         self.look.blend == Blend::Distort as u32
     }

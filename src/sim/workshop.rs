@@ -66,6 +66,6 @@ impl Workshop {
     /// Call it between the two halves of the worlds' steps.
     pub fn step_crowds(&mut self, attendance: Attendance<'_>) {
         let (room, is_timed) = (self.limit.saturating_sub(self.population), self.is_timed());
-        self.crowds.step(attendance, room, is_timed, &self.threads);
+        self.crowds.step(attendance, room, (&self.machine.deadline, is_timed), &self.threads);
     }
 }

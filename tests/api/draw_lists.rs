@@ -351,3 +351,27 @@ fn a_pixel_is_a_whole_module_of_valid_wgsl() {
         assert_eq!(entries, ["quad_vertex", "mesh_vertex", "fragment", "solid_fragment"]);
     }
 }
+
+#[test]
+fn a_layer_of_added_light_is_left_unsorted_between_those_that_are() {
+    let script = "for order, blend in { 'alpha', 'add', 'alpha' } do
+          local e = fx.emitter { blend = blend, order = order, init = { lifetime = 9 } }
+          for _, z in { 2, -2, 0 } do e:emit(1, { position = vec3(order, 0, z) }) end
+        end";
+    let list = after_a_step(script);
+    let places =
+        Vec::from_iter(list.sprites().iter().map(|sprite| [0, 2].map(|axis| sprite.center[axis] as i32)));
+    assert_eq!(places, [[1, -2], [1, 0], [1, 2], [2, 2], [2, -2], [2, 0], [3, -2], [3, 0], [3, 2]]);
+}
+
+#[test]
+fn many_small_pools_of_added_light_are_one_batch_with_every_sprite_once() {
+    let list = after_a_step(
+        "for x = 1, 40 do
+          fx.emitter { blend = 'add' }:emit(1, { position = vec3(x, 0, 0) })
+          fx.emitter { blend = 'add', sprite = 'smoke' }:emit(1, { position = vec3(-x, 0, 0) })
+        end",
+    );
+    let places = Vec::from_iter(list.sprites().iter().map(|sprite| sprite.center[0] as i32));
+    assert_eq!((list.batches().len(), places), (1, (1..=40).flat_map(|x| [x, -x]).collect()));
+}

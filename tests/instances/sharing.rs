@@ -114,6 +114,11 @@ fn generated(random: &mut Xoshiro256PlusPlus) -> String {
          end)",
         "local targets = {}
          for i = 1, 12 do targets[i] = declare(i) end
+         local fifth = targets[5]
+         fx.emitter { rate = 9, init = { lifetime = 0.1 }, complete = function(p) print(p.id, knob) fifth:emit(1) end,
+           process = function(p) if p.age > 0.05 then fx.send('late') end end }",
+        "local targets = {}
+         for i = 1, 12 do targets[i] = declare(i) end
          local last = targets[12]
          fx.emitter { rate = 3, init = { lifetime = 0.1 }, complete = function(p) last:emit(2, { position = p.position }) end }",
     ]);
@@ -168,7 +173,9 @@ fn a_script_whose_hooks_could_affect_each_other_shares_nothing() {
         fx.emitter { rate = 60, process = function() total += 1 end }";
     let watcher = "local first
         for i = 1, 10 do local e = fx.emitter { rate = 60, process = function(p) p.size = first.count end } first = first or e end";
-    assert_eq!([counter, watcher].map(|script| compare(script, 21, |_| {})), [0, 0]);
+    let [sender, quiet] =
+        ["fx.send('one') total += 1", "fx.send('one')"].map(|body| counter.replace("total += 1", body));
+    assert_eq!([counter, watcher, &sender, &quiet].map(|script| compare(script, 21, |_| {})), [0, 0, 0, 10]);
 }
 
 #[test]
@@ -246,4 +253,16 @@ fn a_change_to_what_hooks_read_shows_in_its_own_step_however_long_things_were_ca
             assert!(shared.emitters().all(|emitter| emitter.shares_pools()), "{change}");
         }
     }
+}
+
+#[test]
+fn the_time_limit_is_for_each_step_and_not_for_as_long_as_pools_are_shared() {
+    let mut options = Options::default();
+    options.limits.seconds = 1.0;
+    let script = "for _ = 1, 9 do fx.emitter { rate = 60, delay = 0.1, init = shape.disc(), complete = function(p) p:restart(1) end } end";
+    let mut effect = Effect::load(source(script, &[]), options).unwrap();
+    effect.step().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    effect.advance(2.0).unwrap();
+    assert!(effect.emitters().all(|emitter| emitter.shares_pools() && emitter.counts().alive == 115));
 }

@@ -59,6 +59,7 @@ struct Suspension {
     /// `None` if the hook has no fault, but its loops have too few particles for now.
     why: Option<Refusal>,
     until: u64,
+    is_for_churn: bool,
 }
 
 pub(super) struct Binding {
@@ -98,15 +99,18 @@ impl BindingState {
             || self.variant.as_ref().is_none_or(|variant| variant.compilation.volatile)
     }
 
-    /// Whether it is a program that can neither change what other hooks read, nor see what they have done.
+    /// The interpreter would not notice a gather that goes stale.
     pub fn is_quiet(&self) -> bool {
-        self.suspension.is_none()
-            && self.variant.as_ref().is_some_and(|variant| {
-                let Compilation { outcome, bailouts, volatile, .. } = &variant.compilation;
-                outcome.as_ref().is_ok_and(|code| !code.speculates)
-                    && !volatile
-                    && bailouts.iter().all(|site| site.cause != BailoutCause::Untraced)
-            })
+        self.variant.as_ref().is_some_and(|variant| {
+            let Compilation { is_quiet, outcome, bailouts, .. } = &variant.compilation;
+            let is_compiled = outcome.is_ok() && self.suspension.is_none();
+            *is_quiet && (is_compiled || bailouts.iter().all(|site| site.cause != BailoutCause::Stale))
+        })
+    }
+
+    /// Whether it is set aside because it is too costly to keep up to date.
+    pub fn is_churning(&mut self, step: u64) -> bool {
+        self.is_suspended(step) && self.suspension.as_ref().is_some_and(|suspension| suspension.is_for_churn)
     }
 
     #[inline]
@@ -175,7 +179,8 @@ impl BindingState {
             if self.churn > MAX_CHURN {
                 let reason = "a function, a string or a type of value that it reads changes on most steps; change numbers or booleans instead";
                 let why = Some(Refusal { reason: reason.to_owned(), place: None });
-                self.suspension = Some(Box::new(Suspension { why, until: step + CHURN_REST }));
+                self.suspension =
+                    Some(Box::new(Suspension { why, until: step + CHURN_REST, is_for_churn: true }));
             }
         }
     }
@@ -196,7 +201,7 @@ impl BindingState {
                 if step <= end + length { (length * 2).clamp(LEAST_REST, MOST_REST) } else { LEAST_REST };
             self.last_rest = (length, step + length);
             let why = (site.cause != BailoutCause::Loop).then(|| site.why.clone());
-            self.suspension = Some(Box::new(Suspension { why, until: step + length }));
+            self.suspension = Some(Box::new(Suspension { why, until: step + length, is_for_churn: false }));
         }
         untraced.is_some()
     }

@@ -98,20 +98,21 @@ impl Programs {
         function: ScriptId,
         step: u64,
     ) -> Option<(&Arc<Code>, &Inputs)> {
-        self.current(host, controls, self.places[function.0], step)?.code()
+        let at = self.places[function.0];
+        if self.bindings[at].state.is_suspended(step) {
+            None
+        } else {
+            self.current(host, controls, at, step).code()
+        }
     }
 
-    /// `None` while it is set aside.
     #[inline]
-    fn current(&mut self, host: &Host, controls: &Controls, at: usize, step: u64) -> Option<&BindingState> {
-        if self.bindings[at].state.is_suspended(step) {
-            return None;
-        }
+    fn current(&mut self, host: &Host, controls: &Controls, at: usize, step: u64) -> &BindingState {
         let (state, changes) = (&self.bindings[at].state, host.changes());
         if !(state.is_watched && self.quiet_at == Some(changes)) && state.is_out_of_date(changes) {
             self.refresh(host, controls, at, step);
         }
-        Some(&self.bindings[at].state)
+        &self.bindings[at].state
     }
 
     fn refresh(&mut self, host: &Host, controls: &Controls, at: usize, step: u64) {
@@ -154,7 +155,11 @@ impl Programs {
             self.unwatched.extend(0..self.bindings.len());
         }
         for at in 0..self.unwatched.len() {
-            self.current(host, controls, self.unwatched[at], step).filter(|state| state.is_quiet())?;
+            let at = self.unwatched[at];
+            if self.bindings[at].state.is_churning(step) || !self.current(host, controls, at, step).is_quiet()
+            {
+                return None;
+            }
         }
         self.rounds_left -= 1;
         if self.rounds_left == 0 {
@@ -219,8 +224,10 @@ impl Programs {
     }
 
     pub fn bailed_out(&mut self, function: ScriptId, tags: &[u32], rows: usize, step: u64) -> bool {
-        self.quiet_at = None;
-        self.bindings[self.places[function.0]].state.bailed_out(tags, rows, step)
+        let state = &mut self.bindings[self.places[function.0]].state;
+        let is_surprised = state.bailed_out(tags, rows, step);
+        self.quiet_at.take_if(|_| is_surprised || !state.is_quiet());
+        is_surprised
     }
 
     pub fn place_of(&self, function: ScriptId, tag: u32) -> Option<Place> {

@@ -166,12 +166,13 @@ impl Crowds {
         &mut self,
         mut lent: Attendance<'_>,
         room: u64,
-        is_timed: bool,
+        (deadline, is_timed): (&Deadline, bool),
         threads: &Threads,
     ) {
         let (mut rest, mut work, mut members, mut alive) = (&mut lent.members[..], Vec::new(), 0, 0);
         for (crowd, ends) in self.list.iter_mut().zip(lent.starts.windows(2)) {
             if let Some(crowd) = crowd {
+                crowd.machine.deadline.clone_from(deadline);
                 (members, alive) = (members + crowd.members, alive + crowd.alive());
                 work.push((&mut **crowd, rest.split_off_mut(..ends[1] - ends[0]).unwrap_or_default()));
             }
