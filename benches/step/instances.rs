@@ -1,7 +1,7 @@
 //! Many small effects: beside LÖVE's one large system, what `play` costs, and what a million plays leave behind.
 
-use ennead::glam::Vec3;
-use ennead::{Effect, Event, Play, Source, Stage};
+use ennead::glam::{Affine3A, Vec3};
+use ennead::{DrawList, Effect, EffectId, Event, Play, Source, Stage, View};
 
 use crate::fountain::{FOUNTAIN, love};
 use crate::measure::{Setup, at_least, at_most, cost, options, race, race_for, ratio};
@@ -9,6 +9,7 @@ use crate::measure::{Setup, at_least, at_most, cost, options, race, race_for, ra
 const FOUNTAINS: usize = 2000;
 const EACH: usize = 50;
 const HANDLER: &str = "local steps = 0 fx.on('step', function() steps += 1 end)";
+const EXPLOSION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/love/effects/explosion.lua");
 const PUFF: &str =
     "fx.emitter { bursts = { { count = 20 } }, init = { lifetime = 0.1, shape.sphere { speed = 2 } },
     process = force.drag(1) }";
@@ -64,9 +65,8 @@ fn stage() -> Stage {
 pub fn playing() {
     const PLAYS: usize = 20;
     let fountain = FOUNTAIN.replace("count = 1", "count = 50");
-    let explosion = Source::file(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/explosion.lua"));
     for (name, source) in
-        [("the fountain", Source::text("bench.lua", &fountain)), ("explosion.lua", explosion)]
+        [("the fountain", Source::text("bench.lua", &fountain)), ("the explosion", Source::file(EXPLOSION))]
     {
         let [mut loading, mut stage] = [stage(), stage()];
         let effect = stage.load(source.clone()).expect("the script loads");
@@ -101,6 +101,42 @@ pub fn playing() {
         cost("  its first step", start);
         at_least("  times faster to play than to load", load / play, 50.0);
     }
+}
+
+/// A game's frame, in which three more explosions join about 500.
+pub fn explosions() {
+    let [mut stage, mut unshared] = [true, false].map(|shares| {
+        let mut options = options();
+        (options.threads, options.keep_previous) = (Some(1), true);
+        if !shares {
+            options.share_no_pools();
+        }
+        let mut stage = Stage::new(options).expect("the options are sound");
+        (stage.load(Source::file(EXPLOSION)).expect("the script loads"), stage)
+    });
+    let step = |(explosion, stage): &mut (EffectId, Stage)| {
+        (0..3).for_each(|_| _ = stage.play(*explosion, &Play::default()).expect("it plays"));
+        stage.step().expect("it steps");
+        assert!(
+            std::iter::from_fn(|| stage.poll_event()).all(|event| !matches!(event, Event::Failed { .. }))
+        );
+        1
+    };
+    (0..240).for_each(|_| _ = step(&mut stage) + step(&mut unshared));
+    let [shared, alone] = race([&mut || step(&mut stage), &mut || step(&mut unshared)]);
+    let (stage, mut list) = (stage.1, DrawList::with_sprite_instances());
+    let view = View::perspective(Affine3A::from_translation(Vec3::NEG_Z * 70.0), 0.8, 720);
+    let [draw] = race([&mut || {
+        stage.draw(&view, &mut list);
+        1
+    }]);
+    let alive: u64 = stage.emitters().map(|emitter| emitter.counts().alive).sum();
+    ratio(
+        &format!("ms to step {} explosions, of {alive} particles", stage.instances().count()),
+        shared / 1e6,
+    );
+    ratio("  with no pools shared", alone / 1e6);
+    ratio("ms to make their draw list", draw / 1e6);
 }
 
 fn resident_mib() -> Option<f64> {

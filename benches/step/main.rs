@@ -49,6 +49,7 @@ fn main() {
         ("fountain", fountain::run),
         ("fountains", instances::fountains),
         ("play", instances::playing),
+        ("explosions", instances::explosions),
         ("plays", instances::memory),
         ("memory", memory::run),
         ("slime", slime::run),

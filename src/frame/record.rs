@@ -22,6 +22,12 @@ pub(crate) struct TrailJoints {
     pub step_share: f32,
 }
 
+/// Read as a number, the index in a word's high half would be subnormal, and very slow.
+#[inline(always)]
+fn low_only(word: u32) -> u32 {
+    word & 0xffff
+}
+
 impl<'a> Record<'a> {
     #[inline(always)]
     pub fn new(words: &'a [u32]) -> Self {
@@ -68,7 +74,7 @@ impl<'a> Record<'a> {
     /// Back to a sprite's last position, or on to a segment's older end.
     #[inline(always)]
     pub fn way(self) -> Vec3A {
-        Vec3A::from_vec4(unpack_four([self.head[3], self.head[4]]))
+        Vec3A::from_vec4(unpack_four([self.head[3], low_only(self.head[4])]))
     }
 
     #[inline(always)]
@@ -92,7 +98,7 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub fn angle(self, lag: f32) -> f32 {
         match *self.rest {
-            [_, _, angle, roll, ..] => f32::from_bits(angle) - unpack_four([roll, 0]).x * lag,
+            [_, _, angle, roll, ..] => f32::from_bits(angle) - unpack_four([low_only(roll), 0]).x * lag,
             _ => 0.0,
         }
     }
