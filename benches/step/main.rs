@@ -39,6 +39,8 @@ fn main() {
         return;
     }
     let parts: [(&str, fn()); _] = [
+        // It is first, since memory that the others have freed would hide any growth.
+        ("plays", instances::memory),
         ("flow", flow::run),
         ("swirl", swirl::run),
         ("hand", swirl::against_hand),
@@ -50,7 +52,6 @@ fn main() {
         ("fountains", instances::fountains),
         ("play", instances::playing),
         ("explosions", instances::explosions),
-        ("plays", instances::memory),
         ("memory", memory::run),
         ("slime", slime::run),
         ("compiling", compiling::run),
