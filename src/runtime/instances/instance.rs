@@ -1,5 +1,6 @@
 //! One playing of an effect.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::frame::Frame;
@@ -42,8 +43,8 @@ pub(in crate::runtime) struct Instance {
     pub(super) needs_declaring: bool,
     /// Its frame or its speed has changed in this step.
     pub(super) has_moved: bool,
-    /// How many that it has played are still live.
-    pub(super) children: u32,
+    /// The numbers of those that it has played, and that are still live.
+    pub(super) children: BTreeSet<u64>,
     pub(super) parent: u64,
     /// While its script has nothing to do.
     pub(super) lull: Option<Lull>,

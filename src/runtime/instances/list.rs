@@ -28,6 +28,8 @@ pub(in crate::runtime) struct Instances {
     /// A host plays them, and hears of their faults only as events.
     pub(super) is_hosted: bool,
     pub(super) has_gone: bool,
+    /// The numbers of those that have failed. Some may have been mended or killed since.
+    failed: FxHashSet<u64>,
     /// The effects that the main script's top level played, in order.
     pub(super) top_level_plays: Vec<EffectName>,
     /// The first since the last load.
@@ -45,6 +47,7 @@ impl Instances {
             hz,
             is_hosted: false,
             has_gone: false,
+            failed: FxHashSet::default(),
             top_level_plays: Vec::new(),
             fault: None,
             events: Events::default(),
@@ -87,24 +90,20 @@ impl Instances {
 
     /// Its place, and those of all that it has played, and that they have.
     pub(super) fn family(&self, at: usize) -> Vec<usize> {
-        let (mut family, mut unfound) = (vec![at], self.list[at].1.children);
-        for (later, (_, instance)) in self.list.iter().enumerate().skip(at + 1) {
-            if unfound == 0 {
-                break;
-            } else if !instance.is_gone()
-                && family.binary_search_by_key(&instance.parent, |&at| self.list[at].0).is_ok()
-            {
-                family.push(later);
-                unfound = unfound + instance.children - 1;
-            }
+        let (mut family, mut next) = (vec![at], 0);
+        while let Some(&member) = family.get(next) {
+            family.extend(self.list[member].1.children.iter().filter_map(|&child| self.find(child)));
+            next += 1;
         }
+        family.sort_unstable();
         family
     }
 
     /// Ends it and its family at once.
     pub(super) fn kill(&mut self, at: usize, workshop: &mut Workshop) {
         if let Some(parent) = self.find(self.list[at].1.parent) {
-            self.list[parent].1.children -= 1;
+            let number = self.list[at].0;
+            self.list[parent].1.children.remove(&number);
         }
         for at in self.family(at) {
             let instance = &mut *self.list[at].1;
@@ -166,7 +165,11 @@ impl Instances {
     /// Pauses it until a reload.
     pub(super) fn fail(&mut self, at: usize, fault: Fault, workshop: &mut Workshop) {
         self.report(at, fault);
-        let has_room = self.iter().filter(|instance| instance.state == State::Failed).count() < MOST_FAILED;
+        let mut failed = std::mem::take(&mut self.failed);
+        failed.retain(|&number| self.find(number).is_some_and(|at| self.list[at].1.state == State::Failed));
+        let has_room = failed.len() < MOST_FAILED;
+        failed.insert(self.list[at].0);
+        self.failed = failed;
         let instance = &mut *self.list[at].1;
         (instance.state, instance.is_stepping) = (State::Failed, false);
         instance.player.world.leave_crowds(workshop);

@@ -114,7 +114,7 @@ impl Instances {
             is_stirred: true,
             needs_declaring: false,
             has_moved: false,
-            children: 0,
+            children: Default::default(),
             parent,
             lull: None,
             speed: 1.0,
@@ -131,7 +131,7 @@ impl Instances {
         });
         instance.place(self.surroundings(parent), self.hz, workshop);
         if let Some(parent) = self.find(parent) {
-            self.list[parent].1.children += 1;
+            self.list[parent].1.children.insert(number);
         }
         self.list.push((number, instance));
         self.hear(number, main, workshop);

@@ -142,7 +142,7 @@ impl Instances {
                 continue;
             } else if let Err(fault) = instance.player.end_step(workshop, deadline) {
                 self.fail(at, fault, workshop);
-            } else if instance.children == 0
+            } else if instance.children.is_empty()
                 && instance.player.has_ended()
                 && !instance.player.world.is_draining()
             {
