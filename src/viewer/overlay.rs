@@ -116,7 +116,12 @@ impl Overlay {
     pub fn show(&mut self, window: &Window, ui: impl FnOnce(&Context)) {
         // A slider misses a press that is released within the same frame.
         let first_press = self.waiting.iter().position(|event| matches!(event, Event::PointerButton { .. }));
-        let events = self.waiting.drain(..first_press.map_or(self.waiting.len(), |at| at + 1)).collect();
+        // Escape takes a field's focus as its frame begins, and so would overtake what was typed before it.
+        let is_escape =
+            |event: &Event| matches!(event, Event::Key { key: egui::Key::Escape, pressed: true, .. });
+        let later_escape = self.waiting.iter().skip(1).position(is_escape);
+        let last = first_press.into_iter().chain(later_escape).min();
+        let events = self.waiting.drain(..last.map_or(self.waiting.len(), |at| at + 1)).collect();
         let scale = window.scale_factor() as f32;
         let size = vec2(window.width() as f32, window.height() as f32) / scale;
         self.context().set_pixels_per_point(scale);
