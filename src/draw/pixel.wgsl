@@ -77,17 +77,6 @@ fn solid_fragment(point: Point) -> @location(0) vec4f {
     return vec4f(color.rgb, 1.0);
 }
 
-// The script's `f`.
-struct Fragment {
-    color: vec3f,
-    alpha: f32,
-    uv: vec3f,
-    position: vec3f,
-    normal: vec3f,
-    view: vec3f,
-    uv_step: vec3f,
-}
-
 fn straight(color: vec4f) -> vec4f {
     return vec4f(select(vec3f(1.0), color.rgb / color.a, color.a > 1e-6), color.a);
 }
@@ -106,9 +95,9 @@ fn recolored(point: Point) -> vec4f {
     let texel = textureSample(image, image_sampler, point.image_uv);
     // The built-in sprites are white, and their faintest alphas are more exact in the colour.
     let color = point.color * select(straight(texel), vec4f(1.0, 1.0, 1.0, texel.r), pixel_words[USES_ATLAS] != 0u);
-    let uv_step = sqrt(dpdx(point.uv) * dpdx(point.uv) + dpdy(point.uv) * dpdy(point.uv));
-    // Short of 1, so that it can index a list. A model's own may lie far outside the square.
-    let uv = select(point.uv, clamp(point.uv, vec2f(0.0), vec2f(0.9999999)), abs(point.uv - 0.5) < 0.5 + uv_step);
+    let uv_step = step_of(point.uv);
+    // A model's own may lie far outside the square.
+    let uv = select(point.uv, inside_unit_square(point.uv), abs(point.uv - 0.5) < 0.5 + uv_step);
     let seen = select(normal, -normal, is_behind);
     let f = Fragment(color.rgb, color.a, vec3f(uv, 0.0), point.position, seen, view, vec3f(uv_step, 0.0));
 

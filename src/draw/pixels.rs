@@ -11,6 +11,8 @@ use crate::sim::formulas::PIXEL_TIMED;
 
 /// The words before the program's own, which `pixel.wgsl` lists.
 const HEADER: usize = 7;
+/// What every `pixel` has before its own code.
+const MODULE: &str = concat!(include_str!("pixel.wgsl"), include_str!("../frame/pixel_input.wgsl"));
 
 /// A script's `pixel`, with all that it reads in this frame.
 pub struct Pixel {
@@ -86,7 +88,7 @@ impl Pixels {
             let code = known().map(|pixel| &pixel.code).find(|code| code.id == shader.id).cloned();
             let code = code.unwrap_or_else(|| Code {
                 id: shader.id,
-                wgsl: (include_str!("pixel.wgsl").to_owned() + &pixel_source(shader)).into(),
+                wgsl: (MODULE.to_owned() + &pixel_source(shader)).into(),
             });
             let data = known().map(|pixel| &pixel.data).find(|packed| packed.holds(data)).cloned();
             let data = data.unwrap_or_else(|| Packed::of(&material.bound.binding.data));

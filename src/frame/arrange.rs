@@ -37,7 +37,7 @@ fn depth(styles: &[GpuStyle], (style, position): (usize, Vec3)) -> u32 {
     depth_key(styles[style].order(), -styles[style].to_eye[2].dot(position.extend(1.0)))
 }
 
-/// The distinct materials, and the end of each batch with its material's place among those.
+/// The distinct materials, and each batch's own number with its material's place among those.
 fn number<'a, M: PartialEq>(
     batches: impl Iterator<Item = (usize, &'a M)>,
 ) -> (Vec<&'a M>, Vec<(usize, usize)>) {
@@ -126,18 +126,9 @@ impl Arrangement {
             .iter()
             .partition(|batch| mixed_layers.contains(&batch.material.order.into()));
         let layered = |batch: &&QuadBatch| (batch.material.order, own(&batch.material));
+        let [of_sorted, of_loose] = [&sorted, &loose].map(|all| Vec::from_iter(all.iter().map(layered)));
 
-        let layered_loose = Vec::from_iter(loose.iter().map(layered));
-        let (materials, numbers) = number(loose.iter().map(|batch| batch.records.end).zip(&layered_loose));
-        let mut places = Vec::from_iter(0..loose.len());
-        places.sort_by_key(|&at| numbers[at].1);
-        let loose = Vec::from_iter(
-            places.into_iter().map(|at| (loose[at].records.clone(), materials[numbers[at].1])),
-        );
         let mut draws = Vec::new();
-
-        let layered_sorted = Vec::from_iter(sorted.iter().map(layered));
-        let (materials, batches) = number(sorted.iter().map(|batch| batch.records.end).zip(&layered_sorted));
         if sorted.is_empty() {
             self.sorter = Sorter::default();
         } else {
@@ -146,6 +137,7 @@ impl Arrangement {
             } else {
                 self.sort_part(quads, &sorted, styles, threads);
             }
+            let (materials, batches) = number(sorted.iter().map(|batch| batch.records.end).zip(&of_sorted));
             let layer = |material: usize| materials[material].0;
             let joins = |guest: usize, host: usize| {
                 layer(guest) == layer(host) && joins(&materials[guest].1, &materials[host].1)
@@ -153,20 +145,34 @@ impl Arrangement {
             let cut = self.cut(&batches, layer, materials.len(), joins, most).into_iter();
             draws.extend(cut.map(|Draw { items, material }| (items, materials[material], true)));
         }
-        for alike in loose.chunk_by(|a, b| std::ptr::eq(a.1, b.1)) {
-            if alike.len() < LEAST_GATHERED {
-                draws.extend(alike.iter().map(|(records, material)| (records.clone(), *material, false)));
-                continue;
-            }
-            let (first, order) = (self.sorter.order.len(), &mut self.sorter.order);
-            alike.iter().for_each(|(records, _)| order.extend(records.start as u32..records.end as u32));
-            draws.push((first..order.len(), alike[0].1, true));
-        }
+        draws.extend(self.group(&loose, &of_loose));
         draws.sort_by_key(|(_, (layer, _), _)| *layer);
         draws
             .into_iter()
             .map(|(items, (_, own), is_in_order)| (Draw { items, material: own.clone() }, is_in_order))
             .collect()
+    }
+
+    /// Draws for batches that need no sorting, by material. Each says whether its items have been added to the order.
+    fn group<'a, M: PartialEq>(
+        &mut self,
+        batches: &[&QuadBatch],
+        materials: &'a [M],
+    ) -> Vec<(Range<usize>, &'a M, bool)> {
+        let (materials, mut places) = number(materials.iter().enumerate());
+        places.sort_by_key(|&(_, material)| material);
+        let (order, mut draws) = (&mut self.sorter.order, Vec::new());
+        for alike in places.chunk_by(|a, b| a.1 == b.1) {
+            let (material, first) = (materials[alike[0].1], order.len());
+            let records = alike.iter().map(|&(at, _)| batches[at].records.clone());
+            if alike.len() < LEAST_GATHERED {
+                draws.extend(records.map(|records| (records, material, false)));
+            } else {
+                records.for_each(|records| order.extend(records.start as u32..records.end as u32));
+                draws.push((first..order.len(), material, true));
+            }
+        }
+        draws
     }
 
     fn sort_quads(&mut self, quads: &Quads, styles: &[GpuStyle], threads: &Threads) {

@@ -4,7 +4,7 @@ use super::{AttributeType, Column};
 
 const FIRST: u16 = u16::MAX - 32;
 
-/// Each field's name, type and first column. `fragment.wgsl` has the same fields.
+/// Each field's name, type and first column. `pixel_input.wgsl` has the same fields.
 pub(crate) const FRAGMENT_FIELDS: [(&str, AttributeType, Column); 7] = [
     ("color", AttributeType::Vector, FRAGMENT_COLOR[0]),
     ("alpha", AttributeType::Number, FRAGMENT_ALPHA),

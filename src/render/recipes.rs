@@ -115,8 +115,17 @@ impl<'a> Recipe<'a> {
             }
             Program::Quads { long, features, blend, obstacles, stage } => {
                 let groups = [&layouts.scene, &layouts.textures, &layouts.records, &layouts.sampled];
-                let source =
-                    shaders!("scene", "light", "obstacles", "fragment", "quad", "sprite", "trail", "band");
+                let source = shaders!(
+                    "scene",
+                    "light",
+                    "obstacles",
+                    "../../frame/pixel_input",
+                    "fragment",
+                    "quad",
+                    "sprite",
+                    "trail",
+                    "band"
+                );
                 let mut recipe = Recipe::new(source, "fragment", &groups, &[blended_target(blend, film)]);
                 recipe
                     .constants
@@ -180,7 +189,7 @@ impl<'a> Recipe<'a> {
             Surface::Wireframe => ("wireframe", veil),
             Surface::Overlay(blend) => ("painted_overlay", vec![blended_target(blend, film)]),
         };
-        let source = shaders!("scene", "light", "obstacles", "fragment", "mesh");
+        let source = shaders!("scene", "light", "obstacles", "../../frame/pixel_input", "fragment", "mesh");
         let mut recipe = Recipe::new(source, fragment, &[&layouts.scene, &layouts.textures], &targets);
         recipe.buffers = &MESH_BUFFERS[..2];
         recipe.constants.push(("BLEND", blended_number(own_blend)));

@@ -114,8 +114,8 @@ pub fn text(name: &str, value: &Value) -> Result<String> {
     Ok(text.to_string_lossy())
 }
 
-pub fn table(name: &str, value: &Value) -> Result<Table> {
-    value.as_table().cloned().ok_or_else(|| wrong(name, "a table", value))
+pub fn table(name: impl Display, value: &Value) -> Result<Table> {
+    value.as_table().cloned().ok_or_else(|| wrong(&name.to_string(), "a table", value))
 }
 
 /// A table with the keys 1 to n and no others.

@@ -1,14 +1,4 @@
-// A pixel's `f`. The shader that follows defines `PIXEL` and `run_pixel`.
-
-struct Fragment {
-    color: vec3f,
-    alpha: f32,
-    uv: vec3f,
-    position: vec3f,
-    normal: vec3f,
-    view: vec3f,
-    uv_step: vec3f,
-}
+// Runs a `pixel`. The shader that follows defines `PIXEL` and `run_pixel`.
 
 // The colour and alpha that the script's `pixel` makes of these. Positions and normals are in the eye's space.
 fn recolored(color: vec4f, uv: vec2f, uv_step: vec2f, position: vec3f, normal: vec3f, row: u32, is_seen: bool) -> vec4f {
@@ -25,15 +15,5 @@ fn recolored(color: vec4f, uv: vec2f, uv_step: vec2f, position: vec3f, normal: v
     // One NaN would spread through the bloom.
     let is_nan = (bitcast<vec4u>(result) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
     return tame(min(select(result, vec4f(0.0), is_nan), vec4f(1e30)), BLEND);
-}
-
-// How far each part of `uv` moves from one pixel to the next, in the direction in which it moves most.
-fn step_of(uv: vec2f) -> vec2f {
-    return sqrt(dpdx(uv) * dpdx(uv) + dpdy(uv) * dpdy(uv));
-}
-
-// Short of 1, so that a list of n items indexed by `floor(uv.x * n) + 1` is never overrun.
-fn inside_unit_square(uv: vec2f) -> vec2f {
-    return clamp(uv, vec2f(0.0), vec2f(0.9999999));
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mlua::{Lua, Table, Value};
 
-use super::{POSE_FIELDS, describe, for_each_pair, key_name, names_in, reveal, set_pose, wrong};
+use super::{POSE_FIELDS, describe, for_each_pair, key_name, names_in, reveal, set_pose, table};
 use crate::effect::{Place, Pose};
 use crate::error::{Fault, Result, unknown_name};
 use crate::particles::BUILT_IN_NAMES;
@@ -24,22 +24,20 @@ pub struct Record<'a> {
     listed: Option<Vec<(String, Value)>>,
 }
 
-fn given_table(what: &str, value: &Value) -> Result<Table> {
-    value.as_table().cloned().ok_or_else(|| wrong(&format!("what {what} is given"), "a table", value))
-}
-
 impl<'a> Record<'a> {
     /// `what` is the function that takes the table, and `known` its fields.
     pub fn new(host: &'a Host, place: Place, what: &str, value: &Value, known: &[&str]) -> Result<Self> {
         reveal(host, value)?;
-        Record::unchecked(host, place, given_table(what, value)?).checked(what, known).map_err(|fault| {
-            let holder =
-                what.split_once('.').and_then(|(holder, _)| host.globals().raw_get::<Value>(holder).ok());
-            match holder.as_ref() == Some(value) {
-                true => Fault::script(format!("{what} is not a method: call it with a dot")),
-                false => fault,
-            }
-        })
+        Record::unchecked(host, place, table(format_args!("what {what} is given"), value)?)
+            .checked(what, known)
+            .map_err(|fault| {
+                let holder =
+                    what.split_once('.').and_then(|(holder, _)| host.globals().raw_get::<Value>(holder).ok());
+                match holder.as_ref() == Some(value) {
+                    true => Fault::script(format!("{what} is not a method: call it with a dot")),
+                    false => fault,
+                }
+            })
     }
 
     /// A table that may have any fields.
@@ -58,7 +56,7 @@ impl<'a> Record<'a> {
     /// The table that this one has under `key`, which is a `what` with the `known` fields.
     pub fn inner(&self, key: impl ToString, what: &str, value: &Value, known: &[&str]) -> Result<Record<'_>> {
         reveal(self.host, value)?;
-        self.nested(key, given_table(what, value)?).checked(what, known)
+        self.nested(key, table(format_args!("what {what} is given"), value)?).checked(what, known)
     }
 
     fn checked(self, what: &str, known: &[&str]) -> Result<Self> {
