@@ -31,12 +31,13 @@ mod runtime;
 mod script;
 mod sim;
 mod syntax;
+mod tuning;
 #[cfg(feature = "viewer")]
 mod viewer;
 
 pub use assets::MemoryFiles;
 pub use draw::{DrawList, View};
-pub use effect::{Pose, Value};
+pub use effect::{Curve, Pose, Value};
 pub use error::{Fault, FaultKind};
 pub use glam;
 #[doc(hidden)]

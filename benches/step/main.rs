@@ -32,6 +32,7 @@ mod mesh;
 mod scalar_flow;
 mod slime;
 mod swirl;
+mod tuning;
 mod untuned;
 
 fn main() {
@@ -62,6 +63,8 @@ fn main() {
         ("worst", forms::worst),
         ("lists", forms::lists),
         ("images", images::run),
+        ("drag", tuning::drag),
+        ("sound", tuning::sound),
         ("idle", forms::idle),
     ];
     let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

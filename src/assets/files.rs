@@ -36,8 +36,8 @@ pub(crate) struct Files {
     folder: PathBuf,
     /// The script that is played within the main one, when these are its files.
     part: Option<Arc<Path>>,
-    /// The main script's text, when it is not on disk.
-    text: Option<Arc<Vec<u8>>>,
+    /// The files that are not on disk: a main script that was given as text, and what is built in with it.
+    held: Arc<BTreeMap<PathBuf, Arc<Vec<u8>>>>,
     /// Where every file is read from, in place of the disk.
     memory: Option<MemoryFiles>,
     policy: Arc<ReadPolicy>,
@@ -69,7 +69,7 @@ impl Files {
             main,
             folder,
             part: None,
-            text: None,
+            held: Arc::default(),
             memory: None,
             policy: Arc::default(),
             records: Arc::default(),
@@ -81,7 +81,20 @@ impl Files {
 
     /// A script held in memory. `name` stands for its path, in errors and for finding other files.
     pub fn in_memory(name: impl Into<PathBuf>, text: &str) -> Self {
-        Self { text: Some(Arc::new(text.into())), ..Self::on_disk(name) }
+        let files = Self::on_disk(name);
+        files.holding(files.main.clone(), text.as_bytes())
+    }
+
+    /// The same files, with one more that is never looked for on disk.
+    pub fn holding(&self, path: PathBuf, bytes: &[u8]) -> Self {
+        let mut files = self.clone();
+        Arc::make_mut(&mut files.held).insert(path, Arc::new(bytes.into()));
+        files
+    }
+
+    /// Where a file that was read is on disk, if it is.
+    pub fn location(&self, path: &Path) -> Option<PathBuf> {
+        (self.memory.is_none() && !self.held.contains_key(path)).then(|| self.root.join(path))
     }
 
     /// The same files, for a load that reads them under these rules.
@@ -153,6 +166,11 @@ impl Files {
         Ok(self.fetch(&Request { path: path.to_owned(), limit, named_by: NamedBy::Data })?)
     }
 
+    /// As [`read`](Self::read), for `fx.audio`.
+    pub fn read_sound(&self, path: &Path, limit: usize) -> Result<Arc<Vec<u8>>> {
+        Ok(self.fetch(&Request { path: path.to_owned(), limit, named_by: NamedBy::Sound })?)
+    }
+
     /// As [`read`](Self::read), for a file that the model at `model` refers to as `name`.
     pub fn read_for_model(&self, model: &Path, name: &str, limit: usize) -> Result<Arc<Vec<u8>>> {
         let folder = model.parent().unwrap_or(Path::new("")).to_owned();
@@ -174,7 +192,7 @@ impl Files {
     }
 
     fn fetch(&self, request: &Request) -> Contents {
-        let bytes = match self.text.as_ref().filter(|_| request.path == self.main) {
+        let bytes = match self.held.get(&request.path) {
             Some(text) if text.len() > request.limit => return Err(request.too_large()),
             Some(text) => text.clone(),
             None => self.read_once(request)?,
@@ -239,7 +257,8 @@ impl Files {
         if self.memory.is_some() {
             return Vec::new();
         }
-        let (main, records) = (self.text.is_none().then_some(&self.main), self.records());
+        let (main, records) =
+            (Some(&self.main).filter(|main| !self.held.contains_key(*main)), self.records());
         let others = records.keys().map(|request| &request.path).filter(|path| Some(*path) != main);
         main.into_iter().chain(others).map(|path| self.root.join(path)).collect()
     }

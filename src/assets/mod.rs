@@ -1,4 +1,4 @@
-//! Files, meshes and images, as plain data.
+//! Files, meshes, images and sounds, as plain data.
 
 mod bvh;
 mod cube_sphere;
@@ -16,6 +16,7 @@ mod paint;
 mod policy;
 mod primitives;
 mod request;
+mod sound;
 mod text;
 mod texture;
 
@@ -30,6 +31,7 @@ pub(crate) use mesh::{Mesh, Primitive};
 pub(crate) use model::ModelOptions;
 pub(crate) use paint::Swatch;
 pub(crate) use policy::ReadPolicy;
+pub(crate) use sound::{Analyser, Sound, Spectrum, Track, mix};
 pub(crate) use text::{Font, MAX_FONT_BYTES, TextStyle};
 pub use texture::{Edge, Filter};
 pub(crate) use texture::{Sampling, Texture, premultiplied};

@@ -13,6 +13,8 @@ const PART_EXTENSIONS: [&str; 8] = ["bin", "glbin", "glbuf", "png", "jpg", "jpeg
 pub(super) enum NamedBy {
     /// The script, as a module, a model or an image.
     Script,
+    /// The same, as a sound, which may be too large to read at every save.
+    Sound,
     /// The script, as data, whose text it can pass on.
     Data,
     /// A model, which may be a stranger's even if the script is not.
@@ -44,7 +46,7 @@ impl ReadPolicy {
         named_by: &NamedBy,
     ) -> Result<PathBuf, Denial> {
         let path = root.join(path);
-        if !self.confine && *named_by == NamedBy::Script {
+        if !self.confine && matches!(named_by, NamedBy::Script | NamedBy::Sound) {
             return Ok(path);
         }
         let real = path.canonicalize();

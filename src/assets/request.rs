@@ -71,7 +71,7 @@ impl Stamp {
     }
 }
 
-/// The bytes of a data file, which may be too large to read at every save of the script.
+/// The bytes of a data file or a sound, which may be too large to read at every save of the script.
 pub(super) type Stamped = Option<(Stamp, Arc<Vec<u8>>)>;
 
 impl Request {
@@ -115,7 +115,8 @@ impl Request {
         if metadata.len() > self.limit as u64 {
             return Err(self.too_large());
         }
-        let stamp = (self.named_by == NamedBy::Data).then(|| Stamp::of(&path, &metadata)).flatten();
+        let may_be_large = matches!(self.named_by, NamedBy::Data | NamedBy::Sound);
+        let stamp = may_be_large.then(|| Stamp::of(&path, &metadata)).flatten();
         let bytes = match earlier {
             Some((earlier, bytes)) if Some(&earlier) == stamp.as_ref() => bytes,
             _ => {

@@ -57,6 +57,9 @@ impl ennead_value {
             Value::Color(value) => (r#type, vector) = (ENNEAD_VALUE_COLOR, value.extend(0.0).into()),
             Value::Rotation(value) => (r#type, vector) = (ENNEAD_VALUE_ROTATION, value.to_array()),
             Value::Text(value) => (r#type, text) = (ENNEAD_VALUE_TEXT, texts.lend(value)),
+            Value::Range(..) | Value::Bright(..) | Value::Curve(_) => {
+                (r#type, text) = (ENNEAD_VALUE_TEXT, texts.lend(&value.to_string()))
+            }
         }
         Self { name: texts.lend(name), r#type, vector, number, text }
     }

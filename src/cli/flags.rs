@@ -14,6 +14,9 @@ use crate::options::Options;
 use crate::runtime::Input;
 
 const MOST_THREADS: u64 = 1024;
+const MAX_SIDE: u32 = 8192;
+/// 8K video. Meshes take 120 bytes of graphics memory for each pixel.
+const MAX_PIXELS: u32 = 8192 * 4320;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -129,4 +132,20 @@ fn setting(text: &str) -> Result<(String, String), String> {
         Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
         _ => Err("expected a name and a value, such as speed=1.5".into()),
     }
+}
+
+pub(super) fn pair(text: &str) -> Result<[u32; 2], String> {
+    let (first, second) = text.split_once(['x', 'X', '×']).unwrap_or_default();
+    match [first, second].map(|side| side.trim().parse()) {
+        [Ok(first @ 1..=MAX_SIDE), Ok(second @ 1..=MAX_SIDE)] => Ok([first, second]),
+        _ => Err(format!("expected two whole numbers from 1 to {MAX_SIDE}, joined by an x")),
+    }
+}
+
+pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
+    let [width, height] = pair(text)?;
+    if width * height > MAX_PIXELS {
+        return Err(format!("a picture has at most {MAX_PIXELS} pixels, as 8192x4320 does"));
+    }
+    Ok([width, height])
 }

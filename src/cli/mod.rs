@@ -5,6 +5,7 @@ mod check;
 mod failure;
 mod flags;
 mod new;
+mod osc;
 #[cfg(feature = "viewer")]
 mod render;
 mod run;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use crate::cli::failure::usage;
-use crate::live::builtin_text;
+use crate::live::{builtin_assets, builtin_text};
 
 const STARTER: &str = include_str!("templates/starter.lua");
 
@@ -32,13 +32,18 @@ pub(super) fn run(Args { file, from }: Args) -> Result<()> {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
-    if !write_new(&file, text)? {
+    if !write_new(&file, text.as_bytes())? {
         bail!("{} already exists, and is left as it is", file.display());
     }
     let mut report = format!("wrote {}\n", file.display());
+    for (name, bytes) in builtin_assets(from.as_deref().unwrap_or_default()) {
+        let path = file.with_file_name(name);
+        let verb = if write_new(&path, bytes)? { "wrote" } else { "kept" };
+        report += &format!("{verb} {}\n", path.display());
+    }
     for (name, text) in EDITOR_FILES {
         let path = file.with_file_name(name);
-        if write_new(&path, text)? {
+        if write_new(&path, text.as_bytes())? {
             report += &format!("wrote {} (for completion in your editor)\n", path.display());
         }
     }
@@ -48,11 +53,11 @@ pub(super) fn run(Args { file, from }: Args) -> Result<()> {
 }
 
 /// Returns false, having touched nothing, if something is in the way.
-fn write_new(path: &Path, text: &str) -> Result<bool> {
+fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let written = match File::create_new(path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
         Err(error) => Err(error),
-        Ok(mut file) => file.write_all(text.as_bytes()).inspect_err(|_| drop(std::fs::remove_file(path))),
+        Ok(mut file) => file.write_all(bytes).inspect_err(|_| drop(std::fs::remove_file(path))),
     };
     written.map(|()| true).with_context(|| format!("cannot write {}", path.display()))
 }

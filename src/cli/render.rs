@@ -11,7 +11,7 @@ use crate::cli::failure::usage;
 use crate::cli::flags::{self, RunFlags};
 use crate::cli::{script, watchdog};
 use crate::error::unknown_name;
-use crate::export::{Laps, Moments, NumberedPath, PictureExport, PictureFile, Shooting};
+use crate::export::{Laps, Moments, NumberedPath, PictureExport, PictureFile, Shooting, Soundtrack};
 use crate::live::{Effect, Recipe};
 use crate::lock::lock;
 use crate::options::Message;
@@ -23,9 +23,6 @@ const DEFAULT_FPS: f64 = 30.0;
 const MAX_FPS: f64 = 1000.0;
 /// A GIF's delays are whole hundredths of a second, and players slow down those under two.
 const MAX_GIF_FPS: f64 = 50.0;
-const MAX_SIDE: u32 = 8192;
-/// 8K video. Meshes take 120 bytes of graphics memory for each pixel.
-const MAX_PIXELS: u32 = 8192 * 4320;
 const MAX_SHEET_SIDE: u32 = 16_384;
 /// How far from a whole number the frames of a loop may be.
 const WHOLE_FRAMES: f64 = 0.11;
@@ -48,10 +45,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = fps, allow_negative_numbers = true, conflicts_with = "sheet")]
     fps: Option<f64>,
     /// Make a flipbook: one PNG of so many columns and rows of pictures
-    #[arg(long, value_name = "CxR", value_parser = pair)]
+    #[arg(long, value_name = "CxR", value_parser = flags::pair)]
     sheet: Option<[u32; 2]>,
     /// Pixels in a picture, or in a cell of a sheet [default: 1280x720; 256x256 in a sheet]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
     size: Option<[u32; 2]>,
     /// Leave out the background (PNG and EXR only)
     #[arg(long)]
@@ -105,6 +102,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         output: args.output(),
         shutter: args.shutter.unwrap_or(0.0),
         only: args.only,
+        soundtrack: Soundtrack { tracks: effect.runtime.tracks(), origin: effect.recipe.origin },
     };
     let export = PictureExport::new(file, shooting)?;
     let laps = if args.is_loop { Laps::looping(effect, args.time, &load)? } else { Laps::once(effect) };
@@ -234,20 +232,4 @@ fn fps(text: &str) -> Result<f64, String> {
 
 fn share(text: &str) -> Result<f64, String> {
     flags::number(text, |share| (0.0..=1.0).contains(&share), "a number from 0 to 1")
-}
-
-fn pair(text: &str) -> Result<[u32; 2], String> {
-    let (first, second) = text.split_once(['x', 'X', '×']).unwrap_or_default();
-    match [first, second].map(|side| side.trim().parse()) {
-        [Ok(first @ 1..=MAX_SIDE), Ok(second @ 1..=MAX_SIDE)] => Ok([first, second]),
-        _ => Err(format!("expected two whole numbers from 1 to {MAX_SIDE}, joined by an x")),
-    }
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let [width, height] = pair(text)?;
-    if width * height > MAX_PIXELS {
-        return Err(format!("a picture has at most {MAX_PIXELS} pixels, as 8192x4320 does"));
-    }
-    Ok([width, height])
 }

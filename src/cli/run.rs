@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::cli::flags::RunFlags;
+use anyhow::Result;
+
+use crate::cli::flags::{self, RunFlags};
+use crate::cli::osc::OscFlag;
 use crate::cli::script;
+use crate::live::Recipe;
 
 #[derive(clap::Parser)]
 pub(super) struct Args {
@@ -13,21 +17,36 @@ pub(super) struct Args {
     /// Never lower the resolution, bloom or anti-aliasing when frames are slow
     #[arg(long)]
     full_quality: bool,
+    /// Run unattended: full screen, with no panels or cursor, and starting again after an error. Ctrl+Q ends it
+    #[arg(long)]
+    show: bool,
+    /// The size of the window; with --show, in place of the full screen [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
+    size: Option<[u32; 2]>,
+    #[command(flatten)]
+    osc: OscFlag,
     #[command(flatten)]
     flags: RunFlags,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    show(args.flags.recipe(&script::find_editable(&args.script)?), args.full_quality)
+pub(super) fn run(args: Args) -> Result<()> {
+    open(args.flags.recipe(&script::find_editable(&args.script)?), &args)
 }
 
 #[cfg(feature = "viewer")]
-fn show(recipe: crate::live::Recipe, keeps_full_quality: bool) -> anyhow::Result<()> {
-    crate::viewer::run(recipe, keeps_full_quality, |fault| _ = crate::cli::failure::report_fault(fault))
+fn open(recipe: Recipe, args: &Args) -> Result<()> {
+    let setup = crate::viewer::Setup {
+        keeps_full_quality: args.full_quality,
+        is_show: args.show,
+        size: args.size,
+        osc: args.osc.listen()?,
+        report: |fault| _ = crate::cli::failure::report_fault(fault),
+    };
+    crate::viewer::run(recipe, setup)
 }
 
 #[cfg(not(feature = "viewer"))]
-fn show(_: crate::live::Recipe, _: bool) -> anyhow::Result<()> {
+fn open(_: Recipe, _: &Args) -> Result<()> {
     anyhow::bail!(
         "this build has no `viewer` feature; `ennead sim`, `check`, `bench` and `new` work without it"
     )

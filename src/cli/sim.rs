@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::cli::failure::usage;
 use crate::cli::flags::{self, RunFlags};
+use crate::cli::osc::OscFlag;
 use crate::cli::{script, watch};
 use crate::export::{AtomicFile, NumberedPath, StateFormat};
 use crate::live::Effect;
@@ -31,6 +32,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    osc: OscFlag,
+    #[command(flatten)]
     flags: RunFlags,
 }
 
@@ -38,7 +41,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     let mut output = Output::new(&args)?;
     if args.watch {
         let recipe = args.flags.recipe(&script::find_editable(&args.script)?);
-        return watch::run(recipe, move |effect| output.offer(effect));
+        return watch::run(recipe, args.osc.listen()?, move |effect| output.offer(effect));
+    }
+    if args.osc.osc.is_some() {
+        return Err(usage("--osc needs --watch, which runs in real time"));
     }
     let mut effect = args.flags.load(&args.script)?;
     while !output.offer(&effect)? {

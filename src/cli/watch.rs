@@ -8,15 +8,20 @@ use anyhow::Result;
 
 use crate::cli::failure::{Reported, WRONG_USAGE, report_fault};
 use crate::error::Fault;
-use crate::live::session::{Observer, Session};
-use crate::live::{Effect, Recipe};
+use crate::live::session::{Command, Observer, Session};
+use crate::live::{Effect, Osc, Recipe};
 use crate::lock::lock;
 
 /// Runs until `offer`, which sees each step, fails or says that the run is over.
-pub(super) fn run(recipe: Recipe, offer: impl FnMut(&Effect) -> Result<bool> + Send + 'static) -> Result<()> {
+pub(super) fn run(
+    recipe: Recipe,
+    osc: Option<Osc>,
+    offer: impl FnMut(&Effect) -> Result<bool> + Send + 'static,
+) -> Result<()> {
     let (finish, finished) = channel();
     let reporter = Reporter { script: recipe.script_name(), offer: Mutex::new(offer), finish };
-    let _session = Session::start(recipe, Arc::new(reporter))?;
+    let session = Session::start(recipe, Arc::new(reporter))?;
+    osc.into_iter().for_each(|osc| session.send(Command::Listen(osc)));
     finished.recv()?
 }
 
@@ -37,6 +42,14 @@ impl<F: FnMut(&Effect) -> Result<bool> + Send> Observer for Reporter<F> {
 
     fn reloaded(&self) {
         let _ = writeln!(std::io::stderr(), "reloaded {}", self.script);
+    }
+
+    fn left_unchanged(&self, emitter: &str) {
+        let advice = "run again to make them anew, or set fx.scene { reload = \"replay\" }";
+        let _ = writeln!(
+            std::io::stderr(),
+            "note: an edit to the count or init of '{emitter}' shows in new particles only; {advice}"
+        );
     }
 
     fn failed(&self, fault: &Fault) {

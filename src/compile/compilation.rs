@@ -59,7 +59,7 @@ pub(crate) struct Compilation {
     /// The inputs whose values the program has built in, and those values.
     pub pins: Vec<(usize, f64)>,
     pub bailouts: Vec<BailoutSite>,
-    /// It reads an emitter's fields, which change without any Lua running.
+    /// It reads an emitter's fields or a sound, which change without any Lua running.
     pub volatile: bool,
     /// All of it was traced, and it can neither change what other hooks read, nor see what they have done.
     pub is_quiet: bool,

@@ -98,6 +98,14 @@ impl Tracer<'_> {
             "host.read_parameter" if let (Value::Outside(table), Value::Text(name)) = (arg(0), arg(1)) => {
                 self.read(Route::Member(table, name))?
             }
+            "host.spectrum" => self.case(arg(0), &mut |this, sound| match sound {
+                Value::Asset { asset: Asset::Sound, read, .. } => {
+                    this.volatile = true;
+                    this.read(Route::Spectrum(read))
+                }
+                Value::Other => this.refuse("it passes on something that the compiler cannot follow"),
+                _ => this.raise("something that should be a sound is not"),
+            })?,
             "host.index_fx" if matches!(arg(1), Value::Text(field) if &*field == "time") => {
                 return self.own_function("os.clock", &[]);
             }

@@ -46,6 +46,8 @@ pub(crate) enum Route {
     Known(Handle),
     /// The sum of a grid, by its index.
     GridSum(usize),
+    /// The table of a sound's powers at the time of the step.
+    Spectrum(usize),
     /// Makes an object a resource, for gathers to start from.
     Root(usize),
     /// Makes one of a mesh's nine lists a resource: x, y and z of vertices and of normals, and
@@ -57,13 +59,14 @@ pub(crate) enum Route {
     Particles(Option<usize>, Part),
 }
 
-/// A userdata whose content programs read as a resource.
+/// A userdata whose content programs read. All but a sound are resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Asset {
     /// By its index.
     Grid(usize),
     Image,
     Mesh,
+    Sound,
 }
 
 impl Asset {
@@ -72,6 +75,7 @@ impl Asset {
             Asset::Grid(_) => "grid",
             Asset::Image => "image",
             Asset::Mesh => "mesh",
+            Asset::Sound => "sound",
         }
     }
 }

@@ -85,6 +85,13 @@ impl AtomicFile {
             .make_in(folder, |path| std::fs::File::create_new(path))?
             .into_parts();
         if let Some(existing) = existing {
+            // Only some users may give a file away.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(&file, Some(existing.uid()), None);
+                let _ = fchown(&file, None, Some(existing.gid()));
+            }
             file.set_permissions(existing.permissions())?;
         }
         listed.push(temporary.to_path_buf());
@@ -104,12 +111,19 @@ impl AtomicFile {
     }
 
     pub fn commit(self) -> Result<()> {
+        self.commit_if(|| Ok(()))
+    }
+
+    /// `check` is the last thing done before the destination is replaced.
+    pub fn commit_if(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
         let Self { destination, writer, temporary, _listed } = self;
-        let finish = || {
-            writer.into_inner()?.sync_all()?;
-            temporary.persist(&destination).map_err(|failure| failure.error)
-        };
-        finish().with_context(|| cannot_write(&destination))
+        let sync = || writer.into_inner()?.sync_all();
+        sync().with_context(|| cannot_write(&destination))?;
+        check()?;
+        temporary
+            .persist(&destination)
+            .map_err(|failure| failure.error)
+            .with_context(|| cannot_write(&destination))
     }
 }
 

@@ -13,5 +13,5 @@ mod table;
 pub(crate) use atomic::{AtomicFile, exit_discarding_unfinished};
 pub(crate) use numbered::NumberedPath;
 #[cfg(feature = "viewer")]
-pub(crate) use pictures::{Laps, Moments, PictureExport, PictureFile, Shooting};
+pub(crate) use pictures::{Laps, Moments, PictureExport, PictureFile, Shooting, Soundtrack};
 pub(crate) use state::StateFormat;

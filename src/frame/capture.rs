@@ -47,13 +47,15 @@ pub(crate) struct Selection<'a> {
     pub fraction: f32,
     /// The names of emitters and objects, or none for all.
     pub only: &'a [String],
+    pub except: &'a [String],
 }
 
 impl Selection<'_> {
-    pub const STEP: Selection<'static> = Selection { fraction: 1.0, only: &[] };
+    pub const STEP: Selection<'static> = Selection { fraction: 1.0, only: &[], except: &[] };
 
-    fn has(&self, name: &str) -> bool {
-        self.only.is_empty() || self.only.iter().any(|other| other == name)
+    pub fn has(&self, name: &str) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|other| other == name);
+        (self.only.is_empty() || is_in(self.only)) && !is_in(self.except)
     }
 }
 

@@ -37,7 +37,11 @@ const BUILTINS: &[(&str, &str)] = builtins![
     "pixel_hit",
     "plexus",
     "ink",
+    "pulse",
 ];
+
+/// The files that they load: each effect's name, then the file's, and its bytes.
+const ASSETS: [(&str, &str, &[u8]); 1] = [("pulse", "pulse.ogg", include_bytes!("../../scripts/pulse.ogg"))];
 
 /// The names that [`Source::builtin`](crate::Source::builtin) takes.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
@@ -47,6 +51,11 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
 pub(crate) fn builtin_text(name: &str) -> Result<&'static str> {
     let found = BUILTINS.iter().find(|(other, _)| *other == name).map(|(_, text)| *text);
     found.ok_or_else(|| Fault::new(FaultKind::File, unknown_name("built-in effect", name, builtin_names())))
+}
+
+/// Each file's name, and its bytes.
+pub(crate) fn builtin_assets(name: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    ASSETS.into_iter().filter(move |(effect, ..)| *effect == name).map(|(_, file, bytes)| (file, bytes))
 }
 
 #[cfg(test)]

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::effect::Setting;
+use crate::effect::{Setting, Value, bytes_of_values};
+use crate::limits::MIB;
 use crate::runtime::Input;
 
 /// Changes kept exactly: over an hour of ceaseless mouse movement at 60 steps a second.
 pub(crate) const HISTORY_CAP: usize = 250_000;
+/// The most that their values may take.
+const HISTORY_BYTES: usize = 64 * MIB;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Change {
@@ -27,6 +30,21 @@ impl Change {
             (Change::Input(a), Change::Input(b)) => same_control(a, b),
             (Change::Parameter { setting: a, .. }, Change::Parameter { setting: b, .. }) => a.name == b.name,
             _ => false,
+        }
+    }
+
+    fn is_event(&self) -> bool {
+        matches!(self, Change::Input(Input::Event { .. } | Input::Message { .. }))
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Change::Input(Input::Event { name, values }) => name.len() + bytes_of_values(values),
+            Change::Input(Input::Message { name, values }) => {
+                name.len() + values.iter().map(Value::bytes).sum::<usize>()
+            }
+            Change::Parameter { setting, .. } => setting.name.len() + setting.value.bytes(),
+            _ => 0,
         }
     }
 
@@ -51,28 +69,35 @@ pub(super) fn same_control(a: &Input, b: &Input) -> bool {
 pub(crate) struct History {
     entries: Arc<Vec<(f64, Change)>>,
     cursor: usize,
-    overflowed_at: Option<f64>,
+    /// What the entries' values take, until it has overflowed.
+    bytes: usize,
+    /// When the record filled up, and how many entries it had then.
+    overflow: Option<(f64, usize)>,
 }
 
 impl History {
     /// Notes a change that has just happened, in place of any recorded future.
     pub fn record(&mut self, time: f64, change: Change) {
         let entries = Arc::make_mut(&mut self.entries);
+        let exact = self.overflow.map_or(entries.len(), |(_, count)| count);
+        let dropped = entries.get(self.cursor..exact).unwrap_or_default().iter().map(|entry| entry.1.bytes());
+        self.bytes -= dropped.sum::<usize>();
+        self.overflow.take_if(|_| self.cursor < exact);
         entries.truncate(self.cursor);
-        if entries.len() < HISTORY_CAP {
-            self.overflowed_at = None;
+        if self.overflow.is_none() && entries.len() < HISTORY_CAP && self.bytes < HISTORY_BYTES {
             let replaced = |(at, last): &mut (f64, Change)| {
                 *at == time && change.is_plain() && last.is_plain() && change.supersedes(last)
             };
-            entries.pop_if(replaced);
+            self.bytes =
+                self.bytes + change.bytes() - entries.pop_if(replaced).map_or(0, |last| last.1.bytes());
             entries.push((time, change));
         } else {
             // Past the cap only the last state of each control is kept, so that none is lost.
-            self.overflowed_at.get_or_insert(time);
+            let (_, exact) = *self.overflow.get_or_insert((time, entries.len()));
             let stale =
                 |(_, other): &mut (f64, Change)| *other == Change::Nothing || change.supersedes(other);
-            entries.extract_if(HISTORY_CAP.., stale).for_each(drop);
-            if !matches!(change, Change::Input(Input::Event { .. })) {
+            entries.extract_if(exact.., stale).for_each(drop);
+            if !change.is_event() {
                 entries.reserve_exact(1);
                 entries.push((time, change));
             }
@@ -105,7 +130,7 @@ impl History {
 
     /// The time past which a replay is no longer exact.
     pub fn overflowed_at(&self) -> Option<f64> {
-        self.overflowed_at
+        self.overflow.map(|(time, _)| time)
     }
 
     /// Takes on what `newer`, a copy that ran on meanwhile, has recorded since.
@@ -160,6 +185,19 @@ mod tests {
         history.next_due(1.0);
         history.record(1.5, mouse(0.9));
         assert_eq!(replay(&history), [mouse(0.1), mouse(0.9)]);
+    }
+
+    #[test]
+    fn large_events_fill_it_sooner_and_going_back_makes_room() {
+        let mut history = History::default();
+        let event =
+            Change::Input(Input::Message { name: String::new(), values: vec!["x".repeat(MIB).into()] });
+        (0..100).for_each(|step| history.record(step.into(), event.clone()));
+        assert_eq!((replay(&history).len(), history.overflowed_at()), (64, Some(64.0)));
+        history.rewind();
+        history.next_due(0.0);
+        history.record(0.5, event);
+        assert_eq!((replay(&history).len(), history.overflowed_at()), (2, None));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::assets::Files;
 use crate::effect::{ReloadMode, Setting};
 use crate::error::Result;
 use crate::live::{Effect, Monitor, Recipe};
-use crate::runtime::LoadedScript;
+use crate::runtime::{Kept, LoadedScript};
 
 #[derive(Clone)]
 pub(crate) enum Job {
@@ -41,34 +41,38 @@ pub(crate) struct Swap {
 }
 
 impl Job {
-    pub fn run(self, mut recipe: Recipe, monitor: &Monitor) -> Result<Loaded> {
+    /// What the job can use of the effect's `fx.keep`.
+    pub fn kept_from(&self, effect: &Effect) -> Kept {
+        if matches!(self, Job::Edit(_) | Job::Set(_)) { effect.runtime.kept() } else { Kept::default() }
+    }
+
+    pub fn run(self, mut recipe: Recipe, kept: Kept, monitor: &Monitor) -> Result<Loaded> {
         match self {
             Job::Start => Ok(Loaded::Run(Box::new(Effect::start(recipe, monitor)?))),
             Job::Seek(time) => seek(recipe, time, monitor),
-            Job::Edit(files) => reload(Recipe { files, ..recipe }, None, monitor),
+            Job::Edit(files) => reload(Recipe { files, ..recipe }, None, kept.into(), monitor),
             Job::Set(setting) => {
                 recipe.present.set(setting.clone());
-                reload(recipe, Some(setting), monitor)
+                reload(recipe, Some(setting), kept.into(), monitor)
             }
         }
     }
 }
 
-fn reload(recipe: Recipe, setting: Option<Setting>, monitor: &Monitor) -> Result<Loaded> {
+fn reload(recipe: Recipe, setting: Option<Setting>, kept: Arc<Kept>, monitor: &Monitor) -> Result<Loaded> {
     let load_for = |mode| {
         let mut recipe = recipe.clone();
-        let (recipe, clock) = match mode {
+        let recipe = match mode {
             ReloadMode::Keep => {
-                let clock = recipe.clock();
-                (recipe, clock)
+                return recipe.load(recipe.clock(), kept.clone(), monitor).map(|script| (script, recipe));
             }
-            ReloadMode::Restart => (recipe.restarted(), 0.0),
+            ReloadMode::Restart => recipe.restarted(),
             ReloadMode::Replay => {
                 recipe.backdate(|name| setting.as_ref().is_some_and(|setting| setting.name == name));
-                (recipe.rewound(), 0.0)
+                recipe.rewound()
             }
         };
-        recipe.load(clock, monitor).map(|script| (script, recipe))
+        recipe.load_afresh(monitor).map(|script| (script, recipe))
     };
     // The new script names the mode, but the mode decides what its top level sees.
     let (mut script, mut planned) = load_for(recipe.mode())?;
@@ -105,7 +109,7 @@ fn seek(recipe: Recipe, time: f64, monitor: &Monitor) -> Result<Loaded> {
     });
 
     monitor.set_progress(0.0);
-    let mut effect = Effect::begin(recipe.load(0.0, monitor)?, recipe, monitor)?;
+    let mut effect = Effect::begin(recipe.load_afresh(monitor)?, recipe, monitor)?;
     effect.run_to(time)?;
     effect.runtime.forget_events();
     audible.store(true, Relaxed);

@@ -15,7 +15,7 @@ const MOST_STEPS_A_SECOND: f64 = 1e7;
 impl Effect {
     pub(crate) fn start(recipe: Recipe, monitor: &Monitor) -> Result<Effect> {
         let recipe = recipe.restarted();
-        Effect::begin(recipe.load(0.0, monitor)?, recipe, monitor)
+        Effect::begin(recipe.load_afresh(monitor)?, recipe, monitor)
     }
 
     /// Starts `script` at time 0 and runs its prewarm.
@@ -134,7 +134,8 @@ impl Effect {
         let Some(parameter) = parameters.iter().find(changed) else { return Ok(()) };
         self.recipe.present.set(setting.clone());
         if parameter.read_at_load {
-            let script = self.recipe.load(reloaded_at.unwrap_or(self.recipe.clock()), &self.monitor)?;
+            let clock = reloaded_at.unwrap_or(self.recipe.clock());
+            let script = self.recipe.load(clock, self.runtime.kept().into(), &self.monitor)?;
             self.swap(script);
             Ok(())
         } else {

@@ -1,12 +1,14 @@
 //! All that is needed to make a run again: its files, its options and what was done to it.
 
+use std::sync::Arc;
+
 use crate::assets::Files;
 use crate::effect::{Parameter, ReloadMode, Setting, Value};
 use crate::error::Result;
 use crate::live::Monitor;
 use crate::live::history::{Change, History, same_control};
 use crate::options::Options;
-use crate::runtime::{Input, LoadedScript};
+use crate::runtime::{Input, Kept, LoadedScript};
 
 /// What the user or host has set, and which outlives a reload.
 #[derive(Clone, Default)]
@@ -102,9 +104,14 @@ impl Recipe {
     }
 
     /// Runs the script's top level, which sees `clock` as `fx.time`.
-    pub fn load(&self, clock: f64, monitor: &Monitor) -> Result<LoadedScript> {
+    pub fn load(&self, clock: f64, kept: Arc<Kept>, monitor: &Monitor) -> Result<LoadedScript> {
         let Recipe { files, options, present, .. } = self;
-        monitor.timed(|| LoadedScript::new(files, options, &present.settings, clock, &monitor.cancel))
+        monitor.timed(|| LoadedScript::new(files, options, (&present.settings, kept), clock, &monitor.cancel))
+    }
+
+    /// The same for a run from time 0, which has nothing kept.
+    pub fn load_afresh(&self, monitor: &Monitor) -> Result<LoadedScript> {
+        self.load(0.0, Arc::default(), monitor)
     }
 
     pub fn mode(&self) -> ReloadMode {

@@ -17,7 +17,10 @@ impl Effect {
 
     fn reload_if_changed(&mut self, prompt: Prompt) -> Result<bool> {
         let reloaded = self.saves.reload((), &self.recipe.files, prompt, |files| {
-            Ok((Job::Edit(files.clone()).run(self.recipe.clone(), &self.monitor)?, files.clone()))
+            Ok((
+                Job::Edit(files.clone()).run(self.recipe.clone(), self.runtime.kept(), &self.monitor)?,
+                files.clone(),
+            ))
         })?;
         let Some((loaded, files)) = reloaded else { return Ok(false) };
         self.adopt(loaded).inspect_err(|_| self.saves.reject((), files))?;
@@ -67,14 +70,19 @@ impl Effect {
     /// Sets a parameter for the next step, and reloads the script if its top level read it.
     /// The value outlives reloads, until the script's default changes.
     pub fn set_parameter(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
-        match self.change_parameter(name, &value.into())? {
+        match self.change_parameter(name, &value.into(), false)? {
             Some(job) => self.work(job),
             None => Ok(()),
         }
     }
 
-    /// Changes a parameter now, or returns the job that will if it needs a reload.
-    pub(crate) fn change_parameter(&mut self, name: &str, value: &Value) -> Result<Option<Job>> {
+    /// Changes a parameter now, or returns the job that will if it needs a reload, or `must_reload`.
+    pub(crate) fn change_parameter(
+        &mut self,
+        name: &str,
+        value: &Value,
+        must_reload: bool,
+    ) -> Result<Option<Job>> {
         let parameters = self.described_parameters();
         let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
             let names = parameters.iter().map(|parameter| &parameter.name);
@@ -86,7 +94,7 @@ impl Effect {
         }
         let setting = parameter.setting(value);
         // The old value may be what caused the fault, and only a load clears one.
-        if parameter.read_at_load || self.fault.is_some() {
+        if must_reload || parameter.read_at_load || self.fault.is_some() {
             return Ok(Some(Job::Set(setting)));
         }
         self.runtime.input(Input::Parameter { name: name.into(), value: setting.value.clone() })?;
@@ -96,7 +104,8 @@ impl Effect {
     }
 
     pub(super) fn work(&mut self, job: Job) -> Result<()> {
-        let loaded = job.run(self.recipe.clone(), &self.monitor)?;
+        let kept = job.kept_from(self);
+        let loaded = job.run(self.recipe.clone(), kept, &self.monitor)?;
         self.adopt(loaded)
     }
 }

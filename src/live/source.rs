@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::assets::{Files, MemoryFiles};
 use crate::error::Result;
-use crate::live::builtin_text;
+use crate::live::{builtin_assets, builtin_text};
 
 /// A script to load: a file on disk or in memory, a string or a built-in effect.
 #[derive(Clone)]
@@ -42,7 +42,11 @@ impl Source {
 
     /// One of the effects that [`builtin_names`](crate::builtin_names) lists.
     pub fn builtin(name: &str) -> Result<Self> {
-        Ok(Self::text(format!("{name}.lua"), builtin_text(name)?))
+        let script = Files::in_memory(format!("{name}.lua"), builtin_text(name)?);
+        Ok(Self(
+            builtin_assets(name)
+                .fold(script, |files, (file, bytes)| files.holding(files.resolve(file), bytes)),
+        ))
     }
 
     /// In a checkout of Ennead, a built-in effect is its file in `scripts/`, so that saves show.

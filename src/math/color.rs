@@ -38,6 +38,25 @@ pub(crate) fn to_hex(color: Vec3) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")
 }
 
+/// Its hex form, if that reads back as the very same colour.
+pub(crate) fn exact_hex(color: Vec3) -> Option<String> {
+    Some(to_hex(color)).filter(|hex| parse_hex(hex) == Some(color))
+}
+
+/// Reads a hex colour, or three linear numbers between commas.
+pub(crate) fn parse_color(text: &str) -> Option<Vec3> {
+    parse_hex(text).or_else(|| {
+        let parts: Vec<f32> =
+            text.split(',').take(4).map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
+        <[f32; 3]>::try_from(parts).ok().map(Vec3::from)
+    })
+}
+
+/// What [`parse_color`] reads back as the same.
+pub(crate) fn written_color(color: Vec3) -> String {
+    exact_hex(color).unwrap_or_else(|| format!("{},{},{}", color.x, color.y, color.z))
+}
+
 /// Hue wraps; saturation and value are from 0 to 1. The result is sRGB.
 #[inline(always)]
 pub(crate) fn hsv_to_srgb<N: Number>(hue: N, saturation: N, value: N) -> [N; 3] {

@@ -18,6 +18,8 @@ pub(crate) enum Input {
     Button { name: String, down: bool },
     /// An event for the script's `fx.on` handlers of that name.
     Event { name: String, values: Vec<(String, Value)> },
+    /// The same, with a list of values, as OSC brings.
+    Message { name: String, values: Vec<Value> },
     /// Moves an emitter over the next step or, with `teleport`, at once.
     Pose { emitter: String, pose: Pose, teleport: bool },
     /// Changes a parameter for hooks and handlers. If it is `read_at_load`, reload instead.

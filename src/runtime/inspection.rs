@@ -1,14 +1,16 @@
 //! What a runtime shows of itself, over its main script and its instances together.
 
+use super::first_births::is_settled;
 use super::instances::Instance;
 use super::player::Player;
 use super::report::{self, HookReport};
 use super::running::Runtime;
 use super::view::{Emitter, ShownObject, label};
+use crate::assets::Track;
 use crate::effect::Object;
 use crate::error::{Fault, Result};
 use crate::particles::Words;
-use crate::script::{ScriptCosts, pixel_uses};
+use crate::script::{Kept, ScriptCosts, pixel_uses};
 use crate::sim::NanReport;
 
 impl Runtime {
@@ -76,7 +78,32 @@ impl Runtime {
     }
 
     pub fn hears_clicks(&self) -> bool {
-        self.players().any(|(player, _)| player.script.hears_clicks())
+        self.players().any(|(player, _)| player.script.hears("click"))
+    }
+
+    /// Whether the main script has a handler for that event.
+    pub fn hears(&self, event: &str) -> bool {
+        self.main.script.hears(event)
+    }
+
+    /// The sounds of the main script.
+    pub fn tracks(&self) -> Vec<Track> {
+        self.main.script.tracks()
+    }
+
+    pub fn keeps_anything(&self) -> bool {
+        self.main.script.keeps_anything()
+    }
+
+    pub fn kept(&self) -> Kept {
+        self.main.script.kept()
+    }
+
+    /// An emitter whose births the last reload may have changed, but which makes no more.
+    pub fn settled_emitter(&self) -> Option<&str> {
+        let mut own = self.emitters().take(self.main.world.emitters.len());
+        let is_edited = |emitter: &Emitter| self.edited_births.contains(emitter.name());
+        own.find(|emitter| is_edited(emitter) && is_settled(emitter)).map(|emitter| emitter.name())
     }
 
     pub fn script_costs(&self) -> ScriptCosts {

@@ -5,6 +5,7 @@
 //! - `inspection` lends the `view`s of its particles, and the `report` of its hooks.
 
 mod events;
+mod first_births;
 mod hosting;
 mod input;
 mod inspection;
@@ -24,7 +25,7 @@ pub(crate) use self::running::Runtime;
 pub use self::view::{Emitter, Particles, Values};
 pub(crate) use self::view::{ShownObject, vector_at};
 pub(crate) use crate::script::{
-    BoundPixel, Command, Cue, LoadedScript, PixelState, Script, ScriptCosts, Template,
+    BoundPixel, Command, Cue, Kept, LoadedScript, PixelState, Script, ScriptCosts, Template,
 };
 pub use crate::sim::Counts;
 pub(crate) use crate::sim::NanReport;

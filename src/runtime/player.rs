@@ -22,6 +22,7 @@ pub(super) enum Stimulus<'a> {
     /// With where the script's space lies in the world.
     Press(&'a str, &'a Placement),
     Event(&'a str, &'a [(String, Value)]),
+    Message(&'a str, &'a [Value]),
 }
 
 impl Player {
@@ -40,7 +41,7 @@ impl Player {
         let (shown, closes_at) = (old.shown_poses(), old.world.controls().closes_at);
         self.world.inherit(old.world);
         self.world.controls_mut().closes_at = closes_at;
-        self.script.inherit_colliders(&old.script);
+        self.script.inherit(&old.script);
         self.carried = old.carried;
         self.carried.before_reload = shown;
     }
@@ -108,6 +109,7 @@ impl Player {
         match stimulus {
             Stimulus::Press(button, frame) => self.script.announce_press(lent, button, frame),
             Stimulus::Event(name, values) => self.script.send(lent, name, values),
+            Stimulus::Message(name, values) => self.script.send_list(lent, name, values),
         }
     }
 

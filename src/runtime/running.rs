@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 
 use super::events::Event;
+use super::first_births::FirstBirths;
 use super::input::Input;
 use super::instances::{Instances, MAIN, Turns};
 use super::player::{Player, Stimulus};
@@ -23,6 +24,9 @@ pub(crate) struct Runtime {
     held: HeldInput,
     /// The camera as it was shown before the last reload, unless that declared another.
     carried_camera: Option<Camera>,
+    first_births: FirstBirths,
+    /// The emitters for which the last reload may have changed those.
+    pub(super) edited_births: BTreeSet<String>,
 }
 
 /// The input that outlasts a reload.
@@ -59,9 +63,17 @@ impl Runtime {
             poses: BTreeMap::new(),
         };
         let (main, workshop) = new_player(script, time);
-        let instances = Instances::new(main.world.clock.hz);
-        let mut runtime =
-            Runtime { main, instances, workshop, waiting: Vec::new(), held, carried_camera: None };
+        let (instances, first_births) = (Instances::new(main.world.clock.hz), FirstBirths::of(&main));
+        let mut runtime = Runtime {
+            main,
+            instances,
+            workshop,
+            waiting: Vec::new(),
+            held,
+            carried_camera: None,
+            first_births,
+            edited_births: BTreeSet::new(),
+        };
         runtime.restore_input();
         runtime.main.carry_poses();
         runtime.instances.hear(MAIN, &mut runtime.main, &mut runtime.workshop);
@@ -75,6 +87,8 @@ impl Runtime {
         self.main.leave(&mut self.workshop);
         self.instances.leave(&mut self.workshop);
         let (main, workshop) = new_player(script, self.time());
+        let earlier = std::mem::replace(&mut self.first_births, FirstBirths::of(&main));
+        self.edited_births = self.first_births.changed_since(&earlier);
         let old = std::mem::replace(&mut self.main, main);
         self.main.inherit(old);
         let old = std::mem::replace(&mut self.workshop, workshop);
@@ -112,7 +126,9 @@ impl Runtime {
             Input::Button { name, .. } if !button_names().any(|known| known == *name) => {
                 return invalid(unknown_name("key", name, button_names()));
             }
-            Input::Event { name, .. } => require_event_name(name, FaultKind::Argument)?,
+            Input::Event { name, .. } | Input::Message { name, .. } => {
+                require_event_name(name, FaultKind::Argument)?
+            }
             Input::Pose { emitter, .. } if !names().any(|other| other == emitter) => {
                 return invalid(unknown_name("emitter", emitter, names()));
             }
@@ -225,6 +241,7 @@ fn deliver(
         }
         Input::Button { .. } => Ok(()),
         Input::Event { name, values } => main.handle(Stimulus::Event(&name, &values), workshop),
+        Input::Message { name, values } => main.handle(Stimulus::Message(&name, &values), workshop),
         Input::Pose { emitter, pose, teleport } => {
             let controls = main.world.controls_mut();
             // A reload may have taken the emitter away since the input came.

@@ -13,7 +13,10 @@ const WEEK: f64 = 7.0 * 24.0 * 3600.0;
 
 fn start(files: &Files, time: f64, interpret: bool) -> Runtime {
     let options = Options { interpret, ..Options::default() };
-    Runtime::start_at(LoadedScript::new(files, &options, &[], time, &Cancel::default()).unwrap(), time)
+    Runtime::start_at(
+        LoadedScript::new(files, &options, (&[], Default::default()), time, &Cancel::default()).unwrap(),
+        time,
+    )
 }
 
 /// Each particle's leg, age and position, by its emitter and id.

@@ -63,11 +63,11 @@ pub(crate) use self::programs::{BoundPixel, PixelState};
 use self::programs::{Compiler, Surroundings};
 use self::raw::Interrupter;
 use self::realm::Realm;
-pub(crate) use self::state::{Command, Order, Remote};
+pub(crate) use self::state::{Command, Kept, Order, Remote};
 use self::state::{Parameters, State};
 use self::template::Lineage;
 pub(crate) use self::template::{EffectName, Template};
-use crate::assets::{Files, ReadPolicy, plain_path};
+use crate::assets::{Files, ReadPolicy, Track, plain_path};
 use crate::compile::Refusal;
 use crate::effect::{
     Camera, Description, Needs, Object, Parameter, PixelId, PixelOwner, Place, Placement, Scene, ScriptId,
@@ -127,12 +127,13 @@ impl LoadedScript {
     pub fn new(
         files: &Files,
         options: &Options,
-        settings: &[Setting],
+        (settings, kept): (&[Setting], Arc<Kept>),
         time: f64,
         cancel: &Cancel,
     ) -> Result<LoadedScript> {
         let name = EffectName::Path(plain_path(files.main_path()));
         let (interpreter, host) = Interpreter::new(files, name, options, cancel)?;
+        host.state().keeping.offered = kept;
         let (lua, parameters) =
             (&interpreter.lua, Parameters { settings: settings.to_vec(), ..Parameters::default() });
         let run = || {
@@ -339,8 +340,8 @@ impl Script {
         (!is_busy).then(|| Lull::new(events.next_wake(), &self.host.realm, watch(), &self.interpreter.lua))
     }
 
-    pub fn hears_clicks(&self) -> bool {
-        self.host.state().events.handlers.contains_key("click")
+    pub fn hears(&self, event: &str) -> bool {
+        self.host.state().events.handlers.contains_key(event)
     }
 
     /// One for a step that starts now.
@@ -391,6 +392,11 @@ impl Script {
         self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.send(name, values))
     }
 
+    /// Calls the handlers of an event whose values are a list.
+    pub fn send_list(&mut self, world: Lent<'_>, name: &str, values: &[Value]) -> Result<()> {
+        self.dispatch(world, |costs| &mut costs.handlers, |dispatcher| dispatcher.send_list(name, values))
+    }
+
     /// Has the timelines that wait for the next step wake at `start`.
     pub fn wake_yielded(&mut self, start: f64) {
         self.host.state().events.wake_yielded(start);
@@ -411,9 +417,29 @@ impl Script {
         following::step(host, world, &mut HookRunner { hooks, host })
     }
 
-    /// Has its moving colliders go on from where those of `old` were.
-    pub fn inherit_colliders(&mut self, old: &Script) {
+    /// Has its moving colliders, and what it keeps, go on from where those of `old` are.
+    pub fn inherit(&mut self, old: &Script) {
         following::inherit(&self.host, &old.host);
+        if self.keeps_anything() {
+            let inherited = api::inherit_kept(&self.interpreter.lua, &self.host, &old.kept());
+            self.host.warn(|| {
+                Some(self.finish(inherited.err()?.noting("while carrying over what fx.keep holds")))
+            });
+            self.host.note_change();
+        }
+    }
+
+    pub fn keeps_anything(&self) -> bool {
+        !self.host.state().keeping.values.is_empty()
+    }
+
+    /// A copy of what `fx.keep` holds now.
+    pub fn kept(&self) -> Kept {
+        api::copy_kept(&self.interpreter.lua, &self.host)
+    }
+
+    pub fn tracks(&self) -> Vec<Track> {
+        self.host.state().tracks.clone()
     }
 
     fn dispatch(

@@ -46,7 +46,8 @@ static SOURCES: LazyLock<Result<Vec<Arc<LuaFile>>>> = built_in_sources!(
     "shell.lua",
     "collide_mesh.lua",
     "curve.lua",
-    "look.lua"
+    "look.lua",
+    "sound.lua"
 );
 
 /// The library's tables of functions that make hooks.

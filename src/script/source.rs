@@ -43,18 +43,13 @@ pub(super) struct LuaFile {
 impl LuaFile {
     pub fn new(path: &Path, bytes: &[u8]) -> Result<LuaFile> {
         let name: Arc<str> = path.display().to_string().into();
-        let mut text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        let text = syntax::text_of(bytes);
         if let Some(at) = text.find('\0') {
             let fault = Fault::new(
                 FaultKind::File,
                 "the file holds a NUL byte, so it is not Lua text; save it as UTF-8",
             );
             return Err(fault.at(&name, Some(text[..at].matches('\n').count() as u32 + 1)));
-        }
-        // DOS tools end a file with this mark.
-        text.truncate(text.trim_end_matches('\u{1a}').len());
-        if text.starts_with("#!") {
-            text.replace_range(..2, "--");
         }
         let parse = || {
             let plain = syntax::blank_directives(&text);

@@ -301,6 +301,11 @@ impl Controls {
         self.recount();
     }
 
+    /// What timelines, handlers and the top level have asked for: each emitter, count and values.
+    pub fn asked_for(&self) -> impl Iterator<Item = (usize, u64, &[Field])> {
+        self.timed.runs.iter().map(|run| (run.emitter as usize, run.count, self.timed.fields_of(run)))
+    }
+
     pub fn has_queued(&self, emitter: usize) -> bool {
         self.timed.runs.iter().chain(&self.late.runs).any(|run| run.emitter as usize == emitter)
     }

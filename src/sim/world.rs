@@ -415,7 +415,7 @@ impl World {
         self.controls.clear_births(emitter);
     }
 
-    fn will_give_no_more(&self, emitter: usize) -> bool {
+    pub fn will_give_no_more(&self, emitter: usize) -> bool {
         let state = &self.emitters[emitter];
         self.controls.is_stopped || state.schedule.is_spent(&self.controls.emitters[emitter], state.births)
     }

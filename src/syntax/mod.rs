@@ -3,9 +3,11 @@
 mod directives;
 mod history;
 mod parser;
+mod phrase;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::sync::Arc;
 
@@ -15,6 +17,8 @@ pub(crate) use directives::blank_directives;
 pub(crate) use history::HistoryReads;
 use history::ParameterUses;
 pub(crate) use parser::parse;
+pub(crate) use phrase::{Item, Lexed, Phrase};
+pub(crate) use text::{Edit, edited, text_of};
 
 use crate::effect::Needs;
 use crate::kernel::Binary;

@@ -6,6 +6,8 @@ use kiss3d::event::Key;
 use crate::live::Source;
 use crate::live::session::Command;
 use crate::viewer::inspect::Selection;
+use crate::viewer::mixing::Mix;
+use crate::viewer::tuner::Values;
 
 pub(super) enum Action {
     Send(Command),
@@ -20,11 +22,44 @@ pub(super) enum Action {
     FrameEffect,
     ResetCamera,
     Screenshot,
+    Tune(Values),
+    Undo,
+    Redo,
+    Save,
     CopyFlags,
+    /// Copies these lines of Lua.
+    CopyValues(String),
+    Mix(Mix),
+    ToggleSound,
     TogglePanels,
     ToggleHelp,
     ToggleFullScreen,
     Dismiss,
+    /// It asks first if that would lose tuned values.
+    Close,
+    SaveAndClose,
+    CloseAnyway,
+}
+
+impl Action {
+    /// Whether a show takes it, where a passer-by may have the keyboard.
+    pub fn is_for_shows(&self) -> bool {
+        matches!(self, Action::Send(Command::Input(_)) | Action::Close)
+    }
+}
+
+/// Letters that are typed with Ctrl or Command, as `SHORTCUTS` are alone.
+pub(super) const COMMANDS: [(&str, &str); 4] =
+    [("S", "Save tuned values to the script"), ("Z", "Undo"), ("Y", "Redo"), ("Q", "Close")];
+
+pub(super) fn command(letter: char, is_shifted: bool) -> Option<Action> {
+    match letter.to_ascii_lowercase() {
+        's' => Some(Action::Save),
+        'z' if !is_shifted => Some(Action::Undo),
+        'z' | 'y' => Some(Action::Redo),
+        'q' => Some(Action::Close),
+        _ => None,
+    }
 }
 
 pub(super) struct Shortcut {

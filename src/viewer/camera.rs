@@ -176,8 +176,27 @@ impl Lens {
 
     /// `fx.input.pointer`: the world under a point, on the plane through the camera's target.
     pub fn pointer(&self, point: Vec2) -> Vec3 {
-        let across = (point - self.size / 2.0) * FLIP_Y / self.points_per_unit(self.target_depth);
-        self.to_eye.inverse().transform_point3(across.extend(-self.target_depth))
+        self.unproject(point, self.target_depth)
+    }
+
+    /// The world under a point, so far in front of the eye.
+    pub fn unproject(&self, point: Vec2, depth: f32) -> Vec3 {
+        let across = (point - self.size / 2.0) * FLIP_Y / self.points_per_unit(depth);
+        self.to_eye.inverse().transform_point3(across.extend(-depth))
+    }
+
+    /// How far along a line of the world is the place that looks nearest to a point. `None` once the point has passed
+    /// where the line vanishes.
+    pub fn along(&self, point: Vec2, origin: Vec3, direction: Vec3) -> Option<f32> {
+        let (depth, (seen, points_per_unit)) = (self.depth(origin), self.project(origin)?);
+        let way = self.project(origin + direction * 64.0 / points_per_unit)?.0 - seen;
+        let point = seen + (point - seen).project_onto(way);
+        let start = self.unproject(point, depth);
+        let sight = (self.unproject(point, 2.0 * depth) - start).normalize();
+        let across = direction.reject_from_normalized(sight);
+        let distance = (start - origin).dot(across) / across.length_squared();
+        Some(distance)
+            .filter(|distance| distance.is_finite() && self.depth(origin + direction * *distance) > 0.0)
     }
 }
 
@@ -232,6 +251,20 @@ mod tests {
         let mut orbit = orbit_of(Vec3::Z, None);
         orbit.turn(Vec2::Y * 1e4);
         assert!(orbit.camera().position.abs_diff_eq(Vec3::new(0.0, POLE.cos(), POLE.sin()), 1e-3));
+    }
+
+    #[test]
+    fn a_point_in_the_window_leads_back_to_its_place_on_a_line() {
+        for height in [None, Some(6.0)] {
+            let (lens, origin) = (
+                orbit_of(Vec3::new(3.0, 4.0, 5.0), height).lens_for(Vec2::splat(600.0)),
+                Vec3::new(1.0, 0.0, -2.0),
+            );
+            for axis in Vec3::AXES {
+                let (point, _) = lens.project(origin + axis * 1.5).unwrap();
+                assert!((lens.along(point, origin, axis).unwrap() - 1.5).abs() < 1e-3);
+            }
+        }
     }
 
     #[test]

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use crate::assets::{Files, Track};
 use crate::effect::{Camera, Parameter, ReloadMode};
 use crate::error::{Fault, FaultKind};
-use crate::frame::{self, Frame};
+use crate::frame::Frame;
 use crate::live::Effect;
 use crate::live::session::Observer;
 use crate::lock::lock;
 use crate::runtime::{Counts, HookReport};
 use crate::viewer::inspect::{Inspected, Selection};
+use crate::viewer::mixing::Mix;
 
 /// Costs that changed every frame could not be read.
 const HOOKS_REFRESH: Duration = Duration::from_millis(500);
@@ -35,9 +37,21 @@ pub(super) struct Snapshot {
     pub declared_camera: Camera,
     pub script_mode: Option<ReloadMode>,
     pub parameters: Vec<Parameter>,
-    pub emitters: Vec<(String, Counts)>,
+    /// Those of the load that declared the parameters.
+    pub files: Option<Files>,
+    pub tracks: Arc<[Track]>,
+    pub emitters: Vec<EmitterRow>,
+    /// What the frame leaves out.
+    pub mix: Mix,
     pub hooks: Arc<[HookReport]>,
     pub inspected: Option<Inspected>,
+}
+
+pub(super) struct EmitterRow {
+    pub name: String,
+    /// How many instances' emitters it sums, or 0 for one of the main script.
+    pub instances: usize,
+    pub counts: Counts,
 }
 
 pub(super) struct Feed {
@@ -57,7 +71,10 @@ pub(super) struct Exchange {
     pub slow_motion: Option<(u64, f32)>,
     hooks: Option<(Instant, Arc<[HookReport]>)>,
     pub selection: Selection,
+    pub mix: Mix,
     pub has_reloaded: bool,
+    /// An emitter whose particles the last reload could not change.
+    pub left_unchanged: Option<String>,
 }
 
 impl Feed {
@@ -81,17 +98,21 @@ impl Feed {
 }
 
 /// The emitters of the main script, and then the sums of those with each name among the instances.
-fn totals(effect: &Effect) -> Vec<(String, Counts)> {
+fn totals(effect: &Effect) -> Vec<EmitterRow> {
     let (mut rows, mut sums) = (Vec::new(), BTreeMap::<&str, (usize, Counts)>::new());
     for emitter in effect.emitters() {
         if emitter.instance().is_none() {
-            rows.push((emitter.name().into(), emitter.counts()));
+            rows.push(EmitterRow { name: emitter.name().into(), instances: 0, counts: emitter.counts() });
         } else {
             let (count, sum) = sums.entry(emitter.name()).or_default();
             (*count, *sum) = (*count + 1, sum.plus(emitter.counts()));
         }
     }
-    rows.extend(sums.into_iter().map(|(name, (count, sum))| (format!("{count} × {name}"), sum)));
+    rows.extend(sums.into_iter().map(|(name, (instances, counts))| EmitterRow {
+        name: name.into(),
+        instances,
+        counts,
+    }));
     rows
 }
 
@@ -101,7 +122,8 @@ impl Observer for Feed {
         if effect.runtime.scene().persist > 0.0 && effect.steps() > 0 {
             let mut stroke = self.exchange().spare_strokes.pop().unwrap_or_default();
             stroke.threads = effect.recipe.options.threads;
-            stroke.capture(&[&effect.runtime], frame::Selection::STEP);
+            let mix = self.exchange().mix.clone();
+            stroke.capture(&[&effect.runtime], mix.selection(1.0));
             self.exchange().strokes.push(stroke);
         }
         true
@@ -128,8 +150,9 @@ impl Observer for Feed {
         let fraction =
             slow_motion.map_or(1.0, |(step, fraction)| if step == effect.steps() { fraction } else { 0.0 });
         frame.threads = effect.recipe.options.threads;
-        frame.capture(&[&effect.runtime], frame::Selection { fraction, ..frame::Selection::STEP });
-        let (selection, scene) = (asked.resolve(effect), effect.runtime.scene());
+        let mix = self.exchange().mix.clone();
+        frame.capture(&[&effect.runtime], mix.selection(fraction));
+        let (selection, scene) = (asked.resolve(effect, &mix), effect.runtime.scene());
         let mut snapshot = Snapshot {
             frame,
             fraction,
@@ -141,7 +164,10 @@ impl Observer for Feed {
             declared_camera: effect.runtime.declared_camera(),
             script_mode: Some(scene.reload),
             parameters: effect.described_parameters(),
+            files: Some(effect.recipe.files.clone()),
+            tracks: effect.runtime.tracks().into(),
             emitters: totals(effect),
+            mix,
             hooks: hooks.1.clone(),
             inspected: selection.inspect(effect),
         };
@@ -161,6 +187,10 @@ impl Observer for Feed {
     fn reloaded(&self) {
         let mut exchange = self.exchange();
         (exchange.has_reloaded, exchange.hooks) = (true, None);
+    }
+
+    fn left_unchanged(&self, emitter: &str) {
+        self.exchange().left_unchanged = Some(emitter.into());
     }
 
     fn failed(&self, fault: &Fault) {

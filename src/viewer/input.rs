@@ -8,7 +8,7 @@ use kiss3d::window::Window;
 use crate::live::Source;
 use crate::live::session::Command;
 use crate::runtime::Input;
-use crate::viewer::actions::{Action, SHORTCUTS};
+use crate::viewer::actions::{Action, SHORTCUTS, command};
 use crate::viewer::camera::Orbit;
 use crate::viewer::inspect::Selection;
 use crate::viewer::overlay::Overlay;
@@ -33,7 +33,9 @@ pub(super) struct Listener {
     scene_drag: Option<MouseButton>,
     /// The last key came with Ctrl or Command, so its letter is no text.
     is_command: bool,
-    pub is_closed: bool,
+    is_shifted: bool,
+    /// Such a key, by its place on a US keyboard, until its letter has come.
+    command_key: Option<String>,
 }
 
 impl Listener {
@@ -63,7 +65,7 @@ impl Listener {
                 overlay.hear(event.value, window);
             }
             match event.value {
-                WindowEvent::Close => self.is_closed = true,
+                WindowEvent::Close => actions.push(Action::Close),
                 WindowEvent::CursorPos(x, y, _) => {
                     let to = Vec2::new(x as f32, y as f32) / window.scale_factor() as f32;
                     let from = std::mem::replace(&mut self.cursor, to);
@@ -99,13 +101,29 @@ impl Listener {
                 WindowEvent::Scroll(_, up, _) if !self.is_over_panel(egui) => {
                     actions.push(Action::ZoomCamera(up as f32, lens.pointer(self.cursor)));
                 }
-                WindowEvent::Char(letter) if self.is_command && is_typing => overlay.hear_shortcut(letter),
+                WindowEvent::Char(letter) if self.is_command => {
+                    let key = self.command_key.take();
+                    // A keyboard with no Latin letters has its shortcuts where a US one does.
+                    let place =
+                        key.as_ref().and_then(|key| key.chars().next()).filter(|_| !letter.is_ascii());
+                    match command(place.unwrap_or(letter), self.is_shifted) {
+                        Some(Action::Undo | Action::Redo) | None if is_typing => {
+                            overlay.hear_shortcut(letter)
+                        }
+                        Some(action) => actions.push(action),
+                        None => key.into_iter().for_each(|key| self.tell_button(key, true, &mut actions)),
+                    }
+                }
                 WindowEvent::Key(key, motion, modifiers) => {
-                    self.is_command = is_command(modifiers);
+                    (self.is_command, self.is_shifted) =
+                        (is_command(modifiers), modifiers.contains(Modifiers::Shift));
                     let (is_down, is_repeat) = (motion == Motion::Press, self.keys.contains(&key));
                     self.keys.retain(|other| *other != key);
                     self.keys.extend(is_down.then_some(key));
-                    if is_down && is_typing && !is_function_key(key) {
+                    let is_letter =
+                        |name: &String| name.len() == 1 && name.as_bytes()[0].is_ascii_alphabetic();
+                    self.command_key = key_name(key).filter(is_letter).filter(|_| is_down && self.is_command);
+                    if self.command_key.is_some() || is_down && is_typing && !is_function_key(key) {
                         continue;
                     }
                     let shortcut = SHORTCUTS.iter().find(|shortcut| shortcut.key == key);
@@ -132,8 +150,10 @@ impl Listener {
             WindowEvent::Key(key, _, modifiers) => {
                 let is_edit_shortcut =
                     is_command(modifiers) && key_name(key).is_some_and(|name| name.len() == 1);
+                let is_answer = matches!(key, Key::Return | Key::NumpadEnter)
+                    && egui.memory(|memory| memory.top_modal_layer().is_some());
                 // Tab and the arrows would otherwise move egui's focus, and take the keyboard.
-                !is_edit_shortcut && (is_typing || (key == Key::Escape && egui.any_popup_open()))
+                !is_edit_shortcut && (is_typing || is_answer || (key == Key::Escape && egui.any_popup_open()))
             }
             _ => true,
         }

@@ -6,6 +6,7 @@ use crate::live::Effect;
 use crate::particles::{AttributeId, AttributeType};
 use crate::runtime::{Emitter, NanReport, Particles, vector_at};
 use crate::viewer::camera::Lens;
+use crate::viewer::mixing::Mix;
 
 /// How near, in points, a click must be to a particle too small to aim at.
 const REACH: f32 = 10.0;
@@ -66,13 +67,12 @@ impl Inspected {
 
 impl Selection {
     /// Turns a click into the particle under it.
-    pub fn resolve(&self, effect: &Effect) -> Selection {
+    pub fn resolve(&self, effect: &Effect, mix: &Mix) -> Selection {
         let Selection::Under(click, lens) = self else { return self.clone() };
         let mut hits = Vec::new();
         let mut nearest_solid = f32::INFINITY;
-        for (emitter, pool) in
-            effect.emitters().flat_map(|emitter| emitter.pools().map(move |pool| (emitter, pool)))
-        {
+        let drawn = effect.emitters().filter(|emitter| mix.selection(1.0).has(emitter.name()));
+        for (emitter, pool) in drawn.flat_map(|emitter| emitter.pools().map(move |pool| (emitter, pool))) {
             let (space, positions, scales) =
                 (pool.space(), pool.positions(), pool.components(AttributeId::SCALE));
             let ([sizes], [alphas]) =
@@ -145,7 +145,10 @@ mod tests {
             orbit.heed_script(effect.runtime.scene().camera, effect.runtime.declared_camera());
             let lens = orbit.lens_for(Vec2::new(1280.0, 720.0));
             let (behind, _) = lens.project(Vec3::new(1.5, 0.0, -10.0)).unwrap();
-            assert_eq!(Selection::Under(behind, lens).resolve(&effect), Selection::Particle("e".into(), id));
+            assert_eq!(
+                Selection::Under(behind, lens).resolve(&effect, &Mix::default()),
+                Selection::Particle("e".into(), id)
+            );
         }
     }
 
@@ -160,7 +163,8 @@ mod tests {
         orbit.heed_script(effect.runtime.scene().camera, effect.runtime.declared_camera());
         let lens = orbit.lens_for(Vec2::new(1280.0, 720.0));
         let (second, _) = lens.project(Vec3::new(2.0, 0.0, 0.0)).unwrap();
-        let found = Selection::Under(second, lens).resolve(&effect).inspect(&effect).unwrap();
+        let found =
+            Selection::Under(second, lens).resolve(&effect, &Mix::default()).inspect(&effect).unwrap();
         let size = found.state.unwrap().attributes.into_iter().find(|reading| reading.name == "size");
         assert_eq!((found.emitter.as_str(), size.unwrap().value), ("e (instance 2)", vec![0.25]));
     }

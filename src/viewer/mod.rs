@@ -11,11 +11,15 @@ mod feed;
 mod fonts;
 mod input;
 mod inspect;
+mod mixing;
+mod needle;
 mod open_script;
 mod overlay;
 mod panels;
 mod perform;
 mod playhead;
+mod speaker;
+mod tuner;
 mod window;
 
 use std::time::{Duration, Instant};
@@ -23,14 +27,19 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use kiss3d::window::Window;
 
-use crate::error::{Fault, FaultKind};
+use crate::error::FaultKind;
 use crate::live::Recipe;
+use crate::options::Message;
 use crate::render::{Governor, Quality, Renderer, Sight};
+use actions::Action;
 use camera::Orbit;
 use input::Listener;
+use needle::Cue;
 use open_script::OpenScript;
+pub(crate) use open_script::Setup;
 use overlay::Overlay;
 use panels::Panels;
+use speaker::Speaker;
 
 /// The shortest frame, for displays that do not make us wait.
 const SHORTEST_FRAME: Duration = Duration::from_millis(3);
@@ -41,23 +50,43 @@ struct Viewer {
     listener: Listener,
     panels: Panels,
     governor: Governor,
+    speaker: Speaker,
+    /// A save that waits for a field to hand over what was typed in it, and for how many more frames.
+    save_after: Option<u8>,
+    is_closed: bool,
     // These two must be dropped before the window.
     overlay: Overlay,
     renderer: Renderer,
     window: Window,
 }
 
-/// Shows the effect until the window is closed. `report` also hears of each fault.
-pub(crate) fn run(recipe: Recipe, keeps_full_quality: bool, report: fn(&Fault)) -> Result<()> {
-    let window = window::open()?;
+/// Shows the effect until the window is closed.
+pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
+    let (window, keeps_full_quality) = (window::open(setup.size)?, setup.keeps_full_quality);
+    if setup.is_show {
+        window.set_fullscreen(setup.size.is_none());
+        window.hide_cursor(true);
+    }
     let (renderer, overlay) = (Renderer::new(), Overlay::new());
     fonts::install(overlay.context());
-    let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, report)?);
-    let (orbit, listener, governor) = Default::default();
-    let mut viewer = Viewer { script, orbit, listener, panels, governor, overlay, renderer, window };
+    let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, setup)?);
+    let (orbit, listener, governor, speaker, save_after, is_closed) = Default::default();
+    let mut viewer = Viewer {
+        script,
+        orbit,
+        listener,
+        panels,
+        governor,
+        speaker,
+        save_after,
+        is_closed,
+        overlay,
+        renderer,
+        window,
+    };
     viewer.greet_script();
 
-    while !viewer.listener.is_closed {
+    while !viewer.is_closed {
         let began = Instant::now();
         viewer.frame()?;
         if !(keeps_full_quality || viewer.renderer.is_unseen) {
@@ -71,7 +100,17 @@ pub(crate) fn run(recipe: Recipe, keeps_full_quality: bool, report: fn(&Fault)) 
 
 impl Viewer {
     fn frame(&mut self) -> Result<()> {
+        let mix = self.script.shown.mix.clone();
         self.script.refresh();
+        if self.script.shown.mix != mix {
+            self.renderer.wipe();
+        }
+        self.play_sound();
+        if let Some(emitter) = self.script.take_left_unchanged() {
+            self.panels.mention(format!(
+                "An edit to the count or init of '{emitter}' shows in new particles only. F4 restarts."
+            ));
+        }
         if let Some(fault) = self.script.status.load_fault.as_ref().filter(|_| !self.script.has_loaded)
             && fault.kind() == FaultKind::Argument
         {
@@ -92,17 +131,35 @@ impl Viewer {
 
         let mut actions =
             self.listener.listen(&mut self.window, &mut self.overlay, &self.orbit, self.script.status.paused);
-        let marker = followed.and_then(|position| self.orbit.lens(&self.window).project(position));
+        let lens = self.orbit.lens(&self.window);
+        let marker = followed.and_then(|position| lens.project(position)).map(|(point, _)| point);
+        let is_show = self.script.setup.is_show;
         self.overlay.show(&self.window, |context| {
-            self.panels.show(context, &self.script, marker.map(|(point, _)| point), &mut actions);
+            if !is_show {
+                self.panels.show(context, &self.script, (&lens, marker), &mut actions);
+            }
         });
-        for action in actions {
+        self.save_after = self.save_after.map(|frames| frames.saturating_sub(1));
+        actions.extend(self.save_after.take_if(|frames| *frames == 0).map(|_| Action::Save));
+        for action in actions.into_iter().filter(|action| !is_show || action.is_for_shows()) {
             if let Err(error) = self.perform(action) {
                 self.panels.announce(format!("{error:#}"));
             }
         }
+        if !self.overlay.context().input(|input| input.pointer.any_down()) {
+            self.script.tuner.let_go();
+        }
         self.script.ask_for_snapshot();
         self.draw(self.panels.quality)
+    }
+
+    fn play_sound(&mut self) {
+        let OpenScript { shown, status, .. } = &self.script;
+        let speed = if self.script.is_playing() && !self.panels.is_silent { status.speed } else { 0.0 };
+        if let Some(note) = self.speaker.play(Cue { tracks: shown.tracks.clone(), time: status.clock, speed })
+        {
+            self.script.say(Message::Warning(note.into()));
+        }
     }
 
     fn sight<'a>(script: &'a OpenScript, orbit: &Orbit) -> Sight<'a> {

@@ -1,20 +1,24 @@
 //! The open script: its session, and the latest that is known of it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use crate::effect::Setting;
+use crate::assets::Files;
+use crate::effect::Parameter;
 use crate::error::{Fault, Result};
 use crate::live::session::{Command, Session, Status};
-use crate::live::{Recipe, Source};
+use crate::live::{Osc, Recipe, Source};
 use crate::lock::lock;
 use crate::options::{Message, Options};
+use crate::tuning::{Saved, save};
 use crate::viewer::console::Console;
 use crate::viewer::feed::{Feed, Snapshot};
 use crate::viewer::inspect::Selection;
+use crate::viewer::mixing::Mix;
 use crate::viewer::playhead::Playhead;
+use crate::viewer::tuner::{Tuner, Values};
 
 /// Steps that last longer than this are captured anew for each frame, so that sizes and colours glide too.
 const SLOW_STEP_SECONDS: f64 = 0.04;
@@ -24,10 +28,33 @@ const DRAWING_FAULT_STAYS: Duration = Duration::from_secs(2);
 /// For this long after a reload, such a fault may be the old script's.
 const DRAWING_FAULT_LAG: Duration = Duration::from_millis(400);
 
+/// What the command line asks for, of every script that is opened.
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub keeps_full_quality: bool,
+    /// Nobody is there to tune it, or to mend it.
+    pub is_show: bool,
+    pub size: Option<[u32; 2]>,
+    pub osc: Option<Osc>,
+    /// It also hears of each fault.
+    pub report: fn(&Fault),
+}
+
+/// A script that was open before, as it was left.
+#[derive(Clone)]
+struct LeftScript {
+    files: Files,
+    parameters: Vec<Parameter>,
+    unsaved: Vec<String>,
+}
+
 pub(super) struct OpenScript {
     pub path: PathBuf,
     pub shown: Snapshot,
     pub status: Status,
+    pub tuner: Tuner,
+    pub mix: Mix,
+    pub setup: Setup,
     pub has_loaded: bool,
     pub reloaded_at: Option<Instant>,
     /// Whether `shown` was replaced by the last refresh.
@@ -43,13 +70,11 @@ pub(super) struct OpenScript {
     console: Arc<Mutex<Console>>,
     /// As the command line gave them, for the next script.
     options: Options,
-    /// The values set by hand in the scripts that were open before.
-    tuned: HashMap<PathBuf, Vec<Setting>>,
-    report: fn(&Fault),
+    left: BTreeMap<PathBuf, LeftScript>,
 }
 
 impl OpenScript {
-    pub fn open(mut recipe: Recipe, report: fn(&Fault)) -> Result<Self> {
+    pub fn open(mut recipe: Recipe, setup: Setup) -> Result<Self> {
         let (options, console) = (recipe.options.clone(), Arc::<Mutex<Console>>::default());
         let (lines, on_message) = (console.clone(), options.on_message.clone());
         recipe.options.keep_previous = true;
@@ -57,14 +82,26 @@ impl OpenScript {
             lock(&lines).push(&message);
             on_message(message);
         });
-        let (path, feed) = (recipe.files.main_path().into(), Arc::new(Feed::new(report)));
+        let (path, feed) = (recipe.files.main_path().into(), Arc::new(Feed::new(setup.report)));
+        let flags = recipe.present.settings.iter().filter(|setting| setting.over_default.is_none());
+        let tuner = Tuner::new(flags.map(|setting| (setting.name.clone(), setting.value.clone())));
+        recipe.options.history &= !setup.is_show;
         let session = Session::start(recipe, feed.clone())?;
         session.send(Command::PlayAgainWhenEnded);
-        let (shown, status) = Default::default();
+        let more = setup
+            .is_show
+            .then_some(Command::RunUnattended)
+            .into_iter()
+            .chain(setup.osc.clone().map(Command::Listen));
+        more.for_each(|command| session.send(command));
+        let (shown, status, mix) = Default::default();
         Ok(Self {
             path,
             shown,
             status,
+            tuner,
+            mix,
+            setup,
             has_loaded: false,
             reloaded_at: None,
             is_fresh: false,
@@ -76,25 +113,65 @@ impl OpenScript {
             feed,
             console,
             options,
-            tuned: HashMap::new(),
-            report,
+            left: BTreeMap::new(),
         })
     }
 
     /// `--set` was for the first script; the other flags hold for all.
     pub fn open_another(&self, source: &Source) -> Result<Self> {
-        let (mut recipe, mut tuned) = (Recipe::new(&source.0, self.options.clone(), []), self.tuned.clone());
-        if self.has_loaded {
-            let settings =
-                self.shown.parameters.iter().map(|parameter| parameter.setting(parameter.value.clone()));
-            tuned.insert(self.path.clone(), settings.collect());
+        let (mut recipe, mut left) = (Recipe::new(&source.0, self.options.clone(), []), self.left.clone());
+        if let Some(files) = self.shown.files.clone() {
+            let (parameters, unsaved) = (self.tuner.parameters.clone(), self.tuner.unsaved());
+            left.insert(self.path.clone(), LeftScript { files, parameters, unsaved });
         }
-        tuned
-            .get(source.0.main_path())
-            .into_iter()
-            .flatten()
-            .for_each(|setting| recipe.present.set(setting.clone()));
-        Ok(Self { tuned, ..Self::open(recipe, self.report)? })
+        for parameter in left.remove(source.0.main_path()).into_iter().flat_map(|script| script.parameters) {
+            recipe.present.set(parameter.setting(parameter.value.clone()));
+        }
+        Ok(Self { left, ..Self::open(recipe, self.setup.clone())? })
+    }
+
+    /// Sends the values that `change` gives.
+    pub fn retune(&mut self, change: impl FnOnce(&mut Tuner) -> Values) {
+        change(&mut self.tuner).into_iter().for_each(|(name, value)| self.send(Command::Set(name, value)));
+    }
+
+    /// Each script, this one or one that was open before, with the parameters whose values closing would lose.
+    pub fn unsaved(&self) -> Vec<(PathBuf, Vec<String>)> {
+        let others = self.left.iter().map(|(path, script)| (path.clone(), script.unsaved.clone()));
+        let all = [(self.path.clone(), self.tuner.unsaved())].into_iter().chain(others);
+        all.filter(|(_, names)| !names.is_empty()).collect()
+    }
+
+    pub fn save(&mut self) -> Saved {
+        let saved =
+            self.shown.files.as_ref().map(|files| save(files, &self.tuner.parameters)).unwrap_or_default();
+        if saved.refusals.is_empty() {
+            self.tuner.note_saved();
+        }
+        saved
+    }
+
+    /// Saves each script that has unsaved values.
+    pub fn save_all(&mut self) -> Saved {
+        let mut all = if self.tuner.unsaved().is_empty() { Saved::default() } else { self.save() };
+        for script in self.left.values_mut().filter(|script| !script.unsaved.is_empty()) {
+            let saved = save(&script.files, &script.parameters);
+            script.unsaved.retain(|_| !saved.refusals.is_empty());
+            all.files.extend(saved.files);
+            all.refusals.extend(saved.refusals);
+        }
+        all
+    }
+
+    pub fn set_mix(&mut self, mix: Mix) {
+        self.feed.exchange().mix.clone_from(&mix);
+        self.mix = mix;
+        self.send(Command::Show { even_if_unchanged: true });
+    }
+
+    /// An emitter whose particles a reload has just left as they were.
+    pub fn take_left_unchanged(&self) -> Option<String> {
+        self.feed.exchange().left_unchanged.take()
     }
 
     pub fn title(&self) -> String {
@@ -132,6 +209,7 @@ impl OpenScript {
             None => self.playhead.skip_to_end(waiting),
         });
         self.has_loaded |= self.is_fresh;
+        self.tuner.heed(&self.shown.parameters, self.status.is_loading);
         if std::mem::take(&mut self.feed.exchange().has_reloaded) {
             (self.reloaded_at, self.drawing_fault) = (Some(Instant::now()), None);
         }
@@ -153,7 +231,7 @@ impl OpenScript {
         }
         let earlier = self.drawing_fault.replace((fault.clone(), Instant::now()));
         if earlier.is_none_or(|(earlier, _)| earlier.to_string() != fault.to_string()) {
-            (self.report)(&fault);
+            (self.setup.report)(&fault);
         }
     }
 
@@ -164,11 +242,14 @@ impl OpenScript {
             .map(|(fault, _)| fault)
     }
 
+    pub fn is_playing(&self) -> bool {
+        let Status { paused, run_fault, seeking, .. } = &self.status;
+        self.has_loaded && !paused && run_fault.is_none() && seeking.is_none()
+    }
+
     /// The seconds from one step to the next, while the effect plays.
     fn step_period(&self) -> Option<f64> {
-        let Status { paused, run_fault, seeking, speed, .. } = &self.status;
-        let is_playing = self.has_loaded && !paused && run_fault.is_none() && seeking.is_none();
-        is_playing.then(|| (self.shown.hz * speed).recip().max(self.seconds_of_work()))
+        self.is_playing().then(|| (self.shown.hz * self.status.speed).recip().max(self.seconds_of_work()))
     }
 
     /// How long the simulation takes to run a step and capture it.

@@ -10,9 +10,15 @@ use crate::effect::Parameter;
 use crate::export::AtomicFile;
 use crate::live::session::Command;
 use crate::options::Message;
+use crate::tuning::{Refusal, Saved};
 use crate::viewer::Viewer;
 use crate::viewer::actions::Action;
 use crate::viewer::inspect::Selection;
+use crate::viewer::panels::Dialog;
+use crate::viewer::tuner::Tuner;
+
+/// How long a field takes to lose the keyboard and hand over its number.
+const FRAMES_TO_ENTER: u8 = 4;
 
 impl Viewer {
     pub(super) fn perform(&mut self, action: Action) -> Result<()> {
@@ -42,12 +48,42 @@ impl Viewer {
             Action::ZoomCamera(scrolled, point) => self.orbit.zoom(scrolled, point),
             Action::ResetCamera => self.orbit.reset(),
             Action::Screenshot => self.save_screenshot()?,
+            Action::Tune(values) => script.retune(|tuner| tuner.tune(values)),
+            Action::Undo => script.retune(Tuner::undo),
+            Action::Redo => script.retune(Tuner::redo),
+            Action::Save if self.overlay.context().egui_wants_keyboard_input() => {
+                self.overlay.context().memory_mut(|memory| memory.stop_text_input());
+                self.save_after = Some(FRAMES_TO_ENTER);
+            }
+            Action::Save => {
+                let saved = script.save();
+                self.tell_of(saved);
+            }
             Action::CopyFlags => self.copy_flags()?,
+            Action::CopyValues(lines) => {
+                self.overlay
+                    .clipboard
+                    .copy(lines)
+                    .context("The values are in the console, but could not be copied")?;
+                self.panels.announce("Copied the values".into());
+            }
+            Action::Mix(mix) => script.set_mix(mix),
+            Action::ToggleSound => self.panels.is_silent ^= true,
+            Action::Close if !(script.setup.is_show || script.unsaved().is_empty()) => {
+                self.panels.dialog = Some(Dialog::Closing)
+            }
+            Action::Close | Action::CloseAnyway => self.is_closed = true,
+            Action::SaveAndClose => {
+                let saved = script.save_all();
+                self.is_closed = saved.refusals.is_empty();
+                self.tell_of(saved);
+            }
             Action::TogglePanels => self.panels.is_hidden ^= true,
             Action::ToggleHelp => self.panels.shows_help ^= true,
             Action::ToggleFullScreen => {
                 self.window.canvas().set_fullscreen(!self.window.canvas().is_fullscreen())
             }
+            Action::Dismiss if self.panels.dialog.is_some() => self.panels.dialog = None,
             Action::Dismiss if self.panels.shows_help => self.panels.shows_help = false,
             Action::Dismiss if script.status.seeking.is_some() => script.send(Command::CancelSeek),
             Action::Dismiss => {
@@ -56,6 +92,22 @@ impl Viewer {
             }
         }
         Ok(())
+    }
+
+    fn tell_of(&mut self, Saved { files, refusals }: Saved) {
+        let written = |(file, count): &(String, usize)| {
+            format!("{count} {} to {file}", if *count == 1 { "value" } else { "values" })
+        };
+        match files.iter().map(written).collect::<Vec<_>>().join(" and ") {
+            written if !written.is_empty() => self.panels.announce(format!("Saved {written}")),
+            _ if refusals.is_empty() => self.panels.announce("No value has been changed".into()),
+            _ => {}
+        }
+        // They outlast the window there.
+        for Refusal { cause, values } in &refusals {
+            self.script.say(Message::Warning(format!("not saved: {cause}:\n{values}")));
+        }
+        self.panels.dialog = (!refusals.is_empty()).then_some(Dialog::NotSaved(refusals));
     }
 
     fn save_screenshot(&mut self) -> Result<()> {
@@ -72,7 +124,7 @@ impl Viewer {
     }
 
     fn copy_flags(&mut self) -> Result<()> {
-        let flags = set_flags(&self.script.shown.parameters)?;
+        let flags = set_flags(&self.script.tuner.parameters)?;
         // They are printed too, in case the clipboard is out of reach.
         self.script.say(Message::Print(flags.clone()));
         self.overlay
@@ -93,18 +145,32 @@ fn set_flags(parameters: &[Parameter]) -> Result<String> {
         // A word of its own that began with a dash would be read as another flag.
         Ok(format!("--set{}{word}", if name.starts_with('-') { '=' } else { ' ' }))
     };
-    let changed = parameters.iter().filter(|parameter| parameter.value != parameter.default);
+    let changed = parameters.iter().filter(|parameter| parameter.is_changed());
     Ok(changed.map(flag).collect::<Result<Vec<_>>>()?.join(" "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::effect::Value;
+    use crate::effect::{Declaration, Value};
 
     fn parameter(name: &str, default: Value, value: Value) -> Parameter {
         let (min, max, step, choices, doc) = (None, None, None, Vec::new(), String::new());
-        Parameter { name: name.into(), default, value, min, max, step, choices, doc, read_at_load: false }
+        let (name, declaration) =
+            (name.into(), Declaration { file: std::path::Path::new("main.lua").into(), line: 1 });
+        Parameter {
+            name,
+            default,
+            value,
+            min,
+            max,
+            step,
+            choices,
+            doc,
+            is_handle: false,
+            declaration,
+            read_at_load: false,
+        }
     }
 
     #[test]

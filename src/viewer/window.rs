@@ -7,10 +7,11 @@ use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
 use crate::render::{WANTED_FEATURES, check_driver};
 
-const SIZE: (u32, u32) = (1280, 720);
+const USUAL_SIZE: [u32; 2] = [1280, 720];
 const WITHOUT: &str = "`ennead render`, `sim`, `check`, `bench` and `new` work without one";
 
-pub(super) fn open() -> Result<Window> {
+pub(super) fn open(size: Option<[u32; 2]>) -> Result<Window> {
+    let [width, height] = size.unwrap_or(USUAL_SIZE);
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_built_in = cfg!(any(windows, target_os = "macos"));
     ensure!(
@@ -19,8 +20,7 @@ pub(super) fn open() -> Result<Window> {
     );
     check_driver()?;
 
-    // kiss3d has no constructor that returns an error. No other thread of ours runs yet, so no
-    // other panic can be silenced.
+    // kiss3d has no constructor that returns an error. No script runs yet, so no other panic can be silenced.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let opened = panic::catch_unwind(|| {
@@ -29,7 +29,7 @@ pub(super) fn open() -> Result<Window> {
             required_features: WANTED_FEATURES,
             ..CanvasSetup::default()
         };
-        kiss3d::pollster::block_on(Window::new_with_setup("Ennead", SIZE.0, SIZE.1, setup))
+        kiss3d::pollster::block_on(Window::new_with_setup("Ennead", width, height, setup))
     });
     panic::set_hook(hook);
     opened.map_err(|panic| {

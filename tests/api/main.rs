@@ -6,8 +6,10 @@ mod common;
 mod draw_lists;
 mod driving;
 mod hosting;
+mod keeping;
 #[cfg(feature = "viewer")]
 mod layer;
+mod parameters;
 mod properties;
 mod reloading;
 

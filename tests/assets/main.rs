@@ -13,4 +13,5 @@ mod drawing;
 mod gltf_shapes;
 mod images;
 mod materials;
+mod sounds;
 mod text;

@@ -8,6 +8,7 @@ mod export;
 mod failures;
 mod machine_code;
 mod new;
+mod osc;
 mod sources;
 mod watch;
 

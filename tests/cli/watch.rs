@@ -311,3 +311,58 @@ fn with_a_time_it_ends_where_a_plain_run_does() {
         assert_eq!(folder.run(&args).json_lines(), folder.run(&args[..6]).json_lines());
     }
 }
+
+#[test]
+fn an_edit_that_cannot_show_in_old_particles_says_so() {
+    let script = |count: u32, size: u32| {
+        format!(
+            "print('count {count}') fx.emitter {{ name = 'stars', bursts = {{ {{ count = {count} }} }},
+              init = {{ lifetime = math.huge }}, process = function(p) p.size = {size} end }}"
+        )
+    };
+    let watched = Watched::start(Folder::with_script(&script(5, 1)), "main.lua", &[]);
+    for (count, size) in [(5, 1), (5, 2), (6, 3)] {
+        watched.folder.write("main.lua", script(count, size));
+        watched.running.state(|state| state["emitters"][0]["particles"][0]["size"] == f64::from(size));
+    }
+    let lines: Vec<_> = watched
+        .running
+        .stderr
+        .iter()
+        .take_while(|line| !line.contains("'stars' shows in new particles only"))
+        .collect();
+    assert!(lines.contains(&"count 6".into()), "only the last edit needs the note: {lines:?}");
+}
+
+#[test]
+fn what_is_kept_misses_no_step_of_a_slow_load() {
+    let script = |version: u32| {
+        format!(
+            "local kept = fx.keep('', function() return {{ steps = 0, times = {{}} }} end)
+            assert(math.abs(kept.steps - fx.time * 60) < 0.5)
+            kept.version, kept.times.loaded = {version}, fx.time
+            for _ = 1, 2e7 do end
+            local times, mark = kept.times, fx.object {{}}
+            fx.on('step', function()
+              kept.steps += 1
+              times[kept.steps], times[kept.steps - 3] = true, nil
+              local count = 0
+              for _ in pairs(times) do count += 1 end
+              mark.position = vec3(kept.steps, kept.version, count)
+            end)"
+        )
+    };
+    let watched = Watched::start(Folder::with_script(&script(1)), "main.lua", &[]);
+    for version in 1..5 {
+        watched.folder.write("main.lua", script(version));
+        watched.running.state(|state| {
+            let position = &state["objects"][0]["position"];
+            assert_eq!(
+                [number(&position[0]), number(&position[2])],
+                [(number(&state["time"]) * 60.0).round(), 4.0]
+            );
+            position[1] == f64::from(version)
+        });
+    }
+    watched.saw_no_error();
+}

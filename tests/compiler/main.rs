@@ -23,3 +23,4 @@ mod neighbours;
 mod outside;
 mod radius;
 mod reasons;
+mod sounds;

@@ -18,6 +18,7 @@ fn the_effects_with_pixels_draw_cleanly() {
         "pixel_hit",
         "plexus",
         "ink",
+        "pulse",
     ] {
         let folder = Folder::empty();
         let outcome = folder

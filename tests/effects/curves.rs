@@ -9,6 +9,13 @@ fn a_curve_joins_its_keys_and_is_level_beyond_them() {
         for (keys, points) in [
             ("{ 0, 4, 2 }", [(-1.0, 0.0), (0.25, 2.0), (0.75, 3.0), (7.0, 2.0)]),
             (uneven, [(0.0, 1.0), (0.3, 3.0), (0.5, -0.5), (1.0, 2.0)]),
+            // It is level at both ends and at a peak, so these are smoothsteps.
+            ("{ 0, 4, 2, smooth = true }", [(-1.0, 0.0), (0.125, 0.625), (0.75, 3.0), (1.0, 2.0)]),
+            // Slopes of 2 and 6 have the harmonic mean 3, and a cubic's middle lies an eighth of its ends' slopes off.
+            (
+                "{ 0, 1, 4, smooth = true }",
+                [(0.25, 0.5 - 1.5 / 8.0), (0.5, 1.0), (0.75, 2.5 + 1.5 / 8.0), (2.0, 4.0)],
+            ),
             ("{ 3 }", [(-1.0, 3.0), (0.0, 3.0), (0.5, 3.0), (2.0, 3.0)]),
         ] {
             for (t, expected) in points {

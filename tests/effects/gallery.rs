@@ -8,7 +8,7 @@ use ennead::{Effect, Value};
 use crate::harness::*;
 
 /// Parameters that make the large effects quick in an unoptimised build.
-pub const SMALL: [(&str, &str, f64); 12] = [
+pub const SMALL: [(&str, &str, f64); 13] = [
     ("planet", "winds", 50.0),
     ("fireworks", "stars", 12.0),
     ("campfire", "flames", 60.0),
@@ -21,6 +21,7 @@ pub const SMALL: [(&str, &str, f64); 12] = [
     ("slime", "spores", 1000.0),
     ("murmuration", "birds", 300.0),
     ("life", "particles", 500.0),
+    ("pulse", "points", 200.0),
 ];
 
 fn small(setup: Setup, name: &str) -> Effect {

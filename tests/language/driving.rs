@@ -220,7 +220,10 @@ fn a_vector_prints_as_it_was_written() {
 fn slips_that_are_good_lua_are_warned_of() {
     for (script, warning) in [
         ("local _ = rgb(255, 128, 0)", "rgb takes numbers from 0 to 1; for bytes, write \"#ff8000\""),
-        ("fx.on('update', print)", "only a host program can send the event 'update'; did you mean 'step'?"),
+        (
+            "fx.on('update', print)",
+            "only a host program or OSC can send the event 'update'; did you mean 'step'?",
+        ),
         (
             "local swirl = print fx.emitter { process = swril }",
             "process is nil, and so is left out (unknown global 'swril'; did you mean 'swirl'?)",

@@ -4,6 +4,7 @@ mod gif;
 mod laps;
 mod moments;
 mod sink;
+mod soundtrack;
 mod stills;
 mod video;
 
@@ -15,6 +16,7 @@ pub(crate) use self::laps::Laps;
 pub(crate) use self::moments::Moments;
 use self::moments::ROUNDING;
 use self::sink::Sink;
+pub(crate) use self::soundtrack::Soundtrack;
 use super::NumberedPath;
 use crate::frame::{Frame, Selection};
 use crate::render::{Offscreen, Output};
@@ -44,6 +46,7 @@ pub(crate) struct Shooting {
     pub shutter: f64,
     /// The names of emitters and objects, or none for all.
     pub only: Vec<String>,
+    pub soundtrack: Soundtrack,
 }
 
 /// An export whose file and graphics device are ready.
@@ -70,7 +73,12 @@ impl PictureExport {
                 Box::new(stills::Sequence::new(paths, *moments.numbers.start(), transparent)?)
             }
             PictureFile::Gif(path) => Box::new(gif::Gif::new(&path, size, moments.per_second)?),
-            PictureFile::Mp4(path) => Box::new(video::Video::new(&path, size, moments.per_second)?),
+            PictureFile::Mp4(path) => Box::new(video::Video::new(
+                &path,
+                size,
+                moments.per_second,
+                shooting.soundtrack.record(moments)?,
+            )?),
         };
         let offscreen = Offscreen::new(size, output, is_sheet)?;
         Ok(Self { shooting, offscreen, sink, frame: Frame::default(), drawn: None })
@@ -109,7 +117,8 @@ impl PictureExport {
 
     fn expose(&mut self, laps: &Laps, fraction: f32, share: f64) -> Result<()> {
         if self.drawn.replace((laps.steps, fraction)) != self.drawn {
-            self.frame.capture(&laps.runtimes(), Selection { fraction, only: &self.shooting.only });
+            self.frame
+                .capture(&laps.runtimes(), Selection { fraction, only: &self.shooting.only, except: &[] });
         }
         self.offscreen.expose(&self.frame, fraction, laps.steps as f64 / laps.hz(), share)
     }

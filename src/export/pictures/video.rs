@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use image::DynamicImage;
 
 use super::sink::Sink;
+use super::soundtrack::Recording;
 use crate::export::AtomicFile;
 use crate::export::atomic::cannot_write;
 
@@ -19,11 +20,14 @@ const NO_FFMPEG: &str = "writing .mp4 needs ffmpeg, which is not on the PATH; in
 const ENCODING: &str = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int -pix_fmt yuv420p -crf 17 \
     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4 -y";
 
+const SOUND_ENCODING: &str = "-c:a aac -b:a 256k -ar 48000";
+
 pub(super) struct Video {
     // Declared first, so that ffmpeg has stopped before its file is removed.
     ffmpeg: Ffmpeg,
     file: AtomicFile,
     path: PathBuf,
+    _sound: Option<Recording>,
 }
 
 struct Ffmpeg {
@@ -32,24 +36,31 @@ struct Ffmpeg {
     log: File,
 }
 
+/// The prefix keeps ffmpeg from reading a path with a colon as an address.
+fn as_file(path: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+}
+
 impl Video {
-    pub fn new(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self> {
+    pub fn new(path: &Path, [width, height]: [u32; 2], fps: f64, sound: Option<Recording>) -> Result<Self> {
         let file = AtomicFile::create(path)?;
         let log = tempfile::tempfile().context("cannot make a temporary file")?;
-        // The prefix keeps ffmpeg from reading a path with a colon as an address.
-        let mut target = OsString::from("file:");
-        target.push(file.temporary_path());
         let input = format!(
             "-loglevel error -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i pipe:0"
         );
         let mut command = Command::new("ffmpeg");
-        command.args(input.split(' ')).args(ENCODING.split_whitespace()).arg(target);
+        command.args(input.split(' '));
+        if let Some(Recording { path, rate }) = &sound {
+            command.args(format!("-f f32le -ar {rate} -ac 2 -i").split(' ')).arg(as_file(path));
+            command.args(SOUND_ENCODING.split(' '));
+        }
+        command.args(ENCODING.split_whitespace()).arg(as_file(file.temporary_path()));
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
         let child = child.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => anyhow!(NO_FFMPEG),
             _ => anyhow!("cannot start ffmpeg: {error}"),
         })?;
-        Ok(Self { ffmpeg: Ffmpeg { child, log }, file, path: path.into() })
+        Ok(Self { ffmpeg: Ffmpeg { child, log }, file, path: path.into(), _sound: sound })
     }
 }
 

@@ -1,11 +1,13 @@
 //! The supervisor's loop, which hears events and acts on them.
 
 use std::sync::mpsc::Receiver;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::live::Recipe;
 use crate::live::session::messages::{Command, Event};
 use crate::live::session::pacing::Span;
+use crate::live::session::recovery::Recovery;
+use crate::live::session::remote::Remote;
 use crate::live::session::supervisor::{EffectState, Supervisor};
 use crate::lock::lock;
 use crate::runtime::Input;
@@ -21,7 +23,9 @@ impl Supervisor {
         self.watch_files();
         self.watcher.report_again();
         loop {
+            self.deliver_osc();
             self.update_loading();
+            self.recover();
             self.deliver_inputs();
             self.restore_tuning();
             let wait = self.update_playing().map_or(HEARTBEAT, |wait| wait.min(HEARTBEAT));
@@ -49,10 +53,7 @@ impl Supervisor {
                     self.waiting_inputs.push_back(input);
                 }
             }
-            Command::Set(name, value) => {
-                self.waiting_settings.retain(|(other, _)| *other != name);
-                self.waiting_settings.push_back((name, value));
-            }
+            Command::Set(name, value) => self.waiting_settings.put(name, value),
             Command::Play(play) => self.status.paused = !play,
             Command::TogglePause => self.status.paused ^= true,
             Command::Step => {
@@ -68,6 +69,11 @@ impl Supervisor {
             Command::Mode(mode) => self.chosen_mode = mode,
             Command::PauseOnNan(on) => (self.playing.pause_on_nan, self.status.nan) = (on, None),
             Command::PlayAgainWhenEnded => self.playing.again_when_ended = true,
+            Command::RunUnattended => {
+                self.recovery =
+                    Some(Recovery::new(self.effect.recipe().present.settings.clone(), Instant::now()))
+            }
+            Command::Listen(osc) => self.remote = Some(Remote::new(osc)),
             Command::Show { even_if_unchanged } => {
                 self.playing.wants_show = true;
                 self.playing.has_news |= even_if_unchanged;
@@ -98,7 +104,8 @@ impl Supervisor {
     }
 
     fn publish(&mut self) {
-        let Recipe { time, history, .. } = self.effect.recipe();
+        let recipe @ Recipe { time, history, .. } = self.effect.recipe();
+        (self.status.clock, self.status.length) = (recipe.clock(), self.playing.length);
         (self.status.time, self.status.speed) = (*time, self.playing.speed);
         self.status.furthest = self.status.furthest.max(*time);
         self.status.is_replaying = history.has_future();

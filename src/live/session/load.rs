@@ -21,6 +21,9 @@ pub(super) struct Loading {
     /// How many loads in a row a newer save has replaced.
     pub overtaken: u32,
     pub watched_at: Option<Instant>,
+    /// The running script calls `fx.keep`, so a save waits for the end of a step, when that can be copied.
+    pub keeps_anything: bool,
+    pub is_save_waiting: bool,
 }
 
 pub(super) struct Load {

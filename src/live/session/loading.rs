@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::assets::Files;
+use crate::effect::ReloadMode;
 use crate::error::{Fault, FaultKind, Result};
 use crate::live::job::Loaded;
 use crate::live::recipe::applicable;
@@ -26,7 +27,7 @@ const WATCH_REFRESH: Duration = Duration::from_millis(500);
 impl Supervisor {
     pub fn begin(&mut self, job: Job, mut recipe: Recipe, fresh: Option<Files>) {
         match self.loading.cancel() {
-            Some(Job::Set(setting)) => self.waiting_settings.push_front((setting.name, setting.value)),
+            Some(Job::Set(setting)) => self.waiting_settings.0.push_front((setting.name, setting.value)),
             Some(Job::Seek(time)) if fresh.is_some() => drop(self.loading.wanted_seek.get_or_insert(time)),
             _ => {}
         }
@@ -41,14 +42,25 @@ impl Supervisor {
             began: Instant::now(),
             state: LoadState::Running,
         });
-        let load =
-            move || drop(events.send(Event::Loaded(ticket, surviving_panics(|| job.run(recipe, &monitor)))));
+        let kept = if let EffectState::Idle(effect) = &self.effect {
+            job.kept_from(effect)
+        } else {
+            Default::default()
+        };
+        let load = move || {
+            drop(events.send(Event::Loaded(ticket, surviving_panics(|| job.run(recipe, kept, &monitor)))))
+        };
         if let Err(fault) = workers::spawn("loader", load) {
             self.loaded(ticket, Err(fault));
         }
     }
 
     pub fn saved(&mut self) {
+        self.loading.is_save_waiting = self.loading.keeps_anything
+            && matches!(&self.effect, EffectState::Stepping { monitor, .. } if !self.is_stuck(monitor));
+        if self.loading.is_save_waiting {
+            return;
+        }
         if self.loading.must_finish() {
             return self.watcher.report_again();
         }
@@ -164,6 +176,9 @@ impl Supervisor {
     }
 
     pub fn update_loading(&mut self) {
+        if self.loading.is_save_waiting {
+            self.saved();
+        }
         if let Some(load) = &self.loading.current {
             let recipe = self.effect.recipe();
             if let Some(fault) = load.monitor.overrun(&recipe.options.limits, &recipe.script_name()) {
@@ -182,7 +197,14 @@ impl Supervisor {
         }
     }
 
+    fn is_stuck(&self, step: &Monitor) -> bool {
+        step.busy_for() >= STUCK_AFTER.max(Duration::from_secs_f64(STUCK_RATIO * self.status.step_seconds))
+    }
+
     fn cancel_stuck_step(&mut self) {
+        if !matches!(&self.effect, EffectState::Stepping { monitor, .. } if self.is_stuck(monitor)) {
+            return;
+        }
         let (
             EffectState::Stepping { monitor, recipe, .. },
             Some(Load { state: LoadState::Ready { step_cancelled_at, .. }, .. }),
@@ -190,11 +212,6 @@ impl Supervisor {
         else {
             return;
         };
-        if monitor.busy_for()
-            < STUCK_AFTER.max(Duration::from_secs_f64(STUCK_RATIO * self.status.step_seconds))
-        {
-            return;
-        }
         monitor.cancel.set(true);
         if step_cancelled_at.get_or_insert_with(Instant::now).elapsed() > ABANDON_AFTER
             && let Ok(stepper) = Stepper::new(self.observer.clone(), self.events.clone())
@@ -226,6 +243,7 @@ impl Supervisor {
         };
         let (time, is_replay) = (self.effect.recipe().time, matches!(loaded, Loaded::Replay(..)));
         let is_new_run = matches!(loaded, Loaded::Run(_)) && !matches!(job, Job::Seek(_));
+        let keeps_particles = matches!(loaded, Loaded::Script(_));
         let is_save = fresh.is_some() && (matches!(job, Job::Edit(_)) || self.status.load_fault.is_some());
         if let EffectState::Idle(effect) = &mut self.effect {
             if let Err(fault) = effect.adopt(loaded) {
@@ -255,6 +273,11 @@ impl Supervisor {
         if is_save {
             self.observer.reloaded();
         }
+        if let EffectState::Idle(effect) = &self.effect {
+            self.loading.keeps_anything = effect.runtime.keeps_anything();
+            let settled = keeps_particles.then(|| effect.runtime.settled_emitter()).flatten();
+            settled.into_iter().for_each(|emitter| self.observer.left_unchanged(emitter));
+        }
     }
 
     fn begin_wanted_seek(&mut self) {
@@ -275,7 +298,7 @@ impl Supervisor {
         if !self.tuned.is_empty() && !self.loading.is_busy() && !effect.recipe.history.has_future() {
             let (tuned, parameters) = (std::mem::take(&mut self.tuned), effect.described_parameters());
             let settings = tuned.values().filter_map(|setting| applicable(setting, &parameters));
-            self.waiting_settings.extend(settings.map(|setting| (setting.name, setting.value)));
+            self.waiting_settings.0.extend(settings.map(|setting| (setting.name, setting.value)));
             self.apply_settings();
         }
     }
@@ -284,11 +307,13 @@ impl Supervisor {
     fn apply_settings(&mut self) {
         while !self.loading.is_busy()
             && let EffectState::Idle(effect) = &mut self.effect
-            && let Some((name, value)) = self.waiting_settings.pop_front()
+            && let Some((name, value)) = self.waiting_settings.0.pop_front()
         {
             self.playing.has_news = true;
             self.tuned.remove(&name);
-            let change = effect.change_parameter(&name, &value);
+            // No step is coming that would show the new value.
+            let replays = self.chosen_mode.unwrap_or(effect.recipe.script_mode) == ReloadMode::Replay;
+            let change = effect.change_parameter(&name, &value, replays && self.status.paused);
             // A value that was refused is old news once another is tried.
             self.dismiss_command_fault();
             match change {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::effect::{ReloadMode, Value};
 use crate::error::{Fault, Result};
-use crate::live::Effect;
 use crate::live::job::Loaded;
+use crate::live::{Effect, Osc};
 use crate::runtime::{Input, NanReport};
 
 /// Hears from a session, on the session's threads.
@@ -21,6 +21,8 @@ pub(crate) trait Observer: Send + Sync {
     /// Answers [`Command::Show`], once there is something new to show.
     fn show(&self, _effect: &mut Effect) {}
     fn reloaded(&self) {}
+    /// A reload has kept the particles of an emitter that makes no more.
+    fn left_unchanged(&self, _emitter: &str) {}
     fn failed(&self, _fault: &Fault) {}
 }
 
@@ -41,6 +43,9 @@ pub(crate) enum Command {
     Mode(Option<ReloadMode>),
     PauseOnNan(bool),
     PlayAgainWhenEnded,
+    /// After an error, starts again by itself.
+    RunUnattended,
+    Listen(Osc),
     /// Asks for one call of [`Observer::show`], at once if `even_if_unchanged`.
     Show {
         even_if_unchanged: bool,
@@ -52,6 +57,10 @@ pub(crate) struct Status {
     pub time: f64,
     /// The furthest time that this run has reached.
     pub furthest: f64,
+    /// The time at which the effect last ended, unless it has since run past that.
+    pub length: Option<f64>,
+    /// `fx.time`.
+    pub clock: f64,
     pub paused: bool,
     pub speed: f64,
     /// Why the last load was turned down.

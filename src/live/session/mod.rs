@@ -10,6 +10,10 @@ mod loading;
 mod messages;
 mod pacing;
 mod playing;
+mod recovering;
+mod recovery;
+mod remote;
+mod remote_control;
 #[cfg(test)]
 mod saving_tests;
 mod supervisor;

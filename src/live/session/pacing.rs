@@ -31,6 +31,8 @@ pub(super) struct Playing {
     pub announce: bool,
     /// When the last step was due, while the clock runs.
     pub last_due: Option<Instant>,
+    /// The time at which the effect last ended, unless it has since run past that.
+    pub length: Option<f64>,
     ended_at: Option<f64>,
 }
 
@@ -47,6 +49,7 @@ impl Default for Playing {
             has_news: false,
             announce: false,
             last_due: None,
+            length: None,
             ended_at: None,
         }
     }
@@ -77,12 +80,18 @@ impl Playing {
         }
     }
 
-    pub fn has_rested(&mut self, effect: &Effect) -> bool {
+    /// Call it after each batch of steps.
+    pub fn note_progress(&mut self, effect: &Effect, is_seek: bool) {
         // A script that has only objects, or a rate of 0 so far, has not ended: it has not begun.
-        let has_ended = self.again_when_ended
-            && effect.has_ended()
-            && effect.emitters().any(|emitter| emitter.counts().born > 0);
+        let has_ended = effect.has_ended() && effect.emitters().any(|emitter| emitter.counts().born > 0);
+        if has_ended && self.ended_at.is_none() && !is_seek {
+            self.length = Some(self.length.map_or(effect.time(), |length| length.min(effect.time())));
+        }
+        self.length.take_if(|length| !has_ended && effect.time() > *length);
         self.ended_at = has_ended.then(|| self.ended_at.unwrap_or(effect.time()));
-        self.ended_at.is_some_and(|time| effect.time() >= time + REST)
+    }
+
+    pub fn has_rested(&self, effect: &Effect) -> bool {
+        self.again_when_ended && self.ended_at.is_some_and(|time| effect.time() >= time + REST)
     }
 }

@@ -89,6 +89,7 @@ impl Supervisor {
             }
         };
         if steps > 0 {
+            self.playing.note_progress(&effect, self.playing.seek.is_some());
             let (mean, smoothed) =
                 (stepping_time.as_secs_f64() / steps as f64, &mut self.status.step_seconds);
             *smoothed += (mean - *smoothed) * if *smoothed == 0.0 { 1.0 } else { SMOOTHING };

@@ -10,6 +10,8 @@ use crate::live::recipe::Overrides;
 use crate::live::session::load::Loading;
 use crate::live::session::messages::{Event, Observer, Status};
 use crate::live::session::pacing::Playing;
+use crate::live::session::recovery::Recovery;
+use crate::live::session::remote::Remote;
 use crate::live::session::workers::Stepper;
 use crate::live::{Effect, Monitor, Recipe, Watcher};
 use crate::runtime::Input;
@@ -36,6 +38,18 @@ impl EffectState {
     }
 }
 
+/// Values for parameters, by name, in the order that they came.
+#[derive(Default)]
+pub(super) struct WaitingSettings(pub VecDeque<(String, Value)>);
+
+impl WaitingSettings {
+    /// In place of any that waits for that parameter.
+    pub fn put(&mut self, name: String, value: Value) {
+        self.0.retain(|(other, _)| *other != name);
+        self.0.push_back((name, value));
+    }
+}
+
 pub(super) struct Supervisor {
     pub effect: EffectState,
     pub loading: Loading,
@@ -43,11 +57,13 @@ pub(super) struct Supervisor {
     pub status: Status,
     pub chosen_mode: Option<ReloadMode>,
     pub waiting_inputs: VecDeque<Input>,
-    pub waiting_settings: VecDeque<(String, Value)>,
+    pub waiting_settings: WaitingSettings,
     /// The latest values set by hand, while a seek has put them in the future.
     pub tuned: BTreeMap<String, Setting>,
     /// The keys that the user really holds, whatever a recording says.
     pub held: Overrides,
+    pub remote: Option<Remote>,
+    pub recovery: Option<Recovery>,
     pub observer: Arc<dyn Observer>,
     pub stepper: Stepper,
     pub watcher: Watcher,
@@ -71,7 +87,9 @@ impl Supervisor {
             playing: Playing::default(),
             status: Status::default(),
             waiting_inputs: VecDeque::new(),
-            waiting_settings: VecDeque::new(),
+            waiting_settings: WaitingSettings::default(),
+            remote: None,
+            recovery: None,
             tuned: BTreeMap::new(),
             held: Overrides::default(),
             stepper: Stepper::new(observer.clone(), events.clone())?,

@@ -1,11 +1,12 @@
 //! The transport controls, driven as the viewer drives them.
 
+use std::net::UdpSocket;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::live::{Effect, Monitor, Source};
+use crate::live::{Effect, Monitor, Osc, Source};
 use crate::options::Options;
 use crate::runtime::Input;
 
@@ -207,4 +208,57 @@ fn a_step_cancelled_for_a_save_that_never_came_is_taken_again() {
     rig.until(|_| !monitor.busy_for().is_zero());
     monitor.cancel.set(true);
     assert_eq!(rig.next_step().1, 2);
+}
+
+#[test]
+fn paused_in_replay_mode_a_new_value_shows_as_if_it_had_always_been() {
+    let rig = Rig::paused(
+        "fx.scene { hz = 10, reload = 'replay' } local params = fx.params { each = 1 } local e = fx.emitter {}
+        fx.run(function() while true do fx.wait(0.1) e:emit(params.each) end end)",
+    );
+    rig.seek(0.3);
+    for (each, time) in [(10, 0.4), (100, 0.5)] {
+        rig.send([Command::Set("each".into(), each.into()), Command::Seek(time - 0.1)]);
+        std::thread::sleep(Duration::from_millis(50));
+        rig.until(|status| !status.is_loading);
+        rig.send([Command::Step]);
+        assert_eq!(rig.next_step(), (time, (time * 10.0) as u64 * each as u64));
+    }
+}
+
+#[test]
+fn an_effect_that_ends_has_a_length() {
+    let rig = Rig::paused("fx.emitter { init = { lifetime = 0.7 } }:emit(5)");
+    rig.send([Command::Play(true)]);
+    let length = rig.until(|status| status.length.is_some()).length.unwrap();
+    assert!((0.7..0.8).contains(&length), "{length}");
+}
+
+#[test]
+fn a_seek_replays_what_came_over_osc() {
+    let rig = Rig::paused(
+        "local params = fx.params { each = 1 } local e = fx.emitter {}
+        fx.on('hit', function(values) e:emit(values[1] * params.each) end)",
+    );
+    let (osc, sender) =
+        (Osc::listen(([127, 0, 0, 1], 0).into()).unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    rig.send([Command::Listen(osc.clone()), Command::Play(true)]);
+    rig.next_step();
+    sender.send_to(b"/each\0\0\0,i\0\0\0\0\0\x0a", osc.address).unwrap();
+    sender.send_to(b"/hit\0\0\0\0,i\0\0\0\0\0\x07", osc.address).unwrap();
+    let hit = std::iter::repeat_with(|| rig.next_step()).find(|step| step.1 > 0).unwrap();
+    rig.send([Command::Play(false)]);
+    rig.seek(0.0);
+    rig.steps.try_iter().for_each(drop);
+    rig.send([Command::Play(true)]);
+    assert_eq!((hit.1, std::iter::repeat_with(|| rig.next_step()).find(|step| step.1 > 0)), (70, Some(hit)));
+}
+
+#[test]
+fn unattended_it_starts_again_and_gives_up_a_value_that_keeps_failing() {
+    let rig = Rig::paused(
+        "local params = fx.params { n = 1 } fx.emitter { rate = 60, init = function() assert(params.n == 1) end }",
+    );
+    rig.send([Command::RunUnattended, Command::Set("n".into(), 2.into()), Command::Play(true)]);
+    assert_eq!([(); 3].map(|()| rig.next_step().1), [0, 0, 1]);
 }

@@ -191,6 +191,17 @@ impl Dispatcher<'_> {
             Ok(Value::Table(table))
         })
     }
+
+    pub fn send_list(&mut self, name: &str, values: &[effect::Value]) -> Result<()> {
+        let lua = self.lua;
+        self.call_handlers(name, || {
+            let list = lua.create_table()?;
+            for value in values {
+                list.raw_push(to_lua(lua, value)?)?;
+            }
+            Ok(Value::Table(list))
+        })
+    }
 }
 
 /// The point under the mouse, on the plane through the camera's target that faces the camera.

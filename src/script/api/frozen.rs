@@ -2,6 +2,7 @@
 
 use mlua::{IntoLua, Lua, Table, Value};
 
+use super::curves::curve_function;
 use super::{require_loading, vector_value};
 use crate::effect;
 use crate::error::Result;
@@ -17,6 +18,13 @@ pub(super) fn to_lua(lua: &Lua, value: &effect::Value) -> Result<Value> {
         effect::Value::Vector(v) | effect::Value::Color(v) => vector_value(*v),
         effect::Value::Rotation(q) => new_rotation(lua, q.to_array())?,
         effect::Value::Text(text) => Value::String(lua.create_string(text)?),
+        effect::Value::Bright(color, intensity) => vector_value(*color * *intensity),
+        effect::Value::Curve(curve) => Value::Function(curve_function(lua, curve)?),
+        effect::Value::Range(low, high) => {
+            let ends = lua.create_sequence_from([*low, *high])?;
+            ends.set_readonly(true);
+            Value::Table(ends)
+        }
     })
 }
 
@@ -27,9 +35,11 @@ pub fn reveal(host: &Host, value: &Value) -> Result<()> {
         return Ok(());
     };
     for Parameters { declared, given, .. } in lock(&host.engine.loading).iter_mut() {
-        for (parameter, _) in declared.iter_mut().filter(|declared| declared.1 == *table) {
-            parameter.read_at_load = true;
-            set_frozen(table, &parameter.name, Shown(&parameter.value))?;
+        for declared in declared.iter_mut().filter(|declared| declared.table == *table) {
+            match declared.read_while_loading() {
+                Some(curve) => set_frozen(table, &declared.parameter.name, curve)?,
+                None => set_frozen(table, &declared.parameter.name, Shown(&declared.parameter.value))?,
+            }
         }
         if let Some(given) = given.as_mut().filter(|given| given.table == *table) {
             given.read = None;

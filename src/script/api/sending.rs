@@ -3,6 +3,8 @@
 use glam::Quat;
 use mlua::{Lua, Value};
 
+use super::curves::read_curve;
+use super::parameter::read_range;
 use super::{MAX_TEXT_BYTES, as_number, as_vector, check_limit, names_in, reveal, table, text, wrong};
 use crate::effect;
 use crate::error::{Fault, FaultKind, Result};
@@ -12,7 +14,7 @@ use crate::script::state::Order;
 
 pub const MAX_VALUES: usize = 1024;
 
-pub fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
+fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
     check_limit("bytes in a value's name", name.len(), MAX_TEXT_BYTES)?;
     Ok(match value {
         Value::Boolean(flag) => (*flag).into(),
@@ -28,6 +30,15 @@ pub fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value>
             ));
         }
     })
+}
+
+/// For the parameter of an instance, which may also be a curve or a range.
+pub fn parameter_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
+    match value {
+        Value::Function(function) => read_curve(lua, name, function).map(effect::Value::Curve),
+        Value::Table(_) => read_range(&format!("'{name}'"), value),
+        _ => host_value(lua, name, value),
+    }
 }
 
 /// In order of name.

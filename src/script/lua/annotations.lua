@@ -715,7 +715,10 @@ function Camera:cut() end
 
 ---A parameter's default, followed by its details.
 ---@class ParameterFields
----@field [1] number | boolean | vec3 | string
+---@field [1]? number | boolean | vec3 | string | Curve
+---@field range? number[] Two ends, such as `{ 1, 2 }`, in place of the default.
+---@field intensity? number Multiplies a hex colour, which glows above 1.
+---@field handle? boolean Lets a vec3 be dragged in the scene.
 ---@field min? number The slider's low end.
 ---@field max? number The slider's high end.
 ---@field step? number The slider's step.
@@ -892,9 +895,41 @@ function fx.scene(fields) end
 function fx.data(path, options) end
 
 ---Declares values that the viewer's panel and `--set` can change. Returns their present values.
----@param defaults table<string, number | boolean | vec3 | string | ParameterFields>
+---@param defaults table<string, number | boolean | vec3 | string | Curve | ParameterFields>
 ---@return table<string, any>
 function fx.params(defaults) end
+
+---What the last load kept under this name, or else what `make` gives. Only a `"keep"` reload carries it over.
+---@generic T
+---@param name string
+---@param make fun(): T Gives plain data: no functions, handles or metatables.
+---@return T
+function fx.keep(name, make) end
+
+---A sound on the effect's clock: it begins when `fx.time` is 0.
+---@class Sound
+---@field duration number In seconds.
+local Sound = {}
+
+---The root mean square around `fx.time`. A sine of amplitude 1 gives 0.707.
+---@return number
+function Sound:level() end
+
+---The root mean square between two frequencies, around `fx.time`.
+---@param low_hz number
+---@param high_hz number
+---@return number
+function Sound:band(low_hz, high_hz) end
+
+---@class AudioFields
+---@field loop? boolean Plays it over and over.
+---@field volume? number Of what is heard, not of what is measured; 1.
+
+---Reads a WAV, FLAC, MP3 or Ogg Vorbis file, which the viewer plays and `render` puts in an MP4.
+---@param path string
+---@param fields? AudioFields
+---@return Sound
+function fx.audio(path, fields) end
 
 ---Reads a PNG or JPEG file. Saving it reloads the effect.
 ---@param source string | Image a path from the main script's folder, or an image to read in another way
@@ -921,9 +956,9 @@ function fx.run(timeline) end
 ---@param seconds number
 function fx.wait(seconds) end
 
----Calls a function on each step, key press or click, or on an event that a host program sends.
+---Calls a function on each step, key press or click, or on an event that a host program or OSC sends.
 ---@param event string
----@param handler fun(values: table<string, any>)
+---@param handler fun(values: table<string | integer, any>)
 ---@overload fun(event: "step", handler: fun(dt: number))
 ---@overload fun(event: "key", handler: fun(key: string))
 ---@overload fun(event: "click", handler: fun(point: vec3))
@@ -943,7 +978,7 @@ function fx.send(name, values) end
 ---@field scale? number 1 if left out.
 ---@field speed? number Scales its `dt`; 1.
 ---@field seed? integer Without one, each instance differs.
----@field params? table<string, Plain> Values for a file's `fx.params`, or the argument of a function.
+---@field params? table<string, Plain | Curve | number[]> Values for a file's `fx.params`, or the argument of a function.
 
 ---@class Instance
 ---@field position vec3 Setting it moves the emitters, and leaves particles in world space behind.
@@ -955,7 +990,7 @@ local Instance = {}
 
 ---Sets one of its parameters.
 ---@param name string
----@param value Plain
+---@param value Plain | Curve | number[]
 function Instance:set(name, value) end
 
 ---Gives an event to its `fx.on` handlers.
@@ -1236,8 +1271,8 @@ function spawn(fields) end
 ---@alias Curve fun(t: number): any
 
 ---A function of t that runs straight from key to key. Plain values are spread evenly from 0 to 1,
----and pairs `{ time, value }` choose their own times.
----@param keys (LiveSize | string | any[])[]
+---and pairs `{ time, value }` choose their own times. With `smooth = true` it is a spline.
+---@param keys (LiveSize | string | any[])[] | { smooth: boolean }
 ---@return Curve
 function curve(keys) end
 

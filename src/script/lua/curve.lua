@@ -2,6 +2,7 @@
 local host = ...
 
 local error, ipairs, type, clamp, max, min, rgb = error, ipairs, type, math.clamp, math.max, math.min, rgb
+local abs, vector_abs, TINY = math.abs, vector.abs, vec3(1e-20, 1e-20, 1e-20)
 local argument, freeze, refuse, sorted_keys = host.argument, table.freeze, host.refuse, host.sorted_keys
 
 function math.smoothstep(a, b, x)
@@ -15,15 +16,18 @@ end
 
 ---@alias Key Live<number | vec3 | string>
 
--- Returns the keys' times, and for each key a function that gives its value.
+-- Returns the keys' times, for each key a function that gives its value, and whether any of those may change.
 local function read_keys(keys)
   if type(keys) ~= "table" then refuse("what curve is given", "a list such as { 0, 1, 0 }", keys) end
-  if #keys == 0 or #sorted_keys(keys) > #keys then
+  if keys.smooth ~= nil and type(keys.smooth) ~= "boolean" then
+    refuse("a curve's smooth", "true or false", keys.smooth)
+  end
+  if #keys == 0 or #sorted_keys(keys) > #keys + (keys.smooth == nil and 0 or 1) then
     error("curve takes a list of one or more keys, such as { 0, 1, 0 } or { { 0, 1 }, { 0.8, 0 } }", 0)
   end
 
   local timed = type(keys[1]) == "table"
-  local times, values, fixed_type = {}, {}, nil
+  local times, values, fixed_type, is_live = {}, {}, nil, false
   for i = 1, #keys do
     local subject, time, value = "key " .. i .. " of the curve", (i - 1) / max(#keys - 1, 1), keys[i]
     if timed then
@@ -36,30 +40,87 @@ local function read_keys(keys)
 
     if type(value) == "string" and value:sub(1, 1) == "#" then value = rgb(value) end
     times[i], values[i] = time, argument(subject, "key", value)
-    if type(value) ~= "function" then
+    if type(value) == "function" then
+      is_live = true
+    else
       fixed_type = fixed_type or type(value)
       if type(value) ~= fixed_type then
         refuse(subject, fixed_type == "number" and "a number like the others" or "a vec3 like the others", value)
       end
     end
   end
-  return freeze(times), freeze(values)
+  return freeze(times), freeze(values), is_live
 end
 
----A function of t that runs in straight lines from key to key, and is level beyond the ends.
+---@param times number[]
+---@param key fun(index: integer): number | vec3
+local function straight(times, key)
+  return function(t)
+    local value = key(1)
+    for i = 2, #times do
+      local share = (t - times[i - 1]) * (1 / max(times[i] - times[i - 1], 1e-9))
+      value = value + (key(i) - value) * min(max(share, 0), 1)
+    end
+    return value
+  end
+end
+
+-- The harmonic mean of two slopes, or 0 where they differ in sign. A cubic with such ends never overshoots.
+local function gentler(a, b)
+  if type(a) == "number" then return (a * abs(b) + abs(a) * b) / (abs(a) + abs(b) + 1e-20) end
+  return (a * vector_abs(b) + vector_abs(a) * b) / (vector_abs(a) + vector_abs(b) + TINY)
+end
+
+---@param times number[]
+---@param key fun(index: integer): number | vec3
+local function spline(times, key)
+  return function(t)
+    local value = key(1)
+    local leaving = value * 0
+    for i = 2, #times do
+      local width, rise = max(times[i] - times[i - 1], 1e-9), key(i) - key(i - 1)
+      local arriving = rise * 0
+      if times[i + 1] then
+        arriving = gentler(rise / width, (key(i + 1) - key(i)) / max(times[i + 1] - times[i], 1e-9))
+      end
+      local share = min(max((t - times[i - 1]) * (1 / width), 0), 1)
+      local a, b = leaving * width, arriving * width
+      value = value + (a + (rise * 3 - a * 2 - b + (a + b - rise * 2) * share) * share) * share
+      leaving = arriving
+    end
+    return value
+  end
+end
+
+---A curve over keys that have been checked, and are plain values.
+---@param keys { times: number[], values: (number | vec3)[], smooth: boolean }
+local function curve_over(keys)
+  local values = keys.values
+  local made = (keys.smooth and spline or straight)(keys.times, function(i) return values[i] end)
+  host.keys_of[made] = keys
+  return made
+end
+host.curve_over = curve_over
+
+---For a parameter: one function that stands for whichever curve was given last, and the function that takes those.
+---@param present fun(t: number): number | vec3
+function host.lasting_curve(present)
+  local function lasting(t) return present(t) end
+  return lasting, function(newer) present = newer end
+end
+
+---A function of t that runs from key to key, in straight lines unless `smooth` is set, and is level beyond the ends.
 ---Plain values are spread evenly from 0 to 1; pairs `{ time, value }` choose their own times.
 ---@param keys Key[] | { [1]: number, [2]: Key }[]
 ---@return fun(t: number): number | vec3
 function curve(keys)
-  local times, values = read_keys(keys)
-  return function(t)
-    local value = values[1]()
-    for i = 2, #times do
-      local share = (t - times[i - 1]) * (1 / max(times[i] - times[i - 1], 1e-9))
-      value = value + (values[i]() - value) * min(max(share, 0), 1)
-    end
-    return value
+  local times, getters, is_live = read_keys(keys)
+  if is_live then return (keys.smooth and spline or straight)(times, function(i) return getters[i]() end) end
+  local values = {}
+  for i, get in ipairs(getters) do
+    values[i] = get()
   end
+  return curve_over { times = times, values = freeze(values), smooth = keys.smooth == true }
 end
 local curve = curve
 

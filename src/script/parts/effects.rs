@@ -11,8 +11,8 @@ use crate::assets::plain_path;
 use crate::effect::Steering;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::script::api::{
-    MAX_VALUES, Record, check_limit, function, host_value, key_name, names_in, number_where, require_loading,
-    reveal, table, text, wrong,
+    MAX_VALUES, Record, check_limit, function, key_name, names_in, number_where, parameter_value,
+    require_loading, reveal, table, text, wrong,
 };
 use crate::script::host::{Cue, Host, Played};
 use crate::script::programs::Compiler;
@@ -87,7 +87,7 @@ fn read_cue(lua: &Lua, record: &Record<'_>, template: Arc<Template>, seed: u64) 
         }
         check_limit("params", names.len(), MAX_VALUES)?;
         let read = |name: &str, value: &Value| {
-            template.accept(name, host_value(lua, name, value)?, FaultKind::Script)
+            template.accept(name, parameter_value(lua, name, value)?, FaultKind::Script)
         };
         names.into_iter().map(|name| given.require(&name, read).map(|value| (name, value))).collect()
     })?;

@@ -8,7 +8,7 @@ use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Va
 use crate::effect::{Pose, Steering};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::script::api::{
-    event_values, finite, function, get_pose, host_value, key_name, require_event_name, set_pose, text,
+    event_values, finite, function, get_pose, key_name, parameter_value, require_event_name, set_pose, text,
 };
 use crate::script::host::Host;
 use crate::script::raw::with_running;
@@ -111,7 +111,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     let methods = lua.create_table()?;
     function(lua, &methods, "set", |lua, host, (instance, name, value): (Value, Value, Value)| {
         let (instance, name) = (this(&instance, "set")?, text("a parameter's name", &name)?);
-        let value = host_value(lua, &name, &value)?;
+        let value = parameter_value(lua, &name, &value)?;
         let Some(template) = instance.template.upgrade() else { return Ok(()) };
         let value = template.accept(&name, value, FaultKind::Script)?;
         instance.command(host, Command::Set(name, value))

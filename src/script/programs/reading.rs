@@ -11,7 +11,7 @@ use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::neighbours::Request;
 use crate::particles::AttributeType;
 use crate::script::api::{
-    CameraHandle, EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, tree_of,
+    CameraHandle, EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, SoundHandle, tree_of,
 };
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
 use crate::script::host::Host;
@@ -171,6 +171,11 @@ impl<'a> Reading<'a> {
                 grid if grid.layout.width == 1 => Item::Number(grid.sum()[0]),
                 grid => Item::Vector(grid.sum().map(|part| part as f32)),
             },
+            Route::Spectrum(of) => {
+                let sound = self.reader.bridge.value(self.objects[of]?)?;
+                let sound = sound.as_userdata()?.borrow::<SoundHandle>().ok()?;
+                self.hold(Value::Table(sound.spectrum(&self.reader.lua, self.controls.now.time).ok()?))
+            }
             Route::Text(_) | Route::Known(_) => Item::Object(operand?),
             Route::Keys(of) => return Some((Item::Nil, Fingerprint::Keys(self.keys(of)?))),
             Route::Same(a, b) => {
@@ -286,6 +291,7 @@ impl<'a> Reading<'a> {
                         self.inputs.resources.push(self.controls.grids.list.get(grid.index)?.resource());
                         return Some(Fingerprint::Asset(Asset::Grid(grid.index)));
                     }
+                    data if data.is::<SoundHandle>() => return Some(Fingerprint::Asset(Asset::Sound)),
                     data if data.is::<ObjectHandle>() || data.is::<CameraHandle>() => Identity::Object,
                     _ => Identity::Emitter(EmitterHandle::of(&value)?.ok()?),
                 };

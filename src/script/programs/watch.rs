@@ -93,7 +93,7 @@ pub(super) fn sights(guards: &[Guard], reading: &Reading<'_>) -> Option<Vec<Sigh
             Route::Metatable(of) => of_table(of, Probe::Metatable),
             Route::Length(of) => of_table(of, Probe::Length),
             Route::Keys(of) if !can_change(objects[of]?) => None,
-            Route::Keys(_) | Route::Member(..) | Route::GridSum(_) => return None,
+            Route::Keys(_) | Route::Member(..) | Route::GridSum(_) | Route::Spectrum(_) => return None,
             Route::Hook | Route::Text(_) | Route::Known(_) | Route::Same(..) | Route::Root(_) => None,
             Route::MeshTree(_) | Route::MeshPart(..) | Route::Particles(..) => None,
         });

@@ -1,11 +1,11 @@
-//! The meshes and images of the scripts in one Lua state.
+//! The meshes, images and sounds of the scripts in one Lua state.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Data, Image, Mesh, ModelOptions, Primitive};
+use crate::assets::{Data, Image, Mesh, ModelOptions, Primitive, Sound};
 use crate::limits::Lease;
 
 pub const PRIMITIVES: [(&str, Primitive); 7] = [
@@ -24,6 +24,7 @@ pub struct Assets {
     pub primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
     pub models: FxHashMap<(PathBuf, ModelOptions), Arc<Mesh>>,
     pub images: FxHashMap<PathBuf, Arc<Image>>,
+    pub sounds: FxHashMap<PathBuf, Arc<Sound>>,
     /// Each as the script has it, and as the next load can use it again.
     pub data: FxHashMap<PathBuf, (mlua::Value, Arc<Data>)>,
     /// For what an earlier load decoded, and so counts against that load's budget only.

@@ -4,6 +4,7 @@ mod assets;
 mod declarations;
 mod events;
 mod following;
+mod kept;
 mod look;
 mod outbox;
 mod parameters;
@@ -15,10 +16,13 @@ use self::events::Events;
 pub(super) use self::events::{Handler, Timeline};
 pub(super) use self::following::ExportedPoses;
 use self::following::Following;
+pub(crate) use self::kept::Kept;
+pub(super) use self::kept::{Contents, Keeping, Plain};
 pub(super) use self::look::{PartialLook, PixelFunctions};
 use self::outbox::Outbox;
 pub(crate) use self::outbox::{Command, Order, Remote};
-pub(super) use self::parameters::{GivenParameters, Parameters};
+pub(super) use self::parameters::{Declared, GivenParameters, Parameters};
+use crate::assets::Track;
 use crate::effect::{Camera, Object, Scene};
 use crate::sim::grids::Grids;
 
@@ -34,6 +38,8 @@ pub(super) struct State {
     pub grids: Grids,
     pub objects: Vec<Object>,
     pub parameters: Parameters,
+    pub keeping: Keeping,
+    pub tracks: Vec<Track>,
     /// By `PixelId`.
     pub pixels: Vec<PixelFunctions>,
     pub outbox: Outbox,

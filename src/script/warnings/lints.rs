@@ -76,7 +76,7 @@ pub(super) fn judge(host: &Host, source: &LuaFile, lint: &Lint) -> Option<String
             let plain = name.to_lowercase().replace('_', "");
             let (ours, _) =
                 EVENTS.iter().find(|(ours, theirs)| *ours != &**name && theirs.contains(&&*plain))?;
-            Some(format!("only a host program can send the event '{name}'; did you mean '{ours}'?"))
+            Some(format!("only a host program or OSC can send the event '{name}'; did you mean '{ours}'?"))
         }
         Lint::Arguments { path, count } => {
             let most = arity(path).filter(|most| count > most && is_built_in(host, path))?;

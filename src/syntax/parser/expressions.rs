@@ -39,7 +39,7 @@ pub(super) fn operator(symbol: &str) -> Option<Infix> {
     Some(Infix { operator, precedence })
 }
 
-fn number(text: &str) -> Option<f64> {
+pub(in crate::syntax) fn number(text: &str) -> Option<f64> {
     let text = text.replace('_', "").to_ascii_lowercase();
     let whole = |digits, radix| u64::from_str_radix(digits, radix).ok().map(|value| value as f64);
     match text.split_at_checked(2) {

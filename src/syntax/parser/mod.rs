@@ -18,9 +18,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bodies::Bodies;
+pub(super) use self::expressions::number;
 use self::lints::Lints;
 use self::parameters::Search;
-use self::tokens::{Token, Tokens};
+pub(super) use self::tokens::{Kind, Token, Tokens};
 use super::{Expression, ExpressionKind as E, Local, Tree};
 
 /// Call it on a large stack, with text that Luau has accepted: that bounds the nesting.

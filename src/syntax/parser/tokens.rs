@@ -4,7 +4,7 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{InterpolatedStringKind, Lexer, LexerResult, StringLiteralQuoteType, TokenType};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::syntax) enum Kind {
     Name,
     /// A keyword, an operator or a bracket.
     Symbol,
@@ -20,7 +20,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Token<'a> {
+pub(in crate::syntax) struct Token<'a> {
     pub kind: Kind,
     /// As it is written, with any quotes.
     pub text: &'a str,
@@ -29,7 +29,7 @@ pub(super) struct Token<'a> {
 
 const END_OF_FILE: Token = Token { kind: Kind::EndOfFile, text: "", line: 0 };
 
-pub(super) struct Tokens<'a> {
+pub(in crate::syntax) struct Tokens<'a> {
     text: &'a str,
     lexer: Lexer,
     pub current: Token<'a>,

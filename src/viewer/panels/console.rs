@@ -6,11 +6,13 @@ use super::theme::{self, FAINT, TEXT, WARNING, at_right};
 use crate::viewer::open_script::OpenScript;
 
 const WIDEST: f32 = 560.0;
+/// With less room, its lines are left to standard error.
+const NARROWEST: f32 = 130.0;
 const VISIBLE_LINES: f32 = 6.0;
 
 pub fn show(context: &Context, free: Rect, script: &OpenScript) -> Option<Rect> {
     let mut console = script.console();
-    let is_wanted = !console.lines.is_empty();
+    let is_wanted = !console.lines.is_empty() && free.width() >= NARROWEST;
     is_wanted.then(|| {
         theme::card(
             context,

@@ -1,10 +1,14 @@
 //! The cards that float over the scene. They read the script and answer with actions.
 
 mod console;
+mod dialogs;
+mod emitters;
+mod handles;
 mod hooks;
 mod inspector;
 mod notices;
 mod parameters;
+mod scale;
 mod sidebar;
 mod switcher;
 mod theme;
@@ -17,7 +21,10 @@ use kiss3d::egui::{Context, Rect, pos2};
 
 use crate::render::Quality;
 use crate::viewer::actions::Action;
+use crate::viewer::camera::Lens;
 use crate::viewer::open_script::OpenScript;
+pub(super) use dialogs::Dialog;
+use handles::Handles;
 use sidebar::Sidebar;
 use theme::GAP;
 use time_bar::TimeBar;
@@ -29,10 +36,13 @@ const SMOOTHING: f64 = 0.1;
 pub(super) struct Panels {
     pub is_hidden: bool,
     pub shows_help: bool,
+    pub is_silent: bool,
+    pub dialog: Option<Dialog>,
     /// The side panel's reach from the left, and the time bar's from the bottom.
     pub covered: glam::Vec2,
     pub quality: Quality,
     camera_follows: bool,
+    handles: Handles,
     sidebar: Sidebar,
     time_bar: TimeBar,
     announcement: Option<(Instant, String)>,
@@ -58,6 +68,13 @@ impl Panels {
         self.announcement = Some((Instant::now(), text));
     }
 
+    /// As `announce`, unless something else has only just been.
+    pub fn mention(&mut self, text: String) {
+        if self.announcement.as_ref().is_none_or(|(at, _)| at.elapsed() > Duration::from_secs(1)) {
+            self.announce(text);
+        }
+    }
+
     pub fn note_frame_time(&mut self, time: Duration) {
         self.frame_seconds += (time.as_secs_f64() - self.frame_seconds) * SMOOTHING;
     }
@@ -67,22 +84,23 @@ impl Panels {
         &mut self,
         context: &Context,
         script: &OpenScript,
-        marker: Option<glam::Vec2>,
+        (lens, marker): (&Lens, Option<glam::Vec2>),
         actions: &mut Vec<Action>,
     ) {
         // Each card takes its side of what is left.
         let mut free: Rect = context.content_rect().shrink(GAP);
         self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
-            free.max.y = self.time_bar.show(context, free, script, actions).top() - GAP;
-            free.min.x = self.sidebar.show(context, free, script, self.frame_seconds, actions).right() + GAP;
+            let time_bar = self.time_bar.show(context, free, script, self.is_silent, actions);
+            free.max.y = time_bar.top() - GAP;
+            let sidebar = self.sidebar.show(context, free, script, self.frame_seconds, actions);
+            free.min.x = sidebar.right() + GAP;
             self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
-            if let Some(card) = console::show(context, free, script) {
-                free.max.y = card.top() - GAP;
-            }
-            if let Some(card) = inspector::show(context, free, script, &mut self.camera_follows, actions) {
-                free.max.x = card.left() - GAP;
-            }
+            let console = console::show(context, free, script).inspect(|card| free.max.y = card.top() - GAP);
+            let inspector = inspector::show(context, free, script, &mut self.camera_follows, actions)
+                .inspect(|card| free.max.x = card.left() - GAP);
+            let cards: Vec<_> = [time_bar, sidebar].into_iter().chain(console).chain(inspector).collect();
+            self.handles.show(context, &script.tuner.parameters, (lens, &cards), actions);
             if let Some(marker) = marker {
                 inspector::mark(context, pos2(marker.x, marker.y));
             }
@@ -93,6 +111,9 @@ impl Panels {
         }
         if self.shows_help {
             notices::help(context);
+        }
+        if let Some(dialog) = &self.dialog {
+            dialog.show(context, script, actions);
         }
     }
 }

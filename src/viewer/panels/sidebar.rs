@@ -4,12 +4,9 @@ use std::time::Duration;
 
 use kiss3d::egui::{Align2, Context, Rect, RichText, Sense, Ui, vec2};
 
-use super::hooks;
-use super::parameters::Parameters;
 use super::switcher::Switcher;
-use super::theme::{
-    self, ERROR, FAINT, GOOD, MOST_ROWS, WARNING, at_right, cell, faint, grouped, more, section,
-};
+use super::theme::{self, ERROR, FAINT, GOOD, WARNING, at_right, faint, grouped, section};
+use super::{emitters, hooks, parameters};
 use crate::effect::ReloadMode;
 use crate::live::session::Command;
 use crate::viewer::actions::Action;
@@ -21,7 +18,6 @@ const RELOAD_FLASH: Duration = Duration::from_millis(1500);
 #[derive(Default)]
 pub struct Sidebar {
     switcher: Switcher,
-    parameters: Parameters,
     mode: Option<ReloadMode>,
     pause_on_nan: bool,
 }
@@ -47,11 +43,15 @@ impl Sidebar {
             });
             figures(ui, script, frame_seconds);
             theme::scrolling(ui, free.bottom()).show(ui, |ui| {
-                if !script.shown.parameters.is_empty() {
-                    section(ui, "Parameters", None, true, |ui| self.parameters.show(ui, script, actions));
+                if !script.tuner.parameters.is_empty() {
+                    let changed = parameters::summary(&script.tuner);
+                    section(ui, "Parameters", changed, true, |ui| {
+                        parameters::show(ui, &script.tuner, actions)
+                    });
                 }
-                let count = faint(script.shown.emitters.len().to_string());
-                section(ui, "Emitters", Some(count), false, |ui| emitters(ui, script));
+                section(ui, "Emitters", Some(emitters::summary(script)), false, |ui| {
+                    emitters::show(ui, script, actions)
+                });
                 let hooks = &script.shown.hooks;
                 section(ui, "Hooks", hooks::summary(hooks), false, |ui| hooks::show(ui, hooks));
                 section(ui, "Options", None, false, |ui| self.options(ui, script, actions));
@@ -107,7 +107,7 @@ fn state(ui: &mut Ui, script: &OpenScript) {
 }
 
 fn figures(ui: &mut Ui, script: &OpenScript, frame_seconds: f64) {
-    let alive = script.shown.emitters.iter().map(|(_, counts)| counts.alive).sum();
+    let alive = script.shown.emitters.iter().map(|row| row.counts.alive).sum();
     let figures = [
         (grouped(alive), "particles"),
         (format!("{:.2} ms", script.status.step_seconds * 1e3), "step"),
@@ -120,28 +120,4 @@ fn figures(ui: &mut Ui, script: &OpenScript, frame_seconds: f64) {
             ui.label(faint(name).small());
         }
     });
-}
-
-fn emitters(ui: &mut Ui, script: &OpenScript) {
-    ui.spacing_mut().interact_size.y = 14.0;
-    let row = |ui: &mut Ui, cells: [RichText; 4]| {
-        ui.horizontal(|ui| {
-            for (text, width) in cells.into_iter().zip([76.0, 62.0, 72.0, 54.0]) {
-                cell(ui, width, text.small());
-            }
-        });
-    };
-    row(ui, ["", "alive", "born", "skipped"].map(faint));
-    for (name, counts) in script.shown.emitters.iter().take(MOST_ROWS) {
-        row(
-            ui,
-            [name.clone(), grouped(counts.alive), grouped(counts.born), grouped(counts.skipped)]
-                .map(RichText::new),
-        );
-        if counts.removed > 0 {
-            let text = format!("{} removed: their positions were not finite", grouped(counts.removed));
-            ui.label(RichText::new(text).small().color(WARNING));
-        }
-    }
-    more(ui, script.shown.emitters.len());
 }

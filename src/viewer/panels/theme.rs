@@ -19,8 +19,10 @@ pub const GOOD: Color32 = Color32::from_rgb(120, 214, 160);
 pub const WARNING: Color32 = Color32::from_rgb(244, 191, 96);
 pub const ERROR: Color32 = Color32::from_rgb(255, 122, 122);
 pub const CONTROL: Color32 = Color32::from_rgb(42, 47, 61);
-const CARD: Color32 = Color32::from_rgba_premultiplied(17, 19, 27, 236);
-const EDGE: Color32 = Color32::from_rgb(44, 49, 63);
+pub const CHOSEN: Color32 = Color32::from_rgb(44, 100, 152);
+pub const WELL: Color32 = Color32::from_rgb(10, 11, 16);
+const CARD: Color32 = Color32::from_rgb(18, 20, 28);
+pub const EDGE: Color32 = Color32::from_rgb(44, 49, 63);
 
 pub fn apply(context: &Context) {
     context.set_theme(Theme::Dark);
@@ -46,8 +48,9 @@ pub fn apply(context: &Context) {
         let visuals = &mut style.visuals;
         visuals.window_fill = Color32::from_rgb(24, 27, 37);
         visuals.window_stroke = Stroke::new(1.0, EDGE);
-        visuals.extreme_bg_color = Color32::from_rgb(10, 11, 16);
-        visuals.selection.bg_fill = Color32::from_rgb(44, 100, 152);
+        visuals.popup_shadow = Shadow::NONE;
+        visuals.extreme_bg_color = WELL;
+        visuals.selection.bg_fill = CHOSEN;
         visuals.selection.stroke.color = Color32::WHITE;
         visuals.slider_trailing_fill = true;
         visuals.handle_shape = kiss3d::egui::style::HandleShape::Rect { aspect_ratio: 0.45 };
@@ -132,6 +135,11 @@ pub fn icon(ui: &mut Ui, glyph: &str, tip: &str) -> bool {
     let button =
         Button::new(RichText::new(glyph).size(14.0)).frame_when_inactive(false).min_size(vec2(26.0, 22.0));
     ui.add(button).on_hover_text(tip).clicked()
+}
+
+/// The button that a card most expects.
+pub fn main_button(text: impl Into<RichText>) -> Button<'static> {
+    Button::new(text.into().color(Color32::WHITE)).fill(CHOSEN)
 }
 
 /// 1234567 as "1,234,567".

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use kiss3d::egui::{Align2, ComboBox, Context, DragValue, Rect, RichText, Ui};
 
+use super::scale::{Scale, clock};
 use super::theme::{self, ACCENT, WARNING, at_right, cell, faint, icon};
-use super::track::{Track, clock};
+use super::track::{SHORTEST_LOOP, Track};
 use crate::live::session::{Command, Status};
 use crate::viewer::actions::Action;
 use crate::viewer::open_script::OpenScript;
@@ -17,7 +18,6 @@ const LONG_SEEK: Duration = Duration::from_millis(300);
 /// A narrower bar has no room for the track between its controls.
 const ONE_ROW: f32 = 780.0;
 const ROW_HEIGHT: f32 = 26.0;
-const SHORTEST_LOOP: f64 = 0.1;
 /// The length of a new loop, which ends at the present time.
 const FIRST_LOOP: f64 = 3.0;
 
@@ -34,6 +34,7 @@ impl TimeBar {
         context: &Context,
         free: Rect,
         script: &OpenScript,
+        is_silent: bool,
         actions: &mut Vec<Action>,
     ) -> Rect {
         let status = &script.status;
@@ -43,7 +44,7 @@ impl TimeBar {
             if is_narrow {
                 ui.horizontal(|ui| {
                     ui.set_height(ROW_HEIGHT);
-                    at_right(ui, |ui| self.loop_and_track(ui, status, actions));
+                    at_right(ui, |ui| self.loop_and_track(ui, script, actions));
                 });
             }
             ui.horizontal(|ui| {
@@ -72,11 +73,16 @@ impl TimeBar {
                             ("⛶", "Frame the effect (Home)", Action::FrameEffect),
                         ],
                     );
+                    if !script.shown.tracks.is_empty() {
+                        let (glyph, tip) =
+                            if is_silent { ("🔇", "Play the sound") } else { ("🔊", "Mute the sound") };
+                        buttons(ui, actions, [(glyph, tip, Action::ToggleSound)]);
+                    }
                     ui.spacing_mut().item_spacing.x = 6.0;
                     ui.add_space(6.0);
                     speed(ui, status.speed, actions);
                     if !is_narrow {
-                        self.loop_and_track(ui, status, actions);
+                        self.loop_and_track(ui, script, actions);
                     }
                 });
             });
@@ -84,33 +90,37 @@ impl TimeBar {
     }
 
     /// Laid out from right to left.
-    fn loop_and_track(&mut self, ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
+    fn loop_and_track(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
+        let (status, before) = (&script.status, self.range);
         ui.spacing_mut().item_spacing.x = 6.0;
-        self.looping(ui, status, actions);
+        self.looping(ui, status);
+        if theme::was_escaped(ui) {
+            self.range = before;
+        }
+        if self.track.zoom.is_some() && ui.button("Fit").on_hover_text("Show the whole effect").clicked() {
+            self.track.zoom = None;
+        }
         self.note(ui, status, actions);
         ui.add_space(6.0);
-        self.track.show(ui, status, self.range, actions);
+        let music = script.shown.tracks.iter().map(|track| track.sound.duration()).reduce(f64::max);
+        let music = music.map(|duration| duration - (status.clock - status.time));
+        let fit = Scale::fitting(status, music, self.range.map_or(0.0, |(_, end)| end));
+        self.track.show(ui, status, fit, &mut self.range, actions);
+        if self.range != before {
+            actions.push(Action::Send(Command::Loop(self.range)));
+        }
     }
 
-    fn looping(&mut self, ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
-        let before = self.range;
-        if ui
-            .selectable_label(before.is_some(), "Loop")
-            .on_hover_text("Play one range over and over")
-            .clicked()
-        {
-            let end = (status.time * 10.0).ceil().max(FIRST_LOOP * 10.0) / 10.0;
-            self.range = before.xor(Some((end - FIRST_LOOP, end)));
+    fn looping(&mut self, ui: &mut Ui, status: &Status) {
+        let button = ui.selectable_label(self.range.is_some(), "Loop");
+        if button.on_hover_text("Play one range over and over").clicked() {
+            let end = (status.length.unwrap_or(status.time.max(FIRST_LOOP)) * 10.0).ceil() / 10.0;
+            self.range = self.range.xor(Some(((end - FIRST_LOOP).max(0.0), end)));
         }
         if let Some((start, end)) = &mut self.range {
             ui.add(seconds_field(end, *start + SHORTEST_LOOP..=f32::MAX.into()));
             ui.label(faint("to"));
             ui.add(seconds_field(start, 0.0..=(*end - SHORTEST_LOOP).max(0.0)));
-        }
-        if theme::was_escaped(ui) {
-            self.range = before;
-        } else if self.range != before {
-            actions.push(Action::Send(Command::Loop(self.range)));
         }
     }
 
@@ -152,5 +162,11 @@ fn speed(ui: &mut Ui, present: f64, actions: &mut Vec<Action>) {
 }
 
 fn seconds_field(value: &mut f64, range: RangeInclusive<f64>) -> DragValue<'_> {
-    DragValue::new(value).range(range).speed(0.02).fixed_decimals(1).suffix(" s").update_while_editing(false)
+    DragValue::new(value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(0.02)
+        .fixed_decimals(2)
+        .suffix(" s")
+        .update_while_editing(false)
 }

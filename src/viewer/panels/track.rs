@@ -1,44 +1,65 @@
-//! The part of the time bar that is dragged to seek.
+//! The part of the time bar that is dragged to seek, scrolled to zoom, and marked for a loop.
 
-use kiss3d::egui::{Align2, FontId, Id, Rangef, Rect, Sense, Stroke, Ui, pos2, vec2};
+use kiss3d::egui::{
+    Align2, FontId, Id, PointerButton, Rangef, Rect, Response, Sense, Stroke, Ui, pos2, vec2,
+};
 
+use super::scale::Scale;
 use super::theme::{ACCENT, CONTROL, FAINT, GOOD, TEXT, WARNING};
 use crate::live::session::{Command, Status};
 use crate::viewer::actions::Action;
 
-/// Round lengths of time, in seconds, for the track and its ticks.
-const ROUND: [f64; 15] =
-    [1., 2., 5., 10., 20., 30., 60., 120., 300., 600., 1200., 1800., 3600., 7200., 21600.];
-const SHORTEST_SPAN: f64 = 10.0;
+pub const SHORTEST_LOOP: f64 = 0.05;
+/// These are in points.
 const TICK_SPACING: f32 = 64.0;
+const REACH: f32 = 6.0;
+const SCROLL_TO_DOUBLE: f32 = 200.0;
+const TIP: &str = "Drag to seek, scroll to zoom, and drag with the right button to mark a loop";
 
 #[derive(Default)]
 pub struct Track {
+    /// The user's scale, once they have zoomed.
+    pub zoom: Option<Scale>,
     held: Option<Held>,
-}
-
-/// The scale is frozen during a drag, or the time under the pointer would run away.
-struct Held {
-    span: f64,
-    width: Rangef,
+    /// The time at the last frame.
     time: f64,
-    was_playing: bool,
 }
 
-fn round_up(seconds: f64) -> f64 {
-    let longest = ROUND[ROUND.len() - 1];
-    ROUND.into_iter().find(|round| *round >= seconds).unwrap_or((seconds / longest).ceil() * longest)
+/// The ruler is frozen during a drag, or the time under the pointer would run away.
+struct Held {
+    ruler: Ruler,
+    drag: Drag,
 }
 
-/// "7.25 s", "2:07.25" or "1:02:07".
-pub fn clock(seconds: f64, decimals: usize) -> String {
-    let (minutes, rest) = ((seconds / 60.0) as u64, seconds % 60.0);
-    match minutes {
-        0 => format!("{rest:.decimals$} s"),
-        1..60 => {
-            format!("{minutes}:{rest:0width$.decimals$}", width = 2 + decimals + usize::from(decimals > 0))
-        }
-        _ => format!("{}:{:02}:{:02}", minutes / 60, minutes % 60, rest as u64),
+enum Drag {
+    Seek {
+        time: f64,
+        was_playing: bool,
+    },
+    /// One end of the loop, whose other stays at this time.
+    Loop(f64),
+    /// The time that stays under the pointer.
+    Pan(f64),
+}
+
+#[derive(Clone, Copy)]
+struct Ruler {
+    scale: Scale,
+    width: Rangef,
+}
+
+impl Ruler {
+    fn share(self, x: f32) -> f64 {
+        ((x - self.width.min) / self.width.span()).clamp(0.0, 1.0).into()
+    }
+
+    fn time(self, x: f32) -> f64 {
+        self.scale.start + self.scale.span * self.share(x)
+    }
+
+    fn x(self, time: f64) -> f32 {
+        self.width.min
+            + self.width.span() * ((time - self.scale.start) / self.scale.span).clamp(0.0, 1.0) as f32
     }
 }
 
@@ -47,48 +68,106 @@ impl Track {
         self.held.is_some()
     }
 
+    /// `fit` is the scale until the user zooms.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         status: &Status,
-        range: Option<(f64, f64)>,
+        fit: Scale,
+        range: &mut Option<(f64, f64)>,
         actions: &mut Vec<Action>,
     ) {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width().max(40.0), ui.available_height()));
         // An automatic id would change, and end the drag, when a long seek adds its note to the bar.
-        let response = ui.interact(rect, Id::new("track"), Sense::click_and_drag());
-        let needed = status.furthest.max(range.map_or(0.0, |(_, end)| end)).max(SHORTEST_SPAN);
-        let (span, width) =
-            self.held.as_ref().map_or((round_up(needed), rect.x_range()), |held| (held.span, held.width));
-        let mut send = |command| actions.push(Action::Send(command));
-
-        if let Some(pointer) = response.interact_pointer_pos() {
-            let time = span * f64::from(((pointer.x - width.min) / width.span()).clamp(0.0, 1.0));
-            let held = self.held.get_or_insert_with(|| {
-                send(Command::Play(false));
-                Held { span, width, time: f64::NAN, was_playing: !status.paused }
-            });
-            if std::mem::replace(&mut held.time, time) != time {
-                send(Command::Seek(time));
+        let response = ui.interact(rect, Id::new("track"), Sense::click_and_drag()).on_hover_text(TIP);
+        self.turn_the_page(status.time);
+        let present = Ruler { scale: self.zoom.unwrap_or(fit), width: rect.x_range() };
+        let ruler = self.held.as_ref().map_or(present, |held| held.ruler);
+        self.follow_pointer(&response, ruler, status, range, &mut |command| {
+            actions.push(Action::Send(command))
+        });
+        if let Some(pointer) = response.hover_pos().filter(|_| self.held.is_none()) {
+            let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
+            let factor = (scroll.y / SCROLL_TO_DOUBLE).exp2() * pinch;
+            if factor != 1.0 || scroll.x != 0.0 {
+                let zoomed = ruler.scale.zoomed(factor.into(), ruler.share(pointer.x));
+                self.zoom = Some(zoomed.shifted(-zoomed.span * f64::from(scroll.x / rect.width())));
             }
-        } else if let Some(held) = self.held.take() {
-            send(Command::Play(held.was_playing));
         }
+        let is_panned = matches!(self.held, Some(Held { drag: Drag::Pan(_), .. }));
+        self.draw(ui, &response, if is_panned { present } else { ruler }, status, *range);
+    }
 
-        let painter = ui.painter_at(rect.expand2(vec2(7.0, 2.0)));
-        let (x_of, y) =
-            (|time: f64| width.min + width.span() * (time / span).min(1.0) as f32, rect.top() + 9.0);
+    /// A zoomed track keeps the playhead in view, unless the user has left it behind.
+    fn turn_the_page(&mut self, time: f64) {
+        let earlier = std::mem::replace(&mut self.time, time);
+        if let Some(zoom) = self.zoom.as_mut().filter(|_| self.held.is_none()) {
+            let [was_in_view, is_in_view] =
+                [earlier, time].map(|time| (zoom.start..=zoom.end()).contains(&time));
+            if was_in_view && !is_in_view {
+                *zoom = zoom.shifted(((time - zoom.start) / zoom.span).floor() * zoom.span);
+            }
+        }
+    }
+
+    fn follow_pointer(
+        &mut self,
+        response: &Response,
+        ruler: Ruler,
+        status: &Status,
+        range: &mut Option<(f64, f64)>,
+        send: &mut dyn FnMut(Command),
+    ) {
+        let Some(pointer) = response.interact_pointer_pos() else {
+            if let Some(Held { drag: Drag::Seek { was_playing, .. }, .. }) = self.held.take() {
+                send(Command::Play(was_playing));
+            }
+            return;
+        };
+        let (now, is_down) =
+            (ruler.time(pointer.x), |button| response.ctx.input(|input| input.pointer.button_down(button)));
+        let (hundredths, is_near) =
+            ((now * 100.0).round() / 100.0, |time| (ruler.x(time) - pointer.x).abs() < REACH);
+        let held = self.held.get_or_insert_with(|| {
+            let drag = match *range {
+                _ if is_down(PointerButton::Secondary) => Drag::Loop(hundredths),
+                _ if is_down(PointerButton::Middle) => Drag::Pan(now),
+                Some((start, end)) if is_near(end) => Drag::Loop(start),
+                Some((start, end)) if is_near(start) => Drag::Loop(end),
+                _ => {
+                    send(Command::Play(false));
+                    Drag::Seek { time: f64::NAN, was_playing: !status.paused }
+                }
+            };
+            Held { ruler, drag }
+        });
+        match &mut held.drag {
+            Drag::Seek { time, .. } if *time != now => {
+                *time = now;
+                send(Command::Seek(now));
+            }
+            Drag::Loop(other) if (hundredths - *other).abs() >= SHORTEST_LOOP => {
+                *range = Some((hundredths.min(*other), hundredths.max(*other)))
+            }
+            Drag::Pan(time) => self.zoom = Some(ruler.scale.shifted(*time - now)),
+            _ => {}
+        }
+    }
+
+    fn draw(&self, ui: &Ui, response: &Response, ruler: Ruler, status: &Status, range: Option<(f64, f64)>) {
+        let (painter, y, scale) =
+            (ui.painter_at(response.rect.expand2(vec2(7.0, 2.0))), response.rect.top() + 9.0, ruler.scale);
         let band = |from, to, half_height: f32, color| {
-            painter.rect_filled(
-                Rect::from_x_y_ranges(x_of(from)..=x_of(to), y - half_height..=y + half_height),
-                2,
-                color,
-            );
+            let (across, down) = (ruler.x(from)..=ruler.x(to), y - half_height..=y + half_height);
+            painter.rect_filled(Rect::from_x_y_ranges(across, down), 2, color);
         };
         if let Some((start, end)) = range {
-            band(start, end, 6.0, GOOD.gamma_multiply(0.3));
+            band(start, end, 7.0, GOOD.gamma_multiply(0.25));
+            for time in [start, end].into_iter().filter(|time| (scale.start..=scale.end()).contains(time)) {
+                painter.rect_filled(Rect::from_center_size(pos2(ruler.x(time), y), vec2(3.0, 16.0)), 1, GOOD);
+            }
         }
-        band(0.0, span, 2.0, CONTROL);
+        band(0.0, scale.end(), 2.0, CONTROL);
         band(0.0, status.furthest, 2.0, FAINT.gamma_multiply(0.6));
         let (goal, progress) = status.seeking.unwrap_or((status.time, 1.0));
         let start = if goal > status.time { status.time } else { 0.0 };
@@ -96,30 +175,20 @@ impl Track {
         if let Some(time) = status.inexact_after {
             band(time, status.furthest, 2.0, WARNING);
         }
-
-        let tick = round_up(span * f64::from(TICK_SPACING / width.span()));
-        for time in (0..(span / tick).ceil() as u32).map(|number| f64::from(number) * tick) {
-            painter.vline(x_of(time), y + 5.0..=y + 15.0, Stroke::new(1.0, CONTROL));
-            painter.text(
-                pos2(x_of(time) + 4.0, y + 5.0),
-                Align2::LEFT_TOP,
-                clock(time, 0),
-                FontId::proportional(10.0),
-                FAINT,
-            );
+        for (time, label) in scale.ticks((TICK_SPACING / ruler.width.span()).into()) {
+            let label = painter.layout_no_wrap(label, FontId::proportional(10.0), FAINT);
+            let rect = Align2::LEFT_TOP.anchor_size(pos2(ruler.x(time) + 4.0, y + 6.0), label.size());
+            if rect.right() < ruler.width.max {
+                painter.vline(ruler.x(time), y + 5.0..=y + 16.0, Stroke::new(1.0, CONTROL));
+                painter.galley(rect.min, label, FAINT);
+            }
         }
-        let head = self.held.as_ref().map_or(goal, |held| held.time);
-        painter.circle_filled(pos2(x_of(head), y), if response.hovered() { 6.5 } else { 5.0 }, TEXT);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn times_read_as_a_clock_does() {
-        assert_eq!(
-            [7.25, 127.25, 3727.0].map(|time| super::clock(time, 2)),
-            ["7.25 s", "2:07.25", "1:02:07"]
-        );
+        let head = match self.held {
+            Some(Held { drag: Drag::Seek { time, .. }, .. }) => time,
+            _ => goal,
+        };
+        if self.zoom.is_none() || (scale.start..=scale.end()).contains(&head) {
+            painter.circle_filled(pos2(ruler.x(head), y), if response.hovered() { 6.5 } else { 5.0 }, TEXT);
+        }
     }
 }

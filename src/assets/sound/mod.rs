@@ -1,0 +1,64 @@
+//! Sounds: their samples, their spectrum at a moment, and the mix that is heard.
+
+mod decode;
+mod mix;
+mod spectrum;
+
+use std::sync::Arc;
+
+pub(crate) use self::mix::mix;
+pub(crate) use self::spectrum::{Analyser, Spectrum};
+use crate::limits::Lease;
+
+pub(crate) struct Sound {
+    /// Frames a second.
+    pub rate: u32,
+    channels: usize,
+    /// Frame by frame. Sixteen bits keep an hour of stereo under 700 MB.
+    samples: Vec<i16>,
+    _lease: Lease,
+}
+
+/// A sound on an effect's clock. It begins when `fx.time` is 0.
+#[derive(Clone)]
+pub(crate) struct Track {
+    pub sound: Arc<Sound>,
+    pub loops: bool,
+    /// It changes what is heard, and not what is measured.
+    pub volume: f32,
+}
+
+impl Sound {
+    fn frames(&self) -> usize {
+        self.samples.len() / self.channels
+    }
+
+    /// In seconds.
+    pub fn duration(&self) -> f64 {
+        self.frames() as f64 / f64::from(self.rate)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.samples[..])
+    }
+}
+
+impl Track {
+    /// A sample for each channel, or none where there is silence.
+    #[inline]
+    fn frame(&self, number: i64) -> &[i16] {
+        let Sound { channels, samples, .. } = &*self.sound;
+        let start = usize::try_from(number).ok().and_then(|number| number.checked_mul(*channels));
+        match start {
+            Some(start) if start < samples.len() => &samples[start..start + channels],
+            Some(start) if self.loops => &samples[start % samples.len()..][..*channels],
+            _ => &[],
+        }
+    }
+}
+
+/// From -1 to 1.
+#[inline]
+fn amplitude(sample: i16) -> f32 {
+    f32::from(sample) / 32768.0
+}
