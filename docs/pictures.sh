@@ -73,3 +73,4 @@ picture portal 1.3
 picture pixel_hit 1.6667
 picture plexus 5.5
 picture ink 12
+picture pulse 2.55

@@ -57,7 +57,7 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "MiB", default_value_t = Limits::default().memory_mib, help_heading = "Limits")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_memory: usize,
-    /// Memory for particles, trails, meshes and images
+    /// Memory for particles, trails, meshes, images and sounds
     #[arg(long, value_name = "MiB", default_value_t = Limits::default().data_mib, help_heading = "Limits")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_data: usize,

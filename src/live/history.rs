@@ -142,10 +142,18 @@ impl History {
     }
 
     pub fn forget_settings(&mut self, chosen: impl Fn(&Setting) -> bool) {
+        self.forget_settings_from(0, chosen);
+    }
+
+    pub fn forget_future_settings(&mut self, name: &str) {
+        self.forget_settings_from(self.cursor, |setting| setting.name == name);
+    }
+
+    fn forget_settings_from(&mut self, start: usize, chosen: impl Fn(&Setting) -> bool) {
         let matches =
             |change: &Change| matches!(change, Change::Parameter { setting, .. } if chosen(setting));
-        if self.entries.iter().any(|(_, change)| matches(change)) {
-            let entries = Arc::make_mut(&mut self.entries).iter_mut();
+        if self.entries[start..].iter().any(|(_, change)| matches(change)) {
+            let entries = Arc::make_mut(&mut self.entries)[start..].iter_mut();
             entries.filter(|(_, change)| matches(change)).for_each(|entry| entry.1 = Change::Nothing);
         }
     }

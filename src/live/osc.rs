@@ -40,7 +40,11 @@ impl OscInput {
         match (&self.values[..], like) {
             ([Value::Number(number)], Value::Bool(_)) => Value::Bool(*number != 0.0),
             ([Value::Bool(flag)], Value::Number(_)) => Value::Number(f64::from(*flag)),
+            ([value], Value::Text(_)) => value.to_string().into(),
             ([value], _) => value.clone(),
+            ([red, green, blue, intensity], Value::Bright(..)) => {
+                format!("{red},{green},{blue}*{intensity}").into()
+            }
             // Several are read as `--set` reads them.
             (values, _) => {
                 let separator = if matches!(like, Value::Curve(_)) { ";" } else { "," };

@@ -99,7 +99,7 @@ impl Player {
 
     /// Input comes next, and then [`step_alone`](Self::step_alone).
     pub(super) fn begin_step(&mut self, workshop: &Workshop, deadline: &Deadline) {
-        self.script.begin_step(deadline);
+        self.script.begin_step(deadline, self.world.clock.next().time);
         self.world.begin_step(workshop);
         self.world.controls_mut().is_handling_input = true;
     }

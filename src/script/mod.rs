@@ -353,12 +353,13 @@ impl Script {
         self.host.set_deadline(deadline);
     }
 
-    /// Notes where the objects and the camera are.
-    pub fn begin_step(&mut self, deadline: &Deadline) {
+    /// Notes where the objects and the camera are. The step ends at `time`.
+    pub fn begin_step(&mut self, deadline: &Deadline, time: f64) {
         self.host.set_deadline(deadline);
         let state = &mut *self.host.state();
         state.objects.iter_mut().for_each(|object| object.previous = object.pose);
         state.earlier_camera = Some(state.scene.camera);
+        state.sound_clock.iter().for_each(|clock| *lock(clock) = time);
     }
 
     pub fn set_parameter(&self, name: &str, value: &Value) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Puts new bytes in a script's place, unless someone else has.
 
 use std::fs::{File, Metadata};
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -16,6 +16,13 @@ fn has_other_names(metadata: &Metadata) -> bool {
 #[cfg(not(unix))]
 fn has_other_names(_: &Metadata) -> bool {
     false
+}
+
+fn overwrite(file: &mut File, bytes: &[u8]) -> std::io::Result<()> {
+    file.rewind()?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_all()
 }
 
 /// The file at `location`, which messages call `name`, held `loaded` when its script was loaded.
@@ -38,9 +45,7 @@ pub(super) fn replace(location: &Path, name: &Path, loaded: &[u8], new: &[u8]) -
         .with_context(|| format!("{name} is read-only. Make it writable, or put these in a copy of it"))?;
     if has_other_names(&metadata) {
         // A rename would part it from them.
-        file.write_all(new)?;
-        file.set_len(new.len() as u64)?;
-        return Ok(file.sync_all()?);
+        return Ok(overwrite(&mut file, new).inspect_err(|_| drop(overwrite(&mut file, loaded)))?);
     }
     drop(file);
     let mut file = AtomicFile::create(location)?;

@@ -1,7 +1,7 @@
 //! Sharing out the window's events among the panels, the shortcuts and the script.
 
 use glam::Vec2;
-use kiss3d::egui::{Context, Order, pos2};
+use kiss3d::egui::{Context, LayerId, Order, pos2};
 use kiss3d::event::{Action as Motion, Key, Modifiers, MouseButton, WindowEvent};
 use kiss3d::window::Window;
 
@@ -81,7 +81,8 @@ impl Listener {
                 WindowEvent::MouseButton(button, motion, _) => {
                     let (is_down, is_left) = (motion == Motion::Press, button == MouseButton::Button1);
                     // A click that closes a menu belongs to the menu.
-                    self.is_panel_drag = is_down && (self.is_over_panel(egui) || egui.any_popup_open());
+                    let is_taken = self.is_over_panel(egui) || egui.any_popup_open();
+                    self.is_panel_drag = is_down && (is_taken || is_left && self.is_over_handle(egui));
                     if self.is_panel_drag {
                         continue;
                     }
@@ -162,6 +163,11 @@ impl Listener {
     fn is_over_panel(&self, egui: &Context) -> bool {
         let layer = egui.layer_id_at(pos2(self.cursor.x, self.cursor.y));
         layer.is_some_and(|layer| layer.order != Order::Background)
+    }
+
+    fn is_over_handle(&self, egui: &Context) -> bool {
+        let layer = egui.layer_id_at(pos2(self.cursor.x, self.cursor.y));
+        layer.is_some_and(|layer| layer.order == Order::Background && layer != LayerId::background())
     }
 
     fn tell_button(&mut self, name: String, down: bool, actions: &mut Vec<Action>) {

@@ -51,8 +51,8 @@ struct Viewer {
     panels: Panels,
     governor: Governor,
     speaker: Speaker,
-    /// A save that waits for a field to hand over what was typed in it, and for how many more frames.
-    save_after: Option<u8>,
+    /// What waits for a field to hand over the number that was typed in it, and for how many more frames.
+    deferred: Option<(Action, u8)>,
     is_closed: bool,
     // These two must be dropped before the window.
     overlay: Overlay,
@@ -70,7 +70,7 @@ pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
     let (renderer, overlay) = (Renderer::new(), Overlay::new());
     fonts::install(overlay.context());
     let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, setup)?);
-    let (orbit, listener, governor, speaker, save_after, is_closed) = Default::default();
+    let (orbit, listener, governor, speaker, deferred, is_closed) = Default::default();
     let mut viewer = Viewer {
         script,
         orbit,
@@ -78,7 +78,7 @@ pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
         panels,
         governor,
         speaker,
-        save_after,
+        deferred,
         is_closed,
         overlay,
         renderer,
@@ -139,8 +139,8 @@ impl Viewer {
                 self.panels.show(context, &self.script, (&lens, marker), &mut actions);
             }
         });
-        self.save_after = self.save_after.map(|frames| frames.saturating_sub(1));
-        actions.extend(self.save_after.take_if(|frames| *frames == 0).map(|_| Action::Save));
+        self.deferred.iter_mut().for_each(|(_, frames)| *frames -= 1);
+        actions.extend(self.deferred.take_if(|(_, frames)| *frames == 0).map(|(action, _)| action));
         for action in actions.into_iter().filter(|action| !is_show || action.is_for_shows()) {
             if let Err(error) = self.perform(action) {
                 self.panels.announce(format!("{error:#}"));

@@ -124,7 +124,7 @@ impl OpenScript {
             let (parameters, unsaved) = (self.tuner.parameters.clone(), self.tuner.unsaved());
             left.insert(self.path.clone(), LeftScript { files, parameters, unsaved });
         }
-        for parameter in left.remove(source.0.main_path()).into_iter().flat_map(|script| script.parameters) {
+        for parameter in left.get(source.0.main_path()).into_iter().flat_map(|script| &script.parameters) {
             recipe.present.set(parameter.setting(parameter.value.clone()));
         }
         Ok(Self { left, ..Self::open(recipe, self.setup.clone())? })
@@ -209,7 +209,10 @@ impl OpenScript {
             None => self.playhead.skip_to_end(waiting),
         });
         self.has_loaded |= self.is_fresh;
-        self.tuner.heed(&self.shown.parameters, self.status.is_loading);
+        self.tuner.heed(&self.shown.parameters, &self.status);
+        if self.has_loaded {
+            self.left.remove(&self.path);
+        }
         if std::mem::take(&mut self.feed.exchange().has_reloaded) {
             (self.reloaded_at, self.drawing_fault) = (Some(Instant::now()), None);
         }

@@ -51,9 +51,9 @@ impl Viewer {
             Action::Tune(values) => script.retune(|tuner| tuner.tune(values)),
             Action::Undo => script.retune(Tuner::undo),
             Action::Redo => script.retune(Tuner::redo),
-            Action::Save if self.overlay.context().egui_wants_keyboard_input() => {
+            Action::Save | Action::Close if self.overlay.context().egui_wants_keyboard_input() => {
                 self.overlay.context().memory_mut(|memory| memory.stop_text_input());
-                self.save_after = Some(FRAMES_TO_ENTER);
+                self.deferred = Some((action, FRAMES_TO_ENTER));
             }
             Action::Save => {
                 let saved = script.save();

@@ -1,6 +1,6 @@
 //! The system's sound device, which is opened when an effect first has a sound.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -8,14 +8,15 @@ use maudio::MaResult;
 use maudio::audio::sample_rate::SampleRate;
 use maudio::backend::Backend;
 use maudio::context::ContextBuilder;
-use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
+use maudio::device::{Device, DeviceOps};
 
 use crate::lock::lock;
 use crate::viewer::needle::{Cue, Needle, RATE};
 
 /// The sound stops if the window has not spoken for so long.
 const STALE: Duration = Duration::from_secs(2);
+const RETRY: Duration = Duration::from_secs(5);
 
 type Latest = Arc<Mutex<(Cue, Instant)>>;
 
@@ -60,9 +61,16 @@ impl Line {
         let (latest, (fail, failure), (_open, closed)) =
             (Arc::new(Mutex::new((Cue::default(), Instant::now()))), channel(), channel());
         let shared = latest.clone();
-        let hold = move || match open(shared) {
-            Ok(_device) => _ = closed.recv(),
-            Err(_) => _ = fail.send(()),
+        // A device may come late, or be unplugged.
+        let hold = move || {
+            let (mut device, mut fail) = (None::<Device<f32>>, Some(fail));
+            loop {
+                device = device.filter(|device| device.is_started()).or_else(|| open(shared.clone()).ok());
+                let _ = fail.take_if(|_| device.is_none()).map(|fail| fail.send(()));
+                if closed.recv_timeout(RETRY) != Err(RecvTimeoutError::Timeout) {
+                    break;
+                }
+            }
         };
         let _ = std::thread::Builder::new().name("speaker".into()).spawn(hold);
         Self { latest, failure, _open }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use crate::effect::{Parameter, Value};
+use crate::live::session::Status;
 
 /// How long a value that the effect has not confirmed is shown, while nothing is loading.
 const UNCONFIRMED: Duration = Duration::from_millis(600);
@@ -31,13 +32,19 @@ impl Tuner {
         Self { safe: safe.into_iter().collect(), ..Self::default() }
     }
 
-    pub fn heed(&mut self, parameters: &[Parameter], is_loading: bool) {
-        self.sent.retain(|_, (_, at)| is_loading || at.elapsed() < UNCONFIRMED);
+    /// Going back in time does not hide a value that was tuned later.
+    pub fn heed(&mut self, parameters: &[Parameter], status: &Status) {
+        self.sent.retain(|_, (_, at)| status.is_loading || at.elapsed() < UNCONFIRMED);
         parameters.clone_into(&mut self.parameters);
         for parameter in &mut self.parameters {
-            if let Some(value) =
-                self.sent.get(&parameter.name).and_then(|(value, _)| parameter.accept(value).ok())
-            {
+            let later = status.tuned.iter().find(|setting| setting.name == parameter.name);
+            let later = later.filter(|setting| setting.over_default.as_ref() == Some(&parameter.default));
+            let latest = self
+                .sent
+                .get(&parameter.name)
+                .map(|(value, _)| value)
+                .or(later.map(|setting| &setting.value));
+            if let Some(value) = latest.and_then(|value| parameter.accept(value).ok()) {
                 parameter.value = value;
             }
         }
@@ -54,15 +61,16 @@ impl Tuner {
         values.into_iter().filter_map(take).unzip()
     }
 
-    /// This, `undo` and `redo` give the values to send. All that is tuned until `let_go` is one step.
+    /// This, `undo` and `redo` give the values to send. Until `let_go`, the changes of one parameter are one step.
     pub fn tune(&mut self, values: Values) -> Values {
-        let (values, mut earlier) = self.take(values);
+        let (values, earlier) = self.take(values);
         if !values.is_empty() {
             self.redo.clear();
-            let mut step = self.undo.pop_back_if(|_| self.is_dragging).unwrap_or_default();
-            earlier.retain(|(name, _)| step.iter().all(|(other, _)| other != name));
-            step.extend(earlier);
-            self.undo.push_back(step);
+            let is_same_drag = |step: &mut Values| {
+                self.is_dragging && step.iter().map(|own| &own.0).eq(values.iter().map(|new| &new.0))
+            };
+            let step = self.undo.pop_back_if(is_same_drag);
+            self.undo.push_back(step.unwrap_or(earlier));
             self.undo.drain(..self.undo.len().saturating_sub(MOST_STEPS));
             self.is_dragging = true;
         }
@@ -130,7 +138,10 @@ mod tests {
     fn tuner(safe: Values) -> Tuner {
         let source = Source::text("main.lua", "fx.params { a = 0, b = 0 } fx.emitter {}");
         let mut tuner = Tuner::new(safe);
-        tuner.heed(&Effect::load(source, Options::default()).unwrap().described_parameters(), false);
+        tuner.heed(
+            &Effect::load(source, Options::default()).unwrap().described_parameters(),
+            &Status::default(),
+        );
         tuner
     }
 
@@ -141,10 +152,8 @@ mod tests {
             drag.into_iter().for_each(|pair| drop(tuner.tune(values([pair]))));
             tuner.let_go();
         }
-        assert_eq!(
-            [tuner.undo(), tuner.undo(), tuner.undo()],
-            [values([("a", 2), ("b", 0)]), values([("a", 0)]), values([])]
-        );
+        let undone = [values([("b", 0)]), values([("a", 2)]), values([("a", 0)]), values([])];
+        assert_eq!([(); 4].map(|()| tuner.undo()), undone);
         assert_eq!(tuner.redo(), values([("a", 2)]));
         tuner.tune(values([("b", 9)]));
         assert_eq!(

@@ -98,3 +98,17 @@ fn what_is_not_plain_is_refused_at_its_line() {
         assert!(fault.message().contains(words) && fault.line() == Some(2), "{fault}");
     }
 }
+
+#[test]
+fn what_has_stopped_being_plain_is_made_anew_with_all_that_holds_it() {
+    let script = "local made = 0 fx.emitter {}
+        local function make(value) return function() made += 1 return value end end
+        local a = fx.keep('a', make { n = 1 })
+        local b = fx.keep('b', make { inner = a })
+        fx.keep('c', make {})
+        a.later = print
+        fx.on('step', function() fx.send('', { made = made, n = b.inner.n }) end)";
+    let mut effect = load(script);
+    reload(&mut effect, script);
+    assert_eq!(told(&mut effect), [2.0, 1.0]);
+}

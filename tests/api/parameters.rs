@@ -81,9 +81,10 @@ fn an_instance_takes_a_curve_and_a_range() {
         "local part = fx.effect(function(given)
           fx.emitter { name = 'e', process = function(p) p.size = given.grow(0.5) + given.span[2] end }:emit(1)
         end)
-        local one = part:play { params = { grow = curve { 0, 4 }, span = { 1, 10 } } }
+        local one = part:play { params = { grow = fx.params { grow = curve { 0, 0 } }.grow, span = { 1, 10 } } }
         fx.run(function() fx.wait(0.2) one:set('grow', curve { 6 }) end)",
     );
+    effect.set_parameter("grow", "0;4").unwrap();
     let sizes =
         [0.1, 0.3].map(|seconds| effect.advance(seconds).map(|_| numbers(&effect, "size")[0]).unwrap());
     assert_eq!(sizes, [12.0, 16.0]);

@@ -147,17 +147,26 @@ fn bands_add_up_as_powers_and_follow_the_clock() {
 }
 
 #[test]
-fn a_timeline_hears_its_own_moment_and_an_instance_its_own_clock() {
+fn a_timeline_hears_its_own_moment_and_a_sound_keeps_the_clock_of_its_script() {
     let folder = Folder::with_script(
         "local sound, e = fx.audio('a.wav'), fx.emitter {}
-        local part = fx.effect(function() fx.emitter { process = function(p) p.size = sound:level() end }:emit(1, { lifetime = 9 }) end)
+        local part = fx.effect(function()
+          local own = fx.audio('a.wav')
+          fx.emitter { process = function(p) p.size, p.alpha = own:level(), sound:level() end }:emit(1, { lifetime = 9 })
+        end)
         fx.run(function() fx.wait(0.25) e:emit(1, { size = sound:level(), lifetime = 9 }) fx.wait(0.25) part:play() end)",
     );
     // Its level is its time, but for the window's spread.
     folder.write("a.wav", wav(8000, 1, 1.0, |time, _| time));
     let state = folder.run(&["sim", "main.lua", "--time", "0.9", "--hz", "10"]).json();
-    let [own, instance] = [0, 1].map(|at| number(&state["emitters"][at]["particles"][0]["size"]));
-    assert!((own - 0.25).abs() < 1e-3 && (instance - 0.4).abs() < 1e-3, "{own}, {instance}");
+    let levels = [(0, "size"), (1, "size"), (1, "alpha")]
+        .map(|(at, name)| number(&state["emitters"][at]["particles"][0][name]));
+    assert_near(
+        levels,
+        [0.25, 0.4, 0.9],
+        1e-3,
+        "a timeline's, an instance's own, and the main script's in it",
+    );
 }
 
 #[test]

@@ -17,19 +17,19 @@ const SCRIPT: &str = "local params = fx.params { size = 1, on = false, at = vec3
 struct Listening {
     running: Running,
     port: String,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Listening {
     fn start() -> Self {
-        let _folder = Folder::with_script(SCRIPT);
+        let folder = Folder::with_script(SCRIPT);
         let running = Running::start(
-            &mut _folder.command(&["sim", "main.lua", "--watch", "--every", "0.05", "--osc", "0"]),
+            &mut folder.command(&["sim", "main.lua", "--watch", "--every", "0.05", "--osc", "0"]),
         );
         let port =
             running.message("listening").strip_prefix("listening for OSC on 127.0.0.1:").unwrap().into();
         running.state(|_| true);
-        Self { running, port, _folder }
+        Self { running, port, folder }
     }
 
     fn send(&self, packet: &[u8]) {
@@ -108,4 +108,21 @@ fn a_port_that_cannot_be_had_is_named() {
     );
     assert!(failure(&["--watch", "--osc", "70000"], 2).contains("a port up to 65535"));
     assert!(failure(&["--osc", "0"], 2).contains("needs --watch"));
+}
+
+#[test]
+fn a_stream_for_a_slow_parameter_holds_up_no_other_and_outlives_its_removal() {
+    let slow = format!("{SCRIPT} local _ = fx.params {{ slow = 0 }}.slow for _ = 1, 1e7 do end");
+    let (listening, mut number) = (Listening::start(), 0_u32);
+    for script in [&slow, SCRIPT, &slow] {
+        listening.folder.write("main.lua", script);
+        let until = number + 20;
+        listening.running.state(|state| {
+            number += 1;
+            for address in [b"/slow\0\0\0,i\0\0", b"/size\0\0\0,i\0\0"] {
+                listening.send(&[&address[..], &number.to_be_bytes()].concat());
+            }
+            crate::common::number(&state["emitters"][0]["particles"][0]["size"]) > until.into()
+        });
+    }
 }

@@ -1,6 +1,5 @@
 //! Values are dragged, undone and saved into the script.
 
-use crate::common::running::eventually;
 use crate::harness::*;
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -47,6 +46,20 @@ fn a_number_that_is_being_typed_is_saved_too() {
     viewer.click(FIRST_FIELD);
     viewer.press("ctrl+a 7 ctrl+s");
     viewer.finds_in_script("{ 7, min");
+    viewer.click(FIRST_FIELD);
+    viewer.press("ctrl+a 8 ctrl+q");
+    viewer.sees_a_card(DIALOG);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_value_that_was_tuned_later_is_saved_after_going_back() {
+    let (viewer, _) = with_slider();
+    viewer.press("F5");
+    viewer.click((TRACK_START.0 + 4, TRACK_START.1));
+    viewer.sees(CENTRE, BLUE);
+    viewer.press("ctrl+s");
+    viewer.finds_in_script("{ 1, min");
 }
 
 #[test]
@@ -112,7 +125,9 @@ fn a_gradients_key_and_a_ranges_end_are_dragged() {
     let viewer = Viewer::open(&format!("{params} {}", disc("params.tint(0.5)")), &[]);
     viewer.sees(CENTRE, [188, 0, 188]);
     viewer.drag(1, (224, 196), (300, 196));
-    viewer.drag(1, (right, top + 16), (left.midpoint(right), top + 16));
+    // It can be taken back from on top of its neighbour.
+    viewer.drag(1, (right, top + 16), (left, top + 16));
+    viewer.drag(1, (left, top + 16), (left.midpoint(right), top + 16));
     viewer.sees(CENTRE, BLUE);
     viewer.press("ctrl+s");
     viewer.finds_in_script("curve { { 0, '#f00' }, { 0.5, '#00f' } }, span = { range = { 2, 10 },");
@@ -124,17 +139,20 @@ fn a_handle_is_dragged_in_the_plane_and_along_an_axis() {
     let params = "local params = fx.params { at = { vec3(0, 0, 0), handle = true } }";
     let viewer = Viewer::open(&format!("{params} {}", disc("'#f00' p.position = params.at")), &[]);
     // Clear of the handle's own marks. 72 pixels are one unit.
-    let beside = |(x, y): (u32, u32)| (x - 30, y + 20);
+    let beside = |(x, y): (u32, u32)| (x + 30, y + 35);
     viewer.sees(beside(CENTRE), RED);
     let moved = (CENTRE.0 + 144, CENTRE.1 - 72);
     viewer.drag(1, CENTRE, moved);
     viewer.sees(beside(moved), RED);
     viewer.drag(1, (moved.0, moved.1 - 64), (moved.0 + 100, moved.1 - 64 + 216));
     viewer.press("ctrl+s");
-    eventually("the save", || {
-        viewer.folder.read("main.lua").contains("at = { vec3(2, -2, 0), handle").then_some(())
-    });
+    viewer.finds_in_script("at = { vec3(2, -2, 0), handle");
     viewer.sees(beside((moved.0, moved.1 + 216)), RED);
+    // The right button still moves the camera.
+    viewer.drag(3, (moved.0, moved.1 + 216), CENTRE);
+    viewer.sees(beside(CENTRE), RED);
+    viewer.press("End");
+    viewer.sees(beside(CENTRE), WHITE);
 }
 
 #[test]

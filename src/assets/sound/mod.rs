@@ -4,6 +4,7 @@ mod decode;
 mod mix;
 mod spectrum;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(crate) use self::mix::mix;
@@ -53,6 +54,20 @@ impl Track {
             Some(start) if start < samples.len() => &samples[start..start + channels],
             Some(start) if self.loops => &samples[start % samples.len()..][..*channels],
             _ => &[],
+        }
+    }
+
+    /// The samples of so many frames, with zeros for silence.
+    fn frames(&self, first: i64, count: usize) -> Cow<'_, [i16]> {
+        let Sound { channels, samples, .. } = &*self.sound;
+        let start = usize::try_from(first).ok().and_then(|first| first.checked_mul(*channels));
+        let start = start.map(|start| if self.loops { start % samples.len() } else { start });
+        let padded = |at| {
+            self.frame(first.saturating_add(at)).iter().copied().chain(std::iter::repeat(0)).take(*channels)
+        };
+        match start.and_then(|start| samples.get(start..)?.get(..count * channels)) {
+            Some(within) => within.into(),
+            None => (0..count as i64).flat_map(padded).collect(),
         }
     }
 }

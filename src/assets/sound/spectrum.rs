@@ -48,10 +48,10 @@ impl Analyser {
         let first = ((time * rate).round() as i64).saturating_sub(window.len() as i64 / 2);
         let (mut input, mut output) = (transform.make_input_vec(), transform.make_output_vec());
         let mut sums = vec![0.0; output.len() + 2];
-        for channel in 0..track.sound.channels {
-            for ((input, weight), at) in input.iter_mut().zip(window).zip(0..) {
-                let frame = track.frame(first.saturating_add(at));
-                *input = frame.get(channel).map_or(0.0, |&sample| weight * amplitude(sample));
+        let (samples, channels) = (track.frames(first, window.len()), track.sound.channels);
+        for channel in 0..channels {
+            for ((input, weight), frame) in input.iter_mut().zip(window).zip(samples.chunks_exact(channels)) {
+                *input = weight * amplitude(frame[channel]);
             }
             input[window.len()..].fill(0.0);
             transform.process(&mut input, &mut output).expect("the transform made these buffers");

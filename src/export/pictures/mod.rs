@@ -77,7 +77,7 @@ impl PictureExport {
                 &path,
                 size,
                 moments.per_second,
-                shooting.soundtrack.record(moments)?,
+                shooting.soundtrack.record(moments, &path)?,
             )?),
         };
         let offscreen = Offscreen::new(size, output, is_sheet)?;

@@ -50,8 +50,10 @@ impl Video {
         );
         let mut command = Command::new("ffmpeg");
         command.args(input.split(' '));
-        if let Some(Recording { path, rate }) = &sound {
-            command.args(format!("-f f32le -ar {rate} -ac 2 -i").split(' ')).arg(as_file(path));
+        if let Some(Recording { file, rate }) = &sound {
+            command
+                .args(format!("-f f32le -ar {rate} -ac 2 -i").split(' '))
+                .arg(as_file(file.temporary_path()));
             command.args(SOUND_ENCODING.split(' '));
         }
         command.args(ENCODING.split_whitespace()).arg(as_file(file.temporary_path()));

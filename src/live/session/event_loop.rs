@@ -86,8 +86,10 @@ impl Supervisor {
         if self.loading.holds_the_clock() {
             return;
         }
-        // Moving the mouse or the camera must not wipe out a recording; pressing a key takes over.
-        let takes_over = |input: &Input| matches!(input, Input::Button { name, down: true } if !name.starts_with("mouse_"));
+        // Moving the mouse or the camera must not wipe out a recording, nor must a shortcut; pressing a key takes over.
+        let is_key =
+            |name: &str| !(name.starts_with("mouse_") || ["control", "shift", "alt"].contains(&name));
+        let takes_over = |input: &Input| matches!(input, Input::Button { name, down: true } if is_key(name));
         for input in self.waiting_inputs.drain(..) {
             if takes_over(&input) || !effect.recipe.history.has_future() {
                 let _ = effect.input(input);
@@ -109,6 +111,7 @@ impl Supervisor {
         (self.status.time, self.status.speed) = (*time, self.playing.speed);
         self.status.furthest = self.status.furthest.max(*time);
         self.status.is_replaying = history.has_future();
+        self.status.tuned = self.tuned.values().cloned().collect();
         self.status.inexact_after = history.overflowed_at();
         self.status.is_loading = self.loading.is_busy();
         self.status.seeking = self.loading.progress().or(self.playing.progress(*time));

@@ -310,7 +310,10 @@ impl Supervisor {
             && let Some((name, value)) = self.waiting_settings.0.pop_front()
         {
             self.playing.has_news = true;
-            self.tuned.remove(&name);
+            if self.tuned.remove(&name).is_some() {
+                // Even the value that it has now replaces the one that lies ahead.
+                effect.recipe.history.forget_future_settings(&name);
+            }
             // No step is coming that would show the new value.
             let replays = self.chosen_mode.unwrap_or(effect.recipe.script_mode) == ReloadMode::Replay;
             let change = effect.change_parameter(&name, &value, replays && self.status.paused);
@@ -319,6 +322,8 @@ impl Supervisor {
             match change {
                 Ok(Some(job)) => self.begin(job, self.effect.recipe().clone(), None),
                 Ok(None) => {}
+                // A save has taken the parameter away since, or changed its type.
+                Err(fault) if fault.kind() == FaultKind::Argument => {}
                 Err(fault) => self.observer.failed(&fault),
             }
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::effect::{ReloadMode, Value};
+use crate::effect::{ReloadMode, Setting, Value};
 use crate::error::{Fault, Result};
 use crate::live::job::Loaded;
 use crate::live::{Effect, Osc};
@@ -74,6 +74,8 @@ pub(crate) struct Status {
     pub seeking: Option<(f64, f32)>,
     /// Recorded input is being played back.
     pub is_replaying: bool,
+    /// The latest values that were set, of those that a seek has put in the future.
+    pub tuned: Vec<Setting>,
     /// The record of input filled up at this time.
     pub inexact_after: Option<f64>,
     /// Smoothed over recent steps.

@@ -18,12 +18,16 @@ impl Supervisor {
         if std::mem::replace(&mut remote.step, effect.steps()) != effect.steps() {
             remote.events.clear();
         }
-        // Events must not pile up for a step that is not coming, nor wipe out a recording.
-        let is_live = !(self.status.paused || effect.fault().is_some() || effect.recipe.history.has_future());
+        // A controller that never rests must not wipe out a recording, nor pile up events for a step that is not coming.
+        let is_replaying = effect.recipe.history.has_future();
+        let is_live = !(is_replaying || self.status.paused || effect.fault().is_some());
         let parameters = effect.described_parameters();
         for message in messages {
             if let Some(parameter) = parameters.iter().find(|parameter| parameter.name == message.name) {
                 match parameter.accept(&message.as_parameter(&parameter.default)) {
+                    Ok(value) if is_replaying => {
+                        _ = self.tuned.insert(message.name, parameter.setting(value))
+                    }
                     Ok(value) => self.waiting_settings.put(message.name, value),
                     Err(fault) if remote.warned.insert(message.name) => {
                         // Anyone may have sent its text, which must not drive the terminal.

@@ -43,10 +43,12 @@ impl EffectState {
 pub(super) struct WaitingSettings(pub VecDeque<(String, Value)>);
 
 impl WaitingSettings {
-    /// In place of any that waits for that parameter.
+    /// It takes the turn of any that waits for that parameter, so that a stream of values holds up no other.
     pub fn put(&mut self, name: String, value: Value) {
-        self.0.retain(|(other, _)| *other != name);
-        self.0.push_back((name, value));
+        match self.0.iter_mut().rfind(|(other, _)| *other == name) {
+            Some(waiting) => waiting.1 = value,
+            None => self.0.push_back((name, value)),
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub(super) fn read_curve(lua: &Lua, name: &str, function: &Function) -> Result<C
             "'{name}' may be a function only if that is a curve of plain keys, such as curve {{ 0, 1, 0 }}"
         )));
     };
+    // If it is a parameter's, this counts as a read.
+    function.call::<()>(0)?;
     let (times, values): (Table, Table) = (keys.get("times")?, keys.get("values")?);
     check_limit(format_args!("keys in the curve '{name}'"), times.raw_len(), MAX_CURVE_KEYS)?;
     let key = |(time, value): (mlua::Result<f64>, mlua::Result<Value>)| {
@@ -54,7 +56,11 @@ pub(super) fn curve_function(lua: &Lua, curve: &Curve) -> Result<Function> {
     Ok(helpers(lua)?.call_function("curve_over", keys)?)
 }
 
-/// A function that stands for `first`, and one that gives it another to stand for.
-pub(super) fn lasting_function(lua: &Lua, first: Function) -> Result<(Function, Function)> {
-    Ok(helpers(lua)?.call_function("lasting_curve", first)?)
+/// A function that stands for the curve `first`, and one that gives it another to stand for. Until then it calls `wrapper`.
+pub(super) fn lasting_function(
+    lua: &Lua,
+    wrapper: Function,
+    first: Function,
+) -> Result<(Function, Function)> {
+    Ok(helpers(lua)?.call_function("lasting_curve", (wrapper, first))?)
 }

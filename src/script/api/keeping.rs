@@ -22,18 +22,29 @@ const MAX_DEPTH: usize = 100;
 struct Copier<'a> {
     lua: &'a Lua,
     kept: Kept,
+    /// The addresses of the objects, in the order that they were met.
+    met: Vec<usize>,
     values: usize,
     bytes: usize,
 }
 
 impl Copier<'_> {
     fn new(lua: &Lua) -> Copier<'_> {
-        Copier { lua, kept: Kept::default(), values: 0, bytes: 0 }
+        Copier { lua, kept: Kept::default(), met: Vec::new(), values: 0, bytes: 0 }
     }
 
     fn count_bytes(&mut self, bytes: usize) -> Result<()> {
         self.bytes += bytes;
         check_limit("bytes of kept strings and buffers", self.bytes, MAX_BYTES)
+    }
+
+    /// After a fault nothing of it is left, for another name to find half copied.
+    fn copy_whole(&mut self, value: &Value) -> Result<Plain> {
+        let (met, counts) = (self.met.len(), (self.values, self.bytes));
+        self.copy(value, 0).inspect_err(|_| {
+            self.met.drain(met..).for_each(|address| drop(self.kept.objects.remove(&address)));
+            (self.values, self.bytes) = counts;
+        })
     }
 
     fn copy(&mut self, value: &Value, depth: usize) -> Result<Plain> {
@@ -62,6 +73,7 @@ impl Copier<'_> {
         if self.kept.objects.contains_key(&address) {
             return Ok(Plain::Object(address));
         }
+        self.met.push(address);
         // A table may lead back to itself.
         self.kept.objects.insert(address, Contents::Table(Vec::new()));
         let contents = match object {
@@ -178,7 +190,7 @@ pub(super) fn keep(lua: &Lua, host: &Host, (name, make): (Value, Value)) -> Resu
     let offered = host.state().keeping.offered.clone();
     let value = match offered.roots.get(&name) {
         Some(root) => updater(lua, host, &offered, &offered)?.value(root)?,
-        None => host.call_back(make, ()).and_then(|made| Copier::new(lua).copy(&made, 0).map(|_| made))?,
+        None => host.call_back(make, ()).and_then(|made| Copier::new(lua).copy_whole(&made).map(|_| made))?,
     };
     let place = host.caller(lua);
     host.state().keeping.values.insert(name, (value.clone(), place));
@@ -189,7 +201,7 @@ pub(super) fn keep(lua: &Lua, host: &Host, (name, make): (Value, Value)) -> Resu
 pub fn copy_kept(lua: &Lua, host: &Host) -> Kept {
     let (values, mut copier) = (host.state().keeping.values.clone(), Copier::new(lua));
     for (name, (value, place)) in values {
-        match copier.copy(&value, 0) {
+        match copier.copy_whole(&value) {
             Ok(root) => _ = copier.kept.roots.insert(name, root),
             Err(fault) => host.warn(|| Some(place.blame(fault.noting(format!("so '{name}' starts again"))))),
         }

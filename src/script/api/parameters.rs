@@ -105,10 +105,14 @@ fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
             }
         }
         let lasting = match &parameter.value {
-            effect::Value::Curve(curve) => Some(lasting_function(
-                lua,
-                noting_calls(lua, curve_function(lua, curve)?, &parameter.name, &shown)?,
-            )?),
+            effect::Value::Curve(curve) => {
+                let first = curve_function(lua, curve)?;
+                Some(lasting_function(
+                    lua,
+                    noting_calls(lua, first.clone(), &parameter.name, &shown)?,
+                    first,
+                )?)
+            }
             _ => None,
         };
         declared.push(Declared { parameter, table: shown.clone(), lasting });

@@ -9,7 +9,7 @@ use crate::assets::{Analyser, Sound, Spectrum, Track};
 use crate::error::{Fault, Result, unknown_name};
 use crate::lock::lock;
 use crate::script::host::Host;
-use crate::script::raw::with_running;
+use crate::script::raw::{list_of_numbers, with_running};
 
 const METHODS: &str = "sound methods";
 const MEMBERS: [&str; 3] = ["duration", "level", "band"];
@@ -17,20 +17,24 @@ const MAX_SOUNDS: usize = 32;
 
 pub struct SoundHandle {
     analyser: Analyser,
+    /// The script that loaded it, whose clock it keeps in any other.
+    owner: (u64, Arc<Mutex<f64>>),
     /// The last spectrum that was asked for, and its time.
     latest: Mutex<Option<(f64, Table)>>,
 }
 
 impl SoundHandle {
-    /// Each time has a table of its own, which never changes.
+    /// For the script that is running, whose `fx.time` is `time`. Each time has a table of its own, which never changes.
     pub fn spectrum(&self, lua: &Lua, time: f64) -> mlua::Result<Table> {
+        let time =
+            if Host::with_current(|host| host.id == self.owner.0) { time } else { *lock(&self.owner.1) };
         if let Some((_, table)) = lock(&self.latest).as_ref().filter(|latest| latest.0 == time) {
             return Ok(table.clone());
         }
         let Spectrum { level, bins_per_hz, sums } = self.analyser.spectrum(time);
         let named = [("level", level), ("bins_per_hz", bins_per_hz), ("bins", sums.len() as f64 - 2.0)];
         let table = lua.create_table_from(named)?;
-        table.raw_set("sums", lua.create_sequence_from(sums)?)?;
+        table.raw_set("sums", list_of_numbers(lua, &sums)?)?;
         *lock(&self.latest) = Some((time, table.clone()));
         Ok(table)
     }
@@ -74,7 +78,9 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<Sound
     check_limit("sounds in one script", host.state().tracks.len() + 1, MAX_SOUNDS)?;
     let track = Track { sound: sound(host, &path)?, loops, volume };
     host.state().tracks.push(track.clone());
-    Ok(SoundHandle { analyser: Analyser::new(track), latest: Mutex::default() })
+    let now = with_running(|running| running.time).unwrap_or_default();
+    let owner = (host.id, host.state().sound_clock.get_or_insert_with(|| Arc::new(Mutex::new(now))).clone());
+    Ok(SoundHandle { analyser: Analyser::new(track), owner, latest: Mutex::default() })
 }
 
 pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {

@@ -103,10 +103,12 @@ end
 host.curve_over = curve_over
 
 ---For a parameter: one function that stands for whichever curve was given last, and the function that takes those.
----@param present fun(t: number): number | vec3
-function host.lasting_curve(present)
+---@param present fun(t: number): number | vec3 it gives what `first` does
+---@param first fun(t: number): number | vec3
+function host.lasting_curve(present, first)
   local function lasting(t) return present(t) end
-  return lasting, function(newer) present = newer end
+  host.keys_of[lasting] = host.keys_of[first]
+  return lasting, function(newer) present, host.keys_of[lasting] = newer, host.keys_of[newer] end
 end
 
 ---A function of t that runs from key to key, in straight lines unless `smooth` is set, and is level beyond the ends.

@@ -25,4 +25,4 @@ pub(super) use neighbours::{Neighbour, Search, look, search_about, to_lua};
 pub(super) use particle::particle_functions;
 pub(super) use running::{Access, Phase, Running, with_running};
 pub(super) use stack::ROTATION_TAG;
-pub(super) use values::{HookTable, Refused, read_given, read_hook_table};
+pub(super) use values::{HookTable, Refused, list_of_numbers, read_given, read_hook_table};

@@ -201,3 +201,17 @@ pub fn read_hook_table(lua: &Lua, table: &Table, schema: Option<&Schema>, most: 
     })?;
     Ok(read)
 }
+
+/// `mlua` would make a protected call for each item.
+pub fn list_of_numbers(lua: &Lua, numbers: &[f32]) -> mlua::Result<mlua::Table> {
+    // SAFETY: `exec_raw` makes a protected call, with room for the two values that are on the stack at once.
+    unsafe {
+        lua.exec_raw((), |state| {
+            mlua::ffi::lua_createtable(state, numbers.len() as i32, 0);
+            for (&number, index) in numbers.iter().zip(1..) {
+                mlua::ffi::lua_pushnumber(state, number.into());
+                mlua::ffi::lua_rawseti(state, -2, index);
+            }
+        })
+    }
+}

@@ -9,6 +9,8 @@ mod look;
 mod outbox;
 mod parameters;
 
+use std::sync::{Arc, Mutex};
+
 pub(super) use self::assets::{Assets, PRIMITIVES};
 use self::declarations::Declarations;
 pub(super) use self::declarations::{Arguments, Check, KindDeclaration, KindScope, PendingSpawn};
@@ -40,6 +42,8 @@ pub(super) struct State {
     pub parameters: Parameters,
     pub keeping: Keeping,
     pub tracks: Vec<Track>,
+    /// If it has any: the end of its step, for other scripts that measure them.
+    pub sound_clock: Option<Arc<Mutex<f64>>>,
     /// By `PixelId`.
     pub pixels: Vec<PixelFunctions>,
     pub outbox: Outbox,

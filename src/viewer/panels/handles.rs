@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use kiss3d::egui::{
-    self, Align, Align2, Area, Color32, Context, FontId, Id, LayerId, Painter, Pos2, Rect, Sense, Shape,
+    self, Align, Align2, Area, Color32, Context, FontId, Id, LayerId, Order, Painter, Pos2, Sense, Shape,
 };
 
 use super::parameters::Bounds;
@@ -44,12 +44,12 @@ fn position(point: Vec2) -> Pos2 {
 }
 
 /// The arms, and then the middle. There are none for a point behind the eye.
-fn grips(name: &str, point: Vec3, lens: &Lens) -> Vec<Grip> {
+fn grips(name: &str, point: Vec3, lens: &Lens, held: Option<Id>) -> Vec<Grip> {
     let Some((middle, points_per_unit)) = lens.project(point) else { return Vec::new() };
     let grip = |place, axis| Grip { id: Id::new(("handle", name, axis)), place, axis };
     let arm = |axis: usize| {
         let (tip, _) = lens.project(point + Vec3::AXES[axis] * ARM / points_per_unit)?;
-        (tip.distance(middle) > SHORTEST_ARM).then(|| grip(tip, Some(axis)))
+        Some(grip(tip, Some(axis))).filter(|arm| tip.distance(middle) > SHORTEST_ARM || held == Some(arm.id))
     };
     (0..3).filter_map(arm).chain([grip(middle, None)]).collect()
 }
@@ -74,23 +74,22 @@ impl Held {
 }
 
 impl Handles {
-    /// Nothing under the `cards` can be taken.
     pub fn show(
         &mut self,
         context: &Context,
         parameters: &[Parameter],
-        (lens, cards): (&Lens, &[Rect]),
+        lens: &Lens,
         actions: &mut Vec<Action>,
     ) {
-        let is_in_view = |grip: &Grip| cards.iter().all(|card| !card.contains(position(grip.place)));
         let (painter, earlier) = (context.layer_painter(LayerId::background()), self.held.take());
         for parameter in parameters.iter().filter(|parameter| parameter.is_handle).take(MOST_ROWS) {
             let Value::Vector(point) = parameter.value else { continue };
-            let grips = grips(&parameter.name, point, lens);
+            let grips = grips(&parameter.name, point, lens, earlier.as_ref().map(|held| held.grip));
             for grip in &grips {
                 let own = earlier.as_ref().filter(|held| held.grip == grip.id);
-                let response = (own.is_some() || is_in_view(grip)).then(|| sense(context, grip));
-                if let Some(pointer) = response.as_ref().and_then(egui::Response::interact_pointer_pos) {
+                let response = sense(context, grip);
+                let is_taken = own.is_some() || context.input(|input| input.pointer.primary_down());
+                if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_taken) {
                     let pointer = Vec2::new(pointer.x, pointer.y);
                     let (from, pressed_at) =
                         own.map_or((point, pointer), |held| (held.from, held.pressed_at));
@@ -100,7 +99,7 @@ impl Handles {
                         moved.map(|moved| Action::Tune(vec![(parameter.name.clone(), moved.into())])),
                     );
                 }
-                let is_lit = own.is_some() || response.is_some_and(|response| response.hovered());
+                let is_lit = own.is_some() || response.hovered();
                 draw(&painter, grip, grips[grips.len() - 1].place, is_lit);
             }
             if let Some(middle) = grips.last() {
@@ -120,10 +119,13 @@ impl Handles {
     }
 }
 
-/// Each grip is an area of its own, so that a press on it is not the scene's.
+/// Each grip is an area of its own under the cards, so that a left press on it is not the scene's.
 fn sense(context: &Context, grip: &Grip) -> egui::Response {
-    let area =
-        Area::new(grip.id).fixed_pos(position(grip.place - GRIP / 2.0)).constrain(false).fade_in(false);
+    let area = Area::new(grip.id)
+        .order(Order::Background)
+        .fixed_pos(position(grip.place - GRIP / 2.0))
+        .constrain(false)
+        .fade_in(false);
     area.show(context, |ui| ui.allocate_response([GRIP; 2].into(), Sense::click_and_drag())).inner
 }
 
@@ -134,7 +136,7 @@ fn draw(painter: &Painter, grip: &Grip, middle: Vec2, is_lit: bool) {
         painter.circle_stroke(position(middle), radius, (2.0, Color32::WHITE));
         return;
     };
-    let (way, size) = ((grip.place - middle).normalize(), if is_lit { 7.0 } else { 5.0 });
+    let (way, size) = ((grip.place - middle).normalize_or_zero(), if is_lit { 7.0 } else { 5.0 });
     let shaft = [middle + way * 8.0, grip.place].map(position);
     painter.line_segment(shaft, (3.5, OUTLINE));
     painter.line_segment(shaft, (1.5, COLORS[axis]));

@@ -91,16 +91,16 @@ impl Panels {
         let mut free: Rect = context.content_rect().shrink(GAP);
         self.covered = glam::Vec2::ZERO;
         if !self.is_hidden {
-            let time_bar = self.time_bar.show(context, free, script, self.is_silent, actions);
-            free.max.y = time_bar.top() - GAP;
-            let sidebar = self.sidebar.show(context, free, script, self.frame_seconds, actions);
-            free.min.x = sidebar.right() + GAP;
+            free.max.y = self.time_bar.show(context, free, script, self.is_silent, actions).top() - GAP;
+            free.min.x = self.sidebar.show(context, free, script, self.frame_seconds, actions).right() + GAP;
             self.covered = glam::vec2(free.min.x, context.content_rect().bottom() - free.max.y);
-            let console = console::show(context, free, script).inspect(|card| free.max.y = card.top() - GAP);
-            let inspector = inspector::show(context, free, script, &mut self.camera_follows, actions)
-                .inspect(|card| free.max.x = card.left() - GAP);
-            let cards: Vec<_> = [time_bar, sidebar].into_iter().chain(console).chain(inspector).collect();
-            self.handles.show(context, &script.tuner.parameters, (lens, &cards), actions);
+            if let Some(card) = console::show(context, free, script) {
+                free.max.y = card.top() - GAP;
+            }
+            if let Some(card) = inspector::show(context, free, script, &mut self.camera_follows, actions) {
+                free.max.x = card.left() - GAP;
+            }
+            self.handles.show(context, &script.tuner.parameters, lens, actions);
             if let Some(marker) = marker {
                 inspector::mark(context, pos2(marker.x, marker.y));
             }

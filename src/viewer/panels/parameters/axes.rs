@@ -60,6 +60,19 @@ impl Axes {
             offset => offset.length(),
         };
         let near = curve.keys.iter().map(distance).enumerate().filter(|(_, distance)| *distance < REACH);
-        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+        let (index, _) = near.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(self.outermost(curve, index, point.x > self.place(curve.keys[index]).x))
+    }
+
+    /// Of the keys in the same place as this, the last or the first. No other can move that way.
+    pub fn outermost(&self, curve: &Curve, index: usize, is_last: bool) -> usize {
+        let is_with =
+            |other: &usize| self.place(curve.keys[*other]).distance(self.place(curve.keys[index])) < 0.5;
+        let found = if is_last {
+            (index..curve.keys.len()).take_while(is_with).last()
+        } else {
+            (0..=index).rev().take_while(is_with).last()
+        };
+        found.unwrap_or(index)
     }
 }

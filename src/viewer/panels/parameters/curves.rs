@@ -58,7 +58,11 @@ impl State {
             let taken = self.press(response, point, (axes, bounds), curve);
             Held { axes, pressed_at: point, taken, has_moved: false }
         });
-        held.has_moved |= held.pressed_at.distance(point) > 2.0;
+        if !held.has_moved && held.pressed_at.distance(point) > 2.0 {
+            held.has_moved = true;
+            self.selected =
+                self.selected.map(|index| axes.outermost(curve, index, point.x > held.pressed_at.x));
+        }
         if let (Some(index), Some((offset, first_time)), true) = (self.selected, held.taken, held.has_moved) {
             let (key, (time, value)) = (curve.keys[index], axes.pointed(point + offset, bounds));
             // A drag that is nearly straight up or down leaves the time alone.
@@ -76,6 +80,11 @@ impl State {
         (axes, bounds): (Axes, Bounds),
         curve: &mut Curve,
     ) -> Option<(Vec2, f64)> {
+        // What is being typed is for the key that is selected now.
+        if response.ctx.egui_wants_keyboard_input() {
+            response.ctx.memory_mut(|memory| memory.stop_text_input());
+            return None;
+        }
         let near = axes.key_near(curve, point);
         if !response.ctx.input(|input| input.pointer.primary_down()) {
             near.into_iter().for_each(|index| keys::remove(curve, index));
