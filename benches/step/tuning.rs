@@ -35,6 +35,7 @@ pub fn drag() {
             at_most("  microseconds spent on machine code meanwhile", compiled.as_secs_f64() * 1e6, 0.0);
         }
     }
+    after_many_new_keys();
 }
 
 fn with_bands(setup: Setup, script: &str) -> Effect {
@@ -48,6 +49,27 @@ fn with_bands(setup: Setup, script: &str) -> Effect {
         end
         {script}"
     ))
+}
+
+/// A hook that has been compiled for many counts of keys stops building the count in.
+fn after_many_new_keys() {
+    let [mut fresh, mut still, mut dragged] = [(); 3].map(|()| Setup::new(100_000, 1.0).load(TUNED));
+    for count in 2..12 {
+        for effect in [&mut still, &mut dragged] {
+            effect.set_parameter("fade", vec!["1"; count].join(";")).expect("the value fits");
+            step(effect);
+        }
+    }
+    let (mut share, keys) = (0.1, |share| format!("0:0;{share}:{share};0.9:0.5;1:0;smooth"));
+    still.set_parameter("fade", keys(share)).expect("the value fits");
+    let mut drag = || {
+        share += 1e-3;
+        dragged.set_parameter("fade", keys(share)).expect("the value fits");
+        step(&mut dragged)
+    };
+    let [fresh, still, dragged] = race([&mut || step(&mut fresh), &mut || step(&mut still), &mut drag]);
+    ratio("100000, after ten counts of keys: against a fresh load", still / fresh);
+    ratio("  a step that drags fade, against a still one", dragged / still);
 }
 
 /// The sphere flow, whose strength is the sum of sixteen bands of a stereo sound.

@@ -11,6 +11,7 @@ mod feed;
 mod fonts;
 mod input;
 mod inspect;
+mod left_scripts;
 mod mixing;
 mod needle;
 mod open_script;
@@ -18,6 +19,7 @@ mod overlay;
 mod panels;
 mod perform;
 mod playhead;
+mod setup;
 mod speaker;
 mod tuner;
 mod window;
@@ -36,9 +38,9 @@ use camera::Orbit;
 use input::Listener;
 use needle::Cue;
 use open_script::OpenScript;
-pub(crate) use open_script::Setup;
 use overlay::Overlay;
 use panels::Panels;
+pub(crate) use setup::Setup;
 use speaker::Speaker;
 
 /// The shortest frame, for displays that do not make us wait.

@@ -1,23 +1,22 @@
 //! The open script: its session, and the latest that is known of it.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use crate::assets::Files;
-use crate::effect::Parameter;
 use crate::error::{Fault, Result};
 use crate::live::session::{Command, Session, Status};
-use crate::live::{Osc, Recipe, Source};
+use crate::live::{Recipe, Source};
 use crate::lock::lock;
 use crate::options::{Message, Options};
 use crate::tuning::{Saved, save};
 use crate::viewer::console::Console;
 use crate::viewer::feed::{Feed, Snapshot};
 use crate::viewer::inspect::Selection;
+use crate::viewer::left_scripts::LeftScripts;
 use crate::viewer::mixing::Mix;
 use crate::viewer::playhead::Playhead;
+use crate::viewer::setup::Setup;
 use crate::viewer::tuner::{Tuner, Values};
 
 /// Steps that last longer than this are captured anew for each frame, so that sizes and colours glide too.
@@ -27,26 +26,6 @@ const DRAWING_FAULT_STAYS: Duration = Duration::from_secs(2);
 
 /// For this long after a reload, such a fault may be the old script's.
 const DRAWING_FAULT_LAG: Duration = Duration::from_millis(400);
-
-/// What the command line asks for, of every script that is opened.
-#[derive(Clone)]
-pub(crate) struct Setup {
-    pub keeps_full_quality: bool,
-    /// Nobody is there to tune it, or to mend it.
-    pub is_show: bool,
-    pub size: Option<[u32; 2]>,
-    pub osc: Option<Osc>,
-    /// It also hears of each fault.
-    pub report: fn(&Fault),
-}
-
-/// A script that was open before, as it was left.
-#[derive(Clone)]
-struct LeftScript {
-    files: Files,
-    parameters: Vec<Parameter>,
-    unsaved: Vec<String>,
-}
 
 pub(super) struct OpenScript {
     pub path: PathBuf,
@@ -70,7 +49,7 @@ pub(super) struct OpenScript {
     console: Arc<Mutex<Console>>,
     /// As the command line gave them, for the next script.
     options: Options,
-    left: BTreeMap<PathBuf, LeftScript>,
+    left: LeftScripts,
 }
 
 impl OpenScript {
@@ -88,12 +67,10 @@ impl OpenScript {
         recipe.options.history &= !setup.is_show;
         let session = Session::start(recipe, feed.clone())?;
         session.send(Command::PlayAgainWhenEnded);
-        let more = setup
-            .is_show
-            .then_some(Command::RunUnattended)
-            .into_iter()
-            .chain(setup.osc.clone().map(Command::Listen));
-        more.for_each(|command| session.send(command));
+        if setup.is_show {
+            session.send(Command::RunUnattended);
+        }
+        setup.osc.iter().for_each(|osc| session.send(Command::Listen(osc.clone())));
         let (shown, status, mix) = Default::default();
         Ok(Self {
             path,
@@ -113,20 +90,15 @@ impl OpenScript {
             feed,
             console,
             options,
-            left: BTreeMap::new(),
+            left: LeftScripts::default(),
         })
     }
 
     /// `--set` was for the first script; the other flags hold for all.
     pub fn open_another(&self, source: &Source) -> Result<Self> {
         let (mut recipe, mut left) = (Recipe::new(&source.0, self.options.clone(), []), self.left.clone());
-        if let Some(files) = self.shown.files.clone() {
-            let (parameters, unsaved) = (self.tuner.parameters.clone(), self.tuner.unsaved());
-            left.insert(self.path.clone(), LeftScript { files, parameters, unsaved });
-        }
-        for parameter in left.get(source.0.main_path()).into_iter().flat_map(|script| &script.parameters) {
-            recipe.present.set(parameter.setting(parameter.value.clone()));
-        }
+        self.shown.files.iter().for_each(|files| left.leave(files, &self.tuner));
+        left.settings(source.0.main_path()).for_each(|setting| recipe.present.set(setting));
         Ok(Self { left, ..Self::open(recipe, self.setup.clone())? })
     }
 
@@ -137,8 +109,7 @@ impl OpenScript {
 
     /// Each script, this one or one that was open before, with the parameters whose values closing would lose.
     pub fn unsaved(&self) -> Vec<(PathBuf, Vec<String>)> {
-        let others = self.left.iter().map(|(path, script)| (path.clone(), script.unsaved.clone()));
-        let all = [(self.path.clone(), self.tuner.unsaved())].into_iter().chain(others);
+        let all = [(self.path.clone(), self.tuner.unsaved())].into_iter().chain(self.left.unsaved());
         all.filter(|(_, names)| !names.is_empty()).collect()
     }
 
@@ -154,12 +125,7 @@ impl OpenScript {
     /// Saves each script that has unsaved values.
     pub fn save_all(&mut self) -> Saved {
         let mut all = if self.tuner.unsaved().is_empty() { Saved::default() } else { self.save() };
-        for script in self.left.values_mut().filter(|script| !script.unsaved.is_empty()) {
-            let saved = save(&script.files, &script.parameters);
-            script.unsaved.retain(|_| !saved.refusals.is_empty());
-            all.files.extend(saved.files);
-            all.refusals.extend(saved.refusals);
-        }
+        self.left.save(&mut all);
         all
     }
 
@@ -211,7 +177,7 @@ impl OpenScript {
         self.has_loaded |= self.is_fresh;
         self.tuner.heed(&self.shown.parameters, &self.status);
         if self.has_loaded {
-            self.left.remove(&self.path);
+            self.left.forget(&self.path);
         }
         if std::mem::take(&mut self.feed.exchange().has_reloaded) {
             (self.reloaded_at, self.drawing_fault) = (Some(Instant::now()), None);
