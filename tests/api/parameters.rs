@@ -112,7 +112,7 @@ fn what_does_not_fit_is_refused_with_the_form_that_would() {
         ("function(t) return t end", "only if that is a curve of plain keys"),
         ("curve { 0, function() return 1 end }", "only if that is a curve of plain keys"),
         ("curve(table.create(257, 1))", "too many keys in the curve 'x'"),
-        ("{ curve { 0 }, smooth = true }", "smooth belongs to a curve"),
+        ("{ curve { 0 }, smooth = true }", "it belongs to a curve"),
         ("curve { 0, smooth = 1 }", "smooth must be true or false"),
         ("{ 1, range = { 0, 2 } }", "a slider's ends are min and max"),
         ("{ range = { 1 } }", "two finite numbers"),

@@ -22,6 +22,7 @@ use ennead::{Effect, Emitter, MemoryFiles, Message, Options, Source};
 /// `main.lua`, among the other files.
 fn source(main: &str, others: &[(&str, &str)]) -> Source {
     let files = MemoryFiles::default();
+    files.insert("pulse.ogg", include_bytes!("../../scripts/pulse.ogg"));
     [("main.lua", main)]
         .iter()
         .chain(others)

@@ -37,7 +37,7 @@ fn details<'a>(lua: &Lua, record: &'a Record<'_>, name: &str, value: &Value) -> 
                         "unknown parameter field '{field}'; the default comes first, as in {{ 1, min = 0 }}"
                     )
                 }
-                "smooth" => "smooth belongs to a curve, as in curve { 0, 1, 0, smooth = true }".to_owned(),
+                "smooth" => "unknown parameter field 'smooth'; it belongs to a curve, as in curve { 0, 1, smooth = true }".to_owned(),
                 _ => unknown_name("parameter field", &field, FIELDS),
             };
             return Err(details.blame(&field, Fault::script(message)));

@@ -36,7 +36,10 @@ fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
 pub fn parameter_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
     match value {
         Value::Function(function) => read_curve(lua, name, function).map(effect::Value::Curve),
-        Value::Table(_) => read_range(&format!("'{name}'"), value),
+        Value::Table(_) => read_range(name, value).map_err(|_| {
+            let wanted = "a number, a boolean, a string, a vec3, a quat, a curve or a range such as { 1, 2 }";
+            wrong(&format!("'{name}'"), wanted, value)
+        }),
         _ => host_value(lua, name, value),
     }
 }
