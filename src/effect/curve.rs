@@ -32,7 +32,7 @@ pub(crate) fn even_time(index: usize, count: usize) -> f64 {
 }
 
 impl Curve {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         (1..=MAX_CURVE_KEYS).contains(&self.keys.len())
             && self.keys.iter().all(|key| key.time.is_finite() && key.value.is_finite())
             && self.keys.is_sorted_by_key(|key| key.time)

@@ -161,7 +161,7 @@ impl Parameter {
                 return Ok(Value::Range(low, high));
             }
             (Some(Value::Curve(curve)), Value::Curve(like))
-                if curve.is_color == like.is_color && curve.is_sound() =>
+                if curve.is_color == like.is_color && curve.is_valid() =>
             {
                 return Ok(Value::Curve(curve));
             }

@@ -6,13 +6,12 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use glam::Vec3;
 use rosc::{OscMessage, OscPacket, OscType};
 
 use crate::effect::Value;
 use crate::limits::MIB;
 use crate::lock::lock;
-use crate::math::color::srgb_to_linear;
+use crate::math::color::from_srgb_bytes;
 
 const MAX_VALUES: usize = 1024;
 /// Past either of these, the oldest messages that wait are dropped.
@@ -146,10 +145,7 @@ fn values(mut pending: Vec<OscType>) -> Option<Vec<Value>> {
                 values.push((f64::from(time.seconds) + f64::from(time.fractional) / 2f64.powi(32)).into())
             }
             OscType::Color(color) => {
-                let channels = [color.red, color.green, color.blue];
-                values.push(Value::Color(Vec3::from(
-                    channels.map(|channel| srgb_to_linear(f32::from(channel) / 255.0)),
-                )))
+                values.push(Value::Color(from_srgb_bytes([color.red, color.green, color.blue])))
             }
             OscType::Midi(midi) => values.extend([midi.port, midi.status, midi.data1, midi.data2].map(byte)),
             OscType::Blob(bytes) => values.extend(bytes.into_iter().take(MAX_VALUES + 1).map(byte)),

@@ -33,8 +33,16 @@ pub(crate) fn parse_hex(text: &str) -> Option<Vec3> {
     Some(Vec3::new(channel(r, r2)?, channel(g, g2)?, channel(b, b2)?))
 }
 
+pub(crate) fn from_srgb_bytes(bytes: [u8; 3]) -> Vec3 {
+    bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into()
+}
+
+pub(crate) fn to_srgb_bytes(color: Vec3) -> [u8; 3] {
+    color.to_array().map(|c| (linear_to_srgb(c) * 255.0).round() as u8)
+}
+
 pub(crate) fn to_hex(color: Vec3) -> String {
-    let [r, g, b] = color.to_array().map(|c| (linear_to_srgb(c) * 255.0).round() as u8);
+    let [r, g, b] = to_srgb_bytes(color);
     format!("#{r:02x}{g:02x}{b:02x}")
 }
 

@@ -93,12 +93,16 @@ impl Supervisor {
     pub fn restart(&mut self) {
         (self.loading.wanted_seek, self.playing.seek) = (None, None);
         let mut recipe = self.effect.recipe().clone();
+        self.tuned.values().for_each(|setting| recipe.present.set(setting.clone()));
+        self.start_again(recipe);
+    }
+
+    pub fn start_again(&mut self, mut recipe: Recipe) {
         // A save that is still loading is not forgotten: the restart takes it in.
         let has_save = self.loading.fresh_files().is_some();
         let fresh =
             (has_save || matches!(self.effect, EffectState::Absent(_))).then(|| recipe.files.afresh());
         recipe.files = fresh.clone().unwrap_or(recipe.files);
-        self.tuned.values().for_each(|setting| recipe.present.set(setting.clone()));
         self.begin(Job::Start, recipe, fresh);
     }
 

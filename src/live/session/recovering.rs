@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use crate::live::Job;
 use crate::live::session::supervisor::{EffectState, Supervisor};
 use crate::options::Message;
 
@@ -32,10 +31,8 @@ impl Supervisor {
             if recovery.has_failed_again() {
                 recipe.present.settings.clone_from(&recovery.first_settings);
             }
-            let fresh = matches!(self.effect, EffectState::Absent(_)).then(|| recipe.files.afresh());
-            recipe.files = fresh.clone().unwrap_or(recipe.files);
             self.playing.again_when_ended = true;
-            self.begin(Job::Start, recipe, fresh);
+            self.start_again(recipe);
         }
     }
 }

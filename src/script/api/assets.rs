@@ -202,8 +202,7 @@ fn for_each_vertex<T>(
 }
 
 fn ring(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {
-    let fields = if fields.is_nil() { Value::Table(lua.create_table()?) } else { fields };
-    let record = Record::new(host, host.caller(lua), "mesh.ring", &fields, &["inner", "arc"])?;
+    let record = Record::options(lua, host, "mesh.ring", fields, &["inner", "arc"])?;
     let inner = record.get("inner", |name, value| {
         number_where(name, value, "a share of the radius, from 0 up to 1", |share| {
             (0.0..1.0).contains(&share)

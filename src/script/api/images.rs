@@ -58,13 +58,8 @@ pub(super) fn texture(host: &Host, name: &str, value: &Value) -> Result<Texture>
     }
 }
 
-fn options<'a>(lua: &Lua, host: &'a Host, what: &str, given: Value, known: &[&str]) -> Result<Record<'a>> {
-    let given = if given.is_nil() { Value::Table(lua.create_table()?) } else { given };
-    Record::new(host, host.caller(lua), what, &given, known)
-}
-
 fn load(lua: &Lua, host: &Host, (source, given): (Value, Value)) -> Result<ImageHandle> {
-    let record = options(lua, host, "fx.image", given, &["filter", "wrap"])?;
+    let record = Record::options(lua, host, "fx.image", given, &["filter", "wrap"])?;
     let filter = record.get("filter", |name, value| one_of(name, value, &FILTERS))?;
     let edges = record.get("wrap", flag)?.map(|wraps| [if wraps { Edge::Repeat } else { Edge::Clamp }; 2]);
     let Texture { image, sampling } = texture(host, "what fx.image is given", &source)?;
@@ -82,7 +77,7 @@ fn write(lua: &Lua, host: &Host, (words, given): (Value, Value)) -> Result<Image
         return Err(Fault::script("the text is not UTF-8; to cut a string between letters, use utf8.offset"));
     }
     let words = text("the text", &words)?;
-    let record = options(lua, host, "fx.text", given, &["font", "height", "align"])?;
+    let record = Record::options(lua, host, "fx.text", given, &["font", "height", "align"])?;
     let height = record.get("height", |name, value| {
         let range = 1.0..=f64::from(MAX_IMAGE_SIDE);
         number_where(name, value, "from 1 to 8,192 pixels", |height| range.contains(&height))

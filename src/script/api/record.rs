@@ -40,6 +40,12 @@ impl<'a> Record<'a> {
             })
     }
 
+    /// The last argument of the function being called, which may be left out.
+    pub fn options(lua: &Lua, host: &'a Host, what: &str, given: Value, known: &[&str]) -> Result<Self> {
+        let given = if given.is_nil() { Value::Table(lua.create_table()?) } else { given };
+        Record::new(host, host.caller(lua), what, &given, known)
+    }
+
     /// A table that may have any fields.
     pub fn unchecked(host: &'a Host, place: Place, table: Table) -> Self {
         Record { host, table, place, outer: None, listed: None }

@@ -71,8 +71,7 @@ fn sound(host: &Host, path: &str) -> Result<Arc<Sound>> {
 fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<SoundHandle> {
     require_loading("fx.audio")?;
     let path = text("the path given to fx.audio", &path)?;
-    let options = if options.is_nil() { Value::Table(lua.create_table()?) } else { options };
-    let record = Record::new(host, host.caller(lua), "fx.audio", &options, &["loop", "volume"])?;
+    let record = Record::options(lua, host, "fx.audio", options, &["loop", "volume"])?;
     let loops = record.get("loop", flag)?.unwrap_or(false);
     let volume = record.get("volume", amount)?.unwrap_or(1.0).min(1e6) as f32;
     check_limit("sounds in one script", host.state().tracks.len() + 1, MAX_SOUNDS)?;

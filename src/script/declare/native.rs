@@ -86,14 +86,8 @@ impl NativeHook {
 }
 
 pub(super) fn sphere_flow(lua: &Lua, host: &Host, fields: Value) -> Result<NativeHook> {
-    let fields = if fields.is_nil() { Value::Table(lua.create_table()?) } else { fields };
-    let record = Record::new(
-        host,
-        host.caller(lua),
-        "flow.sphere",
-        &fields,
-        &FLOW_ARGUMENTS.map(|argument| argument.0),
-    )?;
+    let record =
+        Record::options(lua, host, "flow.sphere", fields, &FLOW_ARGUMENTS.map(|argument| argument.0))?;
     Ok(NativeHook { arguments: Arguments::read(&record, &FLOW_ARGUMENTS, finite)?, spawn: None })
 }
 

@@ -109,9 +109,8 @@ fn play(
         .upgrade()
         .ok_or_else(|| Fault::script("the instance that declared this effect has finished"))?;
     forbid_in_hook("play")?;
-    let fields = if fields.is_nil() { Value::Table(lua.create_table()?) } else { fields };
     let known = [&STEERING_FIELDS[..], &["seed", "params"]].concat();
-    let record = Record::new(host, host.caller(lua), "play", &fields, &known)?;
+    let record = Record::options(lua, host, "play", fields, &known)?;
     let mut steering = Steering::NEUTRAL;
     for name in STEERING_FIELDS {
         steering = record.get(name, |name, value| steer(lua, steering, name, value))?.unwrap_or(steering);

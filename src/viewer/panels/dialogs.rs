@@ -2,7 +2,7 @@
 
 use kiss3d::egui::{Color32, Context, Frame, Id, Key, Label, Modal, RichText, Shadow, Ui};
 
-use super::theme::{self, GAP, WELL, at_right, faint, main_button};
+use super::theme::{self, GAP, at_right, faint, main_button};
 use crate::error::shortened;
 use crate::tuning::Refusal;
 use crate::viewer::actions::Action;
@@ -71,8 +71,7 @@ fn unsaved(ui: &mut Ui, script: &OpenScript) {
 fn explain(ui: &mut Ui, Refusal { cause, values }: &Refusal) {
     ui.add_space(4.0);
     ui.label(format!("{cause}:"));
-    Frame::new().fill(WELL).corner_radius(4).inner_margin(8).show(ui, |ui| {
-        ui.set_width(ui.available_width());
+    theme::well(ui, |ui| {
         ui.add(Label::new(RichText::new(shortened(values, 4000)).monospace()).selectable(true));
     });
 }

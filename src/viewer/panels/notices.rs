@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use kiss3d::egui::{Align2, Context, Frame, Id, Label, LayerId, Order, Rect, RichText, Ui};
+use kiss3d::egui::{Align2, Context, Id, Label, LayerId, Order, Rect, RichText, Ui};
 
 use super::theme::{self, ACCENT, ERROR, GAP, WARNING, cell, faint};
 use crate::error::{Fault, shortened};
@@ -59,8 +59,7 @@ fn describe(ui: &mut Ui, fault: &Fault) {
     ui.label(RichText::new(format!("{}{line}", fault.file().unwrap_or("Error"))).color(ERROR));
     ui.label(RichText::new(clipped(fault.message())).size(15.0));
     if let (Some(line), Some(source)) = (fault.line(), fault.source_line()) {
-        Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(4).inner_margin(8).show(ui, |ui| {
-            ui.set_width(ui.available_width());
+        theme::well(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(format!("{line}  ")).monospace().color(ERROR));
                 ui.label(RichText::new(source.trim()).monospace());

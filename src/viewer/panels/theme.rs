@@ -108,6 +108,14 @@ pub fn section(ui: &mut Ui, title: &str, note: Option<RichText>, is_open: bool, 
     }
 }
 
+/// A sunken box for a script's text, as wide as there is room.
+pub fn well(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
+    Frame::new().fill(WELL).corner_radius(4).inner_margin(8).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        add(ui);
+    });
+}
+
 pub fn faint(text: impl Into<String>) -> RichText {
     RichText::new(text).color(FAINT)
 }

@@ -4,26 +4,22 @@ use glam::Vec3;
 use kiss3d::egui::{Color32, DragValue, Ui, vec2};
 
 use super::numbers::{Bounds, marked_field};
-use crate::math::color::{linear_to_srgb, parse_hex, srgb_to_linear, to_hex};
+use crate::math::color::{from_srgb_bytes, parse_hex, to_hex, to_srgb_bytes};
 use crate::viewer::panels::theme::{ROW, was_escaped};
 
 const SWATCH_WIDTH: f32 = 36.0;
 const INTENSITY_WIDTH: f32 = 54.0;
 const INTENSITY: Bounds = Bounds { min: Some(0.0), max: None, step: None, usual: 1.0 };
 
-fn bytes_of(color: Vec3) -> [u8; 3] {
-    color.to_array().map(|channel| (linear_to_srgb(channel) * 255.0).round() as u8)
-}
-
 /// One that is brighter than white keeps its hue.
 pub fn shown(color: Vec3) -> Color32 {
-    let [red, green, blue] = bytes_of(color / color.max_element().max(1.0));
+    let [red, green, blue] = to_srgb_bytes(color / color.max_element().max(1.0));
     Color32::from_rgb(red, green, blue)
 }
 
 /// A swatch that opens a picker, and its hex form, `width` across in all.
 pub fn color(ui: &mut Ui, width: f32, color: &mut Vec3) {
-    let (before, mut bytes) = (bytes_of(*color), bytes_of(*color));
+    let (before, mut bytes) = (to_srgb_bytes(*color), to_srgb_bytes(*color));
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.spacing_mut().interact_size.x = SWATCH_WIDTH;
     ui.color_edit_button_srgb(&mut bytes);
@@ -37,7 +33,7 @@ pub fn color(ui: &mut Ui, width: f32, color: &mut Vec3) {
         bytes.copy_from_slice(&packed.to_be_bytes()[1..]);
     }
     if bytes != before {
-        *color = bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into();
+        *color = from_srgb_bytes(bytes);
     }
 }
 

@@ -14,7 +14,7 @@ fn edit(curve: &mut Curve, change: impl FnOnce(&mut Vec<CurveKey>)) {
         let even = keys.iter_mut().filter(|key| (0..count).any(|index| key.time == even_time(index, count)));
         even.for_each(|key| key.time = (key.time * 1000.0).round() / 1000.0);
         let rounded = Curve { keys: keys.into(), ..curve.clone() };
-        if rounded.is_sound() {
+        if rounded.is_valid() {
             *curve = rounded;
         }
     }
