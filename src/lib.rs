@@ -11,6 +11,7 @@ mod capi;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod device;
 pub mod draw;
 mod effect;
 mod error;
@@ -36,6 +37,8 @@ mod tuning;
 mod viewer;
 
 pub use assets::MemoryFiles;
+#[doc(hidden)]
+pub use device::{GpuTraffic, gpu_traffic};
 pub use draw::{DrawList, View};
 pub use effect::{Curve, Pose, Value};
 pub use error::{Fault, FaultKind};

@@ -42,6 +42,12 @@ pub struct Options {
     /// Turn compiled hooks into machine code, where the system allows. Without it they run on the tape, more
     /// slowly and with the same results.
     pub jit: bool,
+    /// Run each emitter that can on the GPU, or none, whatever the script's `fx.scene { gpu = ... }` says. With no
+    /// graphics device the CPU runs them all, with a warning.
+    pub gpu: Option<bool>,
+    /// The graphics adapter to simulate on: its number in the list that `ennead adapters` prints, or a part of its
+    /// name. `None` takes the fastest.
+    pub adapter: Option<String>,
     /// Keep each particle's position before the step, for drawing between steps.
     pub keep_previous: bool,
     /// Record input, events and changes of parameters, so that `seek` can replay them. Without it `seek`
@@ -68,12 +74,7 @@ pub struct Options {
     pub(crate) jit_at_once: bool,
     /// Small emitters with the same programs share their pools.
     pub(crate) sharing: bool,
-    /// Runs passes as shaders, for the tests.
-    pub(crate) compute: Option<Compute>,
 }
-
-/// Runs a compute shader with three buffers for so many rows, and gives back the last buffer.
-pub(crate) type Compute = Arc<dyn Fn(&str, [&[u32]; 3], usize) -> Result<Vec<u32>, String> + Send + Sync>;
 
 impl Default for Options {
     fn default() -> Self {
@@ -83,6 +84,8 @@ impl Default for Options {
             threads: None,
             interpret: false,
             jit: true,
+            gpu: None,
+            adapter: None,
             keep_previous: false,
             history: true,
             watch: true,
@@ -95,7 +98,6 @@ impl Default for Options {
             level: None,
             jit_at_once: false,
             sharing: true,
-            compute: None,
         }
     }
 }

@@ -130,6 +130,11 @@ impl Image {
         self.opacity.get_or_init(|| OpacityTable::new(&self.words[FIRST_PIXEL..]))
     }
 
+    /// The sum of alpha up to the end of each block of sixteen pixels.
+    pub(super) fn alpha_sums(&self) -> &[u64] {
+        &self.opacity().0
+    }
+
     pub fn is_opaque(&self) -> bool {
         self.coverage() == 1.0
     }

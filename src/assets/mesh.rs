@@ -162,6 +162,11 @@ impl Mesh {
         self.paint.as_ref()
     }
 
+    /// The share of the whole area up to and including each triangle.
+    pub(super) fn area_shares(&self) -> &[f32] {
+        &self.areas.get_or_init(|| AreaTable::new(&self.geometry)).shares
+    }
+
     /// A triangle, and the shares of its second and third corners.
     #[inline(always)]
     fn pick(&self, u: [f32; 3]) -> (usize, f32, f32) {

@@ -12,6 +12,7 @@ mod memory;
 mod mesh;
 mod model;
 mod opacity;
+mod packed;
 mod paint;
 mod policy;
 mod primitives;

@@ -5,7 +5,7 @@ const BLOCK: usize = 16;
 
 /// The sum of alpha up to the end of each block of pixels.
 #[derive(Debug)]
-pub(super) struct OpacityTable(Vec<u64>);
+pub(super) struct OpacityTable(pub Vec<u64>);
 
 fn alpha(pixel: &u32) -> u64 {
     pixel.to_ne_bytes()[3].into()

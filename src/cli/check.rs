@@ -11,9 +11,10 @@ use serde_json::json;
 use crate::cli::failure::{Reported, report_fault};
 use crate::cli::flags::{self, RunFlags};
 use crate::cli::timing::Timing;
+use crate::device::{GpuTraffic, gpu_traffic};
 use crate::error::Result;
 use crate::live::Effect;
-use crate::runtime::{HookReport, Mode, ScriptCosts};
+use crate::runtime::{GpuReport, HookReport, Mode, ScriptCosts};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -71,7 +72,7 @@ fn check(script: &Path, args: &Args) -> Result<Report> {
 
     // What the script prints or gets wrong after the time that was asked for is not part of the check.
     is_muted.store(true, Relaxed);
-    let mut timing = Timing::default();
+    let (mut timing, traffic_before) = (Timing::default(), gpu_traffic());
     let is_cut_short = args.time > 0.0 && timing.take_steps(&mut effect).is_err();
     let while_timed = |(before, after): (HookReport, HookReport)| HookReport {
         ns_per_particle: after.ns_per_particle,
@@ -81,6 +82,8 @@ fn check(script: &Path, args: &Args) -> Result<Report> {
     Ok(Report {
         hooks: before.into_iter().zip(hooks(&mut effect)?).map(while_timed).collect(),
         scripts: effect.runtime.script_costs() - scripts_before,
+        gpu: effect.runtime.gpu_report(),
+        traffic: gpu_traffic() - traffic_before,
         timing,
         why_no_machine_code: effect.runtime.why_no_machine_code(),
         failed_at: is_cut_short.then(|| effect.time()),
@@ -91,6 +94,8 @@ fn check(script: &Path, args: &Args) -> Result<Report> {
 struct Report {
     hooks: Vec<HookReport>,
     scripts: ScriptCosts,
+    gpu: Option<GpuReport>,
+    traffic: GpuTraffic,
     timing: Timing,
     why_no_machine_code: Option<&'static str>,
     /// When a fault ended the timing.
@@ -122,7 +127,7 @@ impl Report {
                 "line": hook.line,
                 "file": hook.file,
                 "ns_per_particle": hook.ns_per_particle,
-                "backend": hook.mode.backend(self.why_no_machine_code.is_none()),
+                "backend": hook.backend(self.why_no_machine_code.is_none()),
                 "step_ms": self.ms_in(hook),
             })
         };
@@ -135,9 +140,45 @@ impl Report {
                 "timelines_ms": self.ms_per_step(self.scripts.timelines),
                 "each_ms": self.ms_per_step(self.scripts.each),
             },
+            "gpu": self.gpu.as_ref().map(|gpu| self.gpu_to_json(gpu)),
             "why_no_machine_code": self.why_no_machine_code,
             "alive": timing.map(Timing::median_alive),
             "step_ms": timing.map(|timing| milliseconds(timing.median())),
+        })
+    }
+
+    /// The bytes that a step reads back from the device, and those that it sends.
+    fn bytes_per_step(&self) -> Option<[u64; 2]> {
+        let steps = self.timing.steps() as u64;
+        (steps > 0).then(|| [self.traffic.read, self.traffic.sent].map(|bytes| bytes / steps))
+    }
+
+    fn gpu_to_json(&self, gpu: &GpuReport) -> serde_json::Value {
+        let emitters = gpu.emitters.iter().map(|(name, obstacle)| {
+            let (reason, place) =
+                obstacle.as_ref().map(|obstacle| (&obstacle.reason, &obstacle.place)).unzip();
+            json!({
+                "emitter": name,
+                "runs_on": if obstacle.is_some() { "cpu" } else { "gpu" },
+                "reason": reason,
+                "file": place.map(|place| &*place.file),
+                "line": place.map(|place| place.line),
+            })
+        });
+        let [read, sent] = [0, 1].map(|way| self.bytes_per_step().map(|bytes| bytes[way]));
+        json!({ "adapter": gpu.adapter, "emitters": Vec::from_iter(emitters), "bytes_read": read, "bytes_sent": sent })
+    }
+
+    fn print_gpu(&self, gpu: &GpuReport, out: &mut impl Write) -> io::Result<()> {
+        let there = gpu.emitters.iter().filter(|(_, obstacle)| obstacle.is_none()).count();
+        writeln!(out, "  {there} of {} emitters run on {}.", gpu.emitters.len(), gpu.adapter)?;
+        for (name, obstacle) in
+            gpu.emitters.iter().filter_map(|(name, obstacle)| Some((name, obstacle.as_ref()?)))
+        {
+            writeln!(out, "      '{name}' runs on the CPU: {obstacle}")?;
+        }
+        self.bytes_per_step().map_or(Ok(()), |[read, sent]| {
+            writeln!(out, "  A step reads back {read} bytes from the GPU, and sends it {sent}.")
         })
     }
 
@@ -182,6 +223,7 @@ impl Report {
         if let Some(why) = self.why_no_machine_code {
             writeln!(out, "  Compiled hooks run on the tape: {why}.")?;
         }
+        self.gpu.iter().try_for_each(|gpu| self.print_gpu(gpu, &mut out))?;
         self.print_total(&mut out)
     }
 

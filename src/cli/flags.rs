@@ -42,6 +42,12 @@ pub(super) struct RunFlags {
     /// Run compiled hooks on the tape rather than as machine code; the results are the same
     #[arg(long)]
     no_jit: bool,
+    /// Run each emitter that can on the GPU; --gpu=false overrides a script that asks for that
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    gpu: Option<bool>,
+    /// The graphics adapter, by its number or a part of its name in `ennead adapters` [default: the fastest]
+    #[arg(long, value_name = "NAME", value_parser = super::adapters::parse)]
+    pub adapter: Option<String>,
 
     /// Let the script read no file outside its own folder; for other people's scripts
     #[arg(long, help_heading = "Files")]
@@ -57,7 +63,7 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "MiB", default_value_t = Limits::default().memory_mib, help_heading = "Limits")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_memory: usize,
-    /// Memory for particles, trails, meshes, images and sounds
+    /// Memory for particles, trails, meshes, images and sounds, the GPU's included
     #[arg(long, value_name = "MiB", default_value_t = Limits::default().data_mib, help_heading = "Limits")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_data: usize,
@@ -75,10 +81,21 @@ impl RunFlags {
             data_mib: self.max_data,
             seconds: self.max_seconds,
         };
-        let Self { seed, hz, threads, interpret, confine, .. } = *self;
-        let (allow, jit) = (self.allow.clone(), !self.no_jit);
-        let options =
-            Options { seed, hz, threads, interpret, jit, limits, confine, allow, ..Options::default() };
+        let Self { seed, hz, threads, interpret, confine, gpu, .. } = *self;
+        let (allow, adapter, jit) = (self.allow.clone(), self.adapter.clone(), !self.no_jit);
+        let options = Options {
+            seed,
+            hz,
+            threads,
+            interpret,
+            jit,
+            gpu,
+            adapter,
+            limits,
+            confine,
+            allow,
+            ..Options::default()
+        };
         let settings = self.set.iter().map(|(name, text)| (name.clone(), Value::from(text.as_str())));
         let mut recipe = Recipe::new(&source.0, options, settings);
         if let Some(mouse) = self.mouse {

@@ -1,5 +1,6 @@
 //! The `ennead` command: one file for each subcommand.
 
+mod adapters;
 mod bench;
 mod check;
 mod failure;
@@ -44,6 +45,9 @@ enum Command {
     Render(render::Args),
     /// Time an effect's steps
     Bench(bench::Args),
+    /// List the graphics adapters, from the one that is used by default
+    #[cfg(feature = "viewer")]
+    Adapters,
 }
 
 fn after_help() -> String {
@@ -62,6 +66,8 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "viewer")]
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Bench(args)) => bench::run(args),
+        #[cfg(feature = "viewer")]
+        Some(Command::Adapters) => adapters::run(),
     };
     ExitCode::from(outcome.map_or_else(|error| failure::report(&error), |()| 0))
 }

@@ -97,6 +97,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     check_names(&args.only, &effect)?;
 
     let shooting = Shooting {
+        adapter: args.flags.adapter.clone(),
         moments,
         size,
         output: args.output(),

@@ -51,6 +51,7 @@ pub(crate) struct Scene {
     pub hz: f64,
     pub prewarm: f64,
     pub reload: ReloadMode,
+    pub gpu: bool,
 }
 
 impl Default for Scene {
@@ -65,6 +66,7 @@ impl Default for Scene {
             hz: 60.0,
             prewarm: 0.0,
             reload: ReloadMode::Keep,
+            gpu: false,
         }
     }
 }

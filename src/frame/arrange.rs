@@ -14,7 +14,7 @@ use crate::kernel::Threads;
 use crate::particles::prefetch;
 
 /// Draw calls that one sorted list may take, roughly, before its order is relaxed.
-const MAX_DRAWS: usize = 16_384;
+pub(super) const MAX_DRAWS: usize = 16_384;
 /// Records copied by one thread at a time, and how far ahead it asks for them.
 const TASK: usize = 1 << 14;
 const AHEAD: usize = 24;
@@ -37,25 +37,96 @@ fn depth(styles: &[GpuStyle], (style, position): (usize, Vec3)) -> u32 {
     depth_key(styles[style].order(), -styles[style].to_eye[2].dot(position.extend(1.0)))
 }
 
-/// The distinct materials, and each batch's own number with its material's place among those.
-fn number<'a, M: PartialEq>(
-    batches: impl Iterator<Item = (usize, &'a M)>,
-) -> (Vec<&'a M>, Vec<(usize, usize)>) {
-    // A frame with more than these is not searched through for repeats.
-    const RECALLED: usize = 256;
-    let mut materials: Vec<&M> = Vec::new();
-    let numbered = batches.map(|(end, material)| {
-        let known = materials.iter().take(RECALLED).position(|&known| known == material);
-        (
-            end,
-            known.unwrap_or_else(|| {
+/// The distinct materials of some batches.
+pub(super) struct Palette<'a, M> {
+    materials: Vec<M>,
+    /// For each batch, its material's place among those.
+    pub numbers: Vec<usize>,
+    layer: fn(&M) -> i8,
+    /// Whether a draw with the second can take the items of the first.
+    joins: Box<dyn Fn(&M, &M) -> bool + 'a>,
+}
+
+impl<'a, M: Clone + PartialEq> Palette<'a, M> {
+    fn new(
+        batches: impl Iterator<Item = M>,
+        layer: fn(&M) -> i8,
+        joins: impl Fn(&M, &M) -> bool + 'a,
+    ) -> Self {
+        // A frame with more than these is not searched through for repeats.
+        const RECALLED: usize = 256;
+        let mut materials: Vec<M> = Vec::new();
+        let number = |material: M| {
+            materials.iter().take(RECALLED).position(|known| *known == material).unwrap_or_else(|| {
                 materials.push(material);
                 materials.len() - 1
-            }),
-        )
-    });
-    let numbered = numbered.collect();
-    (materials, numbered)
+            })
+        };
+        let numbers = batches.map(number).collect();
+        Palette { materials, numbers, layer, joins: Box::new(joins) }
+    }
+}
+
+impl Palette<'_, QuadMaterial> {
+    /// One pipeline can draw all that are plain, and those with no texture can join a draw that has one.
+    pub fn of_quads(batches: &[&QuadMaterial]) -> Self {
+        let is_plain =
+            |one: &QuadMaterial| one.pixel.is_none() && one.mesh.is_none() && one.blend == Blend::Alpha;
+        let plain = batches.iter().filter(|material| is_plain(material));
+        let shared = plain.fold(Features::default(), |all, material| all | material.features.untextured());
+        let widened = |&one: &&QuadMaterial| QuadMaterial {
+            features: one.features | shared.only_if(is_plain(one)),
+            ..one.clone()
+        };
+        let joins = move |guest: &QuadMaterial, host: &QuadMaterial| {
+            guest.texture.is_none() && is_plain(guest) && is_plain(host)
+        };
+        Palette::new(batches.iter().map(widened), |material| material.order, joins)
+    }
+}
+
+impl Palette<'_, MeshMaterial> {
+    pub fn of_meshes(batches: &[&MeshMaterial]) -> Self {
+        Palette::new(batches.iter().copied().cloned(), |material| material.order, |_, _| false)
+    }
+}
+
+impl<M> Palette<'_, M> {
+    pub fn len(&self) -> usize {
+        self.materials.len()
+    }
+
+    fn layer(&self, material: usize) -> i8 {
+        (self.layer)(&self.materials[material])
+    }
+
+    pub fn joins(&self, guest: usize, host: usize) -> bool {
+        self.layer(guest) == self.layer(host) && (self.joins)(&self.materials[guest], &self.materials[host])
+    }
+
+    /// A material whose one draw can take everything.
+    pub fn taking_all(&self) -> Option<usize> {
+        (0..self.len().min(8))
+            .find(|&host| (0..self.len()).all(|guest| guest == host || self.joins(guest, host)))
+    }
+
+    /// For each material, its turn when near neighbours are grouped: by layer, and then as they came.
+    pub fn turns(&self) -> Vec<u32> {
+        let (mut order, mut turns) = (Vec::from_iter(0..self.len()), vec![0; self.len()]);
+        order.sort_by_key(|&material| self.layer(material));
+        order.into_iter().zip(0..).for_each(|(material, turn)| turns[material] = turn);
+        turns
+    }
+
+    pub fn paint(&self, draws: Vec<Draw<usize>>) -> Vec<Draw<M>>
+    where
+        M: Clone,
+    {
+        draws
+            .into_iter()
+            .map(|Draw { items, material }| Draw { items, material: self.materials[material].clone() })
+            .collect()
+    }
 }
 
 impl Arrangement {
@@ -84,26 +155,8 @@ impl Arrangement {
             return draws;
         }
         self.sort_quads(quads, styles, threads);
-
-        // One pipeline can draw all that are plain, and those with no texture can join a draw that has one.
-        let is_plain =
-            |one: &QuadMaterial| one.pixel.is_none() && one.mesh.is_none() && one.blend == Blend::Alpha;
-        let plain = layout.batches.iter().map(|batch| &batch.material).filter(|material| is_plain(material));
-        let shared = plain.fold(Features::default(), |all, material| all | material.features.untextured());
-        let widened = |one: &QuadMaterial| QuadMaterial {
-            features: one.features | shared.only_if(is_plain(one)),
-            ..one.clone()
-        };
-        let widened: Vec<_> = layout.batches.iter().map(|batch| widened(&batch.material)).collect();
-        let (materials, batches) = number(layout.batches.iter().map(|batch| batch.records.end).zip(&widened));
-        let joins = |guest: usize, host: usize| {
-            let [guest, host] = [materials[guest], materials[host]];
-            guest.texture.is_none() && is_plain(guest) && is_plain(host) && guest.order == host.order
-        };
-        let draws = self
-            .cut(&batches, |material| materials[material].order, materials.len(), joins, MAX_DRAWS)
-            .into_iter();
-        draws.map(|Draw { items, material }| Draw { items, material: materials[material].clone() }).collect()
+        let palette = Palette::of_quads(&Vec::from_iter(layout.batches.iter().map(|batch| &batch.material)));
+        palette.paint(self.cut(layout.batches.iter().map(|batch| batch.records.end), &palette, MAX_DRAWS))
     }
 
     /// As `quads`, for a renderer that tells materials apart in its own way, and takes about `most` draws. With each
@@ -126,7 +179,9 @@ impl Arrangement {
             .iter()
             .partition(|batch| mixed_layers.contains(&batch.material.order.into()));
         let layered = |batch: &&QuadBatch| (batch.material.order, own(&batch.material));
-        let [of_sorted, of_loose] = [&sorted, &loose].map(|all| Vec::from_iter(all.iter().map(layered)));
+        let joins = |guest: &(i8, M), host: &(i8, M)| joins(&guest.1, &host.1);
+        let [of_sorted, of_loose] =
+            [&sorted, &loose].map(|all| Palette::new(all.iter().map(layered), |material| material.0, joins));
 
         let mut draws = Vec::new();
         if sorted.is_empty() {
@@ -137,13 +192,8 @@ impl Arrangement {
             } else {
                 self.sort_part(quads, &sorted, styles, threads);
             }
-            let (materials, batches) = number(sorted.iter().map(|batch| batch.records.end).zip(&of_sorted));
-            let layer = |material: usize| materials[material].0;
-            let joins = |guest: usize, host: usize| {
-                layer(guest) == layer(host) && joins(&materials[guest].1, &materials[host].1)
-            };
-            let cut = self.cut(&batches, layer, materials.len(), joins, most).into_iter();
-            draws.extend(cut.map(|Draw { items, material }| (items, materials[material], true)));
+            let cut = self.cut(sorted.iter().map(|batch| batch.records.end), &of_sorted, most).into_iter();
+            draws.extend(cut.map(|Draw { items, material }| (items, &of_sorted.materials[material], true)));
         }
         draws.extend(self.group(&loose, &of_loose));
         draws.sort_by_key(|(_, (layer, _), _)| *layer);
@@ -154,16 +204,16 @@ impl Arrangement {
     }
 
     /// Draws for batches that need no sorting, by material. Each says whether its items have been added to the order.
-    fn group<'a, M: PartialEq>(
+    fn group<'a, M>(
         &mut self,
         batches: &[&QuadBatch],
-        materials: &'a [M],
+        palette: &'a Palette<M>,
     ) -> Vec<(Range<usize>, &'a M, bool)> {
-        let (materials, mut places) = number(materials.iter().enumerate());
+        let mut places = Vec::from_iter(palette.numbers.iter().copied().enumerate());
         places.sort_by_key(|&(_, material)| material);
         let (order, mut draws) = (&mut self.sorter.order, Vec::new());
         for alike in places.chunk_by(|a, b| a.1 == b.1) {
-            let (material, first) = (materials[alike[0].1], order.len());
+            let (material, first) = (&palette.materials[alike[0].1], order.len());
             let records = alike.iter().map(|&(at, _)| batches[at].records.clone());
             if alike.len() < LEAST_GATHERED {
                 draws.extend(records.map(|records| (records, material, false)));
@@ -232,63 +282,50 @@ impl Arrangement {
             let places = list.instances[first..].iter().map(|one| (one.style as usize, one.position));
             depths.iter_mut().zip(places).for_each(|(key, place)| *key = depth(styles, place));
         });
-        let (materials, batches) =
-            number(list.batches.iter().map(|batch| (batch.instances.end, &batch.material)));
-        let draws = self.cut(
-            &batches,
-            |material| materials[material].order,
-            materials.len(),
-            |_, _| false,
-            MAX_DRAWS,
-        );
+        let palette = Palette::of_meshes(&Vec::from_iter(list.batches.iter().map(|batch| &batch.material)));
+        let draws = self.cut(list.batches.iter().map(|batch| batch.instances.end), &palette, MAX_DRAWS);
         sorted.clear();
         sorted.shrink_to(4 * list.instances.len());
         sorted.extend(self.order().iter().map(|&index| list.instances[index as usize]));
-        draws
-            .into_iter()
-            .map(|Draw { items, material }| Draw { items, material: materials[material].clone() })
-            .collect()
+        palette.paint(draws)
     }
 
-    /// Cuts the order where the material changes, unless one `joins` the other. If that would take too many
-    /// draws, near neighbours within a layer are grouped first.
-    fn cut(
+    /// Cuts the order where the material changes, unless one joins the other. If that would take too many
+    /// draws, near neighbours within a layer are grouped first. `ends` are those of the batches.
+    fn cut<M>(
         &mut self,
-        batches: &[(usize, usize)],
-        layer: impl Fn(usize) -> i8,
-        materials: usize,
-        joins: impl Fn(usize, usize) -> bool,
+        ends: impl Iterator<Item = usize>,
+        palette: &Palette<M>,
         most: usize,
     ) -> Vec<Draw<usize>> {
-        let order = &mut self.sorter.order;
-        let takes_all = |&host: &usize| (0..materials).all(|guest| guest == host || joins(guest, host));
-        if let Some(material) = (0..materials.min(8)).find(takes_all) {
+        let (order, joins) = (&mut self.sorter.order, |guest, host| palette.joins(guest, host));
+        if let Some(material) = palette.taking_all() {
             return vec![Draw { items: 0..order.len(), material }];
         }
-        let mut by_index = Vec::with_capacity(batches.last().map_or(0, |batch| batch.0));
-        batches.iter().for_each(|&(end, material)| by_index.resize(end, material as u32));
-        let material = |&index: &u32| by_index[index as usize] as usize;
-        runs(order.iter().map(material), &joins, most).unwrap_or_else(|| {
-            let slab = order.len().div_ceil((most / materials).max(1));
-            order
-                .chunks_mut(slab)
-                .for_each(|slab| slab.sort_by_cached_key(|index| (layer(material(index)), material(index))));
-            runs(order.iter().map(material), &joins, usize::MAX).unwrap_or_default()
+        let mut by_index = Vec::with_capacity(order.len());
+        ends.zip(&palette.numbers).for_each(|(end, &material)| by_index.resize(end, material as u32));
+        let item = |&index: &u32| (by_index[index as usize] as usize, 1);
+        runs(order.iter().map(item), joins, most).unwrap_or_else(|| {
+            let (slab, turns) = (order.len().div_ceil((most / palette.len()).max(1)), palette.turns());
+            order.chunks_mut(slab).for_each(|slab| slab.sort_by_cached_key(|index| turns[item(index).0]));
+            runs(order.iter().map(item), joins, usize::MAX).unwrap_or_default()
         })
     }
 }
 
-fn runs(
-    materials: impl Iterator<Item = usize>,
+/// The draws for stretches of so many items with a material each, unless there are more than `most`.
+pub(super) fn runs(
+    stretches: impl Iterator<Item = (usize, usize)>,
     joins: impl Fn(usize, usize) -> bool,
     most: usize,
 ) -> Option<Vec<Draw<usize>>> {
-    let mut runs: Vec<Draw<usize>> = Vec::new();
-    for (at, material) in materials.enumerate() {
+    let (mut runs, mut end) = (Vec::<Draw<usize>>::new(), 0);
+    for (material, length) in stretches {
+        end += length;
         match runs.last_mut() {
-            Some(run) if run.material == material || joins(material, run.material) => run.items.end = at + 1,
-            Some(run) if joins(run.material, material) => (run.items.end, run.material) = (at + 1, material),
-            _ => runs.push(Draw { items: at..at + 1, material }),
+            Some(run) if run.material == material || joins(material, run.material) => run.items.end = end,
+            Some(run) if joins(run.material, material) => (run.items.end, run.material) = (end, material),
+            _ => runs.push(Draw { items: end - length..end, material }),
         }
         if runs.len() > most {
             return None;

@@ -9,9 +9,11 @@ use super::style::align_of;
 use crate::assets::{Edge, Texture};
 use crate::effect::{Align, Look, Strand};
 
-const POINT_WORDS: usize = 10;
+pub(super) const POINT_WORDS: usize = 10;
 /// Within the 128 MiB that any device can bind.
-const MAX_POINTS: usize = 3_000_000;
+pub(super) const MAX_POINTS: usize = 3_000_000;
+pub(super) const TOO_MANY_POINTS: &str =
+    "is drawn in part: the ribbons, links and trails of a frame may have 3,000,000 points";
 
 // The flags of a segment, which are also in `band.wgsl`. Its `Align` follows them.
 const HAS_NEWER: u32 = 1;
@@ -69,8 +71,7 @@ impl Points {
     ) -> Option<usize> {
         let first = self.0.len();
         if first + points.len() > MAX_POINTS {
-            shown
-                .warn("is drawn in part: the ribbons, links and trails of a frame may have 3,000,000 points");
+            shown.warn(TOO_MANY_POINTS);
             return None;
         }
         self.0.extend(points.map(|Point { position, back, width, color, alpha, along, u, normal }| {
@@ -105,7 +106,7 @@ pub(super) fn material(look: &Look, strand: &Strand) -> QuadMaterial {
 /// Writes the records of one sort of band.
 #[derive(Clone, Copy)]
 pub(super) struct Band {
-    flags: u32,
+    pub flags: u32,
 }
 
 impl Band {

@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::bands::Points;
-use super::bounds::Bounds;
+use super::bounds::{Bounds, Survey};
 use super::lights::Lights;
 use super::links::Links;
-use super::meshes::Meshes;
+use super::meshes::{MeshMaterial, Meshes};
 use super::paths::Detail;
 use super::pixels::Pixels;
 use super::quads::{LONG, QuadWriter, Quads, Room};
 use super::ranks::Ranks;
-use super::shown::{Looks, Shown};
+use super::resident::{self, Format, Job, Resident};
+use super::shown::{self, Looks, Shown};
 use super::style::Style;
 use super::{ribbons, sprites, trails};
 use crate::effect::{Camera, Part, Scene};
@@ -34,8 +35,11 @@ pub(crate) struct Frame {
     pub meshes: Meshes,
     pub lights: Lights,
     pub pixels: Pixels,
-    /// With many particles, judged from a sample.
-    pub bounds: Bounds,
+    pub resident: Resident,
+    survey: Survey,
+    /// It is to be drawn with the effect's own graphics device, so pools that are there can stay there. The frame's
+    /// owner sets it.
+    pub shares_device: bool,
     /// The effect's `Options::threads`, set by the frame's owner. The threads are held only during a capture.
     pub threads: Option<usize>,
 }
@@ -60,6 +64,10 @@ impl Selection<'_> {
 }
 
 impl Frame {
+    pub fn on_shared_device() -> Frame {
+        Frame { shares_device: true, ..Frame::default() }
+    }
+
     /// Replaces the contents with the present state of `runtimes`, which are runs of one script from the
     /// youngest. The scene and the objects are the first's.
     pub fn capture(&mut self, runtimes: &[&Runtime], selection: Selection<'_>) {
@@ -71,6 +79,7 @@ impl Frame {
         self.points.clear();
         self.meshes.clear();
         self.pixels.clear();
+        self.resident = Resident::default();
 
         self.pixels.fault = first.instance_fault().cloned();
 
@@ -85,7 +94,12 @@ impl Frame {
             .into_iter()
             .flat_map(|(runtime, (_, emitter))| emitter.pools().map(move |pool| (runtime, pool)));
         let all: Vec<(&Runtime, Particles)> = all.collect();
-        let looks: Vec<Looks> = all.iter().map(|(_, pool)| Looks::at(pool, fraction)).collect();
+        let shares_device = self.shares_device;
+        let stays = |pool: &Particles| shares_device && resident::can_stay(pool);
+        let looks = Vec::from_iter(
+            all.iter()
+                .map(|(_, pool)| if stays(pool) { Looks::default() } else { Looks::at(pool, fraction) }),
+        );
         let mut pools = Vec::new();
         self.lights.clear();
         for ((runtime, pool), looks) in all.iter().zip(&looks) {
@@ -104,6 +118,8 @@ impl Frame {
                 seen: looks.seen(*pool),
                 style: self.styles.len() - 1,
                 dt: pool.dt(),
+                stays: stays(pool),
+                lag: shown::lag(pool, fraction),
             };
             self.lights.add_pool(&shown);
             pools.extend(is_drawn.then_some(shown));
@@ -112,26 +128,28 @@ impl Frame {
 
         let mut objects = Vec::from_iter(first.shown_objects());
         objects.retain(|ShownObject { object, .. }| object.visible && selection.has(&object.name));
-        self.bounds =
-            Bounds::of(pools.iter().map(|shown| &shown.pool), objects.iter().map(|shown| &shown.object));
+        self.survey = Survey::of(&pools, objects.iter().map(|shown| &shown.object));
         self.pack(&pools, &objects);
         self.meshes.end();
+        self.pixels.end();
+        first.device().iter().for_each(|device| device.submit());
     }
 
     fn pack(&mut self, pools: &[Shown], objects: &[ShownObject]) {
         let threads = Threads::new(self.threads);
-        let Frame { styles, quads, points, meshes, pixels, .. } = self;
+        let Frame { styles, quads, points, meshes, pixels, resident, .. } = self;
         let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
         let (detail, mut links) = (Detail::of(pools), Links::default());
         let linked: Vec<_> = emitters().map(|pools| links.find(pools)).collect();
         let mut room = Room::default();
         for shown in pools {
-            let (look, count) = (shown.pool.look(), shown.pool.len());
+            let (look, count, earlier) = (shown.pool.look(), shown.pool.len(), room);
             room.add(look.blend, sprites::stride(&shown.pool), look.sprite.as_ref().map_or(0, |_| count));
             let others = detail.most_segments(&shown.pool)
                 + look.ribbon.as_ref().map_or(0, |_| count)
                 + look.mesh.as_ref().filter(|_| Meshes::go_among_quads(look.blend)).map_or(0, |_| count);
             room.add(look.blend, LONG, others);
+            room = if shown.stays { room.with_records_of(earlier) } else { room };
         }
         for (pools, links) in emitters().zip(&linked) {
             links.iter().for_each(|found| found.make_room(&mut room, pools));
@@ -144,13 +162,15 @@ impl Frame {
             room.add(object.look.blend, LONG, 1);
         }
 
+        let mut jobs = Vec::new();
         quads.fill(room, &mut |quads: &mut QuadWriter| {
             let mut first_rank = 0;
             for (pools, links) in emitters().zip(&linked) {
                 let ranks = Ranks::new(pools, first_rank, &threads);
                 ribbons::add_emitter(quads, points, pixels, pools, &ranks);
                 links.iter().for_each(|found| found.add(quads, points, pools, &ranks));
-                for shown in pools {
+                jobs.extend(pools.iter().filter(|shown| shown.stays).map(|shown| job(shown, pixels, &ranks)));
+                for shown in pools.iter().filter(|shown| !shown.stays) {
                     meshes.add_pool(quads, shown, pixels.place(shown, Part::Mesh), &ranks);
                     trails::add_pool(quads, points, pixels, shown, detail, &ranks);
                     let pixel = pixels.place(shown, Part::Sprite).map(|pixel| pixel.material);
@@ -163,7 +183,25 @@ impl Frame {
                 meshes.add_object(quads, object, styles.len(), pixel, first_rank.wrapping_add(rank));
                 styles.push(Style::of_object(object));
             }
+            resident.last_rank = first_rank.saturating_add(objects.len() as u32);
         });
+
+        let format = Format {
+            stride: quads.layout.stride,
+            is_sorted: quads.layout.sorted,
+            detail,
+            own_points: points.0.len(),
+        };
+        for job in jobs {
+            if let Err(fault) = resident.add(&job, format) {
+                job.shown.warn(format_args!("is not drawn: {}", fault.message()));
+            }
+        }
+    }
+
+    /// With many particles, they are judged from a sample.
+    pub fn bounds(&self) -> Bounds {
+        self.survey.bounds()
     }
 
     /// The script's camera at `fraction` of the way through the step.
@@ -179,5 +217,18 @@ impl Frame {
     /// Why an instance has stopped, or why a `pixel` is drawn as it was earlier, or not at all.
     pub fn fault(&self) -> Option<&Fault> {
         self.pixels.fault.as_ref()
+    }
+}
+
+fn job<'a>(shown: &Shown<'a>, pixels: &mut Pixels, ranks: &Ranks) -> Job<'a> {
+    let look = shown.pool.look();
+    let mesh = look.mesh.as_ref().map(|mesh| MeshMaterial::new(mesh, look, pixels.place(shown, Part::Mesh)));
+    let draining = shown.pool.draining().and_then(|pool| pixels.of_pool(&pool, Part::Trail, Some(0.0)));
+    let places = [pixels.place(shown, Part::Sprite), pixels.place(shown, Part::Trail), draining];
+    Job {
+        shown: *shown,
+        rank_offset: ranks.offset(),
+        mesh,
+        pixels: places.map(|place| Some(place?.material)),
     }
 }

@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::shown::Shown;
+use crate::device::SortKey;
 use crate::effect::Lamp;
-use crate::error::Fault;
-use crate::particles::AttributeId as Id;
+use crate::error::{Fault, Result};
+use crate::particles::{AttributeId as Id, Column, Pool};
 use crate::runtime::{Runtime, vector_at};
 
 /// Also in `scene.wgsl`.
@@ -28,14 +29,38 @@ pub(crate) struct Lights {
     has_dropped_some: bool,
 }
 
+/// A copy of as many of the strongest as could shine, and one more to show that some do not.
+fn strongest(pool: &Pool) -> Result<Pool> {
+    const FAINTNESS: &str = "
+        let power = bitcast<u32>(dot(max(vector_at(0u, i), vec3f(0.0)), vec3f(saturate(number_at(3u, i)))));
+        keys[given.first_row + i] = ~select(0u, power, power < 0x7f800000u);";
+    let (device, mut copy) = (pool.device().expect("it is resident"), Pool::default());
+    let mut rows = device.count_up(pool.len())?;
+    if pool.len() > MAX_LIGHTS {
+        let (keys, columns) = (device.array(pool.len())?, [Id::COLOR, Id::ALPHA].map(|id| id.slot().value()));
+        pool.read_rows(
+            &Vec::from_iter(columns.into_iter().flatten()),
+            device.kernel(FAINTNESS).write("keys", &keys),
+        )?;
+        rows = rows
+            .sorted_by(SortKey::whole(&pool.array(Column::ID[0], device)?))?
+            .sorted_by(SortKey::whole(&keys))?;
+        rows.truncate(MAX_LIGHTS + 1);
+    }
+    copy.gather_there(pool, Some(&rows), None).map(|()| copy)
+}
+
 impl Lights {
     pub(super) fn clear(&mut self) {
         self.list.clear();
         self.has_dropped_some = false;
     }
 
-    pub(super) fn add_pool(&mut self, &Shown { pool, style, .. }: &Shown) {
+    pub(super) fn add_pool(&mut self, shown: &Shown) {
+        let Shown { mut pool, style, .. } = *shown;
         let Some(Lamp { radius, strength }) = pool.look().light else { return };
+        let few = pool.resident().filter(|_| shown.stays).and_then(|there| strongest(there).ok());
+        few.iter().for_each(|few| pool = pool.sampled(few));
         let (positions, previous) = (pool.positions(), pool.previous_positions());
         let (colors, [alphas]) = (pool.components(Id::COLOR), pool.components(Id::ALPHA));
         for index in 0..pool.len() {

@@ -95,7 +95,7 @@ pub(crate) struct MeshMaterial {
     /// Its place among the frame's pixels.
     pub pixel: Option<usize>,
     /// Only its texture or its `pixel` can tell where it is opaque.
-    is_patchy: bool,
+    pub(super) is_patchy: bool,
     pub order: i8,
 }
 
@@ -107,7 +107,12 @@ impl PartialEq for MeshMaterial {
 }
 
 impl MeshMaterial {
-    fn new(mesh: &Arc<Mesh>, look: &Look, pixel: Option<PixelPlace>) -> Self {
+    /// Whether some of an opaque instance is still to be blended.
+    pub(super) fn is_partly_translucent(&self) -> bool {
+        self.is_patchy || self.mesh.paint().is_some_and(|paint| paint.blends)
+    }
+
+    pub(super) fn new(mesh: &Arc<Mesh>, look: &Look, pixel: Option<PixelPlace>) -> Self {
         let texture = look.texture.as_ref().map(|Texture { image, sampling }| Texture {
             image: image.clone(),
             sampling: Sampling { filter: look.filter.unwrap_or(sampling.filter), ..*sampling },
@@ -281,7 +286,7 @@ impl Meshes {
         let mut alpha = state.alpha.min(1.0);
         if can_be_solid && state.alpha >= 1.0 {
             self.solid.instances.push(state.pack(style as u32));
-            if !(material.is_patchy || material.mesh.paint().is_some_and(|paint| paint.blends)) {
+            if !material.is_partly_translucent() {
                 return;
             }
             alpha = TRANSLUCENT_PARTS_ONLY;

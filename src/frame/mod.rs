@@ -5,6 +5,7 @@
 //!   `meshes` become instances. Each has a `style`, and may have one of the `pixels`.
 //! - `lights` are the particles that light others, and `bounds` frame it all.
 //! - `arrange` puts a frame in order for one eye, with `sort` and `ranks`, and cuts that into draws.
+//! - Pools that are on a graphics device are packed and sorted there, as `resident` pieces.
 //! - `record`, `faces`, `smoke` and `pixel_source` serve whatever draws it: the renderer, or a draw list.
 
 mod arrange;
@@ -22,6 +23,7 @@ mod pixels;
 mod quads;
 mod ranks;
 mod record;
+mod resident;
 mod ribbons;
 mod shown;
 mod smoke;
@@ -44,5 +46,6 @@ pub(crate) use pixel_source::{particle_columns, pixel_source};
 pub(crate) use pixels::{DrawnShaders, PixelMaterial};
 pub(crate) use quads::{Features, Lender, Loan, QuadMaterial, QuadTexture, SHORT};
 pub(crate) use record::Record;
+pub(crate) use resident::{INSTANCE_WORDS, PIECE_RECORDS, Piece, Resident, sort_meshes, sort_quads};
 pub(crate) use smoke::{SMOKE_PIXELS, smoke_density};
 pub(crate) use style::{GpuStyle, PUFFS_ACROSS, Shape};

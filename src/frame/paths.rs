@@ -21,7 +21,7 @@ pub(super) struct Detail {
     /// One sample in so many is used.
     stride: usize,
     /// The most pieces for each segment.
-    pieces: usize,
+    pub pieces: usize,
 }
 
 fn particles(pool: &Particles) -> usize {
@@ -36,10 +36,13 @@ impl Detail {
     }
 
     pub fn most_segments(self, pool: &Particles) -> usize {
-        pool.look()
-            .trail
-            .as_ref()
-            .map_or(0, |_| particles(pool) * pool.trail().len().div_ceil(self.stride) * self.pieces)
+        pool.trail_ring()
+            .map_or(0, |ring| particles(pool) * ring.history.len().div_ceil(self.stride) * self.pieces)
+    }
+
+    /// Those of a trail's samples that are drawn, each with its place among them all.
+    pub fn used<T>(self, samples: impl DoubleEndedIterator<Item = T> + ExactSizeIterator) -> Vec<(usize, T)> {
+        samples.enumerate().rev().step_by(self.stride).rev().collect()
     }
 }
 
@@ -82,7 +85,7 @@ pub(super) struct Extent {
 
 impl<'a> Paths<'a> {
     pub fn new(pool: Particles<'a>, detail: Detail) -> Self {
-        let samples = pool.trail().into_iter().enumerate().rev().step_by(detail.stride).rev().collect();
+        let samples = detail.used(pool.trail().into_iter());
         let (rough, bends, smooth) = Default::default();
         Paths { pool, heads: pool.positions(), samples, most_pieces: detail.pieces, rough, bends, smooth }
     }

@@ -7,7 +7,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::quads::Features;
 use super::shown::Shown;
-use super::{bands, sprites};
+use super::{bands, resident, sprites};
+use crate::device::Array;
 use crate::effect::{Blend, Look, Part};
 use crate::error::Fault;
 use crate::kernel::wgsl::Shader;
@@ -45,6 +46,8 @@ pub(crate) struct Pixels {
     /// Those of empty pools are here too, so that they can be built before they are needed.
     pub materials: Vec<PixelMaterial>,
     pub columns: Vec<u32>,
+    /// Those that are on a device follow them. Each is with its material, and its place among that one's columns.
+    pub resident: Vec<(Array, [usize; 2])>,
     /// Set by the first painter to draw the frame.
     pub drawn: OnceLock<DrawnShaders>,
     pub(super) fault: Option<Fault>,
@@ -55,35 +58,54 @@ impl Pixels {
         self.materials.clear();
         self.columns.shrink_to(4 * self.columns.len());
         self.columns.clear();
+        self.resident.clear();
         self.fault = None;
+    }
+
+    /// Call it once all are in.
+    pub(super) fn end(&mut self) {
+        let mut start = self.columns.len();
+        for &(ref array, [material, place]) in &self.resident {
+            self.materials[material].columns[place].1 =
+                [start, array.len().saturating_sub(1)].map(|at| at as u32);
+            start += array.len();
+        }
     }
 
     pub(super) fn announce(&mut self, pool: &Particles) {
         for (part, _) in pool.look().pixels() {
-            if let Some(place) = self.of_pool(pool, part) {
+            if let Some(place) = self.of_pool(pool, part, None) {
                 self.materials[place.material].is_empty = true;
             }
         }
     }
 
     pub(super) fn place(&mut self, shown: &Shown, part: Part) -> Option<PixelPlace> {
-        self.of_pool(&shown.seen, part)
+        self.of_pool(&shown.seen, part, shown.stays.then_some(shown.lag))
     }
 
-    pub(super) fn of_pool(&mut self, pool: &Particles, part: Part) -> Option<PixelPlace> {
+    /// With a `lag` for its looks, its columns stay on its device.
+    pub(super) fn of_pool(&mut self, pool: &Particles, part: Part, lag: Option<f32>) -> Option<PixelPlace> {
         let (emitter, look) = (pool.emitter(), pool.look());
         let state = pool.pixel(look.pixels().find(|own| own.0 == part)?.1);
         // Instances of one effect have one shader.
         let name = (emitter.instance().map(|_| &emitter.place().file), emitter.name(), pool.kind());
-        self.add(state, (look, pool.interpolates()), (name, part), |column, words| match column {
-            Column::LEG_AGE => words.extend((0..pool.len()).map(|index| pool.age(index).to_bits())),
-            Column::SALT => {}
+        self.add(state, (look, pool.interpolates()), (name, part), |column, words| {
             // An older shader may read an attribute that has gone.
-            _ if !pool.has_column(column) => {}
-            _ => match pool.values(column) {
-                Values::Same(value) => words.push(value.to_bits()),
-                Values::Each(values) => words.extend_from_slice(bytemuck::cast_slice(values)),
-            },
+            if column == Column::SALT || !pool.has_column(column) || pool.is_empty() {
+                return None;
+            }
+            // Where the device has no room for a copy, the CPU makes it.
+            let there = lag.and_then(|lag| resident::pixel_column(pool, column, lag)?.ok());
+            match column {
+                _ if there.is_some() => {}
+                Column::LEG_AGE => words.extend((0..pool.len()).map(|index| pool.age(index).to_bits())),
+                _ => match pool.values(column) {
+                    Values::Same(value) => words.push(value.to_bits()),
+                    Values::Each(values) => words.extend_from_slice(bytemuck::cast_slice(values)),
+                },
+            }
+            there
         })
     }
 
@@ -116,7 +138,8 @@ impl Pixels {
         row[Column::LEG_AGE.index()] = (shown.time() as f32).to_bits();
         let name = ((shown.instance.is_some(), &object.name), Part::Mesh);
         self.add(state, (&object.look, object.look.interpolate), name, |column, words| {
-            words.extend(row.get(column.index()))
+            words.extend(row.get(column.index()));
+            None
         })
     }
 
@@ -125,7 +148,7 @@ impl Pixels {
         state: PixelState,
         (look, interpolates): (&Look, bool),
         (name, part): (impl Hash, Part),
-        copy: impl Fn(Column, &mut Vec<u32>),
+        copy: impl Fn(Column, &mut Vec<u32>) -> Option<Array>,
     ) -> Option<PixelPlace> {
         self.fault = self.fault.take().or(state.fault);
         let (bound, slot) = (state.bound?, FxBuildHasher.hash_one((name, part)));
@@ -135,7 +158,8 @@ impl Pixels {
         for &column in drawn.iter().chain([shader]).flat_map(|shader| shader.columns()) {
             if column.fragment_field().is_none() && columns.iter().all(|known| known.0 != column) {
                 let start = self.columns.len();
-                copy(column, &mut self.columns);
+                let place = [self.materials.len(), columns.len()];
+                self.resident.extend(copy(column, &mut self.columns).map(|array| (array, place)));
                 self.columns.resize(self.columns.len().max(start + 1), 0);
                 columns.push((column, [start, self.columns.len() - 1 - start].map(|at| at as u32)));
             }

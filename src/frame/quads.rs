@@ -159,6 +159,11 @@ pub(super) struct Room {
 }
 
 impl Room {
+    /// The same, with none of the records that were added since `earlier`.
+    pub fn with_records_of(self, earlier: Room) -> Room {
+        Room { records: earlier.records, ..self }
+    }
+
     pub fn add(&mut self, blend: Blend, stride: usize, records: usize) {
         if records > 0 {
             *self = Room {

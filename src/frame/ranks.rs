@@ -33,6 +33,9 @@ impl<'a> Ranks<'a> {
     }
 
     fn extremes(&self) -> [u32; 2] {
+        if let Some(shown) = self.pools.iter().find(|shown| shown.stays) {
+            return [0, shown.pool.last_id() as u32];
+        }
         let pools = self.pools.iter().flat_map(|shown| [Some(shown.pool), shown.pool.draining()]).flatten();
         let mut pools = pools.filter(|pool| !pool.is_empty()).peekable();
         // The low bits may wrap round among the live ones.
@@ -56,7 +59,7 @@ impl<'a> Ranks<'a> {
     }
 
     /// What a rank is more than the low bits of its id.
-    fn offset(&self) -> u32 {
+    pub fn offset(&self) -> u32 {
         self.first.wrapping_sub(self.ids.get_or_init(|| self.extremes())[0])
     }
 

@@ -20,6 +20,14 @@ pub(super) struct Shown<'a> {
     pub seen: Particles<'a>,
     pub style: usize,
     pub dt: f32,
+    /// It is drawn from its device, where its looks are to be taken back by `lag` of the step, and stretched.
+    pub stays: bool,
+    pub lag: f32,
+}
+
+/// How far back through the step its looks are taken.
+pub(super) fn lag(pool: &Particles, fraction: f32) -> f32 {
+    if pool.interpolates() && pool.keeps_looks() { (1.0 - fraction).max(0.0) } else { 0.0 }
 }
 
 impl Shown<'_> {
@@ -52,7 +60,7 @@ pub(super) struct Looks {
 impl Looks {
     pub fn at(pool: &Particles, fraction: f32) -> Looks {
         let (mut looks, look) = (Looks::default(), pool.look());
-        if fraction < 1.0 && pool.interpolates() && pool.keeps_looks() {
+        if lag(pool, fraction) > 0.0 {
             looks
                 .columns
                 .extend(earlier_columns().filter_map(|columns| blended(pool, columns, 1.0 - fraction)));

@@ -21,13 +21,17 @@ const EXTRA: usize = FULL - SHORT;
 
 /// The words that each of its sprites needs.
 pub(super) fn stride(pool: &Particles) -> usize {
-    let (look, is_zero) = (pool.look(), |id| matches!(pool.components(id), [Values::Same(0.0)]));
+    let (look, is_zero) = (pool.look(), |id: Id| pool.same(id.slot().first()) == Some(0.0));
     match &look.sprite {
         Some(sprite) if look.pixel.is_some() || sprite.flipbook.blends => FULL,
         Some(sprite) if look.align != Align::Camera || style::cells(sprite) != [1, 1] => LONG,
         Some(_) if !is_zero(Id::ANGLE) || !is_zero(Id::ROLL) => LONG,
         _ => SHORT,
     }
+}
+
+pub(super) fn cell_count([columns, rows]: [u32; 2]) -> u32 {
+    columns.saturating_mul(rows).min(BAND_MARK.into())
 }
 
 pub(super) fn material(look: &Look, sprite: &Sprite) -> QuadMaterial {
@@ -147,11 +151,10 @@ struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     fn of(pool: &Particles<'a>, sprite: &Sprite, dt: f32) -> Self {
-        let [columns, rows] = style::cells(sprite);
         Self {
             align: pool.look().align,
             flipbook: sprite.flipbook,
-            cells: columns.saturating_mul(rows).min(BAND_MARK.into()).into(),
+            cells: cell_count(style::cells(sprite)).into(),
             dt,
             puffs: matches!(sprite.source, SpriteSource::Smoke).then(|| pool.values(Column::ID[0])),
             motion: Motion::of(pool, dt),

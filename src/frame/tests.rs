@@ -18,14 +18,14 @@ fn captured(script: &str) -> Frame {
 
 #[test]
 fn bounds_hold_sprites_meshes_and_visible_objects_in_the_world() {
-    assert_eq!(captured("fx.emitter {}").bounds.everything, None);
+    assert_eq!(captured("fx.emitter {}").bounds().everything, None);
     let frame = captured(
         "fx.emitter { space = 'local', position = vec3(10, 0, 0), scale = 2 }:emit(1, { position = vec3(1, 0, 0) })
         fx.emitter { mesh = mesh.octahedron() }:emit(1, { position = vec3(0, -5, 0), size = 4 })
         fx.object { mesh = mesh.octahedron(), position = vec3(0, 0, 7) }
         fx.object { mesh = mesh.cube(), scale = 100, visible = false }",
     );
-    assert_eq!(frame.bounds.everything, Some((vec3(-2.0, -7.0, -2.0), vec3(13.0, 1.0, 7.5))));
+    assert_eq!(frame.bounds().everything, Some((vec3(-2.0, -7.0, -2.0), vec3(13.0, 1.0, 7.5))));
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn bounds_fit_a_rod_and_leave_out_what_cannot_be_seen() {
         "fx.emitter {}:emit(1, { position = vec3(0, -500, 0), alpha = 0 })
         fx.object { mesh = mesh.octahedron(), scale = vec3(40, 1, 2) }",
     );
-    assert_eq!(frame.bounds.everything, Some((vec3(-20.0, -0.5, -1.0), vec3(20.0, 0.5, 1.0))));
+    assert_eq!(frame.bounds().everything, Some((vec3(-20.0, -0.5, -1.0), vec3(20.0, 0.5, 1.0))));
 }
 
 #[test]
@@ -42,12 +42,12 @@ fn the_action_leaves_out_a_sky_a_floor_and_a_wide_glow() {
     let backdrop = "fx.emitter {}:emit(1, { position = vec3(0, 90, 0), lifetime = math.huge })
         fx.object { mesh = mesh.cube(), scale = 100 }
         fx.emitter {}:emit(1, { size = 50 })";
-    assert_eq!(captured(backdrop).bounds.action, None);
+    assert_eq!(captured(backdrop).bounds().action, None);
     let frame = captured(&format!(
         "{backdrop} fx.emitter {{}}:emit(1, {{ position = vec3(-3, 0, 0) }})
         fx.emitter {{ process = function(p) p.position = vec3(fx.time * 4, 0, 0) end }}:emit(1, {{ lifetime = math.huge }})"
     ));
-    assert_eq!(frame.bounds.action, Some((vec3(-3.0, -0.5, -0.5), vec3(2.5, 0.5, 0.5))));
+    assert_eq!(frame.bounds().action, Some((vec3(-3.0, -0.5, -0.5), vec3(2.5, 0.5, 0.5))));
 }
 
 #[test]

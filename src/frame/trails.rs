@@ -31,7 +31,7 @@ struct Trail<'a> {
 }
 
 /// The width of a trail that needs no band.
-fn plain_width(strand: &Strand) -> Option<f32> {
+pub(super) fn plain_width(strand: &Strand) -> Option<f32> {
     match *strand {
         Strand {
             width: Width::Number(width),
@@ -42,6 +42,28 @@ fn plain_width(strand: &Strand) -> Option<f32> {
             ..
         } => Some(width),
         _ => None,
+    }
+}
+
+/// How the trails of one strand are cut.
+pub(super) struct Shape {
+    pub widest: f32,
+    /// They are rounded off.
+    pub tapers: bool,
+    /// The least length of a segment, and the fewest segments.
+    pub shortest: f32,
+    pub segments: f32,
+}
+
+impl Shape {
+    pub fn of(strand: &Strand) -> Shape {
+        let (widest, tapers) = match &strand.width {
+            &Width::Number(width) => (width, strand.align == Align::Camera && strand.texture.is_none()),
+            Width::Curve(widths) => (widths.0.iter().copied().fold(0.0, f32::max), false),
+        };
+        let (shortest, segments) =
+            if plain_width(strand).is_some() { (SHORTEST, 0.0) } else { (SHORTEST_IN_BAND, BAND_SEGMENTS) };
+        Shape { widest, tapers, shortest: shortest * widest, segments }
     }
 }
 
@@ -85,7 +107,7 @@ pub(super) fn add_pool(
                 }
             }
         });
-        let pixel = pixels.of_pool(&pool, Part::Trail).map(|pixel| pixel.material);
+        let pixel = pixels.of_pool(&pool, Part::Trail, None).map(|pixel| pixel.material);
         quads.close_batch(QuadMaterial { pixel, ..bands::material(look, &own.strand) });
     }
 }
@@ -99,12 +121,7 @@ fn each_trail(
 ) {
     let (colors, [alphas]) = (pool.components(Id::COLOR), pool.components(Id::ALPHA));
     let (mut paths, mut alongs, strand) = (Paths::new(pool, detail), Vec::new(), &*style.strand);
-    let (widest, tapers) = match &strand.width {
-        &Width::Number(width) => (width, strand.align == Align::Camera && strand.texture.is_none()),
-        Width::Curve(widths) => (widths.0.iter().copied().fold(0.0, f32::max), false),
-    };
-    let (shortest, segments) =
-        if plain_width(strand).is_some() { (SHORTEST, 0.0) } else { (SHORTEST_IN_BAND, BAND_SEGMENTS) };
+    let Shape { widest, tapers, shortest, segments } = Shape::of(strand);
     for index in 0..pool.len() {
         // A young trail tapers over the little length that it has.
         let seconds = if pool.leg(index) == 1 { pool.age(index).min(style.seconds) } else { style.seconds };
@@ -113,13 +130,7 @@ fn each_trail(
             continue;
         }
         let is_whole_life = seconds < style.seconds;
-        let extent = Extent {
-            from,
-            to: seconds,
-            is_whole_life,
-            shortest: shortest * widest,
-            longest: seconds / segments,
-        };
+        let extent = Extent { from, to: seconds, is_whole_life, shortest, longest: seconds / segments };
         let corners = paths.trace(index, &extent);
         alongs.clear();
         alongs.extend(corners.iter().map(|corner| corner.ago / seconds));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::gather::{Heap, Root};
 use crate::assets::{Image, Mesh};
-use crate::neighbours::{Points, Request};
+use crate::device::Mirrored;
+use crate::neighbours::{Indexes, Points, Request};
 
 #[derive(Clone)]
 pub(crate) enum Resource {
@@ -13,7 +14,11 @@ pub(crate) enum Resource {
     Words(Arc<dyn AsRef<[u32]> + Send + Sync>),
     /// Its words can be fetched too.
     Image(Arc<Image>),
+    /// Words that a device may have made, or may read.
+    Mirrored(Arc<Mirrored>),
     Points(Arc<Points>),
+    /// The same, for a pass on a device.
+    Indexes(Arc<Indexes>),
     /// It holds the place of a part of an emitter, until a pass is about to run.
     Request(Request),
     Mesh(Arc<Mesh>),
@@ -43,6 +48,7 @@ impl Resource {
     pub(super) fn words(&self) -> &[u32] {
         match self {
             Resource::Words(words) => (**words).as_ref(),
+            Resource::Mirrored(words) => words.words(),
             Resource::Image(image) => image.words(),
             _ => &[],
         }

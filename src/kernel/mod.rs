@@ -9,12 +9,13 @@
 //! 6. `scalars` and `uniforms` work out what all particles share, and `records` lays out their neighbours.
 //! 7. `lanes` runs a tape on one batch of `operand`s, and `runner` runs it on a pool, with `threads`.
 //! 8. `jit` is the second back end, which turns the arithmetic of a tape into machine code. `compiled` holds both.
-//! 9. `wgsl` is the third, which writes a program as a shader.
+//! 9. `wgsl` is the third, which writes a program as a shader: for a `pixel`, or for a pool on a graphics device.
 
 mod backend;
 mod builder;
 mod compiled;
 mod deposits;
+mod double;
 mod function;
 mod gather;
 mod inputs;

@@ -142,6 +142,7 @@ impl Backend for Runner {
         let compiled: &Compiled = executable.downcast_ref().expect("a back end runs only what it compiled");
         let tape = &compiled.tape;
         let Job { pool, rows, inputs, deadline } = job;
+        pool.bring_home();
         let (len, has_loops) = (pool.len(), !tape.loops.is_empty());
         let task_rows = if tape.is_open_ended { MAX_BATCH_BLOCKS * LANES } else { TASK };
         let events = outcome.begin(if let Rows::All = rows { len.div_ceil(task_rows) } else { 1 });

@@ -249,3 +249,20 @@ impl Wide for f64 {
         fn scaled(self, power: f64) -> f32 = (self * power_of_two(power)) as f32;
     }
 }
+
+/// An f64, or something that stands for one. Every operation rounds as f64's does.
+pub(crate) trait Double: Arithmetic<Self> {
+    /// A constant of its own sort.
+    fn literal(self, value: f64) -> Self;
+    fn rounded_down(self) -> Self;
+    /// NaN stays NaN.
+    fn between(self, low: f64, high: f64) -> Self;
+}
+
+impl Double for f64 {
+    methods! {
+        fn literal(self, value: f64) -> f64 = value;
+        fn rounded_down(self) -> f64 = self.floor();
+        fn between(self, low: f64, high: f64) -> f64 = self.clamp(low, high);
+    }
+}

@@ -48,11 +48,11 @@ pub(crate) struct Resume {
 
 /// The sizes of cell that suit a cloud.
 pub(super) struct Scale {
-    spread: Spread,
+    pub spread: Spread,
     /// The width of the first class, which one cell of covers the cloud.
     widest: f64,
     /// A radius times this is the least width of its cells, as a share of `widest`.
-    to_share: f64,
+    pub to_share: f64,
 }
 
 impl Scale {
@@ -71,11 +71,11 @@ impl Scale {
 }
 
 #[derive(Clone, Copy)]
-struct Axis {
+pub(super) struct Axis {
     /// Cells for each unit of length.
-    density: f64,
+    pub density: f64,
     /// A power of two.
-    cells: u32,
+    pub cells: u32,
 }
 
 impl Axis {
@@ -119,10 +119,10 @@ pub(super) struct Cells {
     pub bounds: [Vector<f32>; 2],
 }
 
-fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
+pub(super) fn choose_axes(len: usize, periods: Periods, scale: &Scale, class: usize) -> [Axis; 3] {
     const MOST_CELLS: f64 = (1 << 20) as f64;
     let width = scale.widest * (-(class as f64)).exp2();
-    let axis = |axis: usize, width: f64| match f64::from(cloud.periods.period[axis]) {
+    let axis = |axis: usize, width: f64| match f64::from(periods.period[axis]) {
         0.0 => {
             let cells = (scale.spread.extent[axis] * 1.05 / width + 1.0).min(MOST_CELLS) as u32;
             Axis { density: 1.0 / width, cells: cells.next_power_of_two() }
@@ -133,8 +133,7 @@ fn choose_axes(cloud: &Cloud, scale: &Scale, class: usize) -> [Axis; 3] {
         }
     };
     let (mut finer, mut axes) = (FINER, [axis(0, width / FINER), axis(1, width), axis(2, width)]);
-    while axes.iter().map(|axis| u64::from(axis.cells)).product::<u64>() > (cloud.len * CELLS_FOR_EACH) as u64
-    {
+    while axes.iter().map(|axis| u64::from(axis.cells)).product::<u64>() > (len * CELLS_FOR_EACH) as u64 {
         if finer > 1.0 {
             finer /= 2.0;
             axes[0] = axis(0, width / finer);
@@ -206,7 +205,7 @@ impl Cells {
 
     /// The cloud is not empty.
     pub fn new(cloud: &Cloud, scale: &Scale, class: usize) -> Cells {
-        let axes @ [x, y, z] = choose_axes(cloud, scale, class);
+        let axes @ [x, y, z] = choose_axes(cloud.len, cloud.periods, scale, class);
         let mut cells = vec![0u32; cloud.len];
         for (axis, place) in axes.into_iter().zip(&cloud.place).rev() {
             let add = |cell: &mut u32, word: u32| {

@@ -4,10 +4,12 @@
 //! - `cloud` is the places and ids that are searched, and `points` builds their indexes on first use.
 //! - `cells` is a sorted grid, which lists all that lie within a radius, and a `shortlist` of them
 //!   serves several searches. `tree` finds the nearest.
+//! - `indexes` builds the same on a graphics device.
 //! - `spread` measures a cloud in spite of strays, and `request` is what a program asks to see.
 
 mod cells;
 mod cloud;
+mod indexes;
 mod points;
 mod request;
 mod shortlist;
@@ -18,6 +20,7 @@ mod tree;
 
 pub(crate) use cells::{Found, Listed, Resume};
 pub(crate) use cloud::{Copied, Probe};
+pub(crate) use indexes::Indexes;
 pub(crate) use points::Points;
 pub(crate) use request::{Fact, Field, Part, Request, Total};
 pub(crate) use shortlist::Shortlist;

@@ -72,6 +72,16 @@ impl Total {
             Total::Mean => fold(numbers, 0.0, |a, b| a + b) / words.len() as f64,
         }
     }
+
+    /// From its sums, least or greatest of some parts of `count` numbers.
+    pub fn of_parts(self, parts: impl Iterator<Item = f64>, count: usize) -> f64 {
+        match self {
+            Total::Min => parts.fold(f64::NAN, f64::min),
+            Total::Max => parts.fold(f64::NAN, f64::max),
+            Total::Sum => parts.sum(),
+            Total::Mean => parts.sum::<f64>() / count as f64,
+        }
+    }
 }
 
 /// In eight lanes, which is vectorised.

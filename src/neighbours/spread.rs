@@ -5,6 +5,7 @@ use crate::math::vector::Vector;
 use crate::particles::{AttributeId, Pool};
 
 const SAMPLES: usize = 512;
+pub(super) const ID_SCATTER: u32 = 0x9e37_79b9;
 /// One in this many, on each side of each axis, may lie outside the box.
 const STRAYS: usize = 50;
 
@@ -20,9 +21,18 @@ impl Spread {
 
     /// The sample is chosen by id, and so is the same in any order of rows.
     fn new(len: usize, id: impl Fn(usize) -> u32, place: impl Fn(usize) -> Vector<f32>) -> Spread {
-        let share = u32::MAX / len.div_ceil(SAMPLES).max(1) as u32;
-        let chosen = (0..len).filter(|&row| id(row).wrapping_mul(0x9e37_79b9) <= share);
-        let mut sample: Vec<Vector<f32>> = chosen.map(place).collect();
+        let share = Spread::sampled_share(len);
+        Spread::of_sample(
+            (0..len).filter(|&row| id(row).wrapping_mul(ID_SCATTER) <= share).map(place).collect(),
+        )
+    }
+
+    /// Of `len` particles, those are sampled whose id times `ID_SCATTER` is at most this.
+    pub fn sampled_share(len: usize) -> u32 {
+        u32::MAX / len.div_ceil(SAMPLES).max(1) as u32
+    }
+
+    pub fn of_sample(mut sample: Vec<Vector<f32>>) -> Spread {
         sample.retain(|place| place.iter().all(|part| part.is_finite()));
         let mut spread = Spread { low: [0.0; 3], extent: [0.0; 3] };
         for axis in (0..3).filter(|_| !sample.is_empty()).collect::<Vec<_>>() {

@@ -4,6 +4,8 @@ mod attribute;
 mod fragment;
 mod members;
 mod pool;
+mod rows;
+mod slabs;
 mod spare;
 mod storage;
 
@@ -12,5 +14,6 @@ pub(crate) use attribute::{Attribute, AttributeId, BUILT_IN_NAMES, Column, Schem
 pub(crate) use fragment::{FRAGMENT_ALPHA, FRAGMENT_COLOR, FRAGMENT_FIELDS};
 pub(crate) use members::{MEMBERS, Member};
 pub(crate) use pool::{Pool, Words};
+pub(crate) use rows::{RowSet, Test};
 pub(crate) use spare::SparePools;
 pub(crate) use storage::{Block, LANES, prefetch, prefetch_all};

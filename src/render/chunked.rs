@@ -1,20 +1,37 @@
 //! A list of any length on the GPU, in pieces that every device can bind.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::gpu::Gpu;
-
-/// At 64 bytes a record, a piece is half of the 128 MiB binding that WebGPU guarantees.
-const PIECE_RECORDS: usize = 1 << 20;
+use crate::device::Array;
+use crate::frame::{Draw, PIECE_RECORDS, Piece};
 
 pub(super) struct ChunkedBuffer {
     usage: wgpu::BufferUsages,
     pieces: Vec<wgpu::Buffer>,
+    /// Pieces that were made on the device follow those. Each is an array, and its first word there.
+    resident: Vec<(Arc<Array>, usize)>,
 }
 
 impl ChunkedBuffer {
     pub fn new(usage: wgpu::BufferUsages) -> Self {
-        Self { usage, pieces: Vec::new() }
+        Self { usage, pieces: Vec::new(), resident: Vec::new() }
+    }
+
+    /// Adds pieces as they lie, and gives a draw for each.
+    pub fn add<M: Clone>(&mut self, pieces: &[Piece<M>]) -> Vec<Draw<M>> {
+        let add = |piece: &Piece<M>| {
+            let first = (self.pieces.len() + self.resident.len()) * PIECE_RECORDS;
+            self.resident.push((piece.array.clone(), 0));
+            Draw { items: first..first + piece.count, material: piece.material.clone() }
+        };
+        pieces.iter().map(add).collect()
+    }
+
+    /// Replaces the contents with pieces that are on the device.
+    pub fn hold(&mut self, pieces: Vec<(Arc<Array>, usize)>) {
+        (self.pieces, self.resident) = (Vec::new(), pieces);
     }
 
     /// Replaces the contents with records of `stride` words each.
@@ -39,6 +56,7 @@ impl ChunkedBuffer {
         stride: usize,
         mut fill: impl FnMut(&wgpu::Buffer, Range<usize>),
     ) {
+        self.resident.clear();
         let piece_bytes = PIECE_RECORDS * stride * 4;
         self.pieces.truncate(bytes.div_ceil(piece_bytes));
         for (index, start) in (0..bytes).step_by(piece_bytes).enumerate() {
@@ -53,8 +71,13 @@ impl ChunkedBuffer {
         }
     }
 
-    pub fn pieces(&self) -> &[wgpu::Buffer] {
-        &self.pieces
+    pub fn piece(&self, at: usize) -> Option<wgpu::BufferSlice<'_>> {
+        let resident = || {
+            self.resident
+                .get(at - self.pieces.len())
+                .map(|(array, first)| array.wgpu_buffer().slice(4 * *first as u64..))
+        };
+        self.pieces.get(at).map(|piece| piece.slice(..)).or_else(resident)
     }
 }
 

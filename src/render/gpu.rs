@@ -1,73 +1,40 @@
 //! The graphics device, and its failures as errors rather than panics.
 
-use std::sync::{Arc, OnceLock};
-
 use anyhow::{Context, Result, anyhow, bail};
-use kiss3d::pollster::block_on;
 
 use super::programs::{FINE_FORMAT, LIGHT_FORMAT};
+use crate::device::adapters::{self, Failure, Opened, WANTED_FEATURES};
+use crate::device::{Array, Device};
+use crate::frame::{Frame, Resident};
 
-const NO_DRIVER: &str = "no graphics driver for Vulkan, Metal or Direct3D 12 was found (on Debian, install \
-    mesa-vulkan-drivers); `ennead check`, `sim`, `bench` and `new` work without one";
-
-/// Fails, in one sentence, if nothing can be drawn on this machine.
-pub(crate) fn check_driver() -> Result<()> {
-    adapter().map(drop)
+/// The device on that adapter. It fails, in one sentence, if nothing can be drawn on this machine.
+pub(crate) fn open_device(adapter: Option<&str>) -> Result<Opened> {
+    adapters::open(adapter)
+        .map_err(|cause| anyhow!("{cause}; `ennead check`, `sim`, `bench` and `new` work without one"))
 }
-
-/// OpenGL is left out: it cannot read the multisampled depth that soft sprites need.
-fn adapter() -> Result<wgpu::Adapter> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::PRIMARY,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    });
-    block_on(instance.request_adapter(&Default::default())).map_err(|_| anyhow!(NO_DRIVER))
-}
-
-/// Half floats lose the faintest of many additions, and some drivers always round them down.
-pub(crate) const WANTED_FEATURES: wgpu::Features = wgpu::Features::FLOAT32_BLENDABLE;
 
 #[derive(Clone)]
 pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    failure: Arc<OnceLock<String>>,
+    failure: Failure,
+    /// The same device, as effects compute on it, unless it is a host's.
+    pub computing: Option<Device>,
 }
 
 impl Gpu {
-    /// A device of our own, with no window.
-    pub fn open() -> Result<Gpu> {
-        let adapter = adapter()?;
-        let wanted = wgpu::DeviceDescriptor {
-            required_limits: adapter.limits(),
-            required_features: adapter.features() & WANTED_FEATURES,
-            ..Default::default()
-        };
-        let (device, queue) = block_on(adapter.request_device(&wanted))
-            .map_err(|error| anyhow!("the graphics driver would not start: {error}"))?;
-        Ok(Gpu::new(device, queue))
+    pub fn open(adapter: Option<&str>) -> Result<Gpu> {
+        open_device(adapter).map(Gpu::new)
     }
 
-    /// Takes over the device's error handlers; wgpu's own would panic.
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-        let failure = Arc::new(OnceLock::new());
-        let first = failure.clone();
-        device.on_uncaptured_error(Arc::new(move |error| {
-            first.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => "it ran out of memory".to_owned(),
-                other => other.to_string(),
-            });
-        }));
-        let first = failure.clone();
-        device.set_device_lost_callback(move |_, why| {
-            first.get_or_init(|| format!("it was lost ({why})"));
-        });
-        Gpu { device, queue, failure }
+    pub fn new(opened: Opened) -> Gpu {
+        let computing = Some(opened.for_effect(&crate::limits::Budget::new(usize::MAX)));
+        Gpu { device: opened.device, queue: opened.queue, failure: opened.failure, computing }
     }
 
     /// A host's device, whose error handlers stay the host's.
     pub fn borrowed(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-        Gpu { device, queue, failure: Arc::default() }
+        Gpu { device, queue, failure: Failure::default(), computing: None }
     }
 
     /// The device's first failure. Those after it are only its consequences.
@@ -128,6 +95,36 @@ impl Gpu {
         if !words.is_empty() {
             self.queue.write_buffer(buffer, offset as u64, bytemuck::cast_slice(words));
         }
+    }
+
+    /// Has `buffer` hold those words, and then those of each array.
+    pub fn fill<'a>(
+        &self,
+        buffer: &mut wgpu::Buffer,
+        words: &[u32],
+        arrays: impl Iterator<Item = &'a Array> + Clone,
+    ) {
+        self.fit(buffer, 4 * (words.len() + arrays.clone().map(Array::len).sum::<usize>()));
+        self.write(buffer, 0, words);
+        arrays.fold(words.len(), |start, array| {
+            self.copy(array, buffer, 4 * start);
+            start + array.len()
+        });
+    }
+
+    /// By way of the CPU, if the array is another device's.
+    pub fn copy(&self, array: &Array, buffer: &wgpu::Buffer, offset: usize) {
+        if !self.computing.as_ref().is_some_and(|device| device.is(array.device())) {
+            return self.write(buffer, offset, &array.read(0..array.len()));
+        }
+        let mut encoder = self.encoder();
+        encoder.copy_buffer_to_buffer(array.wgpu_buffer(), 0, buffer, offset as u64, 4 * array.len() as u64);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// The part of a frame that is on this device. One that has failed has taken its own part along.
+    pub fn resident<'a>(&self, frame: &'a Frame) -> Option<&'a Resident> {
+        frame.resident.device()?.is(self.computing.as_ref()?).then_some(&frame.resident)
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {

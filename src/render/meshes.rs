@@ -14,10 +14,12 @@ use super::pipelines::Pipelines;
 use super::programs::Program;
 use super::textures::Textures;
 use crate::assets::Mesh;
-use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Surface};
+use crate::error::Result;
+use crate::frame::{
+    Arrangement, Draw, Frame, GpuStyle, INSTANCE_WORDS, Instance, MeshMaterial, Surface, sort_meshes,
+};
 use crate::kernel::Threads;
 
-const INSTANCE_WORDS: usize = size_of::<Instance>() / 4;
 /// So many of one mesh are likely to be small in the picture.
 const CROWD: usize = 12;
 
@@ -115,6 +117,10 @@ impl MeshList {
             .map(|batch| store.plan(gpu, pipelines, &batch.material, batch.instances.clone()))
             .collect();
         self.write(gpu, &list.instances);
+        let resident = self.instances.add(gpu.resident(frame).map_or(&[], |resident| &resident.solid));
+        self.draws.extend(
+            resident.into_iter().map(|Draw { items, material }| store.plan(gpu, pipelines, &material, items)),
+        );
     }
 
     pub fn upload_blended(
@@ -125,12 +131,29 @@ impl MeshList {
         frame: &Frame,
         styles: &[GpuStyle],
         threads: &Threads,
-    ) {
-        let mut sorted = Vec::new();
-        let draws = Arrangement::default().meshes(&frame.meshes, styles, &mut sorted, threads).into_iter();
-        self.draws =
-            draws.map(|Draw { items, material }| store.plan(gpu, pipelines, &material, items)).collect();
-        self.write(gpu, &sorted);
+    ) -> Result<()> {
+        self.draws.clear();
+        let draws = match gpu
+            .computing
+            .as_ref()
+            .filter(|_| gpu.resident(frame).is_some_and(|resident| !resident.blended.is_empty()))
+        {
+            Some(device) => {
+                let sorted = sort_meshes(frame, styles, device)?;
+                self.instances.hold(sorted.pieces);
+                sorted.draws
+            }
+            None => {
+                let mut sorted = Vec::new();
+                let draws = Arrangement::default().meshes(&frame.meshes, styles, &mut sorted, threads);
+                self.write(gpu, &sorted);
+                draws
+            }
+        };
+        self.draws.extend(
+            draws.into_iter().map(|Draw { items, material }| store.plan(gpu, pipelines, &material, items)),
+        );
+        Ok(())
     }
 
     /// The pass has the obstacles bound.
@@ -152,7 +175,10 @@ impl MeshList {
                 pass.set_vertex_buffer(0, vertices.slice(..));
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
                 for (piece, instances) in split(instances.clone()) {
-                    pass.set_vertex_buffer(1, self.instances.pieces()[piece].slice(..));
+                    pass.set_vertex_buffer(
+                        1,
+                        self.instances.piece(piece).expect("a draw lies within the list"),
+                    );
                     pass.draw_indexed(0..indices.size() as u32 / 4, 0, instances);
                 }
             }

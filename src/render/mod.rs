@@ -6,14 +6,13 @@
 //!   needs `Options::keep_previous`). Drawing the same frame again uploads no particle.
 //! - [`Renderer::screenshot`] and [`Offscreen`] give the same picture as an image.
 //!
-//! kiss3d panics where there is no graphics driver: ask [`check_driver`] before opening a window.
+//! kiss3d panics where there is no graphics driver: call [`open_device`] before opening a window.
 //!
 //! Every pipeline is our own: `programs` lists them, `passes` orders them, and `painter` runs it all.
 
 mod bloom;
 mod canvas;
 mod chunked;
-mod compute;
 mod drawing;
 mod film;
 mod gpu;
@@ -37,7 +36,7 @@ mod uniforms;
 mod view;
 mod window;
 
-pub(crate) use gpu::{WANTED_FEATURES, check_driver};
+pub(crate) use gpu::open_device;
 pub use layer::Layer;
 pub(crate) use offscreen::Offscreen;
 pub use probe::DrawProbe;

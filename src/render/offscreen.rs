@@ -22,8 +22,8 @@ pub(crate) struct Offscreen {
 }
 
 impl Offscreen {
-    pub fn new(size: [u32; 2], output: Output, is_sheet: bool) -> Result<Offscreen> {
-        let gpu = Gpu::open()?;
+    pub fn new(size: [u32; 2], output: Output, is_sheet: bool, adapter: Option<&str>) -> Result<Offscreen> {
+        let gpu = Gpu::open(adapter)?;
         let most = gpu.device.limits().max_texture_dimension_2d;
         ensure!(size[0].max(size[1]) <= most, "this graphics device draws at most {most} pixels on a side");
         let are_cells = is_sheet && output.is_transparent();
@@ -121,7 +121,7 @@ mod tests {
             :emit(40000, { velocity = vec3(30, 0, 0), alpha = 0.001 })";
         let mut effect = Effect::load(Source::text("main.lua", script), Default::default()).unwrap();
         let [mut lending, mut plain] =
-            [(); 2].map(|()| Offscreen::new([64, 64], Output::Opaque, false).unwrap());
+            [(); 2].map(|()| Offscreen::new([64, 64], Output::Opaque, false, None).unwrap());
         let mut frames: [Frame; 2] = Default::default();
         let mut loans = 0;
         for round in 0..14 {

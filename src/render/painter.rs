@@ -16,6 +16,7 @@ use super::programs::{Obstacles, Output, Program, Stage};
 use super::quads::QuadList;
 use super::uniforms::Uniforms;
 use super::view::View;
+use crate::device::Device;
 use crate::error::Fault;
 use crate::frame::{Frame, GpuStyle};
 use crate::kernel::Threads;
@@ -110,10 +111,12 @@ impl Painter {
             lists.quads.upload_points(gpu, frame);
         }
         let threads = self.own_threads.clone().unwrap_or_else(|| Threads::new(frame.threads));
-        lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads);
+        let mut sorted = lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads);
         if is_new || frame.quads.layout.sorted {
-            lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads);
+            sorted = sorted.and(lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads));
         }
+        self.slots.fault = self.slots.fault.take().or(sorted.err());
+        gpu.computing.iter().filter(|_| frame.resident.device().is_some()).for_each(Device::submit);
     }
 
     /// Makes the frame's pixels ready, and binds the scene, which `adjust` may change.

@@ -78,7 +78,7 @@ mod tests {
     #[test]
     #[ignore = "needs a graphics driver"]
     fn every_sort_of_pipeline_builds() {
-        let gpu = Gpu::open().unwrap();
+        let gpu = Gpu::open(None).unwrap();
         let (mut pipelines, mut programs) = (Pipelines::new(&gpu), Vec::new());
         let every = Features::ALL.into_iter().fold(Features::default(), |all, (_, one)| all | one);
         for (samples, long) in [(1, false), (4, true)] {

@@ -18,7 +18,7 @@ pub struct DrawProbe {
 impl DrawProbe {
     /// Fails if there is no graphics driver.
     pub fn new() -> Result<Self> {
-        Ok(Self { frame: Frame::default(), painter: Painter::new(Gpu::open()?) })
+        Ok(Self { frame: Frame::on_shared_device(), painter: Painter::new(Gpu::open(None)?) })
     }
 
     /// Packs the effect's present state, and returns the bytes that its sprites take.

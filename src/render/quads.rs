@@ -12,8 +12,12 @@ use super::meshes::{MeshList, MeshStore};
 use super::pipelines::Pipelines;
 use super::programs::Program;
 use super::staging::{Filled, StagingPool};
+use crate::device::List;
 use crate::effect::Blend;
-use crate::frame::{Arrangement, Draw, Features, Frame, GpuStyle, Lender, Loan, SHORT};
+use crate::error::Result;
+use crate::frame::{
+    Arrangement, Draw, Features, Frame, GpuStyle, Lender, Loan, QuadMaterial, SHORT, sort_quads,
+};
 use crate::kernel::Threads;
 
 /// Quads in one call: as many as 16-bit indices reach. Instancing is slow for so few vertices.
@@ -66,8 +70,9 @@ impl QuadList {
     }
 
     pub fn upload_points(&mut self, gpu: &Gpu, frame: &Frame) {
-        gpu.fit(&mut self.points, size_of_val(&frame.points.0[..]));
-        gpu.write(&self.points, 0, frame.points.0.as_flattened());
+        let (own, resident) =
+            (frame.points.0.as_flattened(), gpu.resident(frame).map_or(&[][..], |resident| &resident.points));
+        gpu.fill(&mut self.points, own, resident.iter());
     }
 
     pub fn upload(
@@ -78,17 +83,22 @@ impl QuadList {
         frame: &Frame,
         styles: &[GpuStyle],
         threads: &Threads,
-    ) {
+    ) -> Result<()> {
         self.long = frame.quads.layout.stride > SHORT;
         self.draws.clear();
         self.overlays.draws.clear();
         let mut instances = Vec::new();
-        for Draw { items, material } in self.arrangement.quads(&frame.quads, styles, threads) {
+        let (draws, order) = self.arrange(gpu, frame, styles, threads)?;
+        for Draw { items, material } in draws {
             let overlay = material.mesh.map(|batch| {
                 let (list, first) = (&frame.meshes.overlaid, instances.len());
-                let records = self.arrangement.order()[items.clone()].iter();
-                instances
-                    .extend(records.map(|&record| list.instances[frame.quads.instance(record as usize)]));
+                let records = order.as_ref().map_or_else(
+                    || self.arrangement.order()[items.clone()].to_vec(),
+                    |order| order.array().read(items.clone()),
+                );
+                instances.extend(
+                    records.into_iter().map(|record| list.instances[frame.quads.instance(record as usize)]),
+                );
                 self.overlays.draws.push(store.plan(
                     gpu,
                     pipelines,
@@ -104,11 +114,40 @@ impl QuadList {
             self.draws.push(QuadDraw { records: items, blend, order, features, image, pixel, overlay });
         }
         self.overlays.write(gpu, &instances);
-        self.upload_records(gpu, frame, threads);
-        let bind = |piece: &wgpu::Buffer| {
-            gpu.bind(&pipelines.layouts.records, [piece, &self.points].map(wgpu::Buffer::as_entire_binding))
+        let bind = |piece: wgpu::BufferSlice| {
+            let piece = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: piece.buffer(),
+                offset: piece.offset(),
+                size: None,
+            });
+            gpu.bind(&pipelines.layouts.records, [piece, self.points.as_entire_binding()])
         };
-        self.bound = self.records.pieces().iter().map(bind).collect();
+        self.bound = (0..).map_while(|at| self.records.piece(at)).map(bind).collect();
+        Ok(())
+    }
+
+    /// Has `records` hold the frame's, and gives their draws, with their order if the device has sorted them.
+    fn arrange(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        styles: &[GpuStyle],
+        threads: &Threads,
+    ) -> Result<(Vec<Draw<QuadMaterial>>, Option<List>)> {
+        let pieces = gpu.resident(frame).map_or(&[][..], |resident| &resident.quads);
+        if let Some(device) =
+            gpu.computing.as_ref().filter(|_| frame.quads.layout.sorted && !pieces.is_empty())
+        {
+            self.records.hold(Vec::new());
+            let sorted = sort_quads(frame, styles, device)?;
+            self.records.hold(sorted.pieces);
+            return Ok((sorted.draws, Some(sorted.order)));
+        }
+        let mut draws = self.arrangement.quads(&frame.quads, styles, threads);
+        self.upload_records(gpu, frame, threads);
+        draws.extend(self.records.add(pieces));
+        draws.sort_by_key(|draw| draw.material.order);
+        Ok((draws, None))
     }
 
     fn upload_records(&mut self, gpu: &Gpu, Frame { quads, .. }: &Frame, threads: &Threads) {

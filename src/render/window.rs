@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use image::RgbaImage;
-use kiss3d::context::Context;
 use kiss3d::resource::MaterialManager2d;
 use kiss3d::window::Window;
 
@@ -16,6 +15,7 @@ use super::pixels::Patience;
 use super::programs::Output;
 use super::quality::Quality;
 use super::view::View;
+use crate::device::adapters::{Opened, hold_submissions};
 use crate::effect::Camera;
 use crate::error::Fault;
 use crate::frame::Frame;
@@ -61,13 +61,16 @@ fn threads_apart(effects: Option<usize>) -> Threads {
 }
 
 impl Renderer {
-    /// Call it once a window is open.
-    pub fn new() -> Renderer {
+    /// Call it once a window is open on that device.
+    pub fn new(device: Opened) -> Renderer {
         // Without this, dropping a window that never drew a frame aborts the process.
         MaterialManager2d::get_global_manager(|_| ());
-        let context = Context::get();
-        let gpu = Gpu::new((*context.device).clone(), (*context.queue).clone());
-        Renderer { painter: Painter::new(gpu), is_unseen: false, canvas_height: 0, seen_size: None }
+        Renderer {
+            painter: Painter::new(Gpu::new(device)),
+            is_unseen: false,
+            canvas_height: 0,
+            seen_size: None,
+        }
     }
 
     fn shot(&mut self, window: &Window, sight: Sight, quality: Quality) -> Shot {
@@ -99,6 +102,17 @@ impl Renderer {
         self.painter.slots.is_building
     }
 
+    /// kiss3d sets up again a surface that is out of date, which fails if the effect submits work just then. Holding that
+    /// back for every frame would stall the effect for as long as the window waits for the display.
+    fn surface(&self, window: &Window) -> Option<wgpu::SurfaceTexture> {
+        let scope = self.painter.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let surface = window.canvas().get_current_texture();
+        let has_failed = kiss3d::pollster::block_on(scope.pop()).is_some();
+        surface.or_else(|| {
+            has_failed.then(hold_submissions).and_then(|_held| window.canvas().get_current_texture())
+        })
+    }
+
     /// Shows the sight, with whatever `overlay` draws over it. An error means that the device has failed for good.
     pub fn draw(
         &mut self,
@@ -107,7 +121,7 @@ impl Renderer {
         quality: Quality,
         overlay: impl FnOnce(&wgpu::TextureView),
     ) -> Result<()> {
-        let surface = window.canvas().get_current_texture();
+        let surface = self.surface(window);
         self.is_unseen = surface.is_none();
         if let Some(surface) = surface {
             let target = surface.texture.create_view(&Default::default());
@@ -191,12 +205,14 @@ mod tests {
             let mut effect =
                 Effect::load(Source::file(folder.path().join("main.lua")), Options::default()).unwrap();
             effect.advance(0.5).unwrap();
+            let device = crate::device::adapters::open_apart();
+            device.lend_to_kiss3d(wgpu::TextureFormat::Rgba8Unorm);
             let window = kiss3d::pollster::block_on(Window::new_headless_with_setup(
                 width,
                 height,
                 Default::default(),
             ));
-            Rig { renderer: Renderer::new(), window, effect, frame: Frame::default(), folder }
+            Rig { renderer: Renderer::new(device), window, effect, frame: Frame::default(), folder }
         }
 
         fn draw(&mut self) {
@@ -208,7 +224,7 @@ mod tests {
         /// Live buffers, textures, views, bind groups and pipelines.
         fn resources(&self) -> [usize; 5] {
             self.renderer.painter.gpu.wait().unwrap();
-            let hub = Context::get().instance.generate_report().unwrap().hub;
+            let hub = kiss3d::context::Context::get().instance.generate_report().unwrap().hub;
             [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups, hub.render_pipelines]
                 .map(|registry| registry.num_kept_from_user)
         }

@@ -3,10 +3,11 @@
 use super::first_births::is_settled;
 use super::instances::Instance;
 use super::player::Player;
-use super::report::{self, HookReport};
+use super::report::{self, GpuReport, HookReport};
 use super::running::Runtime;
 use super::view::{Emitter, ShownObject, label};
 use crate::assets::Track;
+use crate::device::Device;
 use crate::effect::Object;
 use crate::error::{Fault, Result};
 use crate::particles::Words;
@@ -50,8 +51,9 @@ impl Runtime {
         self.instances.fault.as_ref()
     }
 
-    /// Fails if an instance has, or if a `pixel` cannot run as things now stand.
+    /// Fails if an instance or the graphics device has, or if a `pixel` cannot run as things now stand.
     pub fn check(&self) -> Result<()> {
+        self.device().map_or(Ok(()), Device::check)?;
         let pixel_fault = |(Player { description, script, world, .. }, _): (&Player, _)| {
             let mut uses = pixel_uses(&description.emitters, &script.objects()).into_iter();
             uses.find_map(|used| script.pixel(used, world).fault)
@@ -61,9 +63,25 @@ impl Runtime {
 
     /// Each hook entry, compiled now if it has not run yet. The instances of one effect have one report for each.
     pub fn hooks(&mut self) -> Vec<HookReport> {
+        let Player { script, world, .. } = &mut self.main;
+        script.with_hooks(|hooks| world.review_venues(&mut self.workshop, hooks));
         let mut reports = report::of(&mut self.main, &self.workshop.crowds);
         reports.extend(self.instances.reports(&self.workshop.crowds));
         reports
+    }
+
+    pub fn device(&self) -> Option<&Device> {
+        self.workshop.device()
+    }
+
+    /// Call it after [`hooks`](Self::hooks).
+    pub fn gpu_report(&self) -> Option<GpuReport> {
+        let (adapter, mut emitters) = (self.device()?.name().to_owned(), Vec::new());
+        for emitter in self.players().flat_map(|(player, _)| &player.world.emitters) {
+            let own = (emitter.spec.name.clone(), emitter.venue.obstacle().cloned());
+            emitters.extend((!emitters.contains(&own)).then_some(own));
+        }
+        Some(GpuReport { adapter, emitters })
     }
 
     /// Why compiled hooks run on the tape, if they do.
@@ -73,7 +91,7 @@ impl Runtime {
 
     /// From now on times every pass, so that [`HookReport::spent`] leaves nothing out.
     pub fn start_profiling(&mut self) {
-        self.workshop.is_profiling = true;
+        self.workshop.start_profiling();
         self.instances.start_profiling();
     }
 

@@ -20,7 +20,7 @@ mod view;
 
 pub use self::events::{Event, InstanceId};
 pub(crate) use self::input::Input;
-pub(crate) use self::report::{HookReport, Mode};
+pub(crate) use self::report::{GpuReport, HookReport, Mode};
 pub(crate) use self::running::Runtime;
 pub use self::view::{Emitter, Particles, Values};
 pub(crate) use self::view::{ShownObject, vector_at};

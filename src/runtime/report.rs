@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::player::Player;
 use crate::effect::{Body, EmitterSpec, Hook, PixelOwner};
 use crate::script::{Script, pixel_uses};
-use crate::sim::{Crowds, World};
+use crate::sim::{Crowds, Obstacle, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -25,16 +25,6 @@ impl Mode {
             Mode::Interpreted => "interpreted",
         }
     }
-
-    /// What runs an entry in this mode.
-    pub fn backend(self, has_machine_code: bool) -> &'static str {
-        match self {
-            Mode::Native | Mode::Compiled if has_machine_code => "machine",
-            Mode::Native | Mode::Compiled => "tape",
-            Mode::Interpreted => "interpreter",
-            Mode::Shader => "gpu",
-        }
-    }
 }
 
 /// How one hook entry runs.
@@ -46,6 +36,7 @@ pub(crate) struct HookReport {
     /// `select`, `init`, `target`, `process`, `complete`, `ease` or `pixel`.
     pub hook: &'static str,
     pub mode: Mode,
+    pub is_on_gpu: bool,
     /// Why it is interpreted, and what to change.
     pub reason: Option<String>,
     pub file: String,
@@ -56,6 +47,26 @@ pub(crate) struct HookReport {
     pub ns_per_particle: Option<f64>,
     /// All the time that has been measured. Both costs include compiling it and reading its inputs.
     pub spent: Duration,
+}
+
+impl HookReport {
+    /// What runs it.
+    pub fn backend(&self, has_machine_code: bool) -> &'static str {
+        match self.mode {
+            Mode::Interpreted => "interpreter",
+            _ if self.is_on_gpu => "gpu",
+            _ if has_machine_code => "machine",
+            _ => "tape",
+        }
+    }
+}
+
+/// Where the emitters of an effect that has a graphics device run.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GpuReport {
+    pub adapter: String,
+    /// Each by its name, with what keeps it on the CPU. The instances of one effect have one between them.
+    pub emitters: Vec<(String, Option<Obstacle>)>,
 }
 
 pub(super) fn of(Player { world, script, description, .. }: &mut Player, crowds: &Crowds) -> Vec<HookReport> {
@@ -84,6 +95,7 @@ fn hooks(world: &World, script: &mut Script, crowds: &Crowds) -> Vec<HookReport>
                 kind: entry.kind.map(|kind| emitter.spec.kinds[kind].name.clone()),
                 hook: entry.hook.name(),
                 mode,
+                is_on_gpu: emitter.venue.device().is_some(),
                 file: place.file.to_string(),
                 line: place.line,
                 reason: refusal.map(|refusal| refusal.reason),
@@ -116,6 +128,7 @@ fn pixels(specs: &[Arc<EmitterSpec>], script: &Script) -> Vec<HookReport> {
             kind,
             hook: Hook::Pixel.name(),
             mode: Mode::Shader,
+            is_on_gpu: true,
             reason: None,
             file: place.file.to_string(),
             line: place.line,

@@ -9,9 +9,11 @@ use super::first_births::FirstBirths;
 use super::input::Input;
 use super::instances::{Instances, MAIN, Turns};
 use super::player::{Player, Stimulus};
+use crate::device::Device;
 use crate::effect::{Camera, Parameter, Placement, Pose, Scene};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::limits::Budget;
+use crate::options::Message;
 use crate::script::{LoadedScript, button_names, require_event_name};
 use crate::sim::{Clock, Workshop};
 
@@ -41,8 +43,20 @@ struct HeldInput {
 /// With the clock at `time`.
 fn new_player(script: LoadedScript, time: f64) -> (Player, Workshop) {
     let (own, clock) = (&script.script, Clock::new(script.description.scene.hz, time));
-    let (mut workshop, lap) =
-        (Workshop::new(own.options(), own.budget(), own.deadline().clone()), own.options().lap);
+    let (options, lap) = (own.options(), own.options().lap);
+    let wanted = options
+        .gpu
+        .unwrap_or(script.description.scene.gpu)
+        .then(|| Device::open(options.adapter.as_deref(), own.budget()));
+    let warn = |cause: &String| {
+        (options.on_message)(Message::Warning(format!("the effect runs on the CPU: {cause}")))
+    };
+    let mut workshop = Workshop::new(
+        options,
+        own.budget(),
+        own.deadline().clone(),
+        wanted.and_then(|opened| opened.inspect_err(warn).ok()),
+    );
     let mut player = Player::new(script, clock, &mut workshop);
     player.world.controls_mut().closes_at = lap.unwrap_or(f64::INFINITY);
     (player, workshop)
@@ -157,7 +171,7 @@ impl Runtime {
         main.begin_step(workshop, deadline);
         let input =
             waiting.drain(..).try_for_each(|input| deliver(input, main, workshop, held, &mut presses));
-        main.step_alone(input, workshop)?;
+        main.step_alone(input, workshop).or_else(|fault| check_device(workshop).and(Err(fault)))?;
         let turns = instances.step_alone(Turns { main, workshop, deadline, presses: &presses });
         if !workshop.crowds.is_empty() {
             let mut attendance = workshop.crowds.attendance();
@@ -167,7 +181,8 @@ impl Runtime {
         }
         let ended = main.end_step(workshop, deadline);
         instances.end_step(workshop, deadline);
-        ended.and(turns)
+        // What a failed device gave back is zeros, from which any other fault may have come.
+        check_device(workshop).and(ended).and(turns)
     }
 
     /// The oldest that has not been taken.
@@ -218,6 +233,11 @@ impl Runtime {
     pub fn has_ended(&self) -> bool {
         self.main.has_ended() && self.instances.iter().next().is_none()
     }
+}
+
+/// Starts the graphics device on its work so far, and fails if it has.
+fn check_device(workshop: &Workshop) -> Result<()> {
+    workshop.device().inspect(|device| device.submit()).map_or(Ok(()), Device::check)
 }
 
 fn deliver(

@@ -6,9 +6,9 @@ use super::events::InstanceId;
 use super::instances::Instance;
 use super::player::Player;
 use crate::effect::{Look, Object, PixelId, PixelOwner, Place, Placement, Pose};
-use crate::particles::{AttributeId, AttributeType, Column, Pool, Words};
+use crate::particles::{AttributeId, AttributeType, Column, Pool, RowSet, Test, Words};
 use crate::script::PixelState;
-use crate::sim::{Counts, Crowds, EmitterState, World};
+use crate::sim::{Counts, Crowds, EmitterState, Ring, World};
 
 /// One number for each particle of a pool.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,14 @@ pub enum Values<'a> {
     Each(&'a [f32]),
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    pub(crate) fn of(words: Words<'a>) -> Values<'a> {
+        match words {
+            Words::Same(word) => Values::Same(f32::from_bits(word)),
+            Words::Each(words) => Values::Each(bytemuck::cast_slice(words)),
+        }
+    }
+
     /// The value of the particle at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> f32 {
@@ -144,6 +151,8 @@ impl<'a> Emitter<'a> {
 }
 
 /// The live particles of one kind, in no particular order.
+///
+/// If their emitter runs on the GPU, each attribute is read back the first time that it is asked for after a step.
 #[derive(Clone, Copy)]
 pub struct Particles<'a> {
     emitter: Emitter<'a>,
@@ -162,9 +171,9 @@ impl<'a> Particles<'a> {
         if let Some((_, values)) = self.replaced.iter().find(|(other, _)| *other == column) {
             return Values::Each(values);
         }
-        match self.pool.words(column) {
-            Words::Same(word) => Values::Same(f32::from_bits(word)),
-            Words::Each(words) => Values::Each(bytemuck::cast_slice(&words[self.first..][..self.len])),
+        match Values::of(self.pool.words(column)) {
+            Values::Each(values) => Values::Each(&values[self.first..][..self.len]),
+            same => same,
         }
     }
 
@@ -212,11 +221,52 @@ impl<'a> Particles<'a> {
     /// The positions before the last step. They are kept only with
     /// [`Options::keep_previous`](crate::Options); otherwise they may equal the present ones.
     pub fn previous_positions(&self) -> [Values<'a>; 3] {
-        if self.state.needs.previous {
-            Column::PREVIOUS.map(|column| self.values(column))
-        } else {
-            self.positions()
+        self.previous_columns().map(|column| self.values(column))
+    }
+
+    pub(crate) fn previous_columns(&self) -> [Column; 3] {
+        if self.state.needs.previous { Column::PREVIOUS } else { AttributeId::POSITION.slot().columns() }
+    }
+
+    /// Their pool, if it is on a device.
+    pub(crate) fn resident(&self) -> Option<&'a Pool> {
+        self.pool.device().map(|_| self.pool)
+    }
+
+    /// Some of them, from a copy of their rows.
+    pub(crate) fn sampled(self, copy: &'a Pool) -> Self {
+        Particles { pool: copy, first: 0, len: copy.len(), replaced: &[], ..self }
+    }
+
+    /// Lends the particle with that id, and its index. Of a pool on a device, no other is read back.
+    pub(crate) fn find<R>(&self, id: u64, read: impl FnOnce(&Particles, usize) -> R) -> Option<R> {
+        let (mut copy, mut own) = (Pool::default(), *self);
+        if let Some(there) = self.resident() {
+            copy.gather_set(there, &RowSet::picked(there, Column::ID[0], Test::Is(id as u32)).ok()?).ok()?;
+            own = own.sampled(&copy);
         }
+        (0..own.len).find(|&index| own.id(index) == id).map(|index| read(&own, index))
+    }
+
+    /// The word that all hold in a column, if it is one word.
+    pub(crate) fn same(&self, column: Column) -> Option<f32> {
+        self.pool
+            .same(column)
+            .filter(|_| self.replaced.iter().all(|(other, _)| *other != column))
+            .map(f32::from_bits)
+    }
+
+    pub(crate) fn last_id(&self) -> u64 {
+        self.state.last_id()
+    }
+
+    /// The number of their last step.
+    pub(crate) fn step(&self) -> u64 {
+        self.emitter.world().clock.steps
+    }
+
+    pub(crate) fn trail_ring(&self) -> Option<Ring> {
+        self.state.kinds[self.kind].trail.map(|trail| trail.ring(self.emitter.world().clock.now()))
     }
 
     /// The space that the particles are in: the emitter's pose if local, else the identity. For an instance, either

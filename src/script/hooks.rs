@@ -66,6 +66,10 @@ impl Scripts for HookRunner<'_> {
         programs.quiet_revision(self.host, controls, step)
     }
 
+    fn heap_revision(&self) -> u64 {
+        self.host.changes()
+    }
+
     fn prefetch(&self, function: ScriptId, inputs: bool) {
         self.hooks.programs.as_ref().inspect(|programs| programs.prefetch(self.host, function, inputs));
     }

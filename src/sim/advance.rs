@@ -1,7 +1,6 @@
 //! Takes an emitter's live particles through a step.
 
 use super::emitter::EmitterState;
-use super::legs::keep_kills;
 use super::machine::Machine;
 use super::plan::Sequence;
 use super::step::StepContext;
@@ -50,7 +49,7 @@ impl EmitterState {
             self.with_pool(kind, |emitter, pool| {
                 emitter.begin_step(kind, pool, machine, step)?;
                 let stepped = emitter.run(kind, Sequence::Step, pool, machine, step);
-                stepped.inspect_err(|_| keep_kills(pool, &machine.due))?;
+                stepped.inspect_err(|_| machine.due.keep_kills(pool))?;
                 emitter.end_step(kind, pool, machine, step)
             })?;
         }

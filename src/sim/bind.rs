@@ -219,8 +219,12 @@ fn bind_entry<'a>(
             inputs.numbers.extend_from_slice(&own.numbers);
             let first = inputs.resources.len();
             inputs.resources.extend_from_slice(&own.resources);
-            let supplied =
-                controls.snapshots.supply(&mut inputs.resources[first..], context.emitter, context.others);
+            let supplied = controls.snapshots.supply(
+                &mut inputs.resources[first..],
+                context.emitter,
+                context.others,
+                context.bound_for.as_ref(),
+            );
             supplied.map_err(|fault| entry.place.blame(fault))?;
             code
         }

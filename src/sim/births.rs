@@ -9,7 +9,7 @@ use super::queue::{BirthRun, Queue};
 use super::staging::Unstaged;
 use super::step::StepContext;
 use crate::error::Result;
-use crate::particles::{AttributeId, Column, Pool};
+use crate::particles::{AttributeId, Column, Pool, RowSet};
 
 /// The most newborns staged at once.
 const CHUNK: usize = 1 << 15;
@@ -61,12 +61,10 @@ impl EmitterState {
                 machine.deadline.check()?;
             }
             let count = left.min(CHUNK as u64);
-            staged.reset(self.spec.schema.defaults(), count as usize)?;
+            let ids = self.births + 1..self.births + 1 + count;
+            let given = unstaged.stage(&mut staged, &self.spec.schema, ids, self.venue.device())?;
             staged.set_all(Column::LEG_STEP, step.now.step as u32);
-            let mode = BirthMode {
-                given: unstaged.stage(&mut staged, &self.spec.schema, self.births + 1)?,
-                advances,
-            };
+            let mode = BirthMode { given, advances };
             left -= count;
             self.births += count;
             let gone = self.counts.ended + self.counts.removed;
@@ -121,18 +119,15 @@ impl EmitterState {
         }
 
         self.run(0, select, staged, machine, step)?;
-        self.kinds.iter_mut().for_each(|kind| kind.chosen.clear());
-        for row in 0..count {
-            match self.kinds.get_mut((staged.number(Column::CHOICE, row) as usize).wrapping_sub(1)) {
-                Some(kind) if kind.chosen.len() < kind.room() => kind.chosen.push(row as u32),
-                _ => self.counts.skipped = self.counts.skipped.saturating_add(1),
-            }
-        }
+        RowSet::share_out(staged, Column::CHOICE, self.kinds.iter_mut().map(|kind| &mut kind.chosen))?;
+        self.kinds.iter_mut().for_each(|kind| kind.chosen.truncate(kind.room()));
+        let chosen: usize = self.kinds.iter().map(|kind| kind.chosen.len()).sum();
+        self.counts.skipped = self.counts.skipped.saturating_add((count - chosen) as u64);
         staged.clear_columns(Column::STAGING);
         let mut chosen = step.buffers.pools.take();
         for kind in 0..self.kinds.len() {
             if !self.kinds[kind].chosen.is_empty() {
-                chosen.gather(staged, &self.kinds[kind].chosen)?;
+                chosen.gather_set(staged, &self.kinds[kind].chosen)?;
                 self.start_lives(kind, &mut chosen, mode, machine, step)?;
             }
         }

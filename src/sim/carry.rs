@@ -49,6 +49,7 @@ impl World {
         }
         controls.grids.inherit(&mut old.controls.grids, &successors, &self.budget);
         old.controls.drop_repeated();
+        let _ = old.controls.late.unpack(|_| true);
         carry_waiting(&old.controls, controls, &successors, self.clock.next().step as u32);
         controls.recount();
         if old.controls.is_stopped {
@@ -130,7 +131,13 @@ impl EmitterState {
             defaults.extend(after.trail.iter().flat_map(|trail| trail.columns()).map(|_| 0));
             let kept_trail = before.trail.zip(after.trail).filter(|(old, new)| old.samples_alike(new));
             moves.extend(kept_trail.iter().flat_map(|(old, new)| old.columns().zip(new.columns())));
+            // What was on a device that has failed is gone.
+            if before.pool.device().is_some_and(|device| device.check().is_err()) {
+                continue;
+            }
             after.pool = std::mem::take(&mut before.pool);
+            after.pool.hand_to(self.venue.device());
+            before.draining.iter_mut().for_each(|draining| draining.hand_to(self.venue.device()));
             keep_youngest(&mut after.pool, after.capacity.unwrap_or(usize::MAX));
             after.pool.rearrange(&defaults, &moves, after.capacity, budget);
 

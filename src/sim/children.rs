@@ -3,13 +3,16 @@
 use glam::{Affine3A, Vec3};
 
 use super::context::{Life, PassContext};
+use super::link::Tag;
 use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
 use super::queue::{Asker, BirthRun, Cause, Start, Sweep};
-use super::spawn::Pace;
+use super::spawn::{Pace, SpawnReport};
 use crate::effect::{Spawn, SpawnValues};
 use crate::error::Result;
 use crate::kernel::Rows;
+use crate::kernel::wgsl::Handed;
+use crate::math::number::{Double, Number};
 use crate::particles::{AttributeId, Column, Pool};
 
 /// The most children whose values are worked out at once.
@@ -25,19 +28,40 @@ struct Child {
     start: Start,
 }
 
-fn asker(context: &PassContext<'_>, parents: &Pool, row: u32) -> Asker {
-    Asker {
-        step: context.now.step as u32,
-        emitter: context.emitter as u32,
-        particle: parents.id(row as usize),
-    }
+/// The share of its parent's step at which a brood's first child falls, and from each to the next, if the `whole` step
+/// earns so many.
+pub(super) fn pacing<D: Double>(whole: D, owed: D) -> [D; 2] {
+    let one = whole.literal(1.0);
+    [(one - owed) / whole, one / whole]
+}
+
+/// The share at which one of them falls, and the time that it then has left.
+pub(super) fn moment<D: Double>([first, spacing]: [D; 2], at: D, dt: D) -> [D; 2] {
+    let share = (first + spacing * at).between(0.0, 1.0);
+    [share, dt * (dt.literal(1.0) - share)]
+}
+
+pub(super) fn along<N: Number>(from: [N; 3], to: [N; 3], share: N) -> [N; 3] {
+    [0, 1, 2].map(|axis| from[axis] * share.taken_from(1.0) + to[axis] * share)
+}
+
+/// By the columns of an affine transform.
+pub(super) fn carried<N: Number>(transform: [N; 12], [x, y, z]: [N; 3]) -> [N; 3] {
+    [0, 1, 2].map(|axis| {
+        transform[axis] * x + transform[3 + axis] * y + transform[6 + axis] * z + transform[9 + axis]
+    })
 }
 
 pub(super) struct Children<'a, 'b> {
-    spawn: &'a Spawn,
-    parents: &'a Pool,
-    machine: &'a mut Machine,
-    context: &'a mut PassContext<'b>,
+    pub spawn: &'a Spawn,
+    pub parents: &'a Pool,
+    pub machine: &'a mut Machine,
+    pub context: &'a mut PassContext<'b>,
+    /// For each pace.
+    pub rates: [f64; 2],
+    /// From the parents' space to the children's.
+    pub carry_over: [f32; 12],
+    rotation: [f32; 4],
     waiting: Vec<Child>,
 }
 
@@ -47,37 +71,55 @@ impl<'a, 'b> Children<'a, 'b> {
         parents: &'a Pool,
         machine: &'a mut Machine,
         context: &'a mut PassContext<'b>,
-    ) -> Self {
-        Children { spawn, parents, machine, context, waiting: Vec::new() }
-    }
-
-    /// Queues all that the machine has had reported.
-    pub fn queue(mut self) -> Result<()> {
-        let (spawn, pool) = (self.spawn, self.parents);
-        let arguments = self.context.scripts.arguments(
-            spawn.arguments,
-            self.context.now.step,
-            &mut self.machine.controls,
-        )?;
-        let (rate, per_distance) = (arguments[0], arguments[1]);
-        let controls = &self.machine.controls;
+    ) -> Result<Self> {
+        let arguments =
+            context.scripts.arguments(spawn.arguments, context.now.step, &mut machine.controls)?;
+        let (rates, controls) = ([arguments[0], arguments[1]], &machine.controls);
         let space = |emitter: usize| {
             let control = &controls.emitters[emitter];
             if control.spec.local { control.pose.to_affine() } else { Affine3A::IDENTITY }
         };
-        let carry_over = if spawn.emitter == self.context.emitter {
+        let carry_over = if spawn.emitter == context.emitter {
             Affine3A::IDENTITY
         } else {
-            space(spawn.emitter).inverse() * space(self.context.emitter)
+            space(spawn.emitter).inverse() * space(context.emitter)
         };
-        let target = &controls.emitters[spawn.emitter];
+        let (carry_over, target) = (carry_over.to_cols_array(), &controls.emitters[spawn.emitter]);
         let rotation = Start::new(&target.pose, target.spec.local, 0.0).rotation;
-        let start = |place: Vec3, rest: f64| Start {
-            position: carry_over.transform_point3(place),
-            rotation,
-            rest: rest as f32,
-        };
+        Ok(Children { spawn, parents, machine, context, rates, carry_over, rotation, waiting: Vec::new() })
+    }
 
+    pub fn start(&self, place: Vec3, rest: f64) -> Start {
+        Start {
+            position: carried(self.carry_over, place.into()).into(),
+            rotation: self.rotation,
+            rest: rest as f32,
+        }
+    }
+
+    /// One child of the parent with that id.
+    pub fn run(&self, parent: u64, start: Start) -> BirthRun {
+        let asker = Asker {
+            step: self.context.now.step as u32,
+            emitter: self.context.emitter as u32,
+            particle: parent,
+        };
+        BirthRun { cause: Cause::Spawn, asker, ..BirthRun::new(self.spawn.emitter, 1, start) }
+    }
+
+    /// Queues all that the machine has had reported.
+    pub fn queue(mut self) -> Result<()> {
+        let there = std::mem::take(&mut self.machine.spawned_there);
+        if !there.is_empty() && !self.queue_there(&there)? {
+            let Machine { outcome, spawned, .. } = &mut *self.machine;
+            Handed { reports: there, ..Handed::default() }.read_into(outcome);
+            spawned.extend(
+                outcome
+                    .reports()
+                    .map(|report| SpawnReport::read(Tag::unpack(report.tag).own, report.row, report.words)),
+            );
+        }
+        let (spawn, pool) = (self.spawn, self.parents);
         let mut reports = std::mem::take(&mut self.machine.spawned);
         reports.sort_by_key(|report| (report.parent, report.pace));
         for of_parent in reports.chunk_by(|a, b| a.parent == b.parent) {
@@ -88,20 +130,14 @@ impl<'a, 'b> Children<'a, 'b> {
                 _ => self.context.now.dt,
             };
             for report in of_parent {
-                let whole = match report.pace {
-                    Pace::ByTime => rate * dt,
-                    Pace::ByDistance => per_distance * f64::from(report.distance),
-                };
-                let first = (1.0 - f64::from(report.owed)) / whole;
-                let sweep = Sweep { end: start(to, 0.0), first, spacing: 1.0 / whole };
-                let asker = asker(self.context, pool, parent);
+                let units = if report.pace == Pace::ByTime { dt } else { report.distance.into() };
+                let [first, spacing] = pacing(self.rates[report.pace as usize] * units, report.owed.into());
                 let run = BirthRun {
-                    group: 1,
-                    cause: Cause::Spawn,
-                    asker,
-                    ..BirthRun::new(spawn.emitter, report.count, start(report.from, dt))
+                    count: report.count,
+                    ..self.run(pool.id(parent as usize), self.start(report.from, dt))
                 };
                 if let SpawnValues::Fixed(fields, kind) = &spawn.values {
+                    let sweep = Sweep { end: self.start(to, 0.0), first, spacing };
                     self.machine.controls.queue_timed(
                         BirthRun { kind: *kind, ..run },
                         Some(sweep),
@@ -110,15 +146,10 @@ impl<'a, 'b> Children<'a, 'b> {
                     continue;
                 }
                 for at in 0..self.machine.controls.admit(run).map_or(0, |run| run.count) {
-                    let share = (sweep.first + sweep.spacing * at as f64).min(1.0);
-                    let place = report.from.lerp(to, share as f32);
+                    let [share, rest] = moment([first, spacing], at as f64, dt);
+                    let place = along(report.from.into(), to.into(), share as f32).into();
                     ordinal += 1;
-                    self.waiting.push(Child {
-                        parent,
-                        ordinal,
-                        place,
-                        start: start(place, dt * (1.0 - share)),
-                    });
+                    self.waiting.push(Child { parent, ordinal, place, start: self.start(place, rest) });
                     if self.waiting.len() == CHUNK {
                         self.machine.deadline.check()?;
                         self.queue_waiting()?;
@@ -133,8 +164,13 @@ impl<'a, 'b> Children<'a, 'b> {
 
     /// Runs the `values` entry once for each waiting child, on a copy of its parent at the birthplace.
     fn queue_waiting(&mut self) -> Result<()> {
-        let Children { spawn, parents, machine, context, waiting } = self;
-        let (&SpawnValues::Entry(entry), false) = (&spawn.values, waiting.is_empty()) else { return Ok(()) };
+        let (&SpawnValues::Entry(entry), false) = (&self.spawn.values, self.waiting.is_empty()) else {
+            return Ok(());
+        };
+        let runs = Vec::from_iter(
+            self.waiting.iter().map(|child| self.run(self.parents.id(child.parent as usize), child.start)),
+        );
+        let Children { parents, machine, context, waiting, .. } = self;
         let mut copies = context.spare_pools.take();
         copies.gather(parents, &waiting.iter().map(|child| child.parent).collect::<Vec<_>>())?;
         let salts = copies.words_mut(Column::SALT)?;
@@ -143,26 +179,14 @@ impl<'a, 'b> Children<'a, 'b> {
             let words = copies.words_mut(column)?;
             words.iter_mut().zip(&*waiting).for_each(|(word, child)| *word = child.place[axis].to_bits());
         }
+        waiting.clear();
+
         machine.controls.spawn_values.clear();
         let stages = &mut [PlannedStage::new(Stage::Entry(entry as u32))];
         if machine.run_fused(stages, &mut copies, context)? == 0 {
             machine.run_alone(entry as u32, &mut copies, Rows::All, context)?;
         }
         context.spare_pools.put_back(copies);
-
-        let controls = &mut machine.controls;
-        controls.spawn_values.runs.sort_by_key(|run| run.asker.particle);
-        let mut results = controls.spawn_values.runs.iter().peekable();
-        for (child, row) in waiting.drain(..).zip(0..) {
-            let values = results.next_if(|run| run.asker.particle == row);
-            let run = BirthRun {
-                cause: Cause::Spawn,
-                asker: asker(context, parents, child.parent),
-                kind: values.map_or(0, |run| run.kind),
-                ..BirthRun::new(spawn.emitter, 1, child.start)
-            };
-            controls.timed.push(run, None, values.map_or(&[], |run| controls.spawn_values.fields_of(run)))?;
-        }
-        Ok(())
+        machine.controls.queue_spawned(runs.into_iter())
     }
 }

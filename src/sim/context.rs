@@ -4,6 +4,8 @@ use super::clock::Now;
 use super::entry::EntryState;
 use super::scripts::Scripts;
 use super::sight::Emitters;
+use super::venue::Venue;
+use crate::device::Device;
 use crate::effect::{EmitterSpec, Entry};
 use crate::kernel::Resource;
 use crate::math::random::Key;
@@ -16,6 +18,9 @@ pub(super) struct PassContext<'a> {
     pub spare_pools: &'a mut SparePools,
     pub spec: &'a EmitterSpec,
     pub entries: &'a mut [EntryState],
+    pub venue: &'a mut Venue,
+    /// The device, while a pass is being bound for one.
+    pub bound_for: Option<Device>,
     /// The table from which a kind is drawn by weight.
     pub kind_shares: Option<&'a Resource>,
     pub emitter: usize,

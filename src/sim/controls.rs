@@ -231,12 +231,40 @@ impl Controls {
                 None,
                 fields,
             ),
-            Origin::Hook { emitter, parent } => {
-                let asker = Asker { step: self.now.step as u32, emitter: emitter as u32, particle: parent };
-                self.admit(BirthRun { cause: Cause::Hook, asker, ..run })
-                    .map_or(Ok(()), |run| self.late.push(run, None, fields))
-            }
+            Origin::Hook { emitter: asker, parent } => self
+                .queue_late(BirthRun { kind, ..self.asked_by_hook(emitter, count, (asker, parent)) }, fields),
         }
+    }
+
+    /// The run of an `emit` that a hook calls for a particle of some emitter.
+    pub(super) fn asked_by_hook(
+        &self,
+        target: usize,
+        count: u64,
+        (emitter, particle): (usize, u64),
+    ) -> BirthRun {
+        let (control, asker) =
+            (&self.emitters[target], Asker { step: self.now.step as u32, emitter: emitter as u32, particle });
+        BirthRun {
+            cause: Cause::Hook,
+            asker,
+            ..BirthRun::new(target, count, Start::new(&control.pose, control.spec.local, 0.0))
+        }
+    }
+
+    pub(super) fn queue_late(&mut self, run: BirthRun, fields: &[Field]) -> Result<()> {
+        self.admit(run).map_or(Ok(()), |run| self.late.push(run, None, fields))
+    }
+
+    /// Queues children that have been admitted, each with what `values` returned for its row.
+    pub(super) fn queue_spawned(&mut self, children: impl Iterator<Item = BirthRun>) -> Result<()> {
+        self.spawn_values.runs.sort_by_key(|run| run.asker.particle);
+        let mut results = self.spawn_values.runs.iter().peekable();
+        children.zip(0..).try_for_each(|(child, row)| {
+            let values = results.next_if(|run| run.asker.particle == row);
+            let run = BirthRun { kind: values.map_or(0, |run| run.kind), ..child };
+            self.timed.push(run, None, values.map_or(&[], |run| self.spawn_values.fields_of(run)))
+        })
     }
 
     pub(super) fn queue_timed(
@@ -285,6 +313,8 @@ impl Controls {
     /// Where a hook has asked again for what it asked in a failed attempt at this step, keeps only the later.
     pub(super) fn drop_repeated(&mut self) {
         if std::mem::take(&mut self.has_interrupted) {
+            // They are lost only if there is no memory to hold them.
+            let _ = self.late.unpack(|_| true);
             let fresh = self.late.runs.iter().filter(|run| run.cause == Cause::Hook);
             let fresh: FxHashSet<_> = fresh.map(|run| (run.emitter, run.asker)).collect();
             self.late.runs.retain(|run| {

@@ -2,15 +2,15 @@
 
 use super::clock::Now;
 use super::emitter::KindState;
-use crate::particles::{AttributeId, Column, Pool};
+use crate::particles::{AttributeId, Column, Pool, RowSet, Test};
 
 impl KindState {
     /// Keeps those `rows` of `pool`, which are about to be removed. Where there is no memory for that, their
     /// trails go at once.
-    pub(super) fn drain(&mut self, pool: &Pool, rows: &mut Vec<u32>, now: Now, spare: &mut Pool) {
+    pub(super) fn drain(&mut self, pool: &Pool, rows: &mut RowSet, now: Now, spare: &mut Pool) {
         let Some(draining) = &mut self.draining else { return };
-        rows.retain(|&row| pool.number(AttributeId::ALPHA.slot().first(), row as usize) > 0.0);
-        if !rows.is_empty() && spare.gather(pool, rows).is_ok() {
+        let is_picked = rows.retain(pool, AttributeId::ALPHA.slot().first(), Test::Positive).is_ok();
+        if is_picked && !rows.is_empty() && spare.gather_set(pool, rows).is_ok() {
             spare.set_all(Column::ENDED_AT, now.step as u32);
             let _ = draining.append(spare);
         }
@@ -18,13 +18,10 @@ impl KindState {
 
     pub(super) fn advance_draining(&mut self, now: Now) {
         let (Some(draining), Some(trail)) = (&mut self.draining, self.trail) else { return };
-        let is_dry = |&row: &u32| {
-            u64::from((now.step as u32).wrapping_sub(draining.word(Column::ENDED_AT, row as usize)))
-                >= trail.steps()
-        };
-        let dry: Vec<u32> = (0..draining.len() as u32).filter(is_dry).collect();
-        draining.remove(&dry);
-        if !draining.is_empty() && trail.record(draining, now).is_err() {
+        let is_dry = Test::Behind { now: now.step as u32, by: trail.steps().try_into().unwrap_or(u32::MAX) };
+        let dried =
+            RowSet::picked(draining, Column::ENDED_AT, is_dry).and_then(|dry| draining.remove_set(&dry));
+        if dried.is_err() || (!draining.is_empty() && trail.record(draining, now).is_err()) {
             draining.truncate(0);
         }
     }

@@ -12,12 +12,13 @@ use super::schedule::Schedule;
 use super::snapshot::Original;
 use super::step::StepContext;
 use super::trail::Trail;
+use super::venue::Venue;
 use super::{choice, sequence};
 use crate::effect::{EmitterSpec, Hook, Needs, Pose};
 use crate::error::Result;
 use crate::kernel::Resource;
 use crate::limits::Budget;
-use crate::particles::{Pool, prefetch_all};
+use crate::particles::{Pool, RowSet, prefetch_all};
 
 /// An emitter's totals. Always `born == alive + ended + removed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,7 +59,7 @@ pub(crate) struct KindState {
     pub(super) plan: Plan,
     pub(super) capacity: Option<usize>,
     /// The staged newborns that `select` gave to this kind.
-    pub(super) chosen: Vec<u32>,
+    pub(super) chosen: RowSet,
     /// The pool's length before this step's births.
     pub(super) before_births: usize,
 }
@@ -85,6 +86,7 @@ pub(crate) struct EmitterState {
     pub kinds: Vec<KindState>,
     pub entries: Vec<EntryState>,
     pub needs: Needs,
+    pub venue: Venue,
     /// The step from which its pools may be put in order of place again.
     pub(super) order_due: u64,
     /// It has a `select` hook.
@@ -113,7 +115,7 @@ impl EmitterState {
             keeps_looks: false,
             plan: Plan::new(&spec, at),
             capacity: kind.capacity,
-            chosen: Vec::new(),
+            chosen: RowSet::default(),
             before_births: 0,
         });
         let mut kinds: Vec<KindState> = kinds.collect();
@@ -124,6 +126,7 @@ impl EmitterState {
             kinds,
             entries: spec.entries.iter().map(|entry| programs.entry_state(entry, &spec.schema)).collect(),
             needs: Needs::default(),
+            venue: Venue::default(),
             index,
             counts: Counts::default(),
             births: 0,
@@ -149,6 +152,11 @@ impl EmitterState {
         self.kinds.iter().map(|kind| kind.pool.len() as u64).sum()
     }
 
+    /// No particle has a greater id.
+    pub fn last_id(&self) -> u64 {
+        self.births
+    }
+
     pub fn pose_before_step(&self) -> Pose {
         self.schedule.path_start
     }
@@ -163,7 +171,7 @@ impl EmitterState {
             .kinds
             .iter()
             .map(|kind| (&kind.pool, if without_births { kind.before_births } else { kind.pool.len() }));
-        Original { spec: &self.spec, needs: &self.needs, pools: pools.collect(), now }
+        Original { spec: &self.spec, needs: &self.needs, pools: pools.collect(), last_id: self.births, now }
     }
 
     /// One of a kind's sequences, and what running it takes.
@@ -179,6 +187,8 @@ impl EmitterState {
             spare_pools: &mut step.buffers.pools,
             spec: &self.spec,
             entries: &mut self.entries,
+            venue: &mut self.venue,
+            bound_for: None,
             kind_shares: self.kind_shares.as_ref(),
             emitter: self.index,
             kind,

@@ -3,24 +3,15 @@
 use super::emitter::EmitterState;
 use super::loss;
 use super::machine::Machine;
-use super::motion::Due;
 use super::nan_report::NanReport;
 use super::plan::Sequence;
 use super::step::StepContext;
 use crate::error::Result;
-use crate::particles::{Column, Pool};
-
-/// A pass reports its kills without storing them. After a fault they are stored, for the next step.
-pub(super) fn keep_kills(pool: &mut Pool, due: &[Due]) {
-    for due in due.iter().filter(|due| due.is_killed) {
-        let _ = pool.set(Column::KILLED, due.row as usize, 1.0);
-    }
-}
+use crate::particles::{Column, Pool, RowSet, Test};
 
 /// The rows that have called `restart`.
-fn restarted_rows(pool: &Pool) -> Vec<u32> {
-    let rows = if pool.uses(Column::RESTARTED) { pool.len() as u32 } else { 0 };
-    (0..rows).filter(|&row| pool.word(Column::RESTARTED, row as usize) != 0).collect()
+fn restarted_rows(pool: &Pool) -> Result<RowSet> {
+    RowSet::picked(pool, Column::RESTARTED, Test::NonZero)
 }
 
 impl EmitterState {
@@ -49,44 +40,38 @@ impl EmitterState {
         if machine.due.is_empty() {
             return Ok(());
         }
-        let [mut leaving, mut ending] =
-            [&mut step.buffers.leaving, &mut step.buffers.ending].map(std::mem::take);
-        let due = std::mem::take(&mut machine.due);
-        leaving.clear();
-        leaving.extend(due.iter().map(|due| due.row));
-        ending.clear();
-        for &Due { row, is_lost, .. } in &due {
-            if is_lost {
-                self.report_loss(kind, sequence, pool, row, machine, step);
-            } else {
-                ending.push(row);
-            }
+        let (mut due, mut ending) =
+            (std::mem::take(&mut step.buffers.due), std::mem::take(&mut step.buffers.ending));
+        machine.due.take(&mut due);
+        ending.copy(&due.all);
+        ending.subtract(&due.lost)?;
+        if let Some(row) = due.lost.first() {
+            self.report_loss(kind, sequence, pool, row, machine, step);
         }
-        let lost = leaving.len() - ending.len();
 
         if self.kinds[kind].plan.has(Sequence::Complete) && !ending.is_empty() {
             let asked = machine.controls.late.runs.len();
-            let restarted = self.complete(kind, pool, &ending, &due, machine, step).inspect_err(|_| {
-                // The mended script completes them all again.
-                machine.controls.late.runs.truncate(asked);
-                keep_kills(pool, &due);
-            })?;
-            let mut staying = restarted.iter().peekable();
-            leaving.retain(|row| staying.next_if_eq(&row).is_none());
+            let restarted =
+                self.complete(kind, pool, &ending, &due.killed, machine, step).inspect_err(|_| {
+                    // The mended script completes them all again.
+                    machine.controls.late.runs.truncate(asked);
+                    due.keep_kills(pool);
+                })?;
+            due.all.subtract(&restarted)?;
+            ending.subtract(&restarted)?;
         }
         if self.kinds[kind].trail.is_some() {
-            ending.retain(|row| leaving.binary_search(row).is_ok());
             let mut spare = step.buffers.pools.take();
             self.kinds[kind].drain(pool, &mut ending, step.now, &mut spare);
             step.buffers.pools.put_back(spare);
         }
-        pool.remove(&leaving);
-        if pool.uses(Column::KILLED) && (0..pool.len()).all(|row| pool.word(Column::KILLED, row) == 0) {
+        pool.remove_set(&due.all)?;
+        self.counts.ended += (due.all.len() - due.lost.len()) as u64;
+        self.counts.removed += due.lost.len() as u64;
+        (step.buffers.due, step.buffers.ending) = (due, ending);
+        if pool.uses(Column::KILLED) && pool.is_zero(Column::KILLED)? {
             pool.set_all(Column::KILLED, 0);
         }
-        self.counts.ended += (leaving.len() - lost) as u64;
-        self.counts.removed += lost as u64;
-        (step.buffers.leaving, step.buffers.ending, machine.due) = (leaving, ending, due);
         Ok(())
     }
 
@@ -100,6 +85,13 @@ impl EmitterState {
         machine: &mut Machine,
         step: &mut StepContext<'_>,
     ) {
+        // Of a pool on a device, only that row is read back.
+        let mut copy = Pool::default();
+        let (pool, row) = if pool.device().is_some() && copy.gather(pool, &[row]).is_ok() {
+            (&copy, 0)
+        } else {
+            (pool, row)
+        };
         step.lost
             .get_or_insert_with(|| Box::new(NanReport::new(&self.spec, kind, pool, row as usize, step.now)));
         if !std::mem::replace(&mut self.has_lost_any, true) {
@@ -114,28 +106,26 @@ impl EmitterState {
         &mut self,
         kind: usize,
         pool: &mut Pool,
-        rows: &[u32],
-        due: &[Due],
+        rows: &RowSet,
+        killed: &RowSet,
         machine: &mut Machine,
         step: &mut StepContext<'_>,
-    ) -> Result<Vec<u32>> {
+    ) -> Result<RowSet> {
         let mut ended = step.buffers.pools.take();
-        ended.gather(pool, rows)?;
+        ended.gather_set(pool, rows)?;
         ended.set_all(Column::KILLED, 0);
-        for at in due.iter().filter(|due| due.is_killed).filter_map(|due| rows.binary_search(&due.row).ok()) {
-            ended.set(Column::KILLED, at, 1.0)?;
-        }
+        ended.fill_rows(Column::KILLED, &killed.places_in(rows)?, 1f32.to_bits())?;
         self.run(kind, Sequence::Complete, &mut ended, machine, step)?;
 
-        let mut restarted = restarted_rows(&ended);
+        let mut restarted = restarted_rows(&ended)?;
         if !restarted.is_empty() {
             let mut renewed = step.buffers.pools.take();
-            renewed.gather(&ended, &restarted)?;
-            restarted.iter_mut().for_each(|at| *at = rows[*at as usize]);
+            renewed.gather_set(&ended, &restarted)?;
+            restarted.look_up(rows)?;
             self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
             self.run(kind, Sequence::Target, &mut renewed, machine, step)?;
             self.record_starts(&mut renewed)?;
-            pool.scatter(&renewed, &restarted)?;
+            pool.scatter_set(&mut renewed, &restarted)?;
             step.buffers.pools.put_back(renewed);
         }
         step.buffers.pools.put_back(ended);
@@ -152,19 +142,19 @@ impl EmitterState {
         machine: &mut Machine,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        let rows = restarted_rows(pool);
+        let rows = restarted_rows(pool)?;
         if rows.is_empty() {
             return Ok(());
         }
         let mut renewed = step.buffers.pools.take();
-        let gathered = renewed.gather(pool, &rows);
+        let gathered = renewed.gather_set(pool, &rows);
         pool.set_all(Column::RESTARTED, 0);
         gathered?;
         renewed.set_all(Column::OVERTIME, (rest as f32).to_bits());
         self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
         let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, step);
         self.record_starts(&mut renewed)?;
-        let scattered = pool.scatter(&renewed, &rows);
+        let scattered = pool.scatter_set(&mut renewed, &rows);
         step.buffers.pools.put_back(renewed);
         aimed.and(scattered)
     }

@@ -1,14 +1,15 @@
 //! Passes that are ready to run. They are kept by their content for the whole process, so kinds that are
 //! alike share one, and a reload or a seek compiles only what has changed.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::context::Life;
 use super::key::{PassKey, Work};
-use super::link::link;
+use super::link::{Tag, link};
 use crate::error::Result;
+use crate::kernel::wgsl::{Pass, Unwritable};
 use crate::kernel::{Backend, Executable, Spread};
 use crate::limits::Deadline;
 use crate::lock::lock;
@@ -29,6 +30,7 @@ pub(super) struct LinkedPass {
     pub inputs: Vec<u32>,
     /// From the oldest.
     for_owners: Mutex<Vec<(Variation, Arc<SharedPass>)>>,
+    for_device: OnceLock<Result<Pass, Unwritable>>,
     operations: usize,
 }
 
@@ -105,10 +107,16 @@ impl LinkedPass {
             to_back_up: speculates.then(|| program.stored().collect()),
             inputs: program.inputs().collect(),
             for_owners: Mutex::default(),
+            for_device: OnceLock::new(),
             operations: program.operations() + key.1.stages.len(),
         });
         lock(&CACHE).add(key, &pass);
         Ok(pass)
+    }
+
+    pub fn for_device(&self) -> &Result<Pass, Unwritable> {
+        let is_finish = |tag| matches!(self.key.stages[Tag::unpack(tag).stage].work, Work::Finish { .. });
+        self.for_device.get_or_init(|| Pass::new(&link(&self.key), is_finish))
     }
 
     /// For owners that differ in those inputs, and have so many resources in common.

@@ -1,10 +1,9 @@
 //! Advances an emitter whose script has queries. An entry sees all kinds as the earlier entries left
 //! them, so the kinds go through the step together, and a snapshot is taken before each entry that looks.
 
+use super::due::Dues;
 use super::emitter::EmitterState;
-use super::legs::keep_kills;
 use super::machine::Machine;
-use super::motion::Due;
 use super::plan::{Sequence, Stage};
 use super::sequence;
 use super::step::StepContext;
@@ -30,7 +29,7 @@ enum Looks {
 #[derive(Default)]
 struct Progress {
     stages: usize,
-    due: Vec<Due>,
+    due: Dues,
 }
 
 /// Orders the entries of a step among all kinds.
@@ -79,9 +78,11 @@ impl EmitterState {
         machine.controls.snapshots.renew(self.index)?;
         if step.now.step >= self.order_due && machine.controls.snapshots.take_searching(self.index) {
             self.order_due = step.now.step + ORDER_EVERY;
+            // A device gains too little by it, but the ids of a `spawn`'s children follow their parents' rows.
+            let has_spawn = self.spec.entries.iter().any(|entry| matches!(entry.body, Body::Spawn(_)));
             let pools = self.kinds.iter_mut().map(|kind| &mut kind.pool);
             pools
-                .filter(|pool| pool.len() >= WORTH_ORDERING)
+                .filter(|pool| pool.len() >= WORTH_ORDERING && (has_spawn || pool.device().is_none()))
                 .for_each(|pool| pool.reorder(&order_by_place(pool)));
         }
         let spec = self.spec.clone();
@@ -151,9 +152,10 @@ impl EmitterState {
                 let is_stop = |stage: Stage| matches!(stage, Stage::Entry(at) if stops(&entries[at as usize], at as usize));
                 let count = stages.iter().take_while(|planned| !is_stop(planned.stage)).count();
                 let ran = sequence::run(machine, &mut stages[..count], pool, &mut context);
-                keep_kills(pool, &machine.due);
+                machine.due.keep_kills(pool);
                 progress.stages += count;
-                progress.due.append(&mut machine.due);
+                // Only the last stage finds any.
+                std::mem::swap(&mut progress.due, &mut machine.due);
                 ran
             })?;
         }

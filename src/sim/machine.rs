@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::bind::{Binder, Functions};
 use super::context::{Life, PassContext};
 use super::controls::{Controls, Origin};
+use super::due::{Due, Dues};
 use super::key::Work;
 use super::link::Tag;
 use super::linked::LinkedPass;
-use super::motion::Due;
 use super::owners::Owners;
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
@@ -18,8 +18,8 @@ use super::spawn::SpawnReport;
 use super::{Clock, InitialBirths};
 use crate::effect::{Body, EmitterSpec, Field, ScriptId};
 use crate::error::Result;
-use crate::kernel::wgsl::WgslBackend;
-use crate::kernel::{Backend, Inputs, Job, Outcome, Report, Rows, Runner};
+use crate::kernel::wgsl::{PassRunner, Records};
+use crate::kernel::{Inputs, Job, Outcome, Report, Rows, Runner};
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
 use crate::particles::{Column, Pool};
@@ -28,12 +28,19 @@ use crate::particles::{Column, Pool};
 const MAX_RETRIES: usize = 2;
 
 pub(super) struct Machine {
-    binder: Binder,
-    outcome: Outcome,
+    pub binder: Binder,
+    pub outcome: Outcome,
     fields: Vec<Field>,
     /// What `Finish` and `spawn` have reported, in no set order.
-    pub due: Vec<Due>,
+    pub due: Dues,
     pub spawned: Vec<SpawnReport>,
+    /// The effect's graphics device, with the reports of `spawn` that are there and, while they are wanted, those of
+    /// its `values`.
+    pub on_device: Option<PassRunner>,
+    pub spawned_there: Vec<Records>,
+    pub values_there: Option<Vec<(EmitSite, Records)>>,
+    /// Every pass is timed, and the device is waited for.
+    pub is_profiling: bool,
     pub deadline: Deadline,
     pub controls: Controls,
     /// The largest pool that keeps how its particles looked before the step, if any does.
@@ -44,7 +51,7 @@ pub(super) struct Machine {
 }
 
 /// A call of `emit` that a program reported.
-struct Emit<'a> {
+pub(super) struct Emit<'a> {
     stage: usize,
     row: usize,
     site: &'a EmitSite,
@@ -52,14 +59,14 @@ struct Emit<'a> {
 }
 
 #[derive(PartialEq)]
-enum Ran {
+pub(super) enum Ran {
     Done,
     /// A program proved stale, and the pool is as it was.
     Undone,
 }
 
 /// The script's function that a stage runs.
-fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<ScriptId> {
+pub(super) fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Option<ScriptId> {
     let Stage::Entry(at) = stage.stage else { return None };
     if let Body::Function(function) = context.spec.entries[at as usize].body { Some(function) } else { None }
 }
@@ -74,17 +81,16 @@ impl Machine {
     ) -> Machine {
         let births = InitialBirths::new(&options.limits, budget);
         let controls = Controls::new(specs, births, Clock::new(1.0, 0.0).now(), budget);
-        let tape = Runner::new(options);
-        let backend: Box<dyn Backend> = match &options.compute {
-            Some(compute) => Box::new(WgslBackend::new(compute.clone(), tape)),
-            None => Box::new(tape),
-        };
         Machine {
-            binder: Binder { inputs: Inputs::default(), backend },
+            binder: Binder { inputs: Inputs::default(), backend: Box::new(Runner::new(options)) },
             most_blended: options.keep_previous.then_some(options.most_blended),
             outcome: Outcome::default(),
             fields: Vec::new(),
-            due: Vec::new(),
+            due: Dues::default(),
+            on_device: None,
+            spawned_there: Vec::new(),
+            values_there: None,
+            is_profiling: false,
             spawned: Vec::new(),
             deadline,
             controls,
@@ -104,6 +110,12 @@ impl Machine {
         pool: &mut Pool,
         context: &mut PassContext<'_>,
     ) -> Result<usize> {
+        if context.venue.device().is_some()
+            && let Some(count) = self.run_on_device(stages, pool, context)?
+        {
+            return Ok(count);
+        }
+        pool.bring_home();
         for _ in 0..MAX_RETRIES {
             if let (count, Ran::Done) =
                 self.run_pass(stages, pool, Rows::All, context, Functions::Compiled)?
@@ -132,7 +144,7 @@ impl Machine {
         self.binder.backend.run(executable, job, &mut self.outcome)
     }
 
-    fn run_pass(
+    pub(super) fn run_pass(
         &mut self,
         stages: &mut [PlannedStage],
         pool: &mut Pool,
@@ -223,7 +235,7 @@ impl Machine {
         let shared = linked.shared(&varying, inputs.resources.len(), &**backend);
         let mut run = |executable, pool: &mut Pool, rows, inputs: &Inputs| {
             backend.run(executable, Job { pool, rows, inputs, deadline }, outcome)?;
-            due.extend(outcome.reports().map(|report| Due::read(report.row, report.words)));
+            due.list.extend(outcome.reports().map(|report| Due::read(report.row, report.words)));
             Ok(())
         };
         if let Some((spread, executable)) = &*shared {
@@ -282,12 +294,12 @@ impl Machine {
     }
 
     /// Takes in what the built-in stages reported, and gives the rest in the interpreter's order.
-    fn read_reports<'a>(&mut self, linked: &'a LinkedPass, outcome: &'a Outcome) -> Vec<Emit<'a>> {
+    pub(super) fn read_reports<'a>(&mut self, linked: &'a LinkedPass, outcome: &'a Outcome) -> Vec<Emit<'a>> {
         let mut emits = Vec::new();
         for Report { tag, row, words } in outcome.reports() {
             let Tag { stage, own } = Tag::unpack(tag);
             match &linked.key.stages[stage].work {
-                Work::Finish { .. } => self.due.push(Due::read(row, words)),
+                Work::Finish { .. } => self.due.list.push(Due::read(row, words)),
                 Work::Spawn(_) => self.spawned.push(SpawnReport::read(own, row, words)),
                 Work::Entry { code, .. } => {
                     emits.push(Emit { stage, row, site: &code.0.emits[own as usize], words })
@@ -299,7 +311,7 @@ impl Machine {
         emits
     }
 
-    fn queue(&mut self, emits: &[Emit<'_>], pool: &Pool, context: &PassContext<'_>) -> Result<()> {
+    pub(super) fn queue(&mut self, emits: &[Emit<'_>], pool: &Pool, context: &PassContext<'_>) -> Result<()> {
         for &Emit { row, site, words, .. } in emits {
             let target = words[0] as usize;
             site.read_fields(&self.controls.emitters[target].spec.schema, &words[3..], &mut self.fields);

@@ -2,7 +2,7 @@
 //!
 //! - `world` has the emitters, and `emitter` their pools. `order` takes them through a step, and
 //!   `rollback` takes back the births of one that fails.
-//! - `advance` takes live particles through the step, and `legs` ends and restarts their legs.
+//! - `advance` takes live particles through the step, and `legs` ends and restarts those that are `due`.
 //! - `schedule` says when births fall, `queue` holds those that were asked for, `children` queues
 //!   those of `spawn`, `merge` puts them in order, `staging` lays them out as rows, and `births` makes them.
 //!   `travel` has an emitter's velocity, which they may inherit.
@@ -17,11 +17,15 @@
 //! - `snapshot` is what queries see of an emitter, and `readings` its fields by name. `sight` keeps
 //!   snapshots current, from the emitters that `others` lends, and `lockstep` takes an emitter's own.
 //! - `trail`, `draining` and `earlier` keep the past that only drawing reads.
+//! - All this holds for pools on a graphics device too. `venue` says which emitters run there, and `device_pass` runs
+//!   their passes. What those ask for stays there as a `batch`, by way of `broods` for `spawn`, as does `snapshot_there`.
 //! - `nan` and `loss` find the hook that lost a position, and `carry` moves particles over a reload.
 
 mod advance;
+mod batch;
 mod bind;
 mod births;
+mod broods;
 mod carry;
 mod children;
 mod choice;
@@ -29,7 +33,9 @@ mod clock;
 mod context;
 mod controls;
 mod crowds;
+mod device_pass;
 mod draining;
+mod due;
 mod earlier;
 mod emitter;
 mod entry;
@@ -66,12 +72,14 @@ mod seating;
 mod sequence;
 mod sight;
 mod snapshot;
+mod snapshot_there;
 mod spawn;
 mod staging;
 mod step;
 mod subnormals;
 mod trail;
 mod travel;
+mod venue;
 mod workshop;
 mod world;
 
@@ -86,5 +94,7 @@ pub(crate) use initial::InitialBirths;
 pub(crate) use nan_report::NanReport;
 pub(crate) use scripts::{Call, Code, EmitSite, Scripts};
 pub(crate) use snapshot::{FindOriginal, Snapshot};
+pub(crate) use trail::Ring;
+pub(crate) use venue::Obstacle;
 pub(crate) use workshop::Workshop;
 pub(crate) use world::World;

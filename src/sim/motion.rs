@@ -6,21 +6,6 @@ use crate::kernel::{Builder, Compare, Function, Var};
 use crate::math::ease::Ease;
 use crate::particles::{AttributeId, Column, Pool, Schema, Slot};
 
-/// A particle that `finish` has reported.
-#[derive(Clone, Copy)]
-pub(super) struct Due {
-    pub row: u32,
-    pub is_killed: bool,
-    /// Its position is not finite.
-    pub is_lost: bool,
-}
-
-impl Due {
-    pub fn read(row: usize, words: &[f32]) -> Due {
-        Due { row: row as u32, is_killed: words[0] != 0.0, is_lost: words[1] != 0.0 }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Motion {
     moves: bool,

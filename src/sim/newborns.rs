@@ -19,6 +19,13 @@ pub(super) fn range_mark(spread: Spread) -> f32 {
     }
 }
 
+pub(super) fn spread_of(mark: f32) -> Spread {
+    [Spread::ByComponent, Spread::AlongLine]
+        .into_iter()
+        .find(|&spread| range_mark(spread) == mark)
+        .unwrap_or(Spread::Fixed)
+}
+
 /// What some of the staged newborns need.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Placement {

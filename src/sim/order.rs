@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::batch::{Batch, Order};
 use super::clock::Now;
 use super::crowds::Crowds;
 use super::emitter::EmitterState;
 use super::lookahead::{Upcoming, look_ahead};
 use super::machine::Machine;
 use super::others::{Moment, lend};
-use super::queue::Queue;
+use super::queue::{BirthRun, Queue};
 use super::rollback::Journal;
 use super::seating::Seating;
 use super::step::StepContext;
@@ -74,6 +75,15 @@ fn give_timed_births(
     let queue = journal.queue(is_first);
     queue.clear();
     std::mem::swap(queue, &mut machine.controls.timed);
+    if machine.on_device.is_some() {
+        // An emitter's own births are merged with the others one by one.
+        let controls = &machine.controls.emitters;
+        unpack_batches(queue, emitters, |at| {
+            is_first
+                && !(controls[at].rate_changes.is_empty()
+                    && emitters[at].schedule.is_spent(&controls[at], emitters[at].births))
+        })?;
+    }
     queue.runs.sort_by(|a, b| a.emitter.cmp(&b.emitter).then(b.start.rest.total_cmp(&a.start.rest)));
     let mut next = 0;
     for at in alone {
@@ -99,7 +109,6 @@ fn give_birth(
 ) -> Result<()> {
     let (emitter, others) = lend(emitters, at, Moment::Births(step.now));
     let mut runs = std::mem::take(&mut step.buffers.runs);
-    runs.clear();
     if is_first {
         journal.save(emitter);
         let (controls, series) = (&mut machine.controls, &mut step.buffers.series);
@@ -109,6 +118,9 @@ fn give_birth(
     } else {
         runs.extend_from_slice(&journal.later.runs[asked]);
     }
+    if has_batch(&runs) {
+        runs = vec![Batch::merge(&runs, journal.queue(is_first), Order::Time)?];
+    }
     if !runs.is_empty()
         && let Err(fault) =
             emitter.give_birth(&runs, journal.queue(is_first), true, machine, &mut step.beside(&others))
@@ -117,6 +129,7 @@ fn give_birth(
         return Err(emitter.spec.place.blame(fault));
     }
     emitter.made_initial_births = true;
+    runs.clear();
     step.buffers.runs = runs;
     Ok(())
 }
@@ -130,15 +143,54 @@ fn give_late_births(
 ) -> Result<()> {
     queue.clear();
     std::mem::swap(queue, &mut machine.controls.late);
-    // Those that waited from the last step come first.
+    let batched =
+        if machine.on_device.is_some() { unpack_batches(queue, emitters, |_| false)? } else { Vec::new() };
+    // Those that waited from the last step come first. Where there are batches, the device orders by particle.
     let present = step.now.step as u32;
-    queue
-        .runs
-        .sort_by_key(|run| (run.emitter, run.asker.step == present, run.asker.emitter, run.asker.particle));
+    queue.runs.sort_by_key(|BirthRun { emitter, asker, .. }| {
+        (
+            *emitter,
+            asker.step == present,
+            asker.emitter,
+            if batched.contains(emitter) { 0 } else { asker.particle },
+        )
+    });
     queue.runs.chunk_by(|a, b| a.emitter == b.emitter).try_for_each(|runs| {
         let (emitter, others) = lend(emitters, runs[0].emitter as usize, Moment::Births(step.now));
+        let merged = has_batch(runs).then(|| Batch::merge(runs, queue, Order::Particle)).transpose()?;
         emitter
-            .give_birth(runs, queue, false, machine, &mut step.beside(&others))
+            .give_birth(
+                merged.as_ref().map_or(runs, std::slice::from_ref),
+                queue,
+                false,
+                machine,
+                &mut step.beside(&others),
+            )
             .map_err(|fault| emitter.spec.place.blame(fault))
     })
+}
+
+#[inline]
+fn has_batch(runs: &[BirthRun]) -> bool {
+    runs.iter().any(|run| run.batch.is_some())
+}
+
+/// Reads back the batches for each emitter that is on the CPU, or that `needs_runs`, or with whose other runs they
+/// cannot be merged. Gives the emitters that still have some.
+fn unpack_batches(
+    queue: &mut Queue,
+    emitters: &[EmitterState],
+    needs_runs: impl Fn(usize) -> bool,
+) -> Result<Vec<u32>> {
+    let mut batched =
+        Vec::from_iter(queue.runs.iter().filter(|run| run.batch.is_some()).map(|run| run.emitter));
+    batched.sort_unstable();
+    batched.dedup();
+    batched.retain(|&at| {
+        let mut own = queue.runs.iter().filter(|run| run.emitter == at);
+        emitters[at as usize].venue.device().is_some()
+            && !needs_runs(at as usize)
+            && own.all(Batch::can_merge)
+    });
+    queue.unpack(|run| !batched.contains(&run.emitter)).map(|()| batched)
 }

@@ -1,9 +1,11 @@
 //! Births that have been asked for and not yet made.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::batch::Batch;
 use crate::effect::{Field, Pose};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
@@ -70,6 +72,8 @@ pub(super) struct BirthRun {
     /// From 1, or 0 to leave it to `select`.
     pub kind: u16,
     pub fields: Range<u32>,
+    /// It stands for these runs, which are on a device, and its count is their sum.
+    pub batch: Option<Arc<Batch>>,
 }
 
 impl BirthRun {
@@ -84,6 +88,7 @@ impl BirthRun {
             sweep: None,
             kind: 0,
             fields: 0..0,
+            batch: None,
         }
     }
 }

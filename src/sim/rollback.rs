@@ -111,9 +111,12 @@ impl Journal {
     }
 
     /// Leaves in `controls.late` the runs that running the step again may not bring, and drops the rest.
-    fn keep_unrepeatable(&self, emitters: &[EmitterState], controls: &mut Controls, budget: &Budget) {
-        let [timed, late] = [&mut controls.timed, &mut controls.late]
+    fn keep_unrepeatable(&mut self, emitters: &[EmitterState], controls: &mut Controls, budget: &Budget) {
+        let [mut timed, mut late] = [&mut controls.timed, &mut controls.late]
             .map(|queue| std::mem::replace(queue, Queue::new(budget)));
+        for queue in [&mut self.first, &mut timed, &mut self.later, &mut late] {
+            let _ = queue.unpack(|_| true);
+        }
         let mut parents = FxHashSet::default();
         for spawns in self.owed.chunk_by(|a, b| a.emitter == b.emitter) {
             let emitter = &emitters[spawns[0].emitter];

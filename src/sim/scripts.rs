@@ -90,6 +90,11 @@ pub(crate) trait Scripts {
         None
     }
 
+    /// A count that grows whenever Lua has run, and so may have changed what gathers find.
+    fn heap_revision(&self) -> u64 {
+        0
+    }
+
     /// Asks for what `compiled` will read to be brought into the cache or, once it is, the inputs.
     fn prefetch(&self, _function: ScriptId, _inputs: bool) {}
 

@@ -20,10 +20,11 @@ pub(super) fn run(
 ) -> Result<()> {
     machine.due.clear();
     machine.spawned.clear();
+    machine.spawned_there.clear();
     let ran = run_passes(machine, stages, pool, context);
     // Rows that the interpreter took over were reported last.
-    if !machine.due.is_sorted_by_key(|due| due.row) {
-        machine.due.sort_by_key(|due| due.row);
+    if !machine.due.list.is_sorted_by_key(|due| due.row) {
+        machine.due.list.sort_by_key(|due| due.row);
     }
     ran
 }
@@ -40,7 +41,7 @@ fn run_passes(
             nan::watch(entry, pool, context, |pool, context| {
                 machine.run_alone(entry, pool, Rows::All, context)
             })?;
-        } else if !machine.spawned.is_empty() {
+        } else if !(machine.spawned.is_empty() && machine.spawned_there.is_empty()) {
             queue_children(machine, &stages[..fused], pool, context)?;
         }
         stages = &mut stages[fused.max(1)..];
@@ -63,5 +64,7 @@ fn queue_children(
     let Some((entry, Body::Spawn(spawn))) = last.map(|entry| (entry, &entry.body)) else {
         unreachable!("a spawn ends its pass")
     };
-    Children::new(spawn, pool, machine, context).queue().map_err(|fault| entry.place.blame(fault))
+    Children::new(spawn, pool, machine, context)
+        .and_then(Children::queue)
+        .map_err(|fault| entry.place.blame(fault))
 }

@@ -1,9 +1,12 @@
 //! How hooks and handlers see particles other than their own: the snapshots that are current, and the
 //! emitters that missing ones are copied from.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::snapshot::{FindOriginal, Original, Snapshot, not_prepared};
+use crate::device::Device;
 use crate::error::Result;
 use crate::kernel::Resource;
 use crate::limits::Budget;
@@ -42,36 +45,41 @@ impl Snapshots {
     ) -> Result<R> {
         let snapshot = match self.current.get_mut(&emitter) {
             Some(snapshot) => snapshot,
-            None => self.of(emitter, &emitters.original(emitter).ok_or_else(not_prepared)?),
+            None => self.of(emitter, &emitters.original(emitter).ok_or_else(not_prepared)?)?,
         };
         look(snapshot, &|| emitters.original(emitter))
     }
 
-    fn of(&mut self, emitter: usize, original: &Original<'_>) -> &mut Snapshot {
-        self.current.entry(emitter).or_insert_with(|| {
-            self.made += 1;
-            Snapshot::new(emitter, original, self.made, &self.budget)
+    fn of(&mut self, emitter: usize, original: &Original<'_>) -> Result<&mut Snapshot> {
+        Ok(match self.current.entry(emitter) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                self.made += 1;
+                place.insert(Snapshot::new(emitter, original, self.made, &self.budget)?)
+            }
         })
     }
 
     /// Makes the emitter's snapshot stand alone.
     pub(super) fn complete(&mut self, emitter: usize, original: &Original<'_>) -> Result<()> {
-        self.of(emitter, original).complete(original)
+        self.of(emitter, original)?.complete(original)
     }
 
-    /// Replaces each request among the resources of a program that runs for `own`.
+    /// Replaces each request among the resources of a program that runs for `own`, on that device or else on the CPU.
     #[inline]
     pub(super) fn supply(
         &mut self,
         resources: &mut [Resource],
         own: usize,
         emitters: &dyn Emitters,
+        device: Option<&Device>,
     ) -> Result<()> {
         for resource in resources {
             if let Resource::Request(request) = *resource {
                 let emitter = request.emitter.unwrap_or(own);
-                *resource =
-                    self.look(emitter, emitters, |snapshot, find| snapshot.resource(request.part, find))?;
+                *resource = self.look(emitter, emitters, |snapshot, find| {
+                    snapshot.resource(request.part, find, device)
+                })?;
             }
         }
         Ok(())
@@ -84,11 +92,11 @@ impl Snapshots {
             return Ok(());
         }
         let mut within_budget = Ok(());
-        for (&emitter, points) in self.current.iter().filter_map(|(at, one)| Some((at, one.used_points()?))) {
-            if points.take_searched() {
+        for (&emitter, snapshot) in &self.current {
+            if snapshot.take_searched() {
                 self.searching.extend([emitter, changed]);
             }
-            within_budget = within_budget.and(points.check_budget());
+            within_budget = within_budget.and(snapshot.check_budget());
         }
         self.forget(changed);
         within_budget

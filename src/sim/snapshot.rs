@@ -5,13 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::clock::Now;
+use super::snapshot_there::{self, CopyThere};
+use crate::device::{Array, Device, Mirrored};
 use crate::effect::{EmitterSpec, Needs};
 use crate::error::{Fault, Result};
 use crate::kernel::Resource;
 use crate::limits::Budget;
 use crate::math::leg;
 use crate::math::offset::Periods;
-use crate::neighbours::{Copied, Field, Part, Points, Total};
+use crate::neighbours::{Copied, Field, Indexes, Part, Points, Total};
 use crate::particles::{AttributeId, Column, Pool, Words};
 
 /// What a snapshot is copied from. It must not change while the snapshot may need it.
@@ -20,6 +22,7 @@ pub(crate) struct Original<'a> {
     pub needs: &'a Needs,
     /// Each kind's pool, and how many of its rows count.
     pub pools: Vec<(&'a Pool, usize)>,
+    pub last_id: u64,
     pub now: Now,
 }
 
@@ -51,6 +54,19 @@ pub(crate) struct Snapshot {
     rows: Option<Arc<Copied>>,
     totals: FxHashMap<(Total, Field), f64>,
     budget: Budget,
+    /// With this, all else is made from it.
+    there: Option<CopyThere>,
+    /// For passes on a device: fields, or with none the rows in order of id; and the indexes.
+    arrays: FxHashMap<Option<Field>, Arc<Array>>,
+    indexes: Option<Arc<Indexes>>,
+    last_id: u64,
+}
+
+/// All that a script could read.
+pub(super) fn readable_columns(spec: &EmitterSpec) -> impl Iterator<Item = Column> {
+    (0..Column::REST.0)
+        .map(Column)
+        .chain(spec.schema.visible().flat_map(|attribute| attribute.slot.lasting()))
 }
 
 pub(super) fn not_prepared() -> Fault {
@@ -72,15 +88,21 @@ fn gone_rows(pool: &Pool, len: usize) -> impl Iterator<Item = usize> {
 }
 
 impl Snapshot {
-    pub(super) fn new(emitter: usize, original: &Original<'_>, serial: u64, budget: &Budget) -> Snapshot {
+    pub(super) fn new(
+        emitter: usize,
+        original: &Original<'_>,
+        serial: u64,
+        budget: &Budget,
+    ) -> Result<Snapshot> {
+        let there = CopyThere::of(original)?;
         let (mut gone, mut rows) = (Vec::new(), 0);
-        for &(pool, len) in &original.pools {
+        for &(pool, len) in original.pools.iter().filter(|_| there.is_none()) {
             gone.extend(gone_rows(pool, len).map(|row| (rows + row) as u32));
             rows += len;
         }
-        Snapshot {
+        Ok(Snapshot {
             serial,
-            len: rows - gone.len(),
+            len: there.as_ref().map_or(rows - gone.len(), |there| there.pool.len()),
             emitter,
             spec: original.spec.clone(),
             needs: original.needs.clone(),
@@ -93,13 +115,16 @@ impl Snapshot {
             rows: None,
             totals: FxHashMap::default(),
             budget: budget.clone(),
-        }
+            there,
+            arrays: FxHashMap::default(),
+            indexes: None,
+            last_id: original.last_id,
+        })
     }
 
     /// Copies all that a script could read, since the original is about to change.
     pub(super) fn complete(&mut self, original: &Original<'_>) -> Result<()> {
-        let attributes = original.spec.schema.visible().flat_map(|attribute| attribute.slot.lasting());
-        for column in (0..Column::REST.0).map(Column).chain(attributes) {
+        for column in readable_columns(original.spec).filter(|_| self.there.is_none()) {
             if let Held::Missing = self.fields[column.index()] {
                 self.fields[column.index()] = self.copy(column, original)?;
             }
@@ -129,6 +154,15 @@ impl Snapshot {
     }
 
     fn make(&mut self, field: Field, find: FindOriginal<'_, '_>) -> Result<Held> {
+        if let Some(there) = &mut self.there {
+            let column = there.column(field)?;
+            return match there.pool.words(column) {
+                Words::Same(word) => Ok(Held::Same(word)),
+                Words::Each(words) => {
+                    Copied::new(self.len, &self.budget, |copy| copy.extend(words)).map(Held::Copied)
+                }
+            };
+        }
         let (now, rows, budget) = (self.now, 0..self.len, self.budget.clone());
         let each = |number: &dyn Fn(usize) -> f32| {
             Copied::new(rows.len(), &budget, |words| {
@@ -204,9 +238,68 @@ impl Snapshot {
         Ok(self.points.as_ref().expect("they have just been made"))
     }
 
-    /// Its points, if anything has asked for them.
-    pub(super) fn used_points(&self) -> Option<&Points> {
-        self.points.as_deref()
+    /// Whether it has been searched by place since this was last asked.
+    pub(super) fn take_searched(&self) -> bool {
+        self.points.as_ref().is_some_and(|points| points.take_searched())
+            | self.indexes.as_ref().is_some_and(|indexes| indexes.take_searched())
+    }
+
+    pub(super) fn check_budget(&self) -> Result<()> {
+        self.points.as_ref().map_or(Ok(()), |points| points.check_budget())
+    }
+
+    /// Whether the field is on a device, with a word for each particle.
+    fn varies_there(&mut self, field: Field) -> Result<bool> {
+        let Some(there) = self.there.as_mut().filter(|_| self.len > 0) else { return Ok(false) };
+        there.column(field).map(|column| there.pool.same(column).is_none())
+    }
+
+    /// A word for each particle: of a field, or with none its rows in order of id.
+    fn array(
+        &mut self,
+        field: Option<Field>,
+        find: FindOriginal<'_, '_>,
+        device: &Device,
+    ) -> Result<Arc<Array>> {
+        if let Some(array) = self.arrays.get(&field) {
+            return Ok(array.clone());
+        }
+        let array = match (field, &mut self.there) {
+            (None, _) => {
+                let [low, high] = self.arrays_of(Column::ID, find, device)?;
+                Indexes::rows_by_id([&low, &high], self.last_id)?.into_array()
+            }
+            (Some(field), Some(there)) => {
+                Arc::new(there.column(field).and_then(|column| there.pool.array(column, device))?)
+            }
+            (Some(field), None) => {
+                let copied = self.field(field, find)?;
+                Arc::new(device.upload(&Vec::from_iter((0..self.len).map(|row| copied.word(row))))?)
+            }
+        };
+        Ok(self.arrays.entry(field).or_insert(array).clone())
+    }
+
+    fn arrays_of<const N: usize>(
+        &mut self,
+        columns: [Column; N],
+        find: FindOriginal<'_, '_>,
+        device: &Device,
+    ) -> Result<[Arc<Array>; N]> {
+        let arrays = columns.iter().map(|&column| self.array(Some(Field::Column(column)), find, device));
+        let arrays = arrays.collect::<Result<Vec<_>>>()?;
+        Ok(std::array::from_fn(|at| arrays[at].clone()))
+    }
+
+    fn indexes(&mut self, find: FindOriginal<'_, '_>, device: &Device) -> Result<Arc<Indexes>> {
+        if let Some(indexes) = &self.indexes {
+            return Ok(indexes.clone());
+        }
+        let [x, y, z] = self.arrays_of(AttributeId::POSITION.slot().columns(), find, device)?;
+        let ([low, high], by_id) =
+            (self.arrays_of(Column::ID, find, device)?, self.array(None, find, device)?);
+        let indexes = Indexes::new([&x, &y, &z], [&low, &high], &by_id, self.periods)?;
+        Ok(self.indexes.insert(Arc::new(indexes)).clone())
     }
 
     /// In order of id.
@@ -221,13 +314,33 @@ impl Snapshot {
         if let Some(&known) = self.totals.get(&(total, field)) {
             return Ok(known);
         }
-        let value = total.of((*self.field(field, find)?).as_ref(), self.len);
+        let value = match self.there.as_ref().map(|there| there.device.clone()) {
+            Some(device) if self.varies_there(field)? => {
+                snapshot_there::total(total, &*self.array(Some(field), find, &device)?)?
+            }
+            _ => total.of((*self.field(field, find)?).as_ref(), self.len),
+        };
         self.totals.insert((total, field), value);
         Ok(value)
     }
 
-    pub(super) fn resource(&mut self, part: Part, find: FindOriginal<'_, '_>) -> Result<Resource> {
+    /// For a pass on that device, or else on the CPU.
+    pub(super) fn resource(
+        &mut self,
+        part: Part,
+        find: FindOriginal<'_, '_>,
+        device: Option<&Device>,
+    ) -> Result<Resource> {
+        let mirrored = |array| Resource::Mirrored(Arc::new(Mirrored::on_device(array)));
         Ok(match part {
+            Part::Field(field)
+                if let Some(device) = device
+                    && self.varies_there(field)? =>
+            {
+                mirrored(self.array(Some(field), find, device)?)
+            }
+            Part::Rows if let Some(device) = device => mirrored(self.array(None, find, device)?),
+            Part::Points if let Some(device) = device => Resource::Indexes(self.indexes(find, device)?),
             Part::Field(field) => Resource::Words(self.field(field, find)?),
             Part::Rows => Resource::Words(self.rows(find)?.clone()),
             Part::Points => Resource::Points(self.points(find)?.clone()),

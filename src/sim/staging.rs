@@ -1,15 +1,20 @@
 //! Lays runs of births out as the rows of a pool. Each row gets its id, its place in its run, and a
 //! copy of what the run has in common, from which `newborns` works out the rest. What all the runs
 //! agree on stays a single word.
+//!
+//! For a device, each run is laid out as one row, which is repeated there.
 
 use std::ops::Range;
 
+use super::batch::runs_of;
 use super::newborns::{UP, range_mark};
 use super::queue::{BirthRun, Queue, Sweep};
+use crate::device::{Device, Runs};
 use crate::effect::Spread;
 use crate::error::Result;
+use crate::math::number::Double;
 use crate::math::quat;
-use crate::particles::{AttributeId, Column, Pool, Schema};
+use crate::particles::{AttributeId, Column, Pool, Schema, Slot};
 
 /// The births of some runs that are still to be staged.
 pub(super) struct Unstaged<'a> {
@@ -19,19 +24,95 @@ pub(super) struct Unstaged<'a> {
     pub done: u64,
 }
 
+/// A row for each run, as a [`Batch`](super::batch::Batch) has it, and whether `emit` gave any a value or a kind.
+pub(super) fn first_births(
+    runs: &[BirthRun],
+    queue: &Queue,
+    schema: &Schema,
+    device: &Device,
+) -> Result<(Pool, bool)> {
+    let mut table = Pool::new(&[], None, device.budget());
+    table.reset(schema.defaults(), runs.len())?;
+    let given = Unstaged { runs, queue, done: 0 }.lay_out(&mut table, schema, Some(u64::MAX))?;
+    Ok((table, given))
+}
+
 impl Unstaged<'_> {
-    /// Fills `pool`, which holds defaults, with the next births. Says whether `emit` gave any of them
-    /// a value or a kind.
-    pub fn stage(&mut self, pool: &mut Pool, schema: &Schema, first_id: u64) -> Result<bool> {
-        let (mut rows, mut given) = (Rows { range: 0..pool.len(), pool }, false);
-        rows.number(first_id)?;
+    /// Makes `pool` the next births, one for each of `ids`. Says whether `emit` gave any of them a value or a kind.
+    #[inline]
+    pub fn stage(
+        &mut self,
+        pool: &mut Pool,
+        schema: &Schema,
+        ids: Range<u64>,
+        device: Option<&Device>,
+    ) -> Result<bool> {
+        let runs = self.runs;
+        if let Some(device) = device.or_else(|| Some(runs[0].batch.as_ref()?.device())) {
+            return self.stage_there(pool, schema, ids, device);
+        }
+        pool.reset(schema.defaults(), (ids.end - ids.start) as usize)?;
+        Rows { range: 0..pool.len(), pool }.number(ids.start)?;
+        self.lay_out(pool, schema, None)
+    }
+
+    fn stage_there(
+        &mut self,
+        pool: &mut Pool,
+        schema: &Schema,
+        ids: Range<u64>,
+        device: &Device,
+    ) -> Result<bool> {
+        let (count, done, runs) = (ids.end - ids.start, self.done, self.runs);
+        let mut repeat = |table: &Pool, runs: &Runs, first: u64| {
+            let (sources, ordinals) = runs.find(first as usize..(first + count) as usize, 0)?;
+            pool.gather_there(table, Some(&sources), None)?;
+            pool.load(&ordinals, None, &[(Column::ORDINAL, 0)])
+        };
+        let given = if let Some(batch) = &runs[0].batch {
+            self.done += count;
+            repeat(&batch.table, batch.runs()?, done).map(|()| batch.given)?
+        } else {
+            let mut ends =
+                runs.iter().scan(0, |end, run| Some(*end + run.count).inspect(|&next| *end = next));
+            let mut table = Pool::new(&[], None, device.budget());
+            table.reset(schema.defaults(), 1 + ends.position(|end| end >= done + count).unwrap_or(0))?;
+            let given = self.lay_out(&mut table, schema, Some(count))?;
+            table.send(device)?;
+            repeat(&table, &runs_of(&table, Column::ORDINAL, device)?, 0).map(|()| given)?
+        };
+        const NUMBER: &str = "
+            let low = given.low + given.first_row + i;
+            put(0u, i, low);
+            if given.carries != 0u { put(1u, i, given.high + u32(low < given.low)); }";
+        let (high, carries) = ((ids.start >> 32) as u32, ids.start >> 32 != ids.end >> 32);
+        pool.set_all(Column::ID[1], high);
+        let kernel = device
+            .kernel(NUMBER)
+            .word("low", ids.start as u32)
+            .word("high", high)
+            .word("carries", carries.into());
+        pool.change_rows(&Column::ID, 1 + usize::from(carries), kernel).map(|()| given)
+    }
+
+    /// Fills `pool`, which holds defaults: with a row for each birth, or else for each run in so many births.
+    #[inline]
+    fn lay_out(&mut self, pool: &mut Pool, schema: &Schema, mut by_run: Option<u64>) -> Result<bool> {
+        let (mut rows, mut given) = (Rows { range: 0..0, pool }, false);
         let (mut has_swept, mut has_turned) = (false, false);
-        rows.range = 0..0;
         while rows.range.end < rows.pool.len() {
             let (run, start) = (&self.runs[0], rows.range.end);
-            let count = (run.count - self.done).min((rows.pool.len() - start) as u64);
-            rows.range = start..start + count as usize;
+            let count = (run.count - self.done).min(by_run.unwrap_or((rows.pool.len() - start) as u64));
+            rows.range = start..start + by_run.map_or(count as usize, |_| 1);
             rows.start(run, self.done)?;
+            if let Some(left) = &mut by_run {
+                *left -= count;
+                rows.set([Column::ORDINAL], [count as f32])?;
+                rows.set(
+                    Column::ID,
+                    [0, 32].map(|shift| f32::from_bits((run.asker.particle >> shift) as u32)),
+                )?;
+            }
 
             // Once one run has written these columns, every later one must.
             let sweep = self.queue.sweep_of(run);
@@ -113,8 +194,11 @@ impl Rows<'_> {
     }
 
     fn sweep(&mut self, sweep: Sweep, done: u64) -> Result<()> {
-        self.set(Column::FIRST_SHARE, coarse_and_fine(sweep.first + sweep.spacing * done as f64))?;
-        self.set(Column::SHARE_SPACING, coarse_and_fine(sweep.spacing))?;
+        self.set(
+            Column::FIRST_SHARE,
+            coarse_and_fine(sweep.first + sweep.spacing * done as f64).map(|part| part as f32),
+        )?;
+        self.set(Column::SHARE_SPACING, coarse_and_fine(sweep.spacing).map(|part| part as f32))?;
         self.set(Column::END_POSITION, sweep.end.position.to_array())?;
         self.set([Column::END_REST], [sweep.end.rest])
     }
@@ -123,23 +207,37 @@ impl Rows<'_> {
         let mut fill = |column, value: f32| self.pool.fill(column, self.range.clone(), value.to_bits());
         fill(Column::GIVEN_KIND, run.kind.into())?;
         for field in queue.fields_of(run) {
-            let slot = schema[field.attribute].slot;
-            fill(slot.given(), 1.0)?;
-            slot.value().zip(field.low).try_for_each(|(column, low)| fill(column, low))?;
-            fill(slot.aim(), range_mark(field.spread))?;
-            if field.spread != Spread::Fixed {
-                slot.target().zip(field.high).try_for_each(|(column, high)| fill(column, high))?;
-            }
+            given_columns(schema[field.attribute].slot, field.spread).try_for_each(|(column, given)| {
+                match given {
+                    Given::Number(number) => fill(column, number),
+                    Given::Low(at) => fill(column, field.low[at]),
+                    Given::High(at) => fill(column, field.high[at]),
+                }
+            })?;
         }
         Ok(())
     }
 }
 
+/// What a column of a newborn gets from a field of `emit`: a number, or a component of one of its ends.
+pub(super) enum Given {
+    Number(f32),
+    Low(usize),
+    High(usize),
+}
+
+#[inline]
+pub(super) fn given_columns(slot: Slot, spread: Spread) -> impl Iterator<Item = (Column, Given)> {
+    let flags = [(slot.given(), Given::Number(1.0)), (slot.aim(), Given::Number(range_mark(spread)))];
+    let high = slot.target().zip((0..).map(Given::High)).filter(move |_| spread != Spread::Fixed);
+    flags.into_iter().chain(slot.value().zip((0..).map(Given::Low))).chain(high)
+}
+
 /// A share, held to between 0 and 1, as a multiple of 2^-23 and what is left. Sums of such multiples
 /// are exact in f32 up to 2.
-fn coarse_and_fine(share: f64) -> [f32; 2] {
+pub(super) fn coarse_and_fine<D: Double>(share: D) -> [D; 2] {
     const GRID: f64 = (1 << 23) as f64;
-    let share = share.clamp(0.0, 1.0);
-    let coarse = f64::from((share * GRID) as i32) / GRID;
-    [coarse as f32, (share - coarse) as f32]
+    let share = share.between(0.0, 1.0);
+    let coarse = (share * share.literal(GRID)).rounded_down() * share.literal(1.0 / GRID);
+    [coarse, share - coarse]
 }

@@ -1,20 +1,22 @@
 //! What the emitters have in common while they work through a step.
 
 use super::clock::Now;
+use super::due::DueRows;
 use super::nan_report::NanReport;
 use super::queue::BirthRun;
 use super::schedule::Series;
 use super::scripts::Scripts;
 use super::sight::Emitters;
 use crate::limits::Budget;
-use crate::particles::SparePools;
+use crate::particles::{RowSet, SparePools};
 
 /// Memory that is reused, so that a steady step allocates nothing.
 pub(super) struct Buffers {
     pub pools: SparePools,
-    /// Rows of a pool: those to be removed, and those of them that are to be completed.
+    /// Rows of a pool: those that are due, those of them that are to be completed, and those that a crowd removes.
+    pub due: DueRows,
+    pub ending: RowSet,
     pub leaving: Vec<u32>,
-    pub ending: Vec<u32>,
     pub series: Vec<Series>,
     pub runs: Vec<BirthRun>,
 }
@@ -22,7 +24,14 @@ pub(super) struct Buffers {
 impl Buffers {
     pub fn new(budget: &Budget) -> Buffers {
         let pools = SparePools::new(budget);
-        Buffers { pools, leaving: Vec::new(), ending: Vec::new(), series: Vec::new(), runs: Vec::new() }
+        Buffers {
+            pools,
+            due: DueRows::default(),
+            ending: RowSet::default(),
+            leaving: Vec::new(),
+            series: Vec::new(),
+            runs: Vec::new(),
+        }
     }
 }
 

@@ -17,6 +17,15 @@ pub(crate) struct Trail {
     stride: u64,
 }
 
+/// Where a trail lies in its pool, for a shader to read.
+pub(crate) struct Ring {
+    /// As [`Trail::history`] gives it.
+    pub history: Vec<(f32, [Column; 3])>,
+    /// The columns with the samples' bits, and the place of the newest among those. The older ones lie below it.
+    pub cuts: [Column; 2],
+    pub newest: usize,
+}
+
 impl Trail {
     pub(super) fn new(style: &TrailStyle, hz: f64, first_column: usize) -> Trail {
         let steps = (f64::from(style.seconds) * hz).ceil().clamp(1.0, 1e12) as u64;
@@ -65,7 +74,7 @@ impl Trail {
             pool.copy_columns(AttributeId::POSITION.slot().value(), self.sample(now.step / self.stride))?;
             let (cuts, bit) = self.cut_bit(now.step / self.stride);
             if pool.uses(cuts) {
-                pool.words_mut(cuts)?.iter_mut().for_each(|word| *word &= !bit);
+                pool.change_bits(cuts, bit, false, None)?;
             }
         }
         Ok(())
@@ -75,11 +84,7 @@ impl Trail {
     pub(super) fn cut_after(&self, step: u64, pool: &mut Pool) -> Result<()> {
         if pool.uses(Column::JUMPED) {
             let (cuts, bit) = self.cut_bit(step / self.stride);
-            for row in 0..pool.len() {
-                if pool.word(Column::JUMPED, row) != 0 {
-                    pool.words_mut(cuts)?[row] |= bit;
-                }
-            }
+            pool.change_bits(cuts, bit, true, Some(Column::JUMPED))?;
             pool.set_all(Column::JUMPED, 0);
         }
         Ok(())
@@ -96,6 +101,14 @@ impl Trail {
         let newest = step / self.stride % self.samples;
         let oldest_first = ((ring | ring << self.samples) >> (newest + 1)) as u64;
         (oldest_first << (u64::from(u64::BITS) - self.samples)).reverse_bits()
+    }
+
+    pub fn ring(&self, now: Now) -> Ring {
+        Ring {
+            history: self.history(now).collect(),
+            cuts: self.cut_columns(),
+            newest: (now.step / self.stride % self.samples) as usize,
+        }
     }
 
     /// Each sample's age in seconds and its columns, newest first.

@@ -4,7 +4,10 @@ use super::crowds::{Attendance, Crowds};
 use super::entry::FieldPrograms;
 use super::machine::Machine;
 use super::step::Buffers;
+use super::venue::Verdicts;
+use crate::device::Device;
 use crate::kernel::Threads;
+use crate::kernel::wgsl::PassRunner;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
 
@@ -13,8 +16,6 @@ const TIME_EVERY: u64 = 16;
 
 pub(crate) struct Workshop {
     pub crowds: Crowds,
-    /// Every pass is timed, and each emitter runs alone. Otherwise small passes are timed only now and then.
-    pub is_profiling: bool,
     /// The live and queued particles of all worlds, and their limit.
     pub(super) population: u64,
     pub(super) limit: u64,
@@ -24,15 +25,17 @@ pub(crate) struct Workshop {
     pub(super) buffers: Buffers,
     pub(super) fields: FieldPrograms,
     pub(super) threads: Threads,
+    pub(super) verdicts: Verdicts,
     steps: u64,
 }
 
 impl Workshop {
-    pub fn new(options: &Options, budget: &Budget, deadline: Deadline) -> Workshop {
-        let machine = Machine::new(options, &[], budget, deadline);
+    pub fn new(options: &Options, budget: &Budget, deadline: Deadline, device: Option<Device>) -> Workshop {
+        let mut machine = Machine::new(options, &[], budget, deadline);
+        machine.on_device = device.map(PassRunner::new);
         Workshop {
             crowds: Crowds::new(options, budget),
-            is_profiling: false,
+            verdicts: Verdicts::default(),
             population: 0,
             limit: machine.controls.limit,
             has_warned_of_limit: false,
@@ -48,19 +51,28 @@ impl Workshop {
         self.machine.why_no_machine_code()
     }
 
+    pub fn device(&self) -> Option<&Device> {
+        self.machine.on_device.as_ref().map(|runner| &runner.device)
+    }
+
+    /// From now on every pass is timed, and each emitter runs alone. Otherwise small passes are timed only now and then.
+    pub fn start_profiling(&mut self) {
+        self.machine.is_profiling = true;
+    }
+
     pub fn begin_step(&mut self, deadline: &Deadline) {
         self.steps += 1;
         self.machine.deadline.clone_from(deadline);
     }
 
     pub(super) fn is_timed(&self) -> bool {
-        self.is_profiling || self.steps % TIME_EVERY == 1
+        self.machine.is_profiling || self.steps % TIME_EVERY == 1
     }
 
     /// Near the particle limit, the order of the emitters decides whose births are skipped.
     #[inline]
     pub(super) fn may_share(&self) -> bool {
-        !self.is_profiling && self.population <= self.limit / 2
+        !self.machine.is_profiling && self.machine.on_device.is_none() && self.population <= self.limit / 2
     }
 
     /// Call it between the two halves of the worlds' steps.

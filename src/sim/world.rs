@@ -13,6 +13,7 @@ use super::rollback::Journal;
 use super::seating::{Review, Seating};
 use super::snapshot::{FindOriginal, Snapshot};
 use super::step::StepContext;
+use super::venue::Venue;
 use super::{Call, Clock, Controls, Counts, EmitterState, InitialBirths, NanReport, Now, Scripts, Workshop};
 use crate::effect::{Description, Hook, Needs};
 use crate::error::Result;
@@ -64,9 +65,12 @@ impl World {
         workshop: &mut Workshop,
     ) -> World {
         let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
-        let emitters: Vec<_> = (controls.emitters.iter().enumerate())
+        let mut emitters: Vec<_> = (controls.emitters.iter().enumerate())
             .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut workshop.fields))
             .collect();
+        if let Some(device) = workshop.device() {
+            emitters.iter_mut().for_each(|emitter| emitter.venue = Venue::on(device));
+        }
         World {
             clock,
             journal: Journal::new(&emitters, budget),
@@ -189,6 +193,7 @@ impl World {
         let (start, now) = (self.clock.now(), self.clock.next());
         (self.lost, self.has_had_turn) = (None, true);
         (self.controls.moment, self.controls.is_advancing) = (now.time, true);
+        self.review_venues(workshop, scripts);
         let may_share = workshop.may_share();
         let Workshop { crowds, fields, machine, .. } = workshop;
         let World { emitters, controls, budget, .. } = self;
@@ -208,6 +213,16 @@ impl World {
             self.count_and_warn(workshop);
         }
         Ok(())
+    }
+
+    /// Settles which emitters run on the device, if there is one.
+    #[inline]
+    pub fn review_venues(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) {
+        if workshop.device().is_some() {
+            self.emitters
+                .iter_mut()
+                .for_each(|emitter| emitter.review_venue(scripts, &self.controls, &mut workshop.verdicts));
+        }
     }
 
     /// Lends the emitters that are in crowds.

@@ -11,7 +11,7 @@ use crate::frame::Frame;
 use crate::live::Effect;
 use crate::live::session::Observer;
 use crate::lock::lock;
-use crate::runtime::{Counts, HookReport};
+use crate::runtime::{Counts, GpuReport, HookReport};
 use crate::viewer::inspect::{Inspected, Selection};
 use crate::viewer::mixing::Mix;
 
@@ -44,6 +44,7 @@ pub(super) struct Snapshot {
     /// What the frame leaves out.
     pub mix: Mix,
     pub hooks: Arc<[HookReport]>,
+    pub gpu: Option<GpuReport>,
     pub inspected: Option<Inspected>,
 }
 
@@ -121,7 +122,7 @@ impl Observer for Feed {
         self.exchange().stepped_at = Some(Instant::now());
         if effect.runtime.scene().persist > 0.0 && effect.steps() > 0 {
             let mut stroke = self.exchange().spare_strokes.pop().unwrap_or_default();
-            stroke.threads = effect.recipe.options.threads;
+            (stroke.threads, stroke.shares_device) = (effect.recipe.options.threads, true);
             let mix = self.exchange().mix.clone();
             stroke.capture(&[&effect.runtime], mix.selection(1.0));
             self.exchange().strokes.push(stroke);
@@ -149,7 +150,7 @@ impl Observer for Feed {
         let slow_motion = self.exchange().slow_motion;
         let fraction =
             slow_motion.map_or(1.0, |(step, fraction)| if step == effect.steps() { fraction } else { 0.0 });
-        frame.threads = effect.recipe.options.threads;
+        (frame.threads, frame.shares_device) = (effect.recipe.options.threads, true);
         let mix = self.exchange().mix.clone();
         frame.capture(&[&effect.runtime], mix.selection(fraction));
         let (selection, scene) = (asked.resolve(effect, &mix), effect.runtime.scene());
@@ -169,6 +170,7 @@ impl Observer for Feed {
             emitters: totals(effect),
             mix,
             hooks: hooks.1.clone(),
+            gpu: effect.runtime.gpu_report(),
             inspected: selection.inspect(effect),
         };
 

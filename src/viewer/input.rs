@@ -5,6 +5,7 @@ use kiss3d::egui::{Context, LayerId, Order, pos2};
 use kiss3d::event::{Action as Motion, Key, Modifiers, MouseButton, WindowEvent};
 use kiss3d::window::Window;
 
+use crate::device::adapters::hold_submissions;
 use crate::live::Source;
 use crate::live::session::Command;
 use crate::runtime::Input;
@@ -46,7 +47,9 @@ impl Listener {
         orbit: &Orbit,
         is_paused: bool,
     ) -> Vec<Action> {
+        let held = hold_submissions();
         window.canvas_mut().poll_events();
+        drop(held);
         let (mut actions, egui, lens) = (Vec::new(), &overlay.context().clone(), orbit.lens(window));
         let is_typing = egui.egui_wants_keyboard_input();
         let tell_aim = |listener: &mut Self, actions: &mut Vec<Action>| {

@@ -100,8 +100,7 @@ impl Selection {
     pub fn inspect(&self, effect: &Effect) -> Option<Inspected> {
         let Selection::Particle(label, id) = self else { return None };
         let find = |emitter: Emitter| {
-            let place = |pool: &Particles| (0..pool.len()).find(|&index| pool.id(index) == *id);
-            emitter.pools().find_map(|pool| Some(read(&emitter, &pool, place(&pool)?)))
+            emitter.pools().find_map(|pool| pool.find(*id, |pool, index| read(&emitter, pool, index)))
         };
         let emitter =
             effect.emitters().find(|other| label.starts_with(other.name()) && other.label() == *label);

@@ -64,12 +64,13 @@ struct Viewer {
 
 /// Shows the effect until the window is closed.
 pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
-    let (window, keeps_full_quality) = (window::open(setup.size)?, setup.keeps_full_quality);
+    let (window, device) = window::open(setup.size, recipe.options.adapter.as_deref())?;
+    let keeps_full_quality = setup.keeps_full_quality;
     if setup.is_show {
         window.set_fullscreen(setup.size.is_none());
         window.hide_cursor(true);
     }
-    let (renderer, overlay) = (Renderer::new(), Overlay::new());
+    let (renderer, overlay) = (Renderer::new(device), Overlay::new());
     fonts::install(overlay.context());
     let (panels, script) = (Panels::new(overlay.context()), OpenScript::open(recipe, setup)?);
     let (orbit, listener, governor, speaker, deferred, is_closed) = Default::default();

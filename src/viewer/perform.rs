@@ -40,7 +40,7 @@ impl Viewer {
             Action::FrameEffect => {
                 let lens = self.orbit.lens(&self.window);
                 self.orbit
-                    .frame(script.shown.frame.bounds, &lens, self.panels.covered)
+                    .frame(script.shown.frame.bounds(), &lens, self.panels.covered)
                     .context("There is nothing to frame")?;
             }
             Action::TurnCamera(drag) => self.orbit.turn(drag),

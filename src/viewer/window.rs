@@ -1,16 +1,18 @@
 //! Opening a window, with a sentence in place of each of kiss3d's panics.
 
-use std::panic;
+use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Result, anyhow, ensure};
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
-use crate::render::{WANTED_FEATURES, check_driver};
+use crate::device::adapters::Opened;
+use crate::render::open_device;
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
 const WITHOUT: &str = "`ennead render`, `sim`, `check`, `bench` and `new` work without one";
 
-pub(super) fn open(size: Option<[u32; 2]>) -> Result<Window> {
+/// With the device on that adapter, which the effect shares.
+pub(super) fn open(size: Option<[u32; 2]>, adapter: Option<&str>) -> Result<(Window, Opened)> {
     let [width, height] = size.unwrap_or(USUAL_SIZE);
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_built_in = cfg!(any(windows, target_os = "macos"));
@@ -18,19 +20,19 @@ pub(super) fn open(size: Option<[u32; 2]>) -> Result<Window> {
         is_built_in || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set),
         "there is no display to open a window on (DISPLAY and WAYLAND_DISPLAY are not set); {WITHOUT}"
     );
-    check_driver()?;
+    let device = open_device(adapter)?;
 
     // kiss3d has no constructor that returns an error. No script runs yet, so no other panic can be silenced.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let opened = panic::catch_unwind(|| {
-        let setup = CanvasSetup {
-            samples: NumSamples::One,
-            required_features: WANTED_FEATURES,
-            ..CanvasSetup::default()
-        };
-        kiss3d::pollster::block_on(Window::new_with_setup("Ennead", width, height, setup))
-    });
+    let opened = panic::catch_unwind(AssertUnwindSafe(|| {
+        let setup = CanvasSetup { samples: NumSamples::One, ..CanvasSetup::default() };
+        // Every surface has this format, and the one that kiss3d chooses is known only once there is a window.
+        device.lend_to_kiss3d(wgpu::TextureFormat::Bgra8Unorm);
+        let window = kiss3d::pollster::block_on(Window::new_with_setup("Ennead", width, height, setup));
+        device.lend_to_kiss3d(window.canvas().surface_format());
+        (window, device)
+    }));
     panic::set_hook(hook);
     opened.map_err(|panic| {
         let text =

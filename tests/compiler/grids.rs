@@ -51,7 +51,9 @@ fn what_is_not_finite_reads_as_zero_and_adds_nothing() {
             h:add(p.position, vec3(1, bad, 1))
             p.b, p.v, p.size = g:at(p.position * 1e9), h:at(p.position * 1e30), g:sum()
             assert(p.b == p.b and p.v == p.v and math.abs(g:sum()) < 100 and h:sum():length() < 100)";
-        assert_exact(&with_process(&top, body));
+        // So far out, rounding alone says which cell of a grid that wraps is read.
+        let body = milder_on_wgsl(body.to_owned(), body.replace("1e9", "9").replace("* 1e30", "* 30"));
+        assert_exact(&with_process(&top, &body));
     }
 }
 

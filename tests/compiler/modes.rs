@@ -34,8 +34,10 @@ const MACHINE_AVX2: Backend = Backend {
 const WGSL: Backend = Backend {
     name: "wgsl",
     choose: |options| {
-        options.run_passes_as_shaders();
-        options.limits.seconds *= 30.0;
+        options.gpu = Some(true);
+        // The driver builds shaders within a step.
+        options.limits.seconds =
+            if options.limits.seconds < 10.0 { options.limits.seconds + 4.0 } else { 300.0 };
     },
     rounding: 2e-4,
 };

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::modes::{
     INTERPRETER, assert_all_compile, assert_compiles, assert_compiles_faithfully, assert_modes_agree,
-    backends, shared_fault, with_process,
+    backends, milder_on_wgsl, shared_fault, with_process,
 };
 
 /// Coordinates are eighths, so that f32 works out every squared distance exactly, and many are equal.
@@ -289,10 +289,10 @@ fn what_queries_copy_counts_against_memory() {
             "fx.emitter {{ bursts = {{ {{ count = 100000 }} }}, init = {{ lifetime = 9, shape.box {{}} }}, process = {process} }}"
         );
         let mut options = Options::default();
-        options.limits.data_mib = 8;
+        options.limits.data_mib = milder_on_wgsl(8, 14);
         backends()[0].run(&script, 3, options).state.err()
     };
     assert_eq!(fault("force.drag(1)"), None);
     let fault = fault("force.repel { radius = 0.001 }").unwrap();
-    assert!(fault.contains("queries") && fault.contains("--max-data"), "{fault}");
+    assert!(fault.contains(milder_on_wgsl("queries", "GPU")) && fault.contains("--max-data"), "{fault}");
 }

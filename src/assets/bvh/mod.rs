@@ -199,6 +199,19 @@ impl Bvh {
         Ok(Bvh { nodes, leaves, reach: low.abs().max(high.abs()), _lease: lease })
     }
 
+    /// For a shader: where the leaves start, and the reach; each node's boxes, children and `used`; and the leaves.
+    pub fn packed(&self) -> Vec<u32> {
+        let mut words = [0.0, self.reach.x, self.reach.y, self.reach.z].map(f32::to_bits).to_vec();
+        for Node { boxes, children, used } in &self.nodes {
+            words.extend(
+                bytemuck::cast::<_, [u32; 24]>([boxes.low, boxes.high]).iter().chain(children).chain([used]),
+            );
+        }
+        words[0] = words.len() as u32;
+        words.extend_from_slice(bytemuck::cast_slice(&self.leaves));
+        words
+    }
+
     pub fn search(&self, search: Option<impl Search>) -> Option<Hit> {
         let mut search = search?;
         let mut waiting = Waiting { children: [(0.0, 0); MOST_WAITING], count: 1, visits: 0 };

@@ -47,6 +47,7 @@ pub(crate) struct Shooting {
     /// The names of emitters and objects, or none for all.
     pub only: Vec<String>,
     pub soundtrack: Soundtrack,
+    pub adapter: Option<String>,
 }
 
 /// An export whose file and graphics device are ready.
@@ -80,8 +81,8 @@ impl PictureExport {
                 shooting.soundtrack.record(moments, &path)?,
             )?),
         };
-        let offscreen = Offscreen::new(size, output, is_sheet)?;
-        Ok(Self { shooting, offscreen, sink, frame: Frame::default(), drawn: None })
+        let offscreen = Offscreen::new(size, output, is_sheet, shooting.adapter.as_deref())?;
+        Ok(Self { shooting, offscreen, sink, frame: Frame::on_shared_device(), drawn: None })
     }
 
     /// Runs through the moments. `progress` is told the share that is done.

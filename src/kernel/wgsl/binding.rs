@@ -1,5 +1,6 @@
 //! All that a shader reads besides its particles, at one moment. It owns its data, so any thread may use it.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use super::prelude::Values;
 use super::shader::Shader;
 use super::wide::split;
 use crate::assets::Image;
+use crate::device::{Array, Mirrored};
 use crate::kernel::inputs::heap;
 use crate::kernel::{Inputs, Resource, Type, Var};
 use crate::math::tables::Table;
@@ -19,6 +21,8 @@ use crate::math::tables::Table;
 pub(crate) enum Data {
     Image(Arc<Image>),
     Words(Arc<[u32]>),
+    /// A grid as it is on a device, which is read back only for a host that draws with its own.
+    Resident(Arc<Array>, Arc<Mirrored>),
 }
 
 impl Data {
@@ -26,11 +30,24 @@ impl Data {
         match self {
             Data::Image(image) => image.words(),
             Data::Words(words) => words,
+            Data::Resident(_, copy) => copy.words(),
         }
+    }
+
+    pub fn array(&self) -> Option<&Array> {
+        if let Data::Resident(array, _) = self { Some(array) } else { None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.array().map_or_else(|| self.words().len(), Array::len)
+    }
+
+    pub fn address(&self) -> usize {
+        self.array().map_or_else(|| self.words().as_ptr().addr(), |array| std::ptr::from_ref(array).addr())
     }
 }
 
-fn table_words(table: Table) -> Data {
+pub(super) fn table_words(table: Table) -> Data {
     static TABLES: LazyLock<[Arc<[u32]>; 2]> = LazyLock::new(|| {
         [Table::Permutation, Table::Cells].map(|table| (0..table.length()).map(|at| table.get(at)).collect())
     });
@@ -49,8 +66,8 @@ pub(crate) struct Binding {
 }
 
 /// A copy of what gathers could reach.
-struct Tables {
-    words: Data,
+pub(super) struct Tables {
+    pub words: Data,
     handles: FxHashMap<Var, u32>,
     sightings: Sightings,
 }
@@ -66,10 +83,39 @@ fn objects(shader: &Shader) -> impl Iterator<Item = Var> {
 
 /// `words`, at the address that they had in `last` if they are the same.
 fn kept(words: &[u32], last: Option<&Data>) -> Data {
-    last.filter(|data| data.words() == words).cloned().unwrap_or_else(|| Data::Words(words.into()))
+    last.filter(|data| data.array().is_none() && data.words() == words)
+        .cloned()
+        .unwrap_or_else(|| Data::Words(words.into()))
 }
 
-fn copy_tables(
+/// The values of the prelude that decide what is copied.
+pub(super) fn reads_of_prelude<'a>(shader: &'a Shader, values: &'a Values) -> impl Iterator<Item = u64> + 'a {
+    let keys = shader.lowered.views.iter().filter_map(|view| view.key);
+    objects(shader).chain(keys).map(|var| values[var.index()][0].to_bits())
+}
+
+/// A shader's uniform words, if each of its sources lies at its `place`.
+pub(super) fn uniform_words(
+    shader: &Shader,
+    values: &Values,
+    tables: Option<&Tables>,
+    place: impl Fn(usize) -> Range<usize>,
+) -> Vec<u32> {
+    let value = |var: Var| values[var.index()][0];
+    let word = |word: &Word| match *word {
+        Word::Zero => 0,
+        Word::Value(var, Type::Handle) => tables.map_or(0, |tables| tables.handles[&var]),
+        Word::Value(var, ty) => ty.to_word(value(var)),
+        Word::Rest(var) => split(value(var))[1].to_bits(),
+        Word::Low(var) => value(var).to_bits() as u32,
+        Word::High(var) => (value(var).to_bits() >> 32) as u32,
+        Word::Start(source) => place(source).start as u32,
+        Word::Last(source) => place(source).len().saturating_sub(1) as u32,
+    };
+    shader.lowered.words.iter().map(word).collect()
+}
+
+pub(super) fn copy_tables(
     shader: &Shader,
     inputs: &Inputs,
     values: &Values,
@@ -95,9 +141,8 @@ impl Binding {
     ) -> Result<Binding, Uncopied> {
         let (values, lowered) = (shader.prelude.run(inputs), &shader.lowered);
         let reads_the_same = |last: &&Binding| {
-            let mut reads = objects(shader).chain(lowered.views.iter().filter_map(|view| view.key));
             last.shader.id == shader.id
-                && reads.all(|var| last.values[var.index()][0].to_bits() == values[var.index()][0].to_bits())
+                && reads_of_prelude(shader, &last.values).eq(reads_of_prelude(shader, &values))
         };
         let tables = match last.filter(|_| !has_heap_changed).filter(reads_the_same) {
             Some(last) => last.tables.clone(),
@@ -111,8 +156,11 @@ impl Binding {
         let data = lowered.sources.iter().enumerate().map(|(at, source)| match *source {
             Source::Table(table) => table_words(table),
             Source::Copy => tables.as_ref().map_or_else(|| kept(&[0], None), |tables| tables.words.clone()),
-            Source::Resource(resource) => match &inputs.resources[resource] {
+            Source::Resource(resource) | Source::Prepared(resource, _) => match &inputs.resources[resource] {
                 Resource::Image(image) => Data::Image(image.clone()),
+                Resource::Mirrored(words) if let Some(array) = words.array() => {
+                    Data::Resident(array.clone(), Arc::new(Mirrored::on_device(array)))
+                }
                 other => kept(other.words(), last.and_then(|last| last.data.get(at))),
             },
         });
@@ -146,15 +194,8 @@ impl Binding {
             changes.iter().for_each(|&(input, change)| inputs.numbers[input] += change);
             self.shader.prelude.rerun(changed.insert(self.values.clone()), &inputs);
         }
-        let value = |var: Var| changed.as_ref().unwrap_or(&self.values)[var.index()][0];
-        let word = |word: &Word| match *word {
-            Word::Zero => 0,
-            Word::Value(var, Type::Handle) => self.tables.as_ref().map_or(0, |tables| tables.handles[&var]),
-            Word::Value(var, ty) => ty.to_word(value(var)),
-            Word::Rest(var) => split(value(var))[1].to_bits(),
-            Word::Start(source) => starts[source],
-            Word::Last(source) => self.data[source].words().len().saturating_sub(1) as u32,
-        };
-        self.shader.lowered.words.iter().map(word).collect()
+        let place =
+            |source: usize| starts[source] as usize..starts[source] as usize + self.data[source].len();
+        uniform_words(&self.shader, changed.as_ref().unwrap_or(&self.values), self.tables.as_deref(), place)
     }
 }

@@ -15,7 +15,7 @@ const MAX_ITEMS: usize = 1 << 21;
 const ABSENT_KEY: f64 = 0.5;
 
 /// Why tables cannot be copied.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Uncopied {
     #[error("it reads tables with more than {MAX_ITEMS} items, counting the gaps between their keys")]
     TooLarge,
@@ -78,7 +78,10 @@ impl<'a> Copier<'a> {
         let mut entry = [kind, 0, 0, 0, 0];
         self.sightings.insert(digest((way, kind)));
         if is(&[Kind::Number]) {
-            entry[1..3].copy_from_slice(&split(f64::from_bits(bits)).map(f32::to_bits));
+            // Three f32s hold all the bits of an f64.
+            let [high, low] = split(f64::from_bits(bits));
+            let [_, least] = split(f64::from_bits(bits) - f64::from(high));
+            entry[1..4].copy_from_slice(&[high, low, least].map(f32::to_bits));
         } else if is(&[Kind::Vector, Kind::Rotation]) {
             self.gather(
                 access,

@@ -3,13 +3,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::exact::{check_ids, deciding_uniforms};
 use super::lookup::{self, View};
 use super::prelude::is_in_prelude;
 use super::wide::{self, Halves};
 use crate::kernel::program::Node;
 use crate::kernel::{
-    Access, Binary, Builder, ClosedLoop, Compare, Convert, Function, Gather, Op, Payload, Program, Type,
-    Unary, Var,
+    Access, Binary, Builder, ClosedLoop, Compare, Convert, Function, Gather, Op, Payload, Program, Query,
+    Type, Unary, Var,
 };
 use crate::math::tables::Table;
 use crate::particles::Column;
@@ -23,6 +24,9 @@ pub(super) enum Word {
     Value(Var, Type),
     /// What an f32 leaves out of one.
     Rest(Var),
+    /// The halves of its f64, the second straight after the first.
+    Low(Var),
+    High(Var),
     /// Where a source starts among the data, and the index of its last word.
     Start(usize),
     Last(usize),
@@ -32,9 +36,25 @@ pub(super) enum Word {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
     Resource(usize),
+    /// A resource, laid out for one use.
+    Prepared(usize, Form),
     Table(Table),
     /// The objects that gathers could reach.
     Copy,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Elements,
+    Neighbours,
+    Answers(Query),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// Its wide numbers are pairs of f32s, and it only fetches, gathers and stores.
+    Pixel,
+    Pass,
 }
 
 pub(super) struct Lowered {
@@ -51,7 +71,7 @@ const MAX_OPERATIONS: usize = 40_000;
 const MAX_UNIFORMS: usize = 2048;
 
 /// Why a program cannot be a shader.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Unwritable {
     #[error("it does something that only the CPU can")]
     Operation,
@@ -59,30 +79,39 @@ pub(crate) enum Unwritable {
     TooLarge,
     #[error("it reads more than {MAX_UNIFORMS} numbers one by one; keep them in a list")]
     TooManyUniforms,
+    #[error(
+        "it rounds, or takes a remainder of, a function of an id that the GPU works out less exactly; use `random`, or only + - * / // and %"
+    )]
+    InexactId,
 }
 
-struct Lowering<'a> {
-    b: Builder,
-    nodes: &'a [Node],
-    /// What each node has become: one value, the halves of a wide one, or a call's outputs.
-    results: Vec<Vec<Var>>,
+pub(super) struct Lowering<'a> {
+    pub b: Builder,
+    pub nodes: &'a [Node],
+    /// What each node has become: one value, the halves of a `pixel`'s wide one, or a call's outputs.
+    pub results: Vec<Vec<Var>>,
+    purpose: Purpose,
     words: Vec<Word>,
     places: FxHashMap<Word, usize>,
     sources: Vec<Source>,
     views: Vec<View>,
 }
 
-pub(super) fn lower(program: &Program) -> Result<Lowered, Unwritable> {
+pub(super) fn lower(program: &Program, purpose: Purpose) -> Result<Lowered, Unwritable> {
     let nodes = &program.nodes[..];
     let mut views = Vec::new();
     for view in nodes.iter().filter(|node| !is_in_prelude(node)).filter_map(|node| view_of(node, nodes)) {
         place_in(&mut views, view);
     }
     let (b, results, words, places, sources) = Default::default();
-    let mut lowering = Lowering { b, nodes, results, words, places, sources, views };
+    let mut lowering = Lowering { b, nodes, results, purpose, words, places, sources, views };
     lowering.b.hidden_zero = Some(lowering.word(Word::Zero, Type::Bits));
-    for node in nodes {
-        let results = if is_in_prelude(node) { Vec::new() } else { lowering.node(node)? };
+    let deciding = match purpose {
+        Purpose::Pixel => vec![false; nodes.len()],
+        Purpose::Pass => check_ids(nodes).map(|()| deciding_uniforms(nodes))?,
+    };
+    for (node, is_deciding) in nodes.iter().zip(deciding) {
+        let results = if is_in_prelude(node) { Vec::new() } else { lowering.node(node, is_deciding)? };
         lowering.results.push(results);
         // Much of what is written is dropped as unused.
         if lowering.b.size() > 4 * MAX_OPERATIONS {
@@ -134,7 +163,7 @@ fn part_type(ty: Type) -> Type {
 }
 
 impl Lowering<'_> {
-    fn word(&mut self, word: Word, ty: Type) -> Var {
+    pub(super) fn word(&mut self, word: Word, ty: Type) -> Var {
         let place = *self.places.entry(word).or_insert_with(|| {
             self.words.push(word);
             self.words.len() - 1
@@ -153,6 +182,10 @@ impl Lowering<'_> {
         let node = &self.nodes[var.index()];
         let ty = part_type(node.ty);
         match (node.op, node.ty) {
+            (_, Type::Real | Type::Wide) if self.purpose == Purpose::Pass && !is_in_prelude(node) => {
+                let number = self.results[var.index()][0];
+                if node.ty == Type::Wide { self.split(number).into() } else { vec![self.b.single(number)] }
+            }
             _ if !is_in_prelude(node) => self.results[var.index()].clone(),
             (Op::Constant(bits), Type::Wide) => {
                 wide::split(f64::from_bits(bits)).map(|half| self.b.constant(half.into())).into()
@@ -166,7 +199,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn one(&mut self, var: Var) -> Var {
+    pub(super) fn one(&mut self, var: Var) -> Var {
         self.parts(var)[0]
     }
 
@@ -175,7 +208,17 @@ impl Lowering<'_> {
         [parts[0], parts.get(1).copied().unwrap_or_else(|| self.b.constant(0.0))]
     }
 
-    fn node(&mut self, node: &Node) -> Result<Vec<Var>, Unwritable> {
+    fn node(&mut self, node: &Node, is_deciding: bool) -> Result<Vec<Var>, Unwritable> {
+        if self.purpose == Purpose::Pixel {
+            return self.by_halves(node);
+        } else if let Some(result) = self.exact_node(node, is_deciding) {
+            return Ok(vec![result]);
+        }
+        let results = self.by_halves(node)?;
+        Ok(if node.ty == Type::Wide { vec![self.joined(&results)] } else { results })
+    }
+
+    fn by_halves(&mut self, node: &Node) -> Result<Vec<Var>, Unwritable> {
         let is_wide = node.args.first().is_some_and(|arg| self.nodes[arg.index()].ty == Type::Wide);
         if let Some(results) = is_wide.then(|| self.wide_node(node)).flatten() {
             return Ok(results);
@@ -258,12 +301,42 @@ impl Lowering<'_> {
                 b.bail_out(args, tag);
                 Var::NEVER
             }
-            Op::Report(tag) if node.depth == 0 => {
-                b.report(args[0], tag, &args[1..]);
-                Var::NEVER
-            }
+            _ if self.purpose == Purpose::Pass => return Ok(self.reaching_node(node.op, args)),
             _ => return Err(Unwritable::Operation),
         }])
+    }
+
+    /// An operation that hands something back, or that needs a resource laid out for it.
+    fn reaching_node(&mut self, op: Op, args: &[Var]) -> Vec<Var> {
+        let mut prepared = |resource: u32, form| self.source(Source::Prepared(resource as usize, form));
+        match op {
+            Op::Report(tag) | Op::Deposit(tag) => {
+                // A word that rests only on the mask is then known.
+                let words =
+                    Vec::from_iter(args[1..].iter().map(|&word| self.b.assuming(word, args[0], true)));
+                let hand_back = if op == Op::Report(tag) { Builder::report } else { Builder::deposit };
+                hand_back(&mut self.b, args[0], tag, &words);
+                vec![Var::NEVER]
+            }
+            Op::Query(resource, query) => {
+                let source = prepared(resource, Form::Answers(query));
+                self.b.query(source, query, args[0], &args[1..])
+            }
+            Op::NextNeighbour(points) => {
+                let source = prepared(points, Form::Neighbours);
+                self.b.next_neighbour(source, args[1], std::array::from_fn(|at| args[2 + at])).into()
+            }
+            Op::Element(list) => {
+                let (source, b) = (prepared(list, Form::Elements), &mut self.b);
+                let (zero, past_end, index) =
+                    (b.constant(0.0), b.bits(u32::MAX), b.convert(Convert::ToSigned, args[0]));
+                let is_inside = b.compare(Compare::LessOrEqual, zero, args[0]);
+                let index = b.select(is_inside, index, past_end);
+                let word = b.fetch(source, index);
+                vec![b.convert(Convert::FromBits, word)]
+            }
+            _ => unreachable!("{op:?} is uniform, or has been lowered"),
+        }
     }
 
     /// Pairs are used only where rounding could step over a whole number, or would add up.
@@ -305,7 +378,12 @@ impl Lowering<'_> {
         if output == 0 || payload == Payload::Handle {
             return vec![all[output]];
         }
-        let words = &all[output..][..if node.ty == Type::Wide { 2 } else { 1 }];
+        let parts = match (node.ty, self.purpose) {
+            (Type::Wide, Purpose::Pass) => 3,
+            (Type::Wide, Purpose::Pixel) => 2,
+            _ => 1,
+        };
+        let words = &all[output..][..parts];
         words.iter().map(|&word| self.b.convert(Convert::FromBits, word)).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! A program in WGSL, and what it asks of the shader around it.
 
-use super::lower::{Lowered, Unwritable, lower};
+use super::lower::{Lowered, Purpose, Unwritable, lower};
 use super::prelude::Prelude;
 use super::writer::write;
 use crate::kernel::{Op, Program};
@@ -21,7 +21,15 @@ pub(crate) struct Shader {
 impl Shader {
     /// The inputs in `timed` may be changed in a finished binding.
     pub fn new(program: &Program, timed: &[usize]) -> Result<Shader, Unwritable> {
-        let lowered = lower(program)?;
+        Shader::for_purpose(program, timed, Purpose::Pixel)
+    }
+
+    pub(super) fn for_purpose(
+        program: &Program,
+        timed: &[usize],
+        purpose: Purpose,
+    ) -> Result<Shader, Unwritable> {
+        let lowered = lower(program, purpose)?;
         let has = |test: fn(Op) -> bool| lowered.program.nodes.iter().any(|node| test(node.op));
         Ok(Shader {
             id: program.id,

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::lower::{Lowered, Source, Word, table_of};
 use crate::kernel::program::Node;
-use crate::kernel::{Binary, Compare, Convert, Integer, Op, Type, Unary, Var};
+use crate::kernel::{Binary, Compare, Convert, Integer, Op, Query, Type, Unary, Var};
 
 /// The turns of all its loops that one particle or pixel may take. Mesa's software driver ends loops in
 /// silence after 65,535 turns, which up to 16 of them share.
@@ -14,6 +14,9 @@ const OPERATIONS_IN_A_TURN: usize = 1000;
 
 /// The primitives that WGSL spells at length, or defines otherwise.
 const PRIMITIVES: &str = "
+var<private> gave_up: u32;
+var<private> overran: bool;
+var<private> turns: u32;
 fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }
 fn round_away(x: f32) -> f32 { return select(trunc(x), trunc(x) + sign(x), abs(x - trunc(x)) >= 0.5); }
 fn to_signed(x: f32) -> u32 { return select(select(bitcast<u32>(i32(x)), 0x7fffffffu, x >= 2147483648.0), 0u, is_nan(x)); }
@@ -23,20 +26,23 @@ struct Writer<'a> {
     lowered: &'a Lowered,
     nodes: &'a [Node],
     text: String,
-    next_slot: usize,
+    /// The reports and deposits so far, each of which calls the `hand_back` with its number.
+    sites: usize,
+    declarations: String,
 }
 
 pub(super) fn write(lowered: &Lowered) -> String {
     let nodes = &lowered.program.nodes[..];
-    let mut writer = Writer { lowered, nodes, text: String::new(), next_slot: lowered.columns.len() };
+    let mut writer = Writer { lowered, nodes, text: String::new(), sites: 0, declarations: String::new() };
     (0..).map(Var).zip(nodes).for_each(|(var, node)| writer.node(var, node));
     for &(column, value) in &lowered.program.stores {
         writer.store(lowered.columns.partition_point(|&other| other < column), value);
     }
     format!(
-        "{PRIMITIVES}\nconst SLOTS = {};\nfn run(slots: ptr<function, array<u32, SLOTS>>) -> u32 {{\n\
-        var gave_up = 0u;\nvar turns = 0u;\n{}return gave_up;\n}}\n",
-        writer.next_slot.max(1),
+        "{PRIMITIVES}{}\nconst SLOTS = {};\nfn run(slots: ptr<function, array<u32, SLOTS>>) -> u32 {{\n\
+        gave_up = 0u;\nturns = 0u;\n{}return gave_up;\n}}\n",
+        writer.declarations,
+        lowered.columns.len().max(1),
         writer.text
     )
 }
@@ -45,6 +51,7 @@ fn type_name(ty: Type) -> &'static str {
     match ty {
         Type::Mask => "bool",
         Type::Bits => "u32",
+        Type::Wide => "vec2u",
         _ => "f32",
     }
 }
@@ -77,9 +84,23 @@ impl Writer<'_> {
         )
     }
 
+    fn as_word(&self, value: Var) -> String {
+        format!(
+            "{}(v{})",
+            if self.nodes[value.index()].ty == Type::Mask { "u32" } else { "bitcast<u32>" },
+            value.0
+        )
+    }
+
+    /// With zeros after them, up to `length`.
+    fn as_words(&self, values: &[Var], length: usize) -> String {
+        let words =
+            (0..length).map(|at| values.get(at).map_or("0u".to_owned(), |&value| self.as_word(value)));
+        format!("array<u32, {length}>({})", Vec::from_iter(words).join(", "))
+    }
+
     fn store(&mut self, slot: usize, value: Var) {
-        let convert = if self.nodes[value.index()].ty == Type::Mask { "u32" } else { "bitcast<u32>" };
-        line!(self, "(*slots)[{slot}] = {convert}(v{});", value.0);
+        line!(self, "(*slots)[{slot}] = {};", self.as_word(value));
     }
 
     fn users(&self, op: Op, of: Var) -> Vec<(u32, Var)> {
@@ -103,11 +124,29 @@ impl Writer<'_> {
                 let masks: Vec<String> = node.args.iter().map(|mask| format!("v{}", mask.0)).collect();
                 line!(self, "if {} {{ {} }}", masks.join(" & "), self.give_up(tag));
             }
-            Op::Report(_) => {
-                for &arg in &node.args {
-                    self.store(self.next_slot, arg);
-                    self.next_slot += 1;
-                }
+            Op::Report(_) | Op::Deposit(_) => {
+                let words = self.as_words(&node.args[1..], node.args.len() - 1);
+                line!(self, "if v{} {{ hand_back{}({words}); }}", node.args[0].0, self.sites);
+                self.sites += 1;
+            }
+            Op::Query(source, query) => {
+                let [start, last] = [Word::Start, Word::Last].map(|word| self.word(word(source as usize)));
+                let (mask, question) = (node.args[0].0, self.as_words(&node.args[1..], Query::MAX_WORDS));
+                line!(
+                    self,
+                    "var v{0} = Words();\nif v{mask} {{ v{0} = query_{query:?}({start}, {last}, {question}); }}",
+                    var.0
+                );
+            }
+            Op::NextNeighbour(source) => {
+                let (start, probe) = (
+                    self.word(Word::Start(source as usize)),
+                    self.as_words(&node.args[2..], Query::MAX_WORDS),
+                );
+                let (search, cursor) = (format!("search{}", var.0), node.args[1].0);
+                let _ = writeln!(self.declarations, "var<private> {search}: Search;");
+                line!(self, "if v{cursor} == 0u {{ {search} = begin_search({start}, {source}u, {probe}); }}");
+                line!(self, "let v{} = array(next_found(&{search}), 1u);", var.0);
             }
             _ => line!(self, "let v{}: {} = {};", var.0, type_name(node.ty), self.expression(var, node)),
         }
@@ -132,7 +171,12 @@ impl Writer<'_> {
         line!(self, "if v{} {{ loop {{", mask.0);
         line!(self, "turns += {}u;", 1 + size / OPERATIONS_IN_A_TURN);
         // A loop takes one turn more than its body does, to find that it has ended.
-        line!(self, "if turns > {}u {{ {} break; }}", MAX_TURNS + 1, self.give_up(tag));
+        line!(
+            self,
+            "if turns > {}u {{ overran |= gave_up == 0u; {} break; }}",
+            MAX_TURNS + 1,
+            self.give_up(tag)
+        );
         line!(self, "let v{} = true;", enter.0);
     }
 
@@ -150,6 +194,7 @@ impl Writer<'_> {
         match ty {
             Type::Mask => (value != 0.0).to_string(),
             Type::Bits => format!("{}u", value as u32),
+            Type::Wide => format!("vec2u({}u, {}u)", value.to_bits() as u32, value.to_bits() >> 32),
             _ if (value as f32).is_normal() || value.to_bits() == 0 => format!("{:e}f", value as f32),
             // WGSL has no literal for an infinity or a NaN, and refuses a constant that is one.
             _ => format!("bitcast<f32>({}u ^ {})", (value as f32).to_bits(), self.word(Word::Zero)),
@@ -170,7 +215,31 @@ impl Writer<'_> {
         }
     }
 
+    /// An operation with a function in `wide.wgsl`.
+    fn wide_expression(&self, node: &Node) -> Option<String> {
+        let is_wide = node.ty == Type::Wide
+            || node.args.first().is_some_and(|arg| self.nodes[arg.index()].ty == Type::Wide);
+        let name = match node.op {
+            _ if !is_wide => return None,
+            Op::Input(at) => return Some(format!("vec2u(uniform_word({at}u), uniform_word({}u))", at + 1)),
+            Op::Widen => "of".to_owned(),
+            Op::Join => "join".to_owned(),
+            Op::Unary(Unary::Single) => "narrow".to_owned(),
+            Op::Compare(Compare::LessOrEqual) => "at_most".to_owned(),
+            Op::Unary(op) => format!("{op:?}"),
+            Op::Binary(op) => format!("{op:?}"),
+            Op::Compare(op) => format!("{op:?}"),
+            Op::Convert(op) => format!("{op:?}"),
+            _ => return None,
+        };
+        let args = Vec::from_iter(node.args.iter().map(|arg| format!("v{}", arg.0)));
+        Some(format!("wide_{}({})", name.to_lowercase(), args.join(", ")))
+    }
+
     fn expression(&self, var: Var, node: &Node) -> String {
+        if let Some(wide) = self.wide_expression(node) {
+            return wide;
+        }
         let [a, b, c] = [0, 1, 2].map(|at| self.operand(node, at));
         let (infix, call) = (|sign: &str| format!("{a} {sign} {b}"), |name: &str| format!("{name}({a})"));
         match node.op {
@@ -185,6 +254,7 @@ impl Writer<'_> {
                 let source = self.lowered.sources.iter().position(|&source| source == Source::Table(table));
                 self.fetch(source.unwrap_or(0), &format!("{a} & {}u", table.length() - 1))
             }
+            Op::Output(output) => from_word(node.ty, &format!("{a}[{output}]")),
             Op::Carried | Op::Exit => format!("kept{}", var.0),
             Op::Unary(Unary::Single) => a,
             Op::Unary(Unary::Negate) => call("-"),

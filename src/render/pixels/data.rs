@@ -28,10 +28,6 @@ pub(in crate::render) struct PixelData {
     uploaded: Option<u64>,
 }
 
-fn address(data: &Data) -> usize {
-    data.words().as_ptr().addr()
-}
-
 impl PixelData {
     pub fn new(gpu: &Gpu) -> Self {
         let [data, columns] = [(); 2].map(|()| gpu.buffer(4, BufferUsages::STORAGE));
@@ -65,11 +61,13 @@ impl PixelData {
     pub fn upload(&mut self, gpu: &Gpu, frame: &Frame, slots: &mut Slots, lag: f64) {
         let active = slots.active.iter().flatten();
         let needed =
-            active.flat_map(|active| &active.bound.binding.data).map(|data| (address(data), data.clone()));
+            active.flat_map(|active| &active.bound.binding.data).map(|data| (data.address(), data.clone()));
         let needed: FxHashMap<usize, Data> = needed.collect();
-        let (words, columns) =
-            (needed.values().map(|data| data.words().len()).sum::<usize>(), &frame.pixels.columns);
-        if 4 * words.max(columns.len()) > gpu.largest_binding() {
+        let resident = frame.pixels.resident.iter().map(|(array, _)| array);
+        let (words, columns) = (needed.values().map(|data| data.len()).sum::<usize>(), &frame.pixels.columns);
+        if 4 * words.max(columns.len() + resident.clone().map(|array| array.len()).sum::<usize>())
+            > gpu.largest_binding()
+        {
             let most = gpu.largest_binding() >> 20;
             let message = format!(
                 "the images, grids and lists that pixels read, or their attributes, are past this graphics device's limit of {most} MiB"
@@ -83,8 +81,7 @@ impl PixelData {
         }
         self.place(gpu, needed, words);
         if self.uploaded.replace(frame.serial) != Some(frame.serial) {
-            gpu.fit(&mut self.columns, 4 * columns.len());
-            gpu.write(&self.columns, 0, columns);
+            gpu.fill(&mut self.columns, columns, resident);
         }
 
         let mut all: Vec<u32> = Vec::new();
@@ -97,7 +94,7 @@ impl PixelData {
                 continue;
             };
             let starts: Vec<u32> =
-                binding.data.iter().map(|data| self.placed[&address(data)].1 as u32).collect();
+                binding.data.iter().map(|data| self.placed[&data.address()].1 as u32).collect();
             all.extend(binding.words(
                 &starts,
                 &PIXEL_TIMED.map(|input| (input, if material.interpolates { -lag } else { 0.0 })),
@@ -115,9 +112,9 @@ impl PixelData {
     /// Has `data` hold all that is `needed`, which comes to so many `words`.
     fn place(&mut self, gpu: &Gpu, needed: FxHashMap<usize, Data>, words: usize) {
         let gone = self.placed.extract_if(|address, _| !needed.contains_key(address));
-        self.gaps.extend(gone.map(|(_, (data, start))| (start, data.words().len())));
+        self.gaps.extend(gone.map(|(_, (data, start))| (start, data.len())));
         let mut waiting: Vec<&Data> =
-            needed.values().filter(|data| !self.placed.contains_key(&address(data))).collect();
+            needed.values().filter(|data| !self.placed.contains_key(&data.address())).collect();
         let mut must_start_again = gpu.fit(&mut self.data, 4 * words);
         while must_start_again || !waiting.is_empty() {
             if std::mem::take(&mut must_start_again) {
@@ -125,7 +122,7 @@ impl PixelData {
                     (FxHashMap::default(), Vec::new(), 0, needed.values().collect());
             }
             let Some(data) = waiting.pop() else { break };
-            let length = data.words().len();
+            let length = data.len();
             let start = match self.gaps.iter().position(|gap| gap.1 == length) {
                 Some(gap) => self.gaps.swap_remove(gap).0,
                 None if 4 * (self.end + length) > self.data.size() as usize => {
@@ -135,8 +132,11 @@ impl PixelData {
                 None => self.end,
             };
             self.end = self.end.max(start + length);
-            gpu.write(&self.data, 4 * start, data.words());
-            self.placed.insert(address(data), (data.clone(), start));
+            match data.array() {
+                Some(array) => gpu.copy(array, &self.data, 4 * start),
+                None => gpu.write(&self.data, 4 * start, data.words()),
+            }
+            self.placed.insert(data.address(), (data.clone(), start));
         }
     }
 }

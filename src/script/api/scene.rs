@@ -12,7 +12,7 @@ use crate::limits::HZ;
 use crate::script::host::Host;
 
 const LIVE_FIELDS: [&str; 6] = ["background", "camera", "bloom", "sun", "ambient", "persist"];
-const LOADING_FIELDS: [&str; 3] = ["hz", "prewarm", "reload"];
+const LOADING_FIELDS: [&str; 4] = ["hz", "prewarm", "reload", "gpu"];
 
 pub(super) fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<()> {
     let known = [&LIVE_FIELDS[..], &LOADING_FIELDS].concat();
@@ -72,6 +72,9 @@ fn read_timing(record: &Record<'_>, scene: &mut Scene) -> Result<()> {
         number_where(name, value, "from 0 to 3,600 seconds", |time| (0.0..=3600.0).contains(&time))
     };
     scene.prewarm = record.get("prewarm", prewarm)?.unwrap_or(scene.prewarm);
+    let switch =
+        |name: &str, value: &Value| value.as_boolean().ok_or_else(|| wrong(name, "true or false", value));
+    scene.gpu = record.get("gpu", switch)?.unwrap_or(scene.gpu);
     let modes =
         [("keep", ReloadMode::Keep), ("restart", ReloadMode::Restart), ("replay", ReloadMode::Replay)];
     scene.reload =

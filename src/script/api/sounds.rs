@@ -35,6 +35,8 @@ impl SoundHandle {
         let named = [("level", level), ("bins_per_hz", bins_per_hz), ("bins", sums.len() as f64 - 2.0)];
         let table = lua.create_table_from(named)?;
         table.raw_set("sums", list_of_numbers(lua, &sums)?)?;
+        // It may lie where an earlier one did, of which a shader has a copy.
+        Host::with_current(Host::note_change);
         *lock(&self.latest) = Some((time, table.clone()));
         Ok(table)
     }

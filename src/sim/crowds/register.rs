@@ -67,9 +67,7 @@ impl Crowds {
 
     /// Whether there are enough like it.
     pub(in crate::sim) fn has_company(&self, outline: u64) -> bool {
-        self.options.sharing
-            && self.options.compute.is_none()
-            && self.census.get(&outline) >= Some(&LEAST_MEMBERS)
+        self.options.sharing && self.census.get(&outline) >= Some(&LEAST_MEMBERS)
     }
 
     /// Moves an emitter's particles into a crowd, if it can be in one.

@@ -5,8 +5,8 @@ use super::crowd::{Crowd, Leftover, Member};
 use super::slabs::Slabs;
 use crate::error::Result;
 use crate::particles::{Column, Pool, prefetch_all};
+use crate::sim::due::Due;
 use crate::sim::machine::Machine;
-use crate::sim::motion::Due;
 use crate::sim::others::{Moment, Others};
 use crate::sim::plan::Sequence;
 use crate::sim::queue::{BirthRun, Queue};
@@ -130,11 +130,15 @@ impl<'b> Work<'_, 'b> {
         if self.machine.due.is_empty() {
             return Ok(());
         }
-        let mut due = std::mem::take(&mut self.machine.due);
+        let mut due = std::mem::take(&mut self.machine.due.list);
         if self.lead.kinds[kind].plan.has(Sequence::Complete) {
-            let ending = Vec::from_iter(due.iter().filter(|due| !due.is_lost).map(|due| due.row));
-            let restarted = self.lead.complete(kind, pool, &ending, &due, self.machine, step)?;
+            let mut rows = std::mem::take(&mut step.buffers.due);
+            rows.fill(&due);
+            rows.all.subtract(&rows.lost)?;
+            let restarted = self.lead.complete(kind, pool, &rows.all, &rows.killed, self.machine, step)?;
+            let restarted = restarted.at_home();
             due.retain(|due| restarted.binary_search(&due.row).is_err());
+            step.buffers.due = rows;
         }
         step.buffers.leaving.clear();
         for &Due { row, is_lost, .. } in &due {
@@ -148,7 +152,7 @@ impl<'b> Work<'_, 'b> {
                 self.member(owner).emitter.counts.ended += 1;
             }
         }
-        self.machine.due = due;
+        self.machine.due.list = due;
         pool.set_all(Column::KILLED, 0);
         self.slabs[kind].remove(pool, &step.buffers.leaving)
     }
@@ -196,12 +200,11 @@ impl<'b> Work<'_, 'b> {
     }
 
     fn stage(&mut self, runs: &[BirthRun], staged: &mut Pool) -> Result<()> {
-        let (spec, count) = (self.lead.spec.clone(), runs.iter().map(|run| run.count as usize).sum());
-        staged.reset(spec.schema.defaults(), count)?;
+        let (spec, count) = (self.lead.spec.clone(), runs.iter().map(|run| run.count).sum());
         if count == 0 {
-            return Ok(());
+            return staged.reset(spec.schema.defaults(), 0);
         }
-        Unstaged { runs, queue: self.queue, done: 0 }.stage(staged, &spec.schema, 0)?;
+        Unstaged { runs, queue: self.queue, done: 0 }.stage(staged, &spec.schema, 0..count, None)?;
         let mut row = 0;
         for run in runs {
             let Member { emitter, now, .. } = self.member(run.emitter as usize);
@@ -227,12 +230,12 @@ impl<'b> Work<'_, 'b> {
         let select = Sequence::Select { given: false };
         let chooses = self.lead.kinds[0].plan.has(select);
         self.lead.run(0, select, staged, self.machine, step)?;
-        self.lead.kinds.iter_mut().for_each(|kind| kind.chosen.clear());
+        let mut lists = Vec::from_iter(self.lead.kinds.iter_mut().map(|kind| kind.chosen.start_again()));
         for row in 0..staged.len() {
             let kind =
                 if chooses { (staged.number(Column::CHOICE, row) as usize).wrapping_sub(1) } else { 0 };
             let Some(slabs) = self.slabs.get(kind) else { continue };
-            let (owner, chosen) = (owner_of(staged, row), &mut self.lead.kinds[kind].chosen);
+            let (owner, chosen) = (owner_of(staged, row), &mut *lists[kind]);
             let own = self.members[owner].as_ref().filter(|member| member.emitter.has_capacity);
             let has_room =
                 own.and_then(|member| member.emitter.kinds[kind].capacity).is_none_or(|capacity| {
@@ -248,7 +251,7 @@ impl<'b> Work<'_, 'b> {
         }
         let mut chosen = step.buffers.pools.take();
         for kind in 0..self.slabs.len() {
-            chosen.gather(staged, &self.lead.kinds[kind].chosen)?;
+            chosen.gather_set(staged, &self.lead.kinds[kind].chosen)?;
             self.start_lives(kind, &mut chosen, step)?;
         }
         step.buffers.pools.put_back(chosen);
@@ -265,8 +268,8 @@ impl<'b> Work<'_, 'b> {
         [Column::REST, Column::KILLED].into_iter().for_each(|column| staged.set_all(column, 0));
         self.with_pool(kind, |work, pool| {
             let rows = work.slabs[kind].add(pool, staged)?;
-            work.machine.due.iter_mut().for_each(|due| due.row = rows[due.row as usize]);
-            work.machine.due.sort_unstable_by_key(|due| due.row);
+            work.machine.due.list.iter_mut().for_each(|due| due.row = rows[due.row as usize]);
+            work.machine.due.list.sort_unstable_by_key(|due| due.row);
             for row in 0..staged.len() {
                 let counts = &mut work.member(owner_of(staged, row)).emitter.counts;
                 (counts.born, counts.skipped) = (counts.born + 1, counts.skipped - 1);

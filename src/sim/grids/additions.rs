@@ -3,11 +3,13 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::device::Device;
 use crate::effect::Hook;
 use crate::error::Result;
+use crate::kernel::wgsl::Records;
 use crate::kernel::{Deposits, NOWHERE, Outcome};
 use crate::limits::{Budget, Lease};
-use crate::particles::{LANES, prefetch};
+use crate::particles::{Column, LANES, Pool, prefetch};
 
 /// A label is a grid's index, and then this many bits for the hook.
 const HOOK_BITS: u32 = 3;
@@ -68,6 +70,8 @@ pub(super) struct Additions {
     /// Those of programs, each with its emitter. The ones past `used` are kept for their memory.
     deposits: Vec<(u32, Deposits)>,
     used: usize,
+    /// Those that are still on a device.
+    there: Vec<(u32, Records)>,
     lease: Option<Lease>,
 }
 
@@ -89,17 +93,63 @@ impl Additions {
     /// Takes what a pass over an emitter's particles has deposited.
     pub fn collect(&mut self, emitter: usize, outcome: &mut Outcome) {
         for made in outcome.deposits().filter(|made| !made.is_empty()) {
-            if self.used == self.deposits.len() {
-                self.deposits.push(Default::default());
-            }
-            let (owner, spare) = &mut self.deposits[self.used];
-            (*owner, self.used) = (emitter as u32, self.used + 1);
-            spare.clear();
-            std::mem::swap(spare, made);
+            std::mem::swap(self.add_deposits(emitter as u32), made);
         }
     }
 
-    /// The most that there can be, to all grids.
+    /// They are empty.
+    fn add_deposits(&mut self, emitter: u32) -> &mut Deposits {
+        if self.used == self.deposits.len() {
+            self.deposits.push(Default::default());
+        }
+        let (owner, spare) = &mut self.deposits[self.used];
+        (*owner, self.used) = (emitter, self.used + 1);
+        spare.clear();
+        spare
+    }
+
+    pub fn collect_there(&mut self, emitter: usize, deposits: Vec<Records>) {
+        self.there.extend(deposits.into_iter().map(|records| (emitter as u32, records)));
+    }
+
+    /// Those to one grid that are on a device, as pools with a deposit's words.
+    pub fn there(&self, grid: u32) -> impl Iterator<Item = &Pool> {
+        self.there
+            .iter()
+            .filter(move |(_, records)| grid_of(records.tag) == grid)
+            .map(|(_, records)| &records.pool)
+    }
+
+    /// Sends a copy of the others to a device, as one more such pool.
+    pub fn send(&self, grid: u32, layout: &super::Layout, device: &Device) -> Result<Pool> {
+        let mut rows = Vec::new();
+        let (cells, mut add) = (&mut vec![(); layout.cells()], |cell: usize, [x, y, z]: [f32; 3]| {
+            rows.push([cell as u32, 0, x.to_bits(), y.to_bits(), z.to_bits()])
+        });
+        match layout.width {
+            1 => self.each(grid, 0, cells, |cell, (), [value]: [f32; 1]| add(cell, [value, 0.0, 0.0])),
+            _ => self.each(grid, 0, cells, |cell, (), value| add(cell, value)),
+        }
+        let mut pool = Pool::on_device(device, &[0; 5], rows.len())?;
+        let by_column = Vec::from_iter((0..5).flat_map(|word| rows.iter().map(move |row| row[word])));
+        pool.load(
+            &device.upload(&by_column)?,
+            None,
+            &[0, 2, 3, 4].map(|word| (Column(word as u16), word * rows.len())),
+        )?;
+        Ok(pool)
+    }
+
+    /// Reads back those to the grids that are `picked`.
+    pub fn bring_home(&mut self, picked: impl Fn(u32) -> bool) {
+        for (emitter, records) in
+            Vec::from_iter(self.there.extract_if(.., |(_, records)| picked(grid_of(records.tag))))
+        {
+            records.read_deposits(self.add_deposits(emitter));
+        }
+    }
+
+    /// The most that there can be at home, to all grids.
     pub fn count(&self) -> usize {
         let deposited = self.deposits[..self.used].iter().map(|(_, deposits)| deposits.count());
         self.interrupted.len() + self.interpreted.len() + deposited.sum::<usize>()
@@ -175,6 +225,7 @@ impl Additions {
     /// Where a hook has added again for a particle that it ran for in a failed attempt, keeps only the later.
     pub fn drop_repeated(&mut self) {
         if !self.interrupted.is_empty() {
+            self.bring_home(|_| true);
             let fresh = self.fresh().filter(|addition| addition.adder != Adder::Input);
             let fresh: FxHashSet<_> = fresh.map(|addition| (addition.grid, addition.adder)).collect();
             self.interrupted.retain(|addition| !fresh.contains(&(addition.grid, addition.adder)));
@@ -184,6 +235,7 @@ impl Additions {
     /// Ends an attempt that has failed. `births` says how many an emitter has had, now that those of the
     /// attempt are taken back.
     pub fn interrupt(&mut self, births: impl Fn(usize) -> u64, budget: &Budget) {
+        self.bring_home(|_| true);
         self.drop_repeated();
         let mut kept = std::mem::take(&mut self.interrupted);
         kept.extend(self.fresh().filter(|addition| match addition.adder {
@@ -218,6 +270,7 @@ impl Additions {
     pub fn forget(&mut self, grid: u32) {
         self.interrupted.retain(|addition| addition.grid != grid || addition.adder != Adder::Input);
         self.interpreted.retain(|addition| addition.grid != grid);
+        self.there.retain(|(_, records)| grid_of(records.tag) != grid);
         for (_, deposits) in &mut self.deposits[..self.used] {
             deposits.retain(|label| grid_of(label) != grid);
         }
@@ -226,5 +279,6 @@ impl Additions {
     pub fn clear(&mut self) {
         (self.interrupted, self.used) = (Vec::new(), 0);
         self.interpreted.clear();
+        self.there.clear();
     }
 }

@@ -53,18 +53,25 @@ pub(super) fn diffuse(
     scratch: &mut Scratch,
     threads: &Threads,
 ) {
-    for axis in (0..3).filter(|&axis| layout.counts[axis] > 1) {
-        let spread = area * layout.cells_per_unit(axis).powi(2);
-        let sweeps = (spread / MOST_IN_A_SWEEP).ceil();
-        if sweeps > MOST_SWEEPS {
+    for (axis, spread, sweeps, share) in sweeps(layout, area) {
+        let Some(sweeps) = sweeps else {
             solve(values, layout, axis, spread, &mut scratch.bundle);
             continue;
-        }
-        for _ in 0..sweeps as usize {
-            sweep(values, &mut scratch.swept, layout, axis, (spread / sweeps) as f32, threads);
+        };
+        for _ in 0..sweeps {
+            sweep(values, &mut scratch.swept, layout, axis, share, threads);
             std::mem::swap(values, &mut scratch.swept);
         }
     }
+}
+
+/// Each axis with its spread, the sweeps that give that unless it is to be solved, and the share that each trades.
+pub(super) fn sweeps(layout: &Layout, area: f64) -> impl Iterator<Item = (usize, f64, Option<usize>, f32)> {
+    (0..3).filter(|&axis| layout.counts[axis] > 1).map(move |axis| {
+        let spread = area * layout.cells_per_unit(axis).powi(2);
+        let sweeps = (spread / MOST_IN_A_SWEEP).ceil();
+        (axis, spread, (sweeps <= MOST_SWEEPS).then_some(sweeps as usize), (spread / sweeps) as f32)
+    })
 }
 
 /// An explicit step: each cell trades `share` of its differences with its two neighbours.

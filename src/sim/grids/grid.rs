@@ -1,21 +1,23 @@
 //! One grid's values, and what a step does to them.
 
-use std::cell::{OnceCell, UnsafeCell};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::additions::Additions;
-use super::diffusion::{Scratch, band_length, diffuse};
+use super::diffusion::{Scratch, band_length, diffuse, sweeps};
 use super::layout::Layout;
+use super::on_device;
+use crate::device::Mirrored;
 use crate::error::Result;
 use crate::kernel::{Resource, Threads};
 use crate::limits::{Budget, Lease};
 
 /// Values stop here, so that their differences are finite.
-const LARGEST: f32 = 1e37;
+pub(super) const LARGEST: f32 = 1e37;
 /// Below this they become zero, since subnormal numbers are slow.
-const SMALLEST: f32 = 1e-30;
+pub(super) const SMALLEST: f32 = 1e-30;
 /// With fewer additions than one for this many cells, it is quicker to visit only theirs.
 const SPARSE: usize = 16;
 
@@ -24,26 +26,13 @@ fn bounded(value: f64) -> f32 {
     if value.abs() < SMALLEST { 0.0 } else { value }
 }
 
-/// Programs hold these from step to step, so they are changed in place.
-struct Values(UnsafeCell<Vec<f32>>);
-
-// SAFETY: only their `Grid` changes them, through `&mut self`. Other threads read them only inside a pass, and
-// the `Machine` that waits for it owns the grid.
-unsafe impl Sync for Values {}
-
-impl AsRef<[u32]> for Values {
-    fn as_ref(&self) -> &[u32] {
-        // SAFETY: see above. A program keeps the slice for one instruction.
-        bytemuck::cast_slice(unsafe { &*self.0.get() })
-    }
-}
-
 pub(crate) struct Grid {
     pub name: String,
     pub layout: Layout,
     decay: f64,
     diffusion: f64,
-    values: Arc<Values>,
+    /// Programs hold these from step to step, so they are changed in place.
+    values: Arc<Mirrored>,
     /// For each value, a step's additions, and otherwise zero. In f64 their order hardly ever matters.
     added: Vec<f64>,
     scratch: Scratch,
@@ -63,7 +52,7 @@ impl Grid {
             layout,
             decay,
             diffusion,
-            values: Arc::new(Values(UnsafeCell::new(vec![0.0; numbers]))),
+            values: Arc::new(Mirrored::on_host(vec![0.0; numbers])),
             added: vec![0.0; numbers],
             scratch: if diffusion > 0.0 { Scratch::new(&layout) } else { Scratch::default() },
             sum: OnceCell::new(),
@@ -71,19 +60,20 @@ impl Grid {
     }
 
     fn words(&self) -> &[u32] {
-        (*self.values).as_ref()
+        self.values.words()
     }
 
     /// Its values, to be changed, and the memory for doing so.
     fn open(&mut self) -> (&mut Vec<f32>, &mut [f64], &mut Scratch) {
         self.sum.take();
-        // SAFETY: see `Values`. No pass is running, and `self` lends nothing else.
-        (unsafe { &mut *self.values.0.get() }, &mut self.added, &mut self.scratch)
+        // SAFETY: only their grid changes them, through `&mut self`. Other threads read them only inside a pass, and the
+        // `Machine` that waits for it owns the grid. A program keeps the slice for one instruction.
+        (unsafe { self.values.open() }, &mut self.added, &mut self.scratch)
     }
 
     /// What a program's fetches read.
     pub fn resource(&self) -> Resource {
-        Resource::Words(self.values.clone())
+        Resource::Mirrored(self.values.clone())
     }
 
     /// The first `layout.width` parts count, here and below.
@@ -123,6 +113,41 @@ impl Grid {
             std::mem::swap(self.open().0, old.open().0);
         }
         is_alike
+    }
+
+    /// As `advance`, on the device that has its values or some of its additions. It says whether there is one.
+    pub(super) fn advance_there(
+        &mut self,
+        index: u32,
+        dt: f64,
+        additions: &Additions,
+        threads: &Threads,
+    ) -> Result<bool> {
+        let (array, mut added) = (self.values.array(), Vec::from_iter(additions.there(index)));
+        let Some(device) =
+            added.first().and_then(|pool| pool.device()).or(array.as_ref().map(|array| array.device()))
+        else {
+            return Ok(false);
+        };
+        device.check()?;
+        let (layout, kept, area) = (self.layout, (-self.decay * dt).exp(), self.diffusion * dt);
+        let sent = additions.send(index, &layout, device)?;
+        added.extend(Some(&sent).filter(|sent| !sent.is_empty()));
+        if kept == 1.0 && area == 0.0 && added.is_empty() {
+            return Ok(true);
+        }
+        let spread = if sweeps(&layout, area).all(|(_, _, sweeps, _)| sweeps.is_some()) {
+            on_device::diffuse(self.values.array_on(device)?, &layout, area)?
+        } else {
+            let mut values = bytemuck::cast_slice(self.words()).to_vec();
+            diffuse(&mut values, &layout, area, &mut self.scratch, threads);
+            Arc::new(device.upload(bytemuck::cast_slice(&values))?)
+        };
+        let settled = on_device::settle(&spread, layout.width, kept, &added)?;
+        self.sum.take();
+        // SAFETY: as in `open`.
+        unsafe { self.values.replace(settled) };
+        Ok(true)
     }
 
     /// Spreads and fades what it held, and then takes in the step's additions, of which there are at most `count`.

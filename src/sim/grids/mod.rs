@@ -3,12 +3,13 @@
 //!
 //! - `layout` has the formulas for reading a grid and finding a cell, in both modes.
 //! - `additions` holds those of the step under way, through any faults.
-//! - `grid` has the values, and `diffusion` spreads them.
+//! - `grid` has the values, and `diffusion` spreads them. A grid that a graphics device uses is stepped `on_device`.
 
 mod additions;
 mod diffusion;
 mod grid;
 mod layout;
+mod on_device;
 
 use glam::Vec3;
 
@@ -17,6 +18,7 @@ use self::additions::{Addition, Additions};
 pub(crate) use self::grid::Grid;
 pub(crate) use self::layout::Layout;
 use crate::error::Result;
+use crate::kernel::wgsl::Records;
 use crate::kernel::{Outcome, Threads};
 use crate::limits::Budget;
 
@@ -60,12 +62,20 @@ impl Grids {
         }
     }
 
+    /// The same, from a pass on a device.
+    pub(super) fn collect_there(&mut self, emitter: usize, deposits: Vec<Records>) {
+        self.additions.collect_there(emitter, deposits);
+    }
+
     /// Ends a step. It cannot fail, so it comes last.
     pub(super) fn advance(&mut self, dt: f64, threads: &Threads) {
         self.additions.drop_repeated();
-        let count = self.additions.count();
         for (grid, index) in self.list.iter_mut().zip(0..) {
-            grid.advance(index, dt, &self.additions, count, threads);
+            // Where the device has no room for the work, the CPU does it.
+            if !grid.advance_there(index, dt, &self.additions, threads).unwrap_or(false) {
+                self.additions.bring_home(|grid| grid == index);
+                grid.advance(index, dt, &self.additions, self.additions.count(), threads);
+            }
         }
         self.additions.clear();
     }

@@ -3,6 +3,7 @@
 mod console;
 mod dialogs;
 mod emitters;
+mod gpu;
 mod handles;
 mod hooks;
 mod inspector;

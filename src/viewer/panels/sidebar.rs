@@ -6,7 +6,7 @@ use kiss3d::egui::{Align2, Context, Rect, RichText, Sense, Ui, vec2};
 
 use super::switcher::Switcher;
 use super::theme::{self, ERROR, FAINT, GOOD, WARNING, at_right, faint, grouped, section};
-use super::{emitters, hooks, parameters};
+use super::{emitters, gpu, hooks, parameters};
 use crate::effect::ReloadMode;
 use crate::live::session::Command;
 use crate::viewer::actions::Action;
@@ -54,6 +54,9 @@ impl Sidebar {
                 });
                 let hooks = &script.shown.hooks;
                 section(ui, "Hooks", hooks::summary(hooks), false, |ui| hooks::show(ui, hooks));
+                if let Some(report) = &script.shown.gpu {
+                    section(ui, "GPU", Some(gpu::summary(report)), false, |ui| gpu::show(ui, report));
+                }
                 section(ui, "Options", None, false, |ui| self.options(ui, script, actions));
             });
         })

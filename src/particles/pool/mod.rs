@@ -2,11 +2,16 @@
 //!
 //! A column in which every particle holds the same word is only that word. It gets memory when
 //! one of them comes to differ, so unused and constant attributes cost nothing.
+//! That memory is the CPU's, unless the pool is `resident` on a graphics device.
+
+mod resident;
 
 use std::ops::Range;
 
+use self::resident::Resident;
 use super::storage::Storage;
-use super::{Block, Column, LANES, prefetch, prefetch_all};
+use super::{Block, Column, LANES, RowSet, prefetch, prefetch_all};
+use crate::device::List;
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
 
@@ -52,6 +57,8 @@ pub(crate) struct Pool {
     storage: Vec<Dense>,
     dense_count: usize,
     lease: Option<Lease>,
+    /// With this there is no storage, and `places` are its own.
+    resident: Option<Box<Resident>>,
 }
 
 impl Pool {
@@ -65,6 +72,7 @@ impl Pool {
             storage: Vec::new(),
             dense_count: 0,
             lease: Some(budget.empty_lease()),
+            resident: None,
         }
     }
 
@@ -85,7 +93,8 @@ impl Pool {
     }
 
     pub fn bytes(&self) -> usize {
-        self.storage.len() * self.room * 4
+        let slabs = self.resident.as_ref().map(|resident| &resident.slabs);
+        4 * slabs.map_or(self.storage.len() * self.room, |slabs| slabs.width * slabs.room())
     }
 
     /// Becomes `len` particles that all hold `defaults`, keeping its memory.
@@ -97,7 +106,7 @@ impl Pool {
     }
 
     fn empty(&mut self, defaults: &[u32]) {
-        (self.len, self.dense_count) = (0, 0);
+        (self.len, self.dense_count, self.resident) = (0, 0, None);
         self.shared.clear();
         self.shared.extend_from_slice(defaults);
         self.places.clear();
@@ -152,6 +161,8 @@ impl Pool {
     pub fn reserve(&mut self, rows: usize) -> Result<()> {
         if rows <= self.room {
             return Ok(());
+        } else if self.resident.is_some() {
+            return self.reserve_there(rows);
         }
         let columns = self.storage.len();
         let mut room = rows.max((self.room + self.room / 4).min(self.ceiling)).next_multiple_of(LANES);
@@ -168,8 +179,15 @@ impl Pool {
     pub fn words(&self, column: Column) -> Words<'_> {
         match self.storage.get(usize::from(self.places[column.index()])) {
             Some(dense) => Words::Each(&bytemuck::cast_slice(&dense.blocks)[..self.len]),
-            None => Words::Same(self.shared[column.index()]),
+            None => self.words_there(column).map_or(Words::Same(self.shared[column.index()]), Words::Each),
         }
+    }
+
+    /// A copy of a dense column of a pool that is on a device.
+    #[inline(always)]
+    fn words_there(&self, column: Column) -> Option<&[u32]> {
+        let (resident, place) = (self.resident.as_ref()?, self.places[column.index()]);
+        (place != SHARED).then(|| resident.words(place.into(), self.len))
     }
 
     /// The word that every particle holds, if the column is not dense.
@@ -188,7 +206,7 @@ impl Pool {
     pub fn word(&self, column: Column, row: usize) -> u32 {
         match self.storage.get(usize::from(self.places[column.index()])) {
             Some(dense) => dense.blocks[row / LANES].0[row % LANES],
-            None => self.shared[column.index()],
+            None => self.words_there(column).map_or(self.shared[column.index()], |words| words[row]),
         }
     }
 
@@ -210,9 +228,18 @@ impl Pool {
         u64::from(self.word(Column::ID[0], row)) | u64::from(self.word(Column::ID[1], row)) << 32
     }
 
-    /// Makes the column dense, and lends its words.
+    /// Whether every particle holds zero.
+    pub fn is_zero(&self, column: Column) -> Result<bool> {
+        match self.resident {
+            Some(_) => RowSet::picked(self, column, super::Test::NonZero).map(|rows| rows.is_empty()),
+            None => Ok((0..self.len).all(|row| self.word(column, row) == 0)),
+        }
+    }
+
+    /// Brings the pool home, makes the column dense, and lends its words.
     #[inline(always)]
     pub fn words_mut(&mut self, column: Column) -> Result<&mut [u32]> {
+        self.bring_home();
         let place = match self.places[column.index()] {
             SHARED => self.make_dense(column)?,
             place => place.into(),
@@ -270,6 +297,49 @@ impl Pool {
         Ok(())
     }
 
+    pub fn fill_rows(&mut self, column: Column, rows: &RowSet, word: u32) -> Result<()> {
+        match self.device() {
+            _ if rows.is_empty() => Ok(()),
+            Some(device) => self.fill_there(column, &rows.on(device)?, word),
+            None => rows
+                .at_home()
+                .iter()
+                .try_for_each(|&row| self.fill(column, row as usize..row as usize + 1, word)),
+        }
+    }
+
+    /// Sets or clears some bits of a column: in the rows where `only_if` is not zero, or else in all.
+    pub fn change_bits(
+        &mut self,
+        column: Column,
+        bits: u32,
+        are_set: bool,
+        only_if: Option<Column>,
+    ) -> Result<()> {
+        let (kept, added) = (!bits, if are_set { bits } else { 0 });
+        if let Some(device) = self.device() {
+            let body = "if given.in_all != 0u || word_at(1u, i) != 0u { put(0u, i, (word_at(0u, i) & given.kept) | given.added); }";
+            let kernel = device
+                .kernel(body)
+                .word("in_all", only_if.is_none().into())
+                .word("kept", kept)
+                .word("added", added);
+            return self.change_rows(&[column, only_if.unwrap_or(column)], 1, kernel);
+        }
+        let change = |word: &mut u32| *word = *word & kept | added;
+        match only_if {
+            None => self.words_mut(column)?.iter_mut().for_each(change),
+            Some(flag) => {
+                for row in 0..self.len {
+                    if self.word(flag, row) != 0 {
+                        change(&mut self.words_mut(column)?[row]);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Gives every particle the same word.
     #[inline(always)]
     pub fn set_all(&mut self, column: Column, word: u32) {
@@ -282,6 +352,10 @@ impl Pool {
     /// Keeps a dense column's memory for another.
     fn release(&mut self, column: Column) {
         let place = self.places[column.index()];
+        if let Some(resident) = &mut self.resident {
+            (resident.columns[usize::from(place)], self.places[column.index()]) = (None, SHARED);
+            return;
+        }
         self.dense_count -= 1;
         self.places[self.storage[self.dense_count].column.index()] = place;
         self.places[column.index()] = SHARED;
@@ -303,7 +377,11 @@ impl Pool {
         from: impl IntoIterator<Item = Column>,
         to: impl IntoIterator<Item = Column>,
     ) -> Result<()> {
-        from.into_iter().zip(to).try_for_each(|(from, to)| self.copy_column(from, to))
+        let mut pairs = from.into_iter().zip(to);
+        match self.resident {
+            Some(_) => self.copy_columns_there(pairs.map(Into::into).collect()),
+            None => pairs.try_for_each(|(from, to)| self.copy_column(from, to)),
+        }
     }
 
     fn copy_column(&mut self, from: Column, to: Column) -> Result<()> {
@@ -332,12 +410,27 @@ impl Pool {
 
     /// Becomes a copy of `source` in those columns. The rest mean nothing.
     pub fn back_up(&mut self, source: &Pool, columns: &[Column]) -> Result<()> {
+        if source.resident.is_some() {
+            return self.gather_there(source, None, Some(columns));
+        }
         self.reset(&source.shared, source.len)?;
         self.copy_from(source, columns)
     }
 
     /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
+    #[inline]
+    pub fn remove_set(&mut self, rows: &RowSet) -> Result<()> {
+        match self.device() {
+            _ if rows.is_empty() => {}
+            Some(device) => self.remove_there(&rows.on(device)?)?,
+            None => self.remove(&rows.at_home()),
+        }
+        Ok(())
+    }
+
+    /// The same, at home.
     pub fn remove(&mut self, rows: &[u32]) {
+        self.bring_home();
         for dense in &mut self.storage[..self.dense_count] {
             let words = &mut dense.words()[..self.len];
             for (last, (at, &row)) in (0..self.len).rev().zip(rows.iter().enumerate().rev()) {
@@ -388,6 +481,7 @@ impl Pool {
 
     /// Puts the particles in the order of `rows`, which has each once.
     pub fn reorder(&mut self, rows: &[u32]) {
+        self.bring_home();
         let mut old = Vec::new();
         for dense in &mut self.storage[..self.dense_count] {
             old.clear();
@@ -397,7 +491,21 @@ impl Pool {
     }
 
     /// Becomes a copy of those `rows` of `source`.
+    #[inline]
+    pub fn gather_set(&mut self, source: &Pool, rows: &RowSet) -> Result<()> {
+        match source.device() {
+            Some(device) => self.gather_there(source, Some(&rows.on(device)?), None),
+            None => self.gather(source, &rows.at_home()),
+        }
+    }
+
+    /// The same, at home, and in any order.
     pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
+        if let Some(device) = source.device() {
+            self.gather_there(source, Some(&List::upload(device, rows)?), None)?;
+            self.bring_home();
+            return Ok(());
+        }
         self.reset(&source.shared, rows.len())?;
         for dense in source.dense() {
             let words: &[u32] = bytemuck::cast_slice(&dense.blocks);
@@ -409,6 +517,15 @@ impl Pool {
     }
 
     /// Writes the particles of `source` over `rows`: all of them or, on a fault, none.
+    pub fn scatter_set(&mut self, source: &mut Pool, rows: &RowSet) -> Result<()> {
+        if let Some(device) = self.device() {
+            return self.scatter_there(source, &rows.on(device)?);
+        }
+        source.bring_home();
+        self.scatter(source, &rows.at_home())
+    }
+
+    /// The same, with both at home.
     pub fn scatter(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         self.make_way_for(source)?;
         for dense in &mut self.storage[..self.dense_count] {
@@ -426,6 +543,9 @@ impl Pool {
     pub fn append(&mut self, source: &Pool) -> Result<()> {
         if source.is_empty() {
             return Ok(());
+        }
+        if let Some(device) = source.device().or(self.device()) {
+            return self.append_there(source, &device.clone());
         }
         if self.is_empty() {
             self.reset_like(source);
@@ -478,8 +598,14 @@ impl Pool {
         budget: &Budget,
     ) {
         let mut next = Pool { len: self.len, room: self.room, ..Pool::new(defaults, capacity, budget) };
+        next.resident = self.resident.take();
+        next.resident.iter_mut().for_each(|resident| resident.columns.fill(None));
         for &(old, new) in moves {
             next.shared[new.index()] = self.shared[old.index()];
+            let place = self.places[old.index()];
+            if let Some(resident) = next.resident.as_mut().filter(|_| place != SHARED) {
+                (resident.columns[usize::from(place)], next.places[new.index()]) = (Some(new), place);
+            }
             if let Some(dense) = self.storage.get_mut(usize::from(self.places[old.index()])) {
                 next.places[new.index()] = next.dense_count as u16;
                 next.storage.push(Dense { column: new, blocks: std::mem::take(&mut dense.blocks) });
@@ -492,7 +618,7 @@ impl Pool {
                 dense.blocks.resize(next.room, ordinal);
             }
         }
-        next.lease = Some(budget.adopt(next.bytes()));
+        next.lease = Some(budget.adopt(4 * next.storage.len() * next.room));
         *self = next;
     }
 }
