@@ -1,6 +1,6 @@
 //! The graphics adapters of this machine, and the one device that the process opens on each.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use kiss3d::pollster::block_on;
 use wgpu::DeviceType;
@@ -8,6 +8,7 @@ use wgpu::DeviceType;
 use super::Device;
 use super::array::Shared;
 use super::wgpu_driver::WgpuDriver;
+pub(crate) use super::wgpu_driver::{Failure, hold_submissions};
 use crate::limits::Budget;
 use crate::lock::lock;
 
@@ -62,9 +63,6 @@ pub(crate) fn find(wanted: Option<&str>) -> Result<usize, String> {
     found.ok_or_else(|| format!("there is no adapter '{wanted}'; there is: {}", lines.join("; ")))
 }
 
-/// A device's first failure. Those after it are only its consequences.
-pub(crate) type Failure = Arc<OnceLock<String>>;
-
 /// A device, which simulation and drawing share so that particles need not leave it.
 #[derive(Clone)]
 pub(crate) struct Opened {
@@ -91,12 +89,6 @@ pub(crate) fn open(wanted: Option<&str>) -> Result<Opened, String> {
 #[cfg(test)]
 pub(crate) fn open_apart() -> Opened {
     Opened::new(&instance_and_adapters(), 0).unwrap()
-}
-
-/// Keeps effects from submitting work. A window's surface can be resized only while nothing else does.
-pub(crate) fn hold_submissions() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    lock(&TURN)
 }
 
 impl Opened {

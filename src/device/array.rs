@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::driver::{Buffer, Driver, Pipeline};
-use super::kernel::Signature;
 use super::traffic;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Lease, MIB};
+
+/// A kernel's text, by its addresses.
+pub(super) type Signature = Vec<(u8, usize, usize)>;
 
 /// What all the users of one device have in common.
 pub(crate) struct Shared {
@@ -32,17 +34,6 @@ pub(crate) struct Array {
 }
 
 impl Device {
-    /// The adapter of that name or number, or else the fastest.
-    pub fn open(adapter: Option<&str>, budget: &Budget) -> Result<Device, String> {
-        #[cfg(feature = "viewer")]
-        return super::adapters::open(adapter).map(|opened| opened.for_effect(budget));
-        #[cfg(not(feature = "viewer"))]
-        {
-            let _ = (adapter, budget);
-            Err("this build has no graphics (the `viewer` feature is off)".to_owned())
-        }
-    }
-
     pub(super) fn new(shared: Arc<Shared>, budget: &Budget) -> Device {
         Device { shared, budget: budget.clone() }
     }

@@ -5,6 +5,7 @@
 
 use std::fmt::Write;
 
+use super::array::Signature;
 use super::driver::{Buffer, Pipeline, UNIFORM_WORDS};
 use super::{Array, Device, traffic};
 use crate::error::{Fault, FaultKind, Result};
@@ -26,9 +27,6 @@ enum Role {
     Written,
     Atomic,
 }
-
-/// A kernel's text, by its addresses.
-pub(super) type Signature = Vec<(u8, usize, usize)>;
 
 #[derive(Clone)]
 #[must_use]

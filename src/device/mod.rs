@@ -2,7 +2,7 @@
 //!
 //! - `driver` is what a device must offer. `wgpu_driver` offers it, on one of the `adapters`.
 //! - `array` is its memory, and `kernel` runs a few lines of WGSL for each item of one.
-//! - `scan`, `list` and `sort` count, select and order items. No result depends on the order in which the device
+//! - `scan`, `runs`, `list` and `sort` count, select and order items. No result depends on the order in which the device
 //!   takes its work, and no thread waits for another, so runs repeat and any device will do.
 //! - `arena` is the one buffer that a pass fetches from, and `mirrored` is data that both sides read.
 //! - `traffic` counts what it all costs.
@@ -15,6 +15,7 @@ mod driver;
 mod kernel;
 mod list;
 mod mirrored;
+mod runs;
 mod scan;
 mod sort;
 #[cfg(all(test, feature = "viewer"))]
@@ -29,9 +30,24 @@ pub(crate) use driver::Pipeline;
 pub(crate) use kernel::Kernel;
 pub(crate) use list::{List, Marks};
 pub(crate) use mirrored::Mirrored;
-pub(crate) use scan::Runs;
+pub(crate) use runs::Runs;
 pub(crate) use sort::SortKey;
 pub use traffic::{GpuTraffic, gpu_traffic};
 
+use crate::limits::Budget;
+
 /// f64 arithmetic in integers, for any shader that needs it.
 pub(crate) const WIDE_ARITHMETIC: &str = include_str!("wide.wgsl");
+
+impl Device {
+    /// The adapter of that name or number, or else the fastest.
+    pub fn open(adapter: Option<&str>, budget: &Budget) -> Result<Device, String> {
+        #[cfg(feature = "viewer")]
+        return adapters::open(adapter).map(|opened| opened.for_effect(budget));
+        #[cfg(not(feature = "viewer"))]
+        {
+            let _ = (adapter, budget);
+            Err("this build has no graphics (the `viewer` feature is off)".to_owned())
+        }
+    }
+}

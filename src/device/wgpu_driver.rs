@@ -1,13 +1,12 @@
 //! The driver, on wgpu. Commands are gathered until something is read or written, and buffers are used again.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, mpsc};
 
 use kiss3d::pollster::block_on;
 use wgpu::{BufferUsages as Usage, ErrorFilter};
 
 use super::Array;
-use super::adapters::{Failure, hold_submissions};
 use super::driver::{Buffer, Driver, Pipeline, UNIFORM_WORDS};
 use crate::limits::MIB;
 use crate::lock::lock;
@@ -20,6 +19,15 @@ const SMALL_READ: u64 = 4096;
 const SPARE_BYTES: u64 = 64 * MIB as u64;
 /// Some drivers count a buffer's bytes in a signed 32-bit integer.
 const MOST_BYTES: u64 = 1 << 30;
+
+/// A device's first failure. Those after it are only its consequences.
+pub(crate) type Failure = Arc<OnceLock<String>>;
+
+/// Keeps effects from submitting work. A window's surface can be resized only while nothing else does.
+pub(crate) fn hold_submissions() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    lock(&TURN)
+}
 
 pub(super) struct WgpuDriver {
     name: String,

@@ -43,9 +43,11 @@ pub(super) struct Palette<'a, M> {
     /// For each batch, its material's place among those.
     pub numbers: Vec<usize>,
     layer: fn(&M) -> i8,
-    /// Whether a draw with the second can take the items of the first.
-    joins: Box<dyn Fn(&M, &M) -> bool + 'a>,
+    joins: Joins<'a, M>,
 }
+
+/// Whether a draw with the second material can take the items of the first.
+type Joins<'a, M> = Box<dyn Fn(&M, &M) -> bool + 'a>;
 
 impl<'a, M: Clone + PartialEq> Palette<'a, M> {
     fn new(

@@ -9,6 +9,7 @@
 //! - `record`, `faces`, `smoke` and `pixel_source` serve whatever draws it: the renderer, or a draw list.
 
 mod arrange;
+mod arrange_there;
 mod bands;
 mod bounds;
 mod capture;
@@ -16,6 +17,7 @@ mod columns;
 mod faces;
 mod lights;
 mod links;
+mod looks_there;
 mod meshes;
 mod paths;
 mod pixel_source;
@@ -35,6 +37,7 @@ mod tests;
 mod trails;
 
 pub(crate) use arrange::{Arrangement, Draw};
+pub(crate) use arrange_there::{sort_meshes, sort_quads};
 pub(crate) use bands::Points;
 pub(crate) use bounds::Bounds;
 pub(crate) use capture::{Frame, Selection};
@@ -46,6 +49,6 @@ pub(crate) use pixel_source::{particle_columns, pixel_source};
 pub(crate) use pixels::{DrawnShaders, PixelMaterial};
 pub(crate) use quads::{Features, Lender, Loan, QuadMaterial, QuadTexture, SHORT};
 pub(crate) use record::Record;
-pub(crate) use resident::{INSTANCE_WORDS, PIECE_RECORDS, Piece, Resident, sort_meshes, sort_quads};
+pub(crate) use resident::{INSTANCE_WORDS, PIECE_RECORDS, Piece, Resident};
 pub(crate) use smoke::{SMOKE_PIXELS, smoke_density};
 pub(crate) use style::{GpuStyle, PUFFS_ACROSS, Shape};

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::quads::Features;
 use super::shown::Shown;
-use super::{bands, resident, sprites};
+use super::{bands, looks_there, sprites};
 use crate::device::Array;
 use crate::effect::{Blend, Look, Part};
 use crate::error::Fault;
@@ -96,7 +96,7 @@ impl Pixels {
                 return None;
             }
             // Where the device has no room for a copy, the CPU makes it.
-            let there = lag.and_then(|lag| resident::pixel_column(pool, column, lag)?.ok());
+            let there = lag.and_then(|lag| looks_there::pixel_column(pool, column, lag)?.ok());
             match column {
                 _ if there.is_some() => {}
                 Column::LEG_AGE => words.extend((0..pool.len()).map(|index| pool.age(index).to_bits())),

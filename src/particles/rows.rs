@@ -203,3 +203,53 @@ impl RowSet {
         Ok(())
     }
 }
+
+impl Pool {
+    /// Whether every particle holds zero.
+    pub fn is_zero(&self, column: Column) -> Result<bool> {
+        match self.device() {
+            Some(_) => RowSet::picked(self, column, Test::NonZero).map(|rows| rows.is_empty()),
+            None => Ok((0..self.len()).all(|row| self.word(column, row) == 0)),
+        }
+    }
+
+    pub fn fill_rows(&mut self, column: Column, rows: &RowSet, word: u32) -> Result<()> {
+        match self.device() {
+            _ if rows.is_empty() => Ok(()),
+            Some(device) => self.fill_there(column, &rows.on(device)?, word),
+            None => rows
+                .at_home()
+                .iter()
+                .try_for_each(|&row| self.fill(column, row as usize..row as usize + 1, word)),
+        }
+    }
+
+    /// As [`remove`](Self::remove), wherever it is.
+    #[inline]
+    pub fn remove_set(&mut self, rows: &RowSet) -> Result<()> {
+        match self.device() {
+            _ if rows.is_empty() => {}
+            Some(device) => self.remove_there(&rows.on(device)?)?,
+            None => self.remove(&rows.at_home()),
+        }
+        Ok(())
+    }
+
+    /// As [`gather`](Self::gather), wherever `source` is.
+    #[inline]
+    pub fn gather_set(&mut self, source: &Pool, rows: &RowSet) -> Result<()> {
+        match source.device() {
+            Some(device) => self.gather_there(source, Some(&rows.on(device)?), None),
+            None => self.gather(source, &rows.at_home()),
+        }
+    }
+
+    /// As [`scatter`](Self::scatter), wherever they are.
+    pub fn scatter_set(&mut self, source: &mut Pool, rows: &RowSet) -> Result<()> {
+        if let Some(device) = self.device() {
+            return self.scatter_there(source, &rows.on(device)?);
+        }
+        source.bring_home();
+        self.scatter(source, &rows.at_home())
+    }
+}

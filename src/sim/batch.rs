@@ -7,9 +7,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::controls::Controls;
-use super::queue::{Asker, BirthRun, Cause, Queue, Start, Sweep};
+use super::queue::{Asker, Batch, BirthRun, Cause, Queue, Start, Sweep};
 use super::scripts::EmitSite;
-use super::staging::{Given, first_births, given_columns};
+use super::staging::{Given, first_births, given_columns, runs_of};
 use crate::device::{Device, List, Runs, SortKey};
 use crate::effect::{EmitterSpec, Field, Spread};
 use crate::error::Result;
@@ -22,20 +22,6 @@ const LONGEST_RUN: u64 = 1 << f32::MANTISSA_DIGITS;
 const TARGET: Column = Column(0);
 const COUNT: Column = Column(1);
 const KIND: Column = Column(2);
-
-pub(super) struct Batch {
-    pub table: Pool,
-    pub spec: Arc<EmitterSpec>,
-    /// `emit` or `spawn` gave values to some of them.
-    pub given: bool,
-    runs: OnceLock<Runs>,
-}
-
-impl std::fmt::Debug for Batch {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} runs on a device", self.table.len())
-    }
-}
 
 /// What runs are put in order of.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,14 +45,6 @@ pub(super) fn births(pool: &Pool, counts: Column) -> Result<Option<u64>> {
     pool.read_rows(&[counts], device.kernel(SUM).atomic("sum", &sum))?;
     let sum = sum.read(0..3);
     Ok((sum[2] == 0).then(|| u64::from(sum[0]) | u64::from(sum[1]) << 32))
-}
-
-/// From a column of their lengths, as f32s.
-pub(super) fn runs_of(pool: &Pool, counts: Column, device: &Device) -> Result<Runs> {
-    let lengths = device.array(pool.len())?;
-    let kernel = device.kernel("lengths[given.first_row + i] = u32(number_at(0u, i));");
-    pool.read_rows(&[counts], kernel.write("lengths", &lengths))?;
-    Runs::new(&lengths, 0..pool.len())
 }
 
 /// So many rows that all are `run`'s.

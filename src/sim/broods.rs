@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::batch::{self, Batch};
+use super::batch;
 use super::children::{Children, along, carried, moment, pacing};
 use super::context::Life;
 use super::link::Tag;
 use super::plan::{PlannedStage, Stage};
-use super::queue::{BirthRun, Queue};
+use super::queue::{Batch, BirthRun, Queue};
 use super::spawn::Pace;
-use super::staging::coarse_and_fine;
+use super::staging::{coarse_and_fine, runs_of};
 use crate::device::{Device, List, SortKey};
 use crate::effect::SpawnValues;
 use crate::error::Result;
@@ -150,8 +150,7 @@ impl Children<'_, '_> {
                 self.machine.controls.timed.push(BirthRun { batch, ..whole }, None, &[])?;
             }
             &SpawnValues::Entry(entry) => {
-                let (of_child, ordinals) =
-                    batch::runs_of(&broods, COUNT, device)?.find(0..count as usize, 0)?;
+                let (of_child, ordinals) = runs_of(&broods, COUNT, device)?.find(0..count as usize, 0)?;
                 let mut children = Pool::default();
                 children.gather_there(&broods, Some(&of_child), None)?;
                 children.load(&ordinals, None, &[(Column::ORDINAL, 0)])?;

@@ -1,7 +1,6 @@
 //! Runs a linked pass on the graphics device. What it reports stays there. The CPU takes the particles that it leaves,
 //! so every error, `print` and long loop is handled as it is without a device.
 
-use super::batch::Batch;
 use super::bind::Functions;
 use super::context::PassContext;
 use super::due::DueRows;
@@ -11,6 +10,7 @@ use super::linked::LinkedPass;
 use super::machine::{Machine, function_of};
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
+use super::queue::Batch;
 use super::scripts::EmitSite;
 use crate::effect::Place;
 use crate::error::Result;

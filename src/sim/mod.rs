@@ -58,6 +58,7 @@ mod nan;
 mod nan_report;
 mod newborns;
 mod order;
+mod original;
 mod others;
 mod owners;
 mod plan;

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::batch::{Batch, Order};
+use super::batch::Order;
 use super::clock::Now;
 use super::crowds::Crowds;
 use super::emitter::EmitterState;
 use super::lookahead::{Upcoming, look_ahead};
 use super::machine::Machine;
 use super::others::{Moment, lend};
-use super::queue::{BirthRun, Queue};
+use super::queue::{Batch, BirthRun, Queue};
 use super::rollback::Journal;
 use super::seating::Seating;
 use super::step::StepContext;

@@ -2,8 +2,8 @@
 
 use super::clock::Now;
 use super::emitter::EmitterState;
+use super::original::Original;
 use super::sight::Emitters;
-use super::snapshot::Original;
 
 /// The part of a step that is under way, which decides how far each emitter has got.
 #[derive(Clone, Copy)]

@@ -1,14 +1,15 @@
 //! Births that have been asked for and not yet made.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, Vec3};
 
-use super::batch::Batch;
-use crate::effect::{Field, Pose};
+use crate::device::Runs;
+use crate::effect::{EmitterSpec, Field, Pose};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
+use crate::particles::Pool;
 
 /// Where and when a particle starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +57,21 @@ pub(super) struct Asker {
     pub step: u32,
     pub emitter: u32,
     pub particle: u64,
+}
+
+/// Runs of births that are on a device. `batch` has their layout.
+pub(super) struct Batch {
+    pub table: Pool,
+    pub spec: Arc<EmitterSpec>,
+    /// `emit` or `spawn` gave values to some of them.
+    pub given: bool,
+    pub runs: OnceLock<Runs>,
+}
+
+impl std::fmt::Debug for Batch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} runs on a device", self.table.len())
+    }
 }
 
 /// Births that belong together: one `emit`, one burst, or a step's worth of a rate.

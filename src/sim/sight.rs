@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::snapshot::{FindOriginal, Original, Snapshot, not_prepared};
+use super::original::Original;
+use super::snapshot::{FindOriginal, Snapshot, not_prepared};
 use crate::device::Device;
 use crate::error::Result;
 use crate::kernel::Resource;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::clock::Now;
+use super::original::{Original, readable_columns};
 use super::snapshot_there::{self, CopyThere};
 use crate::device::{Array, Device, Mirrored};
 use crate::effect::{EmitterSpec, Needs};
@@ -15,16 +16,6 @@ use crate::math::leg;
 use crate::math::offset::Periods;
 use crate::neighbours::{Copied, Field, Indexes, Part, Points, Total};
 use crate::particles::{AttributeId, Column, Pool, Words};
-
-/// What a snapshot is copied from. It must not change while the snapshot may need it.
-pub(crate) struct Original<'a> {
-    pub spec: &'a Arc<EmitterSpec>,
-    pub needs: &'a Needs,
-    /// Each kind's pool, and how many of its rows count.
-    pub pools: Vec<(&'a Pool, usize)>,
-    pub last_id: u64,
-    pub now: Now,
-}
 
 /// Finds the [`Original`] when a column is missing.
 pub(crate) type FindOriginal<'a, 'b> = &'b dyn Fn() -> Option<Original<'a>>;
@@ -60,13 +51,6 @@ pub(crate) struct Snapshot {
     arrays: FxHashMap<Option<Field>, Arc<Array>>,
     indexes: Option<Arc<Indexes>>,
     last_id: u64,
-}
-
-/// All that a script could read.
-pub(super) fn readable_columns(spec: &EmitterSpec) -> impl Iterator<Item = Column> {
-    (0..Column::REST.0)
-        .map(Column)
-        .chain(spec.schema.visible().flat_map(|attribute| attribute.slot.lasting()))
 }
 
 pub(super) fn not_prepared() -> Fault {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::clock::Now;
 use super::formulas;
-use super::snapshot::{Original, readable_columns};
+use super::original::{Original, readable_columns};
 use crate::device::{Array, Device, Marks, WIDE_ARITHMETIC};
 use crate::error::Result;
 use crate::kernel::wgsl::{Pass, PassRunner};

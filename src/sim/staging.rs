@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use super::batch::runs_of;
 use super::newborns::{UP, range_mark};
 use super::queue::{BirthRun, Queue, Sweep};
 use crate::device::{Device, Runs};
@@ -24,7 +23,7 @@ pub(super) struct Unstaged<'a> {
     pub done: u64,
 }
 
-/// A row for each run, as a [`Batch`](super::batch::Batch) has it, and whether `emit` gave any a value or a kind.
+/// A row for each run, as a [`Batch`](super::queue::Batch) has it, and whether `emit` gave any a value or a kind.
 pub(super) fn first_births(
     runs: &[BirthRun],
     queue: &Queue,
@@ -240,4 +239,12 @@ pub(super) fn coarse_and_fine<D: Double>(share: D) -> [D; 2] {
     let share = share.between(0.0, 1.0);
     let coarse = (share * share.literal(GRID)).rounded_down() * share.literal(1.0 / GRID);
     [coarse, share - coarse]
+}
+
+/// From a column of their lengths, as f32s.
+pub(super) fn runs_of(pool: &Pool, counts: Column, device: &Device) -> Result<Runs> {
+    let lengths = device.array(pool.len())?;
+    let kernel = device.kernel("lengths[given.first_row + i] = u32(number_at(0u, i));");
+    pool.read_rows(&[counts], kernel.write("lengths", &lengths))?;
+    Runs::new(&lengths, 0..pool.len())
 }

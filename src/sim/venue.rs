@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Controls, EmitterState, Scripts};
+use super::{Controls, Scripts};
 use crate::device::Device;
-use crate::effect::{Body, Entry, Place};
+use crate::effect::{Body, EmitterSpec, Entry, Place};
 use crate::kernel::wgsl::{KeptTables, Pass};
 
 /// An emitter with an interpreted hook is looked at again after this many steps.
@@ -82,30 +82,29 @@ impl Venue {
             );
         }
     }
-}
 
-impl EmitterState {
     /// Looks for an obstacle among its hooks, those that have yet to run too.
     #[inline]
-    pub(super) fn review_venue(
+    pub(super) fn review(
         &mut self,
+        spec: &EmitterSpec,
         scripts: &mut dyn Scripts,
         controls: &Controls,
         verdicts: &mut Verdicts,
     ) {
         let step = controls.now.step;
-        if self.venue.review_due.take_if(|due| *due <= step).is_none() {
+        if self.review_due.take_if(|due| *due <= step).is_none() {
             return;
         }
-        self.venue.obstacle = None;
-        for entry in &self.spec.entries {
+        self.obstacle = None;
+        for entry in &spec.entries {
             let Body::Function(function) = entry.body else { continue };
             let Some((code, _)) = scripts.compiled(function, step, controls) else {
-                return self.venue.make_way_for(entry, step);
+                return self.make_way_for(entry, step);
             };
             let judge = || Pass::new(&code.program, |_| false).err().map(|cause| cause.to_string());
             if let Some(cause) = verdicts.0.entry(code.program.id).or_insert_with(judge) {
-                return self.venue.leave(
+                return self.leave(
                     format!("its {} hook cannot be a shader: {cause}", entry.hook.name()),
                     &entry.place,
                 );

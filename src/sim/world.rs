@@ -219,9 +219,9 @@ impl World {
     #[inline]
     pub fn review_venues(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) {
         if workshop.device().is_some() {
-            self.emitters
-                .iter_mut()
-                .for_each(|emitter| emitter.review_venue(scripts, &self.controls, &mut workshop.verdicts));
+            self.emitters.iter_mut().for_each(|emitter| {
+                emitter.venue.review(&emitter.spec, scripts, &self.controls, &mut workshop.verdicts)
+            });
         }
     }
 

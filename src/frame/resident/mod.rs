@@ -1,15 +1,13 @@
 //! The part of a frame that is packed on a graphics device, from pools that are there.
 //!
 //! The shaders here write the same records as `sprites`, `trails` and `meshes`, and tests hold their pictures together.
-//! `order` sorts those, with the frame's other records among them. Ribbons, links and meshes that go among the quads
+//! `arrange_there` sorts those, with the frame's other records among them. Ribbons, links and meshes that go among the quads
 //! are packed by the CPU, which reads their pools back.
-
-mod order;
 
 use std::sync::Arc;
 
-pub(crate) use self::order::{sort_meshes, sort_quads};
 use super::bands::{self, Band, MAX_POINTS, POINT_WORDS, TOO_MANY_POINTS};
+use super::looks_there::{columns, kernel};
 use super::meshes::{Instance, MeshMaterial, Meshes, Surface};
 use super::paths::Detail;
 use super::quads::{Features, QuadMaterial};
@@ -18,15 +16,13 @@ use super::{sprites, style, trails};
 use crate::device::{Array, Device, Kernel, Runs};
 use crate::effect::{Blend, Sprite, SpriteSource, TrailStyle, Width};
 use crate::error::Result;
-use crate::particles::{AttributeId as Id, Column, Pool};
+use crate::particles::{Column, Pool};
 use crate::runtime::Particles;
-use crate::sim::earlier_columns;
 
 /// The most records in one piece. At 64 bytes each, that is half of what any device can bind.
 pub(crate) const PIECE_RECORDS: usize = 1 << 20;
 pub(crate) const INSTANCE_WORDS: usize = size_of::<Instance>() / 4;
 
-const LOOKS: &str = include_str!("looks.wgsl");
 const RECORDS: &str = include_str!("records.wgsl");
 
 /// Records with one material.
@@ -35,7 +31,7 @@ pub(crate) struct Piece<M> {
     pub count: usize,
     pub material: M,
     /// It is empty unless they are to be sorted.
-    ranks: Array,
+    pub(super) ranks: Array,
 }
 
 #[derive(Default)]
@@ -77,57 +73,6 @@ pub(super) fn can_stay(pool: &Particles) -> bool {
         && look.ribbon.is_none()
         && look.links.is_none()
         && !goes_among_quads
-}
-
-/// In the order in which `looks.wgsl` numbers them.
-fn columns(pool: &Particles) -> Vec<Column> {
-    let of = |id: Id| id.slot().value();
-    let motion = of(Id::POSITION)
-        .chain(pool.previous_columns())
-        .chain(of(Id::VELOCITY))
-        .chain(of(Id::SPIN))
-        .chain(of(Id::ROLL));
-    let life = [Column::ID[0], Column::LEG, Column::LEG_STEP, Column::LEG_AGE, Column::ENDED_AT];
-    motion
-        .chain(life)
-        .chain(earlier_columns().map(|pair| pair.0))
-        .chain(earlier_columns().map(|pair| pair.1))
-        .collect()
-}
-
-/// With what `looks.wgsl` needs. `lag` is how far its looks go back through the step.
-fn kernel(device: &Device, body: &'static str, pool: &Particles, lag: f32) -> Kernel {
-    let is_used =
-        |id: Id| id.slot().value().any(|column| pool.resident().is_some_and(|pool| pool.uses(column)));
-    let kernel = device
-        .kernel(body)
-        .library(LOOKS)
-        .number("lag", lag)
-        .number("dt", pool.dt())
-        .word("step", pool.step() as u32);
-    kernel
-        .number("stretch", pool.look().stretch)
-        .word("rolls", is_used(Id::ROLL).into())
-        .word("spins", is_used(Id::SPIN).into())
-}
-
-/// A column as a `pixel` reads it, if that is on a device.
-pub(super) fn pixel_column(pool: &Particles, column: Column, lag: f32) -> Option<Result<Array>> {
-    let (there, all) = (pool.resident()?, columns(pool));
-    let (device, blended) =
-        (there.device()?, earlier_columns().position(|pair| pair.0 == column).filter(|_| lag > 0.0));
-    if column != Column::LEG_AGE && blended.is_none() {
-        return there.same(column).is_none().then(|| there.array(column, device));
-    }
-    const READ: &str = "words[given.first_row + i] = bitcast<u32>(select(age(i), look(LOOKS + given.look, i), given.is_look != 0u));";
-    let kernel = kernel(device, READ, pool, lag)
-        .size("look", blended.unwrap_or(0))
-        .word("is_look", blended.is_some().into());
-    Some(
-        device
-            .array(there.len())
-            .and_then(|words| there.read_rows(&all, kernel.write("words", &words)).map(|()| words)),
-    )
 }
 
 /// Runs a kernel that calls `begin_record`, `put_words` and `end_record`.

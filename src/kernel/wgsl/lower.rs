@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::exact::{check_ids, deciding_uniforms};
 use super::lookup::{self, View};
+use super::precision::{deciding_uniforms, keeps_ids_exact};
 use super::prelude::is_in_prelude;
 use super::wide::{self, Halves};
 use crate::kernel::program::Node;
@@ -108,7 +108,8 @@ pub(super) fn lower(program: &Program, purpose: Purpose) -> Result<Lowered, Unwr
     lowering.b.hidden_zero = Some(lowering.word(Word::Zero, Type::Bits));
     let deciding = match purpose {
         Purpose::Pixel => vec![false; nodes.len()],
-        Purpose::Pass => check_ids(nodes).map(|()| deciding_uniforms(nodes))?,
+        Purpose::Pass if keeps_ids_exact(nodes) => deciding_uniforms(nodes),
+        Purpose::Pass => return Err(Unwritable::InexactId),
     };
     for (node, is_deciding) in nodes.iter().zip(deciding) {
         let results = if is_in_prelude(node) { Vec::new() } else { lowering.node(node, is_deciding)? };

@@ -5,7 +5,7 @@
 //! 2. `writer` spells the result in WGSL, and `shader` holds it.
 //! 3. `binding` works out what a shader reads: uniforms, which the CPU's `prelude` gives in f64, and a
 //!    `copy` of the tables that its gathers could reach.
-//! 4. `pass` runs one over a pool that is on a device. Its wide numbers are `exact`.
+//! 4. `pass` runs one over a pool that is on a device. Its wide numbers are `exact`, where `precision` calls for it.
 
 mod binding;
 mod copy;
@@ -13,6 +13,7 @@ mod exact;
 mod lookup;
 mod lower;
 mod pass;
+mod precision;
 mod prelude;
 mod shader;
 mod wide;

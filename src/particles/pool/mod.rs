@@ -4,13 +4,14 @@
 //! one of them comes to differ, so unused and constant attributes cost nothing.
 //! That memory is the CPU's, unless the pool is `resident` on a graphics device.
 
+mod on_device;
 mod resident;
 
 use std::ops::Range;
 
 use self::resident::Resident;
 use super::storage::Storage;
-use super::{Block, Column, LANES, RowSet, prefetch, prefetch_all};
+use super::{Block, Column, LANES, prefetch, prefetch_all};
 use crate::device::List;
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
@@ -228,14 +229,6 @@ impl Pool {
         u64::from(self.word(Column::ID[0], row)) | u64::from(self.word(Column::ID[1], row)) << 32
     }
 
-    /// Whether every particle holds zero.
-    pub fn is_zero(&self, column: Column) -> Result<bool> {
-        match self.resident {
-            Some(_) => RowSet::picked(self, column, super::Test::NonZero).map(|rows| rows.is_empty()),
-            None => Ok((0..self.len).all(|row| self.word(column, row) == 0)),
-        }
-    }
-
     /// Brings the pool home, makes the column dense, and lends its words.
     #[inline(always)]
     pub fn words_mut(&mut self, column: Column) -> Result<&mut [u32]> {
@@ -295,17 +288,6 @@ impl Pool {
             }
         }
         Ok(())
-    }
-
-    pub fn fill_rows(&mut self, column: Column, rows: &RowSet, word: u32) -> Result<()> {
-        match self.device() {
-            _ if rows.is_empty() => Ok(()),
-            Some(device) => self.fill_there(column, &rows.on(device)?, word),
-            None => rows
-                .at_home()
-                .iter()
-                .try_for_each(|&row| self.fill(column, row as usize..row as usize + 1, word)),
-        }
     }
 
     /// Sets or clears some bits of a column: in the rows where `only_if` is not zero, or else in all.
@@ -418,17 +400,6 @@ impl Pool {
     }
 
     /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
-    #[inline]
-    pub fn remove_set(&mut self, rows: &RowSet) -> Result<()> {
-        match self.device() {
-            _ if rows.is_empty() => {}
-            Some(device) => self.remove_there(&rows.on(device)?)?,
-            None => self.remove(&rows.at_home()),
-        }
-        Ok(())
-    }
-
-    /// The same, at home.
     pub fn remove(&mut self, rows: &[u32]) {
         self.bring_home();
         for dense in &mut self.storage[..self.dense_count] {
@@ -490,16 +461,7 @@ impl Pool {
         }
     }
 
-    /// Becomes a copy of those `rows` of `source`.
-    #[inline]
-    pub fn gather_set(&mut self, source: &Pool, rows: &RowSet) -> Result<()> {
-        match source.device() {
-            Some(device) => self.gather_there(source, Some(&rows.on(device)?), None),
-            None => self.gather(source, &rows.at_home()),
-        }
-    }
-
-    /// The same, at home, and in any order.
+    /// Becomes a copy, at home, of those `rows` of `source`.
     pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         if let Some(device) = source.device() {
             self.gather_there(source, Some(&List::upload(device, rows)?), None)?;
@@ -516,16 +478,7 @@ impl Pool {
         Ok(())
     }
 
-    /// Writes the particles of `source` over `rows`: all of them or, on a fault, none.
-    pub fn scatter_set(&mut self, source: &mut Pool, rows: &RowSet) -> Result<()> {
-        if let Some(device) = self.device() {
-            return self.scatter_there(source, &rows.on(device)?);
-        }
-        source.bring_home();
-        self.scatter(source, &rows.at_home())
-    }
-
-    /// The same, with both at home.
+    /// Writes the particles of `source` over `rows`: all of them or, on a fault, none. Both pools are at home.
     pub fn scatter(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
         self.make_way_for(source)?;
         for dense in &mut self.storage[..self.dense_count] {

@@ -7,17 +7,13 @@ use glam::Vec3;
 
 use super::additions::Additions;
 use super::diffusion::{Scratch, band_length, diffuse, sweeps};
-use super::layout::Layout;
+use super::layout::{LARGEST, Layout, SMALLEST};
 use super::on_device;
 use crate::device::Mirrored;
 use crate::error::Result;
 use crate::kernel::{Resource, Threads};
 use crate::limits::{Budget, Lease};
 
-/// Values stop here, so that their differences are finite.
-pub(super) const LARGEST: f32 = 1e37;
-/// Below this they become zero, since subnormal numbers are slow.
-pub(super) const SMALLEST: f32 = 1e-30;
 /// With fewer additions than one for this many cells, it is quicker to visit only theirs.
 const SPARSE: usize = 16;
 

@@ -5,6 +5,11 @@ use glam::Vec3;
 
 use crate::math::number::{Bits, Mask, Number};
 
+/// Values stop here, so that their differences are finite.
+pub(super) const LARGEST: f32 = 1e37;
+/// Below this they become zero, since subnormal numbers are slow.
+pub(super) const SMALLEST: f32 = 1e-30;
+
 /// Added to a smaller whole number, it leaves that in the low bits, which is quicker than converting it.
 const BIAS: f32 = (1 << 23) as f32;
 

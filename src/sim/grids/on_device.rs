@@ -6,8 +6,7 @@
 use std::sync::Arc;
 
 use super::diffusion::sweeps;
-use super::grid::{LARGEST, SMALLEST};
-use super::layout::Layout;
+use super::layout::{LARGEST, Layout, SMALLEST};
 use crate::device::{Array, WIDE_ARITHMETIC};
 use crate::error::Result;
 use crate::particles::{Column, Pool};

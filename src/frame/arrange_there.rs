@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{INSTANCE_WORDS, PIECE_RECORDS, Piece};
+use super::arrange::{Draw, MAX_DRAWS, Palette, runs};
+use super::meshes::MeshMaterial;
+use super::quads::QuadMaterial;
+use super::resident::{INSTANCE_WORDS, PIECE_RECORDS, Piece};
+use super::{Frame, GpuStyle};
 use crate::device::{Array, Device, List, Marks, SortKey};
 use crate::error::Result;
-use crate::frame::arrange::{Draw, MAX_DRAWS, Palette, runs};
-use crate::frame::meshes::MeshMaterial;
-use crate::frame::quads::QuadMaterial;
-use crate::frame::{Frame, GpuStyle};
 
 /// Past this many changes of material, they are not read back to see whether their draws can be joined.
 const MOST_CHANGES: usize = 4 * MAX_DRAWS;
