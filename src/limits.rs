@@ -100,17 +100,30 @@ impl Drop for Lease {
     }
 }
 
-/// Lets another thread stop a script's load or step, which then fails as `Cancelled`.
+/// Lets another thread stop a script's load or step, which then fails as `Cancelled`, and tell how long that has run.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cancel(Arc<AtomicBool>);
+pub(crate) struct Cancel(Arc<(AtomicBool, Mutex<Excused>)>);
+
+/// Time that is not the script's.
+#[derive(Debug, Default)]
+struct Excused {
+    so_far: Duration,
+    since: Option<Duration>,
+}
 
 impl Cancel {
     pub fn set(&self, cancelled: bool) {
-        self.0.store(cancelled, Relaxed);
+        self.0.0.store(cancelled, Relaxed);
     }
 
     pub fn is_set(&self) -> bool {
-        self.0.load(Relaxed)
+        self.0.0.load(Relaxed)
+    }
+
+    /// The clock of its script's time limit.
+    pub fn time(&self) -> Duration {
+        let excused = lock(&self.0.1);
+        excused.since.unwrap_or_else(time_awake).saturating_sub(excused.so_far)
     }
 }
 
@@ -175,7 +188,7 @@ pub(crate) struct Deadline {
 
 impl Deadline {
     pub fn new(seconds: f64, cancel: &Cancel) -> Self {
-        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|span| time_awake().checked_add(span));
+        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|span| cancel.time().checked_add(span));
         Self { end, seconds, cancel: cancel.clone() }
     }
 
@@ -185,11 +198,21 @@ impl Deadline {
         if self.end.is_some_and(|end| Some(end) < own.end) { self.clone() } else { own }
     }
 
+    /// Stops the clock for work whose length is bounded, but is the graphics driver's affair.
+    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (excused, since) = (&self.cancel.0.1, time_awake());
+        lock(excused).since = Some(since);
+        let result = work();
+        let mut excused = lock(excused);
+        *excused = Excused { so_far: excused.so_far + time_awake().saturating_sub(since), since: None };
+        result
+    }
+
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_set() {
             return Err(Fault::new(FaultKind::Cancelled, "the script was stopped"));
         }
-        if self.end.is_some_and(|end| time_awake() > end) {
+        if self.end.is_some_and(|end| self.cancel.time() > end) {
             let message = format!(
                 "the script ran past the time limit of {} seconds for one load or step (--max-seconds)",
                 self.seconds

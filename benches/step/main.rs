@@ -29,6 +29,7 @@ mod math {
 mod measure;
 mod memory;
 mod mesh;
+mod report;
 mod scalar_flow;
 mod slime;
 mod swirl;

@@ -1,13 +1,12 @@
-//! Timing and reporting. Other work on the machine only ever adds time, so rivals take turns and
-//! each keeps its best.
+//! Loading and stepping the effects that are timed.
 
 use std::process::Command;
 use std::sync::LazyLock;
-use std::time::Instant;
 
 use ennead::{Effect, Options, Source, Value};
 
 use crate::math::simd::Level;
+pub use crate::report::{at_least, at_most, cost, race_for, ratio};
 
 pub const DT: f32 = 1.0 / 60.0;
 const TURNS: usize = 30;
@@ -67,31 +66,9 @@ pub fn step(effect: &mut Effect) -> usize {
     effect.emitters().map(|emitter| emitter.counts().alive as usize).sum()
 }
 
-/// For each rival, which takes one step and counts its particles: its best time for one particle, in ns.
+/// [`race_for`], with the usual turns.
 pub fn race<const N: usize>(rivals: [&mut dyn FnMut() -> usize; N]) -> [f64; N] {
     race_for(TURNS, STEPS_IN_A_TURN, rivals)
-}
-
-/// The same, for steps that take long.
-pub fn race_for<const N: usize>(
-    turns: usize,
-    steps: usize,
-    mut rivals: [&mut dyn FnMut() -> usize; N],
-) -> [f64; N] {
-    let mut best = [f64::INFINITY; N];
-    for _ in 0..turns {
-        for (rival, best) in rivals.iter_mut().zip(&mut best) {
-            let time = |_| {
-                let started = Instant::now();
-                let particles = rival();
-                started.elapsed().as_nanos() as f64 / particles as f64
-            };
-            let mut times: Vec<f64> = (0..steps).map(time).collect();
-            times.sort_by(f64::total_cmp);
-            *best = best.min(times[steps / 2]);
-        }
-    }
-    best
 }
 
 /// Runs another program that prints its own best time last, or says that it is missing.
@@ -103,24 +80,4 @@ pub fn peer(package: &str, command: &mut Command) -> Option<f64> {
         println!("  {package} is missing or did not run, so nothing is compared with it");
     }
     time
-}
-
-pub fn cost(what: &str, ns: f64) {
-    println!("  {what:<58}{ns:>9.2} ns");
-}
-
-pub fn ratio(what: &str, ratio: f64) {
-    println!("  {what:<58}{ratio:>9.2}");
-}
-
-fn judged(what: &str, value: f64, met: bool, target: String) {
-    println!("  {what:<58}{value:>9.2}     {target}: {}", if met { "met" } else { "MISSED" });
-}
-
-pub fn at_least(what: &str, value: f64, target: f64) {
-    judged(what, value, value >= target, format!("at least {target}"));
-}
-
-pub fn at_most(what: &str, value: f64, target: f64) {
-    judged(what, value, value <= target, format!("at most {target}"));
 }

@@ -17,6 +17,8 @@ pub(super) type Signature = Vec<(u8, usize, usize)>;
 pub(crate) struct Shared {
     pub(super) driver: Box<dyn Driver>,
     pub(super) kernels: Mutex<FxHashMap<Signature, Pipeline>>,
+    /// By their text, from the one that was wanted longest ago. A reload or a seek finds its shaders here.
+    pub(super) recent: Mutex<Vec<(String, Pipeline)>>,
 }
 
 /// Its arrays count against the effect's budget.
@@ -72,7 +74,6 @@ impl Device {
     }
 
     pub fn wait(&self) {
-        traffic::count(|traffic| traffic.waits += 1);
         self.driver().wait();
     }
 
@@ -131,10 +132,7 @@ impl Array {
         if words.is_empty() {
             return Vec::new();
         }
-        traffic::count(|traffic| {
-            traffic.read += 4 * words.len() as u64;
-            traffic.waits += 1;
-        });
+        traffic::count(|traffic| traffic.read += 4 * words.len() as u64);
         self.device.driver().read(&self.buffer, words)
     }
 

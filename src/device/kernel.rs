@@ -12,6 +12,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::lock::lock;
 
 const GROUP: usize = 256;
+const MOST_RECENT: usize = 256;
 /// Any device takes this many groups along an axis.
 const GROUPS_IN_A_ROW: usize = 1 << 15;
 /// The rest of the uniforms are for the named words.
@@ -169,8 +170,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
             Kernel::TABLE_ITEMS,
             GROUP * GROUPS_IN_A_ROW
         );
-        let built = self.device.driver().pipeline(&source, &written);
-        built.map_err(|cause| format!("{} could not build a shader: {cause}", self.device.name()))
+        let recent = &self.device.shared.recent;
+        let known = lock(recent).extract_if(.., |(text, _)| *text == source).next();
+        let built =
+            known.map_or_else(|| self.device.driver().pipeline(&source, &written), |known| Ok(known.1));
+        let pipeline =
+            built.map_err(|cause| format!("{} could not build a shader: {cause}", self.device.name()))?;
+        let recent = &mut *lock(recent);
+        recent.drain(..recent.len().saturating_sub(MOST_RECENT - 1));
+        recent.push((source, pipeline.clone()));
+        Ok(pipeline)
+    }
+
+    /// Runs it for no items, and waits. Some drivers compile a pipeline only when it first runs.
+    pub fn warm_up(&self, pipeline: &Pipeline) {
+        self.device.driver().dispatch(pipeline, &[0], &self.buffers, [1; 3]);
+        self.device.wait();
     }
 
     /// Runs a pipeline that a kernel with the same names has built.

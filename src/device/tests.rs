@@ -135,3 +135,33 @@ fn wide_arithmetic_gives_the_bits_of_f64() {
         }
     }
 }
+
+/// It takes the process's device along, so it runs in a process of its own.
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_lost_device_is_a_fault_from_which_a_restart_recovers() {
+    const APART: &str = "ENNEAD_LOSE_THE_DEVICE";
+    if std::env::var_os(APART).is_some() {
+        lose_the_device();
+    } else {
+        let mut test = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = test.args(["--ignored", "a_lost_device_is_a_fault"]).env(APART, "1").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    }
+}
+
+fn lose_the_device() {
+    let script = "fx.emitter { rate = 600, init = { lifetime = { 0.05, 9 }, shape.sphere { speed = 1 } } }";
+    let options = crate::Options { gpu: Some(true), ..Default::default() };
+    let mut effect = crate::Effect::load(crate::Source::text("main.lua", script), options).unwrap();
+    let mut probe = crate::DrawProbe::new().unwrap();
+    (0..5).try_for_each(|_| effect.step()).unwrap();
+    super::adapters::open(None).unwrap().device.destroy();
+    let fault = effect.step().unwrap_err().to_string();
+    assert!(fault.contains("the graphics device failed"), "{fault}");
+    probe.capture(&effect);
+    assert!(probe.draw().unwrap_err().to_string().contains("the graphics device failed"));
+    effect.restart().unwrap();
+    effect.step().unwrap();
+    assert!(effect.emitters().all(|emitter| emitter.is_on_gpu() && emitter.counts().alive == 10));
+}

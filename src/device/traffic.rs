@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Sub;
+use std::time::{Duration, Instant};
 
 /// Totals for one thread. It is for `check`, the tests and the benchmarks, and no part of the API.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,8 +11,8 @@ pub struct GpuTraffic {
     pub sent: u64,
     /// Bytes read back from it.
     pub read: u64,
-    /// The times that it was waited for.
-    pub waits: u64,
+    /// The time spent in waiting for it.
+    pub waited: Duration,
     /// Bytes of its own memory that it was asked to read and write.
     pub touched: u64,
 }
@@ -31,6 +32,12 @@ pub(super) fn count(change: impl FnOnce(&mut GpuTraffic)) {
     TOTALS.set(totals);
 }
 
+pub(super) fn count_wait(wait: impl FnOnce()) {
+    let started = Instant::now();
+    wait();
+    count(|traffic| traffic.waited += started.elapsed());
+}
+
 impl Sub for GpuTraffic {
     type Output = GpuTraffic;
 
@@ -38,7 +45,7 @@ impl Sub for GpuTraffic {
         GpuTraffic {
             sent: self.sent - earlier.sent,
             read: self.read - earlier.read,
-            waits: self.waits - earlier.waits,
+            waited: self.waited - earlier.waited,
             touched: self.touched - earlier.touched,
         }
     }

@@ -8,6 +8,7 @@ use wgpu::{BufferUsages as Usage, ErrorFilter};
 
 use super::Array;
 use super::driver::{Buffer, Driver, Pipeline, UNIFORM_WORDS};
+use super::traffic::count_wait;
 use crate::limits::MIB;
 use crate::lock::lock;
 
@@ -146,7 +147,7 @@ impl WgpuDriver {
 
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         if self.failure().is_none() {
-            let _ = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            count_wait(|| _ = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         }
     }
 

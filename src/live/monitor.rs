@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::error::{Fault, FaultKind, Result};
-use crate::limits::{Cancel, Limits, time_awake};
+use crate::limits::{Cancel, Limits};
 use crate::lock::lock;
 
 /// How long past the time limit Lua is given to stop by itself, with an error that names its line.
@@ -28,7 +28,7 @@ impl Monitor {
         if self.cancel.is_set() {
             return Err(Fault::new(FaultKind::Cancelled, "cancelled"));
         }
-        self.state().busy_since = Some(time_awake());
+        self.state().busy_since = Some(self.cancel.time());
         let result = work();
         self.state().busy_since = None;
         result
@@ -36,7 +36,7 @@ impl Monitor {
 
     /// How long the present load or step has taken so far.
     pub fn busy_for(&self) -> Duration {
-        self.state().busy_since.map_or(Duration::ZERO, |since| time_awake().saturating_sub(since))
+        self.state().busy_since.map_or(Duration::ZERO, |since| self.cancel.time().saturating_sub(since))
     }
 
     /// The fault to report if the script is past its time limit and has not noticed.

@@ -18,7 +18,17 @@ pub struct DrawProbe {
 impl DrawProbe {
     /// Fails if there is no graphics driver.
     pub fn new() -> Result<Self> {
-        Ok(Self { frame: Frame::on_shared_device(), painter: Painter::new(Gpu::open(None)?) })
+        Self::on(None)
+    }
+
+    /// On that adapter, as `Options::adapter` names it.
+    pub fn on(adapter: Option<&str>) -> Result<Self> {
+        Ok(Self { frame: Frame::on_shared_device(), painter: Painter::new(Gpu::open(adapter)?) })
+    }
+
+    /// Its device, which is also that of effects on its adapter.
+    pub fn device(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.painter.gpu.device, &self.painter.gpu.queue)
     }
 
     /// Packs the effect's present state, and returns the bytes that its sprites take.
@@ -39,8 +49,13 @@ impl DrawProbe {
 
     /// Draws a tiny picture, and returns how many shaders of `pixel`s have been built so far.
     pub fn draw(&mut self) -> Result<usize> {
-        self.painter.expose(&self.frame, &Shot::new(&self.frame, self.view(), 1.0, Output::Opaque));
+        self.expose();
         self.wait().map(|()| self.painter.slots.builds())
+    }
+
+    /// Has the device start on that picture.
+    pub fn expose(&mut self) {
+        self.painter.expose(&self.frame, &Shot::new(&self.frame, self.view(), 1.0, Output::Opaque));
     }
 
     /// Waits for the device's own part of the upload.

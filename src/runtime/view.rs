@@ -111,6 +111,13 @@ impl<'a> Emitter<'a> {
         self.world().is_seated(self.index)
     }
 
+    /// Whether it runs on the GPU, and all its particles are there.
+    #[doc(hidden)]
+    pub fn is_on_gpu(&self) -> bool {
+        self.state().venue.device().is_some()
+            && self.pools().all(|pool| pool.is_empty() || pool.resident().is_some())
+    }
+
     pub(crate) fn place(&self) -> &'a Place {
         &self.state().spec.place
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::modes::{assert_modes_agree, entries, milder_on_wgsl};
+use crate::modes::{assert_modes_agree, backends, entries, milder_on_wgsl};
 
 /// Each rule's forms. `<rule>` stands for another; the first `leaves` forms end the recursion.
 const RULES: [(&str, usize, &[&str]); 7] = [
@@ -281,4 +281,12 @@ fn most_random_hooks_compile() {
     let interpreted: Vec<_> =
         entries.iter().filter(|entry| entry["mode"] != "compiled").map(|entry| &entry["reason"]).collect();
     assert!(interpreted.len() * 3 < entries.len(), "{interpreted:#?}");
+}
+
+/// Or, on WGSL, of the CPU with itself.
+#[test]
+fn random_hooks_run_on_the_gpu_just_when_asked_to() {
+    let on_gpu =
+        (0..6).filter(|&seed| backends()[0].run(&script(seed), 1, Default::default()).began_on_gpu).count();
+    assert!(milder_on_wgsl(0..=0, 3..=6).contains(&on_gpu), "{on_gpu} of 6");
 }

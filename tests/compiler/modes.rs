@@ -35,16 +35,15 @@ const WGSL: Backend = Backend {
     name: "wgsl",
     choose: |options| {
         options.gpu = Some(true);
-        // The driver builds shaders within a step.
-        options.limits.seconds =
-            if options.limits.seconds < 10.0 { options.limits.seconds + 4.0 } else { 300.0 };
+        // A software driver is slow.
+        options.limits.seconds *= 3.0;
     },
     rounding: 2e-4,
 };
 /// While this is set, the suite runs on WGSL, which needs a graphics driver.
 const ON_WGSL: &str = "ENNEAD_SUITE_ON_WGSL";
 
-/// A GPU has no f64 and promises nothing of infinities, and its driver is slow to compile. The few tests
+/// A GPU promises nothing of infinities, and its driver is slow to compile. The few tests
 /// that turn on those give it a milder case.
 pub fn milder_on_wgsl<T>(usual: T, milder: T) -> T {
     if std::env::var_os(ON_WGSL).is_some() { milder } else { usual }
@@ -77,6 +76,8 @@ pub struct Run {
     /// Or the fault that ended the run.
     pub state: Result<State, String>,
     pub printed: Vec<String>,
+    /// Every emitter was on the GPU after the first step.
+    pub began_on_gpu: bool,
 }
 
 impl Backend {
@@ -84,14 +85,20 @@ impl Backend {
         let printed = Arc::new(Mutex::new(Vec::new()));
         let lines = printed.clone();
         (self.choose)(&mut options);
-        options.on_message = Arc::new(move |message| {
-            if let Message::Print(line) = message {
-                lines.lock().unwrap().push(line);
-            }
+        options.on_message = Arc::new(move |message| match message {
+            Message::Print(line) => lines.lock().unwrap().push(line),
+            Message::Warning(text) => assert!(!text.contains("runs on the CPU"), "{text}"),
+            _ => {}
         });
         let mut effect = Effect::load(Source::text("main.lua", script), options)
             .unwrap_or_else(|fault| panic!("{fault}\n{script}"));
-        let stepped = (0..steps).try_for_each(|_| effect.step()).map_err(|fault| fault.to_string());
+        let mut began_on_gpu = None;
+        let step = |_| {
+            effect.step().map(|()| {
+                _ = began_on_gpu.get_or_insert_with(|| effect.emitters().all(|own| own.is_on_gpu()))
+            })
+        };
+        let stepped = (0..steps).try_for_each(step).map_err(|fault| fault.to_string());
         let mut state = BTreeMap::new();
         for emitter in effect.emitters() {
             for (pool, at) in emitter.pools().flat_map(|pool| (0..pool.len()).map(move |at| (pool, at))) {
@@ -103,7 +110,11 @@ impl Backend {
                 }
             }
         }
-        Run { state: stepped.map(|()| state), printed: printed.lock().unwrap().clone() }
+        Run {
+            state: stepped.map(|()| state),
+            printed: printed.lock().unwrap().clone(),
+            began_on_gpu: began_on_gpu == Some(true),
+        }
     }
 
     /// One attribute of all particles, in the order of their emitters' names and their ids.

@@ -28,6 +28,8 @@ fn every_lua_block_runs_for_a_second() {
     });
     try_all(blocks, |(path, script)| {
         modes().into_iter().try_for_each(|mut options| {
+            // These tests need no graphics driver.
+            options.gpu = Some(false);
             let heard = listen(&mut options);
             try_run(Source::text(path, &script), &options, 1.0).map_err(|fault| fault.to_string())?;
             let heard = heard.lock().unwrap();

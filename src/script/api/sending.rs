@@ -14,8 +14,12 @@ use crate::script::state::Order;
 
 pub const MAX_VALUES: usize = 1024;
 
+fn check_name(name: &str) -> Result<()> {
+    check_limit("bytes in a value's name", name.len(), MAX_TEXT_BYTES)
+}
+
 fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
-    check_limit("bytes in a value's name", name.len(), MAX_TEXT_BYTES)?;
+    check_name(name)?;
     Ok(match value {
         Value::Boolean(flag) => (*flag).into(),
         Value::String(_) => text(name, value)?.into(),
@@ -34,6 +38,7 @@ fn host_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
 
 /// For the parameter of an instance, which may also be a curve or a range.
 pub fn parameter_value(lua: &Lua, name: &str, value: &Value) -> Result<effect::Value> {
+    check_name(name)?;
     match value {
         Value::Function(function) => read_curve(lua, name, function).map(effect::Value::Curve),
         Value::Table(_) => read_range(name, value).map_err(|_| {

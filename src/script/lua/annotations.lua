@@ -710,6 +710,7 @@ function Camera:cut() end
 ---@field ambient? Color | number | false Even light from all round, in place of the studio's.
 ---@field persist? number | false The seconds in which earlier frames fade; `math.huge` for a canvas.
 ---@field hz? number Steps a second, from 1 to 10,000; 60.
+---@field gpu? boolean Run each emitter that can on the GPU; false.
 ---@field prewarm? number Seconds that run before anything is shown; 0.
 ---@field reload? "keep" | "restart" | "replay" What a save does to the running effect.
 
@@ -876,7 +877,7 @@ function fx.grid(fields) end
 ---@return Object
 function fx.object(fields) end
 
----Sets up the scene. `hz`, `prewarm` and `reload` can be given only while the script loads.
+---Sets up the scene. `hz`, `gpu`, `prewarm` and `reload` can be given only while the script loads.
 ---@param fields SceneFields
 function fx.scene(fields) end
 

@@ -105,7 +105,7 @@ impl PassRunner {
             };
             let uniforms = words(&places);
             let mut sweep = Sweep::new(pass, pool, &uniforms, arena.array()?)?;
-            let pipeline = match sweep.pipeline() {
+            let pipeline = match sweep.pipeline(deadline) {
                 Ok(pipeline) => pipeline,
                 Err(cause) => return device.check().map(|()| Err(Unfit::Driver(cause))),
             };
@@ -182,7 +182,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The choice rests on the pool alone, so that a run repeats whatever ran before it.
-    fn pipeline(&self) -> Result<Pipeline, String> {
+    fn pipeline(&self, deadline: &Deadline) -> Result<Pipeline, String> {
         let (device, columns) = (self.data.device(), self.pass.shader.columns().iter());
         let dense = (self.pool.len() > ANY_SHAPE_UP_TO)
             .then(|| Vec::from_iter(columns.map(|&column| self.pool.same(column).is_none())));
@@ -192,8 +192,12 @@ impl<'a> Sweep<'a> {
         {
             return Ok(variant.pipeline.clone());
         }
-        let pipeline =
-            self.kernel(self.data, self.data, [0; 3]).build(&shell::source(self.pass, dense.as_deref()))?;
+        let [slab, records] = [1, 1].map(|len| device.array(len).map_err(|fault| fault.message().to_owned()));
+        let kernel = self.kernel(&slab?, &records?, [0; 3]);
+        let pipeline = deadline.excuse(|| {
+            let built = kernel.build(&shell::source(self.pass, dense.as_deref()));
+            built.inspect(|pipeline| kernel.warm_up(pipeline))
+        })?;
         variants.drain(..variants.len().saturating_sub(MOST_VARIANTS - 1));
         variants.push(Variant { device: device.clone(), dense, pipeline: pipeline.clone() });
         Ok(pipeline)
