@@ -1,7 +1,8 @@
 // The swirl's step for one burst, as a programmer would write it. Each column is `count` numbers.
 struct Step { count: u32, age: f32, dt: f32 }
 
-@group(0) @binding(0) var<uniform> now: Step;
+@group(0) @binding(0) var<uniform> given: Step;
+var<private> now: Step;
 @group(0) @binding(1) var<storage, read_write> columns: array<f32>;
 // How many have ended, and then their rows.
 @group(0) @binding(2) var<storage, read_write> ended: array<atomic<u32>>;
@@ -21,6 +22,8 @@ fn store(column: u32, row: u32, value: vec3f) {
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let row = id.x;
+    // Some drivers read uniforms more slowly after the branch.
+    now = given;
     if row >= now.count { return; }
     var velocity = load(3u, row);
     let position = load(0u, row) + velocity * now.dt;

@@ -7,7 +7,7 @@ mod by_hand;
 #[path = "../step/report.rs"]
 mod report;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ennead::{DrawProbe, Effect, Options, Source, Value, gpu_traffic};
 
@@ -69,15 +69,30 @@ fn burst(count: usize) -> Effect {
     load(&swirl_script("bursts = { { count = params.count } }", "{ 1000, 2000 }"), count, 0.1)
 }
 
-/// The least time that this thread did not spend waiting, in ms, and the most bytes on the bus.
+/// The processor time of this thread.
+#[cfg(unix)]
+fn busy_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+#[cfg(not(unix))]
+fn busy_time() -> Duration {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// A frame's milliseconds of this thread's own work, and its bytes on the bus. Some drivers spin while they are waited
+/// for, and others sleep inside a submission, so it takes the less of two measures that can only be too high.
 fn own_work(effect: &mut Effect, probe: &mut DrawProbe) -> (f64, u64) {
-    let (started, before) = (Instant::now(), gpu_traffic());
+    let (started, busy, before) = (Instant::now(), busy_time(), gpu_traffic());
     step(effect);
     probe.capture(effect);
     probe.expose();
-    let (elapsed, traffic) = (started.elapsed(), gpu_traffic() - before);
+    let (elapsed, busy, traffic) = (started.elapsed(), busy_time() - busy, gpu_traffic() - before);
     probe.wait().expect("the device works");
-    ((elapsed - traffic.waited).as_secs_f64() * 1e3, traffic.read + traffic.sent)
+    (busy.min(elapsed - traffic.waited).as_secs_f64() * 1e3, traffic.read + traffic.sent)
 }
 
 fn frame(probe: &mut DrawProbe) {

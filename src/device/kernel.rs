@@ -13,6 +13,7 @@ use crate::lock::lock;
 
 const GROUP: usize = 256;
 const MOST_RECENT: usize = 256;
+const GUARD: &str = "i < given.count";
 /// Any device takes this many groups along an axis.
 const GROUPS_IN_A_ROW: usize = 1 << 15;
 /// The rest of the uniforms are for the named words.
@@ -21,6 +22,7 @@ const TABLE_WORDS: usize = UNIFORM_WORDS - 64;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
     Body,
+    Guard,
     Library,
     Word,
     Number,
@@ -45,7 +47,7 @@ impl Device {
     pub fn kernel(&self, body: &'static str) -> Kernel {
         Kernel {
             device: self.clone(),
-            parts: vec![(Role::Body, body), (Role::Word, "count")],
+            parts: vec![(Role::Guard, GUARD), (Role::Body, body), (Role::Word, "count")],
             words: vec![0],
             table: Vec::new(),
             buffers: Vec::new(),
@@ -61,6 +63,12 @@ impl Kernel {
 
     fn part(mut self, role: Role, text: &'static str) -> Kernel {
         self.parts.push((role, text));
+        self
+    }
+
+    /// Unless it is guarded, its body also runs for the items past `given.count` that fill the last group.
+    pub fn guarded(mut self, is_guarded: bool) -> Kernel {
+        self.parts[0].1 = if is_guarded { GUARD } else { "true" };
         self
     }
 
@@ -153,6 +161,7 @@ impl Kernel {
                 Role::Atomic => bind("read_write", "atomic<u32>"),
                 Role::Word => write!(fields, "{text}: u32, "),
                 Role::Number => write!(fields, "{text}: f32, "),
+                Role::Guard => writeln!(source, "fn is_taken(i: u32) -> bool {{ return {text}; }}"),
                 Role::Library => writeln!(source, "{text}"),
                 Role::Body => writeln!(source, "fn each(i: u32, layer: u32) {{\n{text}\n}}"),
             };
@@ -165,7 +174,7 @@ const NONE = 0xffffffffu;
 @compute @workgroup_size({GROUP})
 fn main(@builtin(global_invocation_id) id: vec3u) {{
     let i = id.x + id.y * {}u;
-    if i < given.count {{ each(i, id.z); }}
+    if is_taken(i) {{ each(i, id.z); }}
 }}",
             Kernel::TABLE_ITEMS,
             GROUP * GROUPS_IN_A_ROW

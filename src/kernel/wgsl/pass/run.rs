@@ -173,7 +173,13 @@ impl<'a> Sweep<'a> {
     }
 
     fn kernel(&self, slab: &Array, records: &Array, [first_row, first, is_rehearsal]: [usize; 3]) -> Kernel {
-        let kernel = self.data.device().kernel("shell(i);").write("slab", slab).write("records", records);
+        let kernel = self
+            .data
+            .device()
+            .kernel("shell(i);")
+            .guarded(self.pass.is_open_ended())
+            .write("slab", slab)
+            .write("records", records);
         let kernel = kernel
             .atomic("marks", &self.marks)
             .read("data", self.data)

@@ -3,6 +3,9 @@
 //! Its table has the pool's columns, then each site's place among the records, then the program's uniforms.
 //! `marks` starts with a [`Header`], and then has a bit for each row in each of some lists. A row's records go to places of
 //! its own, so their order does not depend on the device.
+//!
+//! If the program has no loop, items past the last row run it too, and keep nothing. Inside a branch, some drivers read
+//! uniforms lane by lane.
 
 use std::fmt::Write;
 
@@ -80,6 +83,10 @@ fn mark(list: u32) {
     atomicAdd(&marks[1u + list], 1u);
     atomicOr(&marks[HEADER + list * given.list_words + own_row() / 32u], 1u << (own_row() % 32u));
 }
+// One call serves all the lists, since some drivers pay for an atomic even where it is passed over.
+fn mark_each(flags: u32, first_list: u32) {
+    for (var left = flags; left != 0u; left &= left - 1u) { mark(first_list + countTrailingZeros(left)); }
+}
 // For the loops of searches.
 fn take_turn() -> bool {
     turns++;
@@ -123,7 +130,8 @@ fn uniform_word(at: u32) -> u32 {{ return given.table[{first_uniform}u + at / 4u
             Some(false) => writeln!(loads, "slots[{at}] = given.table[{at}].y;"),
         };
         if pass.written.contains(column) {
-            let _ = writeln!(stores, "{own} = slots[{at}];");
+            let _ = writeln!(loads, "let place{at} = given.table[{at}].x + row;");
+            let _ = writeln!(stores, "slab[place{at}] = slots[{at}];");
         }
     }
     for (at, site) in pass.sites.iter().enumerate() {
@@ -134,10 +142,9 @@ fn uniform_word(at: u32) -> u32 {{ return given.table[{first_uniform}u + at / 4u
             text,
             "var<private> made{at}: u32;\nfn hand_back{at}(words: array<u32, {words}>) {{\n{body}}}"
         );
-        for bit in 0..site.lists() {
-            let _ = writeln!(stores, "if (made{at} & {}u) != 0u {{ mark({}u); }}", 1 << bit, list + bit);
-        }
-        if !site.is_flags {
+        if site.is_flags {
+            let _ = writeln!(stores, "mark_each(made{at}, {list}u);");
+        } else {
             let _ = writeln!(counts, "records[{place}.x + i] = select(0u, made{at}, cause == 0u);");
             let _ = writeln!(
                 stores,
@@ -152,9 +159,10 @@ fn uniform_word(at: u32) -> u32 {{ return given.table[{first_uniform}u + at / 4u
         text,
         "fn shell(i: u32) {{
 item = i;
-let row = given.first + i;
+let row = given.first + min(i, max(given.count, 1u) - 1u);
 var slots: array<u32, SLOTS>;
 {loads}let cause = run(&slots);
+if i >= given.count {{ return; }}
 {counts}if {may_give_up} && cause != 0u {{
     atomicMax(&marks[{}], cause | select(0u, {OVERRAN}u, overran));
     mark(0u);
@@ -178,7 +186,8 @@ fn keep_record(site: &Site, at: usize, place: &str) -> String {
     let (Op::Report(tag) | Op::Deposit(tag)) = site.op else { unreachable!("a site hands something back") };
     let cause = OVERFLOWED | if site.op == Op::Report(tag) { tag + 1 } else { 0 };
     let mut body = format!(
-        "if made{at} == {place}.y {{ gave_up = select(gave_up, {cause}u, gave_up == 0u); return; }}
+        "if item >= given.count {{ return; }}
+if made{at} == {place}.y {{ gave_up = select(gave_up, {cause}u, gave_up == 0u); return; }}
 let start = {place}.x + (1u + made{at}) * given.count + item;\n"
     );
     for (stored, word) in site.stored().into_iter().enumerate() {
