@@ -329,3 +329,22 @@ fn a_canvas_keeps_its_detail_through_a_smaller_window() {
     // Each stripe is two pixels wide.
     (0..4).for_each(|stripe| viewer.sees((CENTRE.0 + 2 * stripe, CENTRE.1), [255 * (stripe % 2) as u8; 3]));
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn on_the_gpu_a_particle_is_framed_inspected_and_changed_by_a_save() {
+    let script = |color: &str| {
+        disc(color).replace("size = 2", "size = 2, position = vec3(500, 0, 0)").replace("bloom", "prewarm = 1, bloom")
+    };
+    let mut viewer = Viewer::open(&script("vec3(1, 0, 0)"), &["--gpu"]);
+    viewer.sees(CENTRE, WHITE);
+    viewer.press("Home");
+    viewer.sees(CENTRE, [255, 0, 0]);
+    viewer.click(CENTRE);
+    viewer.sees_a_card(INSPECTOR);
+    viewer.press("Escape");
+    viewer.folder.write("main.lua", script("vec3(0, 0, 1)"));
+    viewer.sees(CENTRE, [0, 0, 255]);
+    viewer.press("ctrl+q");
+    assert_eq!(viewer.running.status(), Some(0));
+}
