@@ -9,7 +9,7 @@ mod report;
 
 use std::time::{Duration, Instant};
 
-use ennead::{DrawProbe, Effect, Options, Source, Value, gpu_traffic};
+use ennead::{DrawProbe, Effect, GpuTraffic, Options, Source, Value, gpu_traffic};
 
 use crate::report::{at_least, at_most, cost, race_for, ratio};
 
@@ -83,16 +83,16 @@ fn busy_time() -> Duration {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-/// A frame's milliseconds of this thread's own work, and its bytes on the bus. Some drivers spin while they are waited
+/// A frame's milliseconds of this thread's own work, and its traffic. Some drivers spin while they are waited
 /// for, and others sleep inside a submission, so it takes the less of two measures that can only be too high.
-fn own_work(effect: &mut Effect, probe: &mut DrawProbe) -> (f64, u64) {
+fn own_work(effect: &mut Effect, probe: &mut DrawProbe) -> (f64, GpuTraffic) {
     let (started, busy, before) = (Instant::now(), busy_time(), gpu_traffic());
     step(effect);
     probe.capture(effect);
     probe.expose();
     let (elapsed, busy, traffic) = (started.elapsed(), busy_time() - busy, gpu_traffic() - before);
     probe.wait().expect("the device works");
-    (busy.min(elapsed - traffic.waited).as_secs_f64() * 1e3, traffic.read + traffic.sent)
+    (busy.min(elapsed - traffic.waited).as_secs_f64() * 1e3, traffic)
 }
 
 fn frame(probe: &mut DrawProbe) {
@@ -108,14 +108,17 @@ fn frame(probe: &mut DrawProbe) {
         );
         let (mut effects, mut best, mut bytes) =
             ([10_000, MILLION].map(|count| load(&script, count, 3.0)), [f64::MAX; 2], 0);
+        let mut dispatches = [0; 2];
         for turn in 0..60 {
             // Each has three frames in a row, so that the other has not just emptied the caches.
             let at = turn / 3 % 2;
             let (time, traffic) = own_work(&mut effects[at], probe);
-            (best[at], bytes) = (best[at].min(time), bytes.max(traffic));
+            (best[at], bytes) = (best[at].min(time), bytes.max(traffic.read + traffic.sent));
+            dispatches[at] = traffic.dispatches;
         }
-        ratio(&format!("{blend}: the CPU's ms at 10,000"), best[0]);
-        ratio(&format!("{blend}: the CPU's ms at 1,000,000"), best[1]);
+        for (at, count) in ["10,000", "1,000,000"].into_iter().enumerate() {
+            ratio(&format!("{blend}, {count}: the CPU's ms, for {} dispatches", dispatches[at]), best[at]);
+        }
         at_most("the second against the first", best[1] / best[0], 1.5);
         at_most("bytes of a frame on the bus, without uniforms", bytes as f64, 1000.0);
     }

@@ -191,12 +191,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
         Ok(pipeline)
     }
 
-    /// Runs it for no items, and waits. Some drivers compile a pipeline only when it first runs.
-    pub fn warm_up(&self, pipeline: &Pipeline) {
-        self.device.driver().dispatch(pipeline, &[0], &self.buffers, [1; 3]);
-        self.device.wait();
-    }
-
     /// Runs a pipeline that a kernel with the same names has built.
     pub fn run_as(mut self, pipeline: &Pipeline, count: usize) {
         assert!(self.table.len() <= TABLE_WORDS);
@@ -204,7 +198,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
             return;
         }
         let touched = 4 * count * self.layers * self.touched.unwrap_or(self.buffers.len());
-        traffic::count(|traffic| traffic.touched += touched as u64);
+        traffic::count(|traffic| {
+            traffic.touched += touched as u64;
+            traffic.dispatches += 1;
+        });
         self.words[0] = count as u32;
         self.words.resize(self.words.len().next_multiple_of(4), 0);
         self.words.append(&mut self.table);

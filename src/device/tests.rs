@@ -15,7 +15,7 @@ fn random_words(count: usize, below: u32) -> Vec<u32> {
     (0..count).map(|_| random.random_range(0..below)).collect()
 }
 
-const SIZES: [usize; 8] = [0, 1, 255, 256, 257, 1025, 65_537, 200_000];
+const SIZES: [usize; 8] = [0, 1, 255, 256, 257, 1025, 65_537, 1_100_000];
 
 #[test]
 #[ignore = "needs a graphics driver"]

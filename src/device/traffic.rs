@@ -11,6 +11,8 @@ pub struct GpuTraffic {
     pub sent: u64,
     /// Bytes read back from it.
     pub read: u64,
+    /// The kernels that it was asked to run.
+    pub dispatches: u64,
     /// The time spent in waiting for it.
     pub waited: Duration,
     /// Bytes of its own memory that it was asked to read and write.
@@ -45,6 +47,7 @@ impl Sub for GpuTraffic {
         GpuTraffic {
             sent: self.sent - earlier.sent,
             read: self.read - earlier.read,
+            dispatches: self.dispatches - earlier.dispatches,
             waited: self.waited - earlier.waited,
             touched: self.touched - earlier.touched,
         }

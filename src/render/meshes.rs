@@ -133,13 +133,9 @@ impl MeshList {
         threads: &Threads,
     ) -> Result<()> {
         self.draws.clear();
-        let draws = match gpu
-            .computing
-            .as_ref()
-            .filter(|_| gpu.resident(frame).is_some_and(|resident| !resident.blended.is_empty()))
-        {
-            Some(device) => {
-                let sorted = sort_meshes(frame, styles, device)?;
+        let draws = match gpu.resident(frame).and_then(|resident| resident.blended.first()) {
+            Some(piece) => {
+                let sorted = sort_meshes(frame, styles, piece.array.device())?;
                 self.instances.hold(sorted.pieces);
                 sorted.draws
             }

@@ -136,7 +136,7 @@ impl QuadList {
     ) -> Result<(Vec<Draw<QuadMaterial>>, Option<List>)> {
         let pieces = gpu.resident(frame).map_or(&[][..], |resident| &resident.quads);
         if let Some(device) =
-            gpu.computing.as_ref().filter(|_| frame.quads.layout.sorted && !pieces.is_empty())
+            pieces.first().filter(|_| frame.quads.layout.sorted).map(|piece| piece.array.device())
         {
             self.records.hold(Vec::new());
             let sorted = sort_quads(frame, styles, device)?;

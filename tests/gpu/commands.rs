@@ -94,3 +94,19 @@ fn check_shows_what_a_handler_reads_back() {
         [RISING, &reading].map(|script| number(&check(script, &["--gpu"])["gpu"]["bytes_read"]));
     assert!(quiet < 400.0 && loud >= 4.0 * 3000.0, "{quiet} and {loud} bytes");
 }
+
+/// A software driver takes several seconds over a search of a mesh.
+#[test]
+#[ignore = "needs a graphics driver"]
+fn building_shaders_does_not_count_against_the_time_limit() {
+    let folder = Folder::with_script(
+        "local ring = mesh.torus()
+         fx.emitter { rate = 60, process = function(p)
+           for i = 1, 6 do p.color += ring:closest(p.position * i + noise.curl(p.color)) end
+         end }",
+    );
+    let mut command =
+        folder.command(&["check", "main.lua", "--json", "--time", "0.1", "--gpu", "--max-seconds", "2"]);
+    let report = Outcome::of(command.env("MESA_SHADER_CACHE_DISABLE", "true")).json();
+    assert_eq!(report[0]["hooks"][0]["backend"], "gpu");
+}

@@ -115,7 +115,8 @@ fn arithmetic_on_ids_is_exact() {
     );
     take_steps(&mut effect, 1);
     assert_all_on_gpu(&effect);
-    let formulas: [(_, fn(u64) -> f32); 3] = [
+    type Formula = fn(u64) -> f32;
+    let formulas: [(_, Formula); 3] = [
         ("a", |id| (id * 2654435761 % 4294967296 % 1000) as f32),
         ("b", |id| (id as f64 * 0.618).fract() as f32),
         ("c", |id| ((id + (1 << 40)) / 7 % 64) as f32),

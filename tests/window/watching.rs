@@ -334,7 +334,9 @@ fn a_canvas_keeps_its_detail_through_a_smaller_window() {
 #[ignore = "needs a display"]
 fn on_the_gpu_a_particle_is_framed_inspected_and_changed_by_a_save() {
     let script = |color: &str| {
-        disc(color).replace("size = 2", "size = 2, position = vec3(500, 0, 0)").replace("bloom", "prewarm = 1, bloom")
+        disc(color)
+            .replace("size = 2", "size = 2, position = vec3(500, 0, 0)")
+            .replace("bloom", "prewarm = 1, bloom")
     };
     let mut viewer = Viewer::open(&script("vec3(1, 0, 0)"), &["--gpu"]);
     viewer.sees(CENTRE, WHITE);

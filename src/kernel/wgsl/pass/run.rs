@@ -57,6 +57,8 @@ struct Sweep<'a> {
     counts: Vec<u32>,
     /// The first row that it did not come to.
     end: usize,
+    /// Its pipeline is new. Some drivers compile one only when it first runs.
+    is_first_run: bool,
 }
 
 impl PassRunner {
@@ -169,7 +171,19 @@ impl<'a> Sweep<'a> {
             false => device.array(1)?,
         };
         let (records, counts) = (pass.sites.iter().map(|_| Pool::default()).collect(), vec![0; header.len()]);
-        Ok(Sweep { pass, header, pool, uniforms, data, marks, room, records, counts, end: pool.len() })
+        Ok(Sweep {
+            pass,
+            header,
+            pool,
+            uniforms,
+            data,
+            marks,
+            room,
+            records,
+            counts,
+            end: pool.len(),
+            is_first_run: false,
+        })
     }
 
     fn kernel(&self, slab: &Array, records: &Array, [first_row, first, is_rehearsal]: [usize; 3]) -> Kernel {
@@ -188,7 +202,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The choice rests on the pool alone, so that a run repeats whatever ran before it.
-    fn pipeline(&self, deadline: &Deadline) -> Result<Pipeline, String> {
+    fn pipeline(&mut self, deadline: &Deadline) -> Result<Pipeline, String> {
         let (device, columns) = (self.data.device(), self.pass.shader.columns().iter());
         let dense = (self.pool.len() > ANY_SHAPE_UP_TO)
             .then(|| Vec::from_iter(columns.map(|&column| self.pool.same(column).is_none())));
@@ -198,12 +212,10 @@ impl<'a> Sweep<'a> {
         {
             return Ok(variant.pipeline.clone());
         }
-        let [slab, records] = [1, 1].map(|len| device.array(len).map_err(|fault| fault.message().to_owned()));
-        let kernel = self.kernel(&slab?, &records?, [0; 3]);
-        let pipeline = deadline.excuse(|| {
-            let built = kernel.build(&shell::source(self.pass, dense.as_deref()));
-            built.inspect(|pipeline| kernel.warm_up(pipeline))
-        })?;
+        let (kernel, source) =
+            (self.kernel(self.data, self.data, [0; 3]), shell::source(self.pass, dense.as_deref()));
+        let pipeline = deadline.excuse(|| kernel.build(&source))?;
+        self.is_first_run = true;
         variants.drain(..variants.len().saturating_sub(MOST_VARIANTS - 1));
         variants.push(Variant { device: device.clone(), dense, pipeline: pipeline.clone() });
         Ok(pipeline)
@@ -251,6 +263,9 @@ impl<'a> Sweep<'a> {
                     .table(sites)
                     .table(self.uniforms.iter().copied())
                     .run_as(pipeline, count);
+                if std::mem::take(&mut self.is_first_run) {
+                    deadline.excuse(|| slab.device().wait());
+                }
                 (first, slice) = (first + count, slice.saturating_mul(8).min(longest));
                 if is_watched {
                     self.collect(&records, &starts, count)?;
