@@ -110,7 +110,7 @@ fn mistakes_name_their_file_line_and_cause() {
         (with_part("part:play { seed = 0.5 }"), "main.lua:2: seed must be a whole number"),
         (with_part("part:play { params = {\nsiez = 2 } }"), "main.lua:3: unknown parameter 'siez'"),
         (with_part("part:play { params = { size = {} } }"), "main.lua:2: 'size' must be a number, a boolean, a string"),
-        (with_part("part:play():set(string.rep('a', 5000), { 1, 2 })"), "main.lua:2: too many bytes in a value's name"),
+        (with_part("part:play { params = { [string.rep('a', 5000)] = { 1, 2 } } }"), "main.lua:2: too many bytes in a value's name"),
         (with_part("part:play():set('size', true)"), "main.lua:2: parameter 'size' takes a finite number"),
         (with_part("part:play():send('step')"), "main.lua:2: 'step' is one of Ennead's own events"),
         (with_part("part:play().finished = true"), "main.lua:2: an instance's finished is read-only"),
