@@ -1,5 +1,7 @@
 //! What a runtime shows of itself, over its main script and its instances together.
 
+use rustc_hash::FxHashSet;
+
 use super::first_births::is_settled;
 use super::instances::Instance;
 use super::player::Player;
@@ -76,11 +78,13 @@ impl Runtime {
 
     /// Call it after [`hooks`](Self::hooks).
     pub fn gpu_report(&self) -> Option<GpuReport> {
-        let (adapter, mut emitters) = (self.device()?.name().to_owned(), Vec::new());
-        for emitter in self.players().flat_map(|(player, _)| &player.world.emitters) {
-            let own = (emitter.spec.name.clone(), emitter.venue.obstacle().cloned());
-            emitters.extend((!emitters.contains(&own)).then_some(own));
-        }
+        let (adapter, mut seen) = (self.device()?.name().to_owned(), FxHashSet::default());
+        let all = self.players().flat_map(|(player, _)| &player.world.emitters);
+        let emitters = all
+            .map(|emitter| (&emitter.spec.name, emitter.venue.obstacle()))
+            .filter(|&own| seen.insert(own))
+            .map(|(name, obstacle)| (name.clone(), obstacle.cloned()))
+            .collect();
         Some(GpuReport { adapter, emitters })
     }
 

@@ -15,7 +15,7 @@ const MOST_BAILING_STEPS: u32 = 4;
 const BAILOUTS_FORGOTTEN_AFTER: u64 = 30;
 
 /// Why an emitter is on the CPU, though the effect has a device.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Obstacle {
     pub reason: String,
     pub place: Place,

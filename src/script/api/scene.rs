@@ -10,6 +10,7 @@ use crate::effect::{Camera, ReloadMode, Scene, Sun};
 use crate::error::{Fault, Result};
 use crate::limits::HZ;
 use crate::script::host::Host;
+use crate::script::read::flag;
 
 const LIVE_FIELDS: [&str; 6] = ["background", "camera", "bloom", "sun", "ambient", "persist"];
 const LOADING_FIELDS: [&str; 4] = ["hz", "prewarm", "reload", "gpu"];
@@ -72,9 +73,7 @@ fn read_timing(record: &Record<'_>, scene: &mut Scene) -> Result<()> {
         number_where(name, value, "from 0 to 3,600 seconds", |time| (0.0..=3600.0).contains(&time))
     };
     scene.prewarm = record.get("prewarm", prewarm)?.unwrap_or(scene.prewarm);
-    let switch =
-        |name: &str, value: &Value| value.as_boolean().ok_or_else(|| wrong(name, "true or false", value));
-    scene.gpu = record.get("gpu", switch)?.unwrap_or(scene.gpu);
+    scene.gpu = record.get("gpu", flag)?.unwrap_or(scene.gpu);
     let modes =
         [("keep", ReloadMode::Keep), ("restart", ReloadMode::Restart), ("replay", ReloadMode::Replay)];
     scene.reload =
