@@ -57,7 +57,12 @@ fn after_help() -> String {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    // The shells of Windows leave `*.lua` for the program to expand.
+    #[cfg(windows)]
+    let cli = Cli::parse_from(wild::args_os());
+    #[cfg(not(windows))]
+    let cli = Cli::parse();
+    let outcome = match cli.command {
         None => run::run(run::Args::parse_from(["run"])),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::New(args)) => new::run(args),

@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::TempPath;
 
 use crate::lock::lock;
 
 /// The shell's status for a program ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
+/// Windows renames no file that another program has open, as virus scanners and indexers do for a moment.
+const RENAME_PATIENCE: Duration = Duration::from_millis(if cfg!(windows) { 1000 } else { 0 });
 
 /// Temporary files that an abrupt exit must remove, since no destructor will run.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -77,6 +80,8 @@ impl AtomicFile {
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
         let existing = destination.metadata().ok();
         ensure!(existing.as_ref().is_none_or(|file| file.is_file()), "it is not a regular file");
+        // A rename would get round the file's own permissions.
+        ensure!(existing.as_ref().is_none_or(|file| !file.permissions().readonly()), "it is read-only");
 
         let mut suffix = OsString::from(".");
         suffix.push(path.extension().unwrap_or("tmp".as_ref()));
@@ -110,20 +115,50 @@ impl AtomicFile {
         self.commit()
     }
 
+    /// If the destination cannot be replaced, the finished file stays beside it, and the error names it.
     pub fn commit(self) -> Result<()> {
-        self.commit_if(|| Ok(()))
+        let mut finished = self.close()?;
+        finished.temporary.disable_cleanup(true);
+        finished.rename().map_err(|error| {
+            let (destination, kept) = (cannot_write(&finished.destination), finished.temporary.display());
+            anyhow!(
+                "{destination}: {error}. Another program may have it open. The new file is kept as {kept}"
+            )
+        })
     }
 
-    /// `check` is the last thing done before the destination is replaced.
+    /// For contents that the caller still has: nothing is left after an error. `check` is the last thing done
+    /// before the destination is replaced.
     pub fn commit_if(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
+        let finished = self.close()?;
+        check()?;
+        finished.rename().with_context(|| cannot_write(&finished.destination))
+    }
+
+    fn close(self) -> Result<Finished> {
         let Self { destination, writer, temporary, _listed } = self;
         let sync = || writer.into_inner()?.sync_all();
         sync().with_context(|| cannot_write(&destination))?;
-        check()?;
-        temporary
-            .persist(&destination)
-            .map_err(|failure| failure.error)
-            .with_context(|| cannot_write(&destination))
+        Ok(Finished { destination, temporary, _listed })
+    }
+}
+
+struct Finished {
+    destination: PathBuf,
+    temporary: TempPath,
+    _listed: Listed,
+}
+
+impl Finished {
+    fn rename(&self) -> io::Result<()> {
+        let began = Instant::now();
+        loop {
+            // Unlike `TempPath::persist`, this gets past those readers on Windows that allow it.
+            match std::fs::rename(&self.temporary, &self.destination) {
+                Err(_) if began.elapsed() < RENAME_PATIENCE => std::thread::sleep(RENAME_PATIENCE / 100),
+                outcome => return outcome,
+            }
+        }
     }
 }
 
@@ -138,5 +173,29 @@ impl Write for AtomicFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A file whose destination has become a folder, which no system replaces.
+    fn blocked(folder: &Path) -> AtomicFile {
+        let mut file = AtomicFile::create(&folder.join("film.mp4")).unwrap();
+        file.write_all(b"an hour's work").unwrap();
+        std::fs::create_dir_all(folder.join("film.mp4/inside")).unwrap();
+        file
+    }
+
+    #[test]
+    fn a_finished_file_outlives_a_failed_rename_unless_its_maker_still_has_it() {
+        let folder = tempfile::tempdir().unwrap();
+        blocked(folder.path()).commit_if(|| Ok(())).unwrap_err();
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+
+        let folder = tempfile::tempdir().unwrap();
+        let message = blocked(folder.path()).commit().unwrap_err().to_string();
+        assert_eq!(std::fs::read(message.split_once("kept as ").unwrap().1).unwrap(), b"an hour's work");
     }
 }

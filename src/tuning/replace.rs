@@ -1,6 +1,6 @@
 //! Puts new bytes in a script's place, unless someone else has.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 
@@ -8,14 +8,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::export::AtomicFile;
 
-#[cfg(unix)]
-fn has_other_names(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
-}
-
-#[cfg(not(unix))]
-fn has_other_names(_: &Metadata) -> bool {
-    false
+fn count_of_names(file: &File) -> std::io::Result<u64> {
+    #[cfg(unix)]
+    return Ok(std::os::unix::fs::MetadataExt::nlink(&file.metadata()?));
+    #[cfg(windows)]
+    return Ok(winapi_util::file::information(file)?.number_of_links());
 }
 
 fn overwrite(file: &mut File, bytes: &[u8]) -> std::io::Result<()> {
@@ -43,12 +40,29 @@ pub(super) fn replace(location: &Path, name: &Path, loaded: &[u8], new: &[u8]) -
         File::options().write(true).open(location).ok().filter(|_| !metadata.permissions().readonly());
     let mut file = opened
         .with_context(|| format!("{name} is read-only. Make it writable, or put these in a copy of it"))?;
-    if has_other_names(&metadata) {
-        // A rename would part it from them.
+    if count_of_names(&file)? > 1 {
+        // A rename would part it from its other hard links.
         return Ok(overwrite(&mut file, new).inspect_err(|_| drop(overwrite(&mut file, loaded)))?);
     }
     drop(file);
     let mut file = AtomicFile::create(location)?;
     file.write_all(new)?;
     file.commit_if(is_unedited)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::replace;
+
+    #[test]
+    fn a_hard_link_sees_the_save_on_every_system() {
+        let folder = tempfile::tempdir().unwrap();
+        let [script, link] = ["main.lua", "link.lua"].map(|name| folder.path().join(name));
+        fs::write(&script, "x = 1000").unwrap();
+        fs::hard_link(&script, &link).unwrap();
+        replace(&script, &script, b"x = 1000", b"x = 5").unwrap();
+        assert_eq!(fs::read(link).unwrap(), b"x = 5");
+    }
 }

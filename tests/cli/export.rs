@@ -122,10 +122,36 @@ fn a_failed_run_leaves_the_old_file() {
 fn a_place_that_cannot_be_written_is_found_before_the_run() {
     let folder = Folder::with_script(STEADY);
     folder.write("taken.csv/inside", "");
-    for (out, cause) in [("gone/state.csv", "no folder gone"), ("taken.csv", "not a regular file")] {
+    let locked = folder.write("locked.csv", "old");
+    let mut permissions = locked.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&locked, permissions).unwrap();
+    let cases = [
+        ("gone/state.csv", "no folder gone"),
+        ("taken.csv", "not a regular file"),
+        ("locked.csv", "read-only"),
+    ];
+    for (out, cause) in cases {
         let message = folder.run(&["sim", "main.lua", "--time", "1e9", "--out", out]).failure(1);
         assert!(message.contains(cause), "{message}");
     }
+    assert_eq!(folder.read("locked.csv"), "old");
+}
+
+/// As a player on Windows holds a file: others may read it, but not replace it.
+#[test]
+#[cfg(windows)]
+fn an_export_is_kept_when_another_program_holds_its_destination() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+
+    let folder = Folder::with_script(STEADY);
+    let path = folder.write("state.json", "old");
+    let _held = std::fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(path).unwrap();
+    let message = folder.run(&["sim", "main.lua", "--time", "1", "--out", "state.json"]).failure(1);
+    let kept = message.split_once("kept as ").unwrap().1.trim();
+    assert_eq!(serde_json::from_str::<Json>(&folder.read(kept)).unwrap(), state(&folder));
+    assert_eq!(folder.read("state.json"), "old");
 }
 
 #[test]
