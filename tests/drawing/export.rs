@@ -67,6 +67,17 @@ fn a_missing_folder_or_ffmpeg_is_named() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_ffmpeg_without_h264_is_refused_before_the_run() {
+    let folder = staged(MOVER);
+    let fake = folder.write("bin/ffmpeg", "#!/bin/sh\necho ' V.S... mpeg4  MPEG-4 part 2'");
+    std::fs::set_permissions(fake, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = folder.command(&["render", "main.lua", "--time", "1e6", "--out", "a.mp4"]);
+    assert!(Outcome::of(command.env("PATH", folder.path("bin"))).failure(1).contains("libx264"));
+    assert_eq!(folder.names(), ["bin", "main.lua"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn with_no_driver_one_sentence_says_so() {
     let folder = staged(MOVER);
@@ -169,6 +180,11 @@ fn an_mp4_has_each_frame_in_its_colours() {
     let decode = ["-loglevel", "error", "-i", "file:a:b.mp4", "%d.png"];
     Outcome::of(Command::new("ffmpeg").args(decode).current_dir(folder.root())).success();
     assert_eq!(folder.names().len(), 2 + 10);
+    let probe = "-loglevel error -of csv -show_entries \
+        stream=codec_name,color_space,color_transfer,color_primaries file:a:b.mp4";
+    let tags =
+        Outcome::of(Command::new("ffprobe").args(probe.split(' ')).current_dir(folder.root())).success();
+    assert_eq!(tags.stdout.trim(), "stream,h264,bt709,iec61966-2-1,bt709");
     let last = Picture::open(&folder, "10.png");
     assert!(last.centroid().length() < 0.1);
     assert!(
