@@ -146,3 +146,9 @@ pub fn number(value: &Json) -> f64 {
 pub fn vector(value: &Json) -> ennead::glam::DVec3 {
     [number(&value[0]), number(&value[1]), number(&value[2])].into()
 }
+
+/// FNV-1a.
+pub fn hash(text: &str) -> u64 {
+    text.bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -70,19 +70,3 @@ fn the_gallery_page_shows_every_effect() {
         assert!(page.contains(&picture) && docs.join(&picture).is_file(), "{picture}");
     }
 }
-
-#[test]
-fn machine_code_gives_the_bytes_of_the_tape() {
-    for name in ennead::builtin_names() {
-        let small = SMALL
-            .iter()
-            .filter(|small| small.0 == name)
-            .map(|(_, name, value)| format!("--set={name}={value}"));
-        let args: Vec<String> =
-            ["sim", name, "--time=1.5", "--hz=20"].map(String::from).into_iter().chain(small).collect();
-        let [machine, tape] = ["--threads=2", "--no-jit"].map(|flag| {
-            std::process::Command::new(env!("CARGO_BIN_EXE_ennead")).args(&args).arg(flag).output().unwrap()
-        });
-        assert!(machine.status.success() && machine == tape, "{name}");
-    }
-}

@@ -11,6 +11,7 @@ mod colliders;
 mod compiling;
 mod cup;
 mod curves;
+mod determinism;
 mod forces;
 mod gallery;
 mod magic_balls;

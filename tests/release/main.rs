@@ -7,7 +7,7 @@ mod common;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use common::{Folder, Json};
+use common::{Folder, Json, hash};
 
 /// The shipped effects, with flags that keep them small.
 const SHIPPED: [(&str, &str); 13] = [
@@ -68,12 +68,6 @@ fn shipped() -> impl Iterator<Item = Case> {
 
 fn small() -> impl Iterator<Item = Case> {
     SMALL.into_iter().map(|run| Case::new("tests/release/scripts", run, 2e-5))
-}
-
-/// FNV-1a.
-fn hash(text: &str) -> u64 {
-    text.bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 fn components(value: &Json) -> Vec<f64> {
