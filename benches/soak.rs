@@ -1,8 +1,8 @@
 //! A day of use in a few minutes: nothing is lost, and nothing grows. It reads `/proc`, so it needs Linux.
 //!
-//!     xvfb-run -a cargo bench --bench soak
+//!     xvfb-run -a cargo bench --bench soak    # or name parts: -- sim viewer gpu day
 //!
-//! With no display, the viewer's part is left out, and the soak says so.
+//! With no display, the viewer's parts are left out, and the soak says so.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -14,7 +14,10 @@ use common::{Folder, number};
 use ennead::glam::{Vec2, Vec3};
 use ennead::{Effect, Options, Source};
 
-const SAVES: u32 = 1000;
+const SAVES: u32 = 10_000;
+const SAVES_PER_SAMPLE: u32 = 1000;
+/// A driver is slow to build a shader, so only some saves need a new one.
+const SAVES_PER_SHADER: u32 = 20;
 const LASTING: u32 = 500;
 /// The allocator's own ebb and flow.
 const SLACK_KIB: u64 = 24 << 10;
@@ -28,15 +31,24 @@ fn main() {
         "{:16} {:>12} {:>8} {:>8} {:>6} {:>12} {:>12}",
         "", "memory", "threads", "watches", "files", "GPU memory", "machine code"
     );
-    saves("sim --watch", &["sim", "main.lua", "--watch", "--summary", "--every", "0.001"]);
-    if cfg!(feature = "viewer")
-        && ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some())
-    {
-        saves("the viewer", &["run", "main.lua"]);
-    } else {
-        println!("the viewer was NOT soaked: there is no display, or no `viewer` feature");
+    let named: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let is_wanted = |part: &str| named.is_empty() || named.iter().any(|name| name == part);
+    let has_window = cfg!(feature = "viewer")
+        && ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    if is_wanted("sim") {
+        saves("sim main.lua --watch --summary --every 0.001", 1);
     }
-    day();
+    for (part, flags) in [("viewer", ""), ("gpu", " --gpu")].into_iter().filter(|(part, _)| is_wanted(part)) {
+        if has_window {
+            let saves_per_hook = if part == "gpu" { SAVES_PER_SHADER } else { 1 };
+            saves(&format!("run main.lua --size 320x240{flags}"), saves_per_hook);
+        } else {
+            println!("{part} was NOT soaked: there is no display, or no `viewer` feature");
+        }
+    }
+    if is_wanted("day") {
+        day();
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +59,7 @@ struct Usage {
     files: u64,
     /// What a hardware driver reports. A software driver's buffers and textures are in `memory_kib`.
     gpu_kib: u64,
-    /// Executable memory that is no file's.
+    /// Executable memory that is no file's: ours, and a software driver's shaders.
     code_kib: u64,
 }
 
@@ -100,9 +112,10 @@ impl Usage {
     }
 }
 
-/// Each version has its own mesh, image, hook and module folder, so that each load makes new GPU
-/// resources and machine code, and moves the watches. It reports its particles, and prints at every step.
-fn good_save(folder: &Folder, version: u32) {
+/// Each version has its own mesh, image, grid and module folder, so that each load makes new GPU resources and
+/// moves the watches. Its hook and its `pixel` are new every so often. It prints what must last at every step.
+fn good_save(folder: &Folder, version: u32, saves_per_hook: u32) {
+    let (hook, pixel) = (version / saves_per_hook, version / SAVES_PER_SHADER);
     let side = 256 + version % 2;
     image::RgbaImage::from_pixel(side, side, image::Rgba([version as u8; 4]))
         .save(folder.path("sprite.png"))
@@ -110,25 +123,39 @@ fn good_save(folder: &Folder, version: u32) {
     let library = format!("lib{}", version % 7);
     folder.write(&format!("{library}/detail.lua"), format!("return {}", 30 + version % 5));
     let script = format!(
-        "local lasting = fx.emitter {{ name = 'lasting', sprite = 'sprite.png', init = {{ lifetime = math.huge, size = 0.05 }},
-          process = function(p, dt) p.position = vec3(math.sin(p.id + p.age), p.id / 200, 0) end }}
+        "local kept = fx.grid {{ name = 'kept', cells = {{ 8, 8 }} }}
+        kept:add(vec3(0, 0, 0), {LASTING} + {version})
+        local heat = fx.grid {{ name = 'heat', cells = {{ {side}, 64 }}, size = vec3(8, 8, 0), decay = 1, diffusion = 0.01 }}
+        local lasting = fx.emitter {{ name = 'lasting', sprite = 'sprite.png', init = {{ lifetime = math.huge, size = 0.05 }},
+          process = function(p, dt) p.position = vec3(math.sin(p.id + p.age), p.id / 200, 0) heat:add(p.position, dt) end,
+          pixel = function(p, f) return f.color * math.sin(f.uv.x * {pixel} + p.age), f.alpha end }}
         lasting:emit({LASTING})
         fx.emitter {{ name = 'passing', rate = 100, trail = {{ seconds = 0.2, width = 0.02 }},
-          init = {{ size = 0.1, shape.sphere {{ speed = 2 }} }} }}
+          init = {{ size = 0.1, shape.sphere {{ speed = 2 }} }}, process = function(p) p.alpha = heat:at(p.position) end }}
         fx.emitter {{ name = 'crowd', bursts = {{ {{ count = 9000 }} }}, init = {{ lifetime = math.huge, size = 0, angle = {{ 0, 1 }} }},
-          process = function(p) for _ = 1, 30 do p.angle = math.sin(p.angle + {version}) * 0.5 + p.angle / 3 end end }}
+          process = function(p) for _ = 1, 30 do p.angle = math.sin(p.angle + {hook}) * 0.5 + p.angle / 3 end end }}
         fx.object {{ mesh = mesh.cube_sphere(require('{library}.detail'), 0.2) }}
-        fx.on('step', function() print('version {version} has ' .. lasting.count .. ' at ' .. fx.time) end)"
+        local within
+        fx.effect(function()
+          within = fx.emitter {{ name = 'within', init = {{ lifetime = math.huge, size = 0.05 }} }}
+          within:emit({LASTING})
+          fx.on('step', function()
+            print('version {version} has', lasting_count, within.count, kept_sum, 'at', fx.time)
+          end)
+        end):play()
+        local pop = fx.effect(function() fx.emitter {{ init = {{ lifetime = 0.2, size = 0.05 }} }}:emit(10) end)
+        fx.on('step', function() lasting_count, kept_sum = lasting.count, kept:sum() pop:play() end)"
     );
     folder.write("main.lua", script);
 }
 
-fn saves(name: &str, args: &[&str]) {
-    println!("{SAVES} saves in {name}");
+fn saves(command: &str, saves_per_hook: u32) {
+    println!("{SAVES} saves in `ennead {command}`");
+    let all_there = |version| format!("version {version} has\t{LASTING}\t{LASTING}\t{LASTING}\tat");
     let folder = Folder::empty();
-    good_save(&folder, 0);
-    let running = Running::start(&mut folder.command(args));
-    running.message(&format!("version 0 has {LASTING}"));
+    good_save(&folder, 0, saves_per_hook);
+    let running = Running::start(&mut folder.command(&Vec::from_iter(command.split(' '))));
+    running.message(&all_there(0));
     let mut warm = None;
     for save in 1..=SAVES {
         if save % 2 == 1 {
@@ -144,14 +171,14 @@ fn saves(name: &str, args: &[&str]) {
             running.message("error: main.lua");
             continue;
         }
-        good_save(&folder, save);
+        good_save(&folder, save, saves_per_hook);
         let line = running.message(&format!("version {save} has"));
-        assert!(line.contains(&format!("has {LASTING} at")), "particles were lost: {line}");
+        assert!(line.contains(&all_there(save)), "something was lost: {line}");
         for line in running.stdout.try_iter() {
             let lasting = &serde_json::from_str::<common::Json>(&line).unwrap()["emitters"][0];
             assert_eq!([number(&lasting["born"]), number(&lasting["alive"])], [f64::from(LASTING); 2]);
         }
-        if save % 200 == 0 {
+        if save % SAVES_PER_SAMPLE == 0 {
             let usage = Usage::of(running.child.id(), &format!("save {save}"));
             usage.assert_no_more_than(warm.get_or_insert(usage));
         }
