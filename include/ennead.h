@@ -114,7 +114,7 @@ ennead_status ennead_destroy_stage(ennead_stage stage);
 
 /* Takes the fixed steps that fit in `seconds` and keeps the rest for the next call, so that the result
  * does not depend on your frame rate. It takes every step that is due: cap `seconds` if you can stall.
- * An error in an instance is no error here, but an ENNEAD_EVENT_FAILED. */
+ * More than 2^32 steps are refused. An error in an instance is no error here, but an ENNEAD_EVENT_FAILED. */
 ennead_status ennead_advance(ennead_stage stage, double seconds);
 
 /* Takes one step. */

@@ -16,6 +16,9 @@ use crate::runtime::{Emitter, Event, Input, Runtime};
 /// Sums of frame times that miss a step's end by less than this share of a step reach it.
 pub(super) const ROUNDING: f64 = 1e-4;
 
+/// More would look like a hang. A host that asks for them has most likely given the time of day.
+const MOST_STEPS_DUE: f64 = (1_u64 << 32) as f64;
+
 /// A running script and its particles. It is `Send`.
 ///
 /// ```
@@ -162,6 +165,10 @@ impl Effect {
 pub(super) fn steps_due(owed: f64, seconds: f64, hz: f64) -> Result<(u64, f64)> {
     let owed = owed + checked_time(seconds)? * hz;
     let steps = (owed + ROUNDING).floor();
+    if steps > MOST_STEPS_DUE {
+        let message = format!("{seconds:e} s is more than 2^32 steps; give the time since the last call");
+        return Err(Fault::new(FaultKind::Argument, message));
+    }
     Ok((steps as u64, owed - steps))
 }
 

@@ -194,6 +194,8 @@ fn numbers_that_are_not_finite_are_refused() {
         refused(play(ennead_play_def { speed: bad.into(), ..def() }), "speed");
         refused(create(ennead_options { hz: bad.into(), ..ennead_default_options() }), "hz");
     }
+    // The time since 1970, in place of the time since the last frame.
+    refused(ennead_advance(stage, 1.8e9), "2^32 steps");
     host.steps(2);
     assert_eq!((host.particles(), host.events()), (2, Vec::new()));
 }

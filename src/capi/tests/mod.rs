@@ -4,6 +4,7 @@
 //! valid or null, or reads what they lent while that lasts.
 
 mod drawing;
+mod fuzz;
 #[cfg(unix)]
 mod header;
 mod host;
