@@ -7,9 +7,10 @@ local ffi = require("ffi")
 local new_painter = require(... .. "_painter")
 
 local FOLDER = (...):gsub("[^.]*$", ""):gsub("%.", "/")
-local LIBRARY = ({ Windows = "ennead.dll", OSX = "libennead.dylib" })[ffi.os] or "libennead.so"
 
 local ennead = {}
+---The name of the library's file on this system.
+ennead.LIBRARY = ({ Windows = "ennead.dll", OSX = "libennead.dylib" })[ffi.os] or "libennead.so"
 local C
 
 ---@alias ennead.Value number|boolean|string|number[] A list of three is a vector or a colour, and of four a rotation.
@@ -35,8 +36,8 @@ function ennead.open(paths)
   local header = paths.header and read_from_disk(paths.header) or love.filesystem.read(FOLDER .. "ennead.h")
   assert(header, "cannot find " .. (paths.header or FOLDER .. "ennead.h"))
   -- No library can be loaded from inside a .love file, so there it is looked for beside that file.
-  local library = paths.library or on_disk(FOLDER .. LIBRARY)
-    or love.filesystem.getSourceBaseDirectory() .. "/" .. LIBRARY
+  local library = paths.library or on_disk(FOLDER .. ennead.LIBRARY)
+    or love.filesystem.getSourceBaseDirectory() .. "/" .. ennead.LIBRARY
   local opened = ffi.load(library)
   -- The declarations are the header's own, so they cannot differ from the library's.
   ffi.cdef((header:gsub("#ifdef __cplusplus.-#endif", ""):gsub("\n#[^\n]*", "\n")))

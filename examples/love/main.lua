@@ -11,7 +11,8 @@ function love.load()
   -- In the repository, the library and its header are where they were built. Beside ennead.lua they need no paths.
   if not love.filesystem.getInfo("ennead.h") then
     local root = love.filesystem.getSource() .. "/../.."
-    ennead.open { header = root .. "/include/ennead.h", library = root .. "/target/release/c/libennead.so" }
+    local built = love.system.getOS() == "Linux" and "/target/release/c/" or "/target/release/"
+    ennead.open { header = root .. "/include/ennead.h", library = root .. built .. ennead.LIBRARY }
   end
   love.graphics.setNewFont(18)
   game.start()
