@@ -41,9 +41,13 @@ pub(crate) struct Swap {
 }
 
 impl Job {
-    /// What the job can use of the effect's `fx.keep`.
-    pub fn kept_from(&self, effect: &Effect) -> Kept {
-        if matches!(self, Job::Edit(_) | Job::Set(_)) { effect.runtime.kept() } else { Kept::default() }
+    /// What the job can use of the effect's `fx.keep`. Unless the user has chosen the mode, the new script may ask
+    /// for `keep`, whatever the old one did.
+    pub fn kept_from(&self, effect: &Effect, chosen_mode: Option<ReloadMode>) -> Kept {
+        match (self, chosen_mode) {
+            (Job::Edit(_) | Job::Set(_), None | Some(ReloadMode::Keep)) => effect.runtime.kept(),
+            _ => Kept::default(),
+        }
     }
 
     pub fn run(self, mut recipe: Recipe, kept: Kept, monitor: &Monitor) -> Result<Loaded> {

@@ -104,7 +104,7 @@ impl Effect {
     }
 
     pub(super) fn work(&mut self, job: Job) -> Result<()> {
-        let kept = job.kept_from(self);
+        let kept = job.kept_from(self, self.recipe.chosen_mode);
         let loaded = job.run(self.recipe.clone(), kept, &self.monitor)?;
         self.adopt(loaded)
     }

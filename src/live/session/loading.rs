@@ -43,7 +43,7 @@ impl Supervisor {
             state: LoadState::Running,
         });
         let kept = if let EffectState::Idle(effect) = &self.effect {
-            job.kept_from(effect)
+            job.kept_from(effect, self.chosen_mode)
         } else {
             Default::default()
         };

@@ -3,6 +3,16 @@
 //! No Lua runs on the caller's thread, nor on the supervisor's, which keeps the pace and decides what
 //! happens next. Steps run on a stepper thread and each load on a thread of its own, so either can
 //! be cancelled, or left behind if it cannot be interrupted.
+//!
+//! `event_loop` gives each of the supervisor's duties a turn, and then waits for an event. A duty may use all of
+//! the state in `supervisor`. What it alone has to remember is a type of its own, which knows nothing of the rest.
+//!
+//! | Duty | Its methods | Its state |
+//! |---|---|---|
+//! | saves, seeks and parameters | `loading` | `load` |
+//! | stepping in real time | `playing` | `pacing` |
+//! | starting again after an error | `recovering` | `recovery` |
+//! | OSC | `remote_control` | `remote` |
 
 mod event_loop;
 mod load;
