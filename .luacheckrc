@@ -20,7 +20,7 @@ files["src/script/lua/prelude.lua"] = {
   globals = { "fx", "module", "package", "pairs", "pcall", "print", "require", "coroutine", "math", "string", "table" },
 }
 -- Declarations for editors, with no bodies.
-exclude_files = { "src/script/lua/annotations.lua" }
+exclude_files = { "src/script/lua/*annotations.lua" }
 
 -- LÖVE runs these, on LuaJIT. A game's effects are scripts like any other.
 local in_love = { std = "luajit", globals = { "love" } }

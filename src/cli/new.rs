@@ -11,11 +11,15 @@ use crate::live::{builtin_assets, builtin_text};
 
 const STARTER: &str = include_str!("templates/starter.lua");
 
-/// The Lua language server reads both from the folder that the editor opens.
-const EDITOR_FILES: [(&str, &str); 2] = [
-    ("ennead.d.lua", include_str!("../script/lua/annotations.lua")),
-    (".luarc.json", include_str!("templates/luarc.json")),
-];
+const ANNOTATIONS: &str = concat!(
+    include_str!("../script/lua/annotations.lua"),
+    include_str!("../script/lua/luau_annotations.lua")
+);
+
+/// The Lua language server reads both from the folder that the editor opens. It has no Luau, so the settings take
+/// Lua 5.1, and silence it about the operators, numbers and escapes that Luau adds.
+const EDITOR_FILES: [(&str, &str); 2] =
+    [("ennead.d.lua", ANNOTATIONS), (".luarc.json", include_str!("templates/luarc.json"))];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -48,7 +52,8 @@ pub(super) fn run(Args { file, from }: Args) -> Result<()> {
         }
     }
     let shown = file.to_string_lossy();
-    let quoted = shlex::try_quote(&shown)?;
+    // No name there holds a double quote, and cmd knows no other kind.
+    let quoted = if cfg!(windows) { format!("\"{shown}\"").into() } else { shlex::try_quote(&shown)? };
     Ok(writeln!(io::stdout(), "{report}Open it with: ennead run {quoted}")?)
 }
 

@@ -7,7 +7,19 @@ use ennead::Message;
 use crate::{entries, listen, modes, run, text, try_all, try_run};
 
 const ANNOTATIONS: &str = include_str!("../../src/script/lua/annotations.lua");
-const LUAU_HEADING: &str = "-- What Luau adds";
+const LUAU: &str = include_str!("../../src/script/lua/luau_annotations.lua");
+
+/// What the language server knows without us: the libraries of Lua 5.1's manual that `.luarc.json` leaves on.
+const LUA_5_1: [(&str, &str); 4] = [
+    ("coroutine", "create resume running status wrap yield"),
+    (
+        "math",
+        "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp huge ldexp log log10 max min modf pi pow \
+        rad random randomseed sin sinh sqrt tan tanh",
+    ),
+    ("string", "byte char find format gmatch gsub len lower match rep reverse sub upper"),
+    ("table", "concat foreach foreachi getn insert maxn remove sort"),
+];
 
 /// The members of each class and global table, and under `_G` the globals.
 type Api = BTreeMap<String, BTreeSet<String>>;
@@ -21,7 +33,7 @@ fn annotated() -> Api {
     let mut tables = BTreeMap::new();
     let mut add = |owner: &str, member: &str| api.entry(owner.into()).or_default().insert(member.into());
     let mut above = "";
-    for line in ANNOTATIONS.lines().take_while(|line| !line.starts_with(LUAU_HEADING)) {
+    for line in ANNOTATIONS.lines() {
         if let Some(rest) = line.strip_prefix("---@class ") {
             class = word(rest);
             parents.extend(rest.split_once(": ").map(|(_, parent)| (class, parent)));
@@ -110,21 +122,37 @@ fn the_annotations_match_the_api() {
 }
 
 #[test]
-fn what_is_put_down_to_luau_is_there() {
-    let lines = ANNOTATIONS.split_once(LUAU_HEADING).unwrap().1.lines();
-    let paths = lines.filter_map(|line| {
-        line.strip_suffix(" = {}").or_else(|| line.strip_prefix("function ")?.split('(').next())
+fn every_name_of_luaus_is_annotated_and_no_other() {
+    let declared = LUAU.lines().filter_map(|line| match line.strip_prefix("function ") {
+        Some(function) => function.split('(').next(),
+        None => line.strip_suffix(" = {}").or(line.strip_suffix(" = nil")),
     });
-    try_all(paths, |path| {
-        let script = text(&format!("fx.emitter {{}} assert({path})"));
-        try_run(script, &modes()[0], 0.0).map(drop).map_err(|_| path.to_owned())
-    });
+    let mut annotated: BTreeSet<String> = declared.map(str::to_owned).collect();
+    for (library, names) in LUA_5_1 {
+        annotated.extend(names.split(' ').map(|name| format!("{library}.{name}")).chain([library.into()]));
+    }
+
+    let [mut options, _] = modes();
+    let (heard, ours) = (listen(&mut options), &self::annotated()["_G"]);
+    let list = "fx.emitter {}
+        for global, value in _G do
+          print(global)
+          for name in type(value) == 'table' and global ~= '_G' and value or {} do print(`{global}.{name}`) end
+        end";
+    run(list, &options, 0.0);
+    let path = |message: &Message| match message {
+        Message::Print(path) => (!ours.contains(word(path))).then(|| path.clone()),
+        _ => panic!("{message:?}"),
+    };
+    let real: BTreeSet<String> = heard.lock().unwrap().iter().filter_map(path).collect();
+    assert!(real == annotated, "not annotated: {:?}; not real: {:?}", &real - &annotated, &annotated - &real);
 }
 
 #[test]
 fn the_annotations_are_lua_with_words_for_every_function() {
-    run(&format!("fx.emitter {{}} local function unused() {ANNOTATIONS}\nend"), &modes()[0], 0.0);
-    try_all(ANNOTATIONS.split("\n\n").filter(|entry| entry.contains("\nfunction ")), |entry| {
+    let all = [ANNOTATIONS, LUAU].concat();
+    run(&format!("fx.emitter {{}} local function unused() {all}\nend"), &modes()[0], 0.0);
+    try_all(all.split("\n\n").filter(|entry| entry.contains("\nfunction ")), |entry| {
         (entry.starts_with("---") && !entry.starts_with("---@")).then_some(()).ok_or(entry.to_owned())
     });
 }

@@ -10,6 +10,7 @@
 ---@operator sub(vec3): vec3
 ---@operator mul(vec3 | number): vec3
 ---@operator div(vec3 | number): vec3
+---@operator idiv(vec3 | number): vec3
 ---@operator unm: vec3
 local Vec3 = {}
 
@@ -112,6 +113,7 @@ function rgb(r, g, b) end
 function hsv(h, s, v) end
 
 ---Random values. Like `math.random`, they follow the run's seed.
+---@class RandomLibrary
 random = {}
 
 ---A number between two numbers, or a vector between two vectors with each component drawn apart.
@@ -138,6 +140,7 @@ function random.in_sphere() end
 function random.rotation() end
 
 ---Smooth noise, which is the same for every seed.
+---@class NoiseLibrary
 noise = {}
 
 ---Unity's `Mathf.PerlinNoise`: about 0 to 1, mirrored at zero, and repeating every 256.
@@ -276,6 +279,7 @@ function Mesh:closest(point, within, scale) end
 function Mesh:cast(from, to, scale) end
 
 ---Makes meshes.
+---@class MeshLibrary
 mesh = {}
 
 ---A cube, one unit across.
@@ -461,6 +465,10 @@ function Particle:get(id) end
 ---@alias Process fun(p: Particle, dt: number)
 ---@alias Visitor fun(p: Particle)
 
+---Lists may be nested, and `false` is passed over.
+---@alias Processes Process | Processes[] | false
+---@alias Visitors Visitor | Visitors[] | false
+
 ---Named values, which come first, and a list of further hooks.
 ---@class Setters: Values
 ---@field [integer] Setter | Setters | false
@@ -482,8 +490,8 @@ function Particle:get(id) end
 ---@field view vec3 The unit direction toward the camera.
 
 ---Runs on the GPU, and gives the colour and the alpha to draw. A nil leaves that as it was.
----@alias Pixel fun(p: Particle, f: Fragment): (Color | number | nil), number?
----@alias Pixels Pixel | (Pixel | false)[] | false
+---@alias Pixel fun(p: Particle, f: Fragment): Color | number | nil, number?
+---@alias Pixels Pixel | Pixels[] | false
 
 ---@class StrandFields
 ---@field width? number | Curve | any[] A curve runs from head to tail. A trail's is in units, 0.1; a ribbon's scales `size`.
@@ -512,10 +520,10 @@ function Particle:get(id) end
 ---What emitters and kinds both take. The emitter's hook runs first, and its look is the default.
 ---@class SharedFields
 ---@field name? string Unique. A reload matches emitters and kinds by it.
----@field init? Setter | Setters At birth: sets attributes, or returns a table of them.
----@field target? Setter | Setters At the start of each leg: gives the values to reach by its end.
----@field process? Process | Process[] On each step, after moving and tweening.
----@field complete? Visitor | Visitor[] When a leg's time is up, or after `p:kill()`.
+---@field init? Setter | Setters | false At birth: sets attributes, or returns a table of them.
+---@field target? Setter | Setters | false At the start of each leg: gives the values to reach by its end.
+---@field process? Processes On each step, after moving and tweening.
+---@field complete? Visitors When a leg's time is up, or after `p:kill()`.
 ---@field ease? EaseName | Ease The curve of the targets that are set here; `"linear"`.
 ---@field mesh? Mesh | false Draws each particle as this mesh.
 ---@field lit? boolean Whether the mesh is shaded; true.
@@ -551,7 +559,7 @@ function Particle:get(id) end
 
 ---@class EmitterFields: SharedFields
 ---@field kinds? Kind[] Without it there is one kind, `"default"`.
----@field select? fun(p: Particle): (Kind | string | integer | nil) Picks each birth's kind; nil skips the birth.
+---@field select? fun(p: Particle): (Kind | string | integer | false | nil) Picks each birth's kind; nil skips the birth.
 ---@field attributes? table<string, number | Color | quat | boolean> Further attributes, with their defaults.
 ---@field capacity? number The most that may live at once, split evenly among the kinds.
 ---@field rate? number Births a second; 0.
@@ -1017,7 +1025,7 @@ local Effect = {}
 function Effect:play(fields) end
 
 ---Makes a script, or a function that declares emitters, objects and timelines, into an effect to be played.
----@param source string | fun(params: table<string, Plain>)
+---@param source string | fun(params: table<string, any>)
 ---@return Effect
 function fx.effect(source) end
 
@@ -1031,6 +1039,7 @@ function fx.effect(source) end
 ---@field speed? Speed Adds `direction` times this number, or a draw from this range, to `velocity`; 0.
 
 ---For `init`. Each moves a particle to an even draw from a shape, and sets its `direction`.
+---@class ShapeLibrary
 shape = {}
 
 ---@class ShapeSphereFields: ShapeFields
@@ -1108,6 +1117,7 @@ function shape.mesh(fields) end
 function shape.image(fields) end
 
 ---For `process`. Each changes `velocity`.
+---@class ForceLibrary
 force = {}
 
 ---A steady pull. A number pulls down, and a `vec3` its own way.
@@ -1205,6 +1215,7 @@ function force.fluid(fields) end
 ---@field on_hit? fun(p: Particle, normal: vec3, speed: number) Runs at each impact, with `p` at the contact.
 
 ---For `process`, after the forces. Each tests the whole path from `p.previous`.
+---@class CollideLibrary
 collide = {}
 
 ---@class CollidePlaneFields: ColliderFields
@@ -1243,6 +1254,7 @@ function collide.box(fields) end
 function collide.mesh(fields) end
 
 ---Native loops for `process`.
+---@class FlowLibrary
 flow = {}
 
 ---@class FlowSphereFields
@@ -1281,94 +1293,3 @@ function curve(keys) end
 ---@param curves table<string, Curve | any[]>
 ---@return Process
 function over_life(curves) end
-
--- What Luau adds to standard Lua, and Ennead to `math`.
-
----Rises smoothly from 0 to 1 as `x` goes from `a` to `b`, and is level beyond them. Either may be the greater.
----@param a number
----@param b number
----@param x number
----@return number
-function math.smoothstep(a, b, x) end
-
----`x`, kept from `low` to `high`.
----@param x number
----@param low number
----@param high number
----@return number
-function math.clamp(x, low, high) end
-
----The number `t` of the way from `a` to `b`.
----@param a number
----@param b number
----@param t number
----@return number
-function math.lerp(a, b, t) end
-
----`x`, carried from the range `a` to `b` into the range `c` to `d`.
----@param x number
----@param a number
----@param b number
----@param c number
----@param d number
----@return number
-function math.map(x, a, b, c, d) end
-
----The nearest whole number; halves go away from zero.
----@param x number
----@return integer
-function math.round(x) end
-
-----1, 0 or 1.
----@param x number
----@return integer
-function math.sign(x) end
-
----The pieces of `text` between each `separator`.
----@param text string
----@param separator string
----@return string[]
-function string.split(text, separator) end
-
----Removes every key.
----@param values table
-function table.clear(values) end
-
----A shallow copy.
----@param values table
----@return table
-function table.clone(values) end
-
----Makes a table read-only, and returns it.
----@param values table
----@return table
-function table.freeze(values) end
-
----A list of `count` copies of `value`.
----@param count integer
----@param value any
----@return any[]
-function table.create(count, value) end
-
----The index of `value` in a list, if it is there.
----@param list any[]
----@param value any
----@return integer?
-function table.find(list, value) end
-
----Like `type`, but it also knows `"quat"`, `"mesh"`, `"image"`, `"emitter"` and `"object"`.
----@param value any
----@return string
-function typeof(value) end
-
----Luau's functions on `vec3`, such as `vector.min`, `max`, `abs`, `floor` and `clamp`.
----@type table<string, any>
-vector = {}
-
----Functions on UTF-8 text, as in Lua 5.3.
----@type table<string, any>
-utf8 = {}
-
----Blocks of bytes.
----@type table<string, any>
-buffer = {}

@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 const ANNOTATIONS: &str = include_str!("../lua/annotations.lua");
-/// What follows this in the annotations leaves out some optional arguments.
-const LUAU_HEADING: &str = "-- What Luau adds";
 
 /// Those of Lua's own that take more in other languages, as `math.atan(y, x)` and `math.round(x, 2)` do,
 /// and the one that Ennead adds.
@@ -26,8 +24,7 @@ static ARITIES: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
         let parameters = rest.split_once(')').filter(|(parameters, _)| !parameters.contains("..."))?.0;
         Some((path, parameters.split_whitespace().count()))
     };
-    let ours = ANNOTATIONS.lines().take_while(|line| !line.starts_with(LUAU_HEADING));
-    ours.filter_map(signature).chain(MATH).collect()
+    ANNOTATIONS.lines().filter_map(signature).chain(MATH).collect()
 });
 
 /// The most arguments that a function such as `noise.perlin` takes, if it is the library's.
