@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, Mat3, Vec3};
 
+use crate::math::double;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub position: Vec3,
@@ -42,7 +44,9 @@ impl Camera {
 
     /// How much of the world the picture shows from bottom to top, at the target.
     pub fn height_at_target(&self) -> f32 {
-        self.height.unwrap_or(2.0 * self.distance() * (self.fov / 2.0).tan())
+        // Scripts see this in the pointer, so it must not rest on the platform's `tan`.
+        let half = f64::from(self.fov / 2.0);
+        self.height.unwrap_or(2.0 * self.distance() * (double::sin(half).0 / double::cos(half).0) as f32)
     }
 
     /// `share` of the way back to `earlier`.

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Pose;
 use crate::error::{Fault, FaultKind, Result};
+use crate::math::quat;
 
 /// Within these, an instance's clock and its transform keep their precision.
 const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
@@ -20,8 +21,13 @@ pub(crate) struct Placement {
 impl Placement {
     pub const IDENTITY: Placement = Placement { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: 1.0 };
 
+    /// glam's own product fuses a multiplication and a subtraction on Arm, and so rounds otherwise there.
+    pub fn turn(&self, vector: Vec3) -> Vec3 {
+        quat::rotate(self.rotation.into(), vector.into()).into()
+    }
+
     pub fn point(&self, point: Vec3) -> Vec3 {
-        self.position + self.rotation * point * self.scale
+        self.position + self.turn(point) * self.scale
     }
 
     /// Of something that has `inner` within this.
@@ -41,7 +47,8 @@ impl Placement {
 
     pub fn inverse(&self) -> Placement {
         let (rotation, scale) = (self.rotation.inverse(), self.scale.recip());
-        Placement { position: rotation * -self.position * scale, rotation, scale }
+        let turned_back = Placement { position: Vec3::ZERO, rotation, scale };
+        Placement { position: turned_back.point(-self.position), ..turned_back }
     }
 }
 
@@ -64,16 +71,19 @@ impl Steering {
     /// With a rotation of unit length, unless a part of it is out of range.
     pub fn checked(mut self, kind: FaultKind) -> Result<Steering> {
         let Placement { position, rotation, scale } = self.placement;
-        let complaint = match glam::Vec4::from(rotation).try_normalize() {
+        // The order in which glam adds these up depends on the processor.
+        let square = rotation.to_array().map(|part| part * part).iter().sum::<f32>();
+        let factor = Some(square.sqrt().recip()).filter(|factor| factor.is_finite() && *factor > 0.0);
+        let complaint = match factor {
             _ if !position.is_finite() => format!("position must be finite, not {position}"),
             _ if !SCALES.contains(&scale) => format!("scale must be from 0.000001 to 1,000,000, not {scale}"),
             _ if !(self.speed == 0.0 || SPEEDS.contains(&self.speed)) => {
                 format!("speed must be from 0.001 to 1,000, or 0 to pause, not {}", self.speed)
             }
             None => format!("rotation must be a finite quaternion with some length, not {rotation}"),
-            Some(_) if (rotation.length_squared() - 1.0).abs() < 1e-6 => return Ok(self),
-            Some(unit) => {
-                self.placement.rotation = Quat::from_vec4(unit);
+            Some(_) if (square - 1.0).abs() < 1e-6 => return Ok(self),
+            Some(factor) => {
+                self.placement.rotation = rotation * factor;
                 return Ok(self);
             }
         };

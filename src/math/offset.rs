@@ -44,6 +44,7 @@ pub(crate) fn greatest_square(radius: f32) -> f32 {
     }
     // A root rounds down to the radius from below the point half way to the next f32. The square of that is
     // exact in f64, and is never an f32.
-    let bound = ((f64::from(radius) + f64::from(radius.next_up())) / 2.0).powi(2);
+    let half_way = (f64::from(radius) + f64::from(radius.next_up())) / 2.0;
+    let bound = half_way * half_way;
     if f64::from(bound as f32) > bound { (bound as f32).next_down() } else { bound as f32 }
 }

@@ -4,6 +4,7 @@
 //! Space is folded over a table of cells, as if it wrapped. So the table's size follows the number of
 //! particles, and one that strays far costs nothing. The cells' size follows the radius, to a power of two.
 
+use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 use super::cloud::{Cloud, Probe};
@@ -46,6 +47,11 @@ pub(crate) struct Resume {
     tested: u32,
 }
 
+/// Of a positive number. Cells decide the order of neighbours, so their sizes must not rest on the platform's `log2`.
+fn power_of_two_up_to(x: f64) -> f64 {
+    f64::from_bits(x.to_bits() & f64::INFINITY.to_bits())
+}
+
 /// The sizes of cell that suit a cloud.
 pub(super) struct Scale {
     pub spread: Spread,
@@ -59,7 +65,7 @@ impl Scale {
     pub fn new(spread: Spread, periods: Periods) -> Scale {
         // Cells must divide a period, so their widths are best reckoned from one.
         let unit = periods.period.into_iter().rfind(|&period| period > 0.0).map_or(1.0, f64::from);
-        let widest = unit * (spread.widest().max(1e-9) / unit).log2().ceil().exp2();
+        let widest = unit * 2.0 * power_of_two_up_to((spread.widest().max(1e-9) / unit).next_down());
         Scale { spread, widest, to_share: LEAST_WIDTH / widest }
     }
 
@@ -121,14 +127,14 @@ pub(super) struct Cells {
 
 pub(super) fn choose_axes(len: usize, periods: Periods, scale: &Scale, class: usize) -> [Axis; 3] {
     const MOST_CELLS: f64 = (1 << 20) as f64;
-    let width = scale.widest * (-(class as f64)).exp2();
+    let width = scale.widest / (1u64 << class) as f64;
     let axis = |axis: usize, width: f64| match f64::from(periods.period[axis]) {
         0.0 => {
             let cells = (scale.spread.extent[axis] * 1.05 / width + 1.0).min(MOST_CELLS) as u32;
             Axis { density: 1.0 / width, cells: cells.next_power_of_two() }
         }
         period => {
-            let cells = (period / width).log2().round().clamp(0.0, 40.0).exp2();
+            let cells = power_of_two_up_to(period / width * SQRT_2).clamp(1.0, (1u64 << 40) as f64);
             Axis { density: cells / period, cells: cells.min(MOST_CELLS) as u32 }
         }
     };
@@ -199,6 +205,19 @@ pub(super) fn hits<const WRAPS: bool, const WIDTH: usize>(
     }
     hits
 }
+
+/// Calls the `scan` that is compiled for whether the probe wraps, and for vectors of so many words.
+macro_rules! scan {
+    ($searched:expr, $wraps:expr, $words:expr, $args:tt) => {
+        match ($wraps, $words) {
+            (true, WIDEST) => $searched.scan::<true, WIDEST> $args,
+            (false, WIDEST) => $searched.scan::<false, WIDEST> $args,
+            (true, _) => $searched.scan::<true, 8> $args,
+            (false, _) => $searched.scan::<false, 8> $args,
+        }
+    };
+}
+pub(super) use scan;
 
 impl Cells {
     pub const BYTES_FOR_EACH: usize = 4 * (CELLS_FOR_EACH + 10);
@@ -326,12 +345,7 @@ impl Cells {
         work: &mut usize,
     ) -> Listed {
         let wraps = crosses_a_face(self.bounds, cloud.periods, probe);
-        let count = match (wraps, S::WORDS) {
-            (true, WIDEST) => self.scan::<true, WIDEST>(simd, cloud.periods, probe, resume, found, work),
-            (false, WIDEST) => self.scan::<false, WIDEST>(simd, cloud.periods, probe, resume, found, work),
-            (true, _) => self.scan::<true, 8>(simd, cloud.periods, probe, resume, found, work),
-            (false, _) => self.scan::<false, 8>(simd, cloud.periods, probe, resume, found, work),
-        };
+        let count = scan!(self, wraps, S::WORDS, (simd, cloud.periods, probe, resume, found, work));
         let mut listed = Listed { count, has_more: count >= BATCH };
         if !self.has_short_ids
             && let Some(at) = found[..count].iter().position(|&row| cloud.id(row as usize) == probe.except)

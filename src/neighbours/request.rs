@@ -59,12 +59,12 @@ impl Total {
     pub const NAMED: [(&str, Total); 4] =
         [("sum", Total::Sum), ("mean", Total::Mean), ("min", Total::Min), ("max", Total::Max)];
 
-    /// A least or a greatest passes over NaN.
+    /// A least or a greatest passes over NaN. It is never -0, since processors choose differently between the zeros.
     pub fn of(self, words: &[u32], count: usize) -> f64 {
         let numbers = bytemuck::cast_slice::<u32, f32>(words);
         match self {
-            Total::Min => fold(numbers, f64::NAN, f64::min),
-            Total::Max => fold(numbers, f64::NAN, f64::max),
+            Total::Min => fold(numbers, f64::NAN, f64::min) + 0.0,
+            Total::Max => fold(numbers, f64::NAN, f64::max) + 0.0,
             _ if count == 0 => 0.0,
             // All hold one word.
             Total::Sum if words.len() == 1 => f64::from(numbers[0]) * count as f64,
@@ -76,8 +76,8 @@ impl Total {
     /// From its sums, least or greatest of some parts of `count` numbers.
     pub fn of_parts(self, parts: impl Iterator<Item = f64>, count: usize) -> f64 {
         match self {
-            Total::Min => parts.fold(f64::NAN, f64::min),
-            Total::Max => parts.fold(f64::NAN, f64::max),
+            Total::Min => parts.fold(f64::NAN, f64::min) + 0.0,
+            Total::Max => parts.fold(f64::NAN, f64::max) + 0.0,
             Total::Sum => parts.sum(),
             Total::Mean => parts.sum::<f64>() / count as f64,
         }

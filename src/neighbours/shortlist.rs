@@ -1,7 +1,7 @@
 //! The particles around several probes that lie close together. Each probe then goes through one short, dense list,
 //! and finds what it would have found among the cells, in the same order.
 
-use super::cells::{BATCH, Cells, Found, WIDEST, crosses_a_face, except_word, hits};
+use super::cells::{BATCH, Cells, Found, WIDEST, crosses_a_face, except_word, hits, scan};
 use super::cloud::Probe;
 use crate::math::compress::compress;
 use crate::math::number::{Bits, Number};
@@ -135,12 +135,7 @@ impl Shortlist {
     /// Lists all the rows within the radius of one of the probes, and counts them; `None` if they are too many.
     #[inline(always)]
     pub fn within<S: Simd>(&self, simd: S, probe: &Probe, found: &mut Found) -> Option<usize> {
-        match (crosses_a_face(self.bounds, self.periods, probe), S::WORDS) {
-            (true, WIDEST) => self.scan::<true, WIDEST>(simd, probe, found),
-            (false, WIDEST) => self.scan::<false, WIDEST>(simd, probe, found),
-            (true, _) => self.scan::<true, 8>(simd, probe, found),
-            (false, _) => self.scan::<false, 8>(simd, probe, found),
-        }
+        scan!(self, crosses_a_face(self.bounds, self.periods, probe), S::WORDS, (simd, probe, found))
     }
 
     #[inline(always)]

@@ -358,7 +358,7 @@ impl<'a> Particles<'a> {
         if anchor == Placement::IDENTITY || self.state.spec.local {
             return Vec::new();
         }
-        let turned = |vector: Vec4| (anchor.rotation * vector.truncate()).extend(0.0);
+        let turned = |vector: Vec4| anchor.turn(vector.truncate()).extend(0.0);
         let changes: [(Id, &dyn Fn(Vec4) -> Vec4); 5] = [
             (Id::POSITION, &|position| anchor.point(position.truncate()).extend(0.0)),
             (Id::VELOCITY, &|velocity| turned(velocity) * anchor.scale),

@@ -1,6 +1,6 @@
 //! Queues the children that a `spawn` has counted. Each falls at its own moment along its parent's path.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3, Vec3};
 
 use super::context::{Life, PassContext};
 use super::link::Tag;
@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
 use super::queue::{Asker, BirthRun, Cause, Start, Sweep};
 use super::spawn::{Pace, SpawnReport};
-use crate::effect::{Spawn, SpawnValues};
+use crate::effect::{Pose, Spawn, SpawnValues};
 use crate::error::Result;
 use crate::kernel::Rows;
 use crate::kernel::wgsl::Handed;
@@ -75,12 +75,18 @@ impl<'a, 'b> Children<'a, 'b> {
         let arguments =
             context.scripts.arguments(spawn.arguments, context.now.step, &mut machine.controls)?;
         let (rates, controls) = ([arguments[0], arguments[1]], &machine.controls);
+        // Not `Affine3A`, whose inverse rounds otherwise on Arm.
         let space = |emitter: usize| {
             let control = &controls.emitters[emitter];
-            if control.spec.local { control.pose.to_affine() } else { Affine3A::IDENTITY }
+            let Pose { position, rotation, scale } = control.pose;
+            if control.spec.local {
+                Affine3::from_scale_rotation_translation(scale, rotation, position)
+            } else {
+                Affine3::IDENTITY
+            }
         };
         let carry_over = if spawn.emitter == context.emitter {
-            Affine3A::IDENTITY
+            Affine3::IDENTITY
         } else {
             space(spawn.emitter).inverse() * space(context.emitter)
         };

@@ -2,6 +2,14 @@
 
 use region::{Allocation, Protection};
 
+// `VirtualProtect` leaves the instruction cache to its caller, and `region` does not flush it.
+#[cfg(windows)]
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    safe fn GetCurrentProcess() -> *mut std::ffi::c_void;
+    safe fn FlushInstructionCache(process: *mut std::ffi::c_void, start: *const u8, length: usize) -> i32;
+}
+
 pub(super) struct Pages(Allocation);
 
 // SAFETY: nothing writes to them once they are made, and any thread may unmap them.
@@ -17,6 +25,8 @@ impl Pages {
             pages.as_mut_ptr::<u8>().copy_from_nonoverlapping(code.as_ptr(), code.len());
             region::protect(pages.as_ptr::<u8>(), pages.len(), Protection::READ_EXECUTE)?;
         }
+        #[cfg(windows)]
+        FlushInstructionCache(GetCurrentProcess(), pages.as_ptr(), pages.len());
         Ok(Pages(pages))
     }
 

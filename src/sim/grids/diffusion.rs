@@ -3,6 +3,7 @@
 
 use super::layout::Layout;
 use crate::kernel::Threads;
+use crate::math::double;
 
 /// The most that a cell gives each neighbour in one sweep. More would make a chequer pattern flicker.
 const MOST_IN_A_SWEEP: f64 = 0.25;
@@ -68,7 +69,8 @@ pub(super) fn diffuse(
 /// Each axis with its spread, the sweeps that give that unless it is to be solved, and the share that each trades.
 pub(super) fn sweeps(layout: &Layout, area: f64) -> impl Iterator<Item = (usize, f64, Option<usize>, f32)> {
     (0..3).filter(|&axis| layout.counts[axis] > 1).map(move |axis| {
-        let spread = area * layout.cells_per_unit(axis).powi(2);
+        let density = layout.cells_per_unit(axis);
+        let spread = area * (density * density);
         let sweeps = (spread / MOST_IN_A_SWEEP).ceil();
         (axis, spread, (sweeps <= MOST_SWEEPS).then_some(sweeps as usize), (spread / sweeps) as f32)
     })
@@ -140,7 +142,7 @@ impl Smoother {
         // The root of `spread = kept / (1 - kept)²`, in a form that holds up to infinity.
         let kept = 1.0 - 2.0 / (1.0 + (1.0 + 4.0 * spread).sqrt());
         let total = (0..count).fold(0.0, |total, _| total * kept + 1.0);
-        Smoother { kept, kept_over_line: kept.powi(count as i32), total, wraps }
+        Smoother { kept, kept_over_line: double::exp(double::log(kept) * count as f64), total, wraps }
     }
 
     /// The average that comes out of these cells, if it has been through them for ever.

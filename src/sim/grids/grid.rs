@@ -13,6 +13,7 @@ use crate::device::Mirrored;
 use crate::error::Result;
 use crate::kernel::{Resource, Threads};
 use crate::limits::{Budget, Lease};
+use crate::math::double;
 
 /// With fewer additions than one for this many cells, it is quicker to visit only theirs.
 const SPARSE: usize = 16;
@@ -126,7 +127,7 @@ impl Grid {
             return Ok(false);
         };
         device.check()?;
-        let (layout, kept, area) = (self.layout, (-self.decay * dt).exp(), self.diffusion * dt);
+        let (layout, kept, area) = (self.layout, double::exp(-self.decay * dt), self.diffusion * dt);
         let sent = additions.send(index, &layout, device)?;
         added.extend(Some(&sent).filter(|sent| !sent.is_empty()));
         if kept == 1.0 && area == 0.0 && added.is_empty() {
@@ -155,7 +156,7 @@ impl Grid {
         count: usize,
         threads: &Threads,
     ) {
-        let (layout, kept, area) = (self.layout, (-self.decay * dt).exp(), self.diffusion * dt);
+        let (layout, kept, area) = (self.layout, double::exp(-self.decay * dt), self.diffusion * dt);
         let changes_itself = kept < 1.0 || area > 0.0;
         if !changes_itself && count == 0 {
             return;
