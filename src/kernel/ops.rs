@@ -175,6 +175,10 @@ pub(crate) enum Integer {
 each!(each_integer, Integer: Add Subtract Multiply And Or Xor ShiftLeft ShiftRight ShiftRightSigned);
 
 impl Integer {
+    pub fn is_shift(self) -> bool {
+        matches!(self, Integer::ShiftLeft | Integer::ShiftRight | Integer::ShiftRightSigned)
+    }
+
     #[inline(always)]
     pub fn apply(self, a: u32, b: u32) -> u32 {
         match self {

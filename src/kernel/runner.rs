@@ -233,8 +233,7 @@ impl Launch<'_> {
             // Short runs pack their registers closer, and so touch fewer cache lines.
             let blocks = rows.len().div_ceil(LANES).min(longest);
             let upcoming = if blocks == longest && shared.fetches_ahead { &shared.columns[..] } else { &[] };
-            let code =
-                code.map(|code| Bound { code, sources: &shared.sources, fetches_ahead: blocks == longest });
+            let code = code.map(|code| Bound { code, sources: &shared.sources, is_long: blocks == longest });
             let routine = Routine { tape, inputs, records: &shared.records, code };
             let late_blocks = 2 * tape.late_count;
             if registers.len() < late_blocks + tape.register_count * blocks {
@@ -266,9 +265,7 @@ impl Launch<'_> {
                 // `bind` gave the code's streaming columns their blocks.
                 dispatch!(level, simd => unsafe { run_batch(simd, routine, batch, workspace, events) })?;
             }
-            budget
-                .filter(|_| !events.deposits.is_empty())
-                .map_or(Ok(()), |budget| events.deposits.claim(budget))
+            budget.map_or(Ok(()), |budget| events.deposits.claim(budget))
         })
     }
 }

@@ -91,7 +91,11 @@ impl Level {
     }
 
     pub fn widest_up_to_avx2() -> Level {
-        Level::available().take(3).last().unwrap_or(Level::Baseline)
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Avx2::detect() {
+            return avx2;
+        }
+        Level::widest()
     }
 }
 

@@ -7,9 +7,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::controls::Controls;
+use super::newborns::spread_of;
 use super::queue::{Asker, Batch, BirthRun, Cause, Queue, Start, Sweep};
 use super::scripts::EmitSite;
-use super::staging::{Given, first_births, given_columns, runs_of};
+use super::staging::{Given, Unstaged, given_columns, runs_of};
 use crate::device::{Device, List, Runs, SortKey};
 use crate::effect::{EmitterSpec, Field, Spread};
 use crate::error::Result;
@@ -56,7 +57,8 @@ pub(super) fn table_like(
 ) -> Result<Pool> {
     let mut queue = Queue::new(device.budget());
     queue.push(run.clone(), None, fields)?;
-    let (row, _) = first_births(&queue.runs, &queue, schema, device)?;
+    let (row, _) =
+        Unstaged { runs: &queue.runs, queue: &queue, done: 0 }.tabulate(u64::MAX, schema, device)?;
     Pool::on_device(
         device,
         &Vec::from_iter((0..schema.defaults().len()).map(|at| row.word(Column(at as u16), 0))),
@@ -182,7 +184,7 @@ impl Batch {
             for alike in runs.chunk_by(|a, b| a.batch.is_none() && b.batch.is_none()) {
                 let (mut part, is_given) = match &alike[0].batch {
                     Some(batch) => (batch.table.copy()?, batch.given),
-                    None => first_births(alike, queue, schema, device)?,
+                    None => Unstaged { runs: alike, queue, done: 0 }.tabulate(u64::MAX, schema, device)?,
                 };
                 part.set_all(group, number as u32);
                 table.append(&part)?;
@@ -224,7 +226,7 @@ impl Batch {
         };
         fields.clear();
         for attribute in schema.all().iter().filter(|attribute| number(attribute.slot.given()) != 0.0) {
-            let (slot, spread) = (attribute.slot, super::newborns::spread_of(number(attribute.slot.aim())));
+            let (slot, spread) = (attribute.slot, spread_of(number(attribute.slot.aim())));
             let low = value(&mut slot.value());
             let high = if spread == Spread::Fixed { low } else { value(&mut slot.target()) };
             fields.push(Field { attribute: attribute.id, spread, low, high });

@@ -59,7 +59,7 @@ impl Binder {
             life,
             keep_previous,
             has_killed: pool.uses(Column::KILLED),
-            jumps: Upkeep::of(pool, context),
+            jumps: Upkeep::of(pool, &context.spec.kinds[context.kind]),
         };
         let kept = stages[0].linked.take().filter(|linked| linked.key.shape == shape);
         let known: &[StageKey] = kept.as_ref().map_or(&[], |linked| &linked.key.stages);

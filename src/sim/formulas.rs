@@ -18,6 +18,9 @@ pub(crate) const COMMON_INPUTS: usize = 7;
 /// Each entry's own inputs start with the two halves of its random key.
 pub(crate) const FIRST_OWN_INPUT: usize = COMMON_INPUTS + 2;
 
+/// Positions are f32, so a whole number of births may come out this much short.
+pub(super) const SHORTFALL: f64 = 1e-4;
+
 pub(crate) fn common_inputs(now: Now, kind: usize) -> [f64; COMMON_INPUTS] {
     let [dt, dt_rest] = now.dt_parts().map(f64::from);
     [now.time, kind as f64, now.dt, (now.step as u32).into(), dt, dt_rest, now.leg_slack().into()]

@@ -4,7 +4,6 @@
 
 use glam::Vec3;
 
-use super::context::PassContext;
 use super::formulas::COMMON_INPUTS;
 use crate::effect::{Hook, Kind};
 use crate::error::Result;
@@ -27,9 +26,8 @@ pub(super) struct Upkeep {
 }
 
 impl Upkeep {
-    pub fn of(pool: &Pool, context: &PassContext<'_>) -> Upkeep {
-        let trails = context.spec.kinds[context.kind].look.trail.is_some();
-        Upkeep { tweens: pool.uses(POSITION.aim()), trails }
+    pub fn of(pool: &Pool, kind: &Kind) -> Upkeep {
+        Upkeep { tweens: pool.uses(POSITION.aim()), trails: kind.look.trail.is_some() }
     }
 
     pub fn begin_pass(self, b: &mut Builder) {

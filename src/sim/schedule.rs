@@ -3,13 +3,12 @@
 
 use super::clock::Now;
 use super::controls::{Control, RateChange, Teleport};
+use super::formulas::SHORTFALL;
 use super::queue::{BirthRun, Start, Sweep};
 use crate::effect::{Burst, EmitterSpec, Pose};
 
 /// Past this many firings in one step, a burst is spread like a rate rather than listed.
 const MAX_FIRINGS: u64 = 64;
-/// Positions are f32, so a whole number of births may come out this much short.
-pub(super) const SHORTFALL: f64 = 1e-4;
 
 /// Births spread evenly over a stretch of the step and of the emitter's path.
 #[derive(Clone, Copy)]

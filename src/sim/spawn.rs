@@ -6,9 +6,8 @@
 
 use glam::Vec3;
 
-use super::formulas::FIRST_OWN_INPUT;
+use super::formulas::{FIRST_OWN_INPUT, SHORTFALL};
 use super::restart;
-use super::schedule::SHORTFALL;
 use crate::effect::Spawn;
 use crate::kernel::{Binary, Builder, Compare, Function, Type, Unary};
 use crate::particles::{AttributeId, Column, Schema};

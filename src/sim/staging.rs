@@ -23,20 +23,17 @@ pub(super) struct Unstaged<'a> {
     pub done: u64,
 }
 
-/// A row for each run, as a [`Batch`](super::queue::Batch) has it, and whether `emit` gave any a value or a kind.
-pub(super) fn first_births(
-    runs: &[BirthRun],
-    queue: &Queue,
-    schema: &Schema,
-    device: &Device,
-) -> Result<(Pool, bool)> {
-    let mut table = Pool::new(&[], None, device.budget());
-    table.reset(schema.defaults(), runs.len())?;
-    let given = Unstaged { runs, queue, done: 0 }.lay_out(&mut table, schema, Some(u64::MAX))?;
-    Ok((table, given))
-}
-
 impl Unstaged<'_> {
+    /// Takes so many births as a row for each run, as a `Batch` has them. Says whether `emit` gave any a value or a kind.
+    pub fn tabulate(&mut self, births: u64, schema: &Schema, device: &Device) -> Result<(Pool, bool)> {
+        let mut ends =
+            self.runs.iter().scan(0, |end, run| Some(*end + run.count).inspect(|&next| *end = next));
+        let rows = ends.position(|end| end - self.done >= births).map_or(self.runs.len(), |last| last + 1);
+        let mut table = Pool::new(&[], None, device.budget());
+        table.reset(schema.defaults(), rows)?;
+        self.lay_out(&mut table, schema, Some(births)).map(|given| (table, given))
+    }
+
     /// Makes `pool` the next births, one for each of `ids`. Says whether `emit` gave any of them a value or a kind.
     #[inline]
     pub fn stage(
@@ -72,11 +69,7 @@ impl Unstaged<'_> {
             self.done += count;
             repeat(&batch.table, batch.runs()?, done).map(|()| batch.given)?
         } else {
-            let mut ends =
-                runs.iter().scan(0, |end, run| Some(*end + run.count).inspect(|&next| *end = next));
-            let mut table = Pool::new(&[], None, device.budget());
-            table.reset(schema.defaults(), 1 + ends.position(|end| end >= done + count).unwrap_or(0))?;
-            let given = self.lay_out(&mut table, schema, Some(count))?;
+            let (mut table, given) = self.tabulate(count, schema, device)?;
             table.send(device)?;
             repeat(&table, &runs_of(&table, Column::ORDINAL, device)?, 0).map(|()| given)?
         };

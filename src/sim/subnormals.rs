@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::kernel::{Builder, Compare, Unary};
+use crate::kernel::{Builder, Var};
+use crate::math::number::{Mask, Number};
 use crate::particles::{AttributeType, Column, Pool, Schema};
 
 /// The steps from one flush to the next.
@@ -40,13 +41,16 @@ pub(super) fn columns<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<I
     })
 }
 
+/// A zero keeps the sign.
+fn zero_if_under<N: Number>(x: N, least: f32) -> N {
+    x.abs().below(least).select(x * 0.0, x)
+}
+
 pub(super) fn flush(b: &mut Builder, columns: &[Flushed]) {
     for flushed in columns {
-        let (value, least, zero) =
-            (b.load(flushed.column), b.constant(flushed.least().into()), b.constant(0.0));
-        let size = b.unary(Unary::Abs, value);
-        let (is_tiny, signed_zero) = (b.compare(Compare::Less, size, least), b.multiply(value, zero));
-        b.store(flushed.column, signed_zero, is_tiny);
+        let value = b.load(flushed.column);
+        let [value] = b.trace([value], |[x]| [zero_if_under(x, flushed.least())]);
+        b.store(flushed.column, value, Var::ALWAYS);
     }
 }
 
@@ -62,9 +66,7 @@ pub(super) fn flush_rows(
         let (values, least) =
             (bytemuck::cast_slice_mut::<u32, f32>(pool.words_mut(flushed.column)?), flushed.least());
         for rows in &rows {
-            values[rows.clone()]
-                .iter_mut()
-                .for_each(|x| *x = if x.abs() < least { 0f32.copysign(*x) } else { *x });
+            values[rows.clone()].iter_mut().for_each(|x| *x = zero_if_under(*x, least));
         }
     }
     Ok(())

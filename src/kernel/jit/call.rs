@@ -13,8 +13,8 @@ const BLOCKS_AHEAD: usize = 8;
 pub(in crate::kernel) struct Bound<'a> {
     pub code: &'a Code,
     pub sources: &'a [Source],
-    /// The pool is long enough for that to pay.
-    pub fetches_ahead: bool,
+    /// Its batches are of the full length. For a shorter pool, asking for the columns ahead does not pay.
+    pub is_long: bool,
 }
 
 impl Bound<'_> {
@@ -34,7 +34,7 @@ impl Bound<'_> {
             constants: self.code.constants.as_ptr(),
             sources: self.sources.as_ptr(),
             bytes: blocks * size_of::<Block>(),
-            ahead: usize::from(self.fetches_ahead) * BLOCKS_AHEAD * size_of::<Block>(),
+            ahead: usize::from(self.is_long) * BLOCKS_AHEAD * size_of::<Block>(),
         };
         // SAFETY: a function starts there, for a target that this processor has. It touches only the operands that
         // its instructions would, and its own scratch and constants; it holds each index within its source or table.

@@ -245,7 +245,6 @@ impl Graph {
 
     /// A cheaper way to the same bits.
     fn simplify(&mut self, op: Op, args: &[Value]) -> Option<Value> {
-        use Integer::{ShiftLeft, ShiftRight, ShiftRightSigned};
         const MULTIPLY: Op = Op::Float(Float::Multiply, Precision::Single);
         Some(match (op, args) {
             (MULTIPLY, &[x, one]) if self.word(one) == Some(1f32.to_bits()) => x,
@@ -255,11 +254,11 @@ impl Graph {
                 let factor = self.add(repeated(factor.to_bits()), &[]);
                 self.add(MULTIPLY, &[x, factor])
             }
-            (Op::Integer(shift @ (ShiftLeft | ShiftRight | ShiftRightSigned)), &[x, count]) => {
+            (Op::Integer(shift), &[x, count]) if shift.is_shift() => {
                 self.add(Op::Shift(shift, self.word(count)? as u8), &[x])
             }
             (Op::Shift(_, 0), &[x]) => x,
-            (Op::Shift(ShiftLeft, count), &[x]) if self[x].op == Op::Integer(Integer::And) => {
+            (Op::Shift(Integer::ShiftLeft, count), &[x]) if self[x].op == Op::Integer(Integer::And) => {
                 let [whole, mask, _] = self[x].args;
                 (!self.word(mask)? << count == 0).then(|| self.add(op, &[whole]))?
             }

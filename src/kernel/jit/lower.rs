@@ -19,20 +19,9 @@ const TYPICAL_OPERATIONS: usize = 10;
 
 /// Whether machine code can do it. The rest call the C library, read Lua's tables, search, or keep a batch's books.
 pub(super) fn is_covered(action: Action) -> bool {
-    use {Binary::*, Unary::*};
     match action {
-        Action::Plain(Op::Unary(op), Type::Wide) => {
-            matches!(op, Single | Negate | Abs | Floor | Ceil | Trunc | Round | Sqrt)
-        }
-        Action::Plain(Op::Binary(op), Type::Wide) => !matches!(op, Remainder | Power | Atan2),
-        Action::Plain(op, _) => !matches!(
-            op,
-            Op::Binary(Remainder)
-                | Op::Convert(Convert::Wrap | Convert::LeadingZeros)
-                | Op::Element(_)
-                | Op::Gather(_)
-                | Op::Query(..)
-        ),
+        Action::Plain(Op::Call(_), _) => true,
+        Action::Plain(op, ty) => primitive(op, ty).is_some(),
         Action::Formula(_) | Action::Fused(_) | Action::Copy | Action::CopyDouble | Action::Branch { .. } => {
             true
         }
@@ -121,7 +110,10 @@ impl Lowering<'_> {
                 None
             }
             Action::Fused(fused) => lower_fused(fused, &reals, &mut numbers),
-            Action::Plain(op, ty) => Some(self.plain(op, ty, &args)),
+            Action::Plain(op, ty) => {
+                let write = primitive(op, ty).expect("a run has only what is covered");
+                Some(write(std::array::from_fn(|at| args[at.min(args.len() - 1)]), self.sources))
+            }
             _ => Some(args[0]),
         };
         for (operand, result) in
@@ -168,42 +160,49 @@ impl Lowering<'_> {
             write(Vector::Store(Part { place, stride, half }), &[value]);
         }
     }
+}
 
-    /// `ty` is that of the last argument.
-    fn plain(&mut self, op: Op, ty: Type, args: &[Held]) -> Held {
-        let [a, b, c] = std::array::from_fn(|at| args[at.min(args.len() - 1)]);
-        match (op, ty) {
-            (Op::Unary(op), Type::Wide) => wide_unary(op, a.double()),
-            (Op::Unary(op), _) => op.single(a.real()).into(),
-            (Op::Binary(op), Type::Wide) => wide_binary(op, a.double(), b.double()).into(),
-            (Op::Binary(op), _) => op.single(a.real(), b.real()).into(),
-            (Op::Integer(op), _) => a.word().integer(op, b.word()).into(),
-            (Op::Convert(op), _) => convert(op, a),
-            (Op::Compare(op), Type::Bits) => a.word().compare(op, b.word()).into(),
-            (Op::Compare(op), Type::Wide) => a.double().test(op.into(), b.double()).into(),
-            (Op::Compare(op), _) => a.real().test(op.into(), b.real()).into(),
-            (Op::Same, _) => a.double().test(Test::SameBits, b.double()).into(),
-            (Op::Select, Type::Wide | Type::Handle) => {
-                Double::select(a.flag(), b.double(), c.double()).into()
-            }
-            (Op::Select, Type::Mask) => ((a.flag() & b.flag()) | (!a.flag() & c.flag())).into(),
-            (Op::Select, _) => a.flag().select(b.real(), c.real()).into(),
-            (Op::And, _) => (a.flag() & b.flag()).into(),
-            (Op::Or, _) => (a.flag() | b.flag()).into(),
-            (Op::Not, _) => (!a.flag()).into(),
-            (Op::Widen, _) => a.real().widen().into(),
-            (Op::Join, _) => {
-                (a.word().unsigned() + b.word().unsigned() * Double::constant(4_294_967_296.0)).into()
-            }
-            (Op::Fetch(resource), _) => {
-                let source = self.sources.iter().position(|&known| known == resource).unwrap_or_else(|| {
-                    self.sources.push(resource);
-                    self.sources.len() - 1
-                });
-                a.word().fetch(source as u32).into()
-            }
-            _ => unreachable!("{op:?} is not covered"),
+/// Writes an operation on its arguments, of which the last is repeated. A fetch adds to the sources.
+type Primitive = Box<dyn Fn([Held; 3], &mut Vec<u32>) -> Held>;
+
+fn by<R: Into<Held> + 'static>(write: impl Fn([Held; 3]) -> R + 'static) -> Option<Primitive> {
+    Some(Box::new(move |args, _| write(args).into()))
+}
+
+/// `None` if it is left to the tape. `ty` is that of the last argument.
+fn primitive(op: Op, ty: Type) -> Option<Primitive> {
+    match (op, ty) {
+        (Op::Binary(Binary::Remainder), _) => None,
+        (Op::Unary(op), Type::Wide) => wide_unary(op),
+        (Op::Unary(op), _) => by(move |[x, ..]| op.single(x.real())),
+        (Op::Binary(op), Type::Wide) => wide_binary(op),
+        (Op::Binary(op), _) => by(move |[a, b, _]| op.single(a.real(), b.real())),
+        (Op::Integer(op), _) => by(move |[a, b, _]| a.word().integer(op, b.word())),
+        (Op::Convert(op), _) => convert(op),
+        (Op::Compare(op), Type::Bits) => by(move |[a, b, _]| a.word().compare(op, b.word())),
+        (Op::Compare(op), Type::Wide) => by(move |[a, b, _]| a.double().test(op.into(), b.double())),
+        (Op::Compare(op), _) => by(move |[a, b, _]| a.real().test(op.into(), b.real())),
+        (Op::Same, _) => by(|[a, b, _]| a.double().test(Test::SameBits, b.double())),
+        (Op::Select, Type::Wide | Type::Handle) => {
+            by(|[a, b, c]| Double::select(a.flag(), b.double(), c.double()))
         }
+        (Op::Select, Type::Mask) => by(|[a, b, c]| (a.flag() & b.flag()) | (!a.flag() & c.flag())),
+        (Op::Select, _) => by(|[a, b, c]| a.flag().select(b.real(), c.real())),
+        (Op::And, _) => by(|[a, b, _]| a.flag() & b.flag()),
+        (Op::Or, _) => by(|[a, b, _]| a.flag() | b.flag()),
+        (Op::Not, _) => by(|[x, ..]| !x.flag()),
+        (Op::Widen, _) => by(|[x, ..]| x.real().widen()),
+        (Op::Join, _) => {
+            by(|[a, b, _]| a.word().unsigned() + b.word().unsigned() * Double::constant(4_294_967_296.0))
+        }
+        (Op::Fetch(resource), _) => Some(Box::new(move |[index, ..], sources| {
+            let source = sources.iter().position(|&known| known == resource).unwrap_or_else(|| {
+                sources.push(resource);
+                sources.len() - 1
+            });
+            index.word().fetch(source as u32).into()
+        })),
+        _ => None,
     }
 }
 
@@ -234,44 +233,46 @@ fn lower_fused(fused: Fused, args: &[Real], numbers: &mut Vec<Real>) -> Option<H
     None
 }
 
-fn wide_unary(op: Unary, x: Double) -> Held {
-    match op {
-        Unary::Single => x.narrow().into(),
-        Unary::Negate => x.negated().into(),
-        Unary::Abs => x.abs().into(),
-        Unary::Floor => x.floor().into(),
-        Unary::Ceil => Double::float(Float::Ceil, [x]).into(),
-        Unary::Trunc => Double::float(Float::Trunc, [x]).into(),
-        Unary::Round => x.round().into(),
-        Unary::Sqrt => Double::float(Float::Sqrt, [x]).into(),
-        _ => unreachable!("{op:?} is not covered"),
-    }
+fn wide_unary(op: Unary) -> Option<Primitive> {
+    let write: fn(Double) -> Double = match op {
+        Unary::Single => return by(|[x, ..]| x.double().narrow()),
+        Unary::Negate => Double::negated,
+        Unary::Abs => Double::abs,
+        Unary::Floor => Double::floor,
+        Unary::Ceil => |x| Double::float(Float::Ceil, [x]),
+        Unary::Trunc => |x| Double::float(Float::Trunc, [x]),
+        Unary::Round => Double::round,
+        Unary::Sqrt => |x| Double::float(Float::Sqrt, [x]),
+        _ => return None,
+    };
+    by(move |[x, ..]| write(x.double()))
 }
 
-fn wide_binary(op: Binary, a: Double, b: Double) -> Double {
-    match op {
-        Binary::Add => a + b,
-        Binary::Subtract => a - b,
-        Binary::Multiply => a * b,
-        Binary::Divide => a / b,
-        Binary::FloorDivide => floor_divide(a, b),
-        Binary::Modulo => modulo(a, b),
-        Binary::Min => Double::float(Float::Min, [b, a]),
-        Binary::Max => Double::float(Float::Max, [b, a]),
-        Binary::Remainder | Binary::Power | Binary::Atan2 => unreachable!("{op:?} is not covered"),
-    }
+fn wide_binary(op: Binary) -> Option<Primitive> {
+    let write: fn(Double, Double) -> Double = match op {
+        Binary::Add => |a, b| a + b,
+        Binary::Subtract => |a, b| a - b,
+        Binary::Multiply => |a, b| a * b,
+        Binary::Divide => |a, b| a / b,
+        Binary::FloorDivide => floor_divide,
+        Binary::Modulo => modulo,
+        Binary::Min => |a, b| Double::float(Float::Min, [b, a]),
+        Binary::Max => |a, b| Double::float(Float::Max, [b, a]),
+        Binary::Remainder | Binary::Power | Binary::Atan2 => return None,
+    };
+    by(move |[a, b, _]| write(a.double(), b.double()))
 }
 
-fn convert(op: Convert, x: Held) -> Held {
+fn convert(op: Convert) -> Option<Primitive> {
     match op {
-        Convert::ToBits | Convert::FromBits => x,
-        Convert::ToSigned => x.real().to_signed().into(),
-        Convert::FromSigned => x.word().signed().into(),
-        Convert::Unsigned => x.word().unsigned().into(),
-        Convert::Signed => Double::from_signed(x.word()).into(),
-        Convert::Permutation => x.word().look_up(Table::Permutation).into(),
-        Convert::CellGradients => x.word().look_up(Table::Cells).into(),
-        Convert::IsNan => x.real().is_nan().into(),
-        Convert::Wrap | Convert::LeadingZeros => unreachable!("{op:?} is not covered"),
+        Convert::ToBits | Convert::FromBits => by(|[x, ..]| x),
+        Convert::ToSigned => by(|[x, ..]| x.real().to_signed()),
+        Convert::FromSigned => by(|[x, ..]| x.word().signed()),
+        Convert::Unsigned => by(|[x, ..]| x.word().unsigned()),
+        Convert::Signed => by(|[x, ..]| Double::from_signed(x.word())),
+        Convert::Permutation => by(|[x, ..]| x.word().look_up(Table::Permutation)),
+        Convert::CellGradients => by(|[x, ..]| x.word().look_up(Table::Cells)),
+        Convert::IsNan => by(|[x, ..]| x.real().is_nan()),
+        Convert::Wrap | Convert::LeadingZeros => None,
     }
 }

@@ -82,8 +82,7 @@ impl Real {
 
 impl Word {
     pub fn integer(self, op: Integer, other: impl Into<Word>) -> Word {
-        let is_shift = matches!(op, Integer::ShiftLeft | Integer::ShiftRight | Integer::ShiftRightSigned);
-        let other = if is_shift { other.into() & 31 } else { other.into() };
+        let other = if op.is_shift() { other.into() & 31 } else { other.into() };
         Word(write(Op::Integer(op), &[self.0, other.0]))
     }
 

@@ -3,16 +3,20 @@
 //! A column in which every particle holds the same word is only that word. It gets memory when
 //! one of them comes to differ, so unused and constant attributes cost nothing.
 //! That memory is the CPU's, unless the pool is `resident` on a graphics device.
+//!
+//! This file has the memory and the reading and writing of words. `columns` and `rows` copy and move them in bulk, and
+//! `on_device` does the same on a device.
 
+mod columns;
 mod on_device;
 mod resident;
+mod rows;
 
 use std::ops::Range;
 
 use self::resident::Resident;
 use super::storage::Storage;
-use super::{Block, Column, LANES, prefetch, prefetch_all};
-use crate::device::List;
+use super::{Block, Column, LANES, prefetch_all};
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
 
@@ -34,9 +38,6 @@ impl Dense {
         bytemuck::cast_slice_mut(&mut self.blocks)
     }
 }
-
-/// How far ahead scattered rows are asked for.
-const ROWS_AHEAD: usize = 32;
 
 const SHARED: u16 = u16::MAX;
 /// What `Pool::shared` holds for a dense column. It is not zero, so one look tells if a column is in use.
@@ -290,38 +291,6 @@ impl Pool {
         Ok(())
     }
 
-    /// Sets or clears some bits of a column: in the rows where `only_if` is not zero, or else in all.
-    pub fn change_bits(
-        &mut self,
-        column: Column,
-        bits: u32,
-        are_set: bool,
-        only_if: Option<Column>,
-    ) -> Result<()> {
-        let (kept, added) = (!bits, if are_set { bits } else { 0 });
-        if let Some(device) = self.device() {
-            let body = "if given.in_all != 0u || word_at(1u, i) != 0u { put(0u, i, (word_at(0u, i) & given.kept) | given.added); }";
-            let kernel = device
-                .kernel(body)
-                .word("in_all", only_if.is_none().into())
-                .word("kept", kept)
-                .word("added", added);
-            return self.change_rows(&[column, only_if.unwrap_or(column)], 1, kernel);
-        }
-        let change = |word: &mut u32| *word = *word & kept | added;
-        match only_if {
-            None => self.words_mut(column)?.iter_mut().for_each(change),
-            Some(flag) => {
-                for row in 0..self.len {
-                    if self.word(flag, row) != 0 {
-                        change(&mut self.words_mut(column)?[row]);
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Gives every particle the same word.
     #[inline(always)]
     pub fn set_all(&mut self, column: Column, word: u32) {
@@ -342,236 +311,5 @@ impl Pool {
         self.places[self.storage[self.dense_count].column.index()] = place;
         self.places[column.index()] = SHARED;
         self.storage.swap(place.into(), self.dense_count);
-    }
-
-    /// Sets a range of columns to zero.
-    #[inline(always)]
-    pub fn clear_columns(&mut self, columns: Range<Column>) {
-        let (range, first) = (columns.start.index()..columns.end.index(), columns.start.0);
-        self.shared[range.clone()].fill(0);
-        while let Some(at) = self.places[range.clone()].iter().position(|&place| place != SHARED) {
-            self.release(Column(first + at as u16));
-        }
-    }
-
-    pub fn copy_columns(
-        &mut self,
-        from: impl IntoIterator<Item = Column>,
-        to: impl IntoIterator<Item = Column>,
-    ) -> Result<()> {
-        let mut pairs = from.into_iter().zip(to);
-        match self.resident {
-            Some(_) => self.copy_columns_there(pairs.map(Into::into).collect()),
-            None => pairs.try_for_each(|(from, to)| self.copy_column(from, to)),
-        }
-    }
-
-    fn copy_column(&mut self, from: Column, to: Column) -> Result<()> {
-        if let Some(word) = self.same(from) {
-            self.set_all(to, word);
-            return Ok(());
-        }
-        self.words_mut(to)?;
-        let places = [from, to].map(|column| usize::from(self.places[column.index()]));
-        if let Ok([from, to]) = self.storage.get_disjoint_mut(places) {
-            to.words()[..self.len].copy_from_slice(&from.words()[..self.len]);
-        }
-        Ok(())
-    }
-
-    /// Takes on those columns of a pool of the same length.
-    pub fn copy_from(&mut self, source: &Pool, columns: &[Column]) -> Result<()> {
-        for &column in columns {
-            match source.words(column) {
-                Words::Same(word) => self.set_all(column, word),
-                Words::Each(words) => self.words_mut(column)?.copy_from_slice(words),
-            }
-        }
-        Ok(())
-    }
-
-    /// Becomes a copy of `source` in those columns. The rest mean nothing.
-    pub fn back_up(&mut self, source: &Pool, columns: &[Column]) -> Result<()> {
-        if source.resident.is_some() {
-            return self.gather_there(source, None, Some(columns));
-        }
-        self.reset(&source.shared, source.len)?;
-        self.copy_from(source, columns)
-    }
-
-    /// Removes `rows`, which ascend, by moving particles from the tail into the holes.
-    pub fn remove(&mut self, rows: &[u32]) {
-        self.bring_home();
-        for dense in &mut self.storage[..self.dense_count] {
-            let words = &mut dense.words()[..self.len];
-            for (last, (at, &row)) in (0..self.len).rev().zip(rows.iter().enumerate().rev()) {
-                // Stores wait for memory one after another, unless their lines were asked for.
-                prefetch(words.as_ptr().wrapping_add(rows[at.saturating_sub(ROWS_AHEAD)] as usize));
-                words[row as usize] = words[last];
-            }
-        }
-        self.len -= rows.len();
-    }
-
-    /// Copies each first row over the second, in turn.
-    pub fn move_rows(&mut self, moves: &[[u32; 2]]) {
-        for dense in &mut self.storage[..self.dense_count] {
-            let words = dense.words();
-            moves.iter().for_each(|&[from, to]| words[to as usize] = words[from as usize]);
-        }
-    }
-
-    pub fn copy_rows(&mut self, rows: Range<usize>, to: usize) {
-        if rows.start != to && !rows.is_empty() {
-            self.storage[..self.dense_count]
-                .iter_mut()
-                .for_each(|dense| dense.words().copy_within(rows.clone(), to));
-        }
-    }
-
-    /// A copy of some rows, in which only what differs among them is dense. It is made even past the budget, since
-    /// no particle may be lost.
-    pub fn part(&self, rows: Range<usize>, capacity: Option<usize>, budget: &Budget) -> Pool {
-        let (len, room) = (rows.len(), rows.len().next_multiple_of(LANES));
-        let mut part = Pool { len, room, ..Pool::new(&self.shared, capacity, budget) };
-        for &Dense { column, ref blocks } in self.dense() {
-            let words = &bytemuck::cast_slice::<_, u32>(blocks)[rows.clone()];
-            if words.iter().all(|&word| word == words[0]) {
-                part.shared[column.index()] = words[0];
-            } else {
-                let mut dense = Dense { column, blocks: Storage::new(room, part.dense_count) };
-                dense.words()[..len].copy_from_slice(words);
-                part.places[column.index()] = part.dense_count as u16;
-                part.storage.push(dense);
-                part.dense_count += 1;
-            }
-        }
-        part.lease = Some(budget.adopt(part.bytes()));
-        part
-    }
-
-    /// Puts the particles in the order of `rows`, which has each once.
-    pub fn reorder(&mut self, rows: &[u32]) {
-        self.bring_home();
-        let mut old = Vec::new();
-        for dense in &mut self.storage[..self.dense_count] {
-            old.clear();
-            old.extend_from_slice(&dense.words()[..self.len]);
-            dense.words().iter_mut().zip(rows).for_each(|(word, &row)| *word = old[row as usize]);
-        }
-    }
-
-    /// Becomes a copy, at home, of those `rows` of `source`.
-    pub fn gather(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
-        if let Some(device) = source.device() {
-            self.gather_there(source, Some(&List::upload(device, rows)?), None)?;
-            self.bring_home();
-            return Ok(());
-        }
-        self.reset(&source.shared, rows.len())?;
-        for dense in source.dense() {
-            let words: &[u32] = bytemuck::cast_slice(&dense.blocks);
-            for (word, &row) in self.words_mut(dense.column)?.iter_mut().zip(rows) {
-                *word = words[row as usize];
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes the particles of `source` over `rows`: all of them or, on a fault, none. Both pools are at home.
-    pub fn scatter(&mut self, source: &Pool, rows: &[u32]) -> Result<()> {
-        self.make_way_for(source)?;
-        for dense in &mut self.storage[..self.dense_count] {
-            match (source.words(dense.column), dense.words()) {
-                (Words::Same(word), words) => rows.iter().for_each(|&row| words[row as usize] = word),
-                (Words::Each(new), words) => {
-                    rows.iter().zip(new).for_each(|(&row, &new)| words[row as usize] = new)
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds the particles of `source`: all of them or, on a fault, none.
-    pub fn append(&mut self, source: &Pool) -> Result<()> {
-        if source.is_empty() {
-            return Ok(());
-        }
-        if let Some(device) = source.device().or(self.device()) {
-            return self.append_there(source, &device.clone());
-        }
-        if self.is_empty() {
-            self.reset_like(source);
-        }
-        let rows = self.len..self.len + source.len;
-        self.reserve(rows.end)?;
-        self.make_way_for(source)?;
-        for dense in &mut self.storage[..self.dense_count] {
-            match source.words(dense.column) {
-                Words::Same(word) => dense.words()[rows.clone()].fill(word),
-                Words::Each(words) => dense.words()[rows.clone()].copy_from_slice(words),
-            }
-        }
-        self.len = rows.end;
-        Ok(())
-    }
-
-    /// Makes dense each column in which `source` differs from the word that this pool shares.
-    fn make_way_for(&mut self, source: &Pool) -> Result<()> {
-        for dense in source.dense() {
-            if let (Some(ours), Words::Each(words)) = (self.same(dense.column), source.words(dense.column))
-                && words.iter().fold(0, |differences, word| differences | (word ^ ours)) != 0
-            {
-                self.make_dense(dense.column)?;
-            }
-        }
-        let differs = |pool: &Pool, at: usize| {
-            (pool.shared[at] != source.shared[at]) & (pool.places[at] & source.places[at] == SHARED)
-        };
-        let columns = 0..self.shared.len();
-        let pairs = self.shared.iter().zip(&source.shared).zip(self.places.iter().zip(&source.places));
-        // One vector sweep settles the usual case, in which nothing differs.
-        if pairs.fold(false, |any, ((a, b), (p, q))| any | ((a != b) & (p & q == SHARED))) {
-            for at in columns {
-                if differs(self, at) {
-                    self.make_dense(Column(at as u16))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes on another layout without copying: each `(old, new)` column of `moves` is kept, and
-    /// every other holds its default.
-    pub fn rearrange(
-        &mut self,
-        defaults: &[u32],
-        moves: &[(Column, Column)],
-        capacity: Option<usize>,
-        budget: &Budget,
-    ) {
-        let mut next = Pool { len: self.len, room: self.room, ..Pool::new(defaults, capacity, budget) };
-        next.resident = self.resident.take();
-        next.resident.iter_mut().for_each(|resident| resident.columns.fill(None));
-        for &(old, new) in moves {
-            next.shared[new.index()] = self.shared[old.index()];
-            let place = self.places[old.index()];
-            if let Some(resident) = next.resident.as_mut().filter(|_| place != SHARED) {
-                (resident.columns[usize::from(place)], next.places[new.index()]) = (Some(new), place);
-            }
-            if let Some(dense) = self.storage.get_mut(usize::from(self.places[old.index()])) {
-                next.places[new.index()] = next.dense_count as u16;
-                next.storage.push(Dense { column: new, blocks: std::mem::take(&mut dense.blocks) });
-                next.dense_count += 1;
-            }
-        }
-        if next.room > next.ceiling.saturating_add(LANES) {
-            next.room = next.ceiling.max(next.len).next_multiple_of(LANES);
-            for (dense, ordinal) in next.storage.iter_mut().zip(0..) {
-                dense.blocks.resize(next.room, ordinal);
-            }
-        }
-        next.lease = Some(budget.adopt(4 * next.storage.len() * next.room));
-        *self = next;
     }
 }
