@@ -24,6 +24,8 @@ pub(crate) struct Deposits {
     runs: Vec<Run>,
     pub(super) blocks: Vec<[u32; LANES]>,
     lease: Option<Lease>,
+    /// The bytes of the lease.
+    claimed: usize,
 }
 
 impl Deposits {
@@ -63,10 +65,16 @@ impl Deposits {
         }
     }
 
-    /// Counts its memory against the budget.
+    /// Counts its memory against the budget. That stays taken even when all that it held has been taken back.
     pub(super) fn claim(&mut self, budget: &Budget) -> Result<()> {
         let bytes =
             self.blocks.capacity() * size_of::<[u32; LANES]>() + self.runs.capacity() * size_of::<Run>();
-        self.lease.get_or_insert_with(|| budget.empty_lease()).resize(bytes, "a step's additions to grids")
+        if bytes != self.claimed {
+            self.lease
+                .get_or_insert_with(|| budget.empty_lease())
+                .resize(bytes, "a step's additions to grids")?;
+            self.claimed = bytes;
+        }
+        Ok(())
     }
 }

@@ -79,10 +79,10 @@ impl Query {
             (Query::Nearest, Resource::Points(points)) => questions.try_for_each(|(key, words)| {
                 let probe =
                     Probe { centre: vector(&words, 0).into(), radius: words[3], except: id(&words, 4) };
-                reply(key, &[f32::from_bits(points.nearest(&probe))], NEAREST_WORK)
+                reply(key, &[f32::from_bits(points.nearest(&probe)?)], NEAREST_WORK)
             }),
             (Query::Find, Resource::Points(points)) => questions
-                .try_for_each(|(key, words)| reply(key, &[f32::from_bits(points.row_of(id(&words, 0)))], 1)),
+                .try_for_each(|(key, words)| reply(key, &[f32::from_bits(points.row_of(id(&words, 0))?)], 1)),
             (Query::Closest, Resource::Mesh(mesh)) if let Some(tree) = mesh.tree() => {
                 let search = |words| Closest::new(tree, vector(&words, 0), words[3], vector(&words, 4));
                 let searches = questions.filter_map(|(key, words)| Some((key, search(words)?)));

@@ -11,7 +11,7 @@ use super::cloud::{Cloud, Copied, Probe};
 use super::shortlist::Shortlist;
 use super::spread::Spread;
 use super::tree::Tree;
-use crate::error::{Fault, Result};
+use crate::error::Result;
 use crate::limits::{Budget, Lease};
 use crate::math::offset::Periods;
 use crate::math::simd::Simd;
@@ -26,15 +26,20 @@ enum Ids {
     Sparse(FxHashMap<u64, u32>),
 }
 
+impl Ids {
+    const BYTES_FOR_EACH: usize = 32;
+}
+
+/// It is built on first use, unless the budget has no room for it then.
+type Index<T> = OnceLock<Box<Result<(T, Lease)>>>;
+
 pub(crate) struct Points {
     cloud: Cloud,
     scale: OnceLock<Scale>,
-    cells: [OnceLock<Box<(Cells, Lease)>>; CLASSES],
-    tree: OnceLock<(Tree, Lease)>,
-    ids: OnceLock<(Ids, Lease)>,
+    cells: [Index<Cells>; CLASSES],
+    tree: Index<Tree>,
+    ids: Index<Ids>,
     budget: Budget,
-    /// Indexes are built in the midst of a pass, which must finish. It fails afterwards.
-    over_budget: OnceLock<Fault>,
     searched: AtomicBool,
 }
 
@@ -53,21 +58,22 @@ impl Points {
             tree: OnceLock::new(),
             ids: OnceLock::new(),
             budget: budget.clone(),
-            over_budget: OnceLock::new(),
             searched: AtomicBool::new(false),
         }
     }
 
-    fn lease(&self, bytes_for_each: usize) -> Lease {
-        let leased = self.budget.lease(self.cloud.len * bytes_for_each, "the index that queries search");
-        leased.unwrap_or_else(|fault| {
-            self.over_budget.get_or_init(|| fault);
-            self.budget.empty_lease()
-        })
-    }
-
-    pub fn check_budget(&self) -> Result<()> {
-        self.over_budget.get().cloned().map_or(Ok(()), Err)
+    #[inline(always)]
+    fn index<'a, T>(
+        &self,
+        index: &'a Index<T>,
+        bytes_for_each: usize,
+        build: impl FnOnce() -> T,
+    ) -> Result<&'a T> {
+        let claim = || self.budget.lease(self.cloud.len * bytes_for_each, "the index that queries search");
+        match &**index.get_or_init(|| Box::new(claim().map(|lease| (build(), lease)))) {
+            Ok((built, _)) => Ok(built),
+            Err(fault) => Err(fault.clone()),
+        }
     }
 
     /// Whether it has been searched by place since this was last asked.
@@ -93,15 +99,15 @@ impl Points {
         resume: &mut Resume,
         found: &mut Found,
         work: &mut usize,
-    ) -> Listed {
+    ) -> Result<Listed> {
         if !self.begin(probe) {
-            return Listed::default();
+            return Ok(Listed::default());
         }
-        let cells = self.cells(self.scale().class_of(probe.radius));
-        simd.vectorize(
+        let cells = self.cells(self.scale().class_of(probe.radius))?;
+        Ok(simd.vectorize(
             #[inline(always)]
             || cells.within(simd, &self.cloud, probe, resume, found, work),
-        )
+        ))
     }
 
     /// Fills `shortlist` for some probes, and says whether it could: they must be alike, and close together.
@@ -117,11 +123,15 @@ impl Points {
         let is_alike = |probe: &Probe| {
             self.begin(probe) && (probe.radius == probes[0].radius || class(probe) == class(&probes[0]))
         };
-        probes.iter().all(is_alike)
-            && simd.vectorize(
+        if probes.iter().all(is_alike)
+            && let Ok(cells) = self.cells(class(&probes[0]))
+        {
+            return simd.vectorize(
                 #[inline(always)]
-                || shortlist.fill(simd, self.cells(class(&probes[0])), self.cloud.periods, probes, work),
-            )
+                || shortlist.fill(simd, cells, self.cloud.periods, probes, work),
+            );
+        }
+        false
     }
 
     #[inline(always)]
@@ -130,24 +140,17 @@ impl Points {
     }
 
     #[inline(always)]
-    fn cells(&self, class: usize) -> &Cells {
-        let build = || {
-            let lease = self.lease(Cells::BYTES_FOR_EACH);
-            Box::new((Cells::new(&self.cloud, self.scale(), class), lease))
-        };
-        &self.cells[class].get_or_init(build).0
+    fn cells(&self, class: usize) -> Result<&Cells> {
+        self.index(&self.cells[class], Cells::BYTES_FOR_EACH, || Cells::new(&self.cloud, self.scale(), class))
     }
 
     /// The row of the nearest within the probe's radius or, of equals, the oldest.
-    pub fn nearest(&self, probe: &Probe) -> u32 {
+    pub fn nearest(&self, probe: &Probe) -> Result<u32> {
         if !self.begin(probe) {
-            return NO_ROW;
+            return Ok(NO_ROW);
         }
-        let (tree, _) = self.tree.get_or_init(|| {
-            let lease = self.lease(Tree::BYTES_FOR_EACH);
-            (Tree::new(&self.cloud), lease)
-        });
-        tree.nearest(self.cloud.periods, probe)
+        let tree = self.index(&self.tree, Tree::BYTES_FOR_EACH, || Tree::new(&self.cloud))?;
+        Ok(tree.nearest(self.cloud.periods, probe))
     }
 
     /// The way from `centre` to a particle, and its length.
@@ -161,34 +164,34 @@ impl Points {
         self.cloud.id(row as usize)
     }
 
-    fn ids(&self) -> &Ids {
-        let build = || {
-            let (lease, len) = (self.lease(32), self.cloud.len as u64);
+    fn ids(&self) -> Result<&Ids> {
+        self.index(&self.ids, Ids::BYTES_FOR_EACH, || {
+            let len = self.cloud.len as u64;
             let pairs = || (0..len as u32).map(|row| (self.id(row), row));
             let (first, last) =
                 pairs().fold((u64::MAX, 0), |(low, high), (id, _)| (low.min(id), high.max(id)));
             if len == 0 || last - first >= 8 * len {
-                return (Ids::Sparse(pairs().collect()), lease);
+                return Ids::Sparse(pairs().collect());
             }
             let mut rows = vec![NO_ROW; (last - first + 1) as usize];
             pairs().for_each(|(id, row)| rows[(id - first) as usize] = row);
-            (Ids::Dense { first, rows }, lease)
-        };
-        &self.ids.get_or_init(build).0
+            Ids::Dense { first, rows }
+        })
     }
 
-    pub fn row_of(&self, id: u64) -> u32 {
-        match self.ids() {
+    pub fn row_of(&self, id: u64) -> Result<u32> {
+        let row = match self.ids()? {
             Ids::Dense { first, rows } => {
                 usize::try_from(id.wrapping_sub(*first)).ok().and_then(|at| rows.get(at))
             }
             Ids::Sparse(rows) => rows.get(&id),
-        }
-        .map_or(NO_ROW, |&row| row)
+        };
+        Ok(row.map_or(NO_ROW, |&row| row))
     }
 
     pub fn rows_by_id(&self) -> Result<Arc<Copied>> {
-        Copied::new(self.cloud.len, &self.budget, |sorted| match self.ids() {
+        let ids = self.ids()?;
+        Copied::new(self.cloud.len, &self.budget, |sorted| match ids {
             Ids::Dense { rows, .. } => sorted.extend(rows.iter().filter(|&&row| row != NO_ROW)),
             Ids::Sparse(_) => {
                 sorted.extend(0..self.cloud.len as u32);

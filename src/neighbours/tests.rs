@@ -54,7 +54,7 @@ fn a_shortlist_changes_nothing() {
             dispatch!(level, simd => if points.shortlist(simd, &probes, &mut shortlist, &mut 0) {
                 for probe in &probes {
                     let [mut ours, mut theirs]: [Found; 2] = [[0; _]; 2];
-                    let listed = points.within(simd, probe, &mut Resume::default(), &mut theirs, &mut 0);
+                    let listed = points.within(simd, probe, &mut Resume::default(), &mut theirs, &mut 0).unwrap();
                     let count = shortlist.within(simd, probe, &mut ours);
                     let expected = (!listed.has_more).then(|| &theirs[..listed.count]);
                     assert_eq!(count.map(|count| &ours[..count]), expected, "seed {seed}");

@@ -26,7 +26,7 @@ impl Runtime {
     ) -> Result<InstanceId> {
         // Those that have been killed count against the limit until they are dropped.
         self.instances.sweep();
-        let played = (script.declare(&cue, None)?, cue, steering);
+        let played = (script.declare(&cue, None, &script.new_deadline())?, cue, steering);
         Ok(self.instances.play(played, effect, &mut self.main, &mut self.workshop))
     }
 

@@ -26,7 +26,8 @@ impl EmitterState {
         if self.alive() != before {
             machine.controls.set_alive(self.index, self.alive());
         }
-        machine.controls.snapshots.renew(self.index)
+        machine.controls.snapshots.renew(self.index);
+        Ok(())
     }
 
     pub(super) fn keep_looks(&mut self, most: usize) -> Result<()> {

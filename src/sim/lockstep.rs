@@ -75,7 +75,7 @@ impl EmitterState {
         machine: &mut Machine,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        machine.controls.snapshots.renew(self.index)?;
+        machine.controls.snapshots.renew(self.index);
         if step.now.step >= self.order_due && machine.controls.snapshots.take_searching(self.index) {
             self.order_due = step.now.step + ORDER_EVERY;
             // A device gains too little by it, but the ids of a `spawn`'s children follow their parents' rows.
@@ -110,7 +110,7 @@ impl EmitterState {
                 )?;
                 looked = self.looks(entry, machine, step);
                 if looked != Looks::No {
-                    machine.controls.snapshots.renew(self.index)?;
+                    machine.controls.snapshots.renew(self.index);
                     machine.controls.snapshots.complete(self.index, &self.original(step.now, false))?;
                 }
             }
@@ -120,7 +120,7 @@ impl EmitterState {
         if progress.iter().any(|kind| !kind.due.is_empty())
             && spec.entries.iter().any(|entry| entry.hook == Hook::Complete)
         {
-            machine.controls.snapshots.renew(self.index)?;
+            machine.controls.snapshots.renew(self.index);
             self.show_to(|hook| matches!(hook, Hook::Complete | Hook::Target), false, machine, step)?;
         }
         for (kind, Progress { due, .. }) in

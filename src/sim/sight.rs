@@ -88,19 +88,16 @@ impl Snapshots {
 
     /// Call it when an emitter's particles have changed, as its hooks or an `each` ran.
     #[inline]
-    pub(super) fn renew(&mut self, changed: usize) -> Result<()> {
+    pub(super) fn renew(&mut self, changed: usize) {
         if self.current.is_empty() {
-            return Ok(());
+            return;
         }
-        let mut within_budget = Ok(());
         for (&emitter, snapshot) in &self.current {
             if snapshot.take_searched() {
                 self.searching.extend([emitter, changed]);
             }
-            within_budget = within_budget.and(snapshot.check_budget());
         }
         self.forget(changed);
-        within_budget
     }
 
     pub(super) fn forget(&mut self, emitter: usize) {

@@ -228,10 +228,6 @@ impl Snapshot {
             | self.indexes.as_ref().is_some_and(|indexes| indexes.take_searched())
     }
 
-    pub(super) fn check_budget(&self) -> Result<()> {
-        self.points.as_ref().map_or(Ok(()), |points| points.check_budget())
-    }
-
     /// Whether the field is on a device, with a word for each particle.
     fn varies_there(&mut self, field: Field) -> Result<bool> {
         let Some(there) = self.there.as_mut().filter(|_| self.len > 0) else { return Ok(false) };

@@ -400,7 +400,8 @@ impl World {
                     visited.and(state.restart_marked(kind, pool, rest, machine, &mut step.beside(&others)))
                 })
             });
-            visited.and(machine.controls.snapshots.renew(emitter))
+            machine.controls.snapshots.renew(emitter);
+            visited
         })
     }
 

@@ -8,6 +8,7 @@ mod alone;
 mod controls;
 mod events;
 mod faults;
+mod limits;
 mod output;
 mod placing;
 mod reloading;

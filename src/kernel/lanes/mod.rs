@@ -90,7 +90,7 @@ pub(super) struct Batch<'a> {
     pub reports_for_a_row: usize,
 }
 
-/// Runs the tape on a batch. If time runs out in a loop or a query, it stops there and reports nothing.
+/// Runs the tape on a batch. If time or memory runs out in a loop or a query, it stops there and reports nothing.
 ///
 /// # Safety
 /// Each of the batch's operands covers its rows, rounded up to whole blocks, at its place's width,
@@ -122,7 +122,9 @@ pub(super) unsafe fn run_batch<S: Simd>(
         &mut lookahead,
         workspace,
         events,
-    ) {
+    )
+    .inspect_err(|_| abandon(&mut workspace.roster, events))?
+    {
         let (instruction, Workspace { roster, turns, work, .. }) = (tape.instructions[at], &mut *workspace);
         let operands = &tape.operands[instruction.first as usize..][..instruction.count as usize];
         next = at + 1;
@@ -180,7 +182,7 @@ fn spend(work: &mut usize, more: usize, deadline: &Deadline) -> Result<()> {
     deadline.check()
 }
 
-/// Forgets a batch whose time has run out.
+/// Forgets a batch that cannot be finished.
 fn abandon(roster: &mut Roster, events: &mut Events) {
     events.reports.truncate(roster.earlier_reports);
     events.deposits.truncate(roster.earlier_deposits);
@@ -188,7 +190,7 @@ fn abandon(roster: &mut Roster, events: &mut Events) {
 }
 
 /// Runs instructions from `first` on, and gives the place of the query, or the loop's start or end, that it stops
-/// at. The operands and the blocks do not change meanwhile, and nothing fails, which keeps this loop tight.
+/// at. The operands and the blocks do not change meanwhile, which keeps this loop tight.
 #[inline(always)]
 fn run_straight<S: Simd>(
     batch: Lanes<'_, S>,
@@ -197,7 +199,7 @@ fn run_straight<S: Simd>(
     lookahead: &mut Lookahead<'_>,
     workspace: &mut Workspace,
     events: &mut Events,
-) -> Option<usize> {
+) -> Result<Option<usize>> {
     let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, lists, work, scratch }) =
         (batch, workspace);
     let mut instructions = code.map_or(&tape.instructions, |bound| &bound.code.instructions)[first..].iter();
@@ -207,7 +209,7 @@ fn run_straight<S: Simd>(
         let lanes = Lanes { operands, ..batch };
         match instruction.action {
             Action::Enter(_) | Action::Repeat(_) | Action::Plain(Op::Query(..), _) => {
-                return Some(tape.instructions.len() - instructions.len() - 1);
+                return Ok(Some(tape.instructions.len() - instructions.len() - 1));
             }
             Action::Plain(op, ty) => lanes.run(op, ty, &inputs.resources),
             Action::Fused(fused) => lanes.run_fused(fused, noise, lookahead),
@@ -234,7 +236,7 @@ fn run_straight<S: Simd>(
                 let Resource::Points(points) = &inputs.resources[points as usize] else {
                     unreachable!("requests are met before a pass runs")
                 };
-                apart!(simd, lanes.next_neighbour(points, NeighbourLists::at(lists, turns.depth()), work));
+                apart!(simd, lanes.next_neighbour(points, NeighbourLists::at(lists, turns.depth()), work))?;
             }
             Action::FetchRecord(at) => {
                 let (records, fields) = (&records[at as usize].list, &tape.records[at as usize]);
@@ -250,7 +252,7 @@ fn run_straight<S: Simd>(
             Action::Deposit(label) => apart!(simd, lanes.deposit(label, roster, &mut events.deposits)),
         }
     }
-    None
+    Ok(None)
 }
 
 impl<S: Simd> Lanes<'_, S> {

@@ -3,6 +3,7 @@
 
 use super::loops::{Lanes, keep_apart};
 use super::roster::LaneWords;
+use crate::error::Result;
 use crate::kernel::operand::{MAX_BATCH_BLOCKS, Operand};
 use crate::math::simd::Simd;
 use crate::neighbours::{Found, Listed, NO_ROW, Points, Probe, Resume, Shortlist};
@@ -64,7 +65,7 @@ impl NeighbourLists {
         block: usize,
         probe: impl Fn(usize) -> Probe,
         work: &mut usize,
-    ) {
+    ) -> Result<()> {
         let NeighbourLists { words, resumes, shortlist, places, rows } = self;
         let (places, rows) = (&mut places.0[block], &mut rows.0[block]);
         let (mut lanes, mut probes, mut count) = ([0; LANES], [Probe::default(); LANES], 0);
@@ -90,18 +91,19 @@ impl NeighbourLists {
             is_shared = all.is_some();
             let Listed { count, has_more } = match all {
                 Some(count) => Listed { count, has_more: false },
-                None => points.within(simd, probe, &mut resumes[list], found, work),
+                None => points.within(simd, probe, &mut resumes[list], found, work)?,
             };
             words[start + count] = if has_more { MORE } else { NO_ROW };
             places[lane] = start as u32;
         }
         lanes.iter().for_each(|&lane| rows[lane] = words[places[lane] as usize]);
+        Ok(())
     }
 }
 
 impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
-    pub fn next_neighbour(self, points: &Points, lists: &mut NeighbourLists, work: &mut usize) {
+    pub fn next_neighbour(self, points: &Points, lists: &mut NeighbourLists, work: &mut usize) -> Result<()> {
         let [running, cursor, x, y, z, radius, low_id, high_id, row, next] = self.take(0);
         // Each loop goes over the whole batch, so that what one writes is stored before the next reads it in other pieces.
         let (places, rows) = (&mut lists.places.0[..self.blocks], &mut lists.rows.0[..self.blocks]);
@@ -133,12 +135,13 @@ impl<S: Simd> Lanes<'_, S> {
             self.simd.vectorize(
                 #[inline(always)]
                 || lists.refill(self.simd, points, block, probe, work),
-            );
+            )?;
         }
         for (block, (places, rows)) in lists.places.0.iter().zip(&lists.rows.0).take(self.blocks).enumerate()
         {
             row.write(block, *rows);
             next.write(block, std::array::from_fn(|lane| places[lane] + 1));
         }
+        Ok(())
     }
 }

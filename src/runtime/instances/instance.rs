@@ -1,10 +1,11 @@
 //! One playing of an effect.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::frame::Frame;
 use crate::effect::{Placement, Steering, Value};
+use crate::limits::Lease;
 use crate::runtime::events::InstanceId;
 use crate::runtime::player::Player;
 use crate::script::{Cue, EffectName, Lull, Remote};
@@ -63,8 +64,11 @@ pub(in crate::runtime) struct Instance {
     /// The effects that its top level played, in order.
     pub(super) top_level_plays: Vec<EffectName>,
     /// Events for its handlers, in the next step.
-    pub(super) inbox: Vec<(String, Vec<(String, Value)>)>,
+    pub(super) inbox: VecDeque<WaitingEvent>,
 }
+
+/// Its name, its values, and the memory that they take.
+type WaitingEvent = (String, Vec<(String, Value)>, Lease);
 
 /// How an instance is found again after a save.
 #[derive(Clone, Copy)]

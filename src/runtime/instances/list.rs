@@ -1,5 +1,6 @@
 //! The live instances, in the order in which they were played. So each comes after the one that played it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -27,13 +28,16 @@ pub(in crate::runtime) struct Instances {
     pub(super) hz: f64,
     /// A host plays them, and hears of their faults only as events.
     pub(super) is_hosted: bool,
-    pub(super) has_gone: bool,
+    /// The places of those that are gone, until they are dropped.
+    gone: BTreeSet<usize>,
     /// The numbers of those that have failed. Some may have been mended or killed since.
     failed: FxHashSet<u64>,
     /// The effects that the main script's top level played, in order.
     pub(super) top_level_plays: Vec<EffectName>,
     /// The first since the last load.
     pub fault: Option<Fault>,
+    /// Many often fail alike, and one warning does for them.
+    pub(super) last_told: Option<Fault>,
     pub events: Events,
     /// While it is profiled: those of the instances that have gone.
     pub(super) past_costs: Option<Costs>,
@@ -46,10 +50,11 @@ impl Instances {
             next_number: 1,
             hz,
             is_hosted: false,
-            has_gone: false,
+            gone: BTreeSet::new(),
             failed: FxHashSet::default(),
             top_level_plays: Vec::new(),
             fault: None,
+            last_told: None,
             events: Events::default(),
             past_costs: None,
         }
@@ -107,7 +112,8 @@ impl Instances {
         }
         for at in self.family(at) {
             let instance = &mut *self.list[at].1;
-            (instance.state, instance.is_stepping, self.has_gone) = (State::Gone, false, true);
+            (instance.state, instance.is_stepping) = (State::Gone, false);
+            self.gone.insert(at);
             instance.remote.is_finished.store(true, Relaxed);
             if let Some(costs) = &mut self.past_costs {
                 costs.add(&mut instance.player, &workshop.crowds);
@@ -121,7 +127,12 @@ impl Instances {
 
     /// Drops those that are gone.
     pub fn sweep(&mut self) {
-        if std::mem::take(&mut self.has_gone) {
+        // A host may kill and play by turns, and a look at every instance costs as much as closing this many gaps.
+        const FEW: usize = 32;
+        let gone = std::mem::take(&mut self.gone);
+        if gone.len() <= FEW {
+            gone.into_iter().rev().for_each(|at| drop(self.list.remove(at)));
+        } else {
             self.list.retain(|(_, instance)| !instance.is_gone());
         }
     }
@@ -155,9 +166,11 @@ impl Instances {
     }
 
     pub(super) fn tell(&mut self, instance: InstanceId, fault: Fault, on_message: &dyn Fn(Message)) {
-        if !self.is_hosted && self.fault.as_ref() != Some(&fault) {
+        if !self.is_hosted && [&self.fault, &self.last_told].iter().all(|told| told.as_ref() != Some(&fault))
+        {
             on_message(Message::Warning(format!("instance {} has stopped: {fault}", instance.0)));
             self.fault.get_or_insert_with(|| fault.clone());
+            self.last_told = Some(fault.clone());
         }
         self.events.push(Event::Failed { instance, fault });
     }

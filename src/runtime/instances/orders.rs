@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::frame::Frame;
 use super::instance::{Instance, Origin, State};
 use super::list::{Instances, MAIN};
-use crate::effect::{Pose, Steering, Value};
+use crate::effect::{Pose, Steering, Value, bytes_of_values};
 use crate::error::{FaultKind, Result};
 use crate::runtime::events::{Event, InstanceId};
 use crate::runtime::player::Player;
@@ -127,7 +127,7 @@ impl Instances {
             remote,
             origin: Origin { top_level: slot.map(|slot| (slot, steering)), declarer, effect },
             top_level_plays: Vec::new(),
-            inbox: Vec::new(),
+            inbox: Default::default(),
         });
         instance.place(self.surroundings(parent), self.hz, workshop);
         if let Some(parent) = self.find(parent) {
@@ -186,7 +186,11 @@ impl Instances {
                     self.fail(at, fault, workshop);
                 }
             }
-            Command::Send(name, values) => instance.receive(name, values),
+            Command::Send(name, values) => {
+                if let Err(fault) = instance.receive(name, values) {
+                    self.fail(at, fault, workshop);
+                }
+            }
             Command::Stop => {
                 for at in self.family(at) {
                     self.list[at].1.player.world.controls_mut().stop();
@@ -208,9 +212,11 @@ impl Instance {
         let default = || {
             self.cue.template.parameters()?.iter().find(|own| own.name == name).map(|own| own.default.clone())
         };
+        let count = values.len() + usize::from(given.is_none());
         if given.or_else(default).as_ref() == Some(&value) {
             return Ok(());
         }
+        script.check_parameter_count(count).map_err(|fault| script.finish(fault))?;
         // The old value may be what made it fail.
         let set = match script.reads_at_load(&name) || self.state == State::Failed {
             true => Ok(true),
@@ -226,12 +232,15 @@ impl Instance {
     }
 
     /// One that stands still keeps only the latest.
-    fn receive(&mut self, name: String, values: Vec<(String, Value)>) {
+    fn receive(&mut self, name: String, values: Vec<(String, Value)>) -> Result<()> {
         const MOST_WHILE_STILL: usize = 256;
         if self.is_still() && self.inbox.len() >= MOST_WHILE_STILL {
-            self.inbox.remove(0);
+            self.inbox.pop_front();
         }
-        self.inbox.push((name, values));
+        let (script, bytes) = (&self.player.script, name.len() + bytes_of_values(&values));
+        let lease = script.budget().lease(bytes, "the events that wait for instances");
+        self.inbox.push_back((name, values, lease.map_err(|fault| script.finish(fault))?));
         self.lull = None;
+        Ok(())
     }
 }

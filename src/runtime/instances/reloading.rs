@@ -1,4 +1,5 @@
-//! Carries instances over a save. Each is declared again, and keeps its particles and its clock.
+//! Carries instances over a save. Each is declared again, and keeps its particles and its clock. They have one time
+//! limit between them, or an endless loop would cost that limit for every instance.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +10,7 @@ use super::frame::Frame;
 use super::instance::State;
 use super::list::{Instances, MAIN};
 use crate::error::Result;
+use crate::limits::Deadline;
 use crate::runtime::player::Player;
 use crate::script::{Cue, EffectName, LoadedScript, NewInstance, Script, Template};
 use crate::sim::{Clock, Workshop};
@@ -37,10 +39,10 @@ impl Instances {
 
     /// After the main script has been replaced, with steps of that rate.
     pub fn follow_main(&mut self, hz: f64, main: &mut Player, workshop: &mut Workshop) {
-        (self.hz, self.fault) = (hz, None);
+        (self.hz, self.fault, self.last_told) = (hz, None, None);
         self.iter_mut().for_each(|instance| instance.is_stirred = true);
         let replaced = Replaced::from_iter([(MAIN, played(main))]);
-        self.follow(replaced, 0..self.list.len(), main, workshop);
+        self.follow(replaced, 0..self.list.len(), &main.script.new_deadline(), main, workshop);
         self.sweep();
     }
 
@@ -52,26 +54,32 @@ impl Instances {
         main: &mut Player,
         workshop: &mut Workshop,
     ) {
-        let mut replaced = Replaced::default();
+        let (mut replaced, deadline) = (Replaced::default(), script.new_deadline());
         for at in 0..self.list.len() {
             let instance = &*self.list[at].1;
             if instance.origin.effect == Some(effect) && !instance.is_gone() {
                 let cue = Cue { template: template.clone(), ..instance.cue.clone() };
-                let declared = script.declare(&cue, Some(instance.player.world.clock.now().time));
+                let declared = script.declare(&cue, Some(instance.player.world.clock.now().time), &deadline);
                 self.replace(at, declared, cue, &mut replaced, workshop);
             }
         }
-        self.follow(replaced, 0..self.list.len(), main, workshop);
+        self.follow(replaced, 0..self.list.len(), &deadline, main, workshop);
         self.sweep();
     }
 
     /// For one whose top level has read a parameter that has changed since.
-    pub(super) fn declare_again(&mut self, at: usize, main: &mut Player, workshop: &mut Workshop) {
+    pub(super) fn declare_again(
+        &mut self,
+        at: usize,
+        deadline: &Deadline,
+        main: &mut Player,
+        workshop: &mut Workshop,
+    ) {
         let (family, mut replaced, instance) = (self.family(at), Replaced::default(), &mut *self.list[at].1);
         let (cue, time) = (instance.cue.clone(), instance.player.world.clock.now().time);
-        let declared = instance.player.script.declare_again(&cue, time);
+        let declared = instance.player.script.declare_again(&cue, time, deadline);
         self.replace(at, declared, cue, &mut replaced, workshop);
-        self.follow(replaced, family.into_iter().skip(1), main, workshop);
+        self.follow(replaced, family.into_iter().skip(1), deadline, main, workshop);
     }
 
     /// Carries over those of the instances at these places whose parents have been replaced.
@@ -79,6 +87,7 @@ impl Instances {
         &mut self,
         mut replaced: Replaced,
         places: impl Iterator<Item = usize>,
+        deadline: &Deadline,
         main: &mut Player,
         workshop: &mut Workshop,
     ) {
@@ -97,7 +106,7 @@ impl Instances {
                         .and_then(|play| play.take_if(is_same))
                         .map(|new| self.take_over(at, new, main))
                 }
-                None => self.declare_orphan(at, main),
+                None => self.declare_orphan(at, deadline, main),
             };
             match successor {
                 Some((declared, cue)) => self.replace(at, declared, cue, &mut replaced, workshop),
@@ -131,7 +140,12 @@ impl Instances {
     }
 
     /// For one that a timeline or a handler played. It is `None` if its effect is no longer declared.
-    fn declare_orphan(&mut self, at: usize, main: &mut Player) -> Option<(Result<LoadedScript>, Cue)> {
+    fn declare_orphan(
+        &mut self,
+        at: usize,
+        deadline: &Deadline,
+        main: &mut Player,
+    ) -> Option<(Result<LoadedScript>, Cue)> {
         let instance = &*self.list[at].1;
         let (cue, parent, declarer) = (instance.cue.clone(), instance.parent, instance.origin.declarer);
         let time = instance.player.world.clock.now().time;
@@ -142,7 +156,7 @@ impl Instances {
             }
         };
         let cue = Cue { template: template?, ..cue };
-        Some((self.player(parent, main).script.declare(&cue, Some(time)), cue))
+        Some((self.player(parent, main).script.declare(&cue, Some(time), deadline), cue))
     }
 
     /// After a fault, its old script runs on.

@@ -38,7 +38,7 @@ impl Instance {
         let Instance { player, frame, inbox, .. } = self;
         player.begin_step(workshop, deadline);
         let presses = presses.iter().map(|button| Stimulus::Press(button, &frame.anchor));
-        let events = inbox.iter().map(|(name, values)| Stimulus::Event(name, values));
+        let events = inbox.iter().map(|(name, values, _)| Stimulus::Event(name, values));
         let input = presses.chain(events).try_for_each(|stimulus| player.handle(stimulus, workshop));
         inbox.clear();
         player.step_alone(input, workshop)?;
@@ -70,7 +70,7 @@ impl Instances {
             if !instance.is_gone()
                 && (instance.is_stirred || (any_moved && instance.parent != MAIN && parent_moved()))
             {
-                self.follow_orders(at, main, workshop);
+                self.follow_orders(at, deadline, main, workshop);
                 any_moved = true;
             }
             let (number, instance) = (self.list[at].0, &mut *self.list[at].1);
@@ -94,9 +94,9 @@ impl Instances {
         overrun.map_or(Ok(()), |(at, fault)| self.blame_overrun(at, fault, workshop))
     }
 
-    fn follow_orders(&mut self, at: usize, main: &mut Player, workshop: &mut Workshop) {
+    fn follow_orders(&mut self, at: usize, deadline: &Deadline, main: &mut Player, workshop: &mut Workshop) {
         if std::mem::take(&mut self.list[at].1.needs_declaring) {
-            self.declare_again(at, main, workshop);
+            self.declare_again(at, deadline, main, workshop);
         }
         let outer = self.surroundings(self.list[at].1.parent);
         self.list[at].1.is_stirred = false;

@@ -24,8 +24,7 @@ fn search(lua: &Lua, method: &str, emitter: usize, probe: Probe) -> Result<Multi
     }
     let nearest = raw::look(emitter, |snapshot, find| {
         let points = snapshot.points(find)?.clone();
-        let row = points.nearest(&probe);
-        points.check_budget()?;
+        let row = points.nearest(&probe)?;
         Ok(Neighbour::in_row(row, snapshot, find)?.map(|other| (other, points.offset(probe.centre, row))))
     })?;
     Ok(match nearest.flatten() {
@@ -44,7 +43,7 @@ fn about(lua: &Lua, particle: &Value, method: &str) -> Result<(usize, Probe)> {
 fn get(lua: &Lua, emitter: usize, id: &Value) -> Result<Value> {
     let id = as_number(id).ok_or_else(|| wrong("the id given to get", "a number", id))?;
     let found = raw::look(emitter, |snapshot, find| {
-        let row = snapshot.points(find)?.row_of(if id.fract() == 0.0 { id as u64 } else { 0 });
+        let row = snapshot.points(find)?.row_of(if id.fract() == 0.0 { id as u64 } else { 0 })?;
         Neighbour::in_row(row, snapshot, find)
     })?;
     found.flatten().map_or(Ok(Value::Nil), |other| raw::to_lua(lua, other))

@@ -84,7 +84,11 @@ impl Neighbour {
     }
 
     fn present_row(&self, snapshot: &mut Snapshot, find: FindOriginal<'_, '_>) -> Result<u32> {
-        match if self.serial == snapshot.serial { self.row } else { snapshot.points(find)?.row_of(self.id) } {
+        match if self.serial == snapshot.serial {
+            self.row
+        } else {
+            snapshot.points(find)?.row_of(self.id)?
+        } {
             NO_ROW => Err(Fault::script(format!(
                 "particle {} has ended since it was found; keep its id, and see if emitter:get(id) finds it",
                 self.id
@@ -244,8 +248,7 @@ impl Walk {
         let points = snapshot.points(find)?;
         if is_first || (self.at == self.listed.count && self.listed.has_more) {
             (self.listed, self.at) =
-                (points.within(Baseline, &probe, &mut self.resume, &mut self.found, &mut 0), 0);
-            points.check_budget()?;
+                (points.within(Baseline, &probe, &mut self.resume, &mut self.found, &mut 0)?, 0);
         }
         let Some(&row) = self.found[..self.listed.count].get(self.at) else { return Ok(None) };
         self.at += 1;

@@ -16,6 +16,9 @@ use crate::sim::entry::{EntryState, FieldPrograms};
 
 /// Fewer emitters than this with one outline gain nothing by sharing.
 const LEAST_MEMBERS: usize = 8;
+/// Emitters of one outline may yet all differ, as by a mesh of their own. Past this many crowds with fewer members than
+/// that, they get no more: each takes memory, and every newcomer is held against each.
+const MOST_SMALL_CROWDS: usize = 32;
 /// Below this many members and particles, waking other threads costs more than it saves.
 const WORTH_SHARING: usize = 8192;
 
@@ -84,6 +87,7 @@ impl Crowds {
         };
         let at = match self.list.iter().position(admits) {
             Some(at) => at,
+            None if self.small_crowds(outline) >= MOST_SMALL_CROWDS => return None,
             None => {
                 let (kept, surroundings) =
                     (KeptPrograms::of(emitter, programs)?, (&self.options, &self.budget, deadline));
@@ -97,6 +101,14 @@ impl Crowds {
         let owner = self.list[at].as_mut()?.join(emitter, programs, &self.budget);
         self.close_if_empty(at);
         Some(Seat { crowd: at as u32, owner: owner?, is_called_back: false, alive: alive as u32 })
+    }
+
+    fn small_crowds(&self, outline: u64) -> usize {
+        self.list
+            .iter()
+            .flatten()
+            .filter(|crowd| crowd.outline == outline && crowd.members < LEAST_MEMBERS)
+            .count()
     }
 
     fn close_if_empty(&mut self, at: usize) {
