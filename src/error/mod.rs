@@ -16,6 +16,13 @@ pub(crate) fn shortened(text: &str, characters: usize) -> String {
     }
 }
 
+/// Whether Lua that a message suggests can have it as a key with no brackets.
+pub(crate) fn is_lua_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && full_moon::tokenizer::Symbol::from_str(text, full_moon::LuaVersion::luau()).is_none()
+}
+
 /// The broad cause of a [`Fault`], for hosts that treat causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

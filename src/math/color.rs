@@ -46,9 +46,14 @@ pub(crate) fn to_hex(color: Vec3) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")
 }
 
+/// The nearest colour that has a hex form.
+pub(crate) fn nearest_hex(color: Vec3) -> Vec3 {
+    from_srgb_bytes(to_srgb_bytes(color))
+}
+
 /// Its hex form, if that reads back as the very same colour.
 pub(crate) fn exact_hex(color: Vec3) -> Option<String> {
-    Some(to_hex(color)).filter(|hex| parse_hex(hex) == Some(color))
+    (nearest_hex(color) == color).then(|| to_hex(color))
 }
 
 /// Reads a hex colour, or three linear numbers between commas.

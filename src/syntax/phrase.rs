@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::parser::{Kind, Token, Tokens, number};
-use super::strings;
 
 /// One or more tokens in a row, of a file that Luau has accepted.
 #[derive(Clone, Copy)]
@@ -57,10 +56,27 @@ impl<'a> Lexed<'a> {
         })
     }
 
-    /// The constructor that a variable was given, if nothing names the variable from there to `before`.
-    fn table_named(&self, name: &str, before: usize) -> Option<Phrase<'_>> {
-        let at = self.tokens[..before].iter().rposition(|token| token.text == name)?;
-        self.bracketed(at + 2).filter(|_| self.tokens[at + 1].text == "=")
+    /// The constructor that a variable was given, if nothing names the variable from there to its call of `callee`.
+    fn table_named(&self, name: &str, callee: usize) -> Option<Phrase<'_>> {
+        // Back to the start of a statement such as `params = fx.params(params)`.
+        let mut before = &self.tokens[..callee];
+        for mark in [".", "="] {
+            if let [rest @ .., _, last] = before
+                && last.text == mark
+            {
+                before = rest;
+            }
+        }
+        let previous = |at: usize| before[..at].last().map_or("", |token| token.text);
+        let at = (0..before.len()).rfind(|&at| before[at].text == name && previous(at) != ".")?;
+        let equals = match (previous(at), self.tokens[at + 1].text) {
+            (",", _) => return None,
+            (_, "=") | ("local" | "const", ":") => {
+                at + before[at..].iter().position(|token| token.text == "=")?
+            }
+            _ => return None,
+        };
+        self.bracketed(equals + 1).filter(|_| !leaves_its_block(&before[at..]))
     }
 
     /// From an opening bracket to its partner.
@@ -80,6 +96,24 @@ fn nesting(token: &Token<'_>) -> i32 {
         ")" | "}" | "]" => -1,
         _ => 0,
     }
+}
+
+/// Whether the tokens go past the end of the block or the brackets in which they start.
+fn leaves_its_block(tokens: &[Token<'_>]) -> bool {
+    let mut blocks = 0;
+    tokens.windows(2).zip(depths(&tokens[1..])).any(|(pair, brackets)| {
+        blocks += match [pair[0].text, pair[1].text] {
+            _ if brackets > 0 => 0,
+            // Such an `if` is an expression, and has no `end`.
+            ["=" | "," | "return", "if"] => 0,
+            [_, "function" | "do" | "repeat" | "if"] => 1,
+            [_, "end" | "until"] => -1,
+            _ => 0,
+        };
+        brackets < 0
+            || blocks < 0
+            || (blocks == 0 && brackets == 0 && ["else", "elseif"].contains(&pair[1].text))
+    })
 }
 
 /// How many brackets are open after each token.
@@ -140,12 +174,8 @@ impl<'a> Phrase<'a> {
     }
 
     pub fn string(self) -> Option<String> {
-        let [Token { kind, text, .. }] = *self.tokens else { return None };
-        match kind {
-            Kind::Quoted => strings::quoted(&text[1..text.len() - 1]),
-            Kind::Long(signs) => Some(strings::long(&text[signs + 2..text.len() - signs - 2]).into()),
-            _ => None,
-        }
+        let [token] = self.tokens else { return None };
+        token.string()
     }
 
     /// What is multiplied, and the plain number after the `*`.

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use crate::effect::{Curve, CurveKey, Parameter, Value};
-use crate::math::color::{exact_hex, to_hex};
+use crate::error::is_lua_name;
+use crate::math::color::{exact_hex, nearest_hex, to_hex};
 
 pub(super) fn string(text: &str, quote: char) -> String {
     let escaped = |letter: char| match letter {
@@ -21,8 +22,7 @@ fn vector(Vec3 { x, y, z }: Vec3) -> String {
 /// The first form that gives exactly this colour: hex, hex times a brightness, or three numbers.
 pub(super) fn color(color: Vec3, quote: char) -> String {
     let brightness = color.max_element();
-    let base =
-        crate::math::color::parse_hex(&to_hex(color / brightness)).filter(|base| *base * brightness == color);
+    let base = Some(nearest_hex(color / brightness)).filter(|base| *base * brightness == color);
     match (exact_hex(color), base) {
         (Some(hex), _) => string(&hex, quote),
         (None, Some(base)) => format!("rgb({}) * {brightness}", string(&to_hex(base), quote)),
@@ -49,11 +49,17 @@ pub(super) fn declaration(Parameter { name, value, .. }: &Parameter) -> String {
         Value::Color(tint) => color(*tint, '"'),
         Value::Text(text) => string(text, '"'),
         Value::Range(low, high) => format!("{{ range = {{ {low}, {high} }} }}"),
-        Value::Bright(tint, intensity) => format!("{{ {}, intensity = {intensity} }}", color(*tint, '"')),
+        Value::Bright(tint, intensity) => {
+            // Only a hex colour may have an intensity.
+            let excess = tint.max_element().max(1.0);
+            format!("{{ \"{}\", intensity = {} }}", to_hex(*tint / excess), intensity * excess)
+        }
         Value::Curve(keys) => curve(keys),
         Value::Number(_) | Value::Bool(_) | Value::Rotation(_) => value.to_string(),
     };
-    let is_word = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-        && name.starts_with(|first: char| !first.is_ascii_digit());
-    if is_word { format!("{name} = {value},") } else { format!("[{}] = {value},", string(name, '"')) }
+    if is_lua_name(name) {
+        format!("{name} = {value},")
+    } else {
+        format!("[{}] = {value},", string(name, '"'))
+    }
 }

@@ -3,7 +3,7 @@
 use super::tokens::{Kind, Token};
 use super::{Parser, fitted};
 use crate::kernel::Binary;
-use crate::syntax::{Expression, ExpressionKind as E, Operator, strings};
+use crate::syntax::{Expression, ExpressionKind as E, Operator};
 
 /// An expression that is not kept is looked at only for lints, which concern small ones.
 const MAX_BYTES_NOT_KEPT: usize = 1 << 16;
@@ -156,12 +156,8 @@ impl Parser<'_> {
     }
 
     fn text(&mut self) -> Expression {
-        let Token { kind, text, line } = self.tokens.advance();
-        let text = match kind {
-            Kind::Long(signs) => Some(strings::long(&text[signs + 2..text.len() - signs - 2]).to_owned()),
-            _ => strings::quoted(&text[1..text.len() - 1]),
-        };
-        let Some(text) = text else {
+        let token @ Token { line, .. } = self.tokens.advance();
+        let Some(text) = token.string() else {
             let reason = "it has a string that is not UTF-8; move the string out of the hook";
             return self.node(line, E::Unsupported(reason));
         };

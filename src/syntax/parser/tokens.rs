@@ -3,6 +3,8 @@
 use full_moon::LuaVersion;
 use full_moon::tokenizer::{InterpolatedStringKind, Lexer, LexerResult, StringLiteralQuoteType, TokenType};
 
+use crate::syntax::strings;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::syntax) enum Kind {
     Name,
@@ -25,6 +27,18 @@ pub(in crate::syntax) struct Token<'a> {
     /// As it is written, with any quotes.
     pub text: &'a str,
     pub line: u32,
+}
+
+impl Token<'_> {
+    /// Its value, if it is a string and that is UTF-8.
+    pub fn string(&self) -> Option<String> {
+        let inside = |marks: usize| &self.text[marks..self.text.len() - marks];
+        match self.kind {
+            Kind::Quoted => strings::quoted(inside(1)),
+            Kind::Long(signs) => Some(strings::long(inside(signs + 2)).into()),
+            _ => None,
+        }
+    }
 }
 
 const END_OF_FILE: Token = Token { kind: Kind::EndOfFile, text: "", line: 0 };
