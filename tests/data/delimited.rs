@@ -1,9 +1,5 @@
 //! A table as people and spreadsheets save it gives the records of a clean one, or a message.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
-
 use crate::{csv, file, options, utf16};
 
 const CLEAN: &str = "name,lat,people\nSão Paulo,-23.5,12000\nOslo,59.9,\nLima,-12,9751.25\n";
@@ -63,6 +59,14 @@ fn every_way_of_saving_gives_the_same_records() {
 }
 
 #[test]
+fn what_quotes_hold_is_not_taken_for_the_separator() {
+    let addresses = "name;address\nA;\"1, High St\nYork, UK\"\nB;\"2, Low St\nHull, UK\"\n";
+    csv(addresses).gives("{ { name = 'A', address = '1, High St\\nYork, UK' }, { name = 'B', address = '2, Low St\\nHull, UK' } }");
+    csv("x,\"a;b\"\n1,\"c;d\"\n").gives("{ { x = 1, ['a;b'] = 'c;d' } }");
+    csv("Title\nx, y\n1, \"a, b\"\n").gives("{ { x = 1, y = 'a, b' } }");
+}
+
+#[test]
 fn a_column_is_judged_as_a_whole() {
     let cases: [(&[&str], &str); 14] = [
         (&["1e3", "+.5", "5.", "-0", "1.5E-2"], "1000, 0.5, 5, 0, 0.015"),
@@ -105,6 +109,7 @@ fn text_that_was_meant_as_a_number_is_remarked_on() {
         "'about 2' in the column 'x' is text",
     );
     column(&["5 kg", "6kg"]).warns(&values("'5 kg', '6kg'"), 2, "{ types = { x = \"number\" } }");
+    csv("end\n5 kg\n").warns("{ { ['end'] = '5 kg' } }", 2, "{ types = { [\"end\"] = \"number\" } }");
     let as_number = |cells| column(cells).with("{ types = { x = 'number' } }");
     as_number(&["12.5%", "007", "-3 %"]).gives(&values("12.5, 7, -3"));
     as_number(&["1", "about 2"]).is_damaged(3, "is not a number");
@@ -130,6 +135,8 @@ fn headers_of_every_sort() {
     csv("1,2\n3,4\n").is_damaged(1, "{ header = false }");
     csv("1,,a\n3,4,b\n").with("{ header = false }").gives("{ { 1, nil, 'a' }, { 3, 4, 'b' } }");
     csv("a,b\n1,2\n3,4\n").with("{ header = 2 }").gives("{ { ['1'] = 3, ['2'] = 4 } }");
+    csv("\"a\rb\",c\r1,2\r").gives("{ { ['a\\nb'] = 1, c = 2 } }");
+    csv("sep=\r\nx,y\r\n1,2\r\n").gives("{ { x = 1, y = 2 } }");
     csv("x y\n1,5 2\n").with("{ separator = ' ', columns = { 'x' } }").gives(&values("1.5"));
 }
 
@@ -164,24 +171,5 @@ fn a_long_table_is_the_same_on_any_threads() {
             let fault = csv(format!("{table}1;2\n")).run("", options).unwrap_err();
             assert_eq!(fault.line(), Some(table.lines().count() as u32 + 1), "{fault}");
         }
-    }
-}
-
-#[test]
-fn what_the_csv_crate_writes_is_read_back() {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
-    for _ in 0..150 {
-        let separator = *b",;\t".choose(&mut random).unwrap();
-        let mut writer = ::csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-        writer.write_record(["text", "number"]).unwrap();
-        let mut wanted = String::new();
-        for _ in 0..random.random_range(1..8) {
-            let pieces = [",", ";", "\t", "\"", " \"", "\n", " ", "é", "1", "# "];
-            let middle: String = (0..4).map(|_| *pieces.choose(&mut random).unwrap()).collect();
-            let (text, number) = (format!("<{middle}>"), random.random_range(-1e6..1e6_f64));
-            writer.write_record([&text, &number.to_string()]).unwrap();
-            wanted += &format!("{{ text = {text:?}, number = {number} }},");
-        }
-        csv(writer.into_inner().unwrap()).gives(&format!("{{ {wanted} }}"));
     }
 }

@@ -1,12 +1,7 @@
-//! JSON and PLY give their values, our own exports read back, and no damage does worse than an error.
-
-use ennead::FaultKind;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
+//! JSON and PLY give their values, or the line at which they are damaged, and our own exports read back.
 
 use crate::common::Folder;
-use crate::{csv, file, open, options, utf16};
+use crate::{file, open, options, utf16};
 
 const JSON: &str = "{\n\"name\": \"S\\u00e3o\",\n\"items\": [{ \"x\": 0.1, \"on\": false }, null, [], -2e3],
     \"none\": null, \"1\": 2.2250738585072011e-308, \"big\": 18446744073709551615 }";
@@ -86,6 +81,17 @@ fn a_ply_gives_its_vertices_in_any_encoding() {
 }
 
 #[test]
+fn a_property_may_have_any_name_and_may_share_it() {
+    let header = "ply\nformat binary_big_endian 1.0\n\nelement vertex 2
+        property uchar x\nproperty uchar y\nproperty uchar x\nproperty uchar Roughness_(0.5)\nend_header\n";
+    file("a.ply", format!("{header}\x01\x02\x03\x04\x05\x06\x07\x08"))
+        .with("{ columns = { 'x', 'x_2', 'Roughness_(0.5)' } }")
+        .gives(
+            "{ { x = 1, x_2 = 3, ['Roughness_(0.5)'] = 4 }, { x = 5, x_2 = 7, ['Roughness_(0.5)'] = 8 } }",
+        );
+}
+
+#[test]
 fn a_vertex_has_a_colour_however_it_is_stored() {
     let cases = [
         ("float", "r g b", "1 0.5 0", "1, 0.21404, 0"),
@@ -110,12 +116,17 @@ fn a_damaged_ply_names_its_line() {
     changed("ply", "solid").is_damaged(1, "does not begin with 'ply'");
     changed("float y", "real y").is_damaged(8, "'property real y'");
     changed("vertex 2", "point 2").is_damaged(None, "no 'element vertex'");
+    changed("element face", "element vertex").is_damaged(14, "a second 'element vertex'");
     changed("vertex 2", "vertex 15000000").is_damaged(19, "after 2 of the 15000000");
     changed(".25", "0,25").is_damaged(18, "'z' is '0,25'");
     changed(" 128 0", " 128").is_damaged(18, "has no 'blue'");
     changed(" 128 0", " 128 0 7").is_damaged(18, "'7' is more");
     file("a.ply", "ply\nformat ascii 1.0\n").is_damaged(2, "no 'end_header'");
     file("a.ply", binary_ply(true).split_last().unwrap().1).is_damaged(None, "after 1 of the 2");
+    let header = "ply\nformat binary_big_endian 1.0\nelement vertex 1\nproperty list char int near";
+    let negative =
+        [header.as_bytes(), b"\nproperty char x\nproperty char y\nend_header\n\xff\x01\x02"].concat();
+    file("a.ply", negative).is_damaged(None, "vertex 1 has a list whose length is not a count");
 }
 
 #[test]
@@ -137,27 +148,4 @@ fn our_own_exports_read_back() {
           same(points[index].color, vec3(1, 0.21586, 0))
         end";
     assert_eq!(open(&folder, script, options()).unwrap().1, [""; 0]);
-}
-
-#[test]
-fn files_damaged_at_random_are_read_or_refused() {
-    let table = "Title;;\r\n\r\nname;x;\"y\"\r\n\"a;\né\"; \"1.234,5\";(5 €)\r\n# b\r\nc;007;−1e3\r\n";
-    let samples =
-        [csv(table), file("a.json", JSON), file("a.ply", text_ply()), file("a.ply", binary_ply(true))];
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
-    for sample in samples {
-        for _ in 0..200 {
-            let mut bytes = sample.bytes.clone();
-            for _ in 0..random.random_range(1..4) {
-                let at = random.random_range(0..=bytes.len());
-                let end = (at + [0, 1, 1, 5, 30, 999].choose(&mut random).unwrap()).min(bytes.len());
-                let pieces = ["", "\"", "\n", "\r", ";", ",", "9999999999", "\u{feff}", "é", "\0", " ", "-"];
-                bytes.splice(at..end, pieces.choose(&mut random).unwrap().bytes());
-            }
-            if let Err(fault) = file(sample.name, bytes).run("", options()) {
-                assert!(matches!(fault.kind(), FaultKind::File | FaultKind::Limit), "{fault}");
-                assert!(fault.to_string().contains(sample.name), "{fault}");
-            }
-        }
-    }
 }

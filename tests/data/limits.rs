@@ -46,6 +46,10 @@ fn the_fixed_limits_hold() {
     wide(4096).run("assert(data[1].x_4096 == 1)", options()).unwrap();
     assert_past_limit(wide(4097).fault(), "too many columns");
     assert_past_limit(csv(format!("x\n{}\n", "a".repeat((1 << 20) + 1))).fault(), "1 MiB");
+    let cell = |lines: usize| csv(format!("x\n\"{}\"\n", format!("{}\n", "a".repeat(1023)).repeat(lines)));
+    cell(4095).run("assert(#data[1].x == 4095 * 1024 - 1)", options()).unwrap();
+    cell(4096).is_damaged(2, "4 MiB, the limit for a row");
+    csv(format!("x\n1{}2", "\n".repeat(5 << 20))).gives("{ { x = 1 }, { x = 2 } }");
     let header =
         "ply\nformat ascii 1.0\nelement vertex 16000001\nproperty int x\nproperty int y\nend_header\n";
     assert_past_limit(file("a.ply", header).fault(), "too many records");

@@ -5,6 +5,7 @@ mod common;
 
 mod delimited;
 mod formats;
+mod fuzz;
 mod hooks;
 mod limits;
 mod reloading;
@@ -35,7 +36,12 @@ fn options() -> Options {
 }
 
 /// Loads `script` in the folder, and gives its warnings too.
-fn open(folder: &Folder, script: &str, mut options: Options) -> Result<(Effect, Vec<String>), Fault> {
+fn open(folder: &Folder, script: &str, options: Options) -> Result<(Effect, Vec<String>), Fault> {
+    let path = folder.write("main.lua", format!("{SAME} {script}\nfx.emitter {{ name = 'spare' }}"));
+    load(Source::file(path), options)
+}
+
+fn load(source: Source, mut options: Options) -> Result<(Effect, Vec<String>), Fault> {
     let heard = Arc::<Mutex<Vec<String>>>::default();
     let shared = heard.clone();
     options.on_message = Arc::new(move |message| {
@@ -43,8 +49,7 @@ fn open(folder: &Folder, script: &str, mut options: Options) -> Result<(Effect, 
             shared.lock().unwrap().push(text);
         }
     });
-    let path = folder.write("main.lua", format!("{SAME} {script}\nfx.emitter {{ name = 'spare' }}"));
-    let effect = Effect::load(Source::file(path), options)?;
+    let effect = Effect::load(source, options)?;
     Ok((effect, heard.lock().unwrap().clone()))
 }
 

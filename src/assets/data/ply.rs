@@ -1,9 +1,13 @@
 //! The vertices of a PLY file, as records.
 
+use std::io::ErrorKind;
+
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{
-    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType,
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyDef, PropertyType,
+    ScalarType,
 };
+use rustc_hash::FxHashSet;
 
 use super::file::{CHECK_EVERY, DataFile, MAX_COLUMNS, distinct, quoted};
 use super::values::{Cell, Contents, Records};
@@ -87,18 +91,50 @@ fn read_header<'a>(file: &DataFile<'a>) -> Result<(Header, Body<'a>)> {
     if !text.starts_with("ply") {
         return Err(file.fault(Some(1), "it does not begin with 'ply'"));
     }
-    let header = Parser::<Numbers>::new().read_header(&mut Reader::new(text.as_bytes())).map_err(
-        |error| match error.line().and_then(|line| text.lines().nth(line - 1)) {
-            Some(line) => {
-                file.fault(error.line(), format!("{} does not belong in a PLY header", quoted(line)))
+    let (numbered, names) = with_numbered_properties(file, &text)?;
+    let mut header =
+        Parser::<Numbers>::new().read_header(&mut Reader::new(numbered.as_bytes())).map_err(|error| {
+            match error.line().and_then(|line| text.lines().nth(line - 1)) {
+                Some(line) => {
+                    file.fault(error.line(), format!("{} does not belong in a PLY header", quoted(line)))
+                }
+                None if is_ended => file.fault(Some(2), "its header has no line such as 'format ascii 1.0'"),
+                None => file.fault(Some(lines), "its header has no 'end_header'"),
             }
-            None if is_ended => file.fault(Some(2), "its header has no line such as 'format ascii 1.0'"),
-            None => file.fault(Some(lines), "its header has no 'end_header'"),
-        },
-    )?;
+        })?;
+    let mut names = names.into_iter();
+    for ElementDef { properties, .. } in header.elements.values_mut() {
+        let own = distinct(&Vec::from_iter(names.by_ref().take(properties.len())));
+        let named = |(name, old): (String, &PropertyDef)| {
+            (name.clone(), PropertyDef::new(name, old.data_type.clone()))
+        };
+        *properties = own.into_iter().zip(properties.values()).map(named).collect();
+    }
     let line = (header.encoding == Encoding::Ascii).then_some(lines);
     let body = Body { rest: &file.bytes[length..], encoding: header.encoding, line };
     Ok((header, body))
+}
+
+/// A header that the crate reads rightly, and the names of its properties. The crate refuses blank lines and
+/// such names as `Roughness_(0.5)`, and of two things with one name it silently keeps the last.
+fn with_numbered_properties(file: &DataFile, header: &str) -> Result<(String, Vec<String>)> {
+    let (mut numbered, mut names, mut elements) = (String::new(), Vec::new(), FxHashSet::default());
+    for (line, number) in header.lines().zip(1..) {
+        let words: Vec<_> = line.split_ascii_whitespace().collect();
+        numbered += &match words[..] {
+            [] => "comment\n".to_owned(),
+            ["element", name, ..] if !elements.insert(name) => {
+                let element = quoted(&format!("element {name}"));
+                return Err(file.fault(Some(number), format!("its header has a second {element}")));
+            }
+            ["property", ref of_type @ .., name] => {
+                names.push(name.to_owned());
+                format!("property {} p{number}\n", of_type.join(" "))
+            }
+            _ => words.join(" ") + "\n",
+        };
+    }
+    Ok((numbered, names))
 }
 
 /// The properties of one element, less those that are lists.
@@ -144,7 +180,10 @@ impl<'a> Body<'a> {
             Encoding::BinaryBigEndian => Parser::new().read_big_endian_element(&mut self.rest, element),
             Encoding::BinaryLittleEndian => Parser::new().read_little_endian_element(&mut self.rest, element),
         };
-        *numbers = binary.map_err(|_| too_soon())?;
+        *numbers = binary.map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => too_soon(),
+            _ => format!("{} {} has a list whose length is not a count", element.name, done + 1),
+        })?;
         Ok(())
     }
 
@@ -169,8 +208,10 @@ fn read_line(line: &[u8], element: &ElementDef, Numbers(numbers): &mut Numbers) 
     numbers.clear();
     for (name, property) in &element.properties {
         let mut next = || {
-            let word = words.next().ok_or_else(|| format!("this {} has no '{name}'", element.name))?;
-            word.parse::<f64>().map_err(|_| format!("'{name}' is {}, which is not a number", quoted(word)))
+            let word =
+                words.next().ok_or_else(|| format!("this {} has no {}", element.name, quoted(name)))?;
+            word.parse::<f64>()
+                .map_err(|_| format!("{} is {}, which is not a number", quoted(name), quoted(word)))
         };
         match property.data_type {
             PropertyType::Scalar(_) => numbers.push(next()?),

@@ -4,6 +4,7 @@ use super::spelling::{Numeral, Spelling, is_currency};
 use crate::assets::data::file::quoted;
 use crate::assets::data::options::{ColumnType, Decimal};
 use crate::assets::data::values::Cell;
+use crate::error::is_lua_name;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
@@ -231,9 +232,7 @@ impl Column<'_> {
 
     /// The option that gives it a type.
     fn typed(&self, of_type: &str) -> String {
-        let is_name = !self.name.starts_with(|c: char| c.is_ascii_digit())
-            && self.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let key = if is_name { self.name.to_owned() } else { format!("[{:?}]", self.name) };
+        let key = if is_lua_name(self.name) { self.name.to_owned() } else { format!("[{:?}]", self.name) };
         format!("{{ types = {{ {key} = \"{of_type}\" }} }}")
     }
 

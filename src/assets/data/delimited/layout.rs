@@ -1,8 +1,9 @@
 //! Finds a table's separator and header, from its first rows.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::rows::{Rows, as_text};
+use super::rows::{Rows, as_text, with_plain_breaks, without_padding};
 use super::spelling::{Numeral, Spelling, spelling, trimmed};
 use crate::assets::data::file::{DataFile, MAX_COLUMNS, distinct, line_at, line_ends, quoted};
 use crate::assets::data::options::Header;
@@ -15,7 +16,11 @@ const SAMPLE_BYTES: usize = 2 * MIB;
 /// What one of the first rows is like.
 struct Outline {
     start: usize,
+    /// Those that are not empty. Quotes may join several.
+    lines: usize,
     cells: usize,
+    /// Those that its cells hold.
+    quotes: usize,
     /// Up to its last cell that is not empty.
     extent: usize,
     filled: usize,
@@ -36,9 +41,12 @@ fn outlines(text: &str, separator: u8) -> Vec<Outline> {
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let (mut rows, mut outlines) = (Rows::new(sample, separator), Vec::<Outline>::new());
     while outlines.len() < SAMPLE_ROWS && rows.advance() {
+        let written = &sample[rows.start..rows.end];
         let mut row = Outline {
             start: rows.start,
+            lines: written.split(['\r', '\n']).filter(|line| !line.is_empty()).count(),
             cells: rows.cells.len(),
+            quotes: memchr::memchr_iter(b'"', rows.cells.as_slice()).count(),
             extent: 0,
             filled: 0,
             words: 0,
@@ -70,34 +78,41 @@ fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
     counts.into_iter().map(|(value, count)| (count, value)).max().unwrap_or_default()
 }
 
-/// The one that cuts the most rows alike. A comma loses a tie, since cells often hold commas.
+/// The one that cuts the most lines into rows that are alike, and then the one that leaves the fewest quotes in
+/// cells. A comma loses a tie, since cells often hold commas.
 pub(super) fn separator(file: &DataFile, text: &str) -> u8 {
     if let Some(separator) = file.options.separator.or(announced_separator(text)) {
         return separator;
     }
+    // Each is tried on the same lines.
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let sample = &sample[..line_ends(sample).nth(SAMPLE_ROWS - 1).unwrap_or(sample.len())];
     let score = |separator| {
-        let rows = outlines(text, separator);
+        let rows = outlines(&without_padding(sample, separator), separator);
         let is_first_cut = rows.first().is_some_and(|row| row.cells > 1);
-        let (alike, _) = commonest(rows.iter().map(|row| row.cells).filter(|&cells| cells > 1));
-        if alike > 1 || is_first_cut { alike } else { 0 }
+        let cut = rows.iter().filter(|row| row.cells > 1);
+        let (alike, _) = commonest(cut.flat_map(|row| std::iter::repeat_n(row.cells, row.lines)));
+        let quotes: usize = rows.iter().map(|row| row.quotes).sum();
+        (if alike > 1 || is_first_cut { alike } else { 0 }, Reverse(quotes))
     };
     let scores = [b',', b'|', b';', b'\t'].map(|separator| (separator, score(separator)));
     let is_named_for_tabs = [".tsv", ".tab"].iter().any(|end| file.name.to_ascii_lowercase().ends_with(end));
-    let has_promised_tabs = is_named_for_tabs && scores[3].1 > 0;
+    let has_promised_tabs = is_named_for_tabs && matches!(scores[3], (_, (1.., _)));
     let is_one_column_of_numbers = || {
         let lines = outlines(text, b'\t');
         outlines(text, b',').first().is_some_and(|first| first.cells == 1)
             && lines.iter().skip(1).all(|line| line.numbers > 0)
     };
     match scores.into_iter().max_by_key(|&(_, score)| score) {
-        Some((best, 1..)) if !has_promised_tabs && !is_one_column_of_numbers() => best,
+        Some((best, (1.., _))) if !has_promised_tabs && !is_one_column_of_numbers() => best,
         _ => b'\t',
     }
 }
 
 /// Excel's first line `sep=;`.
 fn announced_separator(text: &str) -> Option<u8> {
-    if let [b's', b'e', b'p', b'=', mark, b'\r' | b'\n', ..] = *text.as_bytes() { Some(mark) } else { None }
+    let [mark, b'\r' | b'\n', ..] = *text.strip_prefix("sep=")?.as_bytes() else { return None };
+    (!b"\"\r\n".contains(&mark)).then_some(mark)
 }
 
 /// Passes over titles, notes and comments to the header. Also gives the start of any row among those that
@@ -177,8 +192,8 @@ impl Layout {
             return Err(file.fault(None, "the file ends before its header"));
         }
         let line = Some(line_at(text, start + rows.start));
-        if rows.has_open_quote() {
-            return Err(file.fault(line, OPEN_QUOTE));
+        if let Some(cause) = rows.open_quote() {
+            return Err(file.fault(line, cause));
         }
         let mut written: Vec<&str> = rows.cells.iter().map(|cell| trimmed(as_text(cell))).collect();
         written[0] = written[0].strip_prefix("# ").unwrap_or(written[0]);
@@ -195,7 +210,7 @@ impl Layout {
 
         let name = |(written, place): (&&str, usize)| match *written {
             "" => format!("column_{place}"),
-            written => written.replace("\r\n", "\n"),
+            written => with_plain_breaks(written),
         };
         let given: Vec<String> = written.iter().zip(1..).map(name).collect();
         let names = distinct(&given);
@@ -216,9 +231,6 @@ impl Layout {
         Ok(Layout { separator, names, fewest_cells, body })
     }
 }
-
-pub(super) const OPEN_QUOTE: &str =
-    "a quote that opens in this row is not closed; within quotes, write one as \"\"";
 
 /// Numbers other than years suggest a file with no header. Some are a warning, and all an error.
 fn check_names(file: &DataFile, line: Option<usize>, names: &[&str]) -> Result<Option<Fault>> {

@@ -13,8 +13,8 @@ mod spelling;
 use std::ops::Range;
 
 use self::column::{Column, Marks, Reading, Remark, Survey};
-use self::layout::{Layout, OPEN_QUOTE};
-use self::rows::{Rows, as_text, without_padding};
+use self::layout::Layout;
+use self::rows::{Rows, as_text, with_plain_breaks, without_padding};
 use self::spelling::{plain, spelling, trimmed};
 use super::file::{CHECK_EVERY, DataFile, line_at, line_ends, quoted};
 use super::options::{Decimal, Header};
@@ -72,7 +72,6 @@ pub(super) fn read(file: &DataFile, warnings: &mut Vec<Fault>) -> Result<Content
     }))
 }
 
-/// A row is held whole while it is read, at up to eight times its size.
 fn check_lines(file: &DataFile, text: &str) -> Result<()> {
     let mut start = 0;
     while let Some(most) = text.as_bytes().get(start..=start + MAX_LINE_BYTES) {
@@ -190,8 +189,8 @@ impl Table<'_> {
     #[inline]
     fn is_record(&self, rows: &Rows, offset: usize) -> Result<bool> {
         let (Layout { names, fewest_cells, .. }, cells) = (&self.layout, &rows.cells);
-        if rows.has_open_quote() {
-            return Err(self.fault(offset, OPEN_QUOTE));
+        if let Some(cause) = rows.open_quote() {
+            return Err(self.fault(offset, cause));
         }
         let is_blank = |text| trimmed(as_text(text)).is_empty();
         if !cells.as_slice().first().is_some_and(u8::is_ascii_graphic) && is_blank(cells.as_slice()) {
@@ -231,9 +230,7 @@ fn read_cell(text: &str, reading: Reading, offset: usize, survey: &mut Survey, c
     let spelling = spelling(text);
     survey.note(spelling, offset, text);
     match reading.cell(spelling, text) {
-        Cell::Text(text) if text.contains('\r') => {
-            cells.push(Cell::Text(&text.replace("\r\n", "\n").replace('\r', "\n")));
-        }
+        Cell::Text(text) if text.contains('\r') => cells.push(Cell::Text(&with_plain_breaks(text))),
         cell => cells.push(cell),
     }
 }

@@ -1,19 +1,24 @@
 //! Text as rows of cells.
 
 use std::borrow::Cow;
-use std::io::{Chain, Read};
+use std::io::{Chain, Read, Take};
 
 use csv::ByteRecord;
+
+use crate::limits::MIB;
+
+/// Quotes can join any number of lines, and each cell of a row takes eight bytes while it is read.
+const MAX_ROW_BYTES: usize = 4 * MIB;
 
 /// Goes through the rows of a text. Empty lines are none.
 pub(super) struct Rows<'a> {
     text: &'a [u8],
-    reader: csv::Reader<Chain<&'a [u8], &'a [u8]>>,
+    reader: csv::Reader<Take<Chain<&'a [u8], &'a [u8]>>>,
     has_quotes: bool,
     pub cells: ByteRecord,
     /// Where the present row begins and ends.
     pub start: usize,
-    end: usize,
+    pub end: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -22,7 +27,7 @@ impl<'a> Rows<'a> {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(separator).buffer_capacity(1 << 16);
         // With this end, a quote that is never closed always takes in a line break.
-        let reader = builder.from_reader(text.chain(&b"\n"[..]));
+        let reader = builder.from_reader(text.chain(&b"\n"[..]).take(0));
         let has_quotes = memchr::memchr(b'"', text).is_some();
         Rows { text, reader, has_quotes, cells: ByteRecord::new(), start: 0, end: 0 }
     }
@@ -31,17 +36,29 @@ impl<'a> Rows<'a> {
     #[inline]
     pub fn advance(&mut self) -> bool {
         let breaks = self.text[self.end..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        self.reader.get_mut().set_limit((breaks + MAX_ROW_BYTES + 1) as u64);
         // Bytes in memory, in rows of any length, give no error.
         let has_row = self.reader.read_byte_record(&mut self.cells).unwrap_or(false);
         (self.start, self.end) =
             (self.end + breaks, (self.reader.position().byte() as usize).min(self.text.len()));
-        has_row
+        has_row || self.is_too_long()
     }
 
-    /// Whether a stray quote has made one cell of several lines, which the reader takes in silence.
     #[inline]
-    pub fn has_open_quote(&self) -> bool {
-        self.has_quotes && has_break(self.cells.as_slice()) && !self.are_breaks_quoted()
+    fn is_too_long(&self) -> bool {
+        self.end > self.start + MAX_ROW_BYTES
+    }
+
+    /// What is wrong, if a stray quote has made one cell of several lines, which the reader takes in silence.
+    #[inline]
+    pub fn open_quote(&self) -> Option<&'static str> {
+        if self.is_too_long() {
+            Some("a quote that opens in this row is not closed within 4 MiB, the limit for a row")
+        } else if self.has_quotes && has_break(self.cells.as_slice()) && !self.are_breaks_quoted() {
+            Some("a quote that opens in this row is not closed; within quotes, write one as \"\"")
+        } else {
+            None
+        }
     }
 
     fn are_breaks_quoted(&self) -> bool {
@@ -64,6 +81,11 @@ fn has_break(text: &[u8]) -> bool {
 /// A cell is cut from text at ASCII marks, so it is text too.
 pub(super) fn as_text(cell: &[u8]) -> &str {
     str::from_utf8(cell).unwrap_or_default()
+}
+
+/// With every line ending as `\n`.
+pub(super) fn with_plain_breaks(cell: &str) -> String {
+    cell.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Takes out the spaces before a cell's opening quote, as in `1, "a, b"`, since the reader would take
