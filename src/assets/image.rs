@@ -10,6 +10,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Rgba};
 
 use super::Files;
+use super::gamma::Gamma;
 use super::id::new_id;
 use super::opacity::OpacityTable;
 use crate::error::{Fault, FaultKind, Result};
@@ -32,21 +33,26 @@ pub(crate) struct Image {
     _lease: Lease,
 }
 
-/// Whether a photograph is turned as its EXIF data says.
+/// Whether a picture is turned as its EXIF data says, and shaded as its gamma does.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Turn {
-    Upright,
-    /// Texture coordinates refer to the pixels as they are stored.
-    AsStored,
+pub(super) enum Metadata {
+    Applied,
+    /// glTF asks for this, and texture coordinates refer to the pixels as they are stored.
+    Ignored,
 }
 
 impl Image {
     pub fn load(files: &Files, path: &Path, budget: &Budget) -> Result<Image> {
-        Image::decode(&files.read(path, MAX_IMAGE_BYTES)?, &path.display(), Turn::Upright, budget)
+        Image::decode(&files.read(path, MAX_IMAGE_BYTES)?, &path.display(), Metadata::Applied, budget)
     }
 
     /// The contents tell the format, whatever the name says.
-    pub(super) fn decode(bytes: &[u8], name: &dyn Display, turn: Turn, budget: &Budget) -> Result<Image> {
+    pub(super) fn decode(
+        bytes: &[u8],
+        name: &dyn Display,
+        metadata: Metadata,
+        budget: &Budget,
+    ) -> Result<Image> {
         let what = format!("the image {name}");
         let damaged =
             |cause: &dyn Display| Fault::new(FaultKind::File, format!("cannot read {what}: {cause}"));
@@ -61,15 +67,23 @@ impl Image {
             return Err(damaged(&"it has no pixels"));
         }
         let _while_decoding = budget.lease(decoder.total_bytes() as usize, &what)?;
-        let orientation = decoder.orientation().ok().filter(|_| turn == Turn::Upright);
+        let orientation = decoder.orientation().ok().filter(|_| metadata == Metadata::Applied);
         let mut decoded = DynamicImage::from_decoder(decoder).map_err(|error| damaged(&error))?;
         decoded.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+        let gamma = (format == ImageFormat::Png && metadata == Metadata::Applied)
+            .then(|| Gamma::of_png(bytes))
+            .flatten();
         let mut words: Vec<u32> = light_of_bytes().collect();
         words.reserve_exact(width as usize * height as usize);
         // A row at a time, so that there is never a third copy.
         for y in 0..decoded.height() {
-            let row = decoded.crop_imm(0, y, decoded.width(), 1).into_rgba8();
-            words.extend(row.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)));
+            let row = decoded.crop_imm(0, y, decoded.width(), 1);
+            match &gamma {
+                Some(gamma) => words.extend(
+                    row.into_rgba16().pixels().map(|pixel| u32::from_ne_bytes(gamma.to_srgb(pixel.0))),
+                ),
+                None => words.extend(row.into_rgba8().pixels().map(|pixel| u32::from_ne_bytes(pixel.0))),
+            }
         }
         Ok(Image {
             id: new_id(),
@@ -212,6 +226,33 @@ mod tests {
         for (color, depth, data, expected) in forms {
             let image = load(&png(1, 1, color, depth, data), 1).unwrap();
             assert_eq!(image.pixels()[(0, 0)].0, expected, "{color:?} {depth:?}");
+        }
+    }
+
+    /// By the sRGB standard, 0.2 of the light is 124 of 255, and 0.2 ^ 1.8 is 66.
+    #[test]
+    fn a_pngs_gamma_is_applied_unless_it_stands_for_srgb() {
+        let grey = |depth, chunks: &[(&[u8; 4], &[u8])], metadata| {
+            let mut bytes = Vec::new();
+            let mut encoder = png::Encoder::new(&mut bytes, 1, 1);
+            encoder.set_color(ColorType::GrayscaleAlpha);
+            encoder.set_depth(depth);
+            let mut writer = encoder.write_header().unwrap();
+            for (name, data) in chunks {
+                writer.write_chunk(png::chunk::ChunkType(**name), data).unwrap();
+            }
+            writer.write_image_data(&vec![51; depth as usize / 4]).unwrap();
+            writer.finish().unwrap();
+            Image::decode(&bytes, &"a.png", metadata, &Budget::new(1)).unwrap().pixels()[(0, 0)].0
+        };
+        for depth in [BitDepth::Eight, BitDepth::Sixteen] {
+            for (gamma, shade) in [(100_000_u32, 124), (55_556, 66), (45_455, 51), (45_000, 51), (0, 51)] {
+                let gamma = (b"gAMA", &gamma.to_be_bytes()[..]);
+                assert_eq!(grey(depth, &[gamma], Metadata::Applied), [shade, shade, shade, 51]);
+                assert_eq!(grey(depth, &[gamma], Metadata::Ignored), [51; 4]);
+                assert_eq!(grey(depth, &[gamma, (b"sRGB", &[0])], Metadata::Applied), [51; 4]);
+                assert_eq!(grey(depth, &[gamma, (b"cICP", &[1, 13, 0, 1])], Metadata::Applied), [51; 4]);
+            }
         }
     }
 

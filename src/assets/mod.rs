@@ -1,10 +1,11 @@
-//! Files, meshes, images and sounds, as plain data.
+//! Files, meshes, images, text, sounds and data files, as plain data.
 
 mod bvh;
 mod cube_sphere;
 mod data;
 mod decoded;
 mod files;
+mod gamma;
 mod id;
 mod image;
 mod mapping;

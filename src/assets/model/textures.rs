@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::file::ModelFile;
-use crate::assets::image::{Image, Turn};
+use crate::assets::image::{Image, Metadata};
 use crate::assets::paint::{Opacity, Paint};
 use crate::assets::texture::{Sampling, Texture};
 use crate::error::Result;
@@ -32,7 +32,7 @@ impl TextureCache {
             return Ok(image.clone());
         }
         model.deadline.check()?;
-        let mut image = Image::decode(&read()?, &name, Turn::AsStored, model.budget)?;
+        let mut image = Image::decode(&read()?, &name, Metadata::Ignored, model.budget)?;
         if opacity == Opacity::Solid {
             // Such a texture may keep something else in its alpha.
             image.pixels_mut().pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
