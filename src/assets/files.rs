@@ -4,6 +4,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::decoded::{AssetKey, Decoded, Ingredient};
@@ -17,6 +18,8 @@ use crate::lock::lock;
 pub(crate) const MAX_SCRIPT_BYTES: usize = 4 * MIB;
 /// Paths asked for, missing ones too, since each is remembered and watched.
 const MAX_PATHS: usize = 10_000;
+/// Once the files that are remembered take so much, no more are read.
+const MAX_MIB_OF_ALL: usize = 4096;
 
 #[derive(Clone)]
 struct Record {
@@ -42,6 +45,8 @@ pub(crate) struct Files {
     memory: Option<MemoryFiles>,
     policy: Arc<ReadPolicy>,
     records: Arc<Mutex<BTreeMap<Request, Record>>>,
+    /// The size of the files in those.
+    recorded_bytes: Arc<AtomicUsize>,
     /// Read before the load began, in case it asks for them.
     ahead: Arc<BTreeMap<Request, Record>>,
     /// Shared with earlier and later loads of the script.
@@ -73,6 +78,7 @@ impl Files {
             memory: None,
             policy: Arc::default(),
             records: Arc::default(),
+            recorded_bytes: Arc::default(),
             ahead: Arc::default(),
             decoded: Arc::default(),
             ingredients: None,
@@ -107,7 +113,13 @@ impl Files {
         lock(&self.decoded).forget_unused();
         let folder =
             if self.memory.is_some() { self.folder.clone() } else { folder_of(&self.root, &self.main) };
-        Self { folder, records: Arc::default(), ahead: Arc::default(), ..self.clone() }
+        Self {
+            folder,
+            records: Arc::default(),
+            recorded_bytes: Arc::default(),
+            ahead: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// As [`afresh`](Self::afresh), but what this load and `others` asked for is read now, so that
@@ -210,12 +222,17 @@ impl Files {
         if self.records().len() == MAX_PATHS {
             return Err(ReadError::PastLimit(format!("too many files: the limit is {MAX_PATHS}")));
         }
+        if self.recorded_bytes.load(Relaxed) / MIB >= MAX_MIB_OF_ALL {
+            let cause = format!("the files before it have reached the limit of {MAX_MIB_OF_ALL} MiB in all");
+            return Err(ReadError::PastLimit(format!("cannot read {}: {cause}", request.path.display())));
+        }
         let ahead = self.ahead.get(request);
         let mut stamped = ahead.and_then(|record| record.stamped.clone());
         let contents = match ahead {
             Some(record) => record.contents.clone(),
             None => self.read_now(request, &self.policy, &mut stamped),
         };
+        self.recorded_bytes.fetch_add(contents.as_ref().map_or(0, |bytes| bytes.len()), Relaxed);
         let record = Record { policy: self.policy.clone(), contents: contents.clone(), stamped };
         self.records().insert(request.clone(), record);
         contents
@@ -290,6 +307,17 @@ fn folder_of(root: &Path, main: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_files_of_a_load_are_limited_together() {
+        let memory = MemoryFiles::new();
+        memory.insert("font", vec![0; 64 * MIB]);
+        let files = Files::from_memory("main.lua", &memory);
+        let read = |files: &Files, at| files.read(Path::new(&format!("{at}/../font")), 64 * MIB).map(drop);
+        assert!((0..64).chain(0..64).all(|at| read(&files, at).is_ok()));
+        assert!(read(&files, 64).unwrap_err().message().contains("4096 MiB in all"));
+        read(&files.afresh(), 64).unwrap();
+    }
 
     #[test]
     fn an_asset_is_decoded_again_only_if_a_file_that_it_read_has_changed() {

@@ -119,14 +119,58 @@ fn every_format_has_the_same_levels_at_the_same_times() {
 #[ignore = "needs ffmpeg"]
 fn a_file_that_does_not_know_its_length_is_read_whole() {
     let folder = Folder::empty();
-    // After a quiet start, a guess from the bit rate is far too long.
-    folder.write(
-        "source.wav",
-        wav(44_100, 2, 4.0, |time, _| if time < 1.0 { 0.0 } else { (time * time * 9e4).sin() / 2.0 }),
-    );
-    for options in ["-q:a 0 -write_xing 0 -f mp3", "-seekable 0 -f wav", "-seekable 0 -f flac"] {
-        ffmpeg(&folder, &format!("-i source.wav {options} sound"));
-        assert_near(measure(&folder, "'sound'", "sound.duration, 0, 0", 0.1), [4.0, 0.0, 0.0], 0.06, options);
+    // A guess from the bit rate is far too long after a quiet start, and too short after a loud one.
+    for loud in [1.0..4.0, 0.0..1.0] {
+        let signal = |time: f64, _| if loud.contains(&time) { (time * time * 9e4).sin() / 2.0 } else { 0.0 };
+        folder.write("source.wav", wav(44_100, 2, 4.0, signal));
+        for options in ["-q:a 0 -write_xing 0 -f mp3", "-seekable 0 -f wav", "-seekable 0 -f flac"] {
+            ffmpeg(&folder, &format!("-i source.wav {options} sound"));
+            assert_near(
+                measure(&folder, "'sound'", "sound.duration, 0, 0", 0.1),
+                [4.0, 0.0, 0.0],
+                0.06,
+                options,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_wav_from_a_pipe_is_read_whole() {
+    let folder = Folder::empty();
+    for length in [0x7fff_f000_u32, 0x8000_0000] {
+        let mut bytes = wav(8000, 1, 2.0, |_, _| 0.0);
+        bytes[4..8].copy_from_slice(&(length + 36).to_le_bytes());
+        bytes[40..44].copy_from_slice(&length.to_le_bytes());
+        folder.write("a.wav", bytes);
+        assert_eq!(measure(&folder, "'a.wav'", "sound.duration, 0, 0", 0.1), [2.0, 0.0, 0.0]);
+    }
+}
+
+/// Frames of 1,152 silent samples, at 48,000 Hz and 32 kbit/s, of which those in `damaged` cannot be decoded.
+fn mp3(frames: usize, damaged: std::ops::Range<usize>) -> Vec<u8> {
+    let frame =
+        |at| [&[0xff, 0xfb, 0x14, 0xc0][..], &[if damaged.contains(&at) { 0x7f } else { 0 }; 92]].concat();
+    (0..frames).flat_map(frame).collect()
+}
+
+#[test]
+fn a_few_damaged_frames_leave_the_rest_in_its_place() {
+    let folder = Folder::empty();
+    folder.write("a.mp3", mp3(125, 50..57));
+    assert_eq!(measure(&folder, "'a.mp3'", "sound.duration, 0, 0", 0.1), [3.0, 0.0, 0.0]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_file_that_is_not_one_sound_of_ours_is_not_called_damaged() {
+    let folder = Folder::with_script("fx.audio('sound')");
+    folder.write("source.wav", wav(44_100, 2, 1.0, |time, _| (time * time * 9e4).sin() / 2.0));
+    for (format, copies, words) in [("aiff", 1, "another format"), ("mp3", 2, "several sounds")] {
+        ffmpeg(&folder, &format!("-i source.wav -f {format} sound"));
+        folder.write("sound", std::fs::read(folder.path("sound")).unwrap().repeat(copies));
+        let message = folder.run(&["sim", "main.lua", "--time", "0"]).failure(1);
+        assert!(message.contains(words), "{message}");
     }
 }
 
@@ -186,6 +230,7 @@ fn a_damaged_or_endless_sound_is_refused_at_its_line() {
         (wav(100, 1, 1.0, |_, _| 0.0), "from 4,000 to 384,000 Hz"),
         (endless, "longer than the limit of 60 minutes"),
         ([&ogg[..30_000], &ogg[60_000..]].concat(), "damaged"),
+        (mp3(125, 50..58), "damaged after 1.37 seconds"),
     ] {
         folder.write("a.wav", bytes);
         let message = folder.run(&["sim", "main.lua", "--time", "0"]).failure(1);

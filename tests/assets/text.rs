@@ -112,6 +112,23 @@ fn a_font_comes_from_a_file_and_damage_to_it_causes_no_panic() {
 }
 
 #[test]
+fn a_glyph_that_is_made_of_others_without_end_is_refused() {
+    use skrifa::raw::TableProvider;
+    let (mut bytes, font) =
+        (dejavu::sans::bold().to_vec(), skrifa::FontRef::new(dejavu::sans::bold()).unwrap());
+    let outlines = font.table_directory.table_records().iter().find(|table| table.tag() == "glyf").unwrap();
+    // A to Y are glyphs 36 to 60. Each becomes three of the next letter.
+    for id in 36..=60_u16 {
+        let words = [0xffff, 0, 0, 9, 9, 0x22, id + 1, 0, 0x22, id + 1, 0, 0x02, id + 1, 0];
+        let start = (outlines.offset() + font.loca(None).unwrap().get_raw(id.into()).unwrap()) as usize;
+        bytes[start..][..28].copy_from_slice(words.map(u16::to_be_bytes).as_flattened());
+    }
+    let folder = folder_with("nested.ttf", bytes);
+    passes(&folder, "assert(fx.text('W', { font = 'nested.ttf' }).coverage > 0.1)");
+    fails(&folder, "fx.text('A', { font = 'nested.ttf' })", "nested.ttf: its glyph 36 is damaged");
+}
+
+#[test]
 fn text_that_is_made_on_every_step_is_freed_and_reaches_compiled_hooks() {
     let script = "fx.on('step', function() for i = 1, 20 do fx.text(i, { height = 400 }) end end)";
     try_run(&Folder::empty(), script, with_data_limit(8)).unwrap();

@@ -45,27 +45,27 @@ impl Sound {
 }
 
 impl Track {
+    /// Where a frame begins among the samples, unless it is silent.
+    #[inline]
+    fn start(&self, frame: i64) -> Option<usize> {
+        let Sound { channels, samples, .. } = &*self.sound;
+        let start = usize::try_from(frame).ok()?.checked_mul(*channels)?;
+        if start < samples.len() { Some(start) } else { self.loops.then(|| start % samples.len()) }
+    }
+
     /// A sample for each channel, or none where there is silence.
     #[inline]
     fn frame(&self, number: i64) -> &[i16] {
-        let Sound { channels, samples, .. } = &*self.sound;
-        let start = usize::try_from(number).ok().and_then(|number| number.checked_mul(*channels));
-        match start {
-            Some(start) if start < samples.len() => &samples[start..start + channels],
-            Some(start) if self.loops => &samples[start % samples.len()..][..*channels],
-            _ => &[],
-        }
+        self.start(number).map_or(&[], |start| &self.sound.samples[start..][..self.sound.channels])
     }
 
     /// The samples of so many frames, with zeros for silence.
     fn frames(&self, first: i64, count: usize) -> Cow<'_, [i16]> {
         let Sound { channels, samples, .. } = &*self.sound;
-        let start = usize::try_from(first).ok().and_then(|first| first.checked_mul(*channels));
-        let start = start.map(|start| if self.loops { start % samples.len() } else { start });
         let padded = |at| {
             self.frame(first.saturating_add(at)).iter().copied().chain(std::iter::repeat(0)).take(*channels)
         };
-        match start.and_then(|start| samples.get(start..)?.get(..count * channels)) {
+        match self.start(first).and_then(|start| samples[start..].get(..count * channels)) {
             Some(within) => within.into(),
             None => (0..count as i64).flat_map(padded).collect(),
         }

@@ -2,13 +2,32 @@
 
 use ab_glyph_rasterizer::{Rasterizer, point};
 use glam::{Vec2, vec2};
-use skrifa::OutlineGlyph;
 use skrifa::instance::Size;
+use skrifa::outline::DrawError;
 use skrifa::outline::pen::{ControlBoundsPen, PathElement};
+use skrifa::raw::TableProvider;
+use skrifa::raw::tables::glyf;
+use skrifa::{FontRef, GlyphId, OutlineGlyph};
 
 use crate::assets::image::Image;
 use crate::error::Result;
-use crate::limits::Budget;
+use crate::limits::{Budget, Deadline};
+
+const MAX_COMPONENTS: usize = 4096;
+
+/// `skrifa` follows components without counting them, so glyphs that each hold the next twice would never end.
+pub(super) fn has_too_many_components(font: &FontRef, id: GlyphId) -> bool {
+    let (Ok(places), Ok(glyphs)) = (font.loca(None), font.glyf()) else { return false };
+    let mut pending = vec![id];
+    for _ in 0..=MAX_COMPONENTS {
+        let Some(id) = pending.pop() else { return false };
+        if let Ok(Some(glyf::Glyph::Composite(glyph))) = places.get_glyf(id, &glyphs) {
+            let room = (MAX_COMPONENTS + 1).saturating_sub(pending.len());
+            pending.extend(glyph.component_glyphs_and_flags().take(room).map(|(id, _)| GlyphId::from(id)));
+        }
+    }
+    !pending.is_empty()
+}
 
 /// A glyph in its place, in the font's units.
 pub(super) struct Glyph<'a> {
@@ -20,16 +39,23 @@ pub(super) struct Glyph<'a> {
 
 impl<'a> Glyph<'a> {
     /// `None` for one with nothing to draw.
-    pub fn new(outline: OutlineGlyph<'a>, origin: Vec2) -> Option<Self> {
+    pub fn new(outline: OutlineGlyph<'a>, origin: Vec2) -> Result<Option<Self>, DrawError> {
         let mut pen = ControlBoundsPen::new();
-        outline.draw(Size::unscaled(), &mut pen).ok()?;
-        let bounds = pen.bounding_box()?;
-        let (low, high) = (vec2(bounds.x_min, bounds.y_min), vec2(bounds.x_max, bounds.y_max));
-        Some(Glyph { outline, origin, low: origin + low, high: origin + high })
+        outline.draw(Size::unscaled(), &mut pen)?;
+        Ok(pen.bounding_box().map(|bounds| {
+            let (low, high) = (vec2(bounds.x_min, bounds.y_min), vec2(bounds.x_max, bounds.y_max));
+            Glyph { outline, origin, low: origin + low, high: origin + high }
+        }))
     }
 
     /// Adds its coverage to the image's alpha. `to_pixels` turns y over.
-    pub fn fill(&self, image: &mut Image, to_pixels: impl Fn(Vec2) -> Vec2, budget: &Budget) -> Result<()> {
+    pub fn fill(
+        &self,
+        image: &mut Image,
+        to_pixels: impl Fn(Vec2) -> Vec2,
+        budget: &Budget,
+        deadline: &Deadline,
+    ) -> Result<()> {
         // The rasteriser carries what passes one edge over to the other, so it gets room to spare.
         let corner = to_pixels(vec2(self.low.x, self.high.y)).floor() - 1.0;
         let size = (to_pixels(vec2(self.high.x, self.low.y)).ceil() + 1.0 - corner).as_usizevec2();
@@ -42,6 +68,7 @@ impl<'a> Glyph<'a> {
         };
         let (mut first, mut last) = (point(0.0, 0.0), point(0.0, 0.0));
         for element in path {
+            deadline.check()?;
             let from = last;
             match element {
                 PathElement::MoveTo { x, y } => (first, last) = (at(x, y), at(x, y)),

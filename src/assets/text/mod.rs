@@ -7,6 +7,7 @@ use glam::{Vec2, vec2};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 
+use self::ink::{Glyph, has_too_many_components};
 use self::layout::Typesetter;
 use super::image::Image;
 use crate::error::{Fault, FaultKind, Result};
@@ -16,7 +17,14 @@ pub(crate) const MAX_FONT_BYTES: usize = 64 * MIB;
 /// Clear pixels at the left and right, so that a filter finds the edge of the first and last letter.
 const MARGIN: f32 = 1.0;
 
-pub(crate) struct Font<'a>(FontRef<'a>);
+pub(crate) struct Font<'a> {
+    tables: FontRef<'a>,
+    name: &'a str,
+}
+
+fn unreadable(name: &str, cause: &str) -> Fault {
+    Fault::new(FaultKind::File, format!("cannot read the font {name}: {cause}"))
+}
 
 impl<'a> Font<'a> {
     /// Bold, since thin strokes made of particles are hard to read.
@@ -25,20 +33,20 @@ impl<'a> Font<'a> {
     }
 
     /// Of a collection, it takes the first.
-    pub fn new(bytes: &'a [u8], name: &str) -> Result<Self> {
-        let damaged = |cause| Fault::new(FaultKind::File, format!("cannot read the font {name}: {cause}"));
-        let font = FontRef::from_index(bytes, 0).map_err(|_| damaged("it is not a TTF, OTF or TTC file"))?;
-        let font = Font(font);
+    pub fn new(bytes: &'a [u8], name: &'a str) -> Result<Self> {
+        let tables = FontRef::from_index(bytes, 0);
+        let font =
+            Font { tables: tables.map_err(|_| unreadable(name, "it is not a TTF, OTF or TTC file"))?, name };
         let (ascent, descent) = font.reach();
-        if font.0.outline_glyphs().format().is_none() || ascent <= descent {
-            return Err(damaged("it is damaged, or has no outlines"));
+        if font.tables.outline_glyphs().format().is_none() || ascent <= descent {
+            return Err(unreadable(name, "it is damaged, or has no outlines"));
         }
         Ok(font)
     }
 
     /// The top and bottom of a line, in the font's units.
     fn reach(&self) -> (f32, f32) {
-        let metrics = self.0.metrics(Size::unscaled(), LocationRef::default());
+        let metrics = self.tables.metrics(Size::unscaled(), LocationRef::default());
         (metrics.ascent, metrics.descent)
     }
 }
@@ -62,7 +70,7 @@ impl Image {
     ) -> Result<(Image, Vec<char>)> {
         let text =
             text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n").replace('\t', "    ");
-        let mut typesetter = Typesetter::new(&font.0);
+        let mut typesetter = Typesetter::new(&font.tables);
         let lines = text.lines().map(|line| deadline.check().map(|()| typesetter.set(line)));
         let lines = lines.collect::<Result<Vec<_>>>()?;
         let ((ascent, descent), count) = (font.reach(), lines.len().max(1));
@@ -71,18 +79,20 @@ impl Image {
         // In the font's units, with y up from the first baseline.
         let (mut low, mut high) =
             (vec2(0.0, ascent - (ascent - descent) * count as f32), vec2(widest, ascent));
-        let (outlines, mut glyphs) = (font.0.outline_glyphs(), Vec::new());
+        let (outlines, mut glyphs) = (font.tables.outline_glyphs(), Vec::new());
         for (row, line) in lines.iter().enumerate() {
             let start = vec2((widest - line.width) * style.indent, (descent - ascent) * row as f32);
             for &(id, offset) in &line.glyphs {
                 deadline.check()?;
-                let Some(glyph) =
-                    outlines.get(id).and_then(|outline| ink::Glyph::new(outline, start + offset))
-                else {
-                    continue;
-                };
-                (low, high) = (low.min(glyph.low), high.max(glyph.high));
-                glyphs.push(glyph);
+                let damaged = || unreadable(font.name, &format!("its glyph {} is damaged", id.to_u32()));
+                if has_too_many_components(&font.tables, id) {
+                    return Err(damaged());
+                }
+                let outline = outlines.get(id).ok_or_else(damaged)?;
+                if let Some(glyph) = Glyph::new(outline, start + offset).map_err(|_| damaged())? {
+                    (low, high) = (low.min(glyph.low), high.max(glyph.high));
+                    glyphs.push(glyph);
+                }
             }
         }
 
@@ -93,8 +103,7 @@ impl Image {
         let to_pixels = |point: Vec2| vec2((point.x - low.x) * scale + MARGIN, (high.y - point.y) * scale);
         let mut image = Image::clear([width, height], "the text", budget)?;
         for glyph in glyphs {
-            deadline.check()?;
-            glyph.fill(&mut image, to_pixels, budget)?;
+            glyph.fill(&mut image, to_pixels, budget, deadline)?;
         }
         Ok((image, typesetter.missing))
     }
