@@ -23,7 +23,7 @@ pub(crate) use look::{
     SpriteSource, Strand, TrailStyle, Width,
 };
 pub use parameter::Value;
-pub(crate) use parameter::{Declaration, Parameter, Setting, bytes_of_values};
+pub(crate) use parameter::{Declaration, Parameter, Setting, bytes_of_message, bytes_of_values};
 pub(crate) use placement::{Placement, Steering};
 pub use scene::Pose;
 pub(crate) use scene::{Object, ReloadMode, Scene, Sun};

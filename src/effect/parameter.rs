@@ -60,6 +60,10 @@ pub(crate) fn bytes_of_values(values: &[(String, Value)]) -> usize {
     values.iter().map(|(name, value)| size_of::<String>() + name.len() + value.bytes()).sum()
 }
 
+pub(crate) fn bytes_of_message(name: &str, values: &[Value]) -> usize {
+    name.len() + values.iter().map(Value::bytes).sum::<usize>()
+}
+
 /// The form that `--set` reads back as the same value.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

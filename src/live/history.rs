@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::effect::{Setting, Value, bytes_of_values};
+use crate::effect::{Setting, bytes_of_message, bytes_of_values};
 use crate::limits::MIB;
 use crate::runtime::Input;
 
@@ -40,9 +40,7 @@ impl Change {
     fn bytes(&self) -> usize {
         match self {
             Change::Input(Input::Event { name, values }) => name.len() + bytes_of_values(values),
-            Change::Input(Input::Message { name, values }) => {
-                name.len() + values.iter().map(Value::bytes).sum::<usize>()
-            }
+            Change::Input(Input::Message { name, values }) => bytes_of_message(name, values),
             Change::Parameter { setting, .. } => setting.name.len() + setting.value.bytes(),
             _ => 0,
         }

@@ -6,9 +6,11 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use rosc::decoder::decode_udp;
+use rosc::encoder::encode;
 use rosc::{OscMessage, OscPacket, OscType};
 
-use crate::effect::Value;
+use crate::effect::{Value, bytes_of_message};
 use crate::limits::MIB;
 use crate::lock::lock;
 use crate::math::color::from_srgb_bytes;
@@ -31,7 +33,7 @@ pub(crate) struct OscInput {
 
 impl OscInput {
     fn bytes(&self) -> usize {
-        self.name.len() + self.values.iter().map(Value::bytes).sum::<usize>()
+        bytes_of_message(&self.name, &self.values)
     }
 
     /// Its values as one, for a parameter whose default is `like`.
@@ -110,9 +112,12 @@ fn receive(socket: &UdpSocket, inbox: &Weak<Mutex<Inbox>>) {
 }
 
 /// A damaged packet has no messages.
-fn decode(packet: &[u8]) -> Vec<OscInput> {
-    // A bundle ends at its first damaged element, and leaves the rest unread.
-    let Ok(([], packet)) = rosc::decoder::decode_udp(packet) else { return Vec::new() };
+fn decode(bytes: &[u8]) -> Vec<OscInput> {
+    // `rosc` silently leaves out a bundle's elements from the first that is damaged, and the arguments
+    // before an array that is not closed.
+    let is_whole =
+        |(_, packet): &(_, OscPacket)| encode(packet).is_ok_and(|again| again.len() == bytes.len());
+    let Some((_, packet)) = decode_udp(bytes).ok().filter(is_whole) else { return Vec::new() };
     let (mut messages, mut pending) = (Vec::new(), vec![packet]);
     while let Some(packet) = pending.pop() {
         match packet {
@@ -184,19 +189,18 @@ mod tests {
             assert_eq!(decode(&whole[..length]), [], "{length}");
         }
         assert_eq!(decode(b"/a\0\0,f\0\0\x7f\xc0\0\0"), [], "NaN");
+        assert_eq!(decode(&bundle(&[&bundle(&[MESSAGE, &MESSAGE[..20]]), MESSAGE])), [], "an inner bundle");
+        assert_eq!(decode(b"/a\0\0,i[T\0\0\0\0\0\0\0\x01"), [], "an array");
     }
 
     #[test]
     fn the_deepest_packets_are_survived() {
-        let osc = Osc::listen(([127, 0, 0, 1], 0).into()).unwrap();
         let bundles = (0..3200).fold(MESSAGE.to_vec(), |inner, _| bundle(&[&inner]));
         let arrays = [&b"/deep\0\0\0,"[..], &[b'['; 32_000], b"T", &[b']'; 32_000], b"\0\0"].concat();
-        let sender = UdpSocket::bind("127.0.0.1:0").unwrap();
-        for (packet, name) in [(bundles, "a/b"), (arrays, "deep")] {
-            sender.send_to(&packet, osc.address).unwrap();
-            let mut polls = (0..6000).map(|_| std::thread::sleep(Duration::from_millis(5)));
-            assert_eq!(polls.find_map(|()| osc.take().pop_front()).unwrap().name, name);
-        }
+        // They are not sent, since macOS sends at most 9,216 bytes unless it is told otherwise.
+        let names = move || [bundles, arrays].map(|packet| decode(&packet).remove(0).name);
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(names).unwrap();
+        assert_eq!(thread.join().unwrap(), ["a/b", "deep"]);
     }
 
     #[test]
