@@ -17,7 +17,7 @@ pub(super) enum Action {
     StepBack,
     TurnCamera(Vec2),
     ShiftCamera(Vec3),
-    /// By how much, and toward what.
+    /// By how many points of scrolling, and toward what.
     ZoomCamera(f32, Vec3),
     FrameEffect,
     ResetCamera,
@@ -48,9 +48,16 @@ impl Action {
     }
 }
 
-/// Letters that are typed with Ctrl or Command, as `SHORTCUTS` are alone.
-pub(super) const COMMANDS: [(&str, &str); 4] =
-    [("S", "Save tuned values to the script"), ("Z", "Undo"), ("Y", "Redo"), ("Q", "Close")];
+/// Either key serves anywhere, and this is the one to name.
+pub(super) const COMMAND_KEY: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+
+/// Each shortcut's modifier, letter and meaning. The menu of macOS takes Cmd+Q, and quits without asking.
+pub(super) const COMMANDS: [(&str, char, &str); 4] = [
+    (COMMAND_KEY, 'S', "Save tuned values to the script"),
+    (COMMAND_KEY, 'Z', "Undo"),
+    (COMMAND_KEY, 'Y', "Redo"),
+    ("Ctrl", 'Q', "Close"),
+];
 
 pub(super) fn command(letter: char, is_shifted: bool) -> Option<Action> {
     match letter.to_ascii_lowercase() {

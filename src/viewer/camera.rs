@@ -11,9 +11,9 @@ use crate::frame::Bounds;
 const RADIANS_PER_POINT: f32 = 0.005;
 /// How near to straight above or below an orbit comes, in radians.
 const POLE: f32 = 0.01;
-/// A notch of the wheel is 10 units of scrolling; a touchpad can send far more at once.
-const ZOOM_PER_UNIT: f32 = 1.01;
-const MOST_UNITS: f32 = 30.0;
+/// A notch of the wheel is 40 points of scrolling; a touchpad can send far more at once.
+const ZOOM_PER_POINT: f32 = 1.0025;
+const MOST_POINTS: f32 = 120.0;
 const NEAREST: f32 = 1e-4;
 const FARTHEST: f32 = 1e12;
 /// The least distance from which anything is framed.
@@ -76,8 +76,8 @@ impl Orbit {
     pub fn zoom(&mut self, scrolled: f32, point: Vec3) {
         let camera = self.camera();
         let before = camera.height.unwrap_or(camera.distance()).max(NEAREST);
-        let after =
-            (before * ZOOM_PER_UNIT.powf(-scrolled.clamp(-MOST_UNITS, MOST_UNITS))).clamp(NEAREST, FARTHEST);
+        let after = (before * ZOOM_PER_POINT.powf(-scrolled.clamp(-MOST_POINTS, MOST_POINTS)))
+            .clamp(NEAREST, FARTHEST);
         let distance = if camera.height.is_some() { camera.distance() } else { after };
         self.place(
             point.lerp(camera.target, after / before),
@@ -274,9 +274,9 @@ mod tests {
                 (orbit_of(Vec3::new(3.0, 4.0, 5.0), height), Vec2::splat(600.0), Vec2::new(100.0, 450.0));
             let point = orbit.lens_for(size).pointer(cursor);
             let (_, before) = orbit.lens_for(size).project(point).unwrap();
-            orbit.zoom(10.0, point);
+            orbit.zoom(40.0, point);
             let (place, after) = orbit.lens_for(size).project(point).unwrap();
-            assert!(place.distance(cursor) < 0.01 && (after / before - 1.01f32.powi(10)).abs() < 1e-4);
+            assert!(place.distance(cursor) < 0.01 && (after / before - 1.0025f32.powi(40)).abs() < 1e-4);
         }
     }
 }

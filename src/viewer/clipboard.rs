@@ -17,7 +17,7 @@ impl Clipboard {
     }
 
     /// What a letter that was typed with Ctrl or Command means to the field being edited.
-    pub fn shortcut(&mut self, letter: char) -> Option<Event> {
+    pub fn shortcut(&mut self, letter: char, is_shifted: bool) -> Option<Event> {
         Key::from_name(&letter.to_string()).and_then(|key| match key {
             Key::C => Some(Event::Copy),
             Key::X => Some(Event::Cut),
@@ -27,7 +27,7 @@ impl Clipboard {
                 physical_key: None,
                 pressed: true,
                 repeat: false,
-                modifiers: Modifiers::COMMAND,
+                modifiers: Modifiers { shift: is_shifted, ..Modifiers::COMMAND },
             }),
         })
     }

@@ -150,7 +150,7 @@ impl Observer for Feed {
         let slow_motion = self.exchange().slow_motion;
         let fraction =
             slow_motion.map_or(1.0, |(step, fraction)| if step == effect.steps() { fraction } else { 0.0 });
-        (frame.threads, frame.shares_device) = (effect.recipe.options.threads, true);
+        (frame.threads, frame.shares_device, frame.is_surveyed) = (effect.recipe.options.threads, true, true);
         let mix = self.exchange().mix.clone();
         frame.capture(&[&effect.runtime], mix.selection(fraction));
         let (selection, scene) = (asked.resolve(effect, &mix), effect.runtime.scene());

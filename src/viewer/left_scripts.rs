@@ -38,6 +38,12 @@ impl LeftScripts {
         self.0.iter().map(|(path, script)| (path.clone(), script.unsaved.clone()))
     }
 
+    /// All the parameters of each that has unsaved values.
+    pub fn unsaved_parameters(&self) -> impl Iterator<Item = (&PathBuf, &Vec<Parameter>)> {
+        let unsaved = self.0.iter().filter(|(_, script)| !script.unsaved.is_empty());
+        unsaved.map(|(path, script)| (path, &script.parameters))
+    }
+
     /// Saves each that has unsaved values, and adds what came of it to `all`.
     pub fn save(&mut self, all: &mut Saved) {
         for script in self.0.values_mut().filter(|script| !script.unsaved.is_empty()) {

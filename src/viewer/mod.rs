@@ -8,9 +8,11 @@ mod camera;
 mod clipboard;
 mod console;
 mod feed;
+mod flags;
 mod fonts;
 mod input;
 mod inspect;
+mod keyboard;
 mod left_scripts;
 mod mixing;
 mod needle;
@@ -19,14 +21,16 @@ mod overlay;
 mod panels;
 mod perform;
 mod playhead;
+mod scrolling;
 mod setup;
 mod speaker;
 mod tuner;
 mod window;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use kiss3d::window::Window;
 
 use crate::error::FaultKind;
@@ -64,9 +68,12 @@ struct Viewer {
 
 /// Shows the effect until the window is closed.
 pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
-    let (window, device) = window::open(setup.size, recipe.options.adapter.as_deref())?;
-    let keeps_full_quality = setup.keeps_full_quality;
+    let (mut window, device) = window::open(setup.size, recipe.options.adapter.as_deref())?;
+    let failure = device.failure.clone();
+    window::silence_panics_after(failure.clone());
     if setup.is_show {
+        // On macOS, the application launches only at the first look at its events.
+        window::poll_events(&mut window);
         window.set_fullscreen(setup.size.is_none());
         window.hide_cursor(true);
     }
@@ -89,19 +96,28 @@ pub(crate) fn run(recipe: Recipe, setup: Setup) -> Result<()> {
     };
     viewer.greet_script();
 
-    while !viewer.is_closed {
-        let began = Instant::now();
-        viewer.frame()?;
-        if !(keeps_full_quality || viewer.renderer.is_unseen) {
-            viewer.governor.note_frame(began.elapsed());
-        }
-        std::thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
-        viewer.panels.note_frame_time(began.elapsed());
-    }
-    Ok(())
+    let outcome = catch_unwind(AssertUnwindSafe(|| viewer.run()));
+    let Some(cause) = failure.get() else { return outcome.unwrap_or_else(|panic| resume_unwind(panic)) };
+    viewer.script.tell_of_unsaved();
+    // wgpu cannot free a surface whose last picture was never shown.
+    let _ = catch_unwind(AssertUnwindSafe(|| drop(viewer)));
+    bail!("the graphics device failed: {cause}")
 }
 
 impl Viewer {
+    fn run(&mut self) -> Result<()> {
+        while !self.is_closed {
+            let began = Instant::now();
+            self.frame()?;
+            if !(self.script.setup.keeps_full_quality || self.renderer.is_unseen) {
+                self.governor.note_frame(began.elapsed());
+            }
+            std::thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
+            self.panels.note_frame_time(began.elapsed());
+        }
+        Ok(())
+    }
+
     fn frame(&mut self) -> Result<()> {
         let mix = self.script.shown.mix.clone();
         self.script.refresh();

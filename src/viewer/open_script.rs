@@ -12,6 +12,7 @@ use crate::options::{Message, Options};
 use crate::tuning::{Saved, save};
 use crate::viewer::console::Console;
 use crate::viewer::feed::{Feed, Snapshot};
+use crate::viewer::flags::{Shell, set_flags};
 use crate::viewer::inspect::Selection;
 use crate::viewer::left_scripts::LeftScripts;
 use crate::viewer::mixing::Mix;
@@ -111,6 +112,15 @@ impl OpenScript {
     pub fn unsaved(&self) -> Vec<(PathBuf, Vec<String>)> {
         let all = [(self.path.clone(), self.tuner.unsaved())].into_iter().chain(self.left.unsaved());
         all.filter(|(_, names)| !names.is_empty()).collect()
+    }
+
+    /// For when the window goes with no chance to ask.
+    pub fn tell_of_unsaved(&self) {
+        let own = (!self.tuner.unsaved().is_empty()).then_some((&self.path, &self.tuner.parameters));
+        for (path, parameters) in own.into_iter().chain(self.left.unsaved_parameters()) {
+            let flags = set_flags(Shell::USUAL, parameters).unwrap_or_default();
+            self.say(Message::Warning(format!("values tuned in {} were not saved: {flags}", path.display())));
+        }
     }
 
     pub fn save(&mut self) -> Saved {

@@ -10,9 +10,6 @@ use kiss3d::window::Window;
 
 use crate::viewer::clipboard::Clipboard;
 
-/// kiss3d reports a notch of the wheel as only 10 points.
-const WHEEL_GAIN: f32 = 4.0;
-
 pub(super) struct Overlay {
     renderer: EguiRenderer,
     began: Instant,
@@ -29,6 +26,8 @@ impl Overlay {
         let renderer = EguiRenderer::new();
         // A press and its release are a frame apart here, however long a frame takes.
         renderer.context().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        // The scale is the window's, which each frame sets.
+        renderer.context().options_mut(|options| options.zoom_with_keyboard = false);
         Self {
             renderer,
             began: Instant::now(),
@@ -59,12 +58,6 @@ impl Overlay {
                     self.press(MouseButton::Button1, is_down, held);
                 }
             }
-            WindowEvent::Scroll(x, y, held) => self.waiting.push_back(Event::MouseWheel {
-                unit: egui::MouseWheelUnit::Point,
-                delta: vec2(x as f32, y as f32) * WHEEL_GAIN,
-                phase: egui::TouchPhase::Move,
-                modifiers: modifiers(held),
-            }),
             WindowEvent::Char(letter) if !letter.is_control() => {
                 self.waiting.push_back(Event::Text(letter.into()))
             }
@@ -87,9 +80,18 @@ impl Overlay {
         }
     }
 
+    pub fn scroll(&mut self, points: glam::Vec2, held: Modifiers) {
+        self.waiting.push_back(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Point,
+            delta: vec2(points.x, points.y),
+            phase: egui::TouchPhase::Move,
+            modifiers: modifiers(held),
+        });
+    }
+
     /// A letter that was typed with Ctrl or Command.
-    pub fn hear_shortcut(&mut self, letter: char) {
-        self.waiting.extend(self.clipboard.shortcut(letter));
+    pub fn hear_shortcut(&mut self, letter: char, is_shifted: bool) {
+        self.waiting.extend(self.clipboard.shortcut(letter, is_shifted));
     }
 
     fn point_at(&mut self, point: Pos2) {

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 
-use crate::effect::Parameter;
 use crate::export::AtomicFile;
 use crate::live::session::Command;
 use crate::options::Message;
 use crate::tuning::{Refusal, Saved};
 use crate::viewer::Viewer;
 use crate::viewer::actions::Action;
+use crate::viewer::flags::{Shell, set_flags};
 use crate::viewer::inspect::Selection;
 use crate::viewer::panels::Dialog;
 use crate::viewer::tuner::Tuner;
@@ -124,7 +124,7 @@ impl Viewer {
     }
 
     fn copy_flags(&mut self) -> Result<()> {
-        let flags = set_flags(&self.script.tuner.parameters)?;
+        let flags = set_flags(Shell::USUAL, &self.script.tuner.parameters)?;
         // They are printed too, in case the clipboard is out of reach.
         self.script.say(Message::Print(flags.clone()));
         self.overlay
@@ -133,59 +133,5 @@ impl Viewer {
             .context("The flags are in the console, but could not be copied")?;
         self.panels.announce("Copied the --set flags".into());
         Ok(())
-    }
-}
-
-/// The parameters changed by hand, quoted for a shell.
-fn set_flags(parameters: &[Parameter]) -> Result<String> {
-    let flag = |Parameter { name, value, .. }: &Parameter| {
-        let pair = format!("{name}={value}");
-        let is_plain = pair.chars().all(|c| c.is_ascii_alphanumeric() || "_=.,-".contains(c));
-        let word = if is_plain { pair.as_str().into() } else { shlex::try_quote(&pair)? };
-        // A word of its own that began with a dash would be read as another flag.
-        Ok(format!("--set{}{word}", if name.starts_with('-') { '=' } else { ' ' }))
-    };
-    let changed = parameters.iter().filter(|parameter| parameter.is_changed());
-    Ok(changed.map(flag).collect::<Result<Vec<_>>>()?.join(" "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::effect::{Declaration, Value};
-
-    fn parameter(name: &str, default: Value, value: Value) -> Parameter {
-        let (min, max, step, choices, doc) = (None, None, None, Vec::new(), String::new());
-        let (name, declaration) =
-            (name.into(), Declaration { file: std::path::Path::new("main.lua").into(), line: 1 });
-        Parameter {
-            name,
-            default,
-            value,
-            min,
-            max,
-            step,
-            choices,
-            doc,
-            is_handle: false,
-            declaration,
-            read_at_load: false,
-        }
-    }
-
-    #[test]
-    #[cfg(unix)]
-    fn a_shell_reads_the_flags_back_as_they_were() {
-        let awkward = "it's $(echo run) `x`; \"불\" !! *";
-        let flags = set_flags(&[
-            parameter("same", 1.into(), 1.into()),
-            parameter("speed", 1.into(), (-2.5).into()),
-            parameter("tint", Value::Color(glam::Vec3::ONE), Value::Color(glam::Vec3::X)),
-            parameter("-a b", "x".into(), awkward.into()),
-        ]);
-        let line = format!("printf '%s\\n' {}", flags.unwrap());
-        let words = std::process::Command::new("sh").args(["-c", &line]).output().unwrap().stdout;
-        let expected = format!("--set\nspeed=-2.5\n--set\ntint=#ff0000\n--set=-a b={awkward}\n");
-        assert_eq!(String::from_utf8(words).unwrap(), expected);
     }
 }

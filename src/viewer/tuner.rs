@@ -35,7 +35,9 @@ impl Tuner {
     /// Going back in time does not hide a value that was tuned later.
     pub fn heed(&mut self, parameters: &[Parameter], status: &Status) {
         self.sent.retain(|_, (_, at)| status.is_loading || at.elapsed() < UNCONFIRMED);
-        parameters.clone_into(&mut self.parameters);
+        if self.parameters != parameters {
+            parameters.clone_into(&mut self.parameters);
+        }
         for parameter in &mut self.parameters {
             let later = status.tuned.iter().find(|setting| setting.name == parameter.name);
             let later = later.filter(|setting| setting.over_default.as_ref() == Some(&parameter.default));

@@ -1,11 +1,11 @@
-//! Opening a window, with a sentence in place of each of kiss3d's panics.
+//! Opening a window and keeping it up, with a sentence in place of each of kiss3d's and wgpu's panics.
 
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Result, anyhow, ensure};
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
-use crate::device::adapters::Opened;
+use crate::device::adapters::{Failure, Opened, hold_submissions};
 use crate::render::open_device;
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
@@ -49,4 +49,27 @@ pub(super) fn open(size: Option<[u32; 2]>, adapter: Option<&str>) -> Result<(Win
         };
         anyhow!("cannot open a window on this display ({cause}); {WITHOUT}")
     })
+}
+
+/// Once a device has failed, wgpu and egui panic at many uses of it, and only that failure is worth telling.
+pub(super) fn silence_panics_after(failure: Failure) {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if failure.get().is_none() {
+            hook(panic);
+        }
+    }));
+}
+
+/// kiss3d resizes the surface here, which fails if the effect submits work just then. It cannot be held back
+/// throughout, since on Windows and macOS this lasts for as long as the user drags the window or has its menu open.
+pub(super) fn poll_events(window: &mut Window) {
+    let scope = kiss3d::context::Context::get().device.push_error_scope(wgpu::ErrorFilter::Validation);
+    window.canvas_mut().poll_events();
+    if kiss3d::pollster::block_on(scope.pop()).is_some() {
+        let (_held, (width, height)) = (hold_submissions(), window.canvas().size());
+        // It passes over the size that it believes the surface to have.
+        window.canvas_mut().resize(if width > 1 { 1 } else { 2 }, height);
+        window.canvas_mut().resize(width, height);
+    }
 }

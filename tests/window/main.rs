@@ -6,7 +6,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod failing;
 mod harness;
+mod input;
 mod performing;
 mod tuning;
 mod watching;

@@ -56,11 +56,10 @@ fn with_no_sound_device_it_runs_with_a_note() {
     viewer.sees(CENTRE, [255, 0, 0]);
 }
 
-#[test]
-#[ignore = "needs a display and PulseAudio"]
-fn the_sound_follows_a_pause_and_a_seek() {
-    let folder = with_sound();
-    let (socket, heard) = (folder.path("socket"), folder.path("heard"));
+/// One of the test's own, with its address.
+fn sound_server(folder: &Folder) -> (Running, String) {
+    let socket = folder.path("socket");
+    let _ = std::fs::remove_file(&socket);
     let protocol = format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display());
     let mut server = Command::new("pulseaudio");
     server.args([
@@ -72,11 +71,36 @@ fn the_sound_follows_a_pause_and_a_seek() {
         "-L",
         &protocol,
     ]);
-    let _server = Running::start(
+    let server = Running::start(
         server.env("HOME", folder.root()).env("XDG_RUNTIME_DIR", folder.root()).stdin(Stdio::null()),
     );
     eventually("the sound server", || socket.exists().then_some(()));
-    let address = format!("unix:{}", socket.display());
+    (server, format!("unix:{}", socket.display()))
+}
+
+#[test]
+#[ignore = "needs a display and PulseAudio"]
+fn the_sound_comes_back_after_its_server_has_restarted() {
+    let home = Folder::with_script("");
+    let (server, address) = sound_server(&home);
+    let _viewer = Viewer::open_in(with_sound(), &[], &[("PULSE_SERVER", &address)]);
+    let is_playing = || {
+        let mut list = Command::new("pactl");
+        list.args(["-s", &address, "list", "short", "sink-inputs"]).env("HOME", home.root());
+        std::thread::sleep(Duration::from_millis(200));
+        (!Outcome::of(&mut list).stdout.is_empty()).then_some(())
+    };
+    eventually("the sound", is_playing);
+    drop(server);
+    let _server = sound_server(&home);
+    eventually("the sound again", is_playing);
+}
+
+#[test]
+#[ignore = "needs a display and PulseAudio"]
+fn the_sound_follows_a_pause_and_a_seek() {
+    let folder = with_sound();
+    let (heard, (_server, address)) = (folder.path("heard"), sound_server(&folder));
     let record = format!(
         "exec parec -s {address} -d null.monitor --format=float32le --channels=1 --rate=48000 --latency-msec=20 >heard"
     );

@@ -203,7 +203,7 @@ fn what_stops_the_viewer_from_starting_is_one_sentence() {
 fn the_wheel_zooms_in_on_the_pointer_even_after_the_camera_is_reset() {
     let viewer = Viewer::open(&disc("vec3(1, 0, 0)"), &[]);
     viewer.sees(CENTRE, [255, 0, 0]);
-    // The disc's radius is 72 pixels, and five notches make it 1.01^50 times that: 118.
+    // The disc's radius is 72 pixels, and five notches make it 1.0025^200 times that: 118.
     let [left, right] = [(540, 360), (740, 360)];
     viewer.sees(left, WHITE);
     xdotool(&format!(

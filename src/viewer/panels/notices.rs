@@ -110,8 +110,8 @@ pub fn lowered_quality(context: &Context, free: Rect, quality: Quality) {
 pub fn help(context: &Context) {
     let mouse = [("Drag", "Orbit"), ("Right drag", "Pan"), ("Wheel", "Zoom"), ("Click", "Follow a particle")];
     let keys = SHORTCUTS.iter().map(|shortcut| (format!("{:?}", shortcut.key), shortcut.meaning));
-    let modifier = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
-    let keys = keys.chain(COMMANDS.map(|(letter, meaning)| (format!("{modifier}+{letter}"), meaning)));
+    let keys =
+        keys.chain(COMMANDS.map(|(modifier, letter, meaning)| (format!("{modifier}+{letter}"), meaning)));
     let window = room_on_top(context, "help", context.content_rect().shrink(GAP), 0.0);
     theme::card(context, "help", (Align2::CENTER_CENTER, window.center()), window.width().min(360.0), |ui| {
         theme::within(window.height() - 2.0 * GAP).show(ui, |ui| {

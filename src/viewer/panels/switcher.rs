@@ -11,12 +11,15 @@ use crate::viewer::open_script::OpenScript;
 
 const MOST_SCRIPTS: usize = 200;
 
+/// A heading, and the names and scripts under it.
+type Section = (&'static str, Vec<(String, Source)>);
+
 #[derive(Default)]
 pub struct Switcher {
     /// It is remembered while a built-in effect is open, so that there is a way back.
     folder: Option<PathBuf>,
-    /// Listed when the menu opens.
-    scripts: Option<Vec<PathBuf>>,
+    /// Listed when the menu opens, since that reads the disk.
+    sections: Option<[Section; 2]>,
 }
 
 impl Switcher {
@@ -37,37 +40,34 @@ impl Switcher {
             menu.show_ui(ui, |ui| self.entries(ui, script, actions))
         });
         if menu.inner.inner.is_none() {
-            self.scripts = None;
+            self.sections = None;
         }
         menu.inner.response.on_hover_text(script.path.display().to_string());
     }
 
     fn entries(&mut self, ui: &mut Ui, script: &OpenScript, actions: &mut Vec<Action>) {
-        let builtins: Vec<_> =
-            builtin_names().filter_map(|name| Some((name, Source::editable_builtin(name).ok()?))).collect();
-        let scripts = self.scripts.get_or_insert_with(|| {
-            let mut scripts = self.folder.as_deref().map(scripts_in).unwrap_or_default();
-            scripts.retain(|path| builtins.iter().all(|(_, source)| source.0.main_path() != path));
-            scripts
-        });
-        let files = scripts
-            .iter()
-            .map(|path| (path.file_name().unwrap_or_default().to_string_lossy(), Source::file(path)));
-        let builtins = builtins.into_iter().map(|(name, source)| (name.into(), source));
-        for (heading, entries) in
-            [("In this folder", files.collect::<Vec<_>>()), ("Built in", builtins.collect())]
-        {
+        for (heading, entries) in self.sections.get_or_insert_with(|| sections(self.folder.as_deref())) {
             if !entries.is_empty() {
-                ui.label(faint(heading).small());
+                ui.label(faint(*heading).small());
             }
             for (name, source) in entries {
                 let is_open = source.0.main_path() == script.path;
-                if ui.selectable_label(is_open, name).clicked() && !is_open {
-                    actions.push(Action::Open(source));
+                if ui.selectable_label(is_open, name.as_str()).clicked() && !is_open {
+                    actions.push(Action::Open(source.clone()));
                 }
             }
         }
     }
+}
+
+fn sections(folder: Option<&Path>) -> [Section; 2] {
+    let builtin = |name: &str| Some((name.to_owned(), Source::editable_builtin(name).ok()?));
+    let builtins: Vec<_> = builtin_names().filter_map(builtin).collect();
+    let mut scripts = folder.map(scripts_in).unwrap_or_default();
+    scripts.retain(|path| builtins.iter().all(|(_, source)| source.0.main_path() != path));
+    let file =
+        |path: PathBuf| (path.file_name().unwrap_or_default().display().to_string(), Source::file(path));
+    [("In this folder", scripts.into_iter().map(file).collect()), ("Built in", builtins)]
 }
 
 fn scripts_in(folder: &Path) -> Vec<PathBuf> {

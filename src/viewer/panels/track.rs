@@ -119,8 +119,8 @@ impl Track {
         send: &mut dyn FnMut(Command),
     ) {
         let Some(pointer) = response.interact_pointer_pos() else {
-            if let Some(Held { drag: Drag::Seek { was_playing, .. }, .. }) = self.held.take() {
-                send(Command::Play(was_playing));
+            if let Some(Held { drag: Drag::Seek { was_playing: true, .. }, .. }) = self.held.take() {
+                send(Command::Play(true));
             }
             return;
         };

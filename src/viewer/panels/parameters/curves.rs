@@ -7,7 +7,7 @@ use super::axes::Axes;
 use super::numbers::{Bounds, marked_field};
 use super::{colors, keys, plots};
 use crate::effect::{Curve, CurveKey};
-use crate::math::color::{parse_hex, to_hex};
+use crate::math::color::nearest_hex;
 use crate::viewer::panels::theme::ROW;
 
 /// Between the plot's edge and its keys.
@@ -130,5 +130,5 @@ impl State {
 /// The nearest hex colour, and an intensity of 1 or more with two decimals.
 fn split(color: Vec3) -> (Vec3, f32) {
     let intensity = (color.max_element().max(1.0) * 100.0).round() / 100.0;
-    (parse_hex(&to_hex(color / intensity)).unwrap_or_default(), intensity)
+    (nearest_hex(color / intensity), intensity)
 }

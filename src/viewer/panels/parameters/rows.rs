@@ -6,7 +6,7 @@ use super::numbers::{self, Bounds};
 use super::{colors, curves};
 use crate::effect::{Parameter, Value};
 use crate::error::shortened;
-use crate::viewer::actions::Action;
+use crate::viewer::actions::{Action, COMMAND_KEY};
 use crate::viewer::panels::theme::{ACCENT, MOST_ROWS, ROW, TEXT, at_right, cell, faint, main_button, more};
 use crate::viewer::tuner::Tuner;
 
@@ -45,7 +45,13 @@ fn buttons(ui: &mut Ui, tuner: &Tuner, actions: &mut Vec<Action>) {
     };
     let save =
         if has_changes { main_button(small("Save to script")) } else { Button::new(small("Save to script")) };
-    offer(ui, save, has_changes, "Write the changed values into fx.params (Ctrl+S)", &|| Action::Save);
+    offer(
+        ui,
+        save,
+        has_changes,
+        &format!("Write the changed values into fx.params ({COMMAND_KEY}+S)"),
+        &|| Action::Save,
+    );
     let tip = "Copy the changed values, for any ennead command";
     offer(ui, Button::new(small("Copy --set")), has_changes, tip, &|| Action::CopyFlags);
     let reset = || {
@@ -55,8 +61,12 @@ fn buttons(ui: &mut Ui, tuner: &Tuner, actions: &mut Vec<Action>) {
     };
     offer(ui, Button::new(small("Reset all")), has_changes, "Go back to the script's values", &reset);
     at_right(ui, |ui| {
-        offer(ui, Button::new(small("⮫")), tuner.can_redo(), "Redo (Ctrl+Y)", &|| Action::Redo);
-        offer(ui, Button::new(small("⮪")), tuner.can_undo(), "Undo (Ctrl+Z)", &|| Action::Undo);
+        offer(ui, Button::new(small("⮫")), tuner.can_redo(), &format!("Redo ({COMMAND_KEY}+Y)"), &|| {
+            Action::Redo
+        });
+        offer(ui, Button::new(small("⮪")), tuner.can_undo(), &format!("Undo ({COMMAND_KEY}+Z)"), &|| {
+            Action::Undo
+        });
     });
 }
 
