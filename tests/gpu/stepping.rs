@@ -176,3 +176,18 @@ fn two_runs_give_the_same_bytes() {
     });
     assert!(first == second);
 }
+
+/// Most GPUs divide by multiplying with an inverse, and 41 times the f32 nearest to 1 / 41 is under 1.
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_whole_quotient_is_not_rounded_down() {
+    let mut effect = on_gpu(
+        "fx.emitter { name = 'e', bursts = { { count = 2000 } }, attributes = { n = 0, all = 0 },
+           init = function(p) p.n, p.all = p.id, p.id * (p.id % 5) end,
+           process = function(p) p.size = math.floor(p.all / p.n) + math.ceil((p.all + 0.5) / p.n) end }",
+    );
+    take_steps(&mut effect, 3);
+    assert_all_on_gpu(&effect);
+    let wanted = (1..=2000).map(|id| (id, (id % 5 * 2 + 1) as f32));
+    assert_eq!(column(&effect, "e", "size"), Vec::from_iter(wanted));
+}

@@ -271,6 +271,10 @@ impl Lowering<'_> {
         Ok(vec![match node.op {
             Op::Load(column) => b.load(column),
             Op::Widen | Op::Unary(Unary::Single) => args[0],
+            Op::Unary(Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round) => {
+                let number = self.exact_quotient(node.args[0]).unwrap_or(args[0]);
+                return Ok(self.expand(node.op, &[number]));
+            }
             Op::Unary(_) | Op::Binary(_) | Op::Call(_) => return Ok(self.expand(node.op, args)),
             Op::Integer(op) => b.integer(op, args[0], args[1]),
             Op::Convert(op @ (Convert::Signed | Convert::Unsigned)) => {
@@ -340,12 +344,28 @@ impl Lowering<'_> {
         }
     }
 
+    fn is_power_of_two(&self, divisor: Var) -> bool {
+        self.b.as_constant(divisor).is_some_and(|divisor| divisor.is_normal() && divisor.to_bits() << 12 == 0)
+    }
+
+    /// The nearest f32, if the node is a division. A GPU may multiply by the inverse, which leaves 41 / 41 short of 1.
+    fn exact_quotient(&mut self, var: Var) -> Option<Var> {
+        let node = &self.nodes[var.index()];
+        if node.op != Op::Binary(Binary::Divide) || is_in_prelude(node) {
+            return None;
+        }
+        let ([x, y], zero) = ([0, 1].map(|at| self.one(node.args[at])), self.b.constant(0.0));
+        if self.is_power_of_two(y) {
+            return None;
+        }
+        wide::binary(&mut self.b, Binary::Divide, [x, zero], [y, zero]).map(|[nearest, _]| nearest)
+    }
+
     /// Pairs are used only where rounding could step over a whole number, or would add up.
     fn expand(&mut self, op: Op, args: &[Var]) -> Vec<Var> {
-        let is_power_of_two = |divisor: f64| divisor.is_normal() && divisor.to_bits() << 12 == 0;
         let needs_pairs = match op {
             Op::Binary(Binary::FloorDivide | Binary::Modulo | Binary::Remainder) => {
-                !self.b.as_constant(args[1]).is_some_and(is_power_of_two)
+                !self.is_power_of_two(args[1])
             }
             op => op == Op::Call(Function::NthTerm),
         };

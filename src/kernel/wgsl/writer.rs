@@ -12,6 +12,10 @@ pub(crate) const MAX_TURNS: usize = 4000;
 /// A turn counts once more for each so many operations in it, which bounds the time as well.
 const OPERATIONS_IN_A_TURN: usize = 1000;
 
+/// Mesa's software driver takes twice as long to build a `pixel` for each outermost loop in a row. A loop of one turn,
+/// around one in so many, starts the row anew.
+const LOOPS_IN_A_ROW: usize = 8;
+
 /// The primitives that WGSL spells at length, or defines otherwise.
 const PRIMITIVES: &str = "
 var<private> gave_up: u32;
@@ -29,11 +33,22 @@ struct Writer<'a> {
     /// The reports and deposits so far, each of which calls the `hand_back` with its number.
     sites: usize,
     declarations: String,
+    /// For each loop that is open, whether it is within one of one turn.
+    open_loops: Vec<bool>,
+    outermost_loops: usize,
 }
 
 pub(super) fn write(lowered: &Lowered) -> String {
     let nodes = &lowered.program.nodes[..];
-    let mut writer = Writer { lowered, nodes, text: String::new(), sites: 0, declarations: String::new() };
+    let mut writer = Writer {
+        lowered,
+        nodes,
+        text: String::new(),
+        sites: 0,
+        declarations: String::new(),
+        open_loops: Vec::new(),
+        outermost_loops: 0,
+    };
     (0..).map(Var).zip(nodes).for_each(|(var, node)| writer.node(var, node));
     for &(column, value) in &lowered.program.stores {
         writer.store(lowered.columns.partition_point(|&other| other < column), value);
@@ -168,6 +183,12 @@ impl Writer<'_> {
         let depth = self.nodes[enter.index()].depth;
         let size =
             self.nodes[enter.index()..repeat.index()].iter().filter(|node| node.depth == depth).count();
+        self.outermost_loops += usize::from(self.open_loops.is_empty());
+        let is_wrapped = self.open_loops.is_empty() && self.outermost_loops.is_multiple_of(LOOPS_IN_A_ROW);
+        self.open_loops.push(is_wrapped);
+        if is_wrapped {
+            line!(self, "loop {{");
+        }
         line!(self, "if v{} {{ loop {{", mask.0);
         line!(self, "turns += {}u;", 1 + size / OPERATIONS_IN_A_TURN);
         // A loop takes one turn more than its body does, to find that it has ended.
@@ -188,6 +209,9 @@ impl Writer<'_> {
             line!(self, "kept{kept} = v{};", value.0);
         }
         line!(self, "if !v{} {{ break; }}\n}} }}", node.args[1].0);
+        if self.open_loops.pop() == Some(true) {
+            line!(self, "if {} == 0u {{ break; }}\n}}", self.word(Word::Zero));
+        }
     }
 
     fn constant(&self, value: f64, ty: Type) -> String {
