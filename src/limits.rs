@@ -20,7 +20,7 @@ pub struct Limits {
     pub particles: usize,
     /// Lua memory, in MiB.
     pub memory_mib: usize,
-    /// Particles, trails, meshes and images, in MiB.
+    /// Particles, trails, meshes, images, frames and draw lists, in MiB.
     pub data_mib: usize,
     /// Wall-clock seconds for one load, or one whole step.
     pub seconds: f64,
@@ -32,16 +32,33 @@ impl Default for Limits {
     }
 }
 
-/// The bytes that particles, trails, meshes and images may take together.
+/// How a budget's refusal ends.
+const DATA_FLAG: &str = "(--max-data)";
+
+/// The bytes that particles, trails, meshes, images and frames may take together. The default has no limit.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     used: Arc<AtomicUsize>,
     limit: usize,
 }
 
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(usize::MAX)
+    }
+}
+
 impl Budget {
     pub fn new(mib: usize) -> Self {
         Self { used: Arc::default(), limit: mib.saturating_mul(MIB) }
+    }
+
+    pub fn limit_mib(&self) -> usize {
+        self.limit / MIB
+    }
+
+    pub fn has_raised(fault: &Fault) -> bool {
+        fault.message().ends_with(DATA_FLAG)
     }
 
     pub fn empty_lease(&self) -> Lease {
@@ -63,7 +80,7 @@ impl Budget {
 }
 
 /// A share of a [`Budget`], returned when dropped.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Lease {
     budget: Budget,
     bytes: usize,
@@ -85,7 +102,7 @@ impl Lease {
         if let Err(used) = used.fetch_update(Relaxed, Relaxed, fits) {
             let (total, limit) = (total(used).div_ceil(MIB), limit / MIB);
             let message = format!(
-                "{what} would bring the effect's data to {total} MiB, past the limit of {limit} MiB (--max-data)"
+                "{what} would bring the effect's data to {total} MiB, past the limit of {limit} MiB {DATA_FLAG}"
             );
             return Err(Fault::new(FaultKind::Limit, message));
         }

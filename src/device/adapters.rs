@@ -8,7 +8,7 @@ use wgpu::DeviceType;
 use super::Device;
 use super::array::Shared;
 use super::wgpu_driver::WgpuDriver;
-pub(crate) use super::wgpu_driver::{Failure, hold_submissions};
+pub(crate) use super::wgpu_driver::{Failure, catch_refusal, hold_submissions};
 use crate::limits::Budget;
 use crate::lock::lock;
 
@@ -95,7 +95,8 @@ impl Opened {
     fn new((instance, adapters): &Adapters, place: usize) -> Result<Opened, String> {
         let adapter = &adapters[place];
         let wanted = wgpu::DeviceDescriptor {
-            required_limits: adapter.limits(),
+            // Unit tests ask for no more than any device has, and wgpu holds them to that.
+            required_limits: if cfg!(test) { wgpu::Limits::default() } else { adapter.limits() },
             required_features: adapter.features() & WANTED_FEATURES,
             ..Default::default()
         };

@@ -1,4 +1,4 @@
-//! Computing on a graphics device. Nothing here knows of particles, and only two files know of wgpu.
+//! Computing on a graphics device. Nothing here knows of particles, and only `adapters` and `wgpu_driver` use wgpu.
 //!
 //! - `driver` is what a device must offer. `wgpu_driver` offers it, on one of the `adapters`.
 //! - `array` is its memory, and `kernel` runs a few lines of WGSL for each item of one.
@@ -12,6 +12,8 @@ pub(crate) mod adapters;
 mod arena;
 mod array;
 mod driver;
+#[cfg(all(test, feature = "viewer"))]
+pub(crate) mod journal;
 mod kernel;
 mod list;
 mod mirrored;

@@ -9,6 +9,7 @@ use wgpu::{BufferUsages as Usage, ErrorFilter};
 use super::Array;
 use super::driver::{Buffer, Driver, Pipeline, UNIFORM_WORDS};
 use super::traffic::count_wait;
+use crate::error::shortened;
 use crate::limits::MIB;
 use crate::lock::lock;
 
@@ -28,6 +29,16 @@ pub(crate) type Failure = Arc<OnceLock<String>>;
 pub(crate) fn hold_submissions() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     lock(&TURN)
+}
+
+/// Builds a pipeline, or says in one line why wgpu or the driver's compiler would not. The device stays usable.
+pub(crate) fn catch_refusal<T>(device: &wgpu::Device, build: impl FnOnce() -> T) -> Result<T, String> {
+    let scopes =
+        [ErrorFilter::Internal, ErrorFilter::Validation].map(|filter| device.push_error_scope(filter));
+    let built = build();
+    let errors = Vec::from_iter(scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())));
+    let Some(error) = errors.first() else { return Ok(built) };
+    Err(shortened(&Vec::from_iter(error.to_string().split_whitespace()).join(" "), 400))
 }
 
 pub(super) struct WgpuDriver {
@@ -239,8 +250,6 @@ impl Driver for WgpuDriver {
 
     fn pipeline(&self, source: &str, written: &[bool]) -> Result<Pipeline, String> {
         let (device, label) = (&self.device, None);
-        let scopes =
-            [ErrorFilter::Internal, ErrorFilter::Validation].map(|filter| device.push_error_scope(filter));
         let storage = written.iter().map(|written| wgpu::BufferBindingType::Storage { read_only: !written });
         let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
             binding,
@@ -251,23 +260,34 @@ impl Driver for WgpuDriver {
         let entries = &Vec::from_iter(
             [wgpu::BufferBindingType::Uniform].into_iter().chain(storage).zip(0..).map(entry),
         );
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let layouts =
-            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
-        let module = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&device.create_pipeline_layout(&layouts)),
-            module: &device.create_shader_module(module),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
+        let built = catch_refusal(device, || {
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+            let layouts = wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: 0,
+            };
+            let module =
+                wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&device.create_pipeline_layout(&layouts)),
+                module: &device.create_shader_module(module),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            Built { pipeline, layout }
         });
-        let errors = Vec::from_iter(scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())));
-        match errors.first() {
-            Some(error) => Err(error.to_string()),
-            None => Ok(Arc::new(Built { pipeline, layout })),
+        #[cfg(test)]
+        super::journal::Entry {
+            source: source.to_owned(),
+            entry_points: vec!["main"],
+            refusal: built.as_ref().err().cloned(),
+            ..Default::default()
         }
+        .record();
+        Ok(Arc::new(built?))
     }
 
     fn dispatch(&self, pipeline: &Pipeline, uniforms: &[u32], buffers: &[Buffer], [x, y, z]: [u32; 3]) {

@@ -7,8 +7,10 @@ use super::pixels::{Pixel, Pixels};
 use super::quads::{Material, Quads, Shapes};
 use super::vertex::{MeshInstance, PixelVertex, Sprite, Vertex};
 use super::view::{Eye, View};
-use crate::frame::{Arrangement, Draw, Frame, GpuStyle, Instance, MeshMaterial, Selection};
+use crate::error::Result;
+use crate::frame::{Arrangement, Draw, FRAME, Frame, GpuStyle, Instance, MeshMaterial, Selection};
 use crate::kernel::Threads;
+use crate::limits::Lease;
 use crate::options::Options;
 use crate::runtime::Runtime;
 
@@ -26,6 +28,8 @@ pub struct DrawList {
     /// The instances of meshes that are being added, in their order.
     sorted: Vec<Instance>,
     contents: Contents,
+    /// For all but the frame and the quads, which have their own.
+    lease: Lease,
 }
 
 #[derive(Default)]
@@ -98,15 +102,27 @@ impl DrawList {
         let alive: u64 = runtime.emitters().map(|emitter| emitter.counts().alive).sum();
         let looks_at = if alive <= MOST_BLENDED { fraction } else { 1.0 };
         self.frame.threads = Some(threads.count());
+        self.release();
         self.frame.capture(&[runtime], Selection { fraction: looks_at, ..Selection::STEP });
         self.frame.fault().into_iter().for_each(|fault| runtime.warn(fault.clone()));
         self.contents.clear();
-        self.arrange(view, self.frame.shown_fraction(fraction), &threads);
-        self.contents.quads.finish();
+        if let Err(cause) = self.arrange(view, self.frame.shown_fraction(fraction), &threads) {
+            runtime.warn(self.frame.undrawn(&cause));
+            self.contents.clear();
+            self.release();
+        }
     }
 
-    fn arrange(&mut self, view: &View, fraction: f32, threads: &Threads) {
-        let DrawList { frame, arrangement, sorted, contents } = self;
+    fn release(&mut self) {
+        (self.lease, self.contents.quads.lease) = Default::default();
+    }
+
+    fn arrange(&mut self, view: &View, fraction: f32, threads: &Threads) -> Result<()> {
+        let DrawList { frame, arrangement, sorted, contents, lease } = self;
+        (*lease, contents.quads.lease) = (frame.empty_lease(), frame.empty_lease());
+        let copies =
+            frame.meshes.count() * size_of::<MeshInstance>() + size_of_val(&frame.pixels.columns[..]);
+        lease.grow(frame.sorting_bytes() + copies, FRAME)?;
         let [in_world, in_eye]: [Vec<GpuStyle>; 2] = [Default::default(), view.to_eye]
             .map(|space| frame.styles.iter().map(|style| style.for_gpu(space, fraction)).collect());
         let shapes = Shapes::new(frame, &in_world, Eye::of(view), fraction);
@@ -125,7 +141,7 @@ impl DrawList {
             }
             let order = is_in_order.then(|| arrangement.order());
             let Some(batch) = material.mesh else {
-                let geometry = contents.quads.add(&shapes, &material, items, order, threads);
+                let geometry = contents.quads.add(&shapes, &material, items, order, threads)?;
                 let texture = match &material.texture {
                     Some(texture) => contents.images.of_script(texture),
                     None => contents.images.atlas(),
@@ -142,6 +158,7 @@ impl DrawList {
             contents.add_meshes(&shapes, &overlaid.batches[batch].material, &instances);
         }
         translucent.for_each(|draw| contents.add_meshes(&shapes, &draw.material, &sorted[draw.items]));
+        contents.quads.finish()
     }
 }
 

@@ -11,14 +11,20 @@ use super::vertex::{PixelVertex, Sprite, Vertex};
 use super::view::Eye;
 use crate::assets::{Filter, Texture};
 use crate::effect::Blend;
-use crate::frame::{Features, Frame, GpuStyle, QuadMaterial, QuadTexture, Record, SHORT};
+use crate::error::Result;
+use crate::frame::{FRAME, Features, Frame, GpuStyle, QuadMaterial, QuadTexture, Record, SHORT};
 use crate::kernel::Threads;
+use crate::limits::Lease;
 use crate::math::simd::{Level, dispatch};
 use crate::particles::prefetch;
 
 /// Sprites laid out by one thread at a time, and how far ahead it asks for memory.
 const TASK: usize = 1 << 13;
 const AHEAD: usize = 32;
+/// Four vertices and six indices.
+const QUAD_BYTES: usize = size_of::<([Vertex; 4], [u32; 6])>();
+/// A segment has its own quad, and may have two round ends.
+const QUADS_IN_A_SEGMENT: usize = 3;
 /// A quad's corners, in the order of its vertices.
 const CORNERS: [Vec2; 4] = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0)];
 
@@ -189,6 +195,7 @@ pub(super) struct Quads {
     pub vertices: Buffer<Vertex>,
     pub pixel_vertices: Vec<PixelVertex>,
     indices: Vec<[u32; 6]>,
+    pub lease: Lease,
 }
 
 impl Quads {
@@ -200,9 +207,16 @@ impl Quads {
         self.vertices.clear();
     }
 
-    pub fn finish(&mut self) {
+    /// Holds the memory for what has been added, and so many bytes more.
+    fn claim(&mut self, more: usize) -> Result<()> {
+        let sprites_and_pixels = size_of_val(self.sprites.as_slice()) + size_of_val(&self.pixel_vertices[..]);
+        self.lease.resize(self.vertices.len / 4 * QUAD_BYTES + sprites_and_pixels + more, FRAME)
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
         let quads = self.indices.len() as u32..(self.vertices.len / 4) as u32;
         self.indices.extend(quads.map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner)));
+        self.claim(0)
     }
 
     pub fn indices(&self) -> &[u32] {
@@ -217,7 +231,7 @@ impl Quads {
         items: Range<usize>,
         order: Option<&[u32]>,
         threads: &Threads,
-    ) -> Geometry {
+    ) -> Result<Geometry> {
         let inset = material.texture.as_ref().map(|Texture { image, sampling }| match sampling.filter {
             Filter::Linear => 0.5 / Vec2::from(image.size().map(|side| side as f32)),
             Filter::Nearest => Vec2::ZERO,
@@ -226,11 +240,15 @@ impl Quads {
         let records = Records { shapes, words: quads.words(), stride: quads.layout.stride, order, inset };
         let (first_sprite, first_quad) = (self.sprites.len, self.vertices.len / 4);
         if material.has_segments || material.pixel.is_some() {
-            self.add_each(&records, items, material.pixel.is_some());
+            for first in items.clone().step_by(TASK) {
+                self.add_each(&records, first..items.end.min(first + TASK), material.pixel.is_some())?;
+            }
         } else if self.has_instances {
+            self.claim(items.len() * size_of::<Sprite>())?;
             records.lay_out(items.start, self.sprites.grow(items.len()), threads, AsInstance);
-            return Geometry::Sprites(first_sprite..self.sprites.len);
+            return Ok(Geometry::Sprites(first_sprite..self.sprites.len));
         } else {
+            self.claim(items.len() * QUAD_BYTES)?;
             records.lay_out(
                 items.start,
                 self.vertices.grow(4 * items.len()).as_chunks_mut().0,
@@ -238,12 +256,16 @@ impl Quads {
                 AsVertices,
             );
         }
-        Geometry::Triangles(6 * first_quad..6 * (self.vertices.len / 4))
+        Ok(Geometry::Triangles(6 * first_quad..6 * (self.vertices.len / 4)))
     }
 
     /// A segment may give any number of quads, so these are added in turn.
-    fn add_each(&mut self, records: &Records, items: Range<usize>, has_pixel: bool) {
+    fn add_each(&mut self, records: &Records, items: Range<usize>, has_pixel: bool) -> Result<()> {
         let Shapes { frame, placings, eye, .. } = records.shapes;
+        let most = QUADS_IN_A_SEGMENT * items.len();
+        let pixel_vertices =
+            if has_pixel { self.vertices.len + 4 * most - self.pixel_vertices.len() } else { 0 };
+        self.claim(most * QUAD_BYTES + pixel_vertices * size_of::<PixelVertex>())?;
         if has_pixel {
             self.pixel_vertices.resize(self.vertices.len, PixelVertex::default());
         }
@@ -274,5 +296,6 @@ impl Quads {
                 add(corners.map(vertex), corners.map(|corner| (corner.color, corner.pixel_uv)));
             });
         }
+        Ok(())
     }
 }

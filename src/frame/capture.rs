@@ -6,18 +6,21 @@ use super::bands::Points;
 use super::bounds::{Bounds, Survey};
 use super::lights::Lights;
 use super::links::Links;
-use super::meshes::{MeshMaterial, Meshes};
+use super::meshes::{Instance, MeshMaterial, Meshes};
+use super::needs::Needs;
 use super::paths::Detail;
 use super::pixels::Pixels;
-use super::quads::{LONG, QuadWriter, Quads, Room};
+use super::quads::{QuadWriter, Quads, Room};
 use super::ranks::Ranks;
 use super::resident::{self, Format, Job, Resident};
-use super::shown::{self, Looks, Shown};
+use super::shown::{self, FRAME, Looks, Shown};
+use super::sort::SORTING_BYTES;
 use super::style::Style;
 use super::{ribbons, sprites, trails};
-use crate::effect::{Camera, Part, Scene};
-use crate::error::Fault;
+use crate::effect::{Camera, Part, Place, Scene};
+use crate::error::{Fault, Result};
 use crate::kernel::Threads;
+use crate::limits::{Budget, Lease};
 use crate::runtime::{Particles, Runtime, ShownObject};
 
 /// A step's particles and objects, ready to draw. The default is an empty scene.
@@ -37,6 +40,12 @@ pub(crate) struct Frame {
     pub pixels: Pixels,
     pub resident: Resident,
     survey: Survey,
+    lease: Lease,
+    /// Where the emitter with the most particles is declared.
+    largest: Option<Place>,
+    fault: Option<Fault>,
+    /// Its owner may ask for its `bounds`.
+    pub is_surveyed: bool,
     /// It is to be drawn with the effect's own graphics device, so pools that are there can stay there. The frame's
     /// owner sets it.
     pub shares_device: bool,
@@ -69,20 +78,37 @@ impl Frame {
     }
 
     /// Replaces the contents with the present state of `runtimes`, which are runs of one script from the
-    /// youngest. The scene and the objects are the first's.
+    /// youngest. The scene and the objects are the first's. Where there is no memory for it all, the frame is left empty,
+    /// with a fault.
     pub fn capture(&mut self, runtimes: &[&Runtime], selection: Selection<'_>) {
         static CAPTURES: AtomicU64 = AtomicU64::new(1);
         let first = runtimes[0];
         (self.serial, self.time) = (CAPTURES.fetch_add(1, Relaxed), first.time());
         (self.scene, self.earlier_camera) = (first.scene(), first.earlier_camera());
+        self.clear(first.budget());
+        self.fault = first.instance_fault().cloned();
+        if let Err(cause) = self.fill(runtimes, selection) {
+            self.clear(first.budget());
+            self.quads.fill(Room::default(), &mut |_| ());
+            self.fault = Some(self.undrawn(&cause));
+        }
+        self.meshes.end();
+        self.pixels.end();
+        first.device().iter().for_each(|device| device.submit());
+    }
+
+    fn clear(&mut self, budget: &Budget) {
+        (self.lease, self.resident, self.survey) =
+            (budget.empty_lease(), Resident::default(), Survey::default());
         self.styles.clear();
         self.points.clear();
         self.meshes.clear();
-        self.pixels.clear();
-        self.resident = Resident::default();
+        self.lights.clear();
+        self.pixels.clear(budget);
+    }
 
-        self.pixels.fault = first.instance_fault().cloned();
-
+    fn fill(&mut self, runtimes: &[&Runtime], selection: Selection<'_>) -> Result<()> {
+        let (first, mut scratch) = (runtimes[0], self.empty_lease());
         let fraction = if self.scene.persist > 0.0 { 1.0 } else { selection.fraction };
         let mut emitters: Vec<_> = runtimes
             .iter()
@@ -96,12 +122,13 @@ impl Frame {
         let all: Vec<(&Runtime, Particles)> = all.collect();
         let shares_device = self.shares_device;
         let stays = |pool: &Particles| shares_device && resident::can_stay(pool);
-        let looks = Vec::from_iter(
-            all.iter()
-                .map(|(_, pool)| if stays(pool) { Looks::default() } else { Looks::at(pool, fraction) }),
-        );
-        let mut pools = Vec::new();
-        self.lights.clear();
+        let largest = all.iter().map(|(_, pool)| pool).max_by_key(|pool| pool.len());
+        self.largest = largest.map(|pool| pool.emitter().place().clone());
+        let looks = all.iter().map(|(_, pool)| match stays(pool) {
+            true => Ok(Looks::default()),
+            false => Looks::at(pool, fraction, &mut scratch),
+        });
+        let (looks, mut pools) = (looks.collect::<Result<Vec<_>>>()?, Vec::new());
         for ((runtime, pool), looks) in all.iter().zip(&looks) {
             let is_drawn = selection.has(pool.emitter().name());
             if pool.is_empty() && pool.draining().is_none() {
@@ -128,42 +155,30 @@ impl Frame {
 
         let mut objects = Vec::from_iter(first.shown_objects());
         objects.retain(|ShownObject { object, .. }| object.visible && selection.has(&object.name));
-        self.survey = Survey::of(&pools, objects.iter().map(|shown| &shown.object));
-        self.pack(&pools, &objects);
-        self.meshes.end();
-        self.pixels.end();
-        first.device().iter().for_each(|device| device.submit());
+        if self.is_surveyed {
+            self.survey = Survey::of(&pools, objects.iter().map(|shown| &shown.object));
+        }
+        self.pack(&pools, &objects, &mut scratch)
     }
 
-    fn pack(&mut self, pools: &[Shown], objects: &[ShownObject]) {
+    /// `scratch` claims what is needed only meanwhile.
+    fn pack(&mut self, pools: &[Shown], objects: &[ShownObject], scratch: &mut Lease) -> Result<()> {
         let threads = Threads::new(self.threads);
-        let Frame { styles, quads, points, meshes, pixels, resident, .. } = self;
+        let Frame { styles, quads, points, meshes, pixels, resident, lease, .. } = self;
         let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
         let (detail, mut links) = (Detail::of(pools), Links::default());
-        let linked: Vec<_> = emitters().map(|pools| links.find(pools)).collect();
-        let mut room = Room::default();
-        for shown in pools {
-            let (look, count, earlier) = (shown.pool.look(), shown.pool.len(), room);
-            room.add(look.blend, sprites::stride(&shown.pool), look.sprite.as_ref().map_or(0, |_| count));
-            let others = detail.most_segments(&shown.pool)
-                + look.ribbon.as_ref().map_or(0, |_| count)
-                + look.mesh.as_ref().filter(|_| Meshes::go_among_quads(look.blend)).map_or(0, |_| count);
-            room.add(look.blend, LONG, others);
-            room = if shown.stays { room.with_records_of(earlier) } else { room };
-        }
+        let linked = emitters().map(|pools| links.find(pools, scratch)).collect::<Result<Vec<_>>>()?;
+        let mut needs = Needs::default();
         for (pools, links) in emitters().zip(&linked) {
-            links.iter().for_each(|found| found.make_room(&mut room, pools));
+            pools.iter().for_each(|shown| needs.add_pool(shown, detail));
+            links.iter().for_each(|found| needs.add_links(found, pools));
         }
-        for object in objects
-            .iter()
-            .map(|shown| &shown.object)
-            .filter(|object| Meshes::go_among_quads(object.look.blend))
-        {
-            room.add(object.look.blend, LONG, 1);
-        }
+        objects.iter().for_each(|shown| needs.add_object(shown));
+        lease.grow(needs.bytes(), FRAME)?;
+        scratch.grow(needs.ribbon_members * ribbons::JOINING_BYTES, FRAME)?;
 
         let mut jobs = Vec::new();
-        quads.fill(room, &mut |quads: &mut QuadWriter| {
+        quads.fill(needs.quads, &mut |quads: &mut QuadWriter| {
             let mut first_rank = 0;
             for (pools, links) in emitters().zip(&linked) {
                 let ranks = Ranks::new(pools, first_rank, &threads);
@@ -192,14 +207,44 @@ impl Frame {
             detail,
             own_points: points.0.len(),
         };
-        for job in jobs {
-            if let Err(fault) = resident.add(&job, format) {
-                job.shown.warn(format_args!("is not drawn: {}", fault.message()));
-            }
-        }
+        pixels.check_budget()?;
+        jobs.iter().try_for_each(|job| resident.add(job, format))
     }
 
-    /// With many particles, they are judged from a sample.
+    /// For whatever draws it to claim its own memory with.
+    pub fn empty_lease(&self) -> Lease {
+        self.lease.budget().empty_lease()
+    }
+
+    /// What it holds outside any device.
+    pub fn bytes(&self) -> usize {
+        let instances = self.meshes.count() * size_of::<Instance>();
+        self.quads.bytes()
+            + size_of_val(&self.points.0[..])
+            + instances
+            + size_of_val(&self.pixels.columns[..])
+    }
+
+    /// What an `Arrangement` of that takes, with the instances of meshes in their order.
+    pub fn sorting_bytes(&self) -> usize {
+        let instances = self.meshes.blended.instances.len() + self.meshes.overlaid.instances.len();
+        SORTING_BYTES * (self.quads.layout.ranks.len() + self.meshes.ranks.len())
+            + instances * size_of::<Instance>()
+    }
+
+    /// Says that none of it is drawn, and why. Warnings are told apart by their words, so these have no changing figure.
+    pub fn undrawn(&self, cause: &Fault) -> Fault {
+        let message = match Budget::has_raised(cause) {
+            true => format!(
+                "nothing is drawn: a frame would bring the effect's data past the limit of {} MiB (--max-data)",
+                self.lease.budget().limit_mib()
+            ),
+            false => format!("nothing is drawn: {}", cause.message()),
+        };
+        self.largest.iter().fold(Fault::new(cause.kind(), message), |fault, place| place.blame(fault))
+    }
+
+    /// With many particles, they are judged from a sample. There are none unless it `is_surveyed`.
     pub fn bounds(&self) -> Bounds {
         self.survey.bounds()
     }
@@ -214,9 +259,9 @@ impl Frame {
         if fraction.is_nan() || self.scene.persist > 0.0 { 1.0 } else { fraction.clamp(0.0, 1.0) }
     }
 
-    /// Why an instance has stopped, or why a `pixel` is drawn as it was earlier, or not at all.
+    /// Why it is empty, why an instance has stopped, or why a `pixel` is drawn as it was earlier, or not at all.
     pub fn fault(&self) -> Option<&Fault> {
-        self.pixels.fault.as_ref()
+        self.fault.as_ref().or(self.pixels.fault.as_ref())
     }
 }
 

@@ -6,9 +6,10 @@ use super::bands::{Band, Point, Points};
 use super::quads::{Features, LONG, QuadMaterial, QuadWriter, Room};
 use super::ranks::Ranks;
 use super::ribbons::{groups, points_of};
-use super::shown::Shown;
+use super::shown::{FRAME, Shown};
 use crate::effect::{Blend, LinkStyle};
 use crate::error::Result;
+use crate::limits::Lease;
 use crate::math::offset::Periods;
 use crate::math::simd::{Level, dispatch};
 use crate::neighbours::{self, Copied, Probe, Resume};
@@ -26,29 +27,38 @@ pub(super) struct Links {
 pub(super) struct Linked<'a> {
     style: &'a LinkStyle,
     places: Vec<usize>,
-    /// The older of each is second. They are in the order of the first.
+    /// The particles that have a link, in ascending order.
+    ends: Vec<u32>,
+    /// Places among those. The older of each is second, and they are in the order of the first one's pool.
     pairs: Vec<[u32; 2]>,
 }
 
 impl Links {
-    pub fn find<'a>(&mut self, pools: &[Shown<'a>]) -> Vec<Linked<'a>> {
+    pub fn find<'a>(&mut self, pools: &[Shown<'a>], lease: &mut Lease) -> Result<Vec<Linked<'a>>> {
         let link = |(style, places): (&'a LinkStyle, Vec<usize>)| {
             let members: Vec<&Shown> = places.iter().map(|&at| &pools[at]).collect();
-            let mut pairs = Vec::new();
-            match search(&members, style.within, MAX_LINKS - self.count, &mut pairs) {
-                Ok(true) => {}
-                Ok(false) => members[0].warn("is drawn in part: a frame may have 2,000,000 links"),
-                Err(fault) => members[0].warn(format_args!("has no links drawn: {}", fault.message())),
+            let room = MAX_LINKS - self.count;
+            let mut pairs = search(&members, style.within, room, lease)?;
+            if pairs.len() > room {
+                pairs.truncate(room);
+                members[0].warn("is drawn in part: a frame may have 2,000,000 links");
+            }
+            if members.len() > 1 {
+                pairs.sort_unstable();
             }
             self.count += pairs.len();
-            Linked { style, places, pairs }
+            Ok(Linked { style, places, ends: renumber(&mut pairs, particles(&members), lease)?, pairs })
         };
         groups(pools, |shown| shown.pool.look().links.as_ref()).into_iter().map(link).collect()
     }
 }
 
+fn particles(pools: &[&Shown]) -> usize {
+    pools.iter().map(|shown| shown.pool.len()).sum()
+}
+
 fn copied(pools: &[&Shown], column: Column) -> Result<Arc<Copied>> {
-    Copied::new(pools.iter().map(|shown| shown.pool.len()).sum(), pools[0].runtime.budget(), |words| {
+    Copied::new(particles(pools), pools[0].runtime.budget(), |words| {
         for Shown { pool, .. } in pools {
             let values = pool.values(column);
             words.extend((0..pool.len()).map(|row| values.get(row).to_bits()));
@@ -56,11 +66,11 @@ fn copied(pools: &[&Shown], column: Column) -> Result<Arc<Copied>> {
     })
 }
 
-/// Says whether it found all, which it stops doing at `most`.
-fn search(pools: &[&Shown], radius: f32, most: usize, pairs: &mut Vec<[u32; 2]>) -> Result<bool> {
+/// The pairs, each with its older particle second. It stops soon after it has more than `most`.
+fn search(pools: &[&Shown], radius: f32, most: usize, lease: &mut Lease) -> Result<Vec<[u32; 2]>> {
     let [x, y, z] = Id::POSITION.slot().columns().map(|column| copied(pools, column));
     let ([low, high], place) = (Column::ID.map(|column| copied(pools, column)), [x?, y?, z?]);
-    let count = pools.iter().map(|shown| shown.pool.len()).sum();
+    let (count, mut pairs) = (particles(pools), Vec::new());
     let index = neighbours::Points::new(
         count,
         place.clone(),
@@ -77,17 +87,35 @@ fn search(pools: &[&Shown], radius: f32, most: usize, pairs: &mut Vec<[u32; 2]>)
         };
         let (mut resume, mut has_more) = (Resume::default(), true);
         while has_more {
-            let listed = dispatch!(Level::widest(), simd => index.within(simd, &probe, &mut resume, &mut found, &mut 0));
-            let older = found[..listed.count].iter().filter(|&&other| index.id(other) < probe.except);
-            pairs.extend(older.map(|&other| [row, other]));
+            let listed = dispatch!(Level::widest(), simd => index.within(simd, &probe, &mut resume, &mut found, &mut 0))?;
+            if pairs.len() + listed.count > pairs.capacity() {
+                let more = listed.count.max(pairs.capacity() / 2);
+                lease.grow(more * size_of::<[u32; 2]>(), FRAME)?;
+                pairs.reserve_exact(pairs.capacity() + more - pairs.len());
+            }
+            // A pair is kept when it is first met, so that at least half of all that is found counts toward `most`.
+            let later = found[..listed.count].iter().filter(|&&other| other > row);
+            pairs.extend(
+                later.map(|&other| if index.id(other) < probe.except { [row, other] } else { [other, row] }),
+            );
             if pairs.len() > most {
-                pairs.truncate(most);
-                return Ok(false);
+                return Ok(pairs);
             }
             has_more = listed.has_more;
         }
     }
-    Ok(true)
+    Ok(pairs)
+}
+
+/// Lists those of so many particles that are in a pair, and has the pairs name them by their places in that list.
+fn renumber(pairs: &mut [[u32; 2]], particles: usize, lease: &mut Lease) -> Result<Vec<u32>> {
+    lease.grow(4 * (particles + particles.min(2 * pairs.len())), FRAME)?;
+    let (pairs, mut places) = (pairs.as_flattened_mut(), vec![u32::MAX; particles]);
+    pairs.iter().for_each(|&particle| places[particle as usize] = 0);
+    let ends = Vec::from_iter((0..particles as u32).filter(|&particle| places[particle as usize] == 0));
+    ends.iter().zip(0..).for_each(|(&particle, place)| places[particle as usize] = place);
+    pairs.iter_mut().for_each(|particle| *particle = places[*particle as usize]);
+    Ok(ends)
 }
 
 impl Linked<'_> {
@@ -96,25 +124,31 @@ impl Linked<'_> {
         room.add(blends().find(|&blend| blend != Blend::Add).unwrap_or(Blend::Add), LONG, self.pairs.len());
     }
 
+    pub fn points(&self) -> usize {
+        self.ends.len()
+    }
+
     pub fn add(&self, quads: &mut QuadWriter, points: &mut Points, pools: &[Shown], ranks: &Ranks) {
-        let pools = self.places.iter().map(|&at| &pools[at]);
-        let of_pool = |shown: &Shown| (0..shown.pool.len()).map(points_of(&shown.pool)).collect::<Vec<_>>();
-        let ends: Vec<Point> =
-            pools.clone().flat_map(of_pool).map(|point| Point { width: self.style.width, ..point }).collect();
-        let (mut rest, mut start) = (&self.pairs[..], 0);
-        let Some(first) = pools.clone().next().and_then(|shown| points.add(shown, ends.iter().copied()))
-        else {
-            return;
+        let pools = Vec::from_iter(self.places.iter().map(|&at| &pools[at]));
+        let starts =
+            pools.iter().scan(0, |next, shown| Some(std::mem::replace(next, *next + shown.pool.len())));
+        let (starts, readers) =
+            (Vec::from_iter(starts), Vec::from_iter(pools.iter().map(|shown| points_of(&shown.pool))));
+        let point = |&particle: &u32| {
+            let pool = starts.partition_point(|&start| start <= particle as usize) - 1;
+            Point { width: self.style.width, ..readers[pool](particle as usize - starts[pool]) }
         };
-        for shown in pools {
-            let end = start + shown.pool.len();
-            let own =
-                rest.split_off(..rest.partition_point(|pair| (pair[0] as usize) < end)).unwrap_or_default();
+        let Some(first) = points.add(pools[0], self.ends.iter().map(point)) else { return };
+        let (mut rest, younger) = (&self.pairs[..], |pair: &[u32; 2]| self.ends[pair[0] as usize] as usize);
+        for (shown, &start) in pools.iter().zip(&starts) {
+            let count = rest.partition_point(|pair| younger(pair) < start + shown.pool.len());
+            let own = rest.split_off(..count).unwrap_or_default();
             if let Some(band) = shown.record_style().map(Band::of_links) {
-                for pair in own.iter().map(|pair| pair.map(|at| at as usize)) {
-                    let ([a, b], row) = (pair.map(|at| ends[at].position), pair[0] - start);
+                for pair in own {
+                    let ends = pair.map(|place| first + place as usize);
+                    let [a, b] = ends.map(|end| points.get(end).position);
                     let strength = 1.0 - a.distance(b) / self.style.within;
-                    quads.push(band.line(a.midpoint(b), pair.map(|at| first + at), strength, row), || {
+                    quads.push(band.line(a.midpoint(b), ends, strength, younger(pair) - start), || {
                         ranks.first
                     });
                 }
@@ -123,7 +157,6 @@ impl Linked<'_> {
                 features: Features::BANDS,
                 ..QuadMaterial::of(shown.pool.look())
             });
-            start = end;
         }
     }
 }

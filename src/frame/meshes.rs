@@ -162,6 +162,11 @@ impl InstanceList {
 }
 
 impl Meshes {
+    /// Of instances.
+    pub fn count(&self) -> usize {
+        self.solid.instances.len() + self.blended.instances.len() + self.overlaid.instances.len()
+    }
+
     pub(super) fn go_among_quads(blend: Blend) -> bool {
         matches!(blend, Blend::Multiply | Blend::Distort)
     }

@@ -1,6 +1,6 @@
 //! Everything to draw of one step, packed as a GPU will read it. Nothing here needs a graphics crate.
 //!
-//! - `capture` fills a [`Frame`] from the pools that `shown` lends.
+//! - `capture` fills a [`Frame`] from the pools that `shown` lends, once the effect's budget has granted its `needs`.
 //! - `sprites`, `trails`, `ribbons` and `links` become `quads`, the last three by way of `paths` and `bands`.
 //!   `meshes` become instances. Each has a `style`, and may have one of the `pixels`.
 //! - `lights` are the particles that light others, and `bounds` frame it all.
@@ -19,6 +19,7 @@ mod lights;
 mod links;
 mod looks_there;
 mod meshes;
+mod needs;
 mod paths;
 mod pixel_source;
 mod pixels;
@@ -50,5 +51,6 @@ pub(crate) use pixels::{DrawnShaders, PixelMaterial};
 pub(crate) use quads::{Features, Lender, Loan, QuadMaterial, QuadTexture, SHORT};
 pub(crate) use record::Record;
 pub(crate) use resident::{INSTANCE_WORDS, PIECE_RECORDS, Piece, Resident};
+pub(crate) use shown::FRAME;
 pub(crate) use smoke::{SMOKE_PIXELS, smoke_density};
 pub(crate) use style::{GpuStyle, PUFFS_ACROSS, Shape};

@@ -24,7 +24,7 @@ pub(super) struct Detail {
     pub pieces: usize,
 }
 
-fn particles(pool: &Particles) -> usize {
+pub(super) fn trail_count(pool: &Particles) -> usize {
     pool.len() + pool.draining().map_or(0, |draining| draining.len())
 }
 
@@ -37,7 +37,7 @@ impl Detail {
 
     pub fn most_segments(self, pool: &Particles) -> usize {
         pool.trail_ring()
-            .map_or(0, |ring| particles(pool) * ring.history.len().div_ceil(self.stride) * self.pieces)
+            .map_or(0, |ring| trail_count(pool) * ring.history.len().div_ceil(self.stride) * self.pieces)
     }
 
     /// Those of a trail's samples that are drawn, each with its place among them all.

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::quads::Features;
-use super::shown::Shown;
+use super::shown::{FRAME, Shown};
 use super::{bands, looks_there, sprites};
 use crate::device::Array;
 use crate::effect::{Blend, Look, Part};
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::kernel::wgsl::Shader;
+use crate::limits::{Budget, Lease};
 use crate::lock::lock;
 use crate::particles::{AttributeId as Id, Column, FRAGMENT_ALPHA, Schema};
 use crate::runtime::{BoundPixel, Particles, PixelState, ShownObject, Values};
@@ -51,15 +52,23 @@ pub(crate) struct Pixels {
     /// Set by the first painter to draw the frame.
     pub drawn: OnceLock<DrawnShaders>,
     pub(super) fault: Option<Fault>,
+    lease: Lease,
+    /// Why some columns were not copied.
+    over_budget: Option<Fault>,
 }
 
 impl Pixels {
-    pub(super) fn clear(&mut self) {
+    pub(super) fn clear(&mut self, budget: &Budget) {
         self.materials.clear();
         self.columns.shrink_to(4 * self.columns.len());
         self.columns.clear();
         self.resident.clear();
-        self.fault = None;
+        (self.fault, self.lease, self.over_budget) = (None, budget.empty_lease(), None);
+    }
+
+    /// Call it once all are in, to give back what was claimed for columns that proved to be one word.
+    pub(super) fn check_budget(&mut self) -> Result<()> {
+        self.over_budget.take().map_or_else(|| self.lease.resize(4 * self.columns.len(), FRAME), Err)
     }
 
     /// Call it once all are in.
@@ -90,7 +99,7 @@ impl Pixels {
         let state = pool.pixel(look.pixels().find(|own| own.0 == part)?.1);
         // Instances of one effect have one shader.
         let name = (emitter.instance().map(|_| &emitter.place().file), emitter.name(), pool.kind());
-        self.add(state, (look, pool.interpolates()), (name, part), |column, words| {
+        self.add(state, (look, pool.interpolates()), (name, part), pool.len(), |column, words| {
             // An older shader may read an attribute that has gone.
             if column == Column::SALT || !pool.has_column(column) || pool.is_empty() {
                 return None;
@@ -137,7 +146,7 @@ impl Pixels {
         row[Column::ID[0].index()] = index as u32 + 1;
         row[Column::LEG_AGE.index()] = (shown.time() as f32).to_bits();
         let name = ((shown.instance.is_some(), &object.name), Part::Mesh);
-        self.add(state, (&object.look, object.look.interpolate), name, |column, words| {
+        self.add(state, (&object.look, object.look.interpolate), name, 1, |column, words| {
             words.extend(row.get(column.index()));
             None
         })
@@ -148,6 +157,7 @@ impl Pixels {
         state: PixelState,
         (look, interpolates): (&Look, bool),
         (name, part): (impl Hash, Part),
+        rows: usize,
         copy: impl Fn(Column, &mut Vec<u32>) -> Option<Array>,
     ) -> Option<PixelPlace> {
         self.fault = self.fault.take().or(state.fault);
@@ -159,7 +169,12 @@ impl Pixels {
             if column.fragment_field().is_none() && columns.iter().all(|known| known.0 != column) {
                 let start = self.columns.len();
                 let place = [self.materials.len(), columns.len()];
-                self.resident.extend(copy(column, &mut self.columns).map(|array| (array, place)));
+                match self.lease.resize(4 * (start + rows), FRAME) {
+                    Ok(()) => {
+                        self.resident.extend(copy(column, &mut self.columns).map(|array| (array, place)))
+                    }
+                    Err(refusal) => self.over_budget = Some(refusal),
+                }
                 self.columns.resize(self.columns.len().max(start + 1), 0);
                 columns.push((column, [start, self.columns.len() - 1 - start].map(|at| at as u32)));
             }

@@ -159,6 +159,11 @@ pub(super) struct Room {
 }
 
 impl Room {
+    /// Of the records and their ranks.
+    pub fn bytes(self) -> usize {
+        4 * self.records * (self.stride + usize::from(self.sorted))
+    }
+
     /// The same, with none of the records that were added since `earlier`.
     pub fn with_records_of(self, earlier: Room) -> Room {
         Room { records: earlier.records, ..self }

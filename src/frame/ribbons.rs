@@ -33,6 +33,9 @@ struct Segment {
     older: Member,
 }
 
+/// What joining takes for each particle.
+pub(super) const JOINING_BYTES: usize = size_of::<(Member, &Member, Point, Segment)>();
+
 /// Each distinct one among an emitter's pools, and the places of the pools that have it.
 pub(super) fn groups<'a, T>(
     pools: &[Shown<'a>],

@@ -4,10 +4,14 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3, Vec4};
 
-use crate::error::Fault;
+use crate::error::{Fault, Result};
+use crate::limits::Lease;
 use crate::particles::{AttributeId as Id, Column};
 use crate::runtime::{Particles, Runtime, Values, vector_at};
 use crate::sim::earlier_columns;
+
+/// What the memory for drawing is claimed as.
+pub(crate) const FRAME: &str = "a frame";
 
 /// A flipbook's frame that moves further than this in a step has jumped.
 const LONGEST_FRAME_STEP: f32 = 1.5;
@@ -58,19 +62,21 @@ pub(super) struct Looks {
 }
 
 impl Looks {
-    pub fn at(pool: &Particles, fraction: f32) -> Looks {
+    pub fn at(pool: &Particles, fraction: f32, lease: &mut Lease) -> Result<Looks> {
         let (mut looks, look) = (Looks::default(), pool.look());
         if lag(pool, fraction) > 0.0 {
-            looks
-                .columns
-                .extend(earlier_columns().filter_map(|columns| blended(pool, columns, 1.0 - fraction)));
+            for columns in earlier_columns().filter(|&columns| is_blended(pool, columns)) {
+                lease.grow(4 * pool.len(), FRAME)?;
+                looks.columns.push((columns.0, blended(pool, columns, 1.0 - fraction)));
+            }
         }
         if look.stretch != 0.0 {
+            lease.grow(4 * pool.len(), FRAME)?;
             let heights = stretched(&pool.showing(&looks.columns), pool.dt());
             looks.columns.insert(0, (Id::SCALE.slot().columns::<3>()[1], heights));
             looks.is_stretched = true;
         }
-        looks
+        Ok(looks)
     }
 
     pub fn drawn<'a>(&'a self, pool: Particles<'a>) -> Particles<'a> {
@@ -82,16 +88,20 @@ impl Looks {
     }
 }
 
-/// A column `lag` of the way back to its earlier value; `None` if that makes no difference.
-fn blended(pool: &Particles, (column, earlier): (Column, Column), lag: f32) -> Option<(Column, Vec<f32>)> {
+/// Whether it makes a difference to take a column back toward its earlier value.
+fn is_blended(pool: &Particles, (column, earlier): (Column, Column)) -> bool {
     let is = |id: Id| id.slot().value().any(|own| own == column);
     let is_used = |id: Id| id.slot().value().any(|column| !matches!(pool.values(column), Values::Same(0.0)));
-    let (now, then) = (pool.values(column), pool.values(earlier));
     // The shaders turn these back by their own rates.
     let is_turned = (is(Id::ANGLE) && is_used(Id::ROLL)) || (is(Id::ROTATION) && is_used(Id::SPIN));
-    if is_turned || matches!((now, then), (Values::Same(now), Values::Same(then)) if now == then) {
-        return None;
-    }
+    let values = (pool.values(column), pool.values(earlier));
+    !is_turned && !matches!(values, (Values::Same(now), Values::Same(then)) if now == then)
+}
+
+/// A column `lag` of the way back to its earlier value.
+fn blended(pool: &Particles, (column, earlier): (Column, Column), lag: f32) -> Vec<f32> {
+    let is = |id: Id| id.slot().value().any(|own| own == column);
+    let (now, then) = (pool.values(column), pool.values(earlier));
     let rotations: Vec<_> =
         earlier_columns().filter(|pair| Id::ROTATION.slot().value().any(|own| own == pair.0)).collect();
     let is_flipped = |index: usize| {
@@ -111,7 +121,7 @@ fn blended(pool: &Particles, (column, earlier): (Column, Column), lag: f32) -> O
         };
         now + back * lag
     };
-    Some((column, (0..pool.len()).map(value).collect()))
+    (0..pool.len()).map(value).collect()
 }
 
 pub(super) struct Motion<'a> {

@@ -6,6 +6,8 @@
 use crate::kernel::Threads;
 use crate::math::simd::{Level, dispatch};
 
+/// For each thing: its depth, its item, its place in the order and, while that is cut into draws, its material.
+pub(super) const SORTING_BYTES: usize = 20;
 const CHUNK: usize = 1 << 15;
 const BUCKET_BITS: u32 = 9;
 const BUCKETS: usize = 1 << BUCKET_BITS;

@@ -12,6 +12,7 @@ fn captured(script: &str) -> Frame {
     let mut effect = Effect::load(Source::text("main.lua", script), options).unwrap();
     effect.advance(0.5).unwrap();
     let mut frame = Frame::default();
+    frame.is_surveyed = true;
     frame.capture(&[&effect.runtime], Selection::STEP);
     frame
 }
@@ -110,4 +111,21 @@ fn finely_mixed_materials_take_a_bounded_number_of_draws() {
         let is_second = material.blend == crate::effect::Blend::Multiply;
         assert!(arrangement.order()[items].iter().all(|&index| (index >= 100_000) == is_second));
     }
+}
+
+#[test]
+fn only_particles_that_have_a_link_become_points() {
+    let frame = captured(
+        "local e = fx.emitter { links = { within = 1 }, sprite = false }
+        for _, x in { 0, 10, 10.5, 20, 30, 30.5, 31.25, 40 } do e:emit(1, { position = vec3(x, 0, 0) }) end",
+    );
+    let places = Vec::from_iter((0..frame.points.0.len()).map(|at| frame.points.get(at).position.x));
+    assert_eq!((places, frame.quads.layout.count), (vec![10.0, 10.5, 30.0, 30.5, 31.25], 3));
+}
+
+/// They have 5,000,000,000 pairs.
+#[test]
+fn a_heap_of_particles_has_as_many_links_as_a_frame_may() {
+    let frame = captured("fx.emitter { links = { within = 1 }, sprite = false, blend = 'add' }:emit(100000)");
+    assert_eq!(frame.quads.layout.count, 2_000_000);
 }

@@ -28,7 +28,7 @@ impl Gpu {
     }
 
     pub fn new(opened: Opened) -> Gpu {
-        let computing = Some(opened.for_effect(&crate::limits::Budget::new(usize::MAX)));
+        let computing = Some(opened.for_effect(&Default::default()));
         Gpu { device: opened.device, queue: opened.queue, failure: opened.failure, computing }
     }
 

@@ -24,7 +24,8 @@ const FIRST_SHADER: Duration = Duration::from_secs(2);
 ///
 /// Your meshes and the effect hide each other by depth. The camera, the background, bloom and
 /// tone mapping are the window's, not the script's. `soft` and `persist` do nothing, and what has
-/// `blend = "distort"` is not drawn. A `pixel` that fails is a [warning](crate::Message).
+/// `blend = "distort"` is not drawn. A `pixel` that fails is a [warning](crate::Message), and so is
+/// a frame that does not fit in [`Limits::data_mib`](crate::Limits).
 /// Declare it after the window, so that it is dropped first.
 #[derive(Default)]
 pub struct Layer {

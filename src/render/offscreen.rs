@@ -45,7 +45,7 @@ impl Offscreen {
             });
             self.filled += share;
         }
-        self.painter.check_pixels()?;
+        self.painter.check_faults()?;
         // Exposures that nothing waits for would pile up.
         if share < 1.0 { self.painter.gpu.wait() } else { Ok(()) }
     }

@@ -17,9 +17,10 @@ use super::quads::QuadList;
 use super::uniforms::Uniforms;
 use super::view::View;
 use crate::device::Device;
-use crate::error::Fault;
-use crate::frame::{Frame, GpuStyle};
+use crate::error::{Fault, Result};
+use crate::frame::{FRAME, Frame, GpuStyle};
 use crate::kernel::Threads;
+use crate::limits::Lease;
 
 /// The share of a side over which bloom dies away, where it must not reach the edge.
 const BLOOM_MARGIN: f32 = 0.15;
@@ -36,6 +37,10 @@ pub(super) struct Painter {
     pub canvas: Canvas,
     /// The frame that was uploaded, and the eye for which it was sorted.
     uploaded: Option<(u64, Affine3A)>,
+    /// For its copies of that frame.
+    lease: Lease,
+    /// Why the last frame could not be uploaded.
+    fault: Option<Fault>,
     /// What it sorts with, if not the effect's threads.
     pub own_threads: Option<Threads>,
 }
@@ -91,32 +96,43 @@ impl Painter {
             film: Film::new(&gpu, Grade { size: [1, 1], samples: 1, has_rough_bloom: false }),
             canvas: Canvas::default(),
             uploaded: None,
+            lease: Lease::default(),
+            fault: None,
             own_threads: None,
             gpu,
         }
     }
 
-    /// Hands over whatever the GPU does not have yet.
+    /// Hands over whatever the GPU does not have yet. Where there is no memory for it, nothing is drawn.
     pub fn upload(&mut self, frame: &Frame, view: &View) {
         let last = self.uploaded.replace((frame.serial, view.to_eye));
-        if last == self.uploaded {
-            return;
+        let is_new = last.is_none_or(|(serial, _)| serial != frame.serial);
+        if last != self.uploaded
+            && let Err(cause) = self.fill_lists(frame, view, is_new)
+        {
+            (self.fault, self.uploaded, self.lease) = (Some(frame.undrawn(&cause)), None, Lease::default());
+            self.lists.clear();
         }
-        let (is_new, styles) =
-            (last.is_none_or(|(serial, _)| serial != frame.serial), styles(frame, view, 1.0));
-        let Self { gpu, pipelines, store, lists, .. } = self;
+    }
+
+    fn fill_lists(&mut self, frame: &Frame, view: &View, is_new: bool) -> Result<()> {
+        let (Self { gpu, pipelines, store, lists, lease, own_threads, .. }, styles) =
+            (self, styles(frame, view, 1.0));
         if is_new {
+            let sorted_copy = if frame.quads.layout.sorted { frame.quads.bytes() } else { 0 };
+            *lease = frame.empty_lease();
+            lease.grow(frame.bytes() + frame.sorting_bytes() + sorted_copy, FRAME)?;
             store.forget_dropped();
             lists.solid.upload_solid(gpu, pipelines, store, frame);
             lists.quads.upload_points(gpu, frame);
         }
-        let threads = self.own_threads.clone().unwrap_or_else(|| Threads::new(frame.threads));
-        let mut sorted = lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads);
+        let threads = own_threads.clone().unwrap_or_else(|| Threads::new(frame.threads));
+        lists.blended.upload_blended(gpu, pipelines, store, frame, &styles, &threads)?;
         if is_new || frame.quads.layout.sorted {
-            sorted = sorted.and(lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads));
+            lists.quads.upload(gpu, pipelines, store, frame, &styles, &threads)?;
         }
-        self.slots.fault = self.slots.fault.take().or(sorted.err());
         gpu.computing.iter().filter(|_| frame.resident.device().is_some()).for_each(Device::submit);
+        Ok(())
     }
 
     /// Makes the frame's pixels ready, and binds the scene, which `adjust` may change.
@@ -127,8 +143,11 @@ impl Painter {
         setting: (Obstacles, Stage),
         adjust: impl FnOnce(&mut Uniforms),
     ) -> wgpu::BindGroup {
-        let Self { gpu, pipelines, slots, pixel_data, faults, .. } = self;
+        let Self { gpu, pipelines, slots, pixel_data, faults, uploaded, .. } = self;
         slots.choose((gpu, &pipelines.layouts), frame, setting, shot.patience);
+        if uploaded.is_none() {
+            slots.active.fill(None);
+        }
         pixel_data.upload(gpu, frame, slots, f64::from(1.0 - shot.fraction) / frame.scene.hz);
         faults.begin_frame(gpu, slots);
 
@@ -265,13 +284,13 @@ impl Painter {
         );
     }
 
-    /// Why a `pixel` has failed of late. The device tells of that a few frames afterwards.
+    /// Why nothing was drawn, or why a `pixel` has failed of late. The device tells of that a few frames afterwards.
     pub fn take_fault(&mut self) -> Option<Fault> {
-        self.slots.fault.take().or(self.faults.found.take())
+        self.fault.take().or(self.slots.fault.take()).or(self.faults.found.take())
     }
 
     /// The same for all that has been submitted, which it waits for if need be.
-    pub fn check_pixels(&mut self) -> anyhow::Result<()> {
+    pub fn check_faults(&mut self) -> anyhow::Result<()> {
         if self.faults.end_frame(&self.gpu) {
             self.gpu.wait()?;
             self.faults.collect();

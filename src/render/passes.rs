@@ -31,6 +31,11 @@ pub(super) struct Lists {
 }
 
 impl Lists {
+    pub fn clear(&mut self) {
+        (self.solid, self.blended) = (MeshList::new(), MeshList::new());
+        self.quads.clear();
+    }
+
     /// The translucent meshes and the quads of each `order`.
     fn layers(&self) -> impl Iterator<Item = (&[MeshDraw], &[QuadDraw])> {
         let (mut meshes, mut quads) = (&self.blended.draws[..], &self.quads.draws[..]);

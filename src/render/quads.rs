@@ -69,6 +69,13 @@ impl QuadList {
         }
     }
 
+    /// Gives back the memory of the records, and of their order.
+    pub fn clear(&mut self) {
+        self.records.hold(Vec::new());
+        (self.bound, self.sorted, self.arrangement, self.draws) = Default::default();
+        self.overlays = MeshList::new();
+    }
+
     pub fn upload_points(&mut self, gpu: &Gpu, frame: &Frame) {
         let (own, resident) =
             (frame.points.0.as_flattened(), gpu.resident(frame).map_or(&[][..], |resident| &resident.points));

@@ -230,6 +230,15 @@ impl<'a> Recipe<'a> {
     }
 
     fn build(self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        #[cfg(test)]
+        crate::device::journal::Entry {
+            source: self.source.clone(),
+            entry_points: vec![self.vertex, self.fragment],
+            constants: self.constants.clone(),
+            buffers: self.buffers,
+            refusal: None,
+        }
+        .record();
         let label = Some(self.fragment);
         let source = wgpu::ShaderSource::Wgsl(self.source.into());
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });

@@ -152,7 +152,7 @@ impl Renderer {
         (self.painter.canvas, self.canvas_height) = Default::default();
     }
 
-    /// Why a `pixel` has failed since this was last asked.
+    /// Why nothing was drawn, or a `pixel` has failed, since this was last asked.
     pub fn take_fault(&mut self) -> Option<Fault> {
         self.painter.take_fault()
     }

@@ -236,7 +236,16 @@ impl Host {
 
     /// Warns of the mistake that `find` gives, unless it has done so already.
     pub fn warn(&self, find: impl FnOnce() -> Option<Fault>) {
-        let has_room = lock(&self.engine.warned).len() < MAX_WARNINGS;
+        self.warn_up_to(MAX_WARNINGS, find);
+    }
+
+    /// It has room of its own, so that slips in the script cannot hide that something is not drawn.
+    pub fn warn_of_drawing(&self, fault: Fault) {
+        self.warn_up_to(10 * MAX_WARNINGS, || Some(fault));
+    }
+
+    fn warn_up_to(&self, most: usize, find: impl FnOnce() -> Option<Fault>) {
+        let has_room = lock(&self.engine.warned).len() < most;
         if let Some(warning) = has_room.then(find).flatten().map(|mistake| mistake.to_string())
             && lock(&self.engine.warned).insert(warning.clone())
         {

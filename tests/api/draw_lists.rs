@@ -1,9 +1,11 @@
 //! A draw list holds what a host must draw, in order and in the world.
 
+use std::sync::{Arc, Mutex};
+
 use ennead::draw::{Blend, Edge, Filter, Geometry, Sprite};
 use ennead::glam::camera::rh::view::look_at_affine3a;
 use ennead::glam::{Affine3A, Vec3, Vec4, vec3};
-use ennead::{DrawList, Effect, Options, Source, View};
+use ennead::{DrawList, Effect, Message, Options, Source, View};
 
 use crate::common::Folder;
 use crate::{load, reload};
@@ -374,4 +376,78 @@ fn many_small_pools_of_added_light_are_one_batch_with_every_sprite_once() {
     );
     let places = Vec::from_iter(list.sprites().iter().map(|sprite| sprite.center[0] as i32));
     assert_eq!((list.batches().len(), places), (1, (1..=40).flat_map(|x| [x, -x]).collect()));
+}
+
+/// The effect after a step, and its warnings so far.
+fn limited_to(data_mib: usize, script: &str) -> (Effect, Arc<Mutex<Vec<String>>>) {
+    let (mut options, warnings) = (Options::default(), Arc::<Mutex<Vec<String>>>::default());
+    let heard = warnings.clone();
+    options.limits.data_mib = data_mib;
+    options.on_message = Arc::new(move |message| {
+        if let Message::Warning(warning) = message {
+            heard.lock().unwrap().push(warning);
+        }
+    });
+    let mut effect = Effect::load(Source::text("main.lua", script), options).unwrap();
+    effect.step().unwrap();
+    (effect, warnings)
+}
+
+#[test]
+fn a_list_that_would_pass_the_data_limit_is_empty_and_says_so_until_it_fits() {
+    for (look, count) in [
+        ("sprite = 'disc'", 100_000),
+        ("ribbon = true", 100_000),
+        ("mesh = mesh.cube()", 100_000),
+        ("pixel = function(p) return p.position end", 50_000),
+        ("sprite = false, links = { within = 9 }", 1000),
+        ("sprite = false, trail = { seconds = 0.5 }", 5000),
+    ] {
+        let (mut effect, warnings) = limited_to(
+            12,
+            &format!(
+                "fx.emitter {{}}:emit(1)
+                 local e = fx.emitter {{ name = 'e', {look}, init = shape.sphere {{ radius = 1, speed = 1 }} }}
+                 e:emit({count}, {{ lifetime = 0.5 }}) e:emit(10, {{ lifetime = 9 }})"
+            ),
+        );
+        let mut list = DrawList::default();
+        (0..20).try_for_each(|_| effect.step()).unwrap();
+        for _ in 0..3 {
+            effect.step().unwrap();
+            effect.draw(&FRONT, &mut list);
+            assert!(list.batches().is_empty() && list.vertices().is_empty(), "{look}");
+        }
+        assert_eq!(effect.emitter("e").unwrap().counts().alive, count + 10);
+        (0..50).try_for_each(|_| effect.step()).unwrap();
+        effect.draw(&FRONT, &mut list);
+        assert!(list.vertices().len() / 4 + list.mesh_instances().len() >= 10, "{look}");
+        assert_eq!(
+            *warnings.lock().unwrap(),
+            [
+                "main.lua:2: nothing is drawn: a frame would bring the effect's data past the limit of 12 MiB (--max-data)"
+            ]
+        );
+    }
+}
+
+/// A record of 32 bytes and a sprite of 68 come to 9.5 MiB.
+#[test]
+fn a_list_holds_its_share_of_the_limit_until_it_is_dropped() {
+    let (effect, _) = limited_to(16, "fx.emitter { blend = 'add' }:emit(100000)");
+    let mut first = DrawList::with_sprite_instances();
+    (0..3).for_each(|_| effect.draw(&FRONT, &mut first));
+    assert_eq!([first.sprites().len(), draw(&effect, &FRONT).sprites().len()], [100_000, 0]);
+    drop(first);
+    assert_eq!(draw(&effect, &FRONT).sprites().len(), 100_000);
+}
+
+#[test]
+fn slips_in_the_script_leave_room_to_say_what_is_not_drawn() {
+    let slips = "force.drag(1)\nlocal _ = rgb(255, 128, 0), math.random(-0.5, 0.5), noise.perlin(1, 2, 3)\n";
+    let script = slips.repeat(10) + "fx.emitter { light = { radius = 1 } }:emit(257)";
+    let (effect, warnings) = limited_to(64, &script);
+    draw(&effect, &FRONT);
+    let warnings = warnings.lock().unwrap();
+    assert!(warnings.len() == 11 && warnings[10].starts_with("main.lua:21: more than 256"), "{warnings:?}");
 }

@@ -15,6 +15,7 @@ mod gallery;
 mod host;
 mod images;
 mod light;
+mod limits;
 mod looks;
 mod meshes;
 mod pixels;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use crate::device::adapters::catch_refusal;
 use crate::frame::pixel_source;
 use crate::kernel::wgsl::Shader;
 use crate::lock::lock;
@@ -25,8 +26,8 @@ type Key = (u64, Program);
 pub(super) enum Build {
     Pending,
     Ready(wgpu::RenderPipeline),
-    /// The driver would not take it.
-    Refused,
+    /// The driver would not take it, for this reason.
+    Refused(Arc<str>),
 }
 
 pub(super) struct PipelineBuilder {
@@ -41,13 +42,8 @@ pub(super) struct PipelineBuilder {
 }
 
 fn build_checked(gpu: &Gpu, layouts: &Layouts, program: Program, shader: &Shader) -> Build {
-    let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
-        .map(|filter| gpu.device.push_error_scope(filter));
-    let pipeline = build(gpu, layouts, program, Some(&pixel_source(shader)));
-    let errors: Vec<_> =
-        scopes.into_iter().rev().filter_map(|scope| kiss3d::pollster::block_on(scope.pop())).collect();
-    debug_assert!(errors.is_empty(), "{}", errors[0]);
-    if errors.is_empty() { Build::Ready(pipeline) } else { Build::Refused }
+    let built = catch_refusal(&gpu.device, || build(gpu, layouts, program, Some(&pixel_source(shader))));
+    built.map_or_else(|cause| Build::Refused(cause.into()), Build::Ready)
 }
 
 impl PipelineBuilder {
@@ -96,7 +92,7 @@ impl PipelineBuilder {
                     self.builds.get_mut(&key).into_iter().for_each(|known| known.1 = built.clone())
                 }
                 Err(std::sync::mpsc::RecvTimeoutError::Timeout) => return Build::Pending,
-                Err(_) => return Build::Refused,
+                Err(_) => return Build::Refused("no thread could be started".into()),
             }
         }
     }

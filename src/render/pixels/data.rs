@@ -80,7 +80,9 @@ impl PixelData {
             return slots.active.fill(None);
         }
         self.place(gpu, needed, words);
-        if self.uploaded.replace(frame.serial) != Some(frame.serial) {
+        if slots.active.iter().any(Option::is_some)
+            && self.uploaded.replace(frame.serial) != Some(frame.serial)
+        {
             gpu.fill(&mut self.columns, columns, resident);
         }
 

@@ -98,7 +98,7 @@ impl Slots {
             for &program in &programs {
                 match builder.get(&bound.binding.shader, program, until) {
                     Build::Ready(pipeline) => pipelines.push((program, pipeline)),
-                    Build::Refused => self.fault = Some(bound.refusal()),
+                    Build::Refused(cause) => self.fault = Some(bound.refusal().noting(cause)),
                     Build::Pending => self.is_building = true,
                 }
             }
