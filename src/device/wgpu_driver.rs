@@ -158,7 +158,9 @@ impl WgpuDriver {
 
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         if self.failure().is_none() {
-            count_wait(|| _ = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+            let wait = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            // wgpu panics if the device is lost meanwhile, once it has told us so.
+            count_wait(|| _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(wait)));
         }
     }
 
