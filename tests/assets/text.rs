@@ -111,21 +111,35 @@ fn a_font_comes_from_a_file_and_damage_to_it_causes_no_panic() {
     }
 }
 
-#[test]
-fn a_glyph_that_is_made_of_others_without_end_is_refused() {
+/// The built-in font as `a.ttf`, with other words at the start of some glyphs. A to Z are glyphs 36 to 61.
+fn with_glyphs(glyphs: impl IntoIterator<Item = (u16, Vec<u16>)>) -> Folder {
     use skrifa::raw::TableProvider;
     let (mut bytes, font) =
         (dejavu::sans::bold().to_vec(), skrifa::FontRef::new(dejavu::sans::bold()).unwrap());
     let outlines = font.table_directory.table_records().iter().find(|table| table.tag() == "glyf").unwrap();
-    // A to Y are glyphs 36 to 60. Each becomes three of the next letter.
-    for id in 36..=60_u16 {
-        let words = [0xffff, 0, 0, 9, 9, 0x22, id + 1, 0, 0x22, id + 1, 0, 0x02, id + 1, 0];
+    for (id, words) in glyphs {
         let start = (outlines.offset() + font.loca(None).unwrap().get_raw(id.into()).unwrap()) as usize;
-        bytes[start..][..28].copy_from_slice(words.map(u16::to_be_bytes).as_flattened());
+        bytes.splice(start..start + 2 * words.len(), words.into_iter().flat_map(u16::to_be_bytes));
     }
-    let folder = folder_with("nested.ttf", bytes);
-    passes(&folder, "assert(fx.text('W', { font = 'nested.ttf' }).coverage > 0.1)");
-    fails(&folder, "fx.text('A', { font = 'nested.ttf' })", "nested.ttf: its glyph 36 is damaged");
+    folder_with("a.ttf", bytes)
+}
+
+#[test]
+fn a_glyph_that_is_made_of_others_without_end_is_refused() {
+    let thrice = |next| vec![0xffff, 0, 0, 9, 9, 0x22, next, 0, 0x22, next, 0, 0x02, next, 0];
+    let folder = with_glyphs((36..=60).map(|id| (id, thrice(id + 1))));
+    passes(&folder, "assert(fx.text('W', { font = 'a.ttf' }).coverage > 0.1)");
+    fails(&folder, "fx.text('A', { font = 'a.ttf' })", "a.ttf: its glyph 36 is damaged");
+}
+
+#[test]
+fn a_glyph_of_no_contours_is_blank_and_never_a_panic() {
+    let folder = with_glyphs([(36, vec![0; 7]), (37, vec![0xffff, 0, 0, 9, 9, 0x22, 36, 0, 0x02, 38, 0])]);
+    passes(&folder, "assert(fx.text('A', { font = 'a.ttf' }).coverage == 0)");
+    passes(
+        &folder,
+        "local ok, it = pcall(fx.text, 'B', { font = 'a.ttf' }) assert(if ok then it.coverage > 0 else it:find('a.ttf: it is damaged'))",
+    );
 }
 
 #[test]

@@ -3,11 +3,10 @@
 use ab_glyph_rasterizer::{Rasterizer, point};
 use glam::{Vec2, vec2};
 use skrifa::instance::Size;
-use skrifa::outline::DrawError;
 use skrifa::outline::pen::{ControlBoundsPen, PathElement};
 use skrifa::raw::TableProvider;
 use skrifa::raw::tables::glyf;
-use skrifa::{FontRef, GlyphId, OutlineGlyph};
+use skrifa::{FontRef, GlyphId, OutlineGlyph, OutlineGlyphCollection};
 
 use crate::assets::image::Image;
 use crate::error::Result;
@@ -15,18 +14,29 @@ use crate::limits::{Budget, Deadline};
 
 const MAX_COMPONENTS: usize = 4096;
 
-/// `skrifa` follows components without counting them, so glyphs that each hold the next twice would never end.
-pub(super) fn has_too_many_components(font: &FontRef, id: GlyphId) -> bool {
-    let (Ok(places), Ok(glyphs)) = (font.loca(None), font.glyf()) else { return false };
-    let mut pending = vec![id];
-    for _ in 0..=MAX_COMPONENTS {
-        let Some(id) = pending.pop() else { return false };
-        if let Ok(Some(glyf::Glyph::Composite(glyph))) = places.get_glyf(id, &glyphs) {
-            let room = (MAX_COMPONENTS + 1).saturating_sub(pending.len());
-            pending.extend(glyph.component_glyphs_and_flags().take(room).map(|(id, _)| GlyphId::from(id)));
+pub(super) struct Damaged;
+
+/// Whether a TrueType glyph has no points, or else is damaged in a way that `skrifa` does not survive. That
+/// follows components without counting them, and may panic on a glyph of no points that has padding.
+fn is_blank(font: &FontRef, id: GlyphId) -> Result<bool, Damaged> {
+    let (Ok(places), Ok(glyphs)) = (font.loca(None), font.glyf()) else { return Ok(false) };
+    let (mut pending, mut components, mut points) = (vec![id], 0, 0);
+    while let Some(id) = pending.pop() {
+        match places.get_glyf(id, &glyphs).map_err(|_| Damaged)? {
+            Some(glyf::Glyph::Simple(glyph)) => points += glyph.num_points(),
+            Some(glyf::Glyph::Composite(glyph)) => {
+                for (id, _) in glyph.component_glyphs_and_flags() {
+                    components += 1;
+                    if components > MAX_COMPONENTS {
+                        return Err(Damaged);
+                    }
+                    pending.push(id.into());
+                }
+            }
+            None => {}
         }
     }
-    !pending.is_empty()
+    Ok(points == 0)
 }
 
 /// A glyph in its place, in the font's units.
@@ -39,9 +49,17 @@ pub(super) struct Glyph<'a> {
 
 impl<'a> Glyph<'a> {
     /// `None` for one with nothing to draw.
-    pub fn new(outline: OutlineGlyph<'a>, origin: Vec2) -> Result<Option<Self>, DrawError> {
-        let mut pen = ControlBoundsPen::new();
-        outline.draw(Size::unscaled(), &mut pen)?;
+    pub fn new(
+        font: &FontRef,
+        outlines: &OutlineGlyphCollection<'a>,
+        id: GlyphId,
+        origin: Vec2,
+    ) -> Result<Option<Self>, Damaged> {
+        if is_blank(font, id)? {
+            return Ok(None);
+        }
+        let (outline, mut pen) = (outlines.get(id).ok_or(Damaged)?, ControlBoundsPen::new());
+        outline.draw(Size::unscaled(), &mut pen).map_err(|_| Damaged)?;
         Ok(pen.bounding_box().map(|bounds| {
             let (low, high) = (vec2(bounds.x_min, bounds.y_min), vec2(bounds.x_max, bounds.y_max));
             Glyph { outline, origin, low: origin + low, high: origin + high }

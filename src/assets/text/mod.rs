@@ -3,11 +3,13 @@
 mod ink;
 mod layout;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use glam::{Vec2, vec2};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 
-use self::ink::{Glyph, has_too_many_components};
+use self::ink::{Damaged, Glyph};
 use self::layout::Typesetter;
 use super::image::Image;
 use crate::error::{Fault, FaultKind, Result};
@@ -68,6 +70,18 @@ impl Image {
         budget: &Budget,
         deadline: &Deadline,
     ) -> Result<(Image, Vec<char>)> {
+        // The crates that read fonts panic on a few damaged ones.
+        catch_unwind(AssertUnwindSafe(|| Image::typeset(text, font, style, budget, deadline)))
+            .unwrap_or_else(|_| Err(unreadable(font.name, "it is damaged")))
+    }
+
+    fn typeset(
+        text: &str,
+        font: &Font,
+        style: TextStyle,
+        budget: &Budget,
+        deadline: &Deadline,
+    ) -> Result<(Image, Vec<char>)> {
         let text =
             text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n").replace('\t', "    ");
         let mut typesetter = Typesetter::new(&font.tables);
@@ -84,12 +98,11 @@ impl Image {
             let start = vec2((widest - line.width) * style.indent, (descent - ascent) * row as f32);
             for &(id, offset) in &line.glyphs {
                 deadline.check()?;
-                let damaged = || unreadable(font.name, &format!("its glyph {} is damaged", id.to_u32()));
-                if has_too_many_components(&font.tables, id) {
-                    return Err(damaged());
-                }
-                let outline = outlines.get(id).ok_or_else(damaged)?;
-                if let Some(glyph) = Glyph::new(outline, start + offset).map_err(|_| damaged())? {
+                let damaged =
+                    |Damaged| unreadable(font.name, &format!("its glyph {} is damaged", id.to_u32()));
+                if let Some(glyph) =
+                    Glyph::new(&font.tables, &outlines, id, start + offset).map_err(damaged)?
+                {
                     (low, high) = (low.min(glyph.low), high.max(glyph.high));
                     glyphs.push(glyph);
                 }
