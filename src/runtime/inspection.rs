@@ -66,7 +66,7 @@ impl Runtime {
     /// Each hook entry, compiled now if it has not run yet. The instances of one effect have one report for each.
     pub fn hooks(&mut self) -> Vec<HookReport> {
         let Player { script, world, .. } = &mut self.main;
-        script.with_hooks(|hooks| world.review_venues(&mut self.workshop, hooks));
+        script.with_hooks(|hooks| world.review_affinities(&mut self.workshop, hooks));
         let mut reports = report::of(&mut self.main, &self.workshop.crowds);
         reports.extend(self.instances.reports(&self.workshop.crowds));
         reports
@@ -81,7 +81,7 @@ impl Runtime {
         let (adapter, mut seen) = (self.device()?.name().to_owned(), FxHashSet::default());
         let all = self.players().flat_map(|(player, _)| &player.world.emitters);
         let emitters = all
-            .map(|emitter| (&emitter.spec.name, emitter.venue.obstacle()))
+            .map(|emitter| (&emitter.spec.name, emitter.affinity.obstacle()))
             .filter(|&own| seen.insert(own))
             .map(|(name, obstacle)| (name.clone(), obstacle.cloned()))
             .collect();

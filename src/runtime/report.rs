@@ -95,7 +95,7 @@ fn hooks(world: &World, script: &mut Script, crowds: &Crowds) -> Vec<HookReport>
                 kind: entry.kind.map(|kind| emitter.spec.kinds[kind].name.clone()),
                 hook: entry.hook.name(),
                 mode,
-                is_on_gpu: emitter.venue.device().is_some(),
+                is_on_gpu: emitter.affinity.device().is_some(),
                 file: place.file.to_string(),
                 line: place.line,
                 reason: refusal.map(|refusal| refusal.reason),

@@ -114,7 +114,7 @@ impl<'a> Emitter<'a> {
     /// Whether it runs on the GPU, and all its particles are there.
     #[doc(hidden)]
     pub fn is_on_gpu(&self) -> bool {
-        self.state().venue.device().is_some()
+        self.state().affinity.device().is_some()
             && self.pools().all(|pool| pool.is_empty() || pool.resident().is_some())
     }
 

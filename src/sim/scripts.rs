@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::clock::Now;
-use super::controls::Controls;
-use super::sight::Emitters;
+use super::controls::state::Controls;
+use super::snapshots::current::Emitters;
 use crate::effect::{EmitterSpec, Field, Hook, Place, ScriptId, Spread};
 use crate::error::Result;
 use crate::kernel::{Inputs, Program, RowNumbers};

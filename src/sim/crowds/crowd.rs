@@ -8,13 +8,15 @@ use crate::error::Fault;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
 use crate::particles::{Column, Pool};
-use crate::sim::controls::Control;
-use crate::sim::entry::FieldPrograms;
-use crate::sim::machine::Machine;
-use crate::sim::owners::Owners;
-use crate::sim::queue::{BirthRun, Queue};
-use crate::sim::step::Buffers;
-use crate::sim::{Clock, EmitterState, Now, choice};
+use crate::sim::clock::{Clock, Now};
+use crate::sim::controls::queue::{BirthRun, Queue};
+use crate::sim::controls::state::Control;
+use crate::sim::emitter::state::EmitterState;
+use crate::sim::emitter::step::Buffers;
+use crate::sim::passes::entry::FieldPrograms;
+use crate::sim::passes::machine::Machine;
+use crate::sim::passes::owners::Owners;
+use crate::sim::stages::choice;
 
 /// Within these, a crowd's columns stay in the cache from one pass to the next, and threads get even shares.
 const MOST_MEMBERS: usize = 256;

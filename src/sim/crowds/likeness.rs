@@ -8,8 +8,10 @@ use rustc_hash::FxHasher;
 use crate::effect::{Body, EmitterSpec, ScriptId};
 use crate::error::Result;
 use crate::kernel::Inputs;
-use crate::sim::key::CodeKey;
-use crate::sim::{Call, Code, Controls, EmitterState, Scripts};
+use crate::sim::controls::state::Controls;
+use crate::sim::emitter::state::EmitterState;
+use crate::sim::passes::key::CodeKey;
+use crate::sim::scripts::{Call, Code, Scripts};
 
 /// A digest of what must be alike, as far as the declaration tells. It is `None` for one with a trail, which goes by
 /// its own count of steps, or with a `spawn` or a flow.

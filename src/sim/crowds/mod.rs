@@ -5,15 +5,15 @@
 //! A crowd only does what needs no Lua. For anything else, such as an `emit`, an `each` or a reload, the emitter
 //! takes its particles back, and joins again later.
 //!
-//! - `likeness` says who may share, and `register` finds each its `crowd`.
+//! - `likeness` says who may share, and `register` finds each its `crowd`. `seating` has a world's places in them.
 //! - `slabs` keeps each member's rows together, and `step` takes a crowd through a step.
 
 mod crowd;
 mod likeness;
 mod register;
+pub(super) mod seating;
 mod slabs;
 mod step;
 
-pub(super) use crowd::{Leftover, Member, Seat};
-pub(super) use likeness::{Programs, outline};
+pub(super) use crowd::{Leftover, Member};
 pub(crate) use register::{Attendance, Crowds};

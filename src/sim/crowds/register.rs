@@ -11,8 +11,8 @@ use crate::kernel::Threads;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
 use crate::particles::Pool;
-use crate::sim::EmitterState;
-use crate::sim::entry::{EntryState, FieldPrograms};
+use crate::sim::emitter::state::EmitterState;
+use crate::sim::passes::entry::{EntryState, FieldPrograms};
 
 /// Fewer emitters than this with one outline gain nothing by sharing.
 const LEAST_MEMBERS: usize = 8;

@@ -5,14 +5,16 @@ use super::crowd::{Crowd, Leftover, Member};
 use super::slabs::Slabs;
 use crate::error::Result;
 use crate::particles::{Column, Pool, prefetch_all};
-use crate::sim::due::Due;
-use crate::sim::machine::Machine;
-use crate::sim::others::{Moment, Others};
-use crate::sim::plan::Sequence;
-use crate::sim::queue::{BirthRun, Queue};
-use crate::sim::staging::Unstaged;
-use crate::sim::step::StepContext;
-use crate::sim::{EmitterState, subnormals, travel};
+use crate::sim::births::staging::Unstaged;
+use crate::sim::controls::queue::{BirthRun, Queue};
+use crate::sim::controls::travel;
+use crate::sim::emitter::others::{Moment, Others};
+use crate::sim::emitter::state::EmitterState;
+use crate::sim::emitter::step::StepContext;
+use crate::sim::passes::due::Due;
+use crate::sim::passes::machine::Machine;
+use crate::sim::passes::plan::Sequence;
+use crate::sim::stages::subnormals;
 
 /// A member with more particles than this is quicker in pools of its own.
 pub(in crate::sim) const MOST_ALIVE: u64 = 1024;
