@@ -98,13 +98,10 @@ impl Tracer<'_> {
             "host.read_parameter" if let (Value::Outside(table), Value::Text(name)) = (arg(0), arg(1)) => {
                 self.read(Route::Member(table, name))?
             }
-            "host.spectrum" => self.case(arg(0), &mut |this, sound| match sound {
-                Value::Asset { asset: Asset::Sound, read, .. } => {
-                    this.volatile = true;
-                    this.read(Route::Spectrum(read))
-                }
-                Value::Other => this.refuse("it passes on something that the compiler cannot follow"),
-                _ => this.raise("something that should be a sound is not"),
+            "host.spectrum" => self.typed(arg(0), &|this, sound| {
+                let Value::Asset { asset: Asset::Sound, read, .. } = sound else { return Ok(None) };
+                this.volatile = true;
+                this.read(Route::Spectrum(read)).map(Some)
             })?,
             "host.index_fx" if matches!(arg(1), Value::Text(field) if &*field == "time") => {
                 return self.own_function("os.clock", &[]);
@@ -173,11 +170,15 @@ impl Tracer<'_> {
         }
     }
 
-    /// A value of one type, for a function of ours: those take no strings for numbers.
-    fn typed(&mut self, value: Value, accept: &dyn Fn(&mut Self, Value) -> Option<Value>) -> Traced<Value> {
+    /// An argument of a function of ours, which take no strings for numbers. `accept` gives `None` for the wrong type.
+    fn typed(
+        &mut self,
+        value: Value,
+        accept: &dyn Fn(&mut Self, Value) -> Traced<Option<Value>>,
+    ) -> Traced<Value> {
         self.case(value, &mut |this, value| match value {
             Value::Other => this.refuse("it passes on something that the compiler cannot follow"),
-            value => accept(this, value).map_or_else(|| this.raise("an argument is of the wrong type"), Ok),
+            value => accept(this, value)?.map_or_else(|| this.raise("an argument is of the wrong type"), Ok),
         })
     }
 
@@ -186,14 +187,16 @@ impl Tracer<'_> {
     }
 
     pub fn shaped(&mut self, value: Value, shape: Shape) -> Traced<Vec<Var>> {
-        let value = self.typed(value, &|this, value| match (shape, &value) {
-            (Shape::Up, Value::Nil) => {
-                Some(this.vector(|this, axis| this.b.constant(u8::from(axis == 1).into())))
-            }
-            (Shape::Number, Value::Number(_) | Value::Single(_))
-            | (Shape::Vector | Shape::Up, Value::Vector(_))
-            | (Shape::Rotation, Value::Rotation(_)) => Some(value),
-            _ => None,
+        let value = self.typed(value, &|this, value| {
+            Ok(match (shape, &value) {
+                (Shape::Up, Value::Nil) => {
+                    Some(this.vector(|this, axis| this.b.constant(u8::from(axis == 1).into())))
+                }
+                (Shape::Number, Value::Number(_) | Value::Single(_))
+                | (Shape::Vector | Shape::Up, Value::Vector(_))
+                | (Shape::Rotation, Value::Rotation(_)) => Some(value),
+                _ => None,
+            })
         })?;
         Ok(value.parts().to_vec())
     }

@@ -11,7 +11,7 @@
 //! - `statements`, `expressions`, `operators` and `equality` are the language.
 //! - `loops` writes a turn; `unroll` repeats it or, with `carry` and `form`, makes a real loop.
 //! - `tables`, `own_lists`, `metatables` and `gathers` read and write fields.
-//! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids` and `images`.
+//! - `library` dispatches to `basics`, `maths`, `vectors`, `bits`, `text`, `grids`, `images`, `mesh_search` and `spaces`.
 //! - `particle` is `p`, `emit` and what hooks return, and `neighbours` the other particles.
 //! - `pixel` is `f`, and what a `pixel` returns. `radius` is that of a cube sphere.
 //!

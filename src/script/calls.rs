@@ -1,14 +1,20 @@
 //! The one way in which Rust calls Lua, and the faults that come of it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use mlua::{Function, IntoLuaMulti, Value};
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::host::Host;
-use super::raw::{Access, Cursor, Phase, Running, with_running};
+use super::raw::{Access, Cursor, Phase, Running, require_running};
 use super::{errors, hints};
 use crate::effect::Place;
 use crate::error::{Fault, Result};
 use crate::sim::Call;
+
+/// One within another. Each takes about 10 KB of the thread's stack, and Luau's own limit lets them take more than
+/// some threads have.
+const MAX_CALLBACKS: usize = 16;
 
 impl Host {
     /// Interprets `function` for each of the call's particles.
@@ -38,9 +44,14 @@ impl Host {
 
     /// The same from a Rust function that Lua has called. A fault gets its line inside `function`.
     pub fn call_back(&self, function: &Function, args: impl IntoLuaMulti) -> Result<Value> {
+        let depth = self.engine.callbacks.load(Relaxed);
+        if depth == MAX_CALLBACKS {
+            return Err(errors::stack_overflow());
+        }
+        self.engine.callbacks.store(depth + 1, Relaxed);
         let outcome = self.prelude().protect.call((function, args));
-        with_running(|running| self.conclude(running, outcome))
-            .unwrap_or_else(|| Err(Fault::script("no effect is running")))
+        self.engine.callbacks.store(depth, Relaxed);
+        require_running(|running| self.conclude(running, outcome))?
     }
 
     /// Makes sense of what `protect` returned.

@@ -59,6 +59,8 @@ pub(super) struct Engine {
     /// The scripts that it has ever run, and the instances among them that still exist.
     pub scripts_made: AtomicU64,
     pub instances: AtomicUsize,
+    /// The calls of `Host::call_back` that have not returned.
+    pub callbacks: AtomicUsize,
 }
 
 impl Engine {
@@ -79,6 +81,7 @@ impl Engine {
             warned: Mutex::default(),
             scripts_made: AtomicU64::new(0),
             instances: AtomicUsize::new(0),
+            callbacks: AtomicUsize::new(0),
         }
     }
 }

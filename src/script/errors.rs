@@ -71,6 +71,13 @@ fn split_place<'a>(host: &Host, text: &'a str) -> Option<(Arc<LuaFile>, u32, &'a
     })
 }
 
+pub(super) fn stack_overflow() -> Fault {
+    Fault::new(
+        FaultKind::Limit,
+        "stack overflow: calls nest too deeply; does a function call itself without end?",
+    )
+}
+
 /// Rewords those of Luau's messages that do not say what to do, and shortens the rest.
 pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
     let message = fault.message();
@@ -86,10 +93,7 @@ pub(super) fn explain(host: &Host, fault: Fault) -> Fault {
             "{message} (fx, fx.input, parameters, kinds and data can be read but not set)"
         )),
         // Luau says the last when there is no stack left even for the handler of an error.
-        "stack overflow" | "C stack overflow" | "error in error handling" => Fault::new(
-            FaultKind::Limit,
-            "stack overflow: calls nest too deeply; does a function call itself without end?",
-        ),
+        "stack overflow" | "C stack overflow" | "error in error handling" => stack_overflow(),
         _ if message.starts_with("attempt to index boolean with")
             && message.ends_with('\'')
             && !lock(&host.realm.modules).is_empty() =>

@@ -7,6 +7,10 @@ use super::source::LuaFile;
 use crate::error::{nearest, unknown_name};
 use crate::syntax::Tree;
 
+/// How a fault starts where Lua itself would raise an error in a `pixel`: in every pixel, and in some.
+pub(super) const PIXEL_FAILS: &str = "this pixel fails: ";
+pub(super) const PIXEL_FAILED: &str = "this pixel failed: ";
+
 /// What other Luas have and the sandbox leaves out, and what to do without it.
 const LEFT_OUT: [(&[&str], &str); 5] = [
     (
@@ -23,13 +27,11 @@ const OUR_GLOBALS: &str = "fx, vec3, quat, rgb, hsv, random, noise, ease, curve,
 
 /// Why `line` may have met a nil, if `message` is about one and a name on the line has no value.
 pub(super) fn missing_name(source: &LuaFile, globals: &Table, line: u32, message: &str) -> Option<String> {
-    // A `pixel` is never run by Luau, so its errors are in the compiler's words.
-    let has = |words: &str| message.contains(words);
-    let is_call = message.starts_with("attempt to call") || has("it calls something that is not a function");
-    let is_index = message.starts_with("attempt to index") || has("it indexes something that is not a table");
-    let about_nil = ["not nil", "got nil"].into_iter().any(has)
-        || (message.starts_with("this pixel fail")
-            && (is_call || is_index || ["on nil", "wrong type", "not numbers"].into_iter().any(has)))
+    let (is_call, is_index) =
+        (message.starts_with("attempt to call"), message.starts_with("attempt to index"));
+    // A `pixel` is never run by Luau, and the compiler does not say which values it met.
+    let about_nil = [PIXEL_FAILS, PIXEL_FAILED].into_iter().any(|start| message.starts_with(start))
+        || ["not nil", "got nil"].into_iter().any(|words| message.contains(words))
         || (message.starts_with("attempt to") && message.contains(" nil"));
     let (tree, text) = (source.tree().filter(|_| about_nil)?, source.line(line)?);
     let suspect = |after: &str| {

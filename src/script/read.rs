@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use glam::{Quat, Vec3};
-use mlua::{Lua, Table, Value};
+use mlua::{Lua, Table, UserDataRef, Value};
 
 use crate::effect::Pose;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
@@ -66,6 +66,18 @@ pub fn names_in(table: &Table) -> Vec<String> {
     let mut names: Vec<String> = keys.collect();
     names.sort();
     names
+}
+
+/// The sorted keys of a table whose values all need names. `unnamed` is the complaint if one has none.
+pub fn only_names(table: &Table, what: &str, most: usize, unnamed: &str) -> Result<Vec<String>> {
+    let count = table.pairs::<Value, Value>().take(most + 1).count();
+    check_limit(what, count, most)?;
+    Some(names_in(table)).filter(|names| names.len() == count).ok_or_else(|| Fault::script(unnamed))
+}
+
+/// What a userdata holds, if it is of that type.
+pub fn as_handle<T: 'static>(value: &Value) -> Option<UserDataRef<T>> {
+    value.as_userdata()?.borrow().ok()
 }
 
 pub fn wrong(name: &str, wanted: &str, value: &Value) -> Fault {

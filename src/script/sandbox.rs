@@ -1,5 +1,6 @@
 //! Makes the Lua state in which one script runs: no files, no processes, no network.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -219,8 +220,8 @@ fn find_module(lua: &Lua, host: &Host, name: &str) -> Result<PathBuf> {
     };
     // One file reached by two routes must be one module.
     let base = plain_path(&base);
-    let candidates = [".lua", ".luau", "/init.lua", "/init.luau", ".LUA"]
-        .map(|ending| PathBuf::from([base.as_os_str(), ending.as_ref()].join("".as_ref())));
+    let file = |extension| PathBuf::from([base.as_os_str(), OsStr::new(extension)].join(OsStr::new(".")));
+    let candidates = [file("lua"), file("luau"), base.join("init.lua"), base.join("init.luau"), file("LUA")];
     if let Some(path) = host.files.first_readable(&candidates, MAX_SCRIPT_BYTES)? {
         return Ok(path.clone());
     }

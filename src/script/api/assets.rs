@@ -1,16 +1,18 @@
 //! `mesh`, `fx.path`, and the images of sprites.
 
+use std::any::{Any, TypeId};
 use std::f64::consts::TAU;
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::{
-    Record, as_number, as_point, color, count, flag, function, key_name, number_where, table, text, vector,
-    vector_value, wrong,
+    Record, as_handle, as_number, as_point, color, count, flag, function, key_name, number_where, table,
+    text, vector, vector_value, wrong,
 };
-use crate::assets::{Image, Mesh, ModelOptions, Primitive};
+use crate::assets::{Files, Image, Mesh, ModelOptions, Primitive};
 use crate::error::{Fault, Result, unknown_name};
 use crate::limits::MIB;
 use crate::script::host::Host;
@@ -58,22 +60,32 @@ impl UserData for MeshHandle {
 }
 
 pub fn mesh(name: &str, value: &Value) -> Result<Arc<Mesh>> {
-    let handle = value.as_userdata().and_then(|data| data.borrow::<MeshHandle>().ok());
-    handle
+    as_handle::<MeshHandle>(value)
         .map(|handle| handle.0.clone())
         .ok_or_else(|| wrong(name, "a mesh, such as mesh.cube() or mesh.load(path)", value))
 }
 
-pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
-    let (key, assets) = ((host.files.resolve(path), false), &mut host.assets());
-    if !assets.images.contains_key(&key.0) {
-        let (image, is_reused) = host.files.decode(&key, |files| Image::load(files, &key.0, &host.budget))?;
-        if is_reused {
-            assets.reused.push(host.budget.lease(image.bytes(), path)?);
-        }
-        assets.images.insert(key.0.clone(), image);
+/// What `decode` makes of a file that is read in the way that `flags` stands for. One load has one copy of it.
+pub(super) fn decoded<T: Any + Send + Sync>(
+    host: &Host,
+    (name, flags): (&str, u8),
+    decode: impl FnOnce(&Files, &Path) -> Result<T>,
+    bytes: fn(&T) -> usize,
+) -> Result<Arc<T>> {
+    let key = ((host.files.resolve(name), flags), TypeId::of::<T>());
+    if let Some(known) = host.assets().decoded.get(&key).and_then(|known| known.clone().downcast().ok()) {
+        return Ok(known);
     }
-    Ok(assets.images[&key.0].clone())
+    let (file @ (path, _), _) = &key;
+    let (asset, is_reused) = host.files.decode(file, |files| decode(files, path))?;
+    let assets = &mut host.assets();
+    assets.reused.extend(is_reused.then(|| host.budget.lease(bytes(&asset), name)).transpose()?);
+    assets.decoded.insert(key, asset.clone());
+    Ok(asset)
+}
+
+pub fn image(host: &Host, path: &str) -> Result<Arc<Image>> {
+    decoded(host, (path, 0), |files, path| Image::load(files, path, &host.budget), Image::bytes)
 }
 
 /// `fx.path`.
@@ -116,29 +128,18 @@ pub(super) fn draws<const COUNT: usize>() -> [f32; COUNT] {
 }
 
 fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<MeshHandle> {
-    let mut wanted = ModelOptions::default();
-    if !options.is_nil() {
-        let record = Record::new(host, host.caller(lua), "mesh.load", &options, &["center", "materials"])?;
-        wanted.center = record.get("center", flag)?.unwrap_or(false);
-        wanted.materials = record.get("materials", flag)?.unwrap_or(false);
-    }
+    let record = Record::options(lua, host, "mesh.load", options, &["center", "materials"])?;
+    let wanted = ModelOptions {
+        center: record.get("center", flag)?.unwrap_or(false),
+        materials: record.get("materials", flag)?.unwrap_or(false),
+    };
     let path = text("the path", &path)?;
-    let (key, assets) = ((host.files.resolve(&path), wanted), &mut host.assets());
-    if !assets.models.contains_key(&key) {
-        let (mesh, is_reused) = host
-            .files
-            .decode(&key, |files| Mesh::load(files, &key.0, wanted, &host.budget, host.deadline()))?;
-        for doubt in mesh.paint().into_iter().flat_map(|paint| &paint.doubts) {
-            host.warn(|| {
-                Some(host.caller(lua).blame(Fault::script(format!("in the model {path}, {doubt}"))))
-            });
-        }
-        if is_reused {
-            assets.reused.push(host.budget.lease(mesh.bytes(), &path)?);
-        }
-        assets.models.insert(key.clone(), mesh);
+    let decode = |files: &Files, path: &Path| Mesh::load(files, path, wanted, &host.budget, host.deadline());
+    let mesh = decoded(host, (&path, wanted.into()), decode, Mesh::bytes)?;
+    for doubt in mesh.paint().into_iter().flat_map(|paint| &paint.doubts) {
+        host.warn(|| Some(record.place.blame(Fault::script(format!("in the model {path}, {doubt}")))));
     }
-    Ok(MeshHandle(assets.models[&key].clone()))
+    Ok(MeshHandle(mesh))
 }
 
 fn new(lua: &Lua, host: &Host, fields: Value) -> Result<MeshHandle> {

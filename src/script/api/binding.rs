@@ -45,3 +45,18 @@ pub fn require_loading(function: &str) -> Result<()> {
         ))),
     }
 }
+
+/// For what changes all of an emitter or a grid, which a pass over particles may be reading.
+pub fn forbid_in_pass(method: &str) -> Result<()> {
+    match phase() {
+        Some(Phase::Hook) => Err(Fault::script(format!(
+            "{method} cannot be called inside a hook or an each; call it from a timeline or a handler"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// For a method whose first argument is not its `owner`.
+pub fn needs_colon(owner: &str, method: &str) -> Fault {
+    Fault::script(format!("{method} is a method: write {owner}:{method}(...), with a colon"))
+}

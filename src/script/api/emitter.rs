@@ -3,14 +3,15 @@
 use glam::Vec3;
 use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
+use super::binding::{forbid_in_pass, needs_colon};
 use super::{
-    POSE_FIELDS, amount, as_vector, count, function, get_pose, key_name, phase, set_pose, vector,
+    POSE_FIELDS, amount, as_handle, as_vector, count, function, get_pose, key_name, phase, set_pose, vector,
     vector_value, wrong,
 };
 use crate::effect::{EmitterSpec, Pose};
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
-use crate::script::raw::{self, Access, Phase, Running, with_running};
+use crate::script::raw::{self, Access, Phase, Running, require_running};
 use crate::sim::{Controls, Origin};
 
 const METHODS: &str = "emitter methods";
@@ -39,7 +40,7 @@ pub struct EmitterHandle(pub usize);
 impl EmitterHandle {
     /// `None` if it is no emitter.
     pub fn of(value: &Value) -> Option<Result<EmitterHandle>> {
-        value.as_userdata()?.borrow::<EmitterData>().ok().map(|data| data.handle())
+        as_handle::<EmitterData>(value).map(|data| data.handle())
     }
 
     /// A timeline or a handler sees the pose within its instance, wherever that has been moved to since. A hook
@@ -129,7 +130,7 @@ pub fn ignored_scale() -> Fault {
 }
 
 fn in_context<R>(work: impl FnOnce(&mut Running<'_>) -> Result<R>) -> Result<R> {
-    with_running(work).unwrap_or_else(|| Err(Fault::script("no effect is running")))
+    require_running(work)?
 }
 
 fn with_controls<R>(work: impl FnOnce(Option<&mut Controls>) -> Result<R>) -> Result<R> {
@@ -152,9 +153,7 @@ impl UserData for EmitterData {
 }
 
 pub(super) fn this(value: &Value, method: &str) -> Result<EmitterHandle> {
-    EmitterHandle::of(value).ok_or_else(|| {
-        Fault::script(format!("{method} is a method: write emitter:{method}(...), with a colon"))
-    })?
+    EmitterHandle::of(value).ok_or_else(|| needs_colon("emitter", method))?
 }
 
 fn emit(lua: &Lua, host: &Host, (emitter, births, values): (Value, Value, Value)) -> Result<()> {
@@ -173,20 +172,11 @@ fn emit(lua: &Lua, host: &Host, (emitter, births, values): (Value, Value, Value)
     })
 }
 
-fn forbid_in_hook(method: &str) -> Result<()> {
-    match phase() {
-        Some(Phase::Hook) => Err(Fault::script(format!(
-            "{method} cannot be called inside a hook or an each; call it from a timeline or a handler"
-        ))),
-        _ => Ok(()),
-    }
-}
-
 /// Runs with the clock and the random numbers of its caller. While the script loads there are no particles.
 fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     let emitter = this(&emitter, "each")?;
     let visit = visit.as_function().ok_or_else(|| wrong("what each is given", "a function", &visit))?;
-    forbid_in_hook("each")?;
+    forbid_in_pass("each")?;
     host.note_change();
     let may_look = host.realm.needs().queries;
     in_context(|Running { access, time, random, .. }| match access {
@@ -204,7 +194,7 @@ fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
 
 fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
     let emitter = this(&emitter, "clear")?;
-    forbid_in_hook("clear")?;
+    forbid_in_pass("clear")?;
     in_context(|running| {
         match &mut running.access {
             Access::World(world, workshop, _) => world.clear(emitter.0, workshop),

@@ -3,13 +3,13 @@
 use glam::Vec3;
 use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::binding::{function, phase, require_loading};
+use super::binding::{forbid_in_pass, function, needs_colon, require_loading};
 use super::record::Record;
 use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
-use crate::script::raw::{Phase, with_running};
+use crate::script::raw::require_running;
 use crate::script::read::{
-    amount, as_number, as_vector, check_limit, flag, key_name, list, number_where, text, vector,
+    amount, as_handle, as_number, as_vector, check_limit, flag, key_name, list, number_where, text, vector,
     vector_value, wrong,
 };
 use crate::sim::grids::{Adder, Grid, Grids, Layout};
@@ -187,7 +187,7 @@ fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<GridHandle> {
 
 /// Lends the grids, and says who would be adding to them: nobody while the script loads.
 fn with_grids<R>(host: &Host, work: impl FnOnce(&mut Grids, Option<Adder>) -> R) -> Result<R> {
-    let done = with_running(|running| {
+    require_running(|running| {
         let hook = running.cursor().and_then(|cursor| cursor.adder());
         match running.controls() {
             Some(controls) => {
@@ -196,16 +196,12 @@ fn with_grids<R>(host: &Host, work: impl FnOnce(&mut Grids, Option<Adder>) -> R)
             }
             None => work(&mut host.state().grids, None),
         }
-    });
-    done.ok_or_else(|| Fault::script("no effect is running"))
+    })
 }
 
 /// The grid's index and width.
 fn this(value: &Value, method: &str) -> Result<(usize, usize)> {
-    let handle = value.as_userdata().and_then(|data| data.borrow::<GridHandle>().ok());
-    let handle = handle.ok_or_else(|| {
-        Fault::script(format!("{method} is a method: write grid:{method}(...), with a colon"))
-    })?;
+    let handle = as_handle::<GridHandle>(value).ok_or_else(|| needs_colon("grid", method))?;
     Host::require_owner(handle.owner, "grid").map(|()| (handle.index, handle.layout.width))
 }
 
@@ -245,11 +241,7 @@ fn sum(_: &Lua, host: &Host, grid: Value) -> Result<Value> {
 
 fn clear(_: &Lua, host: &Host, grid: Value) -> Result<()> {
     let (grid, _) = this(&grid, "clear")?;
-    if phase() == Some(Phase::Hook) {
-        return Err(Fault::script(
-            "clear cannot be called inside a hook or an each; call it from a timeline or a handler",
-        ));
-    }
+    forbid_in_pass("clear")?;
     with_grids(host, |grids, _| grids.clear(grid))
 }
 

@@ -6,7 +6,9 @@ use glam::vec2;
 use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::assets::{collect_if_due, draws, image};
-use super::{Record, as_number, flag, function, key_name, number_where, one_of, text, vector_value, wrong};
+use super::{
+    Record, as_handle, as_number, flag, function, key_name, number_where, one_of, text, vector_value, wrong,
+};
 use crate::assets::{
     Edge, Filter, Font, Image, MAX_FONT_BYTES, MAX_IMAGE_SIDE, Sampling, TextStyle, Texture,
 };
@@ -44,7 +46,7 @@ impl UserData for ImageHandle {
 }
 
 pub fn as_texture(value: &Value) -> Option<Texture> {
-    Some(value.as_userdata()?.borrow::<ImageHandle>().ok()?.0.clone())
+    Some(as_handle::<ImageHandle>(value)?.0.clone())
 }
 
 /// An image, or the path of one.

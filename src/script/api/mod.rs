@@ -28,7 +28,7 @@ mod strands;
 use mlua::{Lua, Table, Value};
 
 pub(super) use self::assets::{MeshHandle, handle as mesh_handle};
-pub(super) use self::binding::{function, phase, require_loading, strict, strict_metatable};
+pub(super) use self::binding::{function, needs_colon, phase, require_loading, strict, strict_metatable};
 pub(super) use self::camera::CameraHandle;
 pub(super) use self::emitter::{EmitterData, EmitterHandle, ignored_scale, ignores_scale};
 pub(crate) use self::events::button_names;

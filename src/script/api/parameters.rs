@@ -6,7 +6,8 @@ use mlua::{Function, Lua, Table, Value};
 use super::curves::{curve_function, lasting_function};
 use super::frozen::{reveal, set_frozen, to_lua};
 use super::{
-    MAX_TEXT_BYTES, Record, check_limit, function, parameter, require_loading, strict_metatable, table, text,
+    MAX_TEXT_BYTES, Record, check_limit, function, only_names, parameter, require_loading, strict_metatable,
+    table, text,
 };
 use crate::effect::{self, Declaration, Parameter};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
@@ -71,16 +72,15 @@ fn declare(lua: &Lua, host: &Host, fields: Value) -> Result<Table> {
     require_loading("fx.params")?;
     reveal(host, &fields)?;
     let record = Record::unchecked(host, host.caller(lua), table("what fx.params is given", &fields)?);
-    let (names, shown) = (record.fields_in_order(), new_table(lua)?);
-    if record.table.pairs::<Value, Value>().count() > names.len() {
-        return Err(Fault::script("each parameter needs a name, as in fx.params { speed = 8 }"));
-    }
+    let unnamed = "each parameter needs a name, as in fx.params { speed = 8 }";
+    let names = record.in_source_order(only_names(&record.table, "parameters", MAX_PARAMETERS, unnamed)?);
+    let shown = new_table(lua)?;
     let file = host.source_named(&record.place.file);
     let file = file.as_ref().map_or(host.files.main_path(), |source| &source.path).into();
     let (declaration, mut parameters) = (Declaration { file, line: record.place.line }, Vec::new());
     for name in names {
         check_limit("bytes in a parameter's name", name.len(), MAX_TEXT_BYTES)?;
-        check_limit("parameters", parameters.len() + 1, MAX_PARAMETERS)?;
+
         parameters.push(
             record
                 .require(&name, |name, value| parameter::read(lua, &record, (name, value), &declaration))?,

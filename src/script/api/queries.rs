@@ -3,8 +3,8 @@
 use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
 
 use super::emitter::this;
-use super::{as_number, function, text, vector_value, wrong};
-use crate::error::{Fault, Result};
+use super::{as_number, function, needs_colon, text, vector_value, wrong};
+use crate::error::Result;
 use crate::kernel::Unary;
 use crate::neighbours::{Probe, Total};
 use crate::particles::AttributeType;
@@ -36,8 +36,7 @@ fn search(lua: &Lua, method: &str, emitter: usize, probe: Probe) -> Result<Multi
 }
 
 fn about(lua: &Lua, particle: &Value, method: &str) -> Result<(usize, Probe)> {
-    let misuse = || Fault::script(format!("{method} is a method: write p:{method}(...), with a colon"));
-    raw::search_about(lua, particle)?.ok_or_else(misuse)
+    raw::search_about(lua, particle)?.ok_or_else(|| needs_colon("p", method))
 }
 
 fn get(lua: &Lua, emitter: usize, id: &Value) -> Result<Value> {

@@ -107,9 +107,8 @@ impl<'a> Record<'a> {
         <[_; 1]>::try_from(self.constructors(source)).ok().map(|[only]| only)
     }
 
-    /// The named fields, in the order of the source where that can be found.
-    pub fn fields_in_order(&self) -> Vec<String> {
-        let mut names = names_in(&self.table);
+    /// Puts the names of its fields in the order that they were written, where that can be found.
+    pub fn in_source_order(&self, mut names: Vec<String>) -> Vec<String> {
         let source = (names.len() > 1).then(|| self.host.source_named(&self.place.file)).flatten();
         if let Some(written) = source.as_ref().and_then(|source| self.constructors(source).first().copied()) {
             // A name may be written twice, or have been nil.

@@ -5,7 +5,7 @@ use mlua::{Lua, Value};
 
 use super::curves::read_curve;
 use super::parameter::read_range;
-use super::{MAX_TEXT_BYTES, as_number, as_vector, check_limit, names_in, reveal, table, text, wrong};
+use super::{MAX_TEXT_BYTES, as_number, as_vector, check_limit, only_names, reveal, table, text, wrong};
 use crate::effect;
 use crate::error::{Fault, FaultKind, Result};
 use crate::script::host::Host;
@@ -56,12 +56,8 @@ pub fn event_values(lua: &Lua, host: &Host, values: &Value) -> Result<Vec<(Strin
     }
     reveal(host, values)?;
     let values = table("an event's values", values)?;
-    let count = values.pairs::<Value, Value>().take(MAX_VALUES + 1).count();
-    check_limit("values in an event", count, MAX_VALUES)?;
-    let names = names_in(&values);
-    if count > names.len() {
-        return Err(Fault::script("each of an event's values needs a name, as in { at = p.position }"));
-    }
+    let unnamed = "each of an event's values needs a name, as in { at = p.position }";
+    let names = only_names(&values, "values in an event", MAX_VALUES, unnamed)?;
     let read =
         |name: String| host_value(lua, &name, &values.raw_get(name.as_str())?).map(|value| (name, value));
     names.into_iter().map(read).collect()

@@ -1,11 +1,13 @@
 //! `fx.audio`. A sound's methods are in `sound.lua`, so that hooks which call them compile like any Lua.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::{Record, amount, check_limit, flag, function, key_name, require_loading, text, wrong};
-use crate::assets::{Analyser, Sound, Spectrum, Track};
+use super::assets::decoded;
+use super::{Record, amount, as_handle, check_limit, flag, function, key_name, require_loading, text, wrong};
+use crate::assets::{Analyser, Files, Sound, Spectrum, Track};
 use crate::error::{Fault, Result, unknown_name};
 use crate::lock::lock;
 use crate::script::host::Host;
@@ -59,17 +61,6 @@ impl UserData for SoundHandle {
     }
 }
 
-fn sound(host: &Host, path: &str) -> Result<Arc<Sound>> {
-    let (key, assets) = ((host.files.resolve(path), false), &mut host.assets());
-    if !assets.sounds.contains_key(&key.0) {
-        let load = |files: &_| Sound::load(files, &key.0, &host.budget, host.deadline());
-        let (sound, is_reused) = host.files.decode(&key, load)?;
-        assets.reused.extend(is_reused.then(|| host.budget.lease(sound.bytes(), path)).transpose()?);
-        assets.sounds.insert(key.0.clone(), sound);
-    }
-    Ok(assets.sounds[&key.0].clone())
-}
-
 fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<SoundHandle> {
     require_loading("fx.audio")?;
     let path = text("the path given to fx.audio", &path)?;
@@ -77,7 +68,8 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<Sound
     let loops = record.get("loop", flag)?.unwrap_or(false);
     let volume = record.get("volume", amount)?.unwrap_or(1.0).min(1e6) as f32;
     check_limit("sounds in one script", host.state().tracks.len() + 1, MAX_SOUNDS)?;
-    let track = Track { sound: sound(host, &path)?, loops, volume };
+    let decode = |files: &Files, path: &Path| Sound::load(files, path, &host.budget, host.deadline());
+    let track = Track { sound: decoded(host, (&path, 0), decode, Sound::bytes)?, loops, volume };
     host.state().tracks.push(track.clone());
     let now = with_running(|running| running.time).unwrap_or_default();
     let owner = (host.id, host.state().sound_clock.get_or_insert_with(|| Arc::new(Mutex::new(now))).clone());
@@ -87,7 +79,7 @@ fn load(lua: &Lua, host: &Host, (path, options): (Value, Value)) -> Result<Sound
 pub(super) fn install(lua: &Lua, fx: &Table, helpers: &Table) -> mlua::Result<()> {
     function(lua, fx, "audio", load)?;
     function(lua, helpers, "spectrum", |lua, _, sound: Value| {
-        let handle = sound.as_userdata().and_then(|data| data.borrow::<SoundHandle>().ok());
+        let handle = as_handle::<SoundHandle>(&sound);
         let handle = handle.ok_or_else(|| wrong("what comes before the colon", "a sound", &sound))?;
         Ok(handle.spectrum(lua, with_running(|running| running.time).unwrap_or_default())?)
     })?;

@@ -14,8 +14,8 @@ use crate::math::ease::Ease;
 use crate::particles::{Attribute, AttributeType, Member, Schema};
 use crate::script::api::{
     EmitterData, LOOK_FIELDS, POSE_FIELDS, Record, amount, as_number, check_limit, color, count, finite,
-    ignored_scale, ignores_scale, list, names_in, number_where, one_of, positive, read_look, require_loading,
-    reveal, table, text, vector, wrong,
+    ignored_scale, ignores_scale, list, number_where, one_of, only_names, positive, read_look,
+    require_loading, reveal, table, text, vector, wrong,
 };
 use crate::script::host::Host;
 use crate::script::raw::rotation_of;
@@ -80,12 +80,9 @@ pub(super) fn declare_kind(lua: &Lua, host: &Host, fields: Value) -> Result<Tabl
 fn read_attributes(lua: &Lua, record: &Record<'_>, value: &Value) -> Result<Schema> {
     reveal(record.host, value)?;
     let attributes = record.nested("attributes", table("attributes", value)?);
-    let (names, mut schema) = (names_in(&attributes.table), BUILT_IN.clone());
-    if attributes.table.pairs::<Value, Value>().count() > names.len() {
-        return Err(Fault::script(
-            "each attribute needs a name and a default, as in attributes = { heat = 0 }",
-        ));
-    }
+    let unnamed = "each attribute needs a name and a default, as in attributes = { heat = 0 }";
+    let names = only_names(&attributes.table, "attributes", Schema::MAX_ATTRIBUTES, unnamed)?;
+    let mut schema = BUILT_IN.clone();
     check_limit("attributes", schema.all().len() + names.len(), Schema::MAX_ATTRIBUTES)?;
     for name in names {
         attributes.get(&name, |name, default| {

@@ -10,7 +10,9 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::math::ease::Ease;
 use crate::math::random::Key;
 use crate::particles::Schema;
-use crate::script::api::{Record, check_limit, describe, one_of, refuse_maker, register, reveal, wrong};
+use crate::script::api::{
+    Record, as_handle, check_limit, describe, one_of, refuse_maker, register, reveal, wrong,
+};
 use crate::script::host::Host;
 use crate::script::raw;
 use crate::script::source::BUILT_IN;
@@ -107,10 +109,7 @@ impl Entries<'_> {
         }
         owner.listed += 1;
         let key = owner.key.with(owner.listed);
-        let native = value
-            .as_userdata()
-            .and_then(|data| data.borrow::<NativeHook>().ok())
-            .map(|native| native.clone());
+        let native = as_handle::<NativeHook>(value).map(|native| native.clone());
         match (value, native) {
             (Value::Function(function), _) => {
                 refuse_maker(self.host, function)?;

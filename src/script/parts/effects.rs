@@ -11,8 +11,8 @@ use crate::assets::plain_path;
 use crate::effect::Steering;
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::script::api::{
-    MAX_VALUES, Record, check_limit, function, key_name, names_in, number_where, parameter_value,
-    require_loading, reveal, table, text, wrong,
+    MAX_VALUES, Record, as_handle, check_limit, function, key_name, number_where, only_names,
+    parameter_value, require_loading, reveal, table, text, wrong,
 };
 use crate::script::host::{Cue, Host, Played};
 use crate::script::programs::Compiler;
@@ -81,11 +81,8 @@ fn read_cue(lua: &Lua, record: &Record<'_>, template: Arc<Template>, seed: u64) 
     let values = record.get("params", |name, value| {
         reveal(record.host, value)?;
         let given = record.nested(name, table(name, value)?);
-        let names = names_in(&given.table);
-        if given.table.pairs::<Value, Value>().count() > names.len() {
-            return Err(Fault::script("each of params needs a name, as in params = { tint = \"#4f8\" }"));
-        }
-        check_limit("params", names.len(), MAX_VALUES)?;
+        let unnamed = "each of params needs a name, as in params = { tint = \"#4f8\" }";
+        let names = only_names(&given.table, "params", MAX_VALUES, unnamed)?;
         let read = |name: &str, value: &Value| {
             template.accept(name, parameter_value(lua, name, value)?, FaultKind::Script)
         };
@@ -101,7 +98,7 @@ fn play(
     compiler: &Compiler,
     (effect, fields): (Value, Value),
 ) -> Result<InstanceHandle> {
-    let handle = effect.as_userdata().and_then(|data| data.borrow::<EffectHandle>().ok());
+    let handle = as_handle::<EffectHandle>(&effect);
     let template =
         handle.ok_or_else(|| Fault::script("play is a method: write effect:play { ... }, with a colon"))?;
     let template = template

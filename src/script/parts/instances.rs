@@ -8,7 +8,8 @@ use mlua::{Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Va
 use crate::effect::{Pose, Steering};
 use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::script::api::{
-    event_values, finite, function, get_pose, key_name, parameter_value, require_event_name, set_pose, text,
+    as_handle, event_values, finite, function, get_pose, key_name, needs_colon, parameter_value,
+    require_event_name, set_pose, text,
 };
 use crate::script::host::Host;
 use crate::script::raw::with_running;
@@ -100,10 +101,7 @@ impl UserData for InstanceHandle {
 }
 
 fn this(value: &Value, method: &str) -> Result<InstanceHandle> {
-    let handle = value.as_userdata().and_then(|data| data.borrow::<InstanceHandle>().ok());
-    let handle = handle.ok_or_else(|| {
-        Fault::script(format!("{method} is a method: write instance:{method}(...), with a colon"))
-    })?;
+    let handle = as_handle::<InstanceHandle>(value).ok_or_else(|| needs_colon("instance", method))?;
     forbid_in_hook(method).map(|()| handle.clone())
 }
 

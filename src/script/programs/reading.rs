@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use mlua::{Function, Lua, LuaString, ObjectLike, Value, ffi};
+use mlua::{Function, Lua, LuaString, ObjectLike, UserDataRef, Value, ffi};
 use rustc_hash::FxHashMap;
 
 use super::builtins::Builtins;
@@ -11,7 +11,8 @@ use crate::kernel::{Handle, Inputs, Resource, Root};
 use crate::neighbours::Request;
 use crate::particles::AttributeType;
 use crate::script::api::{
-    CameraHandle, EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, SoundHandle, tree_of,
+    CameraHandle, EmitterHandle, GridHandle, ImageHandle, MeshHandle, ObjectHandle, SoundHandle, as_handle,
+    tree_of,
 };
 use crate::script::heap::{Bridge, Item, LuauHeap, Object};
 use crate::script::host::Host;
@@ -172,8 +173,7 @@ impl<'a> Reading<'a> {
                 grid => Item::Vector(grid.sum().map(|part| part as f32)),
             },
             Route::Spectrum(of) => {
-                let sound = self.reader.bridge.value(self.objects[of]?)?;
-                let sound = sound.as_userdata()?.borrow::<SoundHandle>().ok()?;
+                let sound = self.handle::<SoundHandle>(of)?;
                 self.hold(Value::Table(sound.spectrum(&self.reader.lua, self.controls.now.time).ok()?))
             }
             Route::Text(_) | Route::Known(_) => Item::Object(operand?),
@@ -189,8 +189,7 @@ impl<'a> Reading<'a> {
                 return Some((Item::Nil, Fingerprint::Nil));
             }
             Route::MeshTree(of) => {
-                let mesh = self.reader.bridge.value(self.objects[of]?)?;
-                let mesh = mesh.as_userdata()?.borrow::<MeshHandle>().ok()?.0.clone();
+                let mesh = self.handle::<MeshHandle>(of)?.0.clone();
                 // If this fails, the interpreter tries again, and gives the error a line.
                 Host::with_current(|host| tree_of(host, &mesh).ok())?;
                 self.inputs.resources.push(Resource::Mesh(mesh));
@@ -202,13 +201,17 @@ impl<'a> Reading<'a> {
                 return Some((Item::Nil, Fingerprint::Nil));
             }
             Route::MeshPart(of, part) => {
-                let mesh = self.reader.bridge.value(self.objects[of]?)?;
-                let mesh = mesh.as_userdata()?.borrow::<MeshHandle>().ok()?.0.clone();
+                let mesh = self.handle::<MeshHandle>(of)?.0.clone();
                 self.inputs.resources.push(Resource::MeshPart(mesh, part));
                 return Some((Item::Nil, Fingerprint::Nil));
             }
         };
         Some((item, self.classify(item)?))
+    }
+
+    /// What the userdata that a read found holds.
+    fn handle<T: 'static>(&self, read: usize) -> Option<UserDataRef<T>> {
+        as_handle(&self.reader.bridge.value(self.objects[read]?)?)
     }
 
     fn emitter(&self, object: Object<'a>) -> Option<EmitterHandle> {

@@ -11,6 +11,7 @@ use crate::effect::Place;
 use crate::error::{Fault, Result};
 use crate::kernel::wgsl::{MAX_TURNS, Shader};
 use crate::kernel::{Builder, Var};
+use crate::script::hints::{PIXEL_FAILED, PIXEL_FAILS};
 use crate::script::host::Host;
 use crate::sim::formulas::{self, COMMON_INPUTS};
 
@@ -36,7 +37,7 @@ pub(super) struct Shaders {
 pub(super) fn refused(reason: impl std::fmt::Display, place: &Place) -> Fault {
     let reason = reason.to_string();
     place.blame(Fault::script(match reason.strip_prefix(RAISES) {
-        Some(error) => format!("this pixel fails: {error}"),
+        Some(error) => format!("{PIXEL_FAILS}{error}"),
         None if reason.starts_with("unknown ") => reason,
         None => format!("this pixel cannot run on the GPU: {reason}"),
     }))
@@ -79,7 +80,7 @@ impl Shaders {
                     }
                     _ => site.why.reason.trim_start_matches(RAISES).to_owned(),
                 };
-                let fault = Fault::script(format!("this pixel failed: {reason}"));
+                let fault = Fault::script(format!("{PIXEL_FAILED}{reason}"));
                 host.finish(site.why.place.as_ref().unwrap_or(place).blame(fault))
             }));
         }

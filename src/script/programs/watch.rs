@@ -26,7 +26,7 @@ enum Probe {
 
 /// A value, to the bit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Seen {
+enum Exact {
     Nil,
     Bool(bool),
     Number(u64),
@@ -38,7 +38,7 @@ enum Seen {
 pub(super) struct Sight {
     holder: usize,
     probe: Probe,
-    seen: Seen,
+    seen: Exact,
 }
 
 fn address(object: Object<'_>) -> usize {
@@ -49,7 +49,7 @@ impl Probe {
     /// # Safety
     /// No Lua code is running, and something keeps the probe's string alive.
     #[inline]
-    unsafe fn look(self, holder: Object<'_>) -> Option<Seen> {
+    unsafe fn look(self, holder: Object<'_>) -> Option<Exact> {
         let item = match self {
             Probe::Upvalue(index) => holder.upvalue(index)?,
             Probe::Globals => Item::Object(holder.globals()?),
@@ -61,11 +61,11 @@ impl Probe {
             Probe::Length => Item::Number(holder.table()?.length() as f64),
         };
         Some(match item {
-            Item::Nil => Seen::Nil,
-            Item::Bool(flag) => Seen::Bool(flag),
-            Item::Number(number) => Seen::Number(number.to_bits()),
-            Item::Vector(parts) => Seen::Vector(parts.map(f32::to_bits)),
-            Item::Object(object) => Seen::Object(address(object)),
+            Item::Nil => Exact::Nil,
+            Item::Bool(flag) => Exact::Bool(flag),
+            Item::Number(number) => Exact::Number(number.to_bits()),
+            Item::Vector(parts) => Exact::Vector(parts.map(f32::to_bits)),
+            Item::Object(object) => Exact::Object(address(object)),
             Item::Other => return None,
         })
     }
@@ -135,7 +135,7 @@ impl Watch {
         let sights: Arc<[Sight]> = all.filter(|&sight| listed.insert(sight)).collect();
         let addresses = sights.iter().flat_map(|&Sight { holder, probe, seen }| {
             let key = if let Probe::Text(key) = probe { key } else { 0 };
-            [holder, key, if let Seen::Object(seen) = seen { seen } else { 0 }]
+            [holder, key, if let Exact::Object(seen) = seen { seen } else { 0 }]
         });
         // SAFETY: its witnesses keep the old ones alive, and the caller vouches for the rest.
         let objects = FxHashSet::from_iter(addresses).into_iter().filter_map(|at| unsafe { Object::at(at) });

@@ -1,5 +1,5 @@
 //! What Lua calls for every particle, written against Luau's C API, since a call through `mlua`
-//! costs several times as much. All of the script layer's `unsafe` is in this folder.
+//! costs several times as much.
 //!
 //! - `stack` is a safe face for the API. `running` says on whose behalf Lua is running, `cursor` for
 //!   which particle, and `interrupt` stops it in time.
@@ -23,6 +23,6 @@ pub(super) use interrupt::{Interrupter, error_handler};
 pub(super) use natives::{install_natives, native_of, new_rotation, rotation_of};
 pub(super) use neighbours::{Neighbour, Search, look, search_about, to_lua};
 pub(super) use particle::particle_functions;
-pub(super) use running::{Access, Phase, Running, with_running};
+pub(super) use running::{Access, Phase, Running, require_running, with_running};
 pub(super) use stack::ROTATION_TAG;
 pub(super) use values::{HookTable, Refused, list_of_numbers, read_given, read_hook_table};

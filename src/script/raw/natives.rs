@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use mlua::{Lua, Table, Value, Vector, ffi};
 
 use super::stack::{Item, ROTATION_TAG, Stack, c_function, closure, upvalue};
-use super::with_running;
+use super::{require_running, with_running};
 use crate::error::{Fault, Result, unknown_name};
 use crate::kernel::Function;
 use crate::library::{NATIVES, Native, Shape};
@@ -40,7 +40,7 @@ fn three_numbers(stack: &Stack, function: &str) -> Result<[f32; 3]> {
 }
 
 fn with_stream<R>(draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
-    with_running(|running| running.with_stream(draw)).ok_or_else(|| Fault::script("no effect is running"))
+    require_running(|running| running.with_stream(draw))
 }
 
 fn call_native(stack: &Stack) -> Result<c_int> {

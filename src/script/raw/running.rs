@@ -126,3 +126,8 @@ pub fn with_running<R>(work: impl FnOnce(&mut Running<'_>) -> R) -> Option<R> {
     // can keep nothing from inside.
     unsafe { taken.0.as_mut() }.map(work)
 }
+
+#[inline]
+pub fn require_running<R>(work: impl FnOnce(&mut Running<'_>) -> R) -> Result<R> {
+    with_running(work).ok_or_else(|| Fault::script("no effect is running"))
+}

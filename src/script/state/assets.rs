@@ -1,11 +1,12 @@
 //! The meshes, images and sounds of the scripts in one Lua state.
 
+use std::any::{Any, TypeId};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Data, Image, Mesh, ModelOptions, Primitive, Sound};
+use crate::assets::{Data, Mesh, Primitive};
 use crate::limits::Lease;
 
 pub const PRIMITIVES: [(&str, Primitive); 7] = [
@@ -18,13 +19,14 @@ pub const PRIMITIVES: [(&str, Primitive); 7] = [
     ("quad", Primitive::Quad),
 ];
 
+type FileAndFlags = (PathBuf, u8);
+
 /// What has been made or read already, so that many emitters share one copy.
 #[derive(Default)]
 pub struct Assets {
     pub primitives: [Option<Arc<Mesh>>; PRIMITIVES.len()],
-    pub models: FxHashMap<(PathBuf, ModelOptions), Arc<Mesh>>,
-    pub images: FxHashMap<PathBuf, Arc<Image>>,
-    pub sounds: FxHashMap<PathBuf, Arc<Sound>>,
+    /// Models, images and sounds.
+    pub decoded: FxHashMap<(FileAndFlags, TypeId), Arc<dyn Any + Send + Sync>>,
     /// Each as the script has it, and as the next load can use it again.
     pub data: FxHashMap<PathBuf, (mlua::Value, Arc<Data>)>,
     /// For what an earlier load decoded, and so counts against that load's budget only.
