@@ -107,6 +107,7 @@ impl Runtime {
         self.main.inherit(old);
         let old = std::mem::replace(&mut self.workshop, workshop);
         self.workshop.has_warned_of_limit = old.has_warned_of_limit;
+        self.main.world.count(&mut self.workshop);
         self.carried_camera = (declared == self.declared_camera()).then_some(camera);
         self.restore_input();
         self.main.carry_poses();

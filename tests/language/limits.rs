@@ -165,6 +165,10 @@ fn depth_and_numbers_of_things_have_limits() {
             "stack overflow",
         ),
         ("local function f() return mesh.cube_sphere(2, f) end f()", "stack overflow"),
+        (
+            "local function f(n) return n > 0 and fx.keep(`{n}`, function() return f(n - 1) end) end f(17)",
+            "stack overflow",
+        ),
         ("local function f() coroutine.wrap(f)() end f()", "stack overflow"),
         ("local t = {} t[1] = t fx.emitter { init = t }", "tables 16 deep"),
         ("fx.emitter { process = table.create(2e6, print) }", "too many entries"),
@@ -221,6 +225,30 @@ fn births_past_the_particle_limit_are_skipped_with_one_warning() {
             );
         }
     }
+}
+
+#[test]
+fn instances_keep_to_the_particle_limit_across_a_reload() {
+    let script = "local part = fx.effect(function() fx.emitter { rate = 600, init = { lifetime = 9 } } end)
+        for _ = 1, 10 do part:play() end";
+    for mut options in modes() {
+        options.limits.particles = 250;
+        let mut effect = run(script, &options, 0.1);
+        effect.reload_from(text(script)).unwrap();
+        effect.advance(0.1).unwrap();
+        assert_eq!(effect.emitters().map(|emitter| emitter.counts().alive).sum::<u64>(), 250);
+    }
+}
+
+/// A thread that a C program starts on macOS has this much.
+#[test]
+fn endless_recursion_through_rust_fits_a_small_stack() {
+    let cases = [
+        ("local function f() fx.grid { cells = { 1, 1 }, value = f } end f()", "stack overflow"),
+        ("local function f() fx.emitter { trail = { width = f } } end f()", "stack overflow"),
+    ];
+    let thread = std::thread::Builder::new().stack_size(512 << 10);
+    thread.spawn(move || refused(&modes()[..1], &cases)).unwrap().join().unwrap();
 }
 
 #[test]

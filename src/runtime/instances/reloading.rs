@@ -179,6 +179,7 @@ impl Instances {
         let (number, instance) = &mut self.list[at];
         let old = std::mem::replace(&mut instance.player, player);
         instance.player.inherit(old);
+        instance.player.world.count(workshop);
         instance.player.world.controls_mut().set_offset(instance.frame.offset());
         instance.player.carry_poses();
         (instance.cue, instance.lull) = (cue, None);

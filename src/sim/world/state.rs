@@ -324,8 +324,9 @@ impl World {
         self.count_and_warn(workshop);
     }
 
+    /// Adds its particles to those that the workshop holds to the limit.
     #[inline]
-    fn count(&mut self, workshop: &mut Workshop) {
+    pub fn count(&mut self, workshop: &mut Workshop) {
         let (seats, controls) = (self.seating.seats.iter().zip(0..), &mut self.controls);
         let alive = seats
             .map(|(seat, at)| seat.map_or_else(|| controls.emitters[at].alive, |seat| seat.alive.into()));
