@@ -9,6 +9,7 @@ mod docs;
 mod driving;
 mod files;
 mod fuzz;
+mod grammar;
 mod grids;
 mod history;
 mod limits;
