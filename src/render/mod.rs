@@ -32,6 +32,8 @@ mod quality;
 mod recipes;
 mod staging;
 mod textures;
+#[cfg(test)]
+mod translations;
 mod uniforms;
 mod view;
 mod window;
