@@ -77,7 +77,7 @@ pub(super) struct Events {
     words: Vec<f32>,
     pub deposits: Deposits,
     pub bailouts: Vec<Bailout>,
-    /// The tag of the loop that was running when time ran out.
+    /// The tag of the loop that was running when time or memory ran out.
     pub overran: Option<u32>,
 }
 
@@ -135,7 +135,7 @@ impl Outcome {
         self.stretches[..self.used].iter().flat_map(|events| events.bailouts.iter().copied())
     }
 
-    /// The tag of the loop that was running when time ran out.
+    /// The tag of the loop that was running when time or memory ran out.
     pub fn overran(&self) -> Option<u32> {
         self.stretches[..self.used].iter().find_map(|events| events.overran)
     }

@@ -90,7 +90,7 @@ impl Points {
         self.cloud.len > 0 && probe.can_find()
     }
 
-    /// Lists more of the rows within the probe's radius. `work` grows by the number of particles tested.
+    /// Lists more of the rows within the probe's radius. `work` grows by the number of particles tested or indexed.
     #[inline(always)]
     pub fn within(
         &self,
@@ -103,7 +103,7 @@ impl Points {
         if !self.begin(probe) {
             return Ok(Listed::default());
         }
-        let cells = self.cells(self.scale().class_of(probe.radius))?;
+        let cells = self.cells(self.scale().class_of(probe.radius), work)?;
         Ok(simd.vectorize(
             #[inline(always)]
             || cells.within(simd, &self.cloud, probe, resume, found, work),
@@ -124,7 +124,7 @@ impl Points {
             self.begin(probe) && (probe.radius == probes[0].radius || class(probe) == class(&probes[0]))
         };
         if probes.iter().all(is_alike)
-            && let Ok(cells) = self.cells(class(&probes[0]))
+            && let Ok(cells) = self.cells(class(&probes[0]), work)
         {
             return simd.vectorize(
                 #[inline(always)]
@@ -140,8 +140,11 @@ impl Points {
     }
 
     #[inline(always)]
-    fn cells(&self, class: usize) -> Result<&Cells> {
-        self.index(&self.cells[class], Cells::BYTES_FOR_EACH, || Cells::new(&self.cloud, self.scale(), class))
+    fn cells(&self, class: usize, work: &mut usize) -> Result<&Cells> {
+        self.index(&self.cells[class], Cells::BYTES_FOR_EACH, || {
+            *work += self.cloud.len;
+            Cells::new(&self.cloud, self.scale(), class)
+        })
     }
 
     /// The row of the nearest within the probe's radius or, of equals, the oldest.

@@ -39,7 +39,9 @@ fn a_search_with_no_room_for_its_index_fails_before_it_finds_nothing() {
             let mut options = capped(3);
             options.interpret = interpret;
             let mut effect = Effect::load(source(&main, &[]), options).unwrap();
-            assert_past(&effect.advance(0.3).unwrap_err(), "the index that queries search", "--max-data");
+            let fault = effect.advance(0.3).unwrap_err();
+            assert_past(&fault, "the index that queries search", "--max-data");
+            assert!(search != "p:near(1)" || fault.line() == Some(3), "{fault}");
             assert_eq!(alive(effect.emitters()), 50_000, "{search}");
         }
     }

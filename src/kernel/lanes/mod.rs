@@ -11,6 +11,7 @@ mod operations;
 mod resources;
 mod roster;
 mod turns;
+mod work;
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ use self::neighbours::NeighbourLists;
 use self::noise::NoiseScratch;
 use self::roster::Roster;
 use self::turns::{LoopInstruction, Turns};
+use self::work::spend;
 use super::backend::Events;
 use super::gather::Gathered;
 use super::jit::Bound;
@@ -33,9 +35,6 @@ use crate::error::Result;
 use crate::limits::Deadline;
 use crate::math::simd::Simd;
 use crate::particles::{Block, LANES};
-
-/// Loops look at the clock once in this many instructions times blocks, and queries in as many nodes.
-const WORK_BETWEEN_CHECKS: usize = 1 << 18;
 
 /// How many deposited words weigh as much as a report, when a loop makes too many.
 const WORDS_FOR_A_REPORT: usize = 64;
@@ -122,6 +121,7 @@ pub(super) unsafe fn run_batch<S: Simd>(
         &mut lookahead,
         workspace,
         events,
+        deadline,
     )
     .inspect_err(|_| abandon(&mut workspace.roster, events))?
     {
@@ -172,14 +172,11 @@ pub(super) unsafe fn run_batch<S: Simd>(
     Ok(())
 }
 
-#[inline(always)]
-fn spend(work: &mut usize, more: usize, deadline: &Deadline) -> Result<()> {
-    *work += more;
-    if *work <= WORK_BETWEEN_CHECKS {
-        return Ok(());
-    }
-    *work = 0;
-    deadline.check()
+/// The tag of the one around an instruction.
+#[cold]
+fn innermost_loop(tape: &Tape, at: usize) -> Option<u32> {
+    let around = tape.loops.iter().filter(|frame| frame.body.contains(&at));
+    around.min_by_key(|frame| frame.body.len()).map(|frame| frame.tag)
 }
 
 /// Forgets a batch that cannot be finished.
@@ -199,6 +196,7 @@ fn run_straight<S: Simd>(
     lookahead: &mut Lookahead<'_>,
     workspace: &mut Workspace,
     events: &mut Events,
+    deadline: &Deadline,
 ) -> Result<Option<usize>> {
     let (Lanes { simd, table, .. }, Workspace { noise, roster, turns, found, lists, work, scratch }) =
         (batch, workspace);
@@ -236,7 +234,11 @@ fn run_straight<S: Simd>(
                 let Resource::Points(points) = &inputs.resources[points as usize] else {
                     unreachable!("requests are met before a pass runs")
                 };
-                apart!(simd, lanes.next_neighbour(points, NeighbourLists::at(lists, turns.depth()), work))?;
+                let lists = NeighbourLists::at(lists, turns.depth());
+                if let Err(fault) = apart!(simd, lanes.next_neighbour(points, lists, work, deadline)) {
+                    events.overran = innermost_loop(tape, tape.instructions.len() - instructions.len() - 1);
+                    return Err(fault);
+                }
             }
             Action::FetchRecord(at) => {
                 let (records, fields) = (&records[at as usize].list, &tape.records[at as usize]);

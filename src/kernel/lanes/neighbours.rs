@@ -3,8 +3,10 @@
 
 use super::loops::{Lanes, keep_apart};
 use super::roster::LaneWords;
+use super::work::spend;
 use crate::error::Result;
 use crate::kernel::operand::{MAX_BATCH_BLOCKS, Operand};
+use crate::limits::Deadline;
 use crate::math::simd::Simd;
 use crate::neighbours::{Found, Listed, NO_ROW, Points, Probe, Resume, Shortlist};
 use crate::particles::LANES;
@@ -65,6 +67,7 @@ impl NeighbourLists {
         block: usize,
         probe: impl Fn(usize) -> Probe,
         work: &mut usize,
+        deadline: &Deadline,
     ) -> Result<()> {
         let NeighbourLists { words, resumes, shortlist, places, rows } = self;
         let (places, rows) = (&mut places.0[block], &mut rows.0[block]);
@@ -91,7 +94,11 @@ impl NeighbourLists {
             is_shared = all.is_some();
             let Listed { count, has_more } = match all {
                 Some(count) => Listed { count, has_more: false },
-                None => points.within(simd, probe, &mut resumes[list], found, work)?,
+                None => {
+                    // Each lane's radius may call for an index of its own.
+                    spend(work, 0, deadline)?;
+                    points.within(simd, probe, &mut resumes[list], found, work)?
+                }
             };
             words[start + count] = if has_more { MORE } else { NO_ROW };
             places[lane] = start as u32;
@@ -103,7 +110,13 @@ impl NeighbourLists {
 
 impl<S: Simd> Lanes<'_, S> {
     #[inline(always)]
-    pub fn next_neighbour(self, points: &Points, lists: &mut NeighbourLists, work: &mut usize) -> Result<()> {
+    pub fn next_neighbour(
+        self,
+        points: &Points,
+        lists: &mut NeighbourLists,
+        work: &mut usize,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let [running, cursor, x, y, z, radius, low_id, high_id, row, next] = self.take(0);
         // Each loop goes over the whole batch, so that what one writes is stored before the next reads it in other pieces.
         let (places, rows) = (&mut lists.places.0[..self.blocks], &mut lists.rows.0[..self.blocks]);
@@ -134,7 +147,7 @@ impl<S: Simd> Lanes<'_, S> {
             };
             self.simd.vectorize(
                 #[inline(always)]
-                || lists.refill(self.simd, points, block, probe, work),
+                || lists.refill(self.simd, points, block, probe, work, deadline),
             )?;
         }
         for (block, (places, rows)) in lists.places.0.iter().zip(&lists.rows.0).take(self.blocks).enumerate()
