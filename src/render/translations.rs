@@ -5,7 +5,7 @@
 //! left there, for Apple's and Microsoft's compilers.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl};
@@ -37,16 +37,25 @@ const LAST_METAL_BUFFER: u32 = 30;
 const LARGE_POOL: &str =
     "fx.emitter { bursts = { { count = 40000 } }, init = { size = 0.01, shape.box { speed = 1 } } }";
 
-/// Runs it on the GPU, and draws it now and then.
-fn play(source: Source, particles: usize, steps: usize, offscreen: &mut Offscreen) {
-    let mut options = Options { gpu: Some(true), on_message: Arc::new(drop), ..Default::default() };
+/// On a few threads. The effects' own would make each other wait.
+fn for_each<T>(items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
+    let items = Mutex::new(items);
+    let work = || std::iter::from_fn(|| lock(&items).next()).for_each(&task);
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(work)));
+}
+
+/// Runs it on the GPU in long steps, and draws it twice a second.
+fn play(source: Source, particles: usize, steps: usize, offscreen: &Mutex<Offscreen>) {
+    let mut options =
+        Options { gpu: Some(true), hz: Some(12.0), on_message: Arc::new(drop), ..Default::default() };
     (options.keep_previous, options.limits.particles, options.limits.seconds) = (true, particles, 600.0);
     let (mut effect, mut frame) = (Effect::load(source, options).unwrap(), Frame::on_shared_device());
     let (view, mut list) = (View::orthographic(Default::default(), 10.0, 100), DrawList::default());
     for step in 1..=steps {
         effect.step().unwrap();
-        if step % 30 == 1 {
+        if step % 6 == 1 {
             frame.capture(&[&effect.runtime], Selection { fraction: 0.5, ..Selection::STEP });
+            let offscreen = &mut *lock(offscreen);
             offscreen.expose(&frame, 0.5, frame.time, 1.0).unwrap();
             offscreen.picture().unwrap();
             effect.draw(&view, &mut list);
@@ -258,14 +267,11 @@ fn translations(entry: &Entry) -> Vec<(String, String)> {
 #[test]
 #[ignore = "needs a graphics driver"]
 fn every_shader_is_within_the_default_limits_and_is_translated_for_metal_and_direct3d() {
-    let (gpu, mut offscreen) =
-        (Gpu::open(None).unwrap(), Offscreen::new([16, 16], Output::Opaque, false, None).unwrap());
+    let gpu = Gpu::open(None).unwrap();
     assert_eq!(gpu.device.limits(), wgpu::Limits::default());
-    for name in builtin_names() {
-        println!("{name}");
-        play(Source::builtin(name).unwrap(), 10_000, 121, &mut offscreen);
-    }
-    play(Source::text("large.lua", LARGE_POOL), 40_000, 2, &mut offscreen);
+    let offscreen = Mutex::new(Offscreen::new([16, 16], Output::Opaque, false, None).unwrap());
+    for_each(builtin_names(), |name| play(Source::builtin(name).unwrap(), 10_000, 25, &offscreen));
+    play(Source::text("large.lua", LARGE_POOL), 40_000, 2, &offscreen);
     let mut pipelines = Pipelines::new(&gpu);
     other_programs().into_iter().for_each(|program| _ = pipelines.get(&gpu, program));
     gpu.check().unwrap();
@@ -283,13 +289,13 @@ fn every_shader_is_within_the_default_limits_and_is_translated_for_metal_and_dir
         assert!(journal.iter().any(|entry| entry.source.contains(part)), "no shader has {part}");
     }
     println!("{} pipelines", journal.len());
-    for (number, entry) in journal.iter().enumerate() {
+    for_each(journal.iter().enumerate(), |(number, entry)| {
         for (ending, text) in translations(entry) {
             if let Some(folder) = std::env::var_os("ENNEAD_SHADERS") {
                 std::fs::write(Path::new(&folder).join(format!("{number}.{ending}")), text).unwrap();
             }
         }
-    }
+    });
 }
 
 #[test]
