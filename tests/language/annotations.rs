@@ -69,10 +69,13 @@ fn annotated() -> Api {
 fn possible_names() -> BTreeSet<String> {
     let folders =
         ["script/api", "script/declare", "script/parts", "script/raw", "script/lua", "particles", "sim"];
+    let mut paths = Vec::from_iter(folders.iter().flat_map(|folder| entries(format!("src/{folder}"))));
     let mut names = BTreeSet::new();
-    for path in
-        folders.iter().flat_map(|folder| entries(format!("src/{folder}"))).filter(|path| path.is_file())
-    {
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(entries(path));
+            continue;
+        }
         let text = std::fs::read_to_string(&path).unwrap();
         if path.extension().is_some_and(|extension| extension == "lua") {
             let declaring = text.lines().filter(|line| line.contains("{ \""));

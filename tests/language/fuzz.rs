@@ -15,7 +15,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::grammar::expand;
-use crate::{modes, text};
+use crate::{listen, modes, text};
 
 const MOST_PARTICLES: usize = 300;
 
@@ -201,15 +201,22 @@ fn fuzz_scripts(opening: &[&str], rule: &str) {
         opening.concat() + &statements.collect::<String>()
     };
     fuzz(200, make, |script| {
-        let [compiled, interpreted] = modes().map(|mut options| {
+        let [mut compiled, interpreted] = modes().map(|mut options| {
             options.keep_previous = true;
             let limits = &mut options.limits;
             (limits.particles, limits.memory_mib, limits.data_mib, limits.seconds) =
                 (MOST_PARTICLES, 32, 16, 60.0);
-            run_and_reload(script, options)
+            options
         });
-        assert_eq!(compiled, interpreted);
-        compiled.inspect_err(check_wording).is_ok()
+        let heard = listen(&mut compiled);
+        let mut outcome = run_and_reload(script, compiled.clone());
+        // In the step that meets the limit, emitters that share pools give birth after the others.
+        if heard.lock().unwrap().iter().any(|message| format!("{message:?}").contains("--max-particles")) {
+            compiled.share_no_pools();
+            outcome = run_and_reload(script, compiled);
+        }
+        assert_eq!(outcome, run_and_reload(script, interpreted));
+        outcome.inspect_err(check_wording).is_ok()
     });
 }
 
