@@ -14,7 +14,7 @@ use super::{api, following};
 use crate::assets::Track;
 use crate::compile::Refusal;
 use crate::effect::{Camera, Needs, Object, Parameter, PixelId, PixelOwner, Place, Scene, ScriptId};
-use crate::error::{Fault, Result};
+use crate::error::Fault;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
 use crate::sim::grids::Grids;
