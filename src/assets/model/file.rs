@@ -32,12 +32,18 @@ impl ModelFile<'_> {
         }
         self.files.read_for_model(self.path, name, limit)
     }
-}
 
-/// A path as written on Windows, for use on any system. One on a drive that cannot exist here is
-/// taken to mean a file that was copied along with the model.
-pub(super) fn portable(name: &str) -> String {
-    let name = name.replace('\\', "/");
-    let is_on_a_drive = name.get(1..3) == Some(":/") && !Path::new(&name).is_absolute();
-    name.rsplit_once('/').filter(|_| is_on_a_drive).map_or(&*name, |(_, file)| file).to_owned()
+    /// The name for [`part`](Self::part) of a path that a file in `folder` gives, perhaps as written on Windows.
+    /// One on a drive most often means a file that was copied along with the model.
+    pub fn locate(&self, folder: &str, written: &str) -> String {
+        let written = written.replace('\\', "/");
+        let in_folder = |name: &str| Path::new(folder).join(name).to_string_lossy().into_owned();
+        let Some((_, file)) = written.rsplit_once('/').filter(|_| written.get(1..3) == Some(":/")) else {
+            return in_folder(&written);
+        };
+        let copy = in_folder(file);
+        let is_missing =
+            || self.files.location(&self.path.with_file_name(&copy)).is_some_and(|it| !it.exists());
+        if cfg!(windows) && is_missing() { written } else { copy }
+    }
 }

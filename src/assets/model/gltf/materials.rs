@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::accessors::{Buffers, embedded, is_embedded, unescape};
 use super::parse::Parsed;
 use crate::assets::image::MAX_IMAGE_BYTES;
-use crate::assets::model::file::{ModelFile, damaged, portable};
+use crate::assets::model::file::{ModelFile, damaged};
 use crate::assets::model::textures::TextureCache;
 use crate::assets::paint::{Material, Opacity, Paint};
 use crate::assets::texture::{Edge, Filter, Sampling, Texture};
@@ -108,7 +108,7 @@ impl<'a> Materials<'a> {
             };
         }
         let (model, uri) = (self.model, source["uri"].as_str());
-        let file = uri.filter(|uri| !is_embedded(uri)).map(|uri| portable(&unescape(uri)));
+        let file = uri.filter(|uri| !is_embedded(uri)).map(|uri| model.locate("", &unescape(uri)));
         let name = file.clone().unwrap_or_else(|| format!("images[{}]", texture["source"]));
         let image = self.cache.image(&name, opacity, model, paint, || match (file, uri) {
             (Some(file), _) => model.part(&file, MAX_IMAGE_BYTES),

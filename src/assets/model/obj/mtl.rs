@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::lines::{first_word, numbered, statements, uncommented, words};
-use crate::assets::model::file::{ModelFile, damaged, portable};
+use crate::assets::model::file::{ModelFile, damaged};
 use crate::error::Result;
 use crate::limits::{Lease, MIB};
 
@@ -44,7 +44,7 @@ impl Library {
     /// Reads the files of one `mtllib` statement. Only their endings tell several from one with spaces.
     pub fn include(&mut self, names: &str, model: ModelFile) -> Result<()> {
         for name in uncommented(names).split_inclusive(".mtl ") {
-            let path = portable(name.trim().trim_matches('"'));
+            let path = model.locate("", name.trim().trim_matches('"'));
             if !self.files.contains_key(&path) {
                 self.read(path, model)?;
             }
@@ -73,7 +73,7 @@ impl Library {
                 Some::<Vec<f32>>(numbers) if !numbers.is_empty() => Ok(Some(numbers[0])),
                 _ => Err(bad("a number")),
             };
-            let texture = || map(rest, folder).map(Some).ok_or_else(|| bad("the name of a file"));
+            let texture = || map(rest, folder, model).map(Some).ok_or_else(|| bad("the name of a file"));
             match keyword.to_ascii_lowercase().as_str() {
                 "kd" => match numbers().as_deref() {
                     Some(&[grey]) => definition.diffuse = Some(Vec3::splat(grey)),
@@ -95,7 +95,7 @@ impl Library {
 }
 
 /// Options, and then a path.
-fn map(mut rest: &str, folder: &str) -> Option<Map> {
+fn map(mut rest: &str, folder: &str, model: ModelFile) -> Option<Map> {
     let mut map = Map { path: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamps: false };
     loop {
         let (option, after) = first_word(rest);
@@ -119,11 +119,7 @@ fn map(mut rest: &str, folder: &str) -> Option<Map> {
                 rest = after;
             }
             "" => return None,
-            _ => {
-                let name = portable(uncommented(rest).trim_matches('"'));
-                let path = std::path::Path::new(folder).join(name).to_string_lossy().into_owned();
-                return Some(Map { path, ..map });
-            }
+            _ => return Some(Map { path: model.locate(folder, uncommented(rest).trim_matches('"')), ..map }),
         }
     }
 }
