@@ -30,6 +30,7 @@ mod particles;
 mod render;
 mod runtime;
 mod script;
+mod shell;
 mod sim;
 mod syntax;
 mod tuning;

@@ -64,15 +64,27 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => run::run(run::Args::parse_from(["run"])),
+        // A window belongs to the main thread, and its scripts to others.
         Some(Command::Run(args)) => run::run(args),
         Some(Command::New(args)) => new::run(args),
-        Some(Command::Check(args)) => check::run(args),
-        Some(Command::Sim(args)) => sim::run(args),
+        Some(Command::Check(args)) => with_a_deep_stack(|| check::run(args)),
+        Some(Command::Sim(args)) => with_a_deep_stack(|| sim::run(args)),
         #[cfg(feature = "viewer")]
-        Some(Command::Render(args)) => render::run(args),
-        Some(Command::Bench(args)) => bench::run(args),
+        Some(Command::Render(args)) => with_a_deep_stack(|| render::run(args)),
+        Some(Command::Bench(args)) => with_a_deep_stack(|| bench::run(args)),
         #[cfg(feature = "viewer")]
         Some(Command::Adapters) => adapters::run(),
     };
     ExitCode::from(outcome.map_or_else(|error| failure::report(&error), |()| 0))
+}
+
+/// The main thread has 8 MiB elsewhere, but only 1 on Windows, which the deepest scripts all but fill.
+fn with_a_deep_stack(command: impl FnOnce() -> anyhow::Result<()> + Send) -> anyhow::Result<()> {
+    if !cfg!(windows) {
+        return command();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, command)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

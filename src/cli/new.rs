@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::cli::failure::usage;
 use crate::live::{builtin_assets, builtin_text};
+use crate::shell::Shell;
 
 const STARTER: &str = include_str!("templates/starter.lua");
 
@@ -51,9 +52,7 @@ pub(super) fn run(Args { file, from }: Args) -> Result<()> {
             report += &format!("wrote {} (for completion in your editor)\n", path.display());
         }
     }
-    let shown = file.to_string_lossy();
-    // No name there holds a double quote, and cmd knows no other kind.
-    let quoted = if cfg!(windows) { format!("\"{shown}\"").into() } else { shlex::try_quote(&shown)? };
+    let quoted = Shell::USUAL.quote(file.display().to_string())?;
     Ok(writeln!(io::stdout(), "{report}Open it with: ennead run {quoted}")?)
 }
 

@@ -3,29 +3,7 @@
 use anyhow::Result;
 
 use crate::effect::Parameter;
-
-#[derive(Clone, Copy)]
-pub(super) enum Shell {
-    Posix,
-    /// PowerShell and cmd.exe.
-    Windows,
-}
-
-impl Shell {
-    pub const USUAL: Shell = if cfg!(windows) { Shell::Windows } else { Shell::Posix };
-
-    fn quote(self, word: String) -> Result<String> {
-        Ok(match self {
-            Shell::Posix if word.chars().all(|c| c.is_ascii_alphanumeric() || "_=.,-".contains(c)) => word,
-            Shell::Posix => shlex::try_quote(&word)?.into(),
-            // No quoting of these suits both, so it is PowerShell's.
-            Shell::Windows if word.contains(['"', '$', '`', '%', '\\']) => {
-                format!("'{}'", word.replace('\'', "''"))
-            }
-            Shell::Windows => format!("\"{word}\""),
-        })
-    }
-}
+use crate::shell::Shell;
 
 /// For the parameters that have been changed.
 pub(super) fn set_flags(shell: Shell, parameters: &[Parameter]) -> Result<String> {

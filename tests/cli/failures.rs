@@ -77,7 +77,7 @@ fn every_command_confines_a_script_on_request() {
             let line = format!("{command} effect/main.lua {flags}");
             let running = Running::start(&mut folder.command(&Vec::from_iter(line.split_whitespace())));
             let message = running.message("error: ");
-            assert!(message.contains(words), "{line}: {message}");
+            assert!(message.replace('\\', "/").contains(words), "{line}: {message}");
         }
     }
 }
@@ -148,5 +148,14 @@ fn with_no_display_one_sentence_says_what_works() {
             message.lines().count() == 1 && message.contains("no display") && message.contains("`sim`"),
             "{message}"
         );
+    }
+}
+
+#[test]
+fn endless_recursion_through_the_host_is_an_error_on_the_stack_of_any_system() {
+    for body in ["fx.grid { cells = { 2, 2 }, value = f }", "string.gsub('a', 'a', f)"] {
+        let script = format!("fx.emitter {{}}\nlocal function f() {body} end\nf()");
+        let message = crate::common::run("sim", &script, &["--time", "0.2"]).failure(1);
+        assert!(message.contains("main.lua:2"), "{body}: {message}");
     }
 }
