@@ -46,9 +46,11 @@ impl Gpu {
     }
 
     pub fn wait(&self) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        let wait = || self.device.poll(wgpu::PollType::wait_indefinitely());
+        // wgpu panics if the device is lost meanwhile, once it has told us so.
+        let waited = std::panic::catch_unwind(std::panic::AssertUnwindSafe(wait));
         self.check()?;
-        Ok(waited.map(drop)?)
+        Ok(waited.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(drop)?)
     }
 
     /// Submits commands that end by filling `buffer`, and waits to `read` it.
