@@ -1,4 +1,4 @@
-# What the scripts in this folder share. They need Debian or Ubuntu, and a Rust toolchain.
+# What the scripts in this folder share. They need Debian or Ubuntu, rustup and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -14,14 +14,10 @@ fn data_lies_under_the_scripts_folder_or_an_allowed_one() {
     open(&folder, "assert(require('lib.b')[1].x == 1)", options()).unwrap();
 
     let sibling = format!("../{}", outside.root().file_name().unwrap().display());
-    let mut paths =
-        vec![path.display().to_string(), format!("{sibling}/a.csv"), format!("{sibling}/none.csv")];
+    let paths = [path.display().to_string(), format!("{sibling}/a.csv"), format!("{sibling}/none.csv")];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&path, folder.path("link.csv")).unwrap();
-        paths.push("link.csv".to_owned());
-    }
-    for path in paths {
+    std::os::unix::fs::symlink(&path, folder.path("link.csv")).unwrap();
+    for path in paths.into_iter().chain(cfg!(unix).then(|| "link.csv".to_owned())) {
         let script = format!("assert(fx.data([[{path}]])[1].x == 1)");
         let fault = open(&folder, &script, options()).err().unwrap();
         assert!(

@@ -128,7 +128,8 @@ fn a_module_that_fails_is_named_with_its_line() {
         let fault = open(&folder, "main.lua").unwrap_err();
         let file = if words == "cycle" { other } else { part };
         assert!(
-            (fault.file(), fault.line()) == (file.to_str(), Some(line)) && fault.message().contains(words),
+            (fault.file().map(std::path::Path::new), fault.line()) == (Some(&*file), Some(line))
+                && fault.message().contains(words),
             "{fault}"
         );
     }

@@ -91,9 +91,12 @@ fn a_model_reaches_past_its_folder_only_for_buffers_and_images() {
     ] {
         assert_refused(open_with(uri), OUTSIDE_THE_MODEL);
     }
-    for uri in ["missing.txt", "../missing.bin", "missing/../../text.txt", "../data.bin%00.txt.bin"] {
+    for uri in ["missing.txt", "../missing.bin", "../data.bin%00.txt.bin"] {
         assert_refused(open_with(uri), "cannot read");
     }
+    // Windows takes `..` back without looking for the folder before it.
+    let words = if cfg!(windows) { OUTSIDE_THE_MODEL } else { "cannot read" };
+    assert_refused(open_with("missing/../../text.txt"), words);
     assert_refused(open_with(&"a/".repeat(3000)), "longer than 4096 bytes");
 }
 

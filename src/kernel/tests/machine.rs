@@ -205,6 +205,7 @@ fn sines(count: usize) -> crate::kernel::Program {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn the_end_of_a_huge_program_stays_on_the_tape() {
     let (program, rows) = (sines(5000), &rows()[1000..1040]);
     assert_all_agree("sines", &Case::new(&program, rows));

@@ -52,11 +52,11 @@ function families.elementary()
   return wrapped(elementary(), function(f, x, y) return f(x, y) end)
 end
 
--- A loop that builds up a number keeps it in f64.
+-- A loop that builds up a number keeps it in f64, where the sine of a huge angle is the system's own.
 function families.in_f64()
   return wrapped(elementary(), function(f, x, y, p)
     local sum = 0
-    for turn = 1, p.id % 3 + 1 do sum = sum + f(x + turn / 7, y) end
+    for turn = 1, p.id % 3 + 1 do sum = sum + f(math.clamp(x, -1e9, 1e9) + turn / 7, y) end
     return sum
   end)
 end
