@@ -168,6 +168,7 @@ impl Frame {
         let emitters = || pools.chunk_by(Shown::is_of_same_emitter);
         let (detail, mut links) = (Detail::of(pools), Links::default());
         let linked = emitters().map(|pools| links.find(pools, scratch)).collect::<Result<Vec<_>>>()?;
+        pools.iter().for_each(sprites::warn_of_lost_cells);
         let mut needs = Needs::default();
         for (pools, links) in emitters().zip(&linked) {
             pools.iter().for_each(|shown| needs.add_pool(shown, detail));

@@ -34,6 +34,13 @@ pub(super) fn cell_count([columns, rows]: [u32; 2]) -> u32 {
     columns.saturating_mul(rows).min(BAND_MARK.into())
 }
 
+pub(super) fn warn_of_lost_cells(shown: &Shown) {
+    let cells = shown.pool.look().sprite.as_ref().map_or([1, 1], style::cells);
+    if cell_count(cells) < cells[0].saturating_mul(cells[1]) {
+        shown.warn("is drawn with only the first 65,534 cells of its flipbook");
+    }
+}
+
 pub(super) fn material(look: &Look, sprite: &Sprite) -> QuadMaterial {
     let texture = match &sprite.source {
         SpriteSource::Smoke => Some(QuadTexture::Smoke),

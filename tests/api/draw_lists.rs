@@ -379,7 +379,7 @@ fn many_small_pools_of_added_light_are_one_batch_with_every_sprite_once() {
 }
 
 /// The effect after a step, and its warnings so far.
-fn limited_to(data_mib: usize, script: &str) -> (Effect, Arc<Mutex<Vec<String>>>) {
+pub fn limited_to(data_mib: usize, script: &str) -> (Effect, Arc<Mutex<Vec<String>>>) {
     let (mut options, warnings) = (Options::default(), Arc::<Mutex<Vec<String>>>::default());
     let heard = warnings.clone();
     options.limits.data_mib = data_mib;
@@ -450,4 +450,17 @@ fn slips_in_the_script_leave_room_to_say_what_is_not_drawn() {
     draw(&effect, &FRONT);
     let warnings = warnings.lock().unwrap();
     assert!(warnings.len() == 11 && warnings[10].starts_with("main.lua:21: more than 256"), "{warnings:?}");
+}
+
+#[test]
+fn a_flipbook_with_more_cells_than_a_record_can_name_is_warned_of() {
+    for (rows, wanted) in [(255, 0), (256, 1)] {
+        let look = format!("sprite = fx.text('a'), flipbook = {{ columns = 256, rows = {rows} }}");
+        let (effect, warnings) = limited_to(64, &format!("fx.emitter {{ {look} }}:emit(1)"));
+        assert_eq!(draw(&effect, &FRONT).sprites().len(), 1);
+        assert_eq!(
+            warnings.lock().unwrap().iter().filter(|warning| warning.contains("65,534 cells")).count(),
+            wanted
+        );
+    }
 }

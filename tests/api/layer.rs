@@ -8,6 +8,7 @@ use ennead::kiss3d::window::{CanvasSetup, NumSamples};
 use ennead::{Effect, Layer, Options, Play, Source, Stage};
 
 use crate::common::running::eventually;
+use crate::draw_lists::limited_to;
 
 #[test]
 #[ignore = "needs a graphics driver"]
@@ -143,4 +144,21 @@ fn it_draws_each_instance_of_a_stage_where_it_was_played() {
         [16, 48].map(|x| picture.get_pixel(x, 32).0.map(|byte| byte > 200)),
         [[true, false, false], [false, false, true]]
     );
+}
+
+/// The frame takes 3.4 MiB, and to sort and draw it takes 8 more.
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_frame_that_does_not_fit_is_a_warning() {
+    let (mut window, mut layer) = (grey_window(), Layer::default());
+    for data_mib in [4, 10] {
+        let (effect, warnings) =
+            limited_to(data_mib, "fx.emitter {}:emit(100000, { color = '#f00', size = 0.1 })");
+        for _ in 0..2 {
+            let light = light_when(&mut window, &mut layer, &effect, |_| true);
+            assert!(light.abs_diff_eq(Vec3::splat(0.5), 0.015), "{light}");
+        }
+        let words = format!("past the limit of {data_mib} MiB");
+        assert!(warnings.lock().unwrap().iter().any(|warning| warning.contains(&words)), "{warnings:?}");
+    }
 }
