@@ -159,8 +159,12 @@ impl WgpuDriver {
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         if self.failure().is_none() {
             let wait = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-            // wgpu panics if the device is lost meanwhile, once it has told us so.
-            count_wait(|| _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(wait)));
+            // wgpu panics if the device is lost meanwhile, or runs out of memory. No mapping would end after that.
+            count_wait(|| {
+                if std::panic::catch_unwind(std::panic::AssertUnwindSafe(wait)).is_err() {
+                    self.failure.get_or_init(|| "it could not be waited for".to_owned());
+                }
+            });
         }
     }
 
