@@ -85,6 +85,10 @@ impl Backend {
         let printed = Arc::new(Mutex::new(Vec::new()));
         let lines = printed.clone();
         (self.choose)(&mut options);
+        // An emulator or a busy machine must not fail a test that is not about time.
+        if options.limits.seconds == Options::default().limits.seconds {
+            options.limits.seconds = 600.0;
+        }
         options.on_message = Arc::new(move |message| match message {
             Message::Print(line) => lines.lock().unwrap().push(line),
             Message::Warning(text) => assert!(!text.contains("runs on the CPU"), "{text}"),

@@ -79,10 +79,10 @@ function families.library()
   })
 end
 
--- Luau itself differs among processors in what these make of a number past 2^63.
+-- Luau itself differs among processors in what these make of a number past 2^63, or of NaN as a count.
 function families.bits()
   return wrapped(each_of(bit32, "band bor bxor lshift rshift arshift lrotate"), function(f, x, y)
-    return f(math.clamp(x * 1000, -1e12, 1e12), math.clamp(y, -40, 40)) % 65521
+    return f(math.clamp(x * 1000, -1e12, 1e12), y == y and math.clamp(y, -40, 40) or 0) % 65521
   end)
 end
 
