@@ -15,6 +15,7 @@ mod inspect;
 mod keyboard;
 mod left_scripts;
 mod mixing;
+#[cfg_attr(all(windows, target_env = "gnu"), allow(dead_code))]
 mod needle;
 mod open_script;
 mod overlay;
@@ -23,6 +24,8 @@ mod perform;
 mod playhead;
 mod scrolling;
 mod setup;
+#[cfg_attr(all(windows, target_env = "gnu"), path = "no_sound_device.rs")]
+mod sound_device;
 mod speaker;
 mod tuner;
 mod window;

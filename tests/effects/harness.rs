@@ -25,6 +25,8 @@ impl Setup {
         let mut options = Options::default();
         (options.hz, options.interpret, options.seed) = (Some(self.hz), self.interpret, self.seed);
         options.threads = Some(1);
+        // An emulator or a busy machine must not fail a test that is not about time.
+        options.limits.seconds = 600.0;
         options
     }
 
