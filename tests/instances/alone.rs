@@ -1,11 +1,11 @@
 //! An instance has the particles of its effect alone.
 
-use ennead::{Effect, Options, Source, Value, builtin_names};
+use ennead::{Effect, Source, Value, builtin_names};
 
-use super::{contents, load, of_instance, printed, source, steps};
+use super::{contents, load, of_instance, patient, printed, source, steps};
 
 fn alone(script: Source, seed: u64, hz: f64, parameters: &[(&str, Value)]) -> Effect {
-    let mut options = Options::default();
+    let mut options = patient();
     (options.seed, options.hz) = (seed, Some(hz));
     Effect::load_with(script, options, parameters).unwrap()
 }

@@ -31,9 +31,16 @@ fn source(main: &str, others: &[(&str, &str)]) -> Source {
     Source::memory("main.lua", &files)
 }
 
+/// An emulator or a busy machine must not fail a test that is not about time.
+fn patient() -> Options {
+    let mut options = Options::default();
+    options.limits.seconds = 600.0;
+    options
+}
+
 #[track_caller]
 fn load(main: &str, others: &[(&str, &str)]) -> Effect {
-    Effect::load(source(main, others), Options::default()).unwrap()
+    Effect::load(source(main, others), patient()).unwrap()
 }
 
 /// Options that keep what is printed and warned of.
