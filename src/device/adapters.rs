@@ -104,7 +104,7 @@ impl Opened {
             .map_err(|error| format!("the graphics driver would not start: {error}"))?;
         let failure = watch(&device);
         let driver = Box::new(WgpuDriver::new(adapter.get_info().name, &device, &queue, &failure));
-        let shared = Arc::new(Shared { driver, kernels: Mutex::default(), recent: Mutex::default() });
+        let shared = Arc::new(Shared { driver, kernels: Mutex::default(), pipelines: Mutex::default() });
         Ok(Opened { instance: instance.clone(), adapter: adapter.clone(), device, queue, failure, shared })
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::driver::{Buffer, Driver, Pipeline};
+use super::pipelines::Pipelines;
 use super::traffic;
 use crate::error::{Fault, FaultKind, Result};
 use crate::limits::{Budget, Lease, MIB};
@@ -17,8 +18,7 @@ pub(super) type Signature = Vec<(u8, usize, usize)>;
 pub(crate) struct Shared {
     pub(super) driver: Box<dyn Driver>,
     pub(super) kernels: Mutex<FxHashMap<Signature, Pipeline>>,
-    /// By their text, from the one that was wanted longest ago. A reload or a seek finds its shaders here.
-    pub(super) recent: Mutex<Vec<(String, Pipeline)>>,
+    pub(super) pipelines: Mutex<Pipelines>,
 }
 
 /// Its arrays count against the effect's budget.

@@ -12,7 +12,6 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::lock::lock;
 
 const GROUP: usize = 256;
-const MOST_RECENT: usize = 256;
 const GUARD: &str = "i < given.count";
 /// Any device takes this many groups along an axis.
 const GROUPS_IN_A_ROW: usize = 1 << 15;
@@ -179,15 +178,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
             Kernel::TABLE_ITEMS,
             GROUP * GROUPS_IN_A_ROW
         );
-        let recent = &self.device.shared.recent;
-        let known = lock(recent).extract_if(.., |(text, _)| *text == source).next();
-        let built =
-            known.map_or_else(|| self.device.driver().pipeline(&source, &written), |known| Ok(known.1));
+        let pipelines = &self.device.shared.pipelines;
+        let known = lock(pipelines).take(&source);
+        let built = known.map_or_else(|| self.device.driver().pipeline(&source, &written), Ok);
         let pipeline =
             built.map_err(|cause| format!("{} could not build a shader: {cause}", self.device.name()))?;
-        let recent = &mut *lock(recent);
-        recent.drain(..recent.len().saturating_sub(MOST_RECENT - 1));
-        recent.push((source, pipeline.clone()));
+        lock(pipelines).keep(source, &pipeline);
         Ok(pipeline)
     }
 

@@ -1,7 +1,7 @@
 //! Computing on a graphics device. Nothing here knows of particles, and only `adapters` and `wgpu_driver` use wgpu.
 //!
 //! - `driver` is what a device must offer. `wgpu_driver` offers it, on one of the `adapters`.
-//! - `array` is its memory, and `kernel` runs a few lines of WGSL for each item of one.
+//! - `array` is its memory, and `kernel` runs a few lines of WGSL for each item of one. `pipelines` keeps what it builds.
 //! - `scan`, `runs`, `list` and `sort` count, select and order items. No result depends on the order in which the device
 //!   takes its work, and no thread waits for another, so runs repeat and any device will do.
 //! - `arena` is the one buffer that a pass fetches from, and `mirrored` is data that both sides read.
@@ -17,6 +17,7 @@ pub(crate) mod journal;
 mod kernel;
 mod list;
 mod mirrored;
+mod pipelines;
 mod runs;
 mod scan;
 mod sort;

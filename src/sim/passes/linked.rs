@@ -46,6 +46,12 @@ struct Cached {
     used_at: u64,
 }
 
+impl Cached {
+    fn is_spare(&self) -> bool {
+        Arc::strong_count(&self.pass) == 1
+    }
+}
+
 #[derive(Default)]
 struct Cache {
     /// By the name of their back end.
@@ -75,10 +81,14 @@ impl Cache {
         }
     }
 
+    /// Their pipelines are far larger than their operations, so the device decides how many of those to keep.
+    fn drop_spare_shaders(&mut self) {
+        self.passes.retain(|_, cached| !cached.is_spare() || cached.pass.for_device.get().is_none());
+    }
+
     /// Drops the spare passes that were asked for longest ago.
     fn sweep(&mut self) {
-        let is_spare = |cached: &Cached| Arc::strong_count(&cached.pass) == 1;
-        let mut spare: Vec<&Cached> = self.passes.values().filter(|cached| is_spare(cached)).collect();
+        let mut spare: Vec<&Cached> = self.passes.values().filter(|cached| cached.is_spare()).collect();
         spare.sort_unstable_by_key(|cached| std::cmp::Reverse(cached.used_at));
         let mut kept = 0;
         let first_dropped = spare.iter().find(|cached| {
@@ -86,7 +96,7 @@ impl Cache {
             kept > SPARE_OPERATIONS
         });
         if let Some(cutoff) = first_dropped.map(|cached| cached.used_at) {
-            self.passes.retain(|_, cached| cached.used_at > cutoff || !is_spare(cached));
+            self.passes.retain(|_, cached| cached.used_at > cutoff || !cached.is_spare());
         }
     }
 }
@@ -116,7 +126,10 @@ impl LinkedPass {
 
     pub fn for_device(&self) -> &Result<Pass, Unwritable> {
         let is_finish = |tag| matches!(self.key.stages[Tag::unpack(tag).stage].work, Work::Finish { .. });
-        self.for_device.get_or_init(|| Pass::new(&link(&self.key), is_finish))
+        self.for_device.get_or_init(|| {
+            lock(&CACHE).drop_spare_shaders();
+            Pass::new(&link(&self.key), is_finish)
+        })
     }
 
     /// For owners that differ in those inputs, and have so many resources in common.
@@ -172,5 +185,9 @@ mod tests {
         assert!(Arc::ptr_eq(&held, &pass(0.5)) && !Arc::ptr_eq(&held, &pass(1.5)));
         (0..2 * SPARE_OPERATIONS / 100).for_each(|by| drop(pass(by as f64 + 2.0)));
         assert!(Arc::ptr_eq(&held, &pass(0.5)) && spare.upgrade().is_none());
+
+        let shaded = Arc::downgrade(&pass(-1.0));
+        assert!(shaded.upgrade().unwrap().for_device().is_ok());
+        assert!(held.for_device().is_ok() && shaded.strong_count() == 0);
     }
 }
