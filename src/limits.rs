@@ -32,9 +32,6 @@ impl Default for Limits {
     }
 }
 
-/// How a budget's refusal ends.
-const DATA_FLAG: &str = "(--max-data)";
-
 /// The bytes that particles, trails, meshes, images and frames may take together. The default has no limit.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
@@ -55,10 +52,6 @@ impl Budget {
 
     pub fn limit_mib(&self) -> usize {
         self.limit / MIB
-    }
-
-    pub fn has_raised(fault: &Fault) -> bool {
-        fault.message().ends_with(DATA_FLAG)
     }
 
     pub fn empty_lease(&self) -> Lease {
@@ -102,9 +95,9 @@ impl Lease {
         if let Err(used) = used.fetch_update(Relaxed, Relaxed, fits) {
             let (total, limit) = (total(used).div_ceil(MIB), limit / MIB);
             let message = format!(
-                "{what} would bring the effect's data to {total} MiB, past the limit of {limit} MiB {DATA_FLAG}"
+                "{what} would bring the effect's data to {total} MiB, past the limit of {limit} MiB (--max-data)"
             );
-            return Err(Fault::new(FaultKind::Limit, message));
+            return Err(Fault::over_budget(message));
         }
         self.bytes = bytes;
         Ok(())

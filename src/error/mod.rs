@@ -50,12 +50,31 @@ struct Details {
     file: Option<String>,
     line: Option<u32>,
     source_line: Option<String>,
+    /// The limit that it went past is the one on data.
+    is_over_budget: bool,
 }
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { kind, message, file: None, line: None, source_line: None }))
+        Self(Box::new(Details {
+            kind,
+            message,
+            file: None,
+            line: None,
+            source_line: None,
+            is_over_budget: false,
+        }))
+    }
+
+    pub(crate) fn over_budget(message: String) -> Self {
+        let mut fault = Self::new(FaultKind::Limit, message);
+        fault.0.is_over_budget = true;
+        fault
+    }
+
+    pub(crate) fn is_over_budget(&self) -> bool {
+        self.0.is_over_budget
     }
 
     pub(crate) fn script(message: impl Into<String>) -> Self {

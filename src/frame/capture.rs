@@ -235,7 +235,7 @@ impl Frame {
 
     /// Says that none of it is drawn, and why. Warnings are told apart by their words, so these have no changing figure.
     pub fn undrawn(&self, cause: &Fault) -> Fault {
-        let message = match Budget::has_raised(cause) {
+        let message = match cause.is_over_budget() {
             true => format!(
                 "nothing is drawn: a frame would bring the effect's data past the limit of {} MiB (--max-data)",
                 self.lease.budget().limit_mib()

@@ -48,11 +48,13 @@ fn as_file(path: &Path) -> OsString {
 
 /// ffmpeg itself would complain only at the first picture, which may be a long way off.
 fn check_ffmpeg() -> Result<()> {
-    let listed = Command::new("ffmpeg").arg("-encoders").output().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => {
-            anyhow!("writing .mp4 needs ffmpeg, which is not on the PATH; install it, {OTHERWISE}")
+    let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output().map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::NotFound => {
+                anyhow!("writing .mp4 needs ffmpeg, which is not on the PATH; install it, {OTHERWISE}")
+            }
+            _ => anyhow!("cannot start ffmpeg: {error}"),
         }
-        _ => anyhow!("cannot start ffmpeg: {error}"),
     })?;
     ensure!(listed.status.success(), "ffmpeg does not run ({}): {}", listed.status, reason(&listed.stderr));
     ensure!(
