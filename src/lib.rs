@@ -30,6 +30,9 @@ mod particles;
 mod render;
 mod runtime;
 mod script;
+#[cfg(test)]
+#[path = "../tests/common/seeds.rs"]
+mod seeds;
 mod shell;
 mod sim;
 mod syntax;

@@ -47,7 +47,7 @@ pub fn folder_with(name: &str, contents: impl AsRef<[u8]>) -> Folder {
 pub fn try_run(folder: &Folder, script: &str, mut options: Options) -> Result<(Effect, Vec<String>), Fault> {
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let heard = warnings.clone();
-    options.limits.seconds = 120.0;
+    options.limits.seconds = crate::common::patient().limits.seconds;
     options.on_message = Arc::new(move |message| {
         if let Message::Warning(warning) = message {
             heard.lock().unwrap().push(warning);

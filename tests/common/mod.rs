@@ -4,12 +4,20 @@
 #![allow(dead_code)]
 
 pub mod running;
+pub mod seeds;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use serde_json::Value as Json;
+
+/// The defaults, with so much time that an emulator or a busy machine fails no test that is not about time.
+pub fn patient() -> ennead::Options {
+    let mut options = ennead::Options::default();
+    options.limits.seconds = 600.0;
+    options
+}
 
 /// `ENNEAD_BIN` points the tests at another build, such as an installed one.
 pub fn binary() -> OsString {

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use ennead::{Effect, Options, Source, Value};
+use ennead::{Effect, Source, Value};
 
 struct Counting;
 
@@ -35,7 +35,7 @@ pub fn allocated() -> usize {
 
 /// The sphere flow once it is full: the bytes that a typical step allocates, and those of its pools.
 fn steady_flow(count: usize) -> (usize, usize) {
-    let mut options = Options::default();
+    let mut options = patient();
     (options.threads, options.keep_previous) = (Some(1), true);
     let settings = [("count", Value::Number(count as f64)), ("lifetime", Value::Number(0.25))];
     let mut effect = Effect::load_with(Source::builtin("sphere_flow").unwrap(), options, &settings).unwrap();

@@ -1,7 +1,6 @@
 //! A branch that prints or fails is left to the interpreter, for just the particles that take it.
 
-use ennead::Options;
-
+use crate::common::patient;
 use crate::modes::{
     INTERPRETER, assert_all_compile, assert_compiles_faithfully, assert_modes_agree, assert_modes_agree_with,
     backends, entries, shared_fault, with_process,
@@ -77,7 +76,7 @@ fn emits_share_what_room_is_left_particle_by_particle() {
             "local c, d = fx.emitter {{ name = 'c', init = {{ size = 2 }} }}, fx.emitter {{ name = 'd', init = {{ size = 3 }} }}
             fx.emitter {{ name = 'parents', bursts = {{ {{ count = 100 }} }}, process = function(p) c:emit(1) {aside} d:emit(1) end }}"
         );
-        let mut options = Options::default();
+        let mut options = patient();
         options.limits.particles = 200;
         assert!(assert_modes_agree_with(&script, 3, 0.0, &options));
         for backend in backends().into_iter().chain([INTERPRETER]) {

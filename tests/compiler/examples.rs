@@ -1,9 +1,10 @@
 //! The examples with long loops are compiled, are right, and take an edit while they run.
 
 use ennead::glam::Vec3;
-use ennead::{Effect, Options, Source, Value};
+use ennead::{Effect, Source, Value};
 
 use crate::common::Folder;
+use crate::common::patient;
 use crate::modes::{assert_compiles, assert_modes_agree, milder_on_wgsl};
 
 const NBODY: &str = include_str!("../../examples/nbody.lua");
@@ -31,12 +32,9 @@ fn both_are_compiled_and_mean_the_same() {
 /// Pulls come in equal and opposite pairs, but for the step that each star moves before it is pulled.
 #[test]
 fn the_stars_keep_their_momentum() {
-    let mut effect = Effect::load_with(
-        Source::text("nbody.lua", NBODY),
-        Options::default(),
-        &[("stars", Value::Number(300.0))],
-    )
-    .unwrap();
+    let mut effect =
+        Effect::load_with(Source::text("nbody.lua", NBODY), patient(), &[("stars", Value::Number(300.0))])
+            .unwrap();
     effect.step().unwrap();
     let before = vectors(&effect, "velocity");
     effect.advance(0.5).unwrap();
@@ -51,7 +49,7 @@ fn the_stars_keep_their_momentum() {
 fn an_edit_inside_a_loop_shows_in_the_same_particles() {
     let script = MANDELBROT.replace("{ 200,", "{ 20,");
     let folder = Folder::with_script(&script);
-    let mut effect = Effect::load(Source::file(folder.path("main.lua")), Options::default()).unwrap();
+    let mut effect = Effect::load(Source::file(folder.path("main.lua")), patient()).unwrap();
     effect.advance(0.05).unwrap();
     let places = vectors(&effect, "position");
     assert!(vectors(&effect, "color").iter().any(|color| *color != Vec3::ZERO));

@@ -1,12 +1,10 @@
 //! Random hooks, compared in all modes. Their numbers are kept to small whole ones, which f32 and
-//! f64 hold alike, so any difference at all is a fault. `ENNEAD_FUZZ_SECONDS` makes the run longer,
-//! and `ENNEAD_FUZZ_SEED` starts it elsewhere.
-
-use std::time::{Duration, Instant};
+//! f64 hold alike, so any difference at all is a fault.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::common::seeds::seeds;
 use crate::modes::{assert_modes_agree, backends, entries, milder_on_wgsl};
 
 /// Each rule's forms. `<rule>` stands for another; the first `leaves` forms end the recursion.
@@ -259,11 +257,8 @@ fx.emitter {{
 
 #[test]
 fn random_hooks_mean_the_same_in_all_modes() {
-    let seconds = std::env::var("ENNEAD_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    let first = std::env::var("ENNEAD_FUZZ_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let seeds = (first..).take_while(|&seed| seed < first + milder_on_wgsl(150, 12) || Instant::now() < end);
-    let finished: Vec<bool> = seeds.map(|seed| assert_modes_agree(&script(seed), 6, 0.0)).collect();
+    let finished: Vec<bool> =
+        seeds(milder_on_wgsl(150, 12)).map(|seed| assert_modes_agree(&script(seed), 6, 0.0)).collect();
     println!("{} scripts", finished.len());
     assert!(
         finished.iter().filter(|&&finished| finished).count() * 2 > finished.len(),

@@ -1,7 +1,6 @@
 //! Grids give the same bytes compiled and interpreted, and on any number of threads.
 
-use ennead::Options;
-
+use crate::common::patient;
 use crate::modes::*;
 
 /// Each sort of layout, with the numbers in `g` and the vectors in `h`.
@@ -157,7 +156,7 @@ fn threads_change_nothing() {
     let script = with_particles(15_000, top, body);
     for backend in backends() {
         let [one, two, five] = [1, 2, 5].map(|threads| {
-            let mut options = Options::default();
+            let mut options = patient();
             options.threads = Some(threads);
             backend.run(&script, 4, options).state.unwrap()
         });

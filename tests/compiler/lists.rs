@@ -1,7 +1,6 @@
 //! A hook can read any table from outside, by any key, in place.
 
-use ennead::Options;
-
+use crate::common::patient;
 use crate::modes::{
     TAPE, assert_all_compile, assert_compiles_faithfully, assert_modes_agree, shared_fault, with_process,
 };
@@ -169,7 +168,7 @@ fn a_side_effect_behind_a_new_item_is_seen_by_all() {
 fn a_list_counts_once() {
     let script = "local list = table.create(500000, vector.one) fx.on('step', function() end)
         for i = 1, 50 do fx.emitter { bursts = { { count = 2 } }, process = function(p) p.position = list[p.id + i] end } end";
-    let mut options = Options::default();
+    let mut options = patient();
     (options.limits.memory_mib, options.limits.data_mib) = (12, 1);
     let before = crate::allocation::allocated();
     assert!(TAPE.run(script, 3, options).state.is_ok());

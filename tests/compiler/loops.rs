@@ -1,7 +1,6 @@
 //! Loops of any length compile, and keep their meaning.
 
-use ennead::Options;
-
+use crate::common::patient;
 use crate::modes::{
     assert_all_compile, assert_compiles, assert_modes_agree, backends, milder_on_wgsl, with_particles,
     with_process,
@@ -166,7 +165,7 @@ fn an_endless_loop_ends_with_its_line() {
         "\n for i = 1, math.huge do for j = 1, 99 do p.b += j end end",
         "\n while true do kids:emit(0) end",
     ] {
-        let mut options = Options::default();
+        let mut options = patient();
         // The last is handed to the interpreter first, for making too many reports.
         options.limits.seconds = if body.contains("emit") { 3.0 } else { 0.3 };
         for backend in backends() {

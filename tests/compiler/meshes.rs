@@ -1,7 +1,6 @@
 //! Searches of a mesh compile, and give the interpreter's answers.
 
-use ennead::Options;
-
+use crate::common::patient;
 use crate::modes::*;
 
 #[test]
@@ -64,7 +63,7 @@ fn colliding_gives_the_same_bytes_on_any_threads() {
     assert_compiles(script, 0.3);
     for backend in backends() {
         let [one, three] = [1, 3].map(|threads| {
-            let mut options = Options::default();
+            let mut options = patient();
             options.threads = Some(threads);
             backend.run(script, 20, options).state.unwrap()
         });
@@ -76,7 +75,7 @@ fn colliding_gives_the_same_bytes_on_any_threads() {
 fn the_chute_is_compiled_and_its_sand_reaches_the_floor_by_no_shorter_way() {
     let script = include_str!("../../examples/chute.lua").replace("{ 800,", "{ 20,");
     assert_compiles(&script, 0.5);
-    let state = backends()[0].run(&script, 8 * 60, Options::default()).state.unwrap();
+    let state = backends()[0].run(&script, 8 * 60, patient()).state.unwrap();
     let heights = state.iter().filter(|(key, _)| key.2 == "position").map(|(_, position)| position[1]);
     // The ride takes about seven seconds.
     let landed = heights.filter(|&height| height < 0.2).count();

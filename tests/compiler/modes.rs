@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use ennead::{Effect, Message, Options, Source};
 
+use crate::common::patient;
 use crate::common::{Json, run};
 
 /// A way to run hooks, under the name that `check` gives it.
@@ -85,10 +86,6 @@ impl Backend {
         let printed = Arc::new(Mutex::new(Vec::new()));
         let lines = printed.clone();
         (self.choose)(&mut options);
-        // An emulator or a busy machine must not fail a test that is not about time.
-        if options.limits.seconds == Options::default().limits.seconds {
-            options.limits.seconds = 600.0;
-        }
         options.on_message = Arc::new(move |message| match message {
             Message::Print(line) => lines.lock().unwrap().push(line),
             Message::Warning(text) => assert!(!text.contains("runs on the CPU"), "{text}"),
@@ -123,7 +120,7 @@ impl Backend {
 
     /// One attribute of all particles, in the order of their emitters' names and their ids.
     pub fn values(self, script: &str, steps: usize, attribute: &str) -> Vec<f32> {
-        let state = self.run(script, steps, Options::default()).state.unwrap();
+        let state = self.run(script, steps, patient()).state.unwrap();
         state.into_iter().filter(|(key, _)| key.2 == attribute).flat_map(|(_, value)| value).collect()
     }
 }
@@ -132,7 +129,7 @@ impl Backend {
 /// Returns whether there were particles to compare.
 #[track_caller]
 pub fn assert_modes_agree(script: &str, steps: usize, tolerance: f32) -> bool {
-    assert_modes_agree_with(script, steps, tolerance, &Options::default())
+    assert_modes_agree_with(script, steps, tolerance, &patient())
 }
 
 #[track_caller]
@@ -170,7 +167,7 @@ pub fn assert_modes_agree_with(script: &str, steps: usize, tolerance: f32, optio
 #[track_caller]
 pub fn shared_fault(script: &str, steps: usize) -> String {
     assert_modes_agree(script, steps, 0.0);
-    INTERPRETER.run(script, steps, Options::default()).state.unwrap_err()
+    INTERPRETER.run(script, steps, patient()).state.unwrap_err()
 }
 
 /// What `ennead check` says of each entry after `time` seconds.

@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use ennead::glam::{DVec3, dvec3};
-use ennead::{Effect, FaultKind, Options, Source};
+use ennead::{Effect, FaultKind, Source};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::common::patient;
 use crate::modes::{
     INTERPRETER, assert_all_compile, assert_compiles, assert_compiles_faithfully, assert_modes_agree,
     backends, milder_on_wgsl, shared_fault, with_process,
@@ -120,7 +121,7 @@ fn searches_find_what_brute_force_finds() {
         let cloud = Cloud::random(seed);
         let script = cloud.script();
         assert_modes_agree(&script, 2, 0.0);
-        let state = backends()[0].run(&script, 2, Options::default()).state.unwrap();
+        let state = backends()[0].run(&script, 2, patient()).state.unwrap();
         for (id, (&place, &radius)) in
             (1..).zip(cloud.places.iter().zip(&cloud.radii)).filter(|(id, _)| !is_gone(*id))
         {
@@ -245,7 +246,7 @@ const FLOCK: &str = "fx.emitter {
 fn any_number_of_threads_gives_the_same_bytes() {
     for backend in backends() {
         let [one, two, five] = [1, 2, 5].map(|threads| {
-            let mut options = Options::default();
+            let mut options = patient();
             options.threads = Some(threads);
             backend.run(FLOCK, 20, options).state.unwrap()
         });
@@ -271,7 +272,7 @@ fn the_deadline_holds_when_all_are_in_one_place() {
                  for q in p:near({radius}) do p.size += q.size end
                end }}"
         );
-        let mut options = Options::default();
+        let mut options = patient();
         (options.interpret, options.limits.seconds) = (interpret, 1.0);
         let mut effect = Effect::load(Source::text("main.lua", &script), options).unwrap();
         let started = Instant::now();
@@ -288,7 +289,7 @@ fn what_queries_copy_counts_against_memory() {
         let script = format!(
             "fx.emitter {{ bursts = {{ {{ count = 100000 }} }}, init = {{ lifetime = 9, shape.box {{}} }}, process = {process} }}"
         );
-        let mut options = Options::default();
+        let mut options = patient();
         options.limits.data_mib = milder_on_wgsl(8, 14);
         backends()[0].run(&script, 3, options).state.err()
     };

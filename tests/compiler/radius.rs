@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use ennead::{Effect, Options, Source};
+use ennead::{Effect, Source};
 
+use crate::common::patient;
 use crate::modes::{assert_modes_agree, backends};
 
 /// Each particle takes a vertex, and the draws that follow the mesh are printed.
@@ -77,7 +78,7 @@ fn a_fault_has_the_interpreters_words() {
         "assert(d.y < 0.9) return 1",
     ] {
         let [compiled, interpreted] = [false, true].map(|interpret| {
-            let mut options = Options::default();
+            let mut options = patient();
             options.interpret = interpret;
             Effect::load(Source::text("main.lua", &script("", body)), options).err().unwrap().to_string()
         });
@@ -86,7 +87,7 @@ fn a_fault_has_the_interpreters_words() {
 }
 
 fn is_reloaded_by(parameter: &str, script: &str, interpret: bool) -> bool {
-    let (loads, mut options) = (Arc::new(AtomicUsize::new(0)), Options::default());
+    let (loads, mut options) = (Arc::new(AtomicUsize::new(0)), patient());
     let counted = loads.clone();
     (options.interpret, options.on_message) =
         (interpret, Arc::new(move |_| _ = counted.fetch_add(1, Relaxed)));

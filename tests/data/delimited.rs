@@ -1,6 +1,6 @@
 //! A table as people and spreadsheets save it gives the records of a clean one, or a message.
 
-use crate::{csv, file, options, utf16};
+use crate::{csv, file, patient, utf16};
 
 const CLEAN: &str = "name,lat,people\nSão Paulo,-23.5,12000\nOslo,59.9,\nLima,-12,9751.25\n";
 const RECORDS: &str = "{ { name = 'São Paulo', lat = -23.5, people = 12000 }, { name = 'Oslo', lat = 59.9 },
@@ -163,7 +163,7 @@ fn a_long_table_is_the_same_on_any_threads() {
         let rows: String = (1..=60_000).map(|row| format!("{row};1.500;{row};{note}\n")).collect();
         let table = format!("n;x;code;note\n{rows}60001;0,5;007;\n");
         for threads in [1, 2, 5] {
-            let mut options = options();
+            let mut options = patient();
             options.threads = Some(threads);
             let script = "assert(#data == 60001) for n = 1, 60000 do
                 same(data[n], { n = n, x = 1500, code = tostring(n), note = data[1].note }) end";

@@ -1,7 +1,7 @@
 //! JSON and PLY give their values, or the line at which they are damaged, and our own exports read back.
 
 use crate::common::Folder;
-use crate::{file, open, options, utf16};
+use crate::{file, open, patient, utf16};
 
 const JSON: &str = "{\n\"name\": \"S\\u00e3o\",\n\"items\": [{ \"x\": 0.1, \"on\": false }, null, [], -2e3],
     \"none\": null, \"1\": 2.2250738585072011e-308, \"big\": 18446744073709551615 }";
@@ -147,5 +147,5 @@ fn our_own_exports_read_back() {
           same(points[index].position, vec3(index * 1.125, 0, -4))
           same(points[index].color, vec3(1, 0.21586, 0))
         end";
-    assert_eq!(open(&folder, script, options()).unwrap().1, [""; 0]);
+    assert_eq!(open(&folder, script, patient()).unwrap().1, [""; 0]);
 }

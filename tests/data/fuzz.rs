@@ -1,10 +1,7 @@
 //! Seeded fuzzers of data files. One that is written from known values gives those values, and one that
 //! is then damaged is read or refused at a line that it has.
-//!
-//! `ENNEAD_FUZZ_SECONDS=600` has each go on for that long, and `ENNEAD_FUZZ_SEED` sets the first seed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use ennead::{Fault, FaultKind, MemoryFiles, Source};
 use rand::rngs::Xoshiro256PlusPlus as Random;
@@ -12,7 +9,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value as Json, json};
 
-use crate::{SAME, load, options, utf16};
+use crate::common::seeds::seeds;
+use crate::{SAME, load, patient, utf16};
 
 fn any<T: Copy>(random: &mut Random, choices: &[T]) -> T {
     *choices.choose(random).unwrap()
@@ -56,7 +54,7 @@ impl Case {
             "main.lua",
             format!("{SAME} local data = {} {script} fx.emitter {{}}", self.call(self.name)),
         );
-        Ok(load(Source::memory("main.lua", &files), options())?.1)
+        Ok(load(Source::memory("main.lua", &files), patient())?.1)
     }
 
     fn compare(&self, wanted: &Json) -> Result<Vec<String>, Fault> {
@@ -103,23 +101,15 @@ impl Case {
 
 /// `trial` tells whether a case was read, which at least `share` of them must be.
 fn fuzz(share: f64, make: impl Fn(&mut Random) -> Case, trial: impl Fn(&Case) -> bool) {
-    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
-    let (first, seconds, started) =
-        (setting("ENNEAD_FUZZ_SEED"), setting("ENNEAD_FUZZ_SECONDS"), Instant::now());
-    let (mut tried, mut read, mut failures) = (0, 0, Vec::new());
-    while (tried < 100 || started.elapsed().as_secs() < seconds) && failures.len() < 10 {
-        let (seed, case) = (first + tried, make(&mut Random::seed_from_u64(first + tried)));
-        match catch_unwind(AssertUnwindSafe(|| trial(&case))) {
-            Ok(is_read) => read += u64::from(is_read),
-            Err(_) => {
-                eprintln!("that was seed {seed}, with {}:\n{}\n", case.options, case.bytes.escape_ascii());
-                failures.push(seed);
-            }
-        }
-        tried += 1;
+    let (mut tried, mut read) = (0, 0);
+    for seed in seeds(100) {
+        let case = make(&mut Random::seed_from_u64(seed));
+        let is_read = catch_unwind(AssertUnwindSafe(|| trial(&case))).unwrap_or_else(|_| {
+            panic!("that was seed {seed}, with {}:\n{}", case.options, case.bytes.escape_ascii())
+        });
+        (tried, read) = (tried + 1, read + u64::from(is_read));
     }
-    println!("{tried} files in {:.0?}, of which {read} were read", started.elapsed());
-    assert!(failures.is_empty(), "these seeds failed: {failures:?}");
+    println!("{tried} files, of which {read} were read");
     assert!(read as f64 >= share * tried as f64, "too few were read");
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use ennead::{Effect, Source};
 
 use crate::common::Folder;
-use crate::{attribute, csv, open, options};
+use crate::{attribute, csv, open, patient};
 
 #[track_caller]
 fn assert_compiles(folder: &Folder, script: &str) {
@@ -31,7 +31,7 @@ fn hooks_read_numbers_names_colours_and_gaps_in_both_modes() {
           p.position = vec3(row.mass or -1, row.name == 'star 7' and 1 or 0, row.lit and 1 or 0)
         end }";
     for interpret in [false, true] {
-        let mut options = options();
+        let mut options = patient();
         options.interpret = interpret;
         let mut effect = open(&folder, script, options).unwrap().0;
         effect.step().unwrap();
@@ -61,9 +61,9 @@ fn records_are_tables_that_cannot_be_changed() {
         table.sort(sorted, function(a, b) return a.x < b.x end)
         assert(sorted[1] == data[2])";
     let sample = csv("x,y\n3,a\n1,\n");
-    sample.run(script, options()).unwrap();
+    sample.run(script, patient()).unwrap();
     for change in ["data[1] = nil", "data[1].x = 0", "data[2].z = 0", "table.insert(data, {})"] {
-        let fault = sample.run(change, options()).unwrap_err();
+        let fault = sample.run(change, patient()).unwrap_err();
         assert!(
             fault.line() == Some(1) && fault.message().contains("data can be read but not set"),
             "{fault}"
@@ -91,7 +91,7 @@ fn bad_arguments_are_errors_at_the_call() {
         ("'a.csv', { types = { lat = 'date' } }", "\"number\" or \"text\""),
     ];
     for (arguments, words) in cases {
-        let fault = open(&folder, &format!("\nfx.data({arguments})"), options()).err().unwrap();
+        let fault = open(&folder, &format!("\nfx.data({arguments})"), patient()).err().unwrap();
         assert!(fault.file().unwrap().ends_with("main.lua") && fault.line() == Some(2), "{fault}");
         assert!(fault.message().contains(words), "{fault}");
     }
@@ -102,6 +102,6 @@ fn the_map_of_cities_compiles_and_has_a_bar_for_each() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/cities.lua");
     assert_compiles(&Folder::empty(), script.to_str().unwrap());
     let rows = std::fs::read_to_string(script.with_extension("csv")).unwrap().lines().count() - 2;
-    let effect = Effect::load(Source::file(script), options()).unwrap();
+    let effect = Effect::load(Source::file(script), patient()).unwrap();
     assert_eq!(effect.emitter("bars").unwrap().counts().born, rows as u64);
 }

@@ -12,7 +12,7 @@ mod reloading;
 
 use std::sync::{Arc, Mutex};
 
-use common::Folder;
+use common::{Folder, patient};
 use ennead::{Effect, Fault, FaultKind, Message, Options, Source};
 
 /// `same(got, wanted)` compares all the way down, and holds what it got to being read-only.
@@ -27,13 +27,6 @@ const SAME: &str = "function same(got, wanted, at) \
     else assert(got == wanted or (got ~= got and wanted ~= wanted), \
       `{at} is the {type(got)} {got}, not the {type(wanted)} {wanted}`) end \
   end";
-
-fn options() -> Options {
-    let mut options = Options::default();
-    // A busy machine must not fail a test that is not about time.
-    options.limits.seconds = 120.0;
-    options
-}
 
 /// Loads `script` in the folder, and gives its warnings too.
 fn open(folder: &Folder, script: &str, options: Options) -> Result<(Effect, Vec<String>), Fault> {
@@ -86,7 +79,7 @@ impl Sample {
 
     #[track_caller]
     fn warnings(&self, wanted: &str) -> Vec<String> {
-        match self.run(&format!("same(data, {wanted})"), options()) {
+        match self.run(&format!("same(data, {wanted})"), patient()) {
             Ok(warnings) => warnings,
             Err(fault) => panic!("{fault}\n{}", self.shown()),
         }
@@ -109,7 +102,7 @@ impl Sample {
 
     #[track_caller]
     fn fault(&self) -> Fault {
-        self.run("", options()).expect_err(&self.shown())
+        self.run("", patient()).expect_err(&self.shown())
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use ennead::Effect;
 
 use crate::common::running::Running;
 use crate::common::{Folder, particles};
-use crate::{attribute, open, options};
+use crate::{attribute, open, patient};
 
 const SCRIPT: &str = "local rows = fx.data('rows.csv')
     fx.emitter { name = 'e', bursts = { { count = 1 } }, init = { lifetime = 1e9 },
@@ -24,7 +24,7 @@ fn let_it_age() {
 fn a_damaged_save_leaves_the_last_good_data() {
     let folder = Folder::empty();
     folder.write("rows.csv", "x,y\n1,0\n");
-    let mut effect = open(&folder, SCRIPT, options()).unwrap().0;
+    let mut effect = open(&folder, SCRIPT, patient()).unwrap().0;
     assert_eq!(size(&mut effect), 1.0);
 
     folder.write("rows.csv", "x,y\n2,0\n3\n");
@@ -42,7 +42,7 @@ fn a_damaged_save_leaves_the_last_good_data() {
 fn every_save_is_seen_though_the_length_stays() {
     let folder = Folder::empty();
     folder.write("rows.csv", "x\n0\n");
-    let mut effect = open(&folder, SCRIPT, options()).unwrap().0;
+    let mut effect = open(&folder, SCRIPT, patient()).unwrap().0;
     for x in 1..10 {
         if x % 3 == 0 {
             let_it_age();
@@ -77,7 +77,7 @@ fn saving_the_script_does_not_read_the_data() {
     folder.write("rows.csv", &table);
     let_it_age();
     let before = bytes_read();
-    let mut effect = open(&folder, SCRIPT, options()).unwrap().0;
+    let mut effect = open(&folder, SCRIPT, patient()).unwrap().0;
     for factor in [2.0, 3.0, 4.0] {
         folder.write("main.lua", SCRIPT.replace(".x", &format!(".x * {factor}")));
         assert!(effect.reload().unwrap());

@@ -22,11 +22,9 @@ pub fn setups(rates: &[f64]) -> impl Iterator<Item = Setup> {
 
 impl Setup {
     pub fn options(self) -> Options {
-        let mut options = Options::default();
+        let mut options = crate::common::patient();
         (options.hz, options.interpret, options.seed) = (Some(self.hz), self.interpret, self.seed);
         options.threads = Some(1);
-        // An emulator or a busy machine must not fail a test that is not about time.
-        options.limits.seconds = 600.0;
         options
     }
 

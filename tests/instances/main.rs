@@ -17,6 +17,7 @@ mod stage;
 
 use std::sync::{Arc, Mutex};
 
+use common::patient;
 use ennead::glam::Vec3;
 use ennead::{Effect, Emitter, MemoryFiles, Message, Options, Source};
 
@@ -29,13 +30,6 @@ fn source(main: &str, others: &[(&str, &str)]) -> Source {
         .chain(others)
         .for_each(|(name, text)| files.insert(*name, text.as_bytes().to_vec()));
     Source::memory("main.lua", &files)
-}
-
-/// An emulator or a busy machine must not fail a test that is not about time.
-fn patient() -> Options {
-    let mut options = Options::default();
-    options.limits.seconds = 600.0;
-    options
 }
 
 #[track_caller]

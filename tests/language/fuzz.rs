@@ -1,11 +1,8 @@
 //! Seeded fuzzers of what reads a user's declarations and `--set` values. Whatever they are given,
 //! the answer is an effect that runs and can be drawn, or a fault that says where and why; never a panic or a hang.
 //! It is the same answer compiled and interpreted.
-//!
-//! `ENNEAD_FUZZ_SECONDS=600` has each go on for that long, and `ENNEAD_FUZZ_SEED` sets the first seed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use ennead::draw::Geometry;
 use ennead::glam::{Affine3A, Vec3};
@@ -14,6 +11,7 @@ use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
+use crate::common::seeds::seeds;
 use crate::grammar::expand;
 use crate::{listen, modes, text};
 
@@ -57,23 +55,14 @@ fn source(script: &str) -> Source {
 
 /// Runs `trial`, which tells whether its input was accepted, on at least `least` inputs.
 fn fuzz(least: u64, make: impl Fn(&mut Random) -> String, trial: impl Fn(&str) -> bool) {
-    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
-    let (first, seconds, started) =
-        (setting("ENNEAD_FUZZ_SEED"), setting("ENNEAD_FUZZ_SECONDS"), Instant::now());
-    let (mut tried, mut accepted, mut failures) = (0, 0, Vec::new());
-    while (tried < least || started.elapsed().as_secs() < seconds) && failures.len() < 20 {
-        let input = make(&mut Random::seed_from_u64(first + tried));
-        match catch_unwind(AssertUnwindSafe(|| trial(&input))) {
-            Ok(taken) => accepted += u64::from(taken),
-            Err(_) => {
-                eprintln!("that was seed {}:\n{input}\n", first + tried);
-                failures.push(first + tried);
-            }
-        }
-        tried += 1;
+    let (mut tried, mut accepted) = (0, 0);
+    for seed in seeds(least) {
+        let input = make(&mut Random::seed_from_u64(seed));
+        let is_accepted = catch_unwind(AssertUnwindSafe(|| trial(&input)))
+            .unwrap_or_else(|_| panic!("that was seed {seed}:\n{input}"));
+        (tried, accepted) = (tried + 1, accepted + u64::from(is_accepted));
     }
-    println!("{tried} inputs in {:.0?}, of which {accepted} were accepted", started.elapsed());
-    assert!(failures.is_empty(), "these seeds failed: {failures:?}");
+    println!("{tried} inputs, of which {accepted} were accepted");
     assert!(accepted > tried / 50 && accepted < tried, "the inputs should be a mix of good and bad");
 }
 

@@ -29,10 +29,8 @@ use ennead::{Effect, Fault, Message, Options, Source};
 /// The options of a compiled run and of an interpreted one.
 fn modes() -> [Options; 2] {
     [false, true].map(|interpret| {
-        let mut options = Options::default();
+        let mut options = common::patient();
         (options.interpret, options.on_message) = (interpret, Arc::new(drop));
-        // A busy machine must not fail a test that is not about time.
-        options.limits.seconds = 120.0;
         options
     })
 }

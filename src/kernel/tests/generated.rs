@@ -1,8 +1,7 @@
 //! Random programs give the same bytes as machine code and on the tape. They have more values than there are
-//! registers, and branches that only some vectors take. `ENNEAD_FUZZ_SECONDS` runs more of them.
+//! registers, and branches that only some vectors take.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -14,6 +13,7 @@ use crate::kernel::{
     Binary, Builder, Compare, Convert, Function, Inputs, Integer, Program, Repeat, Resource, Rows, Type,
     Unary, Var,
 };
+use crate::seeds::seeds;
 
 struct Writer {
     b: Builder,
@@ -232,9 +232,6 @@ fn rows(random: &mut Xoshiro256PlusPlus) -> Vec<Words> {
 
 #[test]
 fn random_programs_give_the_same_bytes_as_machine_code() {
-    let setting = |name: &str| std::env::var(name).map_or(0, |value| value.parse().unwrap());
-    let (first, end) =
-        (setting("ENNEAD_FUZZ_SEED"), Instant::now() + Duration::from_secs(setting("ENNEAD_FUZZ_SECONDS")));
     let resources = vec![Resource::Words(Arc::new([7u32, 1, 4, 1_000_000, 5, 9, 2, 6]))];
     let inputs = Inputs { numbers: vec![0.1, -2.0, 3.75], resources };
     let check = |seed: u64| {
@@ -246,8 +243,5 @@ fn random_programs_give_the_same_bytes_as_machine_code() {
         let cases = [case(&all, Rows::All), case(&others, Rows::All), case(&all, Rows::Listed(&listed))];
         assert_agree_in_turn(&format!("seed {seed}"), &cases);
     };
-    println!(
-        "{} programs",
-        (first..).take_while(|&seed| seed < first + 300 || Instant::now() < end).map(check).count()
-    );
+    println!("{} programs", seeds(300).map(check).count());
 }

@@ -1,11 +1,8 @@
 //! A seeded fuzzer of saving. However a script is written, each value is saved or comes back as Lua that gives it,
 //! and every other byte stays.
-//!
-//! `ENNEAD_FUZZ_SECONDS=600` has it go on for that long, and `ENNEAD_FUZZ_SEED` sets the first seed.
 
 use std::fs;
 use std::path::Path;
-use std::time::Instant;
 
 use glam::{DVec3, Vec3};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -15,6 +12,7 @@ use rand::{RngExt, SeedableRng};
 use super::{open, saved};
 use crate::effect::{Curve, CurveKey, Value};
 use crate::math::color::parse_hex;
+use crate::seeds::seeds;
 use crate::syntax::text_of;
 use crate::tuning::literal::declaration;
 use crate::{Effect, Options, Source};
@@ -321,15 +319,12 @@ fn tune_and_save(seed: u64, folder: &Path) -> usize {
 
 #[test]
 fn a_saved_script_loads_with_the_tuned_values_and_is_otherwise_as_it_was() {
-    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
-    let (first, seconds, started) =
-        (setting("ENNEAD_FUZZ_SEED"), setting("ENNEAD_FUZZ_SECONDS"), Instant::now());
     let (folder, mut tried, mut refused) = (tempfile::tempdir().unwrap(), 0, 0);
-    while tried < 250 || started.elapsed().as_secs() < seconds {
-        let outcome = std::panic::catch_unwind(|| tune_and_save(first + tried, folder.path()));
-        refused += outcome.unwrap_or_else(|_| panic!("that was seed {}", first + tried));
+    for seed in seeds(250) {
+        let outcome = std::panic::catch_unwind(|| tune_and_save(seed, folder.path()));
+        refused += outcome.unwrap_or_else(|_| panic!("that was seed {seed}"));
         tried += 1;
     }
-    println!("{tried} saves of five values in {:.0?}; {refused} values were refused", started.elapsed());
+    println!("{tried} saves of five values; {refused} values were refused");
     assert!(refused > 0);
 }

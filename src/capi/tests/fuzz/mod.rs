@@ -1,7 +1,5 @@
 //! A seeded fuzzer of sequences of calls. Each status is the one that a model of the stages predicts, and is
 //! never a caught panic. All that is lent can be read, and stays as it is for as long as the header says.
-//!
-//! `ENNEAD_FUZZ_SECONDS=600` has it go on for that long, and `ENNEAD_FUZZ_SEED` sets the first seed.
 
 mod caller;
 mod inputs;
@@ -10,9 +8,9 @@ mod model;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use crate::capi::stages::ennead_destroy_stage;
+use crate::seeds::seeds;
 use caller::{Caller, SUCCEEDS};
 use model::Model;
 
@@ -41,23 +39,17 @@ fn make_calls(caller: &mut Caller) {
 
 #[test]
 fn sequences_of_calls() {
-    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
-    let (first, seconds, started) =
-        (setting("ENNEAD_FUZZ_SEED"), setting("ENNEAD_FUZZ_SECONDS"), Instant::now());
-    let (mut tried, mut failures, mut outcomes) = (0, Vec::new(), BTreeMap::new());
-    while (tried < 12 || started.elapsed().as_secs() < seconds) && failures.len() < 20 {
-        let mut caller = Caller::new(first + tried);
-        if catch_unwind(AssertUnwindSafe(|| make_calls(&mut caller))).is_err() {
-            eprintln!("that was seed {}:\n{}\n", first + tried, caller.log);
-            failures.push(first + tried);
-        }
+    let (mut tried, mut outcomes) = (0, BTreeMap::new());
+    for seed in seeds(12) {
+        let mut caller = Caller::new(seed);
+        let outcome = catch_unwind(AssertUnwindSafe(|| make_calls(&mut caller)));
+        assert!(outcome.is_ok(), "that was seed {seed}:\n{}", caller.log);
         for (function, is_ok) in caller.outcomes {
             outcomes.entry(function).or_insert([0; 2])[usize::from(is_ok)] += 1;
         }
         tried += 1;
     }
-    println!("{tried} sequences in {:.0?}; failures and successes: {outcomes:?}", started.elapsed());
-    assert!(failures.is_empty(), "these seeds failed: {failures:?}");
+    println!("{tried} sequences; failures and successes: {outcomes:?}");
     let header = include_str!("../../../../include/ennead.h");
     for declaration in header.lines().filter_map(|line| line.strip_prefix("ennead_status ennead_")) {
         let function = declaration.split('(').next().unwrap();
