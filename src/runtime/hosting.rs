@@ -27,11 +27,11 @@ impl Runtime {
         // Those that have been killed count against the limit until they are dropped.
         self.instances.sweep();
         let played = (script.declare(&cue, None, &script.new_deadline())?, cue, steering);
-        Ok(self.instances.play(played, effect, &mut self.main, &mut self.workshop))
+        Ok(self.instances.play(played, effect, &mut self.main, &mut self.simulator))
     }
 
     pub fn follow_effect(&mut self, effect: u64, script: &mut Script, template: &Arc<Template>) {
-        self.instances.follow_effect(effect, (script, template), &mut self.main, &mut self.workshop);
+        self.instances.follow_effect(effect, (script, template), &mut self.main, &mut self.simulator);
     }
 
     /// Each live instance that the host has played, with the host's number for its effect.
@@ -65,7 +65,7 @@ impl Runtime {
             }
             command => command,
         };
-        self.instances.command(at, command, &mut self.workshop);
+        self.instances.command(at, command, &mut self.simulator);
         Ok(())
     }
 

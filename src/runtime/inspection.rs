@@ -24,7 +24,7 @@ impl Runtime {
 
     /// The main script's, and then those of each instance.
     pub fn emitters(&self) -> impl Iterator<Item = Emitter<'_>> {
-        let crowds = &self.workshop.crowds;
+        let crowds = &self.simulator.crowds;
         self.players().flat_map(move |(player, instance)| {
             (0..player.world.emitters.len()).map(move |index| Emitter { player, instance, crowds, index })
         })
@@ -66,14 +66,14 @@ impl Runtime {
     /// Each hook entry, compiled now if it has not run yet. The instances of one effect have one report for each.
     pub fn hooks(&mut self) -> Vec<HookReport> {
         let Player { script, world, .. } = &mut self.main;
-        script.with_hooks(|hooks| world.review_affinities(&mut self.workshop, hooks));
-        let mut reports = report::of(&mut self.main, &self.workshop.crowds);
-        reports.extend(self.instances.reports(&self.workshop.crowds));
+        script.with_hooks(|hooks| world.review_affinities(&mut self.simulator, hooks));
+        let mut reports = report::of(&mut self.main, &self.simulator.crowds);
+        reports.extend(self.instances.reports(&self.simulator.crowds));
         reports
     }
 
     pub fn device(&self) -> Option<&Device> {
-        self.workshop.device()
+        self.simulator.device()
     }
 
     /// Call it after [`hooks`](Self::hooks).
@@ -90,12 +90,12 @@ impl Runtime {
 
     /// Why compiled hooks run on the tape, if they do.
     pub fn why_no_machine_code(&self) -> Option<&'static str> {
-        self.workshop.why_no_machine_code()
+        self.simulator.why_no_machine_code()
     }
 
     /// From now on times every pass, so that [`HookReport::spent`] leaves nothing out.
     pub fn start_profiling(&mut self) {
-        self.workshop.start_profiling();
+        self.simulator.start_profiling();
         self.instances.start_profiling();
     }
 

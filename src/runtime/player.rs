@@ -7,7 +7,7 @@ use crate::effect::{Description, Needs, Object, Placement, Pose, Value};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::script::{LoadedScript, Script};
-use crate::sim::{Clock, Workshop, World};
+use crate::sim::{Clock, Simulator, World};
 
 #[repr(C)]
 pub(crate) struct Player {
@@ -26,17 +26,17 @@ pub(super) enum Stimulus<'a> {
 }
 
 impl Player {
-    pub(super) fn new(script: LoadedScript, clock: Clock, workshop: &mut Workshop) -> Player {
+    pub(super) fn new(script: LoadedScript, clock: Clock, simulator: &mut Simulator) -> Player {
         let LoadedScript { description, births, mut script } = script;
         let mut world =
-            World::new(&description, births, clock, (script.options(), script.budget()), workshop);
+            World::new(&description, births, clock, (script.options(), script.budget()), simulator);
         world.controls_mut().grids = script.take_grids();
         let mut player = Player { world, script, description, carried: CarriedPoses::default() };
-        player.update_needs(workshop);
+        player.update_needs(simulator);
         player
     }
 
-    /// Takes over the clock and the particles of one that has left the workshop, and that showed those poses.
+    /// Takes over the clock and the particles of one that has left the simulator, and that showed those poses.
     pub(super) fn inherit(&mut self, old: Player) {
         let (shown, closes_at) = (old.shown_poses(), old.world.controls().closes_at);
         self.world.inherit(old.world);
@@ -46,10 +46,10 @@ impl Player {
         self.carried.before_reload = shown;
     }
 
-    /// Takes it out of the workshop, with all its particles.
-    pub(super) fn leave(&mut self, workshop: &mut Workshop) {
-        self.world.leave_crowds(workshop);
-        self.world.withdraw(workshop);
+    /// Takes it out of the simulator, with all its particles.
+    pub(super) fn leave(&mut self, simulator: &mut Simulator) {
+        self.world.leave_crowds(simulator);
+        self.world.withdraw(simulator);
     }
 
     /// Call it after `inherit`, once all that outlasts a reload has been put back.
@@ -89,23 +89,23 @@ impl Player {
         objects
     }
 
-    fn update_needs(&mut self, workshop: &mut Workshop) {
+    fn update_needs(&mut self, simulator: &mut Simulator) {
         if let Some(needs) = self.script.changed_needs() {
             let keep_previous = self.script.options().keep_previous;
             let with_previous = |needs: Needs| Needs { previous: needs.previous || keep_previous, ..needs };
-            self.world.set_needs(needs.into_iter().map(with_previous), workshop);
+            self.world.set_needs(needs.into_iter().map(with_previous), simulator);
         }
     }
 
     /// Input comes next, and then [`step_alone`](Self::step_alone).
-    pub(super) fn begin_step(&mut self, workshop: &Workshop, deadline: &Deadline) {
+    pub(super) fn begin_step(&mut self, simulator: &Simulator, deadline: &Deadline) {
         self.script.begin_step(deadline, self.world.clock.next().time);
-        self.world.begin_step(workshop);
+        self.world.begin_step(simulator);
         self.world.controls_mut().is_handling_input = true;
     }
 
-    pub(super) fn handle(&mut self, stimulus: Stimulus<'_>, workshop: &mut Workshop) -> Result<()> {
-        let lent = (&mut self.world, workshop);
+    pub(super) fn handle(&mut self, stimulus: Stimulus<'_>, simulator: &mut Simulator) -> Result<()> {
+        let lent = (&mut self.world, simulator);
         match stimulus {
             Stimulus::Press(button, frame) => self.script.announce_press(lent, button, frame),
             Stimulus::Event(name, values) => self.script.send(lent, name, values),
@@ -115,45 +115,45 @@ impl Player {
 
     /// Runs the timelines, the handlers of `step` and the timelines that those start, and then the emitters that are
     /// in no crowd. `input` is how the step's input fared.
-    pub(super) fn step_alone(&mut self, input: Result<()>, workshop: &mut Workshop) -> Result<()> {
-        let scripted = input.and_then(|()| self.run_script(workshop));
-        self.update_needs(workshop);
+    pub(super) fn step_alone(&mut self, input: Result<()>, simulator: &mut Simulator) -> Result<()> {
+        let scripted = input.and_then(|()| self.run_script(simulator));
+        self.update_needs(simulator);
         let stepped =
-            scripted.and_then(|()| self.script.with_hooks(|hooks| self.world.step_alone(workshop, hooks)));
-        self.conclude(stepped, workshop)
+            scripted.and_then(|()| self.script.with_hooks(|hooks| self.world.step_alone(simulator, hooks)));
+        self.conclude(stepped, simulator)
     }
 
-    fn run_script(&mut self, workshop: &mut Workshop) -> Result<()> {
+    fn run_script(&mut self, simulator: &mut Simulator) -> Result<()> {
         let Player { script, world, .. } = self;
         let (start, now) = (world.clock.now().time, world.clock.next());
         world.controls_mut().is_handling_input = false;
         if !script.is_idle() {
             script.wake_yielded(start);
-            script.run_timelines((world, workshop))?;
+            script.run_timelines((world, simulator))?;
             world.controls_mut().moment = start;
             if start < world.controls().closes_at - now.tolerance() {
-                script.announce_step((world, workshop))?;
+                script.announce_step((world, simulator))?;
             }
-            script.run_timelines((world, workshop))?;
+            script.run_timelines((world, simulator))?;
         }
-        script.follow_colliders((world, workshop))
+        script.follow_colliders((world, simulator))
     }
 
     /// Call it once the crowds have taken their step.
     #[inline]
-    pub(super) fn end_step(&mut self, workshop: &mut Workshop, deadline: &Deadline) -> Result<()> {
+    pub(super) fn end_step(&mut self, simulator: &mut Simulator, deadline: &Deadline) -> Result<()> {
         if self.world.is_called_back() {
             self.script.set_deadline(deadline);
-            let caught_up = self.script.with_hooks(|hooks| self.world.catch_up(workshop, hooks));
-            self.conclude(caught_up, workshop)?;
+            let caught_up = self.script.with_hooks(|hooks| self.world.catch_up(simulator, hooks));
+            self.conclude(caught_up, simulator)?;
         }
-        self.world.end_step(workshop);
+        self.world.end_step(simulator);
         Ok(())
     }
 
     /// After a fault the clock has not moved, and no particle is lost or born.
-    fn conclude(&mut self, outcome: Result<()>, workshop: &mut Workshop) -> Result<()> {
-        outcome.inspect_err(|_| self.world.roll_back(workshop)).map_err(|fault| self.script.finish(fault))
+    fn conclude(&mut self, outcome: Result<()>, simulator: &mut Simulator) -> Result<()> {
+        outcome.inspect_err(|_| self.world.roll_back(simulator)).map_err(|fault| self.script.finish(fault))
     }
 
     /// Nothing is alive, and no rate, burst, queued birth, timeline or handler could add more.

@@ -15,13 +15,13 @@ use crate::error::{Fault, FaultKind, Result, unknown_name};
 use crate::limits::Budget;
 use crate::options::Message;
 use crate::script::{LoadedScript, button_names, require_event_name};
-use crate::sim::{Clock, Workshop};
+use crate::sim::{Clock, Simulator};
 
 /// A running effect. It is `Send`.
 pub(crate) struct Runtime {
     pub(super) main: Player,
     pub(super) instances: Instances,
-    pub(super) workshop: Workshop,
+    pub(super) simulator: Simulator,
     waiting: Vec<Input>,
     held: HeldInput,
     /// The camera as it was shown before the last reload, unless that declared another.
@@ -41,7 +41,7 @@ struct HeldInput {
 }
 
 /// With the clock at `time`.
-fn new_player(script: LoadedScript, time: f64) -> (Player, Workshop) {
+fn new_player(script: LoadedScript, time: f64) -> (Player, Simulator) {
     let (own, clock) = (&script.script, Clock::new(script.description.scene.hz, time));
     let (options, lap) = (own.options(), own.options().lap);
     let wanted = options
@@ -51,15 +51,15 @@ fn new_player(script: LoadedScript, time: f64) -> (Player, Workshop) {
     let warn = |cause: &String| {
         (options.on_message)(Message::Warning(format!("the effect runs on the CPU: {cause}")))
     };
-    let mut workshop = Workshop::new(
+    let mut simulator = Simulator::new(
         options,
         own.budget(),
         own.deadline().clone(),
         wanted.and_then(|opened| opened.inspect_err(warn).ok()),
     );
-    let mut player = Player::new(script, clock, &mut workshop);
+    let mut player = Player::new(script, clock, &mut simulator);
     player.world.controls_mut().closes_at = lap.unwrap_or(f64::INFINITY);
-    (player, workshop)
+    (player, simulator)
 }
 
 impl Runtime {
@@ -76,12 +76,12 @@ impl Runtime {
             buttons: BTreeSet::new(),
             poses: BTreeMap::new(),
         };
-        let (main, workshop) = new_player(script, time);
+        let (main, simulator) = new_player(script, time);
         let (instances, first_births) = (Instances::new(main.world.clock.hz), FirstBirths::of(&main));
         let mut runtime = Runtime {
             main,
             instances,
-            workshop,
+            simulator,
             waiting: Vec::new(),
             held,
             carried_camera: None,
@@ -90,7 +90,7 @@ impl Runtime {
         };
         runtime.restore_input();
         runtime.main.carry_poses();
-        runtime.instances.hear(MAIN, &mut runtime.main, &mut runtime.workshop);
+        runtime.instances.hear(MAIN, &mut runtime.main, &mut runtime.simulator);
         runtime
     }
 
@@ -98,20 +98,20 @@ impl Runtime {
     /// loaded script.
     pub fn swap(&mut self, script: LoadedScript) {
         let (camera, declared) = (self.scene().camera, self.declared_camera());
-        self.main.leave(&mut self.workshop);
-        self.instances.leave(&mut self.workshop);
-        let (main, workshop) = new_player(script, self.time());
+        self.main.leave(&mut self.simulator);
+        self.instances.leave(&mut self.simulator);
+        let (main, simulator) = new_player(script, self.time());
         let earlier = std::mem::replace(&mut self.first_births, FirstBirths::of(&main));
         self.edited_births = self.first_births.changed_since(&earlier);
         let old = std::mem::replace(&mut self.main, main);
         self.main.inherit(old);
-        let old = std::mem::replace(&mut self.workshop, workshop);
-        self.workshop.has_warned_of_limit = old.has_warned_of_limit;
-        self.main.world.count(&mut self.workshop);
+        let old = std::mem::replace(&mut self.simulator, simulator);
+        self.simulator.has_warned_of_limit = old.has_warned_of_limit;
+        self.main.world.count(&mut self.simulator);
         self.carried_camera = (declared == self.declared_camera()).then_some(camera);
         self.restore_input();
         self.main.carry_poses();
-        self.instances.follow_main(self.main.world.clock.hz, &mut self.main, &mut self.workshop);
+        self.instances.follow_main(self.main.world.clock.hz, &mut self.main, &mut self.simulator);
     }
 
     /// This only replaces fields that exist, and so cannot run out of memory.
@@ -166,24 +166,24 @@ impl Runtime {
     /// After a fault of the main script the clock has not moved, and no particle is lost or born; swap in a script
     /// to go on. A fault of an instance pauses that alone.
     pub fn step(&mut self) -> Result<()> {
-        let Runtime { main, instances, workshop, waiting, held, .. } = self;
+        let Runtime { main, instances, simulator, waiting, held, .. } = self;
         let (deadline, mut presses) = (&main.script.new_deadline(), Vec::new());
-        workshop.begin_step(deadline);
-        main.begin_step(workshop, deadline);
+        simulator.begin_step(deadline);
+        main.begin_step(simulator, deadline);
         let input =
-            waiting.drain(..).try_for_each(|input| deliver(input, main, workshop, held, &mut presses));
-        main.step_alone(input, workshop).or_else(|fault| check_device(workshop).and(Err(fault)))?;
-        let turns = instances.step_alone(Turns { main, workshop, deadline, presses: &presses });
-        if !workshop.crowds.is_empty() {
-            let mut attendance = workshop.crowds.attendance();
-            main.world.attend(&mut attendance);
-            instances.attend(&mut attendance);
-            workshop.step_crowds(attendance);
+            waiting.drain(..).try_for_each(|input| deliver(input, main, simulator, held, &mut presses));
+        main.step_alone(input, simulator).or_else(|fault| check_device(simulator).and(Err(fault)))?;
+        let turns = instances.step_alone(Turns { main, simulator, deadline, presses: &presses });
+        if !simulator.crowds.is_empty() {
+            let mut members = simulator.crowds.member_list();
+            main.world.lend_members(&mut members);
+            instances.lend_members(&mut members);
+            simulator.step_crowds(members);
         }
-        let ended = main.end_step(workshop, deadline);
-        instances.end_step(workshop, deadline);
+        let ended = main.end_step(simulator, deadline);
+        instances.end_step(simulator, deadline);
         // What a failed device gave back is zeros, from which any other fault may have come.
-        check_device(workshop).and(ended).and(turns)
+        check_device(simulator).and(ended).and(turns)
     }
 
     /// The oldest that has not been taken.
@@ -237,14 +237,14 @@ impl Runtime {
 }
 
 /// Starts the graphics device on its work so far, and fails if it has.
-fn check_device(workshop: &Workshop) -> Result<()> {
-    workshop.device().inspect(|device| device.submit()).map_or(Ok(()), Device::check)
+fn check_device(simulator: &Simulator) -> Result<()> {
+    simulator.device().inspect(|device| device.submit()).map_or(Ok(()), Device::check)
 }
 
 fn deliver(
     input: Input,
     main: &mut Player,
-    workshop: &mut Workshop,
+    simulator: &mut Simulator,
     held: &mut HeldInput,
     presses: &mut Vec<String>,
 ) -> Result<()> {
@@ -255,14 +255,14 @@ fn deliver(
         }
         Input::Button { name, down: true } if held.buttons.insert(name.clone()) => {
             main.script.set_button(&name, true)?;
-            main.handle(Stimulus::Press(&name, &Placement::IDENTITY), workshop).map(|()| presses.push(name))
+            main.handle(Stimulus::Press(&name, &Placement::IDENTITY), simulator).map(|()| presses.push(name))
         }
         Input::Button { name, down: false } if held.buttons.remove(&name) => {
             main.script.set_button(&name, false)
         }
         Input::Button { .. } => Ok(()),
-        Input::Event { name, values } => main.handle(Stimulus::Event(&name, &values), workshop),
-        Input::Message { name, values } => main.handle(Stimulus::Message(&name, &values), workshop),
+        Input::Event { name, values } => main.handle(Stimulus::Event(&name, &values), simulator),
+        Input::Message { name, values } => main.handle(Stimulus::Message(&name, &values), simulator),
         Input::Pose { emitter, pose, teleport } => {
             let controls = main.world.controls_mut();
             // A reload may have taken the emitter away since the input came.

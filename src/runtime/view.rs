@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
     /// Whether its particles lie in pools that it has in common with other emitters.
     #[doc(hidden)]
     pub fn shares_pools(&self) -> bool {
-        self.world().is_seated(self.index)
+        self.world().is_in_crowd(self.index)
     }
 
     /// Whether it runs on the GPU, and all its particles are there.

@@ -7,7 +7,7 @@ use super::host::Host;
 use super::raw::{Access, Phase, with_running};
 use super::state::ExportedPoses;
 use crate::error::Result;
-use crate::sim::{Scripts, Workshop, World};
+use crate::sim::{Scripts, Simulator, World};
 
 pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
     function(lua, helpers, "follower", |_, host, new_follower: Function| {
@@ -30,7 +30,7 @@ pub(super) fn install(lua: &Lua, helpers: &Table) -> mlua::Result<()> {
 
 pub(super) fn step(
     host: &Host,
-    (world, workshop): (&mut World, &mut Workshop),
+    (world, simulator): (&mut World, &mut Simulator),
     scripts: &mut dyn Scripts,
 ) -> Result<()> {
     let (follower, has_new, inherited) = {
@@ -42,22 +42,22 @@ pub(super) fn step(
     let work = || {
         if has_new {
             let arguments = (now.dt, inherited.unwrap_or_default());
-            call(host, (world, workshop, scripts), start, &follower.get("begin")?, arguments)?;
+            call(host, (world, simulator, scripts), start, &follower.get("begin")?, arguments)?;
         }
-        call(host, (world, workshop, scripts), now.time, &follower.get("step")?, now.dt)
+        call(host, (world, simulator, scripts), now.time, &follower.get("step")?, now.dt)
     };
     host.timed(|costs| &mut costs.handlers, || host.enter(work))
 }
 
 fn call(
     host: &Host,
-    (world, workshop, scripts): (&mut World, &mut Workshop, &mut dyn Scripts),
+    (world, simulator, scripts): (&mut World, &mut Simulator, &mut dyn Scripts),
     time: f64,
     function: &Function,
     args: impl IntoLuaMulti,
 ) -> Result<()> {
     let random = &mut host.generator("", 0);
-    let mut running = host.running(Phase::Hook, time, random, Access::World(world, workshop, scripts));
+    let mut running = host.running(Phase::Hook, time, random, Access::World(world, simulator, scripts));
     host.call(&mut running, function, args).map(drop)
 }
 

@@ -15,10 +15,10 @@ use crate::effect::{Placement, Value};
 use crate::error::Result;
 use crate::limits::Deadline;
 use crate::lock::lock;
-use crate::sim::{Scripts, Workshop, World};
+use crate::sim::{Scripts, Simulator, World};
 
 /// What timelines and handlers work on.
-type Lent<'a> = (&'a mut World, &'a mut Workshop);
+type Lent<'a> = (&'a mut World, &'a mut Simulator);
 
 impl Script {
     /// Notes where the objects and the camera are. The step ends at `time`.
@@ -82,7 +82,7 @@ impl Script {
 
     fn dispatch(
         &mut self,
-        (world, workshop): Lent<'_>,
+        (world, simulator): Lent<'_>,
         cost: fn(&mut ScriptCosts) -> &mut Duration,
         work: impl FnOnce(&mut Dispatcher<'_>) -> Result<()>,
     ) -> Result<()> {
@@ -92,7 +92,7 @@ impl Script {
         let Script { lua_state, host, hooks, .. } = self;
         let lua = &lua_state.lua;
         let dispatcher =
-            &mut Dispatcher { lua, host, world, workshop, scripts: &mut HookRunner { hooks, host } };
+            &mut Dispatcher { lua, host, world, simulator, scripts: &mut HookRunner { hooks, host } };
         host.timed(cost, || host.enter(|| work(dispatcher)))
     }
 

@@ -5,6 +5,8 @@ use std::cell::Cell;
 
 use ennead::{Effect, Source, Value};
 
+use crate::common::patient;
+
 struct Counting;
 
 thread_local! {

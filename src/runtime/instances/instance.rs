@@ -9,7 +9,7 @@ use crate::limits::Lease;
 use crate::runtime::events::InstanceId;
 use crate::runtime::player::Player;
 use crate::script::{Cue, EffectName, Lull, Remote};
-use crate::sim::Workshop;
+use crate::sim::Simulator;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -101,7 +101,7 @@ impl Instance {
     }
 
     /// Follows its steering, within `outer`. Before its first step, that is where it has always been.
-    pub(super) fn place(&mut self, outer: Surroundings, hz: f64, workshop: &mut Workshop) {
+    pub(super) fn place(&mut self, outer: Surroundings, hz: f64, simulator: &mut Simulator) {
         let (world, placed) = (&mut self.player.world, outer.placed.around(&self.steering.placement));
         if world.clock.steps == 0 {
             self.frame = Frame::at(placed);
@@ -114,7 +114,7 @@ impl Instance {
         self.player.script.note_change();
         (self.speed, self.has_moved) = (outer.speed * self.steering.speed, true);
         if self.speed > 0.0 {
-            world.set_hz(hz / self.speed, workshop);
+            world.set_hz(hz / self.speed, simulator);
         }
     }
 }

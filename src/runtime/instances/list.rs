@@ -13,7 +13,7 @@ use crate::options::Message;
 use crate::runtime::events::{Event, Events, InstanceId};
 use crate::runtime::report::HookReport;
 use crate::script::{EffectName, ScriptCosts};
-use crate::sim::{Crowds, Workshop};
+use crate::sim::{Crowds, Simulator};
 
 /// The number that stands for the main script, or the host, as a parent.
 pub(in crate::runtime) const MAIN: u64 = 0;
@@ -105,7 +105,7 @@ impl Instances {
     }
 
     /// Ends it and its family at once.
-    pub(super) fn kill(&mut self, at: usize, workshop: &mut Workshop) {
+    pub(super) fn kill(&mut self, at: usize, simulator: &mut Simulator) {
         if let Some(parent) = self.find(self.list[at].1.parent) {
             let number = self.list[at].0;
             self.list[parent].1.children.remove(&number);
@@ -116,9 +116,9 @@ impl Instances {
             self.gone.insert(at);
             instance.remote.is_finished.store(true, Relaxed);
             if let Some(costs) = &mut self.past_costs {
-                costs.add(&mut instance.player, &workshop.crowds);
+                costs.add(&mut instance.player, &simulator.crowds);
             }
-            instance.player.world.withdraw(workshop);
+            instance.player.world.withdraw(simulator);
             if instance.origin.effect.is_some() {
                 self.events.push(Event::Finished { instance: instance.id });
             }
@@ -176,7 +176,7 @@ impl Instances {
     }
 
     /// Pauses it until a reload.
-    pub(super) fn fail(&mut self, at: usize, fault: Fault, workshop: &mut Workshop) {
+    pub(super) fn fail(&mut self, at: usize, fault: Fault, simulator: &mut Simulator) {
         self.report(at, fault);
         let mut failed = std::mem::take(&mut self.failed);
         failed.retain(|&number| self.find(number).is_some_and(|at| self.list[at].1.state == State::Failed));
@@ -185,9 +185,9 @@ impl Instances {
         self.failed = failed;
         let instance = &mut *self.list[at].1;
         (instance.state, instance.is_stepping) = (State::Failed, false);
-        instance.player.world.leave_crowds(workshop);
+        instance.player.world.leave_crowds(simulator);
         if !has_room {
-            self.kill(at, workshop);
+            self.kill(at, simulator);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::error::{FaultKind, Result};
 use crate::runtime::events::{Event, InstanceId};
 use crate::runtime::player::Player;
 use crate::script::{Command, Cue, EffectName, LoadedScript, NewInstance, Order, Remote};
-use crate::sim::{Clock, Workshop};
+use crate::sim::{Clock, Simulator};
 
 impl Instances {
     /// `main`, or else the instance of that number, which is in the list.
@@ -29,19 +29,19 @@ impl Instances {
     }
 
     /// Takes all that a script has played, asked for and sent since this was last called.
-    pub fn hear(&mut self, number: u64, main: &mut Player, workshop: &mut Workshop) {
+    pub fn hear(&mut self, number: u64, main: &mut Player, simulator: &mut Simulator) {
         for new in self.player(number, main).script.take_played() {
             let plays = self.top_level_plays(number);
             let slot = new.moment.is_none().then(|| {
                 plays.push(new.cue.template.name.clone());
                 plays.len() - 1
             });
-            self.adopt(new, number, (slot, None), main, workshop);
+            self.adopt(new, number, (slot, None), main, simulator);
         }
-        self.hear_orders(number, main, workshop);
+        self.hear_orders(number, main, simulator);
     }
 
-    pub(super) fn hear_orders(&mut self, number: u64, main: &mut Player, workshop: &mut Workshop) {
+    pub(super) fn hear_orders(&mut self, number: u64, main: &mut Player, simulator: &mut Simulator) {
         for order in self.player(number, main).script.take_orders() {
             let sender = self.find(number).map(|at| &*self.list[at].1);
             match order {
@@ -56,7 +56,7 @@ impl Instances {
                 }
                 Order::ToInstance(remote, command) => {
                     if let Some(at) = self.find(remote.number.load(Relaxed)) {
-                        self.command(at, command, workshop);
+                        self.command(at, command, simulator);
                     }
                 }
                 Order::Failure(fault) => {
@@ -93,7 +93,7 @@ impl Instances {
         parent: u64,
         (slot, effect): (Option<usize>, Option<u64>),
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) -> InstanceId {
         let (number, id) = self.new_number(parent);
         // It starts at whichever end of the step under way is the nearer.
@@ -102,7 +102,7 @@ impl Instances {
         let is_late = moment.is_some_and(|moment| now.time - moment < now.dt / 2.0);
         let (starts_at, steering) = (if is_late { now.time } else { now.time - now.dt }, remote.steering());
 
-        let mut player = self.new_player(script, Clock::new(self.hz, 0.0), workshop);
+        let mut player = self.new_player(script, Clock::new(self.hz, 0.0), simulator);
         if closes_at.is_finite() {
             player.world.controls_mut().closes_at = (closes_at - starts_at) * steering.speed;
         }
@@ -129,12 +129,12 @@ impl Instances {
             top_level_plays: Vec::new(),
             inbox: Default::default(),
         });
-        instance.place(self.surroundings(parent), self.hz, workshop);
+        instance.place(self.surroundings(parent), self.hz, simulator);
         if let Some(parent) = self.find(parent) {
             self.list[parent].1.children.insert(number);
         }
         self.list.push((number, instance));
-        self.hear(number, main, workshop);
+        self.hear(number, main, simulator);
         id
     }
 
@@ -142,12 +142,12 @@ impl Instances {
         &self,
         mut script: LoadedScript,
         clock: Clock,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) -> Player {
         if self.past_costs.is_some() {
             script.script.time_calls();
         }
-        Player::new(script, clock, workshop)
+        Player::new(script, clock, simulator)
     }
 
     /// For a host, which numbers its effects.
@@ -156,10 +156,10 @@ impl Instances {
         (script, cue, steering): (LoadedScript, Cue, Steering),
         effect: u64,
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) -> InstanceId {
         let new = NewInstance { script, cue, remote: Remote::new(steering), moment: None };
-        self.adopt(new, MAIN, (None, Some(effect)), main, workshop)
+        self.adopt(new, MAIN, (None, Some(effect)), main, simulator)
     }
 
     pub fn steer(&mut self, at: usize, change: impl FnOnce(&mut Steering)) -> Result<()> {
@@ -175,7 +175,7 @@ impl Instances {
         self.list[at].1.cue.template.accept(name, value, FaultKind::Argument)
     }
 
-    pub fn command(&mut self, at: usize, command: Command, workshop: &mut Workshop) {
+    pub fn command(&mut self, at: usize, command: Command, simulator: &mut Simulator) {
         let instance = &mut *self.list[at].1;
         match command {
             Command::Steer => {
@@ -183,12 +183,12 @@ impl Instances {
             }
             Command::Set(name, value) => {
                 if let Err(fault) = instance.set(name, value) {
-                    self.fail(at, fault, workshop);
+                    self.fail(at, fault, simulator);
                 }
             }
             Command::Send(name, values) => {
                 if let Err(fault) = instance.receive(name, values) {
-                    self.fail(at, fault, workshop);
+                    self.fail(at, fault, simulator);
                 }
             }
             Command::Stop => {
@@ -197,10 +197,10 @@ impl Instances {
                 }
                 // Its particles would never live out.
                 if self.list[at].1.state == State::Failed {
-                    self.kill(at, workshop);
+                    self.kill(at, simulator);
                 }
             }
-            Command::Kill => self.kill(at, workshop),
+            Command::Kill => self.kill(at, simulator),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::limits::Deadline;
 use crate::runtime::player::Player;
 use crate::script::{Cue, EffectName, LoadedScript, NewInstance, Script, Template};
-use crate::sim::{Clock, Workshop};
+use crate::sim::{Clock, Simulator};
 
 /// By the number of each script that has been replaced: what its new top level has played, until that takes
 /// over an old instance.
@@ -32,17 +32,17 @@ fn played(player: &mut Player) -> Vec<Option<NewInstance>> {
 }
 
 impl Instances {
-    /// Before the workshop is replaced.
-    pub fn leave(&mut self, workshop: &mut Workshop) {
-        self.iter_mut().for_each(|instance| instance.player.leave(workshop));
+    /// Before the simulator is replaced.
+    pub fn leave(&mut self, simulator: &mut Simulator) {
+        self.iter_mut().for_each(|instance| instance.player.leave(simulator));
     }
 
     /// After the main script has been replaced, with steps of that rate.
-    pub fn follow_main(&mut self, hz: f64, main: &mut Player, workshop: &mut Workshop) {
+    pub fn follow_main(&mut self, hz: f64, main: &mut Player, simulator: &mut Simulator) {
         (self.hz, self.fault, self.last_told) = (hz, None, None);
         self.iter_mut().for_each(|instance| instance.is_stirred = true);
         let replaced = Replaced::from_iter([(MAIN, played(main))]);
-        self.follow(replaced, 0..self.list.len(), &main.script.new_deadline(), main, workshop);
+        self.follow(replaced, 0..self.list.len(), &main.script.new_deadline(), main, simulator);
         self.sweep();
     }
 
@@ -52,7 +52,7 @@ impl Instances {
         effect: u64,
         (script, template): (&mut Script, &Arc<Template>),
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) {
         let (mut replaced, deadline) = (Replaced::default(), script.new_deadline());
         for at in 0..self.list.len() {
@@ -60,10 +60,10 @@ impl Instances {
             if instance.origin.effect == Some(effect) && !instance.is_gone() {
                 let cue = Cue { template: template.clone(), ..instance.cue.clone() };
                 let declared = script.declare(&cue, Some(instance.player.world.clock.now().time), &deadline);
-                self.replace(at, declared, cue, &mut replaced, workshop);
+                self.replace(at, declared, cue, &mut replaced, simulator);
             }
         }
-        self.follow(replaced, 0..self.list.len(), &deadline, main, workshop);
+        self.follow(replaced, 0..self.list.len(), &deadline, main, simulator);
         self.sweep();
     }
 
@@ -73,13 +73,13 @@ impl Instances {
         at: usize,
         deadline: &Deadline,
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) {
         let (family, mut replaced, instance) = (self.family(at), Replaced::default(), &mut *self.list[at].1);
         let (cue, time) = (instance.cue.clone(), instance.player.world.clock.now().time);
         let declared = instance.player.script.declare_again(&cue, time, deadline);
-        self.replace(at, declared, cue, &mut replaced, workshop);
-        self.follow(replaced, family.into_iter().skip(1), deadline, main, workshop);
+        self.replace(at, declared, cue, &mut replaced, simulator);
+        self.follow(replaced, family.into_iter().skip(1), deadline, main, simulator);
     }
 
     /// Carries over those of the instances at these places whose parents have been replaced.
@@ -89,7 +89,7 @@ impl Instances {
         places: impl Iterator<Item = usize>,
         deadline: &Deadline,
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) {
         for at in places {
             let instance = &*self.list[at].1;
@@ -109,14 +109,14 @@ impl Instances {
                 None => self.declare_orphan(at, deadline, main),
             };
             match successor {
-                Some((declared, cue)) => self.replace(at, declared, cue, &mut replaced, workshop),
-                None => self.kill(at, workshop),
+                Some((declared, cue)) => self.replace(at, declared, cue, &mut replaced, simulator),
+                None => self.kill(at, simulator),
             }
         }
         let mut replaced = Vec::from_iter(replaced);
         replaced.sort_unstable_by_key(|&(number, _)| number);
         for (number, plays) in replaced {
-            self.start_the_rest(number, plays, main, workshop);
+            self.start_the_rest(number, plays, main, simulator);
         }
     }
 
@@ -166,20 +166,20 @@ impl Instances {
         declared: Result<LoadedScript>,
         cue: Cue,
         replaced: &mut Replaced,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) {
         let script = match declared {
             Ok(script) => script,
             Err(fault) => return self.report(at, fault),
         };
         let old = &mut self.list[at].1.player;
-        old.leave(workshop);
+        old.leave(simulator);
         let clock = Clock::new(old.world.clock.hz, old.world.clock.now().time);
-        let player = self.new_player(script, clock, workshop);
+        let player = self.new_player(script, clock, simulator);
         let (number, instance) = &mut self.list[at];
         let old = std::mem::replace(&mut instance.player, player);
         instance.player.inherit(old);
-        instance.player.world.count(workshop);
+        instance.player.world.count(simulator);
         instance.player.world.controls_mut().set_offset(instance.frame.offset());
         instance.player.carry_poses();
         (instance.cue, instance.lull) = (cue, None);
@@ -193,7 +193,7 @@ impl Instances {
         parent: u64,
         plays: Vec<Option<NewInstance>>,
         main: &mut Player,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) {
         if parent != MAIN && self.find(parent).is_none() {
             return;
@@ -208,9 +208,9 @@ impl Instances {
             if was_played || is_stopped {
                 new.remote.is_finished.store(true, Relaxed);
             } else {
-                self.adopt(new, parent, (Some(slot), None), main, workshop);
+                self.adopt(new, parent, (Some(slot), None), main, simulator);
             }
         }
-        self.hear_orders(parent, main, workshop);
+        self.hear_orders(parent, main, simulator);
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Fault, FaultKind, Result};
 use crate::limits::Deadline;
 use crate::particles::prefetch;
 use crate::runtime::player::{Player, Stimulus};
-use crate::sim::{Attendance, Workshop};
+use crate::sim::{LentMembers, Simulator};
 
 /// How many instances ahead their memory is asked for.
 const AHEAD: usize = 12;
@@ -15,7 +15,7 @@ const AHEAD: usize = 12;
 /// What the main script's part of a step has left.
 pub(in crate::runtime) struct Turns<'a> {
     pub main: &'a mut Player,
-    pub workshop: &'a mut Workshop,
+    pub simulator: &'a mut Simulator,
     pub deadline: &'a Deadline,
     /// The keys and buttons that have just gone down.
     pub presses: &'a [String],
@@ -28,20 +28,25 @@ impl Instance {
     }
 
     #[inline]
-    fn is_at_rest(&mut self, workshop: &Workshop) -> bool {
+    fn is_at_rest(&mut self, simulator: &Simulator) -> bool {
         let (world, now) = (&self.player.world, self.player.world.clock.next());
-        world.needs_no_turn(workshop)
+        world.needs_no_turn(simulator)
             && self.lull.as_mut().is_some_and(|lull| lull.outlasts(now.time + now.tolerance()))
     }
 
-    fn take_turn(&mut self, presses: &[String], workshop: &mut Workshop, deadline: &Deadline) -> Result<()> {
+    fn take_turn(
+        &mut self,
+        presses: &[String],
+        simulator: &mut Simulator,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let Instance { player, frame, inbox, .. } = self;
-        player.begin_step(workshop, deadline);
+        player.begin_step(simulator, deadline);
         let presses = presses.iter().map(|button| Stimulus::Press(button, &frame.anchor));
         let events = inbox.iter().map(|(name, values, _)| Stimulus::Event(name, values));
-        let input = presses.chain(events).try_for_each(|stimulus| player.handle(stimulus, workshop));
+        let input = presses.chain(events).try_for_each(|stimulus| player.handle(stimulus, simulator));
         inbox.clear();
-        player.step_alone(input, workshop)?;
+        player.step_alone(input, simulator)?;
         self.lull = player.world.is_all_in_crowds().then(|| player.script.lull()).flatten();
         Ok(())
     }
@@ -51,14 +56,14 @@ impl Instances {
     #[inline]
     fn look_ahead(&self, at: usize) {
         self.list.get(at + AHEAD).inspect(|(_, instance)| instance.prefetch());
-        self.list.get(at + AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_seats());
+        self.list.get(at + AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_memberships());
     }
 
     /// Hears the main script, and gives each instance its turn. It fails only if the whole step is cancelled.
-    pub fn step_alone(&mut self, Turns { main, workshop, deadline, presses }: Turns<'_>) -> Result<()> {
+    pub fn step_alone(&mut self, Turns { main, simulator, deadline, presses }: Turns<'_>) -> Result<()> {
         // What a press has played does not hear that press.
         let (hearing, mut any_moved, mut overrun, mut at) = (self.list.len(), false, None, 0);
-        self.hear(MAIN, main, workshop);
+        self.hear(MAIN, main, simulator);
         while let Some((_, instance)) = self.list.get(at) {
             self.look_ahead(at);
             for (ahead, is_second_round) in [(AHEAD / 2, false), (AHEAD / 4, true)] {
@@ -70,7 +75,7 @@ impl Instances {
             if !instance.is_gone()
                 && (instance.is_stirred || (any_moved && instance.parent != MAIN && parent_moved()))
             {
-                self.follow_orders(at, deadline, main, workshop);
+                self.follow_orders(at, deadline, main, simulator);
                 any_moved = true;
             }
             let (number, instance) = (self.list[at].0, &mut *self.list[at].1);
@@ -78,34 +83,40 @@ impl Instances {
             instance.is_stepping =
                 instance.state == State::Playing && instance.speed > 0.0 && overrun.is_none();
             if !instance.is_stepping {
-                instance.player.world.leave_crowds(workshop);
+                instance.player.world.leave_crowds(simulator);
                 instance.state =
                     if instance.state == State::Waiting { State::Playing } else { instance.state };
-            } else if !(presses.is_empty() && instance.is_at_rest(workshop)) {
-                match instance.take_turn(presses, workshop, deadline) {
-                    Ok(()) if instance.player.script.has_news() => self.hear(number, main, workshop),
+            } else if !(presses.is_empty() && instance.is_at_rest(simulator)) {
+                match instance.take_turn(presses, simulator, deadline) {
+                    Ok(()) if instance.player.script.has_news() => self.hear(number, main, simulator),
                     Ok(()) => {}
                     Err(fault) if deadline.check().is_err() => overrun = Some((at, fault)),
-                    Err(fault) => self.fail(at, fault, workshop),
+                    Err(fault) => self.fail(at, fault, simulator),
                 }
             }
             at += 1;
         }
-        overrun.map_or(Ok(()), |(at, fault)| self.blame_overrun(at, fault, workshop))
+        overrun.map_or(Ok(()), |(at, fault)| self.blame_overrun(at, fault, simulator))
     }
 
-    fn follow_orders(&mut self, at: usize, deadline: &Deadline, main: &mut Player, workshop: &mut Workshop) {
+    fn follow_orders(
+        &mut self,
+        at: usize,
+        deadline: &Deadline,
+        main: &mut Player,
+        simulator: &mut Simulator,
+    ) {
         if std::mem::take(&mut self.list[at].1.needs_declaring) {
-            self.declare_again(at, deadline, main, workshop);
+            self.declare_again(at, deadline, main, simulator);
         }
         let outer = self.surroundings(self.list[at].1.parent);
         self.list[at].1.is_stirred = false;
-        self.list[at].1.place(outer, self.hz, workshop);
+        self.list[at].1.place(outer, self.hz, simulator);
     }
 
     /// Those after the one that ran out of time have missed this step. The others of its effect would each take as
     /// long, so they fail with it.
-    fn blame_overrun(&mut self, at: usize, fault: Fault, workshop: &mut Workshop) -> Result<()> {
+    fn blame_overrun(&mut self, at: usize, fault: Fault, simulator: &mut Simulator) -> Result<()> {
         let template = self.list[at].1.cue.template.clone();
         let is_alike = |instance: &Instance| {
             instance.state == State::Playing && instance.cue.template.name == template.name
@@ -116,37 +127,37 @@ impl Instances {
         }
         for at in at..self.list.len() {
             if is_alike(&self.list[at].1) {
-                self.fail(at, fault.clone(), workshop);
+                self.fail(at, fault.clone(), simulator);
             }
         }
         Ok(())
     }
 
     /// Lends the emitters that are in crowds.
-    pub fn attend<'a>(&'a mut self, attendance: &mut Attendance<'a>) {
+    pub fn lend_members<'a>(&'a mut self, members: &mut LentMembers<'a>) {
         let mut rest = &mut self.list[..];
         while let Some((_, instance)) = rest.split_off_first_mut() {
             rest.get(AHEAD).inspect(|(_, instance)| instance.prefetch());
-            rest.get(AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_seats());
-            instance.player.world.attend(attendance);
+            rest.get(AHEAD / 2).inspect(|(_, instance)| instance.player.world.prefetch_memberships());
+            instance.player.world.lend_members(members);
         }
     }
 
     /// Call it once the crowds have taken their step. It frees those that have finished.
-    pub fn end_step(&mut self, workshop: &mut Workshop, deadline: &Deadline) {
+    pub fn end_step(&mut self, simulator: &mut Simulator, deadline: &Deadline) {
         for at in 0..self.list.len() {
             self.look_ahead(at);
             let instance = &mut *self.list[at].1;
             instance.has_moved = false;
             if !std::mem::take(&mut instance.is_stepping) {
                 continue;
-            } else if let Err(fault) = instance.player.end_step(workshop, deadline) {
-                self.fail(at, fault, workshop);
+            } else if let Err(fault) = instance.player.end_step(simulator, deadline) {
+                self.fail(at, fault, simulator);
             } else if instance.children.is_empty()
                 && instance.player.has_ended()
                 && !instance.player.world.is_draining()
             {
-                self.kill(at, workshop);
+                self.kill(at, simulator);
             }
         }
         self.sweep();

@@ -180,10 +180,10 @@ fn each(_: &Lua, host: &Host, (emitter, visit): (Value, Value)) -> Result<()> {
     host.note_change();
     let may_look = host.realm.needs().queries;
     in_context(|Running { access, time, random, .. }| match access {
-        Access::World(world, workshop, scripts) => host.timed(
+        Access::World(world, simulator, scripts) => host.timed(
             |costs| &mut costs.each,
             || {
-                world.each(emitter.0, may_look, workshop, *scripts, |call| {
+                world.each(emitter.0, may_look, simulator, *scripts, |call| {
                     host.call_for_each(visit, call, *time, random)
                 })
             },
@@ -197,7 +197,7 @@ fn clear(_: &Lua, host: &Host, emitter: Value) -> Result<()> {
     forbid_in_pass("clear")?;
     in_context(|running| {
         match &mut running.access {
-            Access::World(world, workshop, _) => world.clear(emitter.0, workshop),
+            Access::World(world, simulator, _) => world.clear(emitter.0, simulator),
             _ => host.initial_births.borrow_mut().clear(emitter.0),
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::error::{Fault, Result, unknown_name};
 use crate::script::host::Host;
 use crate::script::raw::{Access, Phase, with_running};
 use crate::script::state::{Handler, Timeline};
-use crate::sim::{Scripts, Workshop, World};
+use crate::sim::{Scripts, Simulator, World};
 
 /// Besides these, each letter and digit names its key.
 const KEYS: [&str; 15] = [
@@ -95,7 +95,7 @@ pub struct Dispatcher<'a> {
     pub lua: &'a Lua,
     pub host: &'a Host,
     pub world: &'a mut World,
-    pub workshop: &'a mut Workshop,
+    pub simulator: &'a mut Simulator,
     pub scripts: &'a mut dyn Scripts,
 }
 
@@ -115,7 +115,7 @@ impl Dispatcher<'_> {
             drop(state);
             let wake = f64::from_bits(wake);
             self.world.controls_mut().moment = wake.min(now.time);
-            let access = Access::World(self.world, self.workshop, self.scripts);
+            let access = Access::World(self.world, self.simulator, self.scripts);
             let mut running = host.running(Phase::Timeline, wake, &mut timeline.random, access);
             let outcome = running.during(|| timeline.thread.resume::<(Value, Value)>(timeline.body.take()));
             let asleep = timeline.thread.is_resumable();
@@ -144,7 +144,7 @@ impl Dispatcher<'_> {
         let count = host.state().events.handlers.get(name).map_or(0, Vec::len);
         for at in 0..count {
             let Handler { function, mut random, place } = host.state().events.handlers[name][at].clone();
-            let access = Access::World(self.world, self.workshop, self.scripts);
+            let access = Access::World(self.world, self.simulator, self.scripts);
             argument()
                 .and_then(|argument| {
                     host.call(

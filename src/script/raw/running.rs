@@ -10,7 +10,7 @@ use crate::effect::Hook;
 use crate::error::{Fault, Result};
 use crate::limits::Deadline;
 use crate::math::random::Stream;
-use crate::sim::{Controls, FindOriginal, Scripts, Snapshot, Workshop, World};
+use crate::sim::{Controls, FindOriginal, Scripts, Simulator, Snapshot, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -26,7 +26,7 @@ pub enum Access<'a> {
     /// The script is loading, so there are only its declarations.
     Declarations,
     /// A handler or a timeline, between passes. A restart in `each` runs hooks.
-    World(&'a mut World, &'a mut Workshop, &'a mut dyn Scripts),
+    World(&'a mut World, &'a mut Simulator, &'a mut dyn Scripts),
     /// A function given as an argument to a native loop.
     Controls(&'a mut Controls),
     /// A hook or an `each`.
@@ -93,7 +93,7 @@ impl<'a> Running<'a> {
     ) -> Result<Option<R>> {
         match &mut self.access {
             Access::Declarations => Ok(None),
-            Access::World(world, workshop, _) => world.look(emitter, workshop, look).map(Some),
+            Access::World(world, simulator, _) => world.look(emitter, simulator, look).map(Some),
             Access::Particle(Cursor { call, .. }) => {
                 call.controls.snapshots.look(emitter, call.others, look).map(Some)
             }

@@ -26,14 +26,14 @@ const KIND: Column = Column(2);
 
 /// What runs are put in order of.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::sim) enum Order {
+pub(crate) enum Order {
     Time,
     /// Of the asker, among runs that come together with the same step and emitter.
     Particle,
 }
 
 /// The sum of a column of whole numbers, unless one is too large for a batch.
-pub(in crate::sim) fn births(pool: &Pool, counts: Column) -> Result<Option<u64>> {
+pub(crate) fn births(pool: &Pool, counts: Column) -> Result<Option<u64>> {
     const SUM: &str = "
         let count = u32(min(number_at(0u, i), 33554432.0));
         if atomicAdd(&sum[0], count) + count < count { atomicAdd(&sum[1], 1u); }
@@ -49,7 +49,7 @@ pub(in crate::sim) fn births(pool: &Pool, counts: Column) -> Result<Option<u64>>
 }
 
 /// So many rows that all are `run`'s.
-pub(in crate::sim) fn table_like(
+pub(crate) fn table_like(
     run: &BirthRun,
     fields: &[Field],
     rows: usize,
@@ -67,7 +67,7 @@ pub(in crate::sim) fn table_like(
 }
 
 /// Gives those rows of a table, or else all, the kind and the values that a site has reported for each.
-pub(in crate::sim) fn give(
+pub(crate) fn give(
     table: &mut Pool,
     rows: Option<&List>,
     site: &EmitSite,

@@ -12,7 +12,7 @@ const MAX_FIRINGS: u64 = 64;
 
 /// Births spread evenly over a stretch of the step and of the emitter's path.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Series {
+pub(crate) struct Series {
     pub count: u64,
     group: u64,
     /// The stretch's ends.
@@ -41,7 +41,7 @@ impl Series {
 }
 
 /// Drops the births that come before `moment`, and counts them. A burst at that moment stays.
-pub(in crate::sim) fn drop_until(series: &mut Vec<Series>, moment: f64, now: Now) -> u64 {
+pub(crate) fn drop_until(series: &mut Vec<Series>, moment: f64, now: Now) -> u64 {
     let (rest, slack, mut dropped) = (now.time - moment, f64::from(now.leg_slack()), 0_u64);
     series.retain_mut(|series| {
         if series.rest() >= rest + if series.spacing == 0.0 { slack } else { -slack } {
@@ -70,7 +70,7 @@ struct SteadyRate {
 }
 
 #[derive(Clone)]
-pub(in crate::sim) struct Schedule {
+pub(crate) struct Schedule {
     /// When the emitter came to be, from which its `delay` counts.
     pub origin: f64,
     /// Births up to this moment have been made, and the emitter was here.

@@ -16,7 +16,7 @@ use crate::sim::controls::queue::{BirthRun, Queue, Sweep};
 use crate::sim::stages::newborns::{UP, range_mark};
 
 /// The births of some runs that are still to be staged.
-pub(in crate::sim) struct Unstaged<'a> {
+pub(crate) struct Unstaged<'a> {
     pub runs: &'a [BirthRun],
     pub queue: &'a Queue,
     /// How many of the first run are staged already.
@@ -212,7 +212,7 @@ impl Rows<'_> {
 }
 
 /// What a column of a newborn gets from a field of `emit`: a number, or a component of one of its ends.
-pub(in crate::sim) enum Given {
+pub(crate) enum Given {
     Number(f32),
     Low(usize),
     High(usize),
@@ -227,7 +227,7 @@ pub(super) fn given_columns(slot: Slot, spread: Spread) -> impl Iterator<Item = 
 
 /// A share, held to between 0 and 1, as a multiple of 2^-23 and what is left. Sums of such multiples
 /// are exact in f32 up to 2.
-pub(in crate::sim) fn coarse_and_fine<D: Double>(share: D) -> [D; 2] {
+pub(crate) fn coarse_and_fine<D: Double>(share: D) -> [D; 2] {
     const GRID: f64 = (1 << 23) as f64;
     let share = share.between(0.0, 1.0);
     let coarse = (share * share.literal(GRID)).rounded_down() * share.literal(1.0 / GRID);
@@ -235,7 +235,7 @@ pub(in crate::sim) fn coarse_and_fine<D: Double>(share: D) -> [D; 2] {
 }
 
 /// From a column of their lengths, as f32s.
-pub(in crate::sim) fn runs_of(pool: &Pool, counts: Column, device: &Device) -> Result<Runs> {
+pub(crate) fn runs_of(pool: &Pool, counts: Column, device: &Device) -> Result<Runs> {
     let lengths = device.array(pool.len())?;
     let kernel = device.kernel("lengths[given.first_row + i] = u32(number_at(0u, i));");
     pool.read_rows(&[counts], kernel.write("lengths", &lengths))?;

@@ -13,7 +13,7 @@ use crate::particles::Pool;
 
 /// Where and when a particle starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::sim) struct Start {
+pub(crate) struct Start {
     pub position: Vec3,
     pub rotation: [f32; 4],
     /// The time from its birth to the step's end.
@@ -30,7 +30,7 @@ impl Start {
 
 /// Spreads a run's births evenly over part of the way from its `start` to `end`.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::sim) struct Sweep {
+pub(crate) struct Sweep {
     pub end: Start,
     /// The share of the way at which the first birth falls, and from each to the next.
     pub first: f64,
@@ -39,7 +39,7 @@ pub(in crate::sim) struct Sweep {
 
 /// What asked for a run. It decides what becomes of the run if the step fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::sim) enum Cause {
+pub(crate) enum Cause {
     /// The top level, a schedule, a timeline or a handler of `step`, which all ask again.
     #[default]
     Script,
@@ -53,14 +53,14 @@ pub(in crate::sim) enum Cause {
 
 /// The particle that asked for a run, and when. The births of hooks are ordered by it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Asker {
+pub(crate) struct Asker {
     pub step: u32,
     pub emitter: u32,
     pub particle: u64,
 }
 
 /// Runs of births that are on a device. `batch` has their layout.
-pub(in crate::sim) struct Batch {
+pub(crate) struct Batch {
     pub table: Pool,
     pub spec: Arc<EmitterSpec>,
     /// `emit` or `spawn` gave values to some of them.
@@ -76,7 +76,7 @@ impl std::fmt::Debug for Batch {
 
 /// Births that belong together: one `emit`, one burst, or a step's worth of a rate.
 #[derive(Clone, Debug)]
-pub(in crate::sim) struct BirthRun {
+pub(crate) struct BirthRun {
     pub emitter: u32,
     pub cause: Cause,
     pub asker: Asker,
@@ -109,7 +109,7 @@ impl BirthRun {
     }
 }
 
-pub(in crate::sim) struct Queue {
+pub(crate) struct Queue {
     pub runs: Vec<BirthRun>,
     pub sweeps: Vec<Sweep>,
     pub fields: Vec<Field>,

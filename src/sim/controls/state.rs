@@ -31,13 +31,13 @@ pub(crate) enum Origin {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct RateChange {
+pub(crate) struct RateChange {
     pub moment: f64,
     pub rate: f64,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Teleport {
+pub(crate) struct Teleport {
     pub moment: f64,
     pub from: Pose,
     pub to: Pose,
@@ -45,7 +45,7 @@ pub(in crate::sim) struct Teleport {
 
 /// A call of `clear`, and how many queued births it and those before it have cancelled.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Clear {
+pub(crate) struct Clear {
     pub moment: f64,
     pub cancelled: u64,
 }

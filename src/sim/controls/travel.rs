@@ -8,7 +8,7 @@ use crate::particles::AttributeId;
 use crate::sim::formulas::COMMON_INPUTS;
 
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Travel {
+pub(crate) struct Travel {
     /// Where the step began, moved along by each teleport since.
     start: Vec3,
     /// The velocity in the last step.
@@ -46,13 +46,13 @@ impl Travel {
 }
 
 /// What a birth gains of its emitter's `velocity`, in the particles' own space.
-pub(in crate::sim) fn inherited(spec: &EmitterSpec, pose: &Pose, velocity: Vec3) -> [f32; 3] {
+pub(crate) fn inherited(spec: &EmitterSpec, pose: &Pose, velocity: Vec3) -> [f32; 3] {
     let share = (velocity * spec.inherit).to_array();
     if spec.local { pose.space().way_to_local(share) } else { share }
 }
 
 /// Adds the stage's own inputs to the velocity.
-pub(in crate::sim) fn inherit(b: &mut Builder) {
+pub(crate) fn inherit(b: &mut Builder) {
     for (column, at) in AttributeId::VELOCITY.slot().value().zip(COMMON_INPUTS..) {
         let (own, gain) = (b.load(column), b.input(at, Type::Real));
         let sum = b.add(own, gain);

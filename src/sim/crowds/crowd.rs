@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::extents::Extents;
 use super::likeness::{KeptPrograms, Programs, has_same_plan};
-use super::slabs::Slabs;
 use crate::error::Fault;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
@@ -14,7 +14,7 @@ use crate::sim::controls::state::Control;
 use crate::sim::emitter::state::EmitterState;
 use crate::sim::emitter::step::Buffers;
 use crate::sim::passes::entry::FieldPrograms;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::owners::Owners;
 use crate::sim::stages::choice;
 
@@ -24,7 +24,7 @@ const MOST_ROWS: usize = 16_384;
 
 /// An emitter's place in a crowd.
 #[derive(Clone, Copy)]
-pub(crate) struct Seat {
+pub(crate) struct Membership {
     pub(super) crowd: u32,
     /// From 1, as in `Column::OWNER`.
     pub(super) owner: u16,
@@ -35,7 +35,7 @@ pub(crate) struct Seat {
 
 /// What a crowd's step leaves to one of its members.
 #[derive(Default)]
-pub(in crate::sim) struct Leftover {
+pub(crate) struct Leftover {
     /// More births than it may have in the crowd.
     pub births: Option<(Vec<BirthRun>, Queue)>,
     /// The kind of its first particle whose position was lost, and a copy of that.
@@ -44,10 +44,10 @@ pub(in crate::sim) struct Leftover {
 }
 
 /// A member, as its world lends it for one step.
-pub(in crate::sim) struct Member<'a> {
+pub(crate) struct Member<'a> {
     pub emitter: &'a mut EmitterState,
     pub control: &'a mut Control,
-    pub seat: &'a mut Seat,
+    pub membership: &'a mut Membership,
     pub now: Now,
     pub closes_at: f64,
     pub is_stopped: bool,
@@ -58,9 +58,9 @@ pub(super) struct Crowd {
     /// It stands for them all: it has the shared pools, and the plans that take those through a step.
     pub lead: EmitterState,
     /// For each kind.
-    pub slabs: Vec<Slabs>,
+    pub extents: Vec<Extents>,
     pub programs: KeptPrograms,
-    pub machine: Machine,
+    pub executor: Executor,
     pub buffers: Buffers,
     pub queue: Queue,
     pub leftovers: Vec<(u16, Leftover)>,
@@ -76,21 +76,21 @@ impl Crowd {
         (options, budget, deadline): (&Options, &Budget, &Deadline),
         fields: &mut FieldPrograms,
     ) -> Crowd {
-        let mut machine =
-            Machine::new(options, std::slice::from_ref(&emitter.spec), budget, deadline.clone());
+        let mut executor =
+            Executor::new(options, std::slice::from_ref(&emitter.spec), budget, deadline.clone());
         let clock = Clock::new(1.0, 0.0);
-        let mut lead = EmitterState::new(0, &machine.controls.emitters[0], clock, budget, fields);
+        let mut lead = EmitterState::new(0, &executor.controls.emitters[0], clock, budget, fields);
         lead.needs = emitter.needs.clone();
         for kind in &mut lead.kinds {
             kind.pool = Pool::new(emitter.spec.schema.defaults(), None, budget);
         }
-        machine.owners = Some(Owners::new(programs.numbers()));
+        executor.owners = Some(Owners::new(programs.numbers()));
         Crowd {
             outline,
-            slabs: lead.kinds.iter().map(|_| Slabs::default()).collect(),
+            extents: lead.kinds.iter().map(|_| Extents::default()).collect(),
             lead,
             programs,
-            machine,
+            executor,
             buffers: Buffers::new(budget),
             queue: Queue::new(budget),
             leftovers: Vec::new(),
@@ -100,11 +100,11 @@ impl Crowd {
     }
 
     pub fn owners(&mut self) -> &mut Owners {
-        self.machine.owners.as_mut().expect("a crowd's machine has its owners")
+        self.executor.owners.as_mut().expect("a crowd's executor has its owners")
     }
 
     pub fn alive(&self) -> usize {
-        self.slabs.iter().map(Slabs::alive).sum()
+        self.extents.iter().map(Extents::alive).sum()
     }
 
     pub fn admits(&self, emitter: &EmitterState, programs: &mut Programs<'_>) -> bool {
@@ -135,13 +135,13 @@ impl Crowd {
         let (at, now) = (usize::from(owner), programs.controls.now);
         let count = self.owners().count().max(at + 1);
         self.owners().resize(count, now);
-        self.slabs.iter_mut().for_each(|slabs| slabs.resize(count));
+        self.extents.iter_mut().for_each(|extents| extents.resize(count));
         self.members += 1;
 
-        let mut kinds = emitter.kinds.iter_mut().zip(&mut self.lead.kinds).zip(&mut self.slabs);
-        let added = kinds.try_for_each(|((own, shared), slabs)| {
+        let mut kinds = emitter.kinds.iter_mut().zip(&mut self.lead.kinds).zip(&mut self.extents);
+        let added = kinds.try_for_each(|((own, shared), extents)| {
             own.pool.set_all(Column::OWNER, owner.into());
-            let added = slabs.add(&mut shared.pool, &own.pool).map(drop);
+            let added = extents.add(&mut shared.pool, &own.pool).map(drop);
             own.pool.set_all(Column::OWNER, 0);
             added
         });
@@ -149,7 +149,7 @@ impl Crowd {
             self.dismiss(owner);
             return None;
         }
-        let (spec, keeps_looks) = (&emitter.spec, self.machine.most_blended.is_some());
+        let (spec, keeps_looks) = (&emitter.spec, self.executor.most_blended.is_some());
         self.owners().set_keys(at, spec.entries.iter().map(|entry| entry.key).chain([choice::key(spec)]));
         for kind in &mut emitter.kinds {
             kind.keeps_looks = keeps_looks;
@@ -175,8 +175,8 @@ impl Crowd {
 
     /// Drops a member and its particles.
     pub fn dismiss(&mut self, owner: u16) {
-        for (slabs, shared) in self.slabs.iter_mut().zip(&mut self.lead.kinds) {
-            slabs.remove_owner(&mut shared.pool, owner.into());
+        for (extents, shared) in self.extents.iter_mut().zip(&mut self.lead.kinds) {
+            extents.remove_owner(&mut shared.pool, owner.into());
         }
         self.leftovers.retain(|leftover| leftover.0 != owner);
         self.free_owners.push(owner);
@@ -184,6 +184,6 @@ impl Crowd {
     }
 
     pub fn rows(&self, owner: u16, kind: usize) -> (&Pool, Range<usize>) {
-        (&self.lead.kinds[kind].pool, self.slabs[kind].rows(owner.into()))
+        (&self.lead.kinds[kind].pool, self.extents[kind].rows(owner.into()))
     }
 }

@@ -15,7 +15,7 @@ use crate::sim::scripts::{Call, Code, Scripts};
 
 /// A digest of what must be alike, as far as the declaration tells. It is `None` for one with a trail, which goes by
 /// its own count of steps, or with a `spawn` or a flow.
-pub(in crate::sim) fn outline(spec: &EmitterSpec) -> Option<u64> {
+pub(crate) fn outline(spec: &EmitterSpec) -> Option<u64> {
     let mut hasher = FxHasher::default();
     (Arc::as_ptr(&spec.schema), spec.kinds.len()).hash(&mut hasher);
     for entry in &spec.entries {
@@ -44,7 +44,7 @@ pub(super) fn has_same_plan(one: &EmitterState, other: &EmitterState) -> bool {
 }
 
 /// Where a script's programs are found, for one of its emitters at one step.
-pub(in crate::sim) struct Programs<'a> {
+pub(crate) struct Programs<'a> {
     pub scripts: &'a mut dyn Scripts,
     pub controls: &'a Controls,
     pub step: u64,

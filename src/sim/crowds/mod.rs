@@ -5,15 +5,15 @@
 //! A crowd only does what needs no Lua. For anything else, such as an `emit`, an `each` or a reload, the emitter
 //! takes its particles back, and joins again later.
 //!
-//! - `likeness` says who may share, and `register` finds each its `crowd`. `seating` has a world's places in them.
-//! - `slabs` keeps each member's rows together, and `step` takes a crowd through a step.
+//! - `likeness` says who may share, and `list` finds each its `crowd`. `memberships` has a world's places in them.
+//! - `extents` keeps each member's rows together, and `step` takes a crowd through a step.
 
 mod crowd;
+mod extents;
 mod likeness;
-mod register;
-pub(super) mod seating;
-mod slabs;
+mod list;
+pub(super) mod memberships;
 mod step;
 
 pub(super) use crowd::{Leftover, Member};
-pub(crate) use register::{Attendance, Crowds};
+pub(crate) use list::{Crowds, LentMembers};

@@ -2,7 +2,7 @@
 //! here is the counting, which goes by owner.
 
 use super::crowd::{Crowd, Leftover, Member};
-use super::slabs::Slabs;
+use super::extents::Extents;
 use crate::error::Result;
 use crate::particles::{Column, Pool, prefetch_all};
 use crate::sim::births::staging::Unstaged;
@@ -12,12 +12,12 @@ use crate::sim::emitter::others::{Moment, Others};
 use crate::sim::emitter::state::EmitterState;
 use crate::sim::emitter::step::StepContext;
 use crate::sim::passes::due::Due;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::Sequence;
 use crate::sim::stages::subnormals;
 
 /// A member with more particles than this is quicker in pools of its own.
-pub(in crate::sim) const MOST_ALIVE: u64 = 1024;
+pub(crate) const MOST_ALIVE: u64 = 1024;
 
 /// By owner. The first, and those that are not in use, are `None`.
 pub(super) type Members<'a, 'b> = &'a mut [Option<Member<'b>>];
@@ -26,8 +26,8 @@ pub(super) type Members<'a, 'b> = &'a mut [Option<Member<'b>>];
 struct Work<'a, 'b> {
     members: Members<'a, 'b>,
     lead: &'a mut EmitterState,
-    slabs: &'a mut [Slabs],
-    machine: &'a mut Machine,
+    extents: &'a mut [Extents],
+    executor: &'a mut Executor,
     queue: &'a mut Queue,
     leftovers: &'a mut Vec<(u16, Leftover)>,
 }
@@ -51,7 +51,7 @@ impl Crowd {
             }
         }
 
-        let Crowd { lead, slabs, programs, machine, buffers, queue, leftovers, .. } = self;
+        let Crowd { lead, extents, programs, executor, buffers, queue, leftovers, .. } = self;
         let step = &mut StepContext {
             scripts: programs,
             now,
@@ -61,7 +61,7 @@ impl Crowd {
             buffers,
             others: &Others { earlier: &[], later: &[], moment: Moment::Between(now) },
         };
-        let mut work = Work { members, lead, slabs, machine, queue, leftovers };
+        let mut work = Work { members, lead, extents, executor, queue, leftovers };
         if let Err(fault) = work.advance(step).and_then(|()| work.give_births(most_births, step)) {
             let owners =
                 Vec::from_iter((0..work.members.len()).filter(|&owner| work.members[owner].is_some()));
@@ -82,7 +82,7 @@ impl<'b> Work<'_, 'b> {
     }
 
     fn leftover(&mut self, owner: usize) -> &mut Leftover {
-        self.member(owner).seat.is_called_back = true;
+        self.member(owner).membership.is_called_back = true;
         let at = self.leftovers.iter().position(|leftover| usize::from(leftover.0) == owner).unwrap_or_else(
             || {
                 self.leftovers.push((owner as u16, Leftover::default()));
@@ -104,13 +104,13 @@ impl<'b> Work<'_, 'b> {
     }
 
     fn advance(&mut self, step: &mut StepContext<'_>) -> Result<()> {
-        if self.machine.most_blended.is_some() {
+        if self.executor.most_blended.is_some() {
             self.lead.keep_looks(usize::MAX)?;
         }
-        (0..self.slabs.len()).try_for_each(|kind| {
+        (0..self.extents.len()).try_for_each(|kind| {
             self.with_pool(kind, |work, pool| {
-                work.slabs[kind].pack(pool)?;
-                if work.slabs[kind].alive() == 0 {
+                work.extents[kind].pack(pool)?;
+                if work.extents[kind].alive() == 0 {
                     return Ok(());
                 }
                 let is_due = |member: &Member<'_>| member.now.step.is_multiple_of(subnormals::PERIOD);
@@ -119,25 +119,25 @@ impl<'b> Work<'_, 'b> {
                 subnormals::flush_rows(
                     &work.lead.spec.schema,
                     pool,
-                    owners.map(|owner| work.slabs[kind].rows(owner)),
+                    owners.map(|owner| work.extents[kind].rows(owner)),
                 )?;
-                work.lead.run(kind, Sequence::Step, pool, work.machine, step)?;
+                work.lead.run(kind, Sequence::Step, pool, work.executor, step)?;
                 work.settle(kind, pool, step)
             })
         })
     }
 
-    /// Completes the particles that the machine has found due, and removes those that are not restarted.
+    /// Completes the particles that the executor has found due, and removes those that are not restarted.
     fn settle(&mut self, kind: usize, pool: &mut Pool, step: &mut StepContext<'_>) -> Result<()> {
-        if self.machine.due.is_empty() {
+        if self.executor.due.is_empty() {
             return Ok(());
         }
-        let mut due = std::mem::take(&mut self.machine.due.list);
+        let mut due = std::mem::take(&mut self.executor.due.list);
         if self.lead.kinds[kind].plan.has(Sequence::Complete) {
             let mut rows = std::mem::take(&mut step.buffers.due);
             rows.fill(&due);
             rows.all.subtract(&rows.lost)?;
-            let restarted = self.lead.complete(kind, pool, &rows.all, &rows.killed, self.machine, step)?;
+            let restarted = self.lead.complete(kind, pool, &rows.all, &rows.killed, self.executor, step)?;
             let restarted = restarted.at_home();
             due.retain(|due| restarted.binary_search(&due.row).is_err());
             step.buffers.due = rows;
@@ -154,9 +154,9 @@ impl<'b> Work<'_, 'b> {
                 self.member(owner).emitter.counts.ended += 1;
             }
         }
-        self.machine.due.list = due;
+        self.executor.due.list = due;
         pool.set_all(Column::KILLED, 0);
-        self.slabs[kind].remove(pool, &step.buffers.leaving)
+        self.extents[kind].remove(pool, &step.buffers.leaving)
     }
 
     fn give_births(&mut self, most: u64, step: &mut StepContext<'_>) -> Result<()> {
@@ -231,18 +231,18 @@ impl<'b> Work<'_, 'b> {
     fn sort_into_kinds(&mut self, staged: &mut Pool, step: &mut StepContext<'_>) -> Result<()> {
         let select = Sequence::Select { given: false };
         let chooses = self.lead.kinds[0].plan.has(select);
-        self.lead.run(0, select, staged, self.machine, step)?;
+        self.lead.run(0, select, staged, self.executor, step)?;
         let mut lists = Vec::from_iter(self.lead.kinds.iter_mut().map(|kind| kind.chosen.start_again()));
         for row in 0..staged.len() {
             let kind =
                 if chooses { (staged.number(Column::CHOICE, row) as usize).wrapping_sub(1) } else { 0 };
-            let Some(slabs) = self.slabs.get(kind) else { continue };
+            let Some(extents) = self.extents.get(kind) else { continue };
             let (owner, chosen) = (owner_of(staged, row), &mut *lists[kind]);
             let own = self.members[owner].as_ref().filter(|member| member.emitter.has_capacity);
             let has_room =
                 own.and_then(|member| member.emitter.kinds[kind].capacity).is_none_or(|capacity| {
                     let earlier = chosen.partition_point(|&row| owner_of(staged, row as usize) < owner);
-                    slabs.rows(owner).len() + chosen.len() - earlier < capacity
+                    extents.rows(owner).len() + chosen.len() - earlier < capacity
                 });
             chosen.extend(has_room.then_some(row as u32));
         }
@@ -252,7 +252,7 @@ impl<'b> Work<'_, 'b> {
             staged.clear_columns(Column::STAGING);
         }
         let mut chosen = step.buffers.pools.take();
-        for kind in 0..self.slabs.len() {
+        for kind in 0..self.extents.len() {
             chosen.gather_set(staged, &self.lead.kinds[kind].chosen)?;
             self.start_lives(kind, &mut chosen, step)?;
         }
@@ -265,13 +265,13 @@ impl<'b> Work<'_, 'b> {
         if staged.is_empty() {
             return Ok(());
         }
-        self.lead.begin_lives(kind, staged, false, self.machine, step)?;
-        self.lead.run(kind, Sequence::FirstStep, staged, self.machine, step)?;
+        self.lead.begin_lives(kind, staged, false, self.executor, step)?;
+        self.lead.run(kind, Sequence::FirstStep, staged, self.executor, step)?;
         [Column::REST, Column::KILLED].into_iter().for_each(|column| staged.set_all(column, 0));
         self.with_pool(kind, |work, pool| {
-            let rows = work.slabs[kind].add(pool, staged)?;
-            work.machine.due.list.iter_mut().for_each(|due| due.row = rows[due.row as usize]);
-            work.machine.due.list.sort_unstable_by_key(|due| due.row);
+            let rows = work.extents[kind].add(pool, staged)?;
+            work.executor.due.list.iter_mut().for_each(|due| due.row = rows[due.row as usize]);
+            work.executor.due.list.sort_unstable_by_key(|due| due.row);
             for row in 0..staged.len() {
                 let counts = &mut work.member(owner_of(staged, row)).emitter.counts;
                 (counts.born, counts.skipped) = (counts.born + 1, counts.skipped - 1);
@@ -282,12 +282,12 @@ impl<'b> Work<'_, 'b> {
 
     fn count(&mut self) {
         for (owner, member) in self.members.iter_mut().enumerate() {
-            if let Some(Member { control, seat, now, .. }) = member {
-                control.alive = self.slabs.iter().map(|slabs| slabs.rows(owner).len() as u64).sum();
-                seat.alive = control.alive as u32;
-                seat.is_called_back |= control.alive > 2 * MOST_ALIVE;
+            if let Some(Member { control, membership, now, .. }) = member {
+                control.alive = self.extents.iter().map(|extents| extents.rows(owner).len() as u64).sum();
+                membership.alive = control.alive as u32;
+                membership.is_called_back |= control.alive > 2 * MOST_ALIVE;
                 // One that is called back ends its step alone.
-                if !seat.is_called_back {
+                if !membership.is_called_back {
                     control.travel.end_step(control.pose.position, now.dt);
                 }
             }

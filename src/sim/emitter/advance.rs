@@ -5,33 +5,33 @@ use super::state::EmitterState;
 use super::step::StepContext;
 use crate::error::Result;
 use crate::particles::{Column, Pool};
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::Sequence;
 use crate::sim::stages::subnormals;
 
 impl EmitterState {
     pub(in crate::sim) fn advance(
         &mut self,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let before = self.alive();
-        if let Some(most) = machine.most_blended {
+        if let Some(most) = executor.most_blended {
             self.keep_looks(most)?;
         }
         if self.needs.queries {
-            self.advance_in_lockstep(machine, step)?;
+            self.advance_in_lockstep(executor, step)?;
         } else {
-            self.advance_kind_by_kind(machine, step)?;
+            self.advance_kind_by_kind(executor, step)?;
         }
         for kind in &mut self.kinds {
             kind.before_births = kind.pool.len();
             kind.advance_draining(step.now);
         }
         if self.alive() != before {
-            machine.controls.set_alive(self.index, self.alive());
+            executor.controls.set_alive(self.index, self.alive());
         }
-        machine.controls.snapshots.renew(self.index);
+        executor.controls.snapshots.renew(self.index);
         Ok(())
     }
 
@@ -47,16 +47,16 @@ impl EmitterState {
         Ok(())
     }
 
-    fn advance_kind_by_kind(&mut self, machine: &mut Machine, step: &mut StepContext<'_>) -> Result<()> {
+    fn advance_kind_by_kind(&mut self, executor: &mut Executor, step: &mut StepContext<'_>) -> Result<()> {
         for kind in 0..self.kinds.len() {
             if self.kinds[kind].pool.is_empty() {
                 continue;
             }
             self.with_pool(kind, |emitter, pool| {
-                emitter.begin_step(kind, pool, machine, step)?;
-                let stepped = emitter.run(kind, Sequence::Step, pool, machine, step);
-                stepped.inspect_err(|_| machine.due.keep_kills(pool))?;
-                emitter.end_step(kind, pool, machine, step)
+                emitter.begin_step(kind, pool, executor, step)?;
+                let stepped = emitter.run(kind, Sequence::Step, pool, executor, step);
+                stepped.inspect_err(|_| executor.due.keep_kills(pool))?;
+                emitter.end_step(kind, pool, executor, step)
             })?;
         }
         Ok(())
@@ -68,11 +68,11 @@ impl EmitterState {
         &mut self,
         kind: usize,
         pool: &mut Pool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         if step.now.step.is_multiple_of(subnormals::PERIOD) {
-            self.run(kind, Sequence::Flush, pool, machine, step)
+            self.run(kind, Sequence::Flush, pool, executor, step)
         } else {
             Ok(())
         }
@@ -84,10 +84,10 @@ impl EmitterState {
         &mut self,
         kind: usize,
         pool: &mut Pool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        self.settle(kind, Sequence::Step, pool, machine, step)?;
+        self.settle(kind, Sequence::Step, pool, executor, step)?;
         self.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(pool, step.now))
     }
 }

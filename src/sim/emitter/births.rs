@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::particles::{AttributeId, Column, Pool, RowSet};
 use crate::sim::births::staging::Unstaged;
 use crate::sim::controls::queue::{BirthRun, Queue};
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::Sequence;
 
 /// The most newborns staged at once.
@@ -30,13 +30,13 @@ impl EmitterState {
         runs: &[BirthRun],
         queue: &Queue,
         advances: bool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let total: u64 = runs.iter().map(|run| run.count).sum();
-        self.show_to(|_| true, true, machine, step)?;
-        self.give_birth_in_chunks(Unstaged { runs, queue, done: 0 }, total, advances, machine, step)?;
-        let controls = &mut machine.controls;
+        self.show_to(|_| true, true, executor, step)?;
+        self.give_birth_in_chunks(Unstaged { runs, queue, done: 0 }, total, advances, executor, step)?;
+        let controls = &mut executor.controls;
         controls.population = controls.population.saturating_sub(total);
         controls.set_alive(self.index, self.alive());
         Ok(())
@@ -47,7 +47,7 @@ impl EmitterState {
         mut unstaged: Unstaged<'_>,
         total: u64,
         advances: bool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let (mut staged, mut left) = (step.buffers.pools.take(), total);
@@ -58,7 +58,7 @@ impl EmitterState {
             }
             let is_first = left == total;
             if !is_first {
-                machine.deadline.check()?;
+                executor.deadline.check()?;
             }
             let count = left.min(CHUNK as u64);
             let ids = self.births + 1..self.births + 1 + count;
@@ -68,7 +68,7 @@ impl EmitterState {
             left -= count;
             self.births += count;
             let gone = self.counts.ended + self.counts.removed;
-            self.sort_into_kinds(&mut staged, mode, machine, step)?;
+            self.sort_into_kinds(&mut staged, mode, executor, step)?;
             if is_first && left > 0 && gone == self.counts.ended + self.counts.removed {
                 self.make_room_for(left, unstaged.runs)?;
             }
@@ -108,17 +108,17 @@ impl EmitterState {
         &mut self,
         staged: &mut Pool,
         mode: BirthMode,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let (count, select) = (staged.len(), Sequence::Select { given: mode.given });
         if !self.kinds[0].plan.has(select) {
             staged.truncate(self.kinds[0].room());
             self.counts.skipped = self.counts.skipped.saturating_add((count - staged.len()) as u64);
-            return self.start_lives(0, staged, mode, machine, step);
+            return self.start_lives(0, staged, mode, executor, step);
         }
 
-        self.run(0, select, staged, machine, step)?;
+        self.run(0, select, staged, executor, step)?;
         RowSet::share_out(staged, Column::CHOICE, self.kinds.iter_mut().map(|kind| &mut kind.chosen))?;
         self.kinds.iter_mut().for_each(|kind| kind.chosen.truncate(kind.room()));
         let chosen: usize = self.kinds.iter().map(|kind| kind.chosen.len()).sum();
@@ -128,7 +128,7 @@ impl EmitterState {
         for kind in 0..self.kinds.len() {
             if !self.kinds[kind].chosen.is_empty() {
                 chosen.gather_set(staged, &self.kinds[kind].chosen)?;
-                self.start_lives(kind, &mut chosen, mode, machine, step)?;
+                self.start_lives(kind, &mut chosen, mode, executor, step)?;
             }
         }
         step.buffers.pools.put_back(chosen);
@@ -141,10 +141,10 @@ impl EmitterState {
         kind: usize,
         staged: &mut Pool,
         given: bool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        self.run(kind, Sequence::Birth { given }, staged, machine, step)?;
+        self.run(kind, Sequence::Birth { given }, staged, executor, step)?;
         staged.clear_columns(Column::STAGING);
         self.record_starts(staged)?;
         if let Some(trail) = &self.kinds[kind].trail {
@@ -159,18 +159,18 @@ impl EmitterState {
         kind: usize,
         staged: &mut Pool,
         mode: BirthMode,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         self.counts.born += staged.len() as u64;
         self.kinds[kind].pool.prefetch_rows(self.kinds[kind].pool.len());
-        self.begin_lives(kind, staged, mode.given, machine, step)?;
+        self.begin_lives(kind, staged, mode.given, executor, step)?;
         if self.needs.previous && !mode.advances {
             staged.copy_columns(AttributeId::POSITION.slot().value(), Column::PREVIOUS)?;
         }
         let first = if mode.advances { Sequence::FirstStep } else { Sequence::Check };
-        self.run(kind, first, staged, machine, step)?;
-        self.settle(kind, first, staged, machine, step)?;
+        self.run(kind, first, staged, executor, step)?;
+        self.settle(kind, first, staged, executor, step)?;
         self.kinds[kind].trail.map_or(Ok(()), |trail| trail.record(staged, step.now))?;
 
         staged.set_all(Column::REST, 0);

@@ -16,6 +16,6 @@ pub(crate) fn earlier_columns() -> impl Iterator<Item = (Column, Column)> {
         .zip((Column::EARLIER.start.0..).map(Column))
 }
 
-pub(in crate::sim) fn keep(pool: &mut Pool) -> Result<()> {
+pub(crate) fn keep(pool: &mut Pool) -> Result<()> {
     pool.copy_columns(earlier_columns().map(|pair| pair.0), earlier_columns().map(|pair| pair.1))
 }

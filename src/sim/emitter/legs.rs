@@ -5,8 +5,8 @@ use super::state::EmitterState;
 use super::step::StepContext;
 use crate::error::Result;
 use crate::particles::{Column, Pool, RowSet, Test};
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::loss;
-use crate::sim::passes::machine::Machine;
 use crate::sim::passes::plan::Sequence;
 
 /// The rows that have called `restart`.
@@ -34,27 +34,27 @@ impl EmitterState {
         kind: usize,
         sequence: Sequence,
         pool: &mut Pool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        if machine.due.is_empty() {
+        if executor.due.is_empty() {
             return Ok(());
         }
         let (mut due, mut ending) =
             (std::mem::take(&mut step.buffers.due), std::mem::take(&mut step.buffers.ending));
-        machine.due.take(&mut due);
+        executor.due.take(&mut due);
         ending.copy(&due.all);
         ending.subtract(&due.lost)?;
         if let Some(row) = due.lost.first() {
-            self.report_loss(kind, sequence, pool, row, machine, step);
+            self.report_loss(kind, sequence, pool, row, executor, step);
         }
 
         if self.kinds[kind].plan.has(Sequence::Complete) && !ending.is_empty() {
-            let asked = machine.controls.late.runs.len();
+            let asked = executor.controls.late.runs.len();
             let restarted =
-                self.complete(kind, pool, &ending, &due.killed, machine, step).inspect_err(|_| {
+                self.complete(kind, pool, &ending, &due.killed, executor, step).inspect_err(|_| {
                     // The mended script completes them all again.
-                    machine.controls.late.runs.truncate(asked);
+                    executor.controls.late.runs.truncate(asked);
                     due.keep_kills(pool);
                 })?;
             due.all.subtract(&restarted)?;
@@ -82,7 +82,7 @@ impl EmitterState {
         sequence: Sequence,
         pool: &Pool,
         row: u32,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) {
         // Of a pool on a device, only that row is read back.
@@ -96,7 +96,7 @@ impl EmitterState {
             .get_or_insert_with(|| Box::new(NanReport::new(&self.spec, kind, pool, row as usize, step.now)));
         if !std::mem::replace(&mut self.has_lost_any, true) {
             let (_, mut context) = self.stages(kind, sequence, step);
-            self.warning = Some(loss::warning(pool, row, machine, &mut context));
+            self.warning = Some(loss::warning(pool, row, executor, &mut context));
         }
     }
 
@@ -108,22 +108,22 @@ impl EmitterState {
         pool: &mut Pool,
         rows: &RowSet,
         killed: &RowSet,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<RowSet> {
         let mut ended = step.buffers.pools.take();
         ended.gather_set(pool, rows)?;
         ended.set_all(Column::KILLED, 0);
         ended.fill_rows(Column::KILLED, &killed.places_in(rows)?, 1f32.to_bits())?;
-        self.run(kind, Sequence::Complete, &mut ended, machine, step)?;
+        self.run(kind, Sequence::Complete, &mut ended, executor, step)?;
 
         let mut restarted = restarted_rows(&ended)?;
         if !restarted.is_empty() {
             let mut renewed = step.buffers.pools.take();
             renewed.gather_set(&ended, &restarted)?;
             restarted.look_up(rows)?;
-            self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
-            self.run(kind, Sequence::Target, &mut renewed, machine, step)?;
+            self.run(kind, Sequence::Restart, &mut renewed, executor, step)?;
+            self.run(kind, Sequence::Target, &mut renewed, executor, step)?;
             self.record_starts(&mut renewed)?;
             pool.scatter_set(&mut renewed, &restarted)?;
             step.buffers.pools.put_back(renewed);
@@ -139,7 +139,7 @@ impl EmitterState {
         kind: usize,
         pool: &mut Pool,
         rest: f64,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let rows = restarted_rows(pool)?;
@@ -151,8 +151,8 @@ impl EmitterState {
         pool.set_all(Column::RESTARTED, 0);
         gathered?;
         renewed.set_all(Column::OVERTIME, (rest as f32).to_bits());
-        self.run(kind, Sequence::Restart, &mut renewed, machine, step)?;
-        let aimed = self.run(kind, Sequence::Target, &mut renewed, machine, step);
+        self.run(kind, Sequence::Restart, &mut renewed, executor, step)?;
+        let aimed = self.run(kind, Sequence::Target, &mut renewed, executor, step);
         self.record_starts(&mut renewed)?;
         let scattered = pool.scatter_set(&mut renewed, &rows);
         step.buffers.pools.put_back(renewed);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::kernel::Resource;
 use crate::neighbours::order_by_place;
 use crate::sim::passes::due::Dues;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::{Sequence, Stage};
 use crate::sim::passes::sequence;
 
@@ -39,15 +39,15 @@ fn rank(entry: &Entry, at: usize) -> (bool, Option<usize>, usize) {
 
 impl EmitterState {
     /// Whether an entry may look at its own emitter.
-    fn looks(&self, entry: &Entry, machine: &Machine, step: &mut StepContext<'_>) -> Looks {
+    fn looks(&self, entry: &Entry, executor: &Executor, step: &mut StepContext<'_>) -> Looks {
         let function = match entry.body {
             Body::Function(function) => function,
             Body::Spawn(Spawn { values: SpawnValues::Entry(at), .. }) => {
-                return self.looks(&self.spec.entries[at], machine, step);
+                return self.looks(&self.spec.entries[at], executor, step);
             }
             _ => return Looks::No,
         };
-        let Some((code, inputs)) = step.scripts.compiled(function, step.now.step, &machine.controls) else {
+        let Some((code, inputs)) = step.scripts.compiled(function, step.now.step, &executor.controls) else {
             return Looks::Unknown;
         };
         let is_own = |resource: &Resource| matches!(resource, Resource::Request(request) if request.emitter.is_none_or(|at| at == self.index));
@@ -60,23 +60,23 @@ impl EmitterState {
         &self,
         hooks: impl Fn(Hook) -> bool,
         without_births: bool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let mut entries = self.spec.entries.iter().filter(|entry| hooks(entry.hook));
-        if self.needs.queries && entries.any(|entry| self.looks(entry, machine, step) != Looks::No) {
-            machine.controls.snapshots.complete(self.index, &self.original(step.now, without_births))?;
+        if self.needs.queries && entries.any(|entry| self.looks(entry, executor, step) != Looks::No) {
+            executor.controls.snapshots.complete(self.index, &self.original(step.now, without_births))?;
         }
         Ok(())
     }
 
     pub(super) fn advance_in_lockstep(
         &mut self,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
-        machine.controls.snapshots.renew(self.index);
-        if step.now.step >= self.order_due && machine.controls.snapshots.take_searching(self.index) {
+        executor.controls.snapshots.renew(self.index);
+        if step.now.step >= self.order_due && executor.controls.snapshots.take_searching(self.index) {
             self.order_due = step.now.step + ORDER_EVERY;
             // A device gains too little by it, but the ids of a `spawn`'s children follow their parents' rows.
             let has_spawn = self.spec.entries.iter().any(|entry| matches!(entry.body, Body::Spawn(_)));
@@ -100,34 +100,34 @@ impl EmitterState {
             // Kinds take turns at every entry, so that their order is the same in both modes.
             if self.kinds.len() > 1
                 || looked == Looks::Unknown
-                || self.looks(entry, machine, step) != Looks::No
+                || self.looks(entry, executor, step) != Looks::No
             {
                 self.catch_up(
                     &mut progress,
                     |other, index| rank(other, index) >= rank(entry, at),
-                    machine,
+                    executor,
                     step,
                 )?;
-                looked = self.looks(entry, machine, step);
+                looked = self.looks(entry, executor, step);
                 if looked != Looks::No {
-                    machine.controls.snapshots.renew(self.index);
-                    machine.controls.snapshots.complete(self.index, &self.original(step.now, false))?;
+                    executor.controls.snapshots.renew(self.index);
+                    executor.controls.snapshots.complete(self.index, &self.original(step.now, false))?;
                 }
             }
         }
-        self.catch_up(&mut progress, |_, _| false, machine, step)?;
+        self.catch_up(&mut progress, |_, _| false, executor, step)?;
 
         if progress.iter().any(|kind| !kind.due.is_empty())
             && spec.entries.iter().any(|entry| entry.hook == Hook::Complete)
         {
-            machine.controls.snapshots.renew(self.index);
-            self.show_to(|hook| matches!(hook, Hook::Complete | Hook::Target), false, machine, step)?;
+            executor.controls.snapshots.renew(self.index);
+            self.show_to(|hook| matches!(hook, Hook::Complete | Hook::Target), false, executor, step)?;
         }
         for (kind, Progress { due, .. }) in
             progress.into_iter().enumerate().filter(|(_, kind)| kind.stages > 0)
         {
-            machine.due = due;
-            self.with_pool(kind, |emitter, pool| emitter.end_step(kind, pool, machine, step))?;
+            executor.due = due;
+            self.with_pool(kind, |emitter, pool| emitter.end_step(kind, pool, executor, step))?;
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ impl EmitterState {
         &mut self,
         progress: &mut [Progress],
         stops: impl Fn(&Entry, usize) -> bool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         for (kind, progress) in progress.iter_mut().enumerate() {
@@ -145,17 +145,17 @@ impl EmitterState {
                 if pool.is_empty() {
                     return Ok(());
                 } else if progress.stages == 0 {
-                    emitter.begin_step(kind, pool, machine, step)?;
+                    emitter.begin_step(kind, pool, executor, step)?;
                 }
                 let (stages, mut context) = emitter.stages(kind, Sequence::Step, step);
                 let (stages, entries) = (&mut stages[progress.stages..], &context.spec.entries);
                 let is_stop = |stage: Stage| matches!(stage, Stage::Entry(at) if stops(&entries[at as usize], at as usize));
                 let count = stages.iter().take_while(|planned| !is_stop(planned.stage)).count();
-                let ran = sequence::run(machine, &mut stages[..count], pool, &mut context);
-                machine.due.keep_kills(pool);
+                let ran = sequence::run(executor, &mut stages[..count], pool, &mut context);
+                executor.due.keep_kills(pool);
                 progress.stages += count;
                 // Only the last stage finds any.
-                std::mem::swap(&mut progress.due, &mut machine.due);
+                std::mem::swap(&mut progress.due, &mut executor.due);
                 ran
             })?;
         }

@@ -8,13 +8,13 @@ use crate::sim::passes::plan::Sequence;
 use crate::sim::scripts::Scripts;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::sim) enum Upcoming {
+pub(crate) enum Upcoming {
     Advance,
     Births,
 }
 
 /// `emitters` start with the one that is next.
-pub(in crate::sim) fn look_ahead(emitters: &[EmitterState], upcoming: Upcoming, scripts: &dyn Scripts) {
+pub(crate) fn look_ahead(emitters: &[EmitterState], upcoming: Upcoming, scripts: &dyn Scripts) {
     prefetch_all(emitters.get(6..7).unwrap_or_default());
     if let Some(emitter) = emitters.get(4) {
         prefetch_all(&emitter.kinds);

@@ -7,7 +7,7 @@ use crate::sim::snapshots::original::Original;
 
 /// The part of a step that is under way, which decides how far each emitter has got.
 #[derive(Clone, Copy)]
-pub(in crate::sim) enum Moment {
+pub(crate) enum Moment {
     /// No emitter has advanced past this.
     Between(Now),
     /// Those declared earlier have advanced, from the one time to the other.
@@ -16,13 +16,13 @@ pub(in crate::sim) enum Moment {
     Births(Now),
 }
 
-pub(in crate::sim) struct Others<'a> {
+pub(crate) struct Others<'a> {
     pub earlier: &'a [EmitterState],
     pub later: &'a [EmitterState],
     pub moment: Moment,
 }
 
-pub(in crate::sim) fn lend(
+pub(crate) fn lend(
     emitters: &mut [EmitterState],
     at: usize,
     moment: Moment,

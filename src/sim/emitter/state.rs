@@ -15,7 +15,7 @@ use crate::sim::controls::state::Control;
 use crate::sim::passes::affinity::Affinity;
 use crate::sim::passes::context::PassContext;
 use crate::sim::passes::entry::{EntryState, FieldPrograms};
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::{Plan, PlannedStage, Sequence};
 use crate::sim::passes::sequence;
 use crate::sim::snapshots::original::Original;
@@ -208,11 +208,11 @@ impl EmitterState {
         kind: usize,
         sequence: Sequence,
         pool: &mut Pool,
-        machine: &mut Machine,
+        executor: &mut Executor,
         step: &mut StepContext<'_>,
     ) -> Result<()> {
         let (stages, mut context) = self.stages(kind, sequence, step);
-        sequence::run(machine, stages, pool, &mut context)
+        sequence::run(executor, stages, pool, &mut context)
     }
 
     /// Lends a kind's pool apart from the emitter, as a pool of newborns is.

@@ -11,7 +11,7 @@ use crate::sim::scripts::Scripts;
 use crate::sim::snapshots::current::Emitters;
 
 /// Memory that is reused, so that a steady step allocates nothing.
-pub(in crate::sim) struct Buffers {
+pub(crate) struct Buffers {
     pub pools: SparePools,
     /// Rows of a pool: those that are due, those of them that are to be completed, and those that a crowd removes.
     pub due: DueRows,
@@ -35,7 +35,7 @@ impl Buffers {
     }
 }
 
-pub(in crate::sim) struct StepContext<'a> {
+pub(crate) struct StepContext<'a> {
     pub scripts: &'a mut dyn Scripts,
     /// The time to which ages are measured, and the end of the step under way.
     pub now: Now,

@@ -64,7 +64,7 @@ impl Grid {
     fn open(&mut self) -> (&mut Vec<f32>, &mut [f64], &mut Scratch) {
         self.sum.take();
         // SAFETY: only their grid changes them, through `&mut self`. Other threads read them only inside a pass, and the
-        // `Machine` that waits for it owns the grid. A program keeps the slice for one instruction.
+        // `Executor` that waits for it owns the grid. A program keeps the slice for one instruction.
         (unsafe { self.values.open() }, &mut self.added, &mut self.scratch)
     }
 

@@ -41,7 +41,7 @@ pub(crate) struct Affinity {
 
 /// For each program that has been looked at, why it cannot be a shader.
 #[derive(Default)]
-pub(in crate::sim) struct Verdicts(FxHashMap<u64, Option<String>>);
+pub(crate) struct Verdicts(FxHashMap<u64, Option<String>>);
 
 impl Affinity {
     pub(in crate::sim) fn on(device: &Device) -> Affinity {

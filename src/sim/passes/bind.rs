@@ -29,12 +29,12 @@ const MAX_FUSED: usize = 64;
 
 /// Whether a script's functions may run as programs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::sim) enum Functions {
+pub(crate) enum Functions {
     Compiled,
     Interpreted,
 }
 
-pub(in crate::sim) struct Binder {
+pub(crate) struct Binder {
     /// Those of the pass that was last bound.
     pub inputs: Inputs,
     pub backend: Box<dyn Backend>,

@@ -3,8 +3,8 @@
 use glam::{Affine3, Vec3};
 
 use super::context::{Life, PassContext};
+use super::executor::Executor;
 use super::link::Tag;
-use super::machine::Machine;
 use super::plan::{PlannedStage, Stage};
 use crate::effect::{Pose, Spawn, SpawnValues};
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub(super) fn pacing<D: Double>(whole: D, owed: D) -> [D; 2] {
 }
 
 /// The share at which one of them falls, and the time that it then has left.
-pub(in crate::sim) fn moment<D: Double>([first, spacing]: [D; 2], at: D, dt: D) -> [D; 2] {
+pub(crate) fn moment<D: Double>([first, spacing]: [D; 2], at: D, dt: D) -> [D; 2] {
     let share = (first + spacing * at).between(0.0, 1.0);
     [share, dt * (dt.literal(1.0) - share)]
 }
@@ -46,16 +46,16 @@ pub(super) fn along<N: Number>(from: [N; 3], to: [N; 3], share: N) -> [N; 3] {
 }
 
 /// By the columns of an affine transform.
-pub(in crate::sim) fn carried<N: Number>(transform: [N; 12], [x, y, z]: [N; 3]) -> [N; 3] {
+pub(crate) fn carried<N: Number>(transform: [N; 12], [x, y, z]: [N; 3]) -> [N; 3] {
     [0, 1, 2].map(|axis| {
         transform[axis] * x + transform[3 + axis] * y + transform[6 + axis] * z + transform[9 + axis]
     })
 }
 
-pub(in crate::sim) struct Children<'a, 'b> {
+pub(crate) struct Children<'a, 'b> {
     pub spawn: &'a Spawn,
     pub parents: &'a Pool,
-    pub machine: &'a mut Machine,
+    pub executor: &'a mut Executor,
     pub context: &'a mut PassContext<'b>,
     /// For each pace.
     pub rates: [f64; 2],
@@ -69,12 +69,12 @@ impl<'a, 'b> Children<'a, 'b> {
     pub fn new(
         spawn: &'a Spawn,
         parents: &'a Pool,
-        machine: &'a mut Machine,
+        executor: &'a mut Executor,
         context: &'a mut PassContext<'b>,
     ) -> Result<Self> {
         let arguments =
-            context.scripts.arguments(spawn.arguments, context.now.step, &mut machine.controls)?;
-        let (rates, controls) = ([arguments[0], arguments[1]], &machine.controls);
+            context.scripts.arguments(spawn.arguments, context.now.step, &mut executor.controls)?;
+        let (rates, controls) = ([arguments[0], arguments[1]], &executor.controls);
         // Not `Affine3A`, whose inverse rounds otherwise on Arm.
         let space = |emitter: usize| {
             let control = &controls.emitters[emitter];
@@ -92,7 +92,7 @@ impl<'a, 'b> Children<'a, 'b> {
         };
         let (carry_over, target) = (carry_over.to_cols_array(), &controls.emitters[spawn.emitter]);
         let rotation = Start::new(&target.pose, target.spec.local, 0.0).rotation;
-        Ok(Children { spawn, parents, machine, context, rates, carry_over, rotation, waiting: Vec::new() })
+        Ok(Children { spawn, parents, executor, context, rates, carry_over, rotation, waiting: Vec::new() })
     }
 
     pub fn start(&self, place: Vec3, rest: f64) -> Start {
@@ -113,11 +113,11 @@ impl<'a, 'b> Children<'a, 'b> {
         BirthRun { cause: Cause::Spawn, asker, ..BirthRun::new(self.spawn.emitter, 1, start) }
     }
 
-    /// Queues all that the machine has had reported.
+    /// Queues all that the executor has had reported.
     pub fn queue(mut self) -> Result<()> {
-        let there = std::mem::take(&mut self.machine.spawned_there);
+        let there = std::mem::take(&mut self.executor.spawned_there);
         if !there.is_empty() && !self.queue_there(&there)? {
-            let Machine { outcome, spawned, .. } = &mut *self.machine;
+            let Executor { outcome, spawned, .. } = &mut *self.executor;
             Handed { reports: there, ..Handed::default() }.read_into(outcome);
             spawned.extend(
                 outcome
@@ -126,7 +126,7 @@ impl<'a, 'b> Children<'a, 'b> {
             );
         }
         let (spawn, pool) = (self.spawn, self.parents);
-        let mut reports = std::mem::take(&mut self.machine.spawned);
+        let mut reports = std::mem::take(&mut self.executor.spawned);
         reports.sort_by_key(|report| (report.parent, report.pace));
         for of_parent in reports.chunk_by(|a, b| a.parent == b.parent) {
             let (parent, mut ordinal) = (of_parent[0].parent, 0);
@@ -144,27 +144,27 @@ impl<'a, 'b> Children<'a, 'b> {
                 };
                 if let SpawnValues::Fixed(fields, kind) = &spawn.values {
                     let sweep = Sweep { end: self.start(to, 0.0), first, spacing };
-                    self.machine.controls.queue_timed(
+                    self.executor.controls.queue_timed(
                         BirthRun { kind: *kind, ..run },
                         Some(sweep),
                         fields,
                     )?;
                     continue;
                 }
-                for at in 0..self.machine.controls.admit(run).map_or(0, |run| run.count) {
+                for at in 0..self.executor.controls.admit(run).map_or(0, |run| run.count) {
                     let [share, rest] = moment([first, spacing], at as f64, dt);
                     let place = along(report.from.into(), to.into(), share as f32).into();
                     ordinal += 1;
                     self.waiting.push(Child { parent, ordinal, place, start: self.start(place, rest) });
                     if self.waiting.len() == CHUNK {
-                        self.machine.deadline.check()?;
+                        self.executor.deadline.check()?;
                         self.queue_waiting()?;
                     }
                 }
             }
         }
         reports.clear();
-        self.machine.spawned = reports;
+        self.executor.spawned = reports;
         self.queue_waiting()
     }
 
@@ -176,7 +176,7 @@ impl<'a, 'b> Children<'a, 'b> {
         let runs = Vec::from_iter(
             self.waiting.iter().map(|child| self.run(self.parents.id(child.parent as usize), child.start)),
         );
-        let Children { parents, machine, context, waiting, .. } = self;
+        let Children { parents, executor, context, waiting, .. } = self;
         let mut copies = context.spare_pools.take();
         copies.gather(parents, &waiting.iter().map(|child| child.parent).collect::<Vec<_>>())?;
         let salts = copies.words_mut(Column::SALT)?;
@@ -187,12 +187,12 @@ impl<'a, 'b> Children<'a, 'b> {
         }
         waiting.clear();
 
-        machine.controls.spawn_values.clear();
+        executor.controls.spawn_values.clear();
         let stages = &mut [PlannedStage::new(Stage::Entry(entry as u32))];
-        if machine.run_fused(stages, &mut copies, context)? == 0 {
-            machine.run_alone(entry as u32, &mut copies, Rows::All, context)?;
+        if executor.run_fused(stages, &mut copies, context)? == 0 {
+            executor.run_alone(entry as u32, &mut copies, Rows::All, context)?;
         }
         context.spare_pools.put_back(copies);
-        machine.controls.queue_spawned(runs.into_iter())
+        executor.controls.queue_spawned(runs.into_iter())
     }
 }

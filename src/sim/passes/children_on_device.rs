@@ -119,13 +119,13 @@ impl Children<'_, '_> {
         let Some(device) = self.parents.device().filter(|_| !is_numbered_across) else { return Ok(false) };
         let mut broods = self.broods(reports, device)?;
         let Some(count) =
-            batch::births(&broods, COUNT)?.filter(|&count| count <= self.machine.controls.room())
+            batch::births(&broods, COUNT)?.filter(|&count| count <= self.executor.controls.room())
         else {
             return Ok(false);
         };
-        let spec = self.machine.controls.emitters[self.spawn.emitter].spec.clone();
+        let spec = self.executor.controls.emitters[self.spawn.emitter].spec.clone();
         let whole = BirthRun { count, ..self.run(0, self.start(glam::Vec3::ZERO, self.context.now.dt)) };
-        let Some(whole) = self.machine.controls.admit(whole) else { return Ok(true) };
+        let Some(whole) = self.executor.controls.admit(whole) else { return Ok(true) };
         let common = pairs(Column::ID, Column::ID).chain([[Column::REST; 2]]);
         match &self.spawn.values {
             SpawnValues::Fixed(fields, kind) => {
@@ -147,7 +147,7 @@ impl Children<'_, '_> {
                     &Vec::from_iter(common.chain(own).chain([[COUNT, Column::ORDINAL]])),
                 )?;
                 let batch = Batch::new(table, &spec, *kind != 0 || !fields.is_empty());
-                self.machine.controls.timed.push(BirthRun { batch, ..whole }, None, &[])?;
+                self.executor.controls.timed.push(BirthRun { batch, ..whole }, None, &[])?;
             }
             &SpawnValues::Entry(entry) => {
                 let (of_child, ordinals) = runs_of(&broods, COUNT, device)?.find(0..count as usize, 0)?;
@@ -197,17 +197,17 @@ impl Children<'_, '_> {
     }
 
     fn apply(&mut self, pass: &Pass, pool: &mut Pool) -> Result<()> {
-        let (are_newborn, machine) = (self.context.life == Life::Newborn, &mut *self.machine);
+        let (are_newborn, executor) = (self.context.life == Life::Newborn, &mut *self.executor);
         let numbers = self
             .rates
             .into_iter()
             .chain([self.context.now.dt, are_newborn.into()])
             .chain(self.carry_over.map(f64::from));
-        machine.on_device.as_mut().expect("it made the reports").apply(
+        executor.on_device.as_mut().expect("it made the reports").apply(
             pass,
             pool,
             numbers.collect(),
-            &machine.deadline,
+            &executor.deadline,
         )
     }
 
@@ -219,33 +219,33 @@ impl Children<'_, '_> {
         mut table: Pool,
         whole: BirthRun,
     ) -> Result<()> {
-        let Children { machine, context, parents, .. } = self;
+        let Children { executor, context, parents, .. } = self;
         let (device, mut copies) = (table.device().expect("it was made there").clone(), Pool::default());
         let columns = Vec::from_iter((0..context.spec.schema.defaults().len() as u16).map(Column));
         copies.gather_there(parents, Some(&List::new(children.array(PARENT, &device)?)), Some(&columns))?;
         copies.copy_in(children, None, &Vec::from_iter(pairs(PLACE, POSITION).chain([[Column::SALT; 2]])))?;
 
-        machine.controls.spawn_values.clear();
-        machine.values_there = Some(Vec::new());
+        executor.controls.spawn_values.clear();
+        executor.values_there = Some(Vec::new());
         let ran =
-            machine.run_fused(&mut [PlannedStage::new(Stage::Entry(entry as u32))], &mut copies, context);
-        let mut values = machine.values_there.take().unwrap_or_default();
+            executor.run_fused(&mut [PlannedStage::new(Stage::Entry(entry as u32))], &mut copies, context);
+        let mut values = executor.values_there.take().unwrap_or_default();
         if ran? == 0 {
-            machine.run_alone(entry as u32, &mut copies, Rows::All, context)?;
+            executor.run_alone(entry as u32, &mut copies, Rows::All, context)?;
         }
-        let spec = machine.controls.emitters[whole.emitter as usize].spec.clone();
+        let spec = executor.controls.emitters[whole.emitter as usize].spec.clone();
         for (site, records) in &mut values {
             let rows = Some(records.rows()?).filter(|rows| rows.len() < table.len());
             batch::give(&mut table, rows.as_ref(), site, records, &spec.schema)?;
         }
         let whole = BirthRun { batch: Batch::new(table, &spec, !values.is_empty()), ..whole };
-        if machine.controls.spawn_values.runs.is_empty() {
-            return machine.controls.timed.push(whole, None, &[]);
+        if executor.controls.spawn_values.runs.is_empty() {
+            return executor.controls.timed.push(whole, None, &[]);
         }
         // The CPU has had a part in the values.
         let mut queue = Queue::new(device.budget());
         queue.push(whole, None, &[])?;
         queue.unpack(|_| true)?;
-        machine.controls.queue_spawned(queue.runs.into_iter())
+        executor.controls.queue_spawned(queue.runs.into_iter())
     }
 }

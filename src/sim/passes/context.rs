@@ -12,7 +12,7 @@ use crate::sim::scripts::Scripts;
 use crate::sim::snapshots::current::Emitters;
 
 /// Whose particles a pass is run on, and at what point of their lives.
-pub(in crate::sim) struct PassContext<'a> {
+pub(crate) struct PassContext<'a> {
     pub scripts: &'a mut dyn Scripts,
     pub others: &'a dyn Emitters,
     pub spare_pools: &'a mut SparePools,
@@ -36,7 +36,7 @@ pub(in crate::sim) struct PassContext<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::sim) enum Life {
+pub(crate) enum Life {
     /// Before the first advance. With `given`, `emit` supplied values to some particles.
     Birth {
         given: bool,

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::particles::{Column, Pool, RowSet};
 
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Due {
+pub(crate) struct Due {
     pub row: u32,
     pub is_killed: bool,
     /// Its position is not finite.
@@ -18,7 +18,7 @@ impl Due {
 }
 
 #[derive(Default)]
-pub(in crate::sim) struct DueRows {
+pub(crate) struct DueRows {
     pub all: RowSet,
     pub killed: RowSet,
     pub lost: RowSet,
@@ -40,7 +40,7 @@ impl DueRows {
 
 /// Those of one sequence, as the CPU or else a device reported them.
 #[derive(Default)]
-pub(in crate::sim) struct Dues {
+pub(crate) struct Dues {
     pub list: Vec<Due>,
     pub there: Option<Box<DueRows>>,
 }

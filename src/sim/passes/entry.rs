@@ -23,13 +23,13 @@ pub(crate) struct EntryState {
 }
 
 /// A table of named fields, as a program and its inputs.
-pub(in crate::sim) struct BoundFields {
+pub(crate) struct BoundFields {
     pub code: Arc<Code>,
     pub numbers: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct NanWrite {
+pub(crate) struct NanWrite {
     pub step: u64,
     pub particle: u64,
     pub attribute: AttributeId,
@@ -65,7 +65,7 @@ struct FieldShape {
 
 /// Tables that name the same attributes share a program; their values are its inputs.
 #[derive(Default)]
-pub(in crate::sim) struct FieldPrograms(FxHashMap<TableShape, Arc<Code>>);
+pub(crate) struct FieldPrograms(FxHashMap<TableShape, Arc<Code>>);
 
 impl FieldPrograms {
     pub fn entry_state(&mut self, entry: &Entry, schema: &Schema) -> EntryState {

@@ -15,7 +15,7 @@ use crate::sim::stages::spawn::Paces;
 use crate::sim::stages::subnormals::Flushed;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct PassKey {
+pub(crate) struct PassKey {
     pub shape: Shape,
     /// The flags of `emit`'s values, if they are known to be clear.
     pub clear_flags: Vec<Column>,
@@ -25,7 +25,7 @@ pub(in crate::sim) struct PassKey {
 
 /// What concerns every stage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Shape {
+pub(crate) struct Shape {
     pub life: Life,
     pub keep_previous: bool,
     /// Some particle may have been killed before the pass.
@@ -34,21 +34,21 @@ pub(in crate::sim) struct Shape {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct StageKey {
+pub(crate) struct StageKey {
     pub work: Work,
     pub inputs: InputOffsets,
 }
 
 /// Where a stage's own inputs start among those of the pass.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct InputOffsets {
+pub(crate) struct InputOffsets {
     pub numbers: usize,
     pub resources: usize,
 }
 
 /// A stage, as written for what its pool holds.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::sim) enum Work {
+pub(crate) enum Work {
     /// It has nothing to do.
     Idle,
     /// It passes over particles in which `skipped_by` is not zero.
@@ -81,7 +81,7 @@ pub(in crate::sim) enum Work {
 
 /// An entry's code, known by its program's id.
 #[derive(Clone)]
-pub(in crate::sim) struct CodeKey(pub Arc<Code>);
+pub(crate) struct CodeKey(pub Arc<Code>);
 
 impl CodeKey {
     pub fn is(&self, code: &Arc<Code>) -> bool {

@@ -13,7 +13,7 @@ const TAG_BITS: u32 = 20;
 
 /// The tag of a report, a bailout or a loop.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Tag {
+pub(crate) struct Tag {
     /// The stage's place in its pass.
     pub stage: usize,
     /// The tag in the stage's own program.

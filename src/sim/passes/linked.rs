@@ -20,7 +20,7 @@ const SPARE_OPERATIONS: usize = 20_000;
 /// The forms of one pass that are kept for shared pools.
 const MOST_SHARED: usize = 32;
 
-pub(in crate::sim) struct LinkedPass {
+pub(crate) struct LinkedPass {
     pub key: PassKey,
     /// `None` if no stage has anything to do.
     pub executable: Option<Executable>,
@@ -38,7 +38,7 @@ pub(in crate::sim) struct LinkedPass {
 type Variation = (Vec<u32>, usize);
 
 /// A pass for the many owners of a shared pool, unless they must take turns.
-pub(in crate::sim) type SharedPass = Option<(Spread, Executable)>;
+pub(crate) type SharedPass = Option<(Spread, Executable)>;
 
 struct Cached {
     pass: Arc<LinkedPass>,

@@ -5,7 +5,7 @@
 //! made finite again.
 
 use super::context::{Life, PassContext};
-use super::machine::Machine;
+use super::executor::Executor;
 use super::nan::{MOTION, written};
 use crate::effect::{Body, Entry, Hook};
 use crate::error::Result;
@@ -20,16 +20,16 @@ const REHEARSAL_SECONDS: f64 = 1.0;
 /// The most hooks that a warning lists.
 const MAX_SUSPECTS: usize = 4;
 
-pub(in crate::sim) fn warning(
+pub(crate) fn warning(
     pool: &Pool,
     row: u32,
-    machine: &mut Machine,
+    executor: &mut Executor,
     context: &mut PassContext<'_>,
 ) -> String {
     let cause = interpreted_cause(context)
         // A search that runs out of time or memory only finds nothing.
-        .or_else(|| compiled_cause(pool, row, machine, context).ok().flatten())
-        .unwrap_or_else(|| suspects(pool, row as usize, &machine.controls, context));
+        .or_else(|| compiled_cause(pool, row, executor, context).ok().flatten())
+        .unwrap_or_else(|| suspects(pool, row as usize, &executor.controls, context));
     format!(
         "emitter '{}' has particles whose position is NaN or infinite; they are removed. {cause}. \
          Attributes and compiled hooks hold f32, whose range ends near 3.4e38",
@@ -79,7 +79,7 @@ fn is_spoilt(pool: &Pool, row: usize, attribute: &Attribute) -> bool {
 fn compiled_cause(
     pool: &Pool,
     row: u32,
-    machine: &mut Machine,
+    executor: &mut Executor,
     context: &mut PassContext<'_>,
 ) -> Result<Option<String>> {
     let (schema, id) = (&context.spec.schema, pool.id(row as usize));
@@ -99,10 +99,10 @@ fn compiled_cause(
             entry.hook == Hook::Init || (entry.hook == Hook::Target && copy.number(Column::LEG, 0) == 1.0);
         let life = if is_at_birth { Life::Birth { given: false } } else { context.life };
         let present = std::mem::replace(&mut context.life, life);
-        let shorter = machine.deadline.within(REHEARSAL_SECONDS);
-        let deadline = std::mem::replace(&mut machine.deadline, shorter);
-        let rehearsed = machine.rehearse(at as u32, &mut copy, context);
-        (context.life, machine.deadline) = (present, deadline);
+        let shorter = executor.deadline.within(REHEARSAL_SECONDS);
+        let deadline = std::mem::replace(&mut executor.deadline, shorter);
+        let rehearsed = executor.rehearse(at as u32, &mut copy, context);
+        (context.life, executor.deadline) = (present, deadline);
         rehearsed?;
         let mut spoilt = schema.visible().filter(|attribute| is_spoilt(&copy, 0, attribute));
         if let Some(attribute) = spoilt.find(|attribute| is_spoilt(pool, row as usize, attribute)) {

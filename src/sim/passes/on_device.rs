@@ -4,10 +4,10 @@
 use super::bind::Functions;
 use super::context::PassContext;
 use super::due::DueRows;
+use super::executor::{Executor, function_of};
 use super::key::Work;
 use super::link::Tag;
 use super::linked::LinkedPass;
-use super::machine::{Machine, function_of};
 use super::plan::{PlannedStage, Stage};
 use super::profile::Stopwatch;
 use crate::effect::Place;
@@ -42,7 +42,7 @@ fn place_of(
     tagged.or_else(likeliest).unwrap_or_else(|| context.spec.place.clone())
 }
 
-impl Machine {
+impl Executor {
     /// As `run_fused`. It is `None` if the CPU is to run the pass instead, and the pool is then as it was.
     pub(super) fn run_on_device(
         &mut self,
@@ -73,7 +73,7 @@ impl Machine {
         pool: &mut Pool,
         context: &mut PassContext<'_>,
     ) -> Result<bool> {
-        let runner = self.on_device.as_mut().expect("an emitter has only the machine's device");
+        let runner = self.on_device.as_mut().expect("an emitter has only the executor's device");
         let stopwatch = Stopwatch::start(pool.len());
         let mut backup = Pool::default();
         if let Some(columns) = &linked.to_back_up {

@@ -27,7 +27,7 @@ enum Source {
 
 /// Each list has an item for each value of `Column::OWNER`, whether or not that is in use.
 #[derive(Default)]
-pub(in crate::sim) struct Owners {
+pub(crate) struct Owners {
     pub clocks: Vec<Now>,
     /// What a birth gains of its emitter's velocity.
     pub inherited: Vec<[f32; 3]>,

@@ -12,7 +12,7 @@ use crate::math::ease::Ease;
 use crate::particles::prefetch_all;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::sim) enum Stage {
+pub(crate) enum Stage {
     /// By its index in the emitter's entries.
     Entry(u32),
     /// Works out where and when each newborn starts, and draws from `emit`'s ranges.
@@ -39,7 +39,7 @@ pub(in crate::sim) enum Stage {
     Flush,
 }
 
-pub(in crate::sim) struct PlannedStage {
+pub(crate) struct PlannedStage {
     pub stage: Stage,
     /// The pass that last began at this stage.
     pub linked: Option<Arc<LinkedPass>>,
@@ -53,7 +53,7 @@ impl PlannedStage {
 
 /// A list of stages that is run as a whole. With `given`, `emit` supplied values to some newborns.
 #[derive(Clone, Copy)]
-pub(in crate::sim) enum Sequence {
+pub(crate) enum Sequence {
     Step,
     /// The rest of the step of birth.
     FirstStep,
@@ -102,7 +102,7 @@ impl Sequence {
 }
 
 /// A kind's sequences, one after the other in memory.
-pub(in crate::sim) struct Plan {
+pub(crate) struct Plan {
     stages: Vec<PlannedStage>,
     /// Where each sequence starts, and where the last ends.
     starts: [u32; SEQUENCES + 1],

@@ -11,7 +11,7 @@ const BUILT_IN_SIZE: usize = 6;
 /// Beside the work on this many rows, reading the clock for each entry costs nothing.
 const ALWAYS_TIMED: usize = 4096;
 
-pub(in crate::sim) struct Stopwatch {
+pub(crate) struct Stopwatch {
     started: Instant,
     rows: usize,
 }

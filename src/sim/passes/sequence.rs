@@ -3,7 +3,7 @@
 
 use super::children::Children;
 use super::context::PassContext;
-use super::machine::Machine;
+use super::executor::Executor;
 use super::nan;
 use super::plan::{PlannedStage, Stage};
 use crate::effect::Body;
@@ -11,38 +11,38 @@ use crate::error::Result;
 use crate::kernel::Rows;
 use crate::particles::Pool;
 
-/// Afterwards `machine.due` ascends, even after a fault.
-pub(in crate::sim) fn run(
-    machine: &mut Machine,
+/// Afterwards `executor.due` ascends, even after a fault.
+pub(crate) fn run(
+    executor: &mut Executor,
     stages: &mut [PlannedStage],
     pool: &mut Pool,
     context: &mut PassContext<'_>,
 ) -> Result<()> {
-    machine.due.clear();
-    machine.spawned.clear();
-    machine.spawned_there.clear();
-    let ran = run_passes(machine, stages, pool, context);
+    executor.due.clear();
+    executor.spawned.clear();
+    executor.spawned_there.clear();
+    let ran = run_passes(executor, stages, pool, context);
     // Rows that the interpreter took over were reported last.
-    if !machine.due.list.is_sorted_by_key(|due| due.row) {
-        machine.due.list.sort_by_key(|due| due.row);
+    if !executor.due.list.is_sorted_by_key(|due| due.row) {
+        executor.due.list.sort_by_key(|due| due.row);
     }
     ran
 }
 
 fn run_passes(
-    machine: &mut Machine,
+    executor: &mut Executor,
     mut stages: &mut [PlannedStage],
     pool: &mut Pool,
     context: &mut PassContext<'_>,
 ) -> Result<()> {
     while !stages.is_empty() && !pool.is_empty() {
-        let fused = machine.run_fused(stages, pool, context)?;
+        let fused = executor.run_fused(stages, pool, context)?;
         if let (0, Stage::Entry(entry)) = (fused, stages[0].stage) {
             nan::watch(entry, pool, context, |pool, context| {
-                machine.run_alone(entry, pool, Rows::All, context)
+                executor.run_alone(entry, pool, Rows::All, context)
             })?;
-        } else if !(machine.spawned.is_empty() && machine.spawned_there.is_empty()) {
-            queue_children(machine, &stages[..fused], pool, context)?;
+        } else if !(executor.spawned.is_empty() && executor.spawned_there.is_empty()) {
+            queue_children(executor, &stages[..fused], pool, context)?;
         }
         stages = &mut stages[fused.max(1)..];
     }
@@ -51,7 +51,7 @@ fn run_passes(
 
 /// Queues the births of the `spawn` that is the last entry of `pass`.
 fn queue_children(
-    machine: &mut Machine,
+    executor: &mut Executor,
     pass: &[PlannedStage],
     pool: &Pool,
     context: &mut PassContext<'_>,
@@ -64,7 +64,7 @@ fn queue_children(
     let Some((entry, Body::Spawn(spawn))) = last.map(|entry| (entry, &entry.body)) else {
         unreachable!("a spawn ends its pass")
     };
-    Children::new(spawn, pool, machine, context)
+    Children::new(spawn, pool, executor, context)
         .and_then(Children::queue)
         .map_err(|fault| entry.place.blame(fault))
 }

@@ -44,7 +44,7 @@ static TIMING: LazyLock<Pass> = LazyLock::new(|| {
     Pass::new(&b.finish(), |_| false).expect("it is small, and only arithmetic")
 });
 
-pub(in crate::sim) struct CopyThere {
+pub(crate) struct CopyThere {
     pub pool: Pool,
     pub device: Device,
     /// Until the ages have been worked out, the time to which they are measured.
@@ -95,7 +95,7 @@ impl CopyThere {
 }
 
 /// [`Total::of`] some numbers, of which there is at least one.
-pub(in crate::sim) fn total(total: Total, numbers: &Array) -> Result<f64> {
+pub(crate) fn total(total: Total, numbers: &Array) -> Result<f64> {
     let (device, mut len, mut folded) = (numbers.device(), numbers.len(), None);
     while folded.is_none() || len > FOLDED {
         let totals = device.array(2 * len.div_ceil(FOLDED))?;

@@ -7,7 +7,7 @@ use crate::particles::Column;
 use crate::sim::formulas;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) enum Choice {
+pub(crate) enum Choice {
     /// `select` has filled `Column::CHOICE`.
     Selected,
     /// By a binary search of this many rounds.
@@ -26,7 +26,7 @@ fn rounds(spec: &EmitterSpec) -> u32 {
 }
 
 /// Where each kind's share of 0 to 1 ends, padded for the search; `None` if kinds are not drawn.
-pub(in crate::sim) fn shares(spec: &EmitterSpec) -> Option<Resource> {
+pub(crate) fn shares(spec: &EmitterSpec) -> Option<Resource> {
     if spec.kinds.len() == 1 || spec.entries.iter().any(|entry| entry.hook == Hook::Select) {
         return None;
     }
@@ -39,17 +39,17 @@ pub(in crate::sim) fn shares(spec: &EmitterSpec) -> Option<Resource> {
     Some(Resource::List(ends.chain(std::iter::repeat(1.0)).take((1 << rounds(spec)) - 1).collect()))
 }
 
-pub(in crate::sim) fn key(spec: &EmitterSpec) -> Key {
+pub(crate) fn key(spec: &EmitterSpec) -> Key {
     spec.key.with_name("select")
 }
 
-pub(in crate::sim) fn push_inputs(spec: &EmitterSpec, shares: Option<&Resource>, inputs: &mut Inputs) {
+pub(crate) fn push_inputs(spec: &EmitterSpec, shares: Option<&Resource>, inputs: &mut Inputs) {
     inputs.numbers.extend(key(spec).halves().map(f64::from));
     inputs.resources.extend(shares.cloned());
 }
 
 /// Leaves the kind in `Column::CHOICE`. One that `emit` named comes first.
-pub(in crate::sim) fn choose(b: &mut Builder, choice: Choice) {
+pub(crate) fn choose(b: &mut Builder, choice: Choice) {
     let chosen = match choice {
         Choice::Selected => b.load(Column::CHOICE),
         Choice::ByWeight { rounds } => draw_by_weight(b, rounds),

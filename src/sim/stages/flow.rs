@@ -23,7 +23,7 @@ const SAMPLES: [[(usize, f64); 2]; 3] = [[(1, 1.0), (2, 0.3)], [(2, 0.2), (0, 1.
 /// The noise repeats at this distance, on either side of zero.
 const PERIOD: f64 = 256.0;
 
-pub(in crate::sim) fn push_inputs(arguments: &[f64], now: Now, inputs: &mut Vec<f64>) {
+pub(crate) fn push_inputs(arguments: &[f64], now: Now, inputs: &mut Vec<f64>) {
     let [radius, birth_duration, frequency, strength, speed, time_scale] =
         std::array::from_fn(|at| arguments[at]);
     let radius = radius.max(0.1);
@@ -43,7 +43,7 @@ pub(in crate::sim) fn push_inputs(arguments: &[f64], now: Now, inputs: &mut Vec<
     }));
 }
 
-pub(in crate::sim) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
+pub(crate) static CODE: LazyLock<Arc<Code>> = LazyLock::new(|| {
     let mut builder = Builder::default();
     let b = &mut builder;
     let inputs: [Var; 11] = std::array::from_fn(|at| b.input(FIRST_OWN_INPUT + at, Type::Real));

@@ -20,7 +20,7 @@ fn tween_ends() -> impl Iterator<Item = (Column, usize)> {
 
 /// What a jump has to keep up in a pool. A pass leaves out the rest, whose columns then take no memory.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Upkeep {
+pub(crate) struct Upkeep {
     tweens: bool,
     trails: bool,
 }
@@ -86,12 +86,12 @@ fn carry_tween(b: &mut Builder, to: &[Var], mask: Var) {
 }
 
 /// Which of x, y and z wrap.
-pub(in crate::sim) fn wrapped_axes(size: Vec3) -> [bool; 3] {
+pub(crate) fn wrapped_axes(size: Vec3) -> [bool; 3] {
     size.cmpgt(Vec3::ZERO).into()
 }
 
 /// Brings particles into the box whose size is the stage's own inputs.
-pub(in crate::sim) fn wrap(b: &mut Builder, axes: [bool; 3], keep_previous: bool) {
+pub(crate) fn wrap(b: &mut Builder, axes: [bool; 3], keep_previous: bool) {
     let (mut to, mut jumps) = (b.load_all(POSITION.value()), Var::NEVER);
     for axis in (0..3).filter(|&axis| axes[axis]) {
         let size = b.input(COMMON_INPUTS + axis, Type::Real);
@@ -109,7 +109,7 @@ pub(in crate::sim) fn wrap(b: &mut Builder, axes: [bool; 3], keep_previous: bool
 }
 
 /// The same for all of a pool, outside any pass.
-pub(in crate::sim) fn wrap_rows(pool: &mut Pool, kind: &Kind, size: Vec3) -> Result<()> {
+pub(crate) fn wrap_rows(pool: &mut Pool, kind: &Kind, size: Vec3) -> Result<()> {
     for row in 0..pool.len() {
         let from: [f32; 3] = pool.numbers(POSITION.columns(), row);
         let to = std::array::from_fn(|axis| match size[axis] {

@@ -7,7 +7,7 @@ use crate::particles::{AttributeId, Column, Pool, Schema, Slot};
 use crate::sim::formulas;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Motion {
+pub(crate) struct Motion {
     moves: bool,
     spins: bool,
     rolls: bool,
@@ -24,7 +24,7 @@ impl Motion {
     }
 }
 
-pub(in crate::sim) fn advance(b: &mut Builder, motion: Motion, newborn: bool, records_previous: bool) {
+pub(crate) fn advance(b: &mut Builder, motion: Motion, newborn: bool, records_previous: bool) {
     let dt = b.load(Column::REST);
     if newborn {
         b.store(Column::LEG_AGE, dt, Var::ALWAYS);
@@ -55,19 +55,19 @@ pub(in crate::sim) fn advance(b: &mut Builder, motion: Motion, newborn: bool, re
 
 /// An attribute that has a target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Aim {
+pub(crate) struct Aim {
     pub slot: Slot,
     /// The word of its aim, if that is the same throughout the pool.
     shared: Option<u32>,
 }
 
-pub(in crate::sim) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Aim> + 'a {
+pub(crate) fn aims<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Aim> + 'a {
     let slots = schema.all().iter().map(|attribute| attribute.slot);
     slots.filter(|slot| pool.uses(slot.aim())).map(|slot| Aim { slot, shared: pool.same(slot.aim()) })
 }
 
 /// `eases` are the emitter's and the kind's; `None` for a function, which has filled `Column::EASED`.
-pub(in crate::sim) fn tween(b: &mut Builder, aims: &[Aim], eases: [Option<Ease>; 2]) {
+pub(crate) fn tween(b: &mut Builder, aims: &[Aim], eases: [Option<Ease>; 2]) {
     let progress = formulas::progress(b);
     let eased = [0, 1].map(|level| match eases[level] {
         Some(Ease::LINEAR) => progress,
@@ -94,7 +94,7 @@ pub(in crate::sim) fn tween(b: &mut Builder, aims: &[Aim], eases: [Option<Ease>;
 }
 
 /// Reports particles whose position is not finite and, if `legs_end`, those whose leg is over.
-pub(in crate::sim) fn finish(b: &mut Builder, legs_end: bool, keep_previous: bool, tag: u32) {
+pub(crate) fn finish(b: &mut Builder, legs_end: bool, keep_previous: bool, tag: u32) {
     let (due, killed) = match legs_end {
         true => (formulas::is_due(b), b.load(Column::KILLED)),
         false => (formulas::is_lost(b), b.constant(0.0)),

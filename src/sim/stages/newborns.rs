@@ -7,11 +7,11 @@ use crate::particles::{AttributeId, AttributeType, Column, Pool, Schema, Slot};
 use crate::sim::formulas;
 
 /// The direction of a particle that is not turned.
-pub(in crate::sim) const UP: [f32; 3] = [0.0, 1.0, 0.0];
+pub(crate) const UP: [f32; 3] = [0.0, 1.0, 0.0];
 
 /// While a newborn's attribute is a range from `emit`, its value and target are the two ends, and
 /// its aim holds this.
-pub(in crate::sim) fn range_mark(spread: Spread) -> f32 {
+pub(crate) fn range_mark(spread: Spread) -> f32 {
     match spread {
         Spread::Fixed => 0.0,
         Spread::ByComponent => 1.0,
@@ -19,7 +19,7 @@ pub(in crate::sim) fn range_mark(spread: Spread) -> f32 {
     }
 }
 
-pub(in crate::sim) fn spread_of(mark: f32) -> Spread {
+pub(crate) fn spread_of(mark: f32) -> Spread {
     [Spread::ByComponent, Spread::AlongLine]
         .into_iter()
         .find(|&spread| range_mark(spread) == mark)
@@ -28,7 +28,7 @@ pub(in crate::sim) fn spread_of(mark: f32) -> Spread {
 
 /// What some of the staged newborns need.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Placement {
+pub(crate) struct Placement {
     /// They are spread over time and, with that, over a path or a turn.
     sweeps: bool,
     moves: bool,
@@ -75,7 +75,7 @@ impl Placement {
     }
 }
 
-pub(in crate::sim) fn place(b: &mut Builder, placement: &Placement, keep_previous: bool) {
+pub(crate) fn place(b: &mut Builder, placement: &Placement, keep_previous: bool) {
     let (position, share) = (AttributeId::POSITION.slot(), share(b));
     if placement.sweeps {
         let (rest, end) = (b.load(Column::REST), b.load(Column::END_REST));

@@ -31,13 +31,13 @@ pub(super) fn overtime(b: &mut Builder) -> Var {
     b.select(counts, over, zero)
 }
 
-pub(in crate::sim) fn record_overtime(b: &mut Builder) {
+pub(crate) fn record_overtime(b: &mut Builder) {
     let overtime = overtime(b);
     b.store(Column::OVERTIME, overtime, Var::ALWAYS);
 }
 
 /// Begins a leg that is `Column::OVERTIME` old at the end of the step that is its own input.
-pub(in crate::sim) fn begin_leg(b: &mut Builder, aims: &[Aim]) {
+pub(crate) fn begin_leg(b: &mut Builder, aims: &[Aim]) {
     let (zero, one, leg) = (b.constant(0.0), b.constant(1.0), b.load(Column::LEG));
     let timing = [b.add(leg, one), b.input(COMMON_INPUTS, Type::Bits), b.load(Column::OVERTIME)];
     b.store_all([Column::LEG, Column::LEG_STEP, Column::LEG_AGE], &timing, Var::ALWAYS);

@@ -14,7 +14,7 @@ use crate::sim::formulas::{FIRST_OWN_INPUT, SHORTFALL};
 
 /// What children are counted by, in the order of `spawn`'s arguments.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::sim) enum Pace {
+pub(crate) enum Pace {
     ByTime,
     ByDistance,
 }
@@ -23,7 +23,7 @@ const PACES: [Pace; 2] = [Pace::ByTime, Pace::ByDistance];
 
 /// For each pace that is above zero, the column with the part of a birth that a parent is owed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Paces([Option<Column>; 2]);
+pub(crate) struct Paces([Option<Column>; 2]);
 
 impl Paces {
     /// `None` if both are zero.
@@ -34,7 +34,7 @@ impl Paces {
 }
 
 /// One parent's children by one pace.
-pub(in crate::sim) struct SpawnReport {
+pub(crate) struct SpawnReport {
     pub parent: u32,
     pub pace: Pace,
     pub count: u64,
@@ -63,7 +63,7 @@ impl SpawnReport {
     }
 }
 
-pub(in crate::sim) fn count_children(b: &mut Builder, paces: Paces) {
+pub(crate) fn count_children(b: &mut Builder, paces: Paces) {
     let [minus_one, zero, one, shortfall] = [-1.0, 0.0, 1.0, SHORTFALL].map(|value| b.constant(value));
     let (from, to) = (b.load_all(Column::PREVIOUS), b.load_all(AttributeId::POSITION.slot().value()));
     let distance = b.call(Function::Distance, &[&from[..], &to].concat())[0];

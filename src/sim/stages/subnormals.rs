@@ -10,14 +10,14 @@ use crate::math::number::{Mask, Number};
 use crate::particles::{AttributeType, Column, Pool, Schema};
 
 /// The steps from one flush to the next.
-pub(in crate::sim) const PERIOD: u64 = 32;
+pub(crate) const PERIOD: u64 = 32;
 /// Magnitudes under these powers of two become zero. Built-in attributes are squared and multiplied
 /// together, and that must stay normal too.
 const LEAST_BUILT_IN: i32 = -48;
 const LEAST_CUSTOM: i32 = -112;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::sim) struct Flushed {
+pub(crate) struct Flushed {
     column: Column,
     least_exponent: i32,
 }
@@ -29,7 +29,7 @@ impl Flushed {
 }
 
 /// The columns that a flush could change.
-pub(in crate::sim) fn columns<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Flushed> + 'a {
+pub(crate) fn columns<'a>(schema: &'a Schema, pool: &'a Pool) -> impl Iterator<Item = Flushed> + 'a {
     let numeric = schema.visible().filter(|attribute| attribute.slot.ty != AttributeType::Bool);
     let columns = numeric.flat_map(|attribute| {
         let least_exponent = if attribute.id.is_built_in() { LEAST_BUILT_IN } else { LEAST_CUSTOM };
@@ -46,7 +46,7 @@ fn zero_if_under<N: Number>(x: N, least: f32) -> N {
     x.abs().below(least).select(x * 0.0, x)
 }
 
-pub(in crate::sim) fn flush(b: &mut Builder, columns: &[Flushed]) {
+pub(crate) fn flush(b: &mut Builder, columns: &[Flushed]) {
     for flushed in columns {
         let value = b.load(flushed.column);
         let [value] = b.trace([value], |[x]| [zero_if_under(x, flushed.least())]);
@@ -55,7 +55,7 @@ pub(in crate::sim) fn flush(b: &mut Builder, columns: &[Flushed]) {
 }
 
 /// The same for some rows of a pool, outside any pass.
-pub(in crate::sim) fn flush_rows(
+pub(crate) fn flush_rows(
     schema: &Schema,
     pool: &mut Pool,
     rows: impl Iterator<Item = Range<usize>>,

@@ -9,58 +9,58 @@ use crate::sim::births::batch::Order;
 use crate::sim::clock::Now;
 use crate::sim::controls::queue::{Batch, BirthRun, Queue};
 use crate::sim::crowds::Crowds;
-use crate::sim::crowds::seating::Seating;
+use crate::sim::crowds::memberships::Memberships;
 use crate::sim::emitter::lookahead::{Upcoming, look_ahead};
 use crate::sim::emitter::others::{Moment, lend};
 use crate::sim::emitter::state::EmitterState;
 use crate::sim::emitter::step::StepContext;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 
 /// Newborns may spawn in the step of their birth, and so may theirs, to this depth.
 const SPAWN_GENERATIONS: usize = 4;
 
 /// It passes over the emitters that are in crowds, unless a hook asks one of them for births.
-pub(in crate::sim) fn run(
+pub(crate) fn run(
     emitters: &mut [EmitterState],
-    machine: &mut Machine,
+    executor: &mut Executor,
     journal: &mut Journal,
     start: Now,
     step: &mut StepContext<'_>,
-    (seating, crowds, budget): (&mut Seating, &mut Crowds, &Budget),
+    (memberships, crowds, budget): (&mut Memberships, &mut Crowds, &Budget),
 ) -> Result<()> {
-    let alone = || (0..seating.seats.len()).filter(|&at| seating.seats[at].is_none());
+    let alone = || (0..memberships.by_emitter.len()).filter(|&at| memberships.by_emitter[at].is_none());
     journal.save_owed(emitters)?;
-    alone().try_for_each(|at| advance(at, emitters, machine, start, step))?;
-    machine.controls.drop_repeated();
+    alone().try_for_each(|at| advance(at, emitters, executor, start, step))?;
+    executor.controls.drop_repeated();
     for generation in 0..SPAWN_GENERATIONS {
-        if generation == 0 || !machine.controls.timed.runs.is_empty() {
-            give_timed_births(generation == 0, alone(), emitters, machine, journal, step)?;
+        if generation == 0 || !executor.controls.timed.runs.is_empty() {
+            give_timed_births(generation == 0, alone(), emitters, executor, journal, step)?;
         }
     }
-    for run in 0..if seating.seated > 0 { machine.controls.late.runs.len() } else { 0 } {
-        let at = machine.controls.late.runs[run].emitter as usize;
-        if seating.recall(&mut emitters[at], crowds, budget) {
-            advance(at, emitters, machine, start, step)?;
-            give_birth(at, 0..0, true, emitters, machine, journal, step)?;
+    for run in 0..if memberships.count > 0 { executor.controls.late.runs.len() } else { 0 } {
+        let at = executor.controls.late.runs[run].emitter as usize;
+        if memberships.recall(&mut emitters[at], crowds, budget) {
+            advance(at, emitters, executor, start, step)?;
+            give_birth(at, 0..0, true, emitters, executor, journal, step)?;
         }
     }
-    give_late_births(emitters, machine, &mut journal.later, step)
+    give_late_births(emitters, executor, &mut journal.later, step)
 }
 
 #[inline]
 fn advance(
     at: usize,
     emitters: &mut [EmitterState],
-    machine: &mut Machine,
+    executor: &mut Executor,
     start: Now,
     step: &mut StepContext<'_>,
 ) -> Result<()> {
     look_ahead(&emitters[at..], Upcoming::Advance, step.scripts);
     let (emitter, others) = lend(emitters, at, Moment::Advancing { from: start, to: step.now });
     if at % 64 == 63 {
-        machine.deadline.check()?;
+        executor.deadline.check()?;
     }
-    emitter.advance(machine, &mut step.beside(&others)).map_err(|fault| emitter.spec.place.blame(fault))
+    emitter.advance(executor, &mut step.beside(&others)).map_err(|fault| emitter.spec.place.blame(fault))
 }
 
 /// One generation of those that have a moment in the step. The first has the emitters' own births too.
@@ -68,16 +68,16 @@ fn give_timed_births(
     is_first: bool,
     alone: impl Iterator<Item = usize>,
     emitters: &mut [EmitterState],
-    machine: &mut Machine,
+    executor: &mut Executor,
     journal: &mut Journal,
     step: &mut StepContext<'_>,
 ) -> Result<()> {
     let queue = journal.queue(is_first);
     queue.clear();
-    std::mem::swap(queue, &mut machine.controls.timed);
-    if machine.on_device.is_some() {
+    std::mem::swap(queue, &mut executor.controls.timed);
+    if executor.on_device.is_some() {
         // An emitter's own births are merged with the others one by one.
-        let controls = &machine.controls.emitters;
+        let controls = &executor.controls.emitters;
         unpack_batches(queue, emitters, |at| {
             is_first
                 && !(controls[at].rate_changes.is_empty()
@@ -91,7 +91,7 @@ fn give_timed_births(
         let waiting = journal.queue(is_first).runs[next..].iter();
         let asked = next..next + waiting.take_while(|run| run.emitter as usize == at).count();
         next = asked.end;
-        give_birth(at, asked, is_first, emitters, machine, journal, step)?;
+        give_birth(at, asked, is_first, emitters, executor, journal, step)?;
     }
     Ok(())
 }
@@ -103,7 +103,7 @@ fn give_birth(
     asked: Range<usize>,
     is_first: bool,
     emitters: &mut [EmitterState],
-    machine: &mut Machine,
+    executor: &mut Executor,
     journal: &mut Journal,
     step: &mut StepContext<'_>,
 ) -> Result<()> {
@@ -111,7 +111,7 @@ fn give_birth(
     let mut runs = std::mem::take(&mut step.buffers.runs);
     if is_first {
         journal.save(emitter);
-        let (controls, series) = (&mut machine.controls, &mut step.buffers.series);
+        let (controls, series) = (&mut executor.controls, &mut step.buffers.series);
         emitter.list_series(&mut controls.emitters[at], step.now, controls.closes_at, series);
         emitter
             .merge_series(series, asked, &mut journal.first, step.now, &mut runs, |run| controls.admit(run));
@@ -123,7 +123,7 @@ fn give_birth(
     }
     if !runs.is_empty()
         && let Err(fault) =
-            emitter.give_birth(&runs, journal.queue(is_first), true, machine, &mut step.beside(&others))
+            emitter.give_birth(&runs, journal.queue(is_first), true, executor, &mut step.beside(&others))
     {
         journal.failed = is_first.then_some(at);
         return Err(emitter.spec.place.blame(fault));
@@ -137,14 +137,14 @@ fn give_birth(
 /// Those that hooks have asked for, which come at the step's end.
 fn give_late_births(
     emitters: &mut [EmitterState],
-    machine: &mut Machine,
+    executor: &mut Executor,
     queue: &mut Queue,
     step: &mut StepContext<'_>,
 ) -> Result<()> {
     queue.clear();
-    std::mem::swap(queue, &mut machine.controls.late);
+    std::mem::swap(queue, &mut executor.controls.late);
     let batched =
-        if machine.on_device.is_some() { unpack_batches(queue, emitters, |_| false)? } else { Vec::new() };
+        if executor.on_device.is_some() { unpack_batches(queue, emitters, |_| false)? } else { Vec::new() };
     // Those that waited from the last step come first. Where there are batches, the device orders by particle.
     let present = step.now.step as u32;
     queue.runs.sort_by_key(|BirthRun { emitter, asker, .. }| {
@@ -163,7 +163,7 @@ fn give_late_births(
                 merged.as_ref().map_or(runs, std::slice::from_ref),
                 queue,
                 false,
-                machine,
+                executor,
                 &mut step.beside(&others),
             )
             .map_err(|fault| emitter.spec.place.blame(fault))

@@ -29,7 +29,7 @@ struct Owed {
 }
 
 /// What the step under way has done that a fault must undo.
-pub(in crate::sim) struct Journal {
+pub(crate) struct Journal {
     /// The queues being worked through, while hooks fill those in `Controls`: what was asked for
     /// before any birth, and what has been asked for since.
     pub first: Queue,

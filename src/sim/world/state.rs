@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::order;
 use super::rollback::Journal;
-use super::workshop::Workshop;
+use super::simulator::Simulator;
 use crate::effect::{Description, Hook, Needs};
 use crate::error::Result;
 use crate::kernel::Rows;
@@ -16,15 +16,15 @@ use crate::particles::{Column, Pool, prefetch};
 use crate::sim::clock::{Clock, Now};
 use crate::sim::controls::initial::InitialBirths;
 use crate::sim::controls::state::Controls;
-use crate::sim::crowds::seating::{Review, Seating};
-use crate::sim::crowds::{Attendance, Crowds, Leftover, Member};
+use crate::sim::crowds::memberships::{Memberships, Review};
+use crate::sim::crowds::{Crowds, Leftover, LentMembers, Member};
 use crate::sim::emitter::nan_report::NanReport;
 use crate::sim::emitter::others::{Moment, Others, lend};
 use crate::sim::emitter::state::{Counts, EmitterState};
 use crate::sim::emitter::step::StepContext;
 use crate::sim::passes::affinity::Affinity;
 use crate::sim::passes::entry::EntryState;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 use crate::sim::passes::plan::Sequence;
 use crate::sim::scripts::{Call, Scripts};
 use crate::sim::snapshots::snapshot::{FindOriginal, Snapshot};
@@ -38,8 +38,8 @@ const RECOUNT_EVERY: u64 = 1 << 30;
 pub(crate) struct World {
     pub clock: Clock,
     pub emitters: Vec<EmitterState>,
-    seating: Seating,
-    /// What it adds to the workshop's population.
+    memberships: Memberships,
+    /// What it adds to the simulator's population.
     counted: u64,
     /// `step_alone` has run in the step under way.
     has_had_turn: bool,
@@ -51,36 +51,36 @@ pub(crate) struct World {
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
 }
 
-/// A world's parts, while its controls are in the machine.
+/// A world's parts, while its controls are in the executor.
 struct AtWork<'a, 'b> {
     emitters: &'a mut [EmitterState],
     journal: &'a mut Journal,
-    machine: &'a mut Machine,
+    executor: &'a mut Executor,
     step: &'a mut StepContext<'b>,
-    seating: &'a mut Seating,
+    memberships: &'a mut Memberships,
     crowds: &'a mut Crowds,
 }
 
 impl World {
-    /// No particle is born yet. It must be [withdrawn](Self::withdraw) before it is dropped, unless the workshop is too.
+    /// No particle is born yet. It must be [withdrawn](Self::withdraw) before it is dropped, unless the simulator is too.
     pub fn new(
         description: &Description,
         initial: InitialBirths,
         clock: Clock,
         (options, budget): (&Options, &Budget),
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
     ) -> World {
         let controls = Controls::new(&description.emitters, initial, clock.now(), budget);
         let mut emitters: Vec<_> = (controls.emitters.iter().enumerate())
-            .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut workshop.fields))
+            .map(|(index, control)| EmitterState::new(index, control, clock, budget, &mut simulator.fields))
             .collect();
-        if let Some(device) = workshop.device() {
+        if let Some(device) = simulator.device() {
             emitters.iter_mut().for_each(|emitter| emitter.affinity = Affinity::on(device));
         }
         World {
             clock,
             journal: Journal::new(&emitters, budget),
-            seating: Seating::new(&emitters, &mut workshop.crowds),
+            memberships: Memberships::new(&emitters, &mut simulator.crowds),
             emitters,
             counted: 0,
             has_had_turn: false,
@@ -91,19 +91,19 @@ impl World {
         }
     }
 
-    /// Takes it out of the workshop. Its particles that are in crowds are gone.
-    pub fn withdraw(&mut self, workshop: &mut Workshop) {
-        self.seating.withdraw(&mut workshop.crowds);
-        workshop.population = workshop.population.saturating_sub(std::mem::take(&mut self.counted));
+    /// Takes it out of the simulator. Its particles that are in crowds are gone.
+    pub fn withdraw(&mut self, simulator: &mut Simulator) {
+        self.memberships.withdraw(&mut simulator.crowds);
+        simulator.population = simulator.population.saturating_sub(std::mem::take(&mut self.counted));
     }
 
     /// Gives every emitter its particles back. A world that is to miss a step needs that.
-    pub fn leave_crowds(&mut self, workshop: &mut Workshop) {
-        self.seating.recall_all(&mut self.emitters, &mut workshop.crowds, &self.budget);
+    pub fn leave_crowds(&mut self, simulator: &mut Simulator) {
+        self.memberships.recall_all(&mut self.emitters, &mut simulator.crowds, &self.budget);
     }
 
-    fn recall(&mut self, emitter: usize, workshop: &mut Workshop) {
-        self.seating.recall(&mut self.emitters[emitter], &mut workshop.crowds, &self.budget);
+    fn recall(&mut self, emitter: usize, simulator: &mut Simulator) {
+        self.memberships.recall(&mut self.emitters[emitter], &mut simulator.crowds, &self.budget);
     }
 
     pub fn controls(&self) -> &Controls {
@@ -114,15 +114,15 @@ impl World {
         &mut self.controls
     }
 
-    pub fn set_needs(&mut self, needs: impl IntoIterator<Item = Needs>, workshop: &mut Workshop) {
-        self.leave_crowds(workshop);
+    pub fn set_needs(&mut self, needs: impl IntoIterator<Item = Needs>, simulator: &mut Simulator) {
+        self.leave_crowds(simulator);
         self.emitters.iter_mut().zip(needs).for_each(|(emitter, needs)| emitter.needs = needs);
     }
 
     /// Goes on with steps of another length.
-    pub fn set_hz(&mut self, hz: f64, workshop: &mut Workshop) {
+    pub fn set_hz(&mut self, hz: f64, simulator: &mut Simulator) {
         if hz != self.clock.hz {
-            self.leave_crowds(workshop);
+            self.leave_crowds(simulator);
             // This only fails for want of memory, and then ages stretch rather than particles going.
             let _ = self.recount_legs();
             self.clock.set_hz(hz);
@@ -132,120 +132,124 @@ impl World {
     /// The pool that has a kind's particles, and their rows in it.
     pub fn rows<'a>(&'a self, emitter: usize, kind: usize, crowds: &'a Crowds) -> (&'a Pool, Range<usize>) {
         let own = &self.emitters[emitter].kinds[kind].pool;
-        self.seating.seats[emitter].map_or((own, 0..own.len()), |seat| crowds.rows(seat, kind))
+        self.memberships.by_emitter[emitter]
+            .map_or((own, 0..own.len()), |membership| crowds.rows(membership, kind))
     }
 
-    pub fn is_seated(&self, emitter: usize) -> bool {
-        self.seating.seats[emitter].is_some()
+    pub fn is_in_crowd(&self, emitter: usize) -> bool {
+        self.memberships.by_emitter[emitter].is_some()
     }
 
     pub fn counts(&self, emitter: usize) -> Counts {
         let counts = self.emitters[emitter].counts();
-        self.seating.seats[emitter].map_or(counts, |seat| Counts { alive: seat.alive.into(), ..counts })
+        self.memberships.by_emitter[emitter]
+            .map_or(counts, |membership| Counts { alive: membership.alive.into(), ..counts })
     }
 
     /// The states that hold the recent costs of an emitter's entries.
     pub fn timed_entries<'a>(&'a self, emitter: usize, crowds: &'a Crowds) -> &'a [EntryState] {
-        self.seating.seats[emitter].map_or(&self.emitters[emitter].entries, |seat| crowds.entries(seat))
+        self.memberships.by_emitter[emitter]
+            .map_or(&self.emitters[emitter].entries, |membership| crowds.entries(membership))
     }
 
     #[inline]
-    pub fn prefetch_seats(&self) {
-        prefetch(self.seating.seats.as_ptr());
+    pub fn prefetch_memberships(&self) {
+        prefetch(self.memberships.by_emitter.as_ptr());
     }
 
     /// Call it before the step's timelines and handlers.
-    pub fn begin_step(&mut self, workshop: &Workshop) {
-        self.controls.elsewhere = workshop.population.saturating_sub(self.counted);
+    pub fn begin_step(&mut self, simulator: &Simulator) {
+        self.controls.elsewhere = simulator.population.saturating_sub(self.counted);
         self.controls.begin_step(self.clock.now().time, self.clock.next());
     }
 
     pub fn is_all_in_crowds(&self) -> bool {
-        self.seating.is_full()
+        self.memberships.is_full()
     }
 
     /// Whether crowds can take it through a whole step, if its script does nothing.
     #[inline]
-    pub fn needs_no_turn(&self, workshop: &Workshop) -> bool {
-        self.seating.is_full()
-            && workshop.may_share()
+    pub fn needs_no_turn(&self, simulator: &Simulator) -> bool {
+        self.memberships.is_full()
+            && simulator.may_share()
             && self.controls.is_at_rest()
             && self.clock.steps % RECOUNT_EVERY != RECOUNT_EVERY - 1
     }
 
     fn at_work<R>(
         &mut self,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
         scripts: &mut dyn Scripts,
         (now, is_timed): (Now, bool),
         work: impl FnOnce(AtWork<'_, '_>) -> R,
     ) -> R {
-        let Workshop { machine, buffers, crowds, .. } = workshop;
-        let World { emitters, journal, seating, controls, lost, clock, .. } = self;
+        let Simulator { executor, buffers, crowds, .. } = simulator;
+        let World { emitters, journal, memberships, controls, lost, clock, .. } = self;
         let others = &Others { earlier: &[], later: &[], moment: Moment::Between(clock.now()) };
         let step = &mut StepContext { scripts, now, ends: clock.next(), is_timed, lost, buffers, others };
-        std::mem::swap(controls, &mut machine.controls);
-        let result = work(AtWork { emitters, journal, machine, step, seating, crowds });
-        std::mem::swap(controls, &mut machine.controls);
+        std::mem::swap(controls, &mut executor.controls);
+        let result = work(AtWork { emitters, journal, executor, step, memberships, crowds });
+        std::mem::swap(controls, &mut executor.controls);
         result
     }
 
     /// Advances the particles of the emitters that are in no crowd, and makes their births.
-    pub fn step_alone(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) -> Result<()> {
+    pub fn step_alone(&mut self, simulator: &mut Simulator, scripts: &mut dyn Scripts) -> Result<()> {
         if self.clock.steps % RECOUNT_EVERY == RECOUNT_EVERY - 1 {
-            self.leave_crowds(workshop);
+            self.leave_crowds(simulator);
             self.recount_legs()?;
         }
         let (start, now) = (self.clock.now(), self.clock.next());
         (self.lost, self.has_had_turn) = (None, true);
         (self.controls.moment, self.controls.is_advancing) = (now.time, true);
-        self.review_affinities(workshop, scripts);
-        let may_share = workshop.may_share();
-        let Workshop { crowds, fields, machine, .. } = workshop;
+        self.review_affinities(simulator, scripts);
+        let may_share = simulator.may_share();
+        let Simulator { crowds, fields, executor, .. } = simulator;
         let World { emitters, controls, budget, .. } = self;
         let review =
-            Review { emitters, controls, scripts, crowds, fields, budget, deadline: &machine.deadline };
-        self.seating.review(may_share, review);
-        if !(self.seating.is_full() && self.controls.late.runs.is_empty()) {
-            let (budget, is_timed) = (self.budget.clone(), workshop.is_timed());
+            Review { emitters, controls, scripts, crowds, fields, budget, deadline: &executor.deadline };
+        self.memberships.review(may_share, review);
+        if !(self.memberships.is_full() && self.controls.late.runs.is_empty()) {
+            let (budget, is_timed) = (self.budget.clone(), simulator.is_timed());
             self.at_work(
-                workshop,
+                simulator,
                 scripts,
                 (now, is_timed),
-                |AtWork { emitters, journal, machine, step, seating, crowds }| {
-                    order::run(emitters, machine, journal, start, step, (seating, crowds, &budget))
+                |AtWork { emitters, journal, executor, step, memberships, crowds }| {
+                    order::run(emitters, executor, journal, start, step, (memberships, crowds, &budget))
                 },
             )?;
-            self.count_and_warn(workshop);
+            self.count_and_warn(simulator);
         }
         Ok(())
     }
 
     /// Settles which emitters run on the device, if there is one.
     #[inline]
-    pub fn review_affinities(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) {
-        if workshop.device().is_some() {
+    pub fn review_affinities(&mut self, simulator: &mut Simulator, scripts: &mut dyn Scripts) {
+        if simulator.device().is_some() {
             self.emitters.iter_mut().for_each(|emitter| {
-                emitter.affinity.review(&emitter.spec, scripts, &self.controls, &mut workshop.verdicts)
+                emitter.affinity.review(&emitter.spec, scripts, &self.controls, &mut simulator.verdicts)
             });
         }
     }
 
     /// Lends the emitters that are in crowds.
     #[inline]
-    pub fn attend<'a>(&'a mut self, attendance: &mut Attendance<'a>) {
-        if self.seating.seated == 0 {
+    pub fn lend_members<'a>(&'a mut self, members: &mut LentMembers<'a>) {
+        if self.memberships.count == 0 {
             return;
         }
         let (now, Controls { emitters: controls, closes_at, is_stopped, .. }) =
             (self.clock.next(), &mut self.controls);
-        for ((seat, emitter), control) in self.seating.seats.iter_mut().zip(&mut self.emitters).zip(controls)
+        for ((membership, emitter), control) in
+            self.memberships.by_emitter.iter_mut().zip(&mut self.emitters).zip(controls)
         {
-            if let Some(seat) = seat {
-                attendance.add(Member {
+            if let Some(membership) = membership {
+                members.add(Member {
                     emitter,
                     control,
-                    seat,
+                    membership,
                     now,
                     closes_at: *closes_at,
                     is_stopped: *is_stopped,
@@ -257,98 +261,108 @@ impl World {
     /// Whether crowds have left it anything that takes its script.
     #[inline]
     pub fn is_called_back(&self) -> bool {
-        self.seating.seated > 0 && self.seating.seats.iter().flatten().any(|seat| seat.is_called_back)
+        self.memberships.count > 0
+            && self.memberships.by_emitter.iter().flatten().any(|membership| membership.is_called_back)
     }
 
     /// Does what crowds have left to their members.
-    pub fn catch_up(&mut self, workshop: &mut Workshop, scripts: &mut dyn Scripts) -> Result<()> {
+    pub fn catch_up(&mut self, simulator: &mut Simulator, scripts: &mut dyn Scripts) -> Result<()> {
         let (now, budget) = (self.clock.next(), self.budget.clone());
-        self.count_and_warn(workshop);
-        self.begin_step(workshop);
+        self.count_and_warn(simulator);
+        self.begin_step(simulator);
         (self.controls.moment, self.controls.is_advancing) = (now.time, true);
         self.at_work(
-            workshop,
+            simulator,
             scripts,
             (now, false),
-            |AtWork { emitters, machine, step, seating, crowds, .. }| {
+            |AtWork { emitters, executor, step, memberships, crowds, .. }| {
                 emitters.iter_mut().try_for_each(|emitter| {
-                    let Some(seat) = seating.seats[emitter.index].filter(|seat| seat.is_called_back) else {
+                    let Some(membership) =
+                        memberships.by_emitter[emitter.index].filter(|membership| membership.is_called_back)
+                    else {
                         return Ok(());
                     };
-                    let Leftover { births, lost, fault } = crowds.take_leftover(seat);
-                    seating.recall(emitter, crowds, &budget);
+                    let Leftover { births, lost, fault } = crowds.take_leftover(membership);
+                    memberships.recall(emitter, crowds, &budget);
                     if let Some((kind, pool)) = lost {
-                        emitter.report_loss(kind, Sequence::Step, &pool, 0, machine, step);
+                        emitter.report_loss(kind, Sequence::Step, &pool, 0, executor, step);
                     }
                     let born = births.map_or(Ok(()), |(runs, queue)| {
                         let runs =
-                            Vec::from_iter(runs.into_iter().filter_map(|run| machine.controls.admit(run)));
-                        emitter.give_birth(&runs, &queue, true, machine, step)
+                            Vec::from_iter(runs.into_iter().filter_map(|run| executor.controls.admit(run)));
+                        emitter.give_birth(&runs, &queue, true, executor, step)
                     });
                     fault.map_or(born, Err).map_err(|fault| emitter.spec.place.blame(fault))
                 })
             },
         )?;
-        self.count_and_warn(workshop);
+        self.count_and_warn(simulator);
         Ok(())
     }
 
     /// Moves the clock, once nothing more can fail.
     #[inline]
-    pub fn end_step(&mut self, workshop: &mut Workshop) {
+    pub fn end_step(&mut self, simulator: &mut Simulator) {
         let dt = self.clock.next().dt;
         if std::mem::take(&mut self.has_had_turn) {
-            self.controls.grids.advance(dt, &workshop.threads);
+            self.controls.grids.advance(dt, &simulator.threads);
             self.journal.clear();
             self.controls.snapshots.clear();
         }
-        if !self.seating.is_full() {
-            for (control, _) in
-                self.controls.emitters.iter_mut().zip(&self.seating.seats).filter(|(_, seat)| seat.is_none())
+        if !self.memberships.is_full() {
+            for (control, _) in self
+                .controls
+                .emitters
+                .iter_mut()
+                .zip(&self.memberships.by_emitter)
+                .filter(|(_, membership)| membership.is_none())
             {
                 control.travel.end_step(control.pose.position, dt);
             }
         }
-        if self.seating.seated > 0 {
-            self.count(workshop);
+        if self.memberships.count > 0 {
+            self.count(simulator);
         }
         self.clock.steps += 1;
     }
 
     /// Takes back the births of a step in which anything has failed.
-    pub fn roll_back(&mut self, workshop: &mut Workshop) {
-        self.leave_crowds(workshop);
+    pub fn roll_back(&mut self, simulator: &mut Simulator) {
+        self.leave_crowds(simulator);
         self.journal.roll_back(&mut self.emitters, &mut self.controls, &self.budget);
         self.controls.grids.roll_back(|emitter| self.emitters[emitter].births, &self.budget);
         self.controls.snapshots.clear();
-        self.count_and_warn(workshop);
+        self.count_and_warn(simulator);
     }
 
-    /// Adds its particles to those that the workshop holds to the limit.
+    /// Adds its particles to those that the simulator holds to the limit.
     #[inline]
-    pub fn count(&mut self, workshop: &mut Workshop) {
-        let (seats, controls) = (self.seating.seats.iter().zip(0..), &mut self.controls);
-        let alive = seats
-            .map(|(seat, at)| seat.map_or_else(|| controls.emitters[at].alive, |seat| seat.alive.into()));
+    pub fn count(&mut self, simulator: &mut Simulator) {
+        let (memberships, controls) = (self.memberships.by_emitter.iter().zip(0..), &mut self.controls);
+        let alive = memberships.map(|(membership, at)| {
+            membership.map_or_else(|| controls.emitters[at].alive, |membership| membership.alive.into())
+        });
         controls.population = alive.sum::<u64>() + controls.queued();
         let before = std::mem::replace(&mut self.counted, controls.population);
-        workshop.population = (workshop.population + self.counted).saturating_sub(before);
+        simulator.population = (simulator.population + self.counted).saturating_sub(before);
     }
 
-    fn count_and_warn(&mut self, workshop: &mut Workshop) {
+    fn count_and_warn(&mut self, simulator: &mut Simulator) {
         let mut warnings = Vec::new();
         let (limit, all) = (self.controls.limit, self.emitters.iter_mut().zip(&mut self.controls.emitters));
-        for ((emitter, control), _) in all.zip(&self.seating.seats).filter(|(_, seat)| seat.is_none()) {
+        for ((emitter, control), _) in
+            all.zip(&self.memberships.by_emitter).filter(|(_, membership)| membership.is_none())
+        {
             control.alive = emitter.alive();
             let turned_away = std::mem::take(&mut control.turned_away);
             emitter.skip(turned_away);
-            if turned_away > 0 && !std::mem::replace(&mut workshop.has_warned_of_limit, true) {
+            if turned_away > 0 && !std::mem::replace(&mut simulator.has_warned_of_limit, true) {
                 let name = &emitter.spec.name;
                 warnings.push(format!("emitter '{name}' reached the limit of {limit} particles (--max-particles); births past it are skipped"));
             }
             warnings.extend(emitter.warning.take());
         }
-        self.count(workshop);
+        self.count(simulator);
         warnings.into_iter().for_each(|warning| (self.on_message)(Message::Warning(warning)));
     }
 
@@ -371,20 +385,20 @@ impl World {
         &mut self,
         emitter: usize,
         may_look: bool,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
         scripts: &mut dyn Scripts,
         mut visit: impl FnMut(Call<'_>) -> Result<()>,
     ) -> Result<()> {
         if may_look {
-            self.leave_crowds(workshop)
+            self.leave_crowds(simulator)
         } else {
-            self.recall(emitter, workshop)
+            self.recall(emitter, simulator)
         }
         let (now, ends) = (self.clock.now(), self.clock.next());
-        self.at_work(workshop, scripts, (now, false), |AtWork { emitters, machine, step, .. }| {
+        self.at_work(simulator, scripts, (now, false), |AtWork { emitters, executor, step, .. }| {
             let (state, others) = lend(emitters, emitter, Moment::Between(now));
             if may_look {
-                machine.controls.snapshots.complete(emitter, &state.original(now, false))?;
+                executor.controls.snapshots.complete(emitter, &state.original(now, false))?;
             }
             let visited = (0..state.kinds.len()).try_for_each(|kind| {
                 state.with_pool(kind, |state, pool| {
@@ -400,14 +414,14 @@ impl World {
                         now,
                         key,
                         newborn: false,
-                        controls: &mut machine.controls,
+                        controls: &mut executor.controls,
                         others: &others,
                     });
-                    let rest = (ends.time - machine.controls.moment).clamp(0.0, ends.dt);
-                    visited.and(state.restart_marked(kind, pool, rest, machine, &mut step.beside(&others)))
+                    let rest = (ends.time - executor.controls.moment).clamp(0.0, ends.dt);
+                    visited.and(state.restart_marked(kind, pool, rest, executor, &mut step.beside(&others)))
                 })
             });
-            machine.controls.snapshots.renew(emitter);
+            executor.controls.snapshots.renew(emitter);
             visited
         })
     }
@@ -416,17 +430,17 @@ impl World {
     pub fn look<R>(
         &mut self,
         emitter: usize,
-        workshop: &mut Workshop,
+        simulator: &mut Simulator,
         look: impl FnOnce(&mut Snapshot, FindOriginal<'_, '_>) -> Result<R>,
     ) -> Result<R> {
-        self.recall(emitter, workshop);
+        self.recall(emitter, simulator);
         let all = Others { earlier: &self.emitters, later: &[], moment: Moment::Between(self.clock.now()) };
         self.controls.snapshots.look(emitter, &all, look)
     }
 
     /// Removes an emitter's particles without completing them, and cancels its births so far.
-    pub fn clear(&mut self, emitter: usize, workshop: &mut Workshop) {
-        self.recall(emitter, workshop);
+    pub fn clear(&mut self, emitter: usize, simulator: &mut Simulator) {
+        self.recall(emitter, simulator);
         let state = &mut self.emitters[emitter];
         state.counts.ended += state.alive();
         for kind in &mut state.kinds {

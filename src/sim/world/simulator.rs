@@ -5,23 +5,23 @@ use crate::kernel::Threads;
 use crate::kernel::wgsl::PassRunner;
 use crate::limits::{Budget, Deadline};
 use crate::options::Options;
-use crate::sim::crowds::{Attendance, Crowds};
+use crate::sim::crowds::{Crowds, LentMembers};
 use crate::sim::emitter::step::Buffers;
 use crate::sim::passes::affinity::Verdicts;
 use crate::sim::passes::entry::FieldPrograms;
-use crate::sim::passes::machine::Machine;
+use crate::sim::passes::executor::Executor;
 
 /// Reading the clock on every pass would be a large share of a small pool's step.
 const TIME_EVERY: u64 = 16;
 
-pub(crate) struct Workshop {
+pub(crate) struct Simulator {
     pub crowds: Crowds,
     /// The live and queued particles of all worlds, and their limit.
     pub(in crate::sim) population: u64,
     pub(in crate::sim) limit: u64,
     pub has_warned_of_limit: bool,
     /// A world puts its controls in it for as long as it uses it.
-    pub(in crate::sim) machine: Machine,
+    pub(in crate::sim) executor: Executor,
     pub(in crate::sim) buffers: Buffers,
     pub(in crate::sim) fields: FieldPrograms,
     pub(in crate::sim) threads: Threads,
@@ -29,17 +29,17 @@ pub(crate) struct Workshop {
     steps: u64,
 }
 
-impl Workshop {
-    pub fn new(options: &Options, budget: &Budget, deadline: Deadline, device: Option<Device>) -> Workshop {
-        let mut machine = Machine::new(options, &[], budget, deadline);
-        machine.on_device = device.map(PassRunner::new);
-        Workshop {
+impl Simulator {
+    pub fn new(options: &Options, budget: &Budget, deadline: Deadline, device: Option<Device>) -> Simulator {
+        let mut executor = Executor::new(options, &[], budget, deadline);
+        executor.on_device = device.map(PassRunner::new);
+        Simulator {
             crowds: Crowds::new(options, budget),
             verdicts: Verdicts::default(),
             population: 0,
-            limit: machine.controls.limit,
+            limit: executor.controls.limit,
             has_warned_of_limit: false,
-            machine,
+            executor,
             buffers: Buffers::new(budget),
             fields: FieldPrograms::default(),
             threads: Threads::new(options.threads),
@@ -48,36 +48,36 @@ impl Workshop {
     }
 
     pub fn why_no_machine_code(&self) -> Option<&'static str> {
-        self.machine.why_no_machine_code()
+        self.executor.why_no_machine_code()
     }
 
     pub fn device(&self) -> Option<&Device> {
-        self.machine.on_device.as_ref().map(|runner| &runner.device)
+        self.executor.on_device.as_ref().map(|runner| &runner.device)
     }
 
     /// From now on every pass is timed, and each emitter runs alone. Otherwise small passes are timed only now and then.
     pub fn start_profiling(&mut self) {
-        self.machine.is_profiling = true;
+        self.executor.is_profiling = true;
     }
 
     pub fn begin_step(&mut self, deadline: &Deadline) {
         self.steps += 1;
-        self.machine.deadline.clone_from(deadline);
+        self.executor.deadline.clone_from(deadline);
     }
 
     pub(in crate::sim) fn is_timed(&self) -> bool {
-        self.machine.is_profiling || self.steps % TIME_EVERY == 1
+        self.executor.is_profiling || self.steps % TIME_EVERY == 1
     }
 
     /// Near the particle limit, the order of the emitters decides whose births are skipped.
     #[inline]
     pub(in crate::sim) fn may_share(&self) -> bool {
-        !self.machine.is_profiling && self.machine.on_device.is_none() && self.population <= self.limit / 2
+        !self.executor.is_profiling && self.executor.on_device.is_none() && self.population <= self.limit / 2
     }
 
     /// Call it between the two halves of the worlds' steps.
-    pub fn step_crowds(&mut self, attendance: Attendance<'_>) {
+    pub fn step_crowds(&mut self, members: LentMembers<'_>) {
         let (room, is_timed) = (self.limit.saturating_sub(self.population), self.is_timed());
-        self.crowds.step(attendance, room, (&self.machine.deadline, is_timed), &self.threads);
+        self.crowds.step(members, room, (&self.executor.deadline, is_timed), &self.threads);
     }
 }

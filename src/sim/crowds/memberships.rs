@@ -1,8 +1,8 @@
 //! Which of a world's emitters are in crowds.
 
-use super::crowd::Seat;
+use super::crowd::Membership;
 use super::likeness::{Programs, outline};
-use super::register::Crowds;
+use super::list::Crowds;
 use crate::effect::Body;
 use crate::limits::{Budget, Deadline};
 use crate::sim::controls::state::Controls;
@@ -10,12 +10,12 @@ use crate::sim::emitter::state::EmitterState;
 use crate::sim::passes::entry::FieldPrograms;
 use crate::sim::scripts::Scripts;
 
-/// An emitter that is alone tries again for a seat after this many steps.
+/// An emitter that is alone tries again to join after this many steps.
 const REVIEW_EVERY: u64 = 16;
 
-pub(in crate::sim) struct Seating {
-    pub seats: Vec<Option<Seat>>,
-    pub seated: usize,
+pub(crate) struct Memberships {
+    pub by_emitter: Vec<Option<Membership>>,
+    pub count: usize,
     /// That of the script, when its members' inputs were read.
     revision: u64,
     next_review: u64,
@@ -24,7 +24,7 @@ pub(in crate::sim) struct Seating {
 }
 
 /// What a review needs of the world and its surroundings.
-pub(in crate::sim) struct Review<'a> {
+pub(crate) struct Review<'a> {
     pub emitters: &'a mut [EmitterState],
     pub controls: &'a Controls,
     pub scripts: &'a mut dyn Scripts,
@@ -34,8 +34,8 @@ pub(in crate::sim) struct Review<'a> {
     pub deadline: &'a Deadline,
 }
 
-impl Seating {
-    pub fn new(emitters: &[EmitterState], crowds: &mut Crowds) -> Seating {
+impl Memberships {
+    pub fn new(emitters: &[EmitterState], crowds: &mut Crowds) -> Memberships {
         let mut outlines = Vec::from_iter(emitters.iter().map(|emitter| outline(&emitter.spec)));
         for entry in emitters.iter().flat_map(|emitter| &emitter.spec.entries) {
             if let Body::Spawn(spawn) = &entry.body {
@@ -43,30 +43,36 @@ impl Seating {
             }
         }
         outlines.iter().flatten().for_each(|&outline| crowds.enrol(outline));
-        Seating { seats: vec![None; emitters.len()], seated: 0, revision: 0, next_review: 0, outlines }
+        Memberships {
+            by_emitter: vec![None; emitters.len()],
+            count: 0,
+            revision: 0,
+            next_review: 0,
+            outlines,
+        }
     }
 
     /// For a world that is about to be dropped, with any particles that it has in crowds.
     pub fn withdraw(&mut self, crowds: &mut Crowds) {
-        self.seats.iter_mut().filter_map(Option::take).for_each(|seat| crowds.dismiss(seat));
+        self.by_emitter.iter_mut().filter_map(Option::take).for_each(|membership| crowds.dismiss(membership));
         self.outlines.iter_mut().filter_map(Option::take).for_each(|outline| crowds.withdraw(outline));
-        self.seated = 0;
+        self.count = 0;
     }
 
     pub fn is_full(&self) -> bool {
-        self.seated == self.seats.len()
+        self.count == self.by_emitter.len()
     }
 
     /// Gives an emitter its particles back, and says whether it was in a crowd.
     pub fn recall(&mut self, emitter: &mut EmitterState, crowds: &mut Crowds, budget: &Budget) -> bool {
-        let Some(seat) = self.seats[emitter.index].take() else { return false };
-        crowds.leave(seat, emitter, budget);
-        self.seated -= 1;
+        let Some(membership) = self.by_emitter[emitter.index].take() else { return false };
+        crowds.leave(membership, emitter, budget);
+        self.count -= 1;
         true
     }
 
     pub fn recall_all(&mut self, emitters: &mut [EmitterState], crowds: &mut Crowds, budget: &Budget) {
-        if self.seated > 0 {
+        if self.count > 0 {
             emitters.iter_mut().for_each(|emitter| _ = self.recall(emitter, crowds, budget));
         }
     }
@@ -75,16 +81,17 @@ impl Seating {
     pub fn review(&mut self, may_share: bool, review: Review<'_>) {
         let Review { emitters, controls, scripts, crowds, fields, budget, deadline } = review;
         let step = controls.now.step;
-        let mut applicants = Vec::new();
+        let mut candidates = Vec::new();
         if !self.is_full() && step >= self.next_review {
             self.next_review = step + REVIEW_EVERY;
-            let alone = (0..self.seats.len()).filter(|&at| self.seats[at].is_none());
+            let alone = (0..self.by_emitter.len()).filter(|&at| self.by_emitter[at].is_none());
             let outlines = alone.filter_map(|at| Some((at, self.outlines[at]?)));
-            applicants.extend(
-                outlines.filter(|&(at, outline)| !emitters[at].needs.queries && crowds.has_company(outline)),
-            );
+            candidates
+                .extend(outlines.filter(|&(at, outline)| {
+                    !emitters[at].needs.queries && crowds.has_enough_alike(outline)
+                }));
         }
-        if self.seated == 0 && applicants.is_empty() {
+        if self.count == 0 && candidates.is_empty() {
             return;
         }
         let Some(revision) = may_share.then(|| scripts.quiet_revision(step, controls)).flatten() else {
@@ -92,9 +99,10 @@ impl Seating {
         };
 
         let programs = &mut Programs { scripts, controls, step };
-        if std::mem::replace(&mut self.revision, revision) != revision && self.seated > 0 {
+        if std::mem::replace(&mut self.revision, revision) != revision && self.count > 0 {
             for emitter in emitters.iter_mut() {
-                if self.seats[emitter.index].is_some_and(|seat| !crowds.read_inputs(seat, emitter, programs))
+                if self.by_emitter[emitter.index]
+                    .is_some_and(|membership| !crowds.read_inputs(membership, emitter, programs))
                 {
                     self.recall(emitter, crowds, budget);
                 }
@@ -105,11 +113,11 @@ impl Seating {
         asked.sort_unstable();
         asked.dedup();
         asked.iter().for_each(|&at| _ = self.recall(&mut emitters[at], crowds, budget));
-        for (at, outline) in applicants {
+        for (at, outline) in candidates {
             let control = &controls.emitters[at];
             if asked.binary_search(&at).is_err() && control.last_clear.is_none() && control.turned_away == 0 {
-                self.seats[at] = crowds.seat((&mut emitters[at], outline), programs, fields, deadline);
-                self.seated += usize::from(self.seats[at].is_some());
+                self.by_emitter[at] = crowds.join((&mut emitters[at], outline), programs, fields, deadline);
+                self.count += usize::from(self.by_emitter[at].is_some());
             }
         }
     }

@@ -28,7 +28,7 @@ use crate::sim::stages::spawn::SpawnReport;
 /// A pass that is undone this many times in a row is interpreted.
 const MAX_RETRIES: usize = 2;
 
-pub(in crate::sim) struct Machine {
+pub(crate) struct Executor {
     pub binder: Binder,
     pub outcome: Outcome,
     fields: Vec<Field>,
@@ -52,7 +52,7 @@ pub(in crate::sim) struct Machine {
 }
 
 /// A call of `emit` that a program reported.
-pub(in crate::sim) struct Emit<'a> {
+pub(crate) struct Emit<'a> {
     stage: usize,
     row: usize,
     site: &'a EmitSite,
@@ -60,7 +60,7 @@ pub(in crate::sim) struct Emit<'a> {
 }
 
 #[derive(PartialEq)]
-pub(in crate::sim) enum Ran {
+pub(crate) enum Ran {
     Done,
     /// A program proved stale, and the pool is as it was.
     Undone,
@@ -72,17 +72,17 @@ pub(super) fn function_of(stage: &PlannedStage, context: &PassContext<'_>) -> Op
     if let Body::Function(function) = context.spec.entries[at as usize].body { Some(function) } else { None }
 }
 
-impl Machine {
+impl Executor {
     /// With controls for those emitters.
     pub fn new(
         options: &Options,
         specs: &[Arc<EmitterSpec>],
         budget: &Budget,
         deadline: Deadline,
-    ) -> Machine {
+    ) -> Executor {
         let births = InitialBirths::new(&options.limits, budget);
         let controls = Controls::new(specs, births, Clock::new(1.0, 0.0).now(), budget);
-        Machine {
+        Executor {
             binder: Binder { inputs: Inputs::default(), backend: Box::new(Runner::new(options)) },
             most_blended: options.keep_previous.then_some(options.most_blended),
             outcome: Outcome::default(),
@@ -226,7 +226,7 @@ impl Machine {
         context: &PassContext<'_>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let Machine { binder: Binder { inputs, backend }, owners, owner_values, deadline, due, .. } = self;
+        let Executor { binder: Binder { inputs, backend }, owners, owner_values, deadline, due, .. } = self;
         let (Some(owners), Some(executable), pass) = (&*owners, &linked.executable, (&linked.key, stages))
         else {
             return Ok(());
