@@ -19,7 +19,8 @@ pub struct Batch {
     pub pixel: Option<usize>,
 }
 
-/// A part of one of a [`DrawList`](super::DrawList)'s arrays.
+/// A part of one of a [`DrawList`](super::DrawList)'s arrays. A host must draw every kind, so a new one would come only
+/// when asked for, as `Sprites` does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Geometry {
     /// Some of the list's `indices`. Each six make a quad of the next four `vertices`.
@@ -28,6 +29,7 @@ pub enum Geometry {
     /// has these.
     Sprites(Range<usize>),
     /// Copies of a mesh, or of the part of it that has one texture.
+    #[non_exhaustive]
     Meshes {
         /// Its index in the list's `meshes`.
         mesh: usize,
@@ -68,6 +70,7 @@ impl Blend {
 
 /// An image, and how to sample it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Texture {
     /// Its index in [`DrawList::images`](super::DrawList::images).
     pub image: usize,

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3A};
 
 /// The host's camera, which sprites face and batches are sorted for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct View {
     /// From the world to the eye, which looks along -z with +y up. It may turn, move and mirror, but not scale.
     pub to_eye: Affine3A,

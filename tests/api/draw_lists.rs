@@ -10,12 +10,15 @@ use ennead::{DrawList, Effect, Message, Options, Source, View};
 use crate::common::Folder;
 use crate::{load, reload};
 
-/// From +z, with sizes left as they are.
-const FRONT: View = View {
-    to_eye: Affine3A { translation: ennead::glam::Vec3A::new(0.0, 0.0, -10.0), ..Affine3A::IDENTITY },
-    is_perspective: false,
-    pixel_size: 0.0,
-};
+/// With sizes left as they are.
+fn flat(to_eye: Affine3A) -> View {
+    View::orthographic(to_eye, 0.0, 1)
+}
+
+/// From +z.
+fn front() -> View {
+    flat(Affine3A::from_translation(Vec3::Z * -10.0))
+}
 
 fn draw(effect: &Effect, view: &View) -> DrawList {
     let mut list = DrawList::with_sprite_instances();
@@ -27,7 +30,7 @@ fn draw(effect: &Effect, view: &View) -> DrawList {
 fn after_a_step(script: &str) -> DrawList {
     let mut effect = load(script);
     effect.step().unwrap();
-    draw(&effect, &FRONT)
+    draw(&effect, &front())
 }
 
 /// Sizes and colours pass through 16-bit floats.
@@ -67,7 +70,7 @@ fn a_sprite_is_scaled_turned_and_hung_from_its_pivot() {
 #[test]
 fn each_align_faces_its_own_way() {
     let to_eye = look_at_affine3a(vec3(0.0, 10.0, 10.0), Vec3::ZERO, Vec3::Y);
-    let (view, tilted) = (View { to_eye, ..FRONT }, vec3(0.0, 1.0, -1.0).normalize());
+    let (view, tilted) = (flat(to_eye), vec3(0.0, 1.0, -1.0).normalize());
     for (look, wanted) in [
         ("align = 'camera'", [Vec3::X, tilted]),
         ("align = 'upright'", [Vec3::X, Vec3::Y]),
@@ -100,7 +103,7 @@ fn between_steps_it_is_part_of_the_way_only_with_keep_previous() {
         let script = "fx.emitter {}:emit(1, { velocity = vec3(60, 0, 0) })";
         let mut effect = Effect::load(Source::text("main.lua", script), options).unwrap();
         effect.advance(10.25 / 60.0).unwrap();
-        assert_near(&draw(&effect, &FRONT).sprites()[0].center, &[steps, 0.0, 0.0]);
+        assert_near(&draw(&effect, &front()).sprites()[0].center, &[steps, 0.0, 0.0]);
     }
 }
 
@@ -114,7 +117,7 @@ fn colours_are_blended_between_steps_but_not_in_a_crowd() {
         );
         let mut effect = Effect::load(Source::text("main.lua", &script), options).unwrap();
         effect.advance(10.25 / 60.0).unwrap();
-        let sprite = draw(&effect, &FRONT).sprites()[0];
+        let sprite = draw(&effect, &front()).sprites()[0];
         assert_near(&[sprite.center[0], sprite.color[3]], &[9.25, 1.0 - steps / 60.0]);
     }
 }
@@ -124,7 +127,7 @@ fn a_speck_is_widened_and_gives_the_same_light() {
     let mut effect = load("fx.emitter { sprite = 'disc' }:emit(1, { size = 0.01 })");
     effect.step().unwrap();
     // At a distance of 10, a pixel is a tenth of a unit.
-    let list = draw(&effect, &View::perspective(FRONT.to_eye, 2.0 * 0.5f32.atan(), 100));
+    let list = draw(&effect, &View::perspective(front().to_eye, 2.0 * 0.5f32.atan(), 100));
     assert_placed(&list.sprites()[0], [Vec3::ZERO, Vec3::X * 0.1, Vec3::Y * 0.1]);
     assert_near(&[list.sprites()[0].color[3] * (0.2f32 / 0.01).powi(2)], &[1.0]);
 }
@@ -138,7 +141,7 @@ fn vertices_are_the_corners_of_the_instances_at_any_number_of_threads() {
         options.threads = Some(threads);
         let mut effect = Effect::load(Source::text("main.lua", script), options).unwrap();
         effect.step().unwrap();
-        effect.draw(&FRONT, list);
+        effect.draw(&front(), list);
     }
     let [instances, quads] = &lists;
     assert_eq!(instances.batches()[0].geometry, Geometry::Sprites(0..40_000));
@@ -183,7 +186,7 @@ fn batches_stay_few_when_images_are_finely_mixed() {
         );
         let mut effect = Effect::open(folder.path("main.lua")).unwrap();
         effect.step().unwrap();
-        let list = draw(&effect, &FRONT);
+        let list = draw(&effect, &front());
         assert!((2..=most).contains(&list.batches().len()), "{} batches with {blend}", list.batches().len());
         assert_eq!(list.sprites().len(), 10_000);
     }
@@ -211,7 +214,7 @@ fn an_image_keeps_its_id_until_it_is_saved_anew_and_then_leaves_the_list() {
     let (mut effect, mut list) =
         (Effect::open(folder.path("main.lua")).unwrap(), DrawList::with_sprite_instances());
     effect.advance(0.1).unwrap();
-    effect.draw(&FRONT, &mut list);
+    effect.draw(&front(), &mut list);
     assert_eq!(list.sprites()[0].region, [0.5, 0.5, 0.75, 1.0]);
     assert_eq!(
         (list.batches()[0].texture.filter, list.batches()[0].texture.edges),
@@ -220,11 +223,11 @@ fn an_image_keeps_its_id_until_it_is_saved_anew_and_then_leaves_the_list() {
     let first = list.images()[0].clone();
     let red = (255.0 * (1.055 * (128.0f32 / 255.0).powf(1.0 / 2.4) - 0.055)).round() as u8;
     assert_eq!((first.size(), first.pixels()), ([8, 4], &[red, 0, 0, 128].repeat(32)[..]));
-    assert_eq!(draw(&effect, &FRONT).images()[0].id(), first.id());
+    assert_eq!(draw(&effect, &front()).images()[0].id(), first.id());
 
     image::RgbaImage::from_pixel(4, 2, image::Rgba([0, 255, 0, 255])).save(folder.path("image.png")).unwrap();
     assert!(effect.reload().unwrap());
-    effect.draw(&FRONT, &mut list);
+    effect.draw(&front(), &mut list);
     let [second] = list.images() else { panic!("the list has {} images", list.images().len()) };
     assert!(second.id() != first.id() && second.size() == [4, 2]);
 }
@@ -235,7 +238,7 @@ fn a_trail_narrows_and_fades_from_its_head() {
         "fx.emitter { sprite = false, trail = { seconds = 0.5, width = 0.4 } }:emit(1, { velocity = vec3(10, 0, 0), lifetime = 9 })",
     );
     effect.advance(1.0).unwrap();
-    let list = draw(&effect, &FRONT);
+    let list = draw(&effect, &front());
     let (behind, round_end): (Vec<&ennead::draw::Vertex>, Vec<_>) =
         list.vertices().iter().partition(|vertex| vertex.position[0] < 10.01);
     for vertex in &behind {
@@ -279,7 +282,7 @@ fn solid_meshes_come_first_and_translucent_ones_before_the_sprites_of_their_orde
         fx.object { mesh = fold, wireframe = true, order = 1 }",
     );
     effect.step().unwrap();
-    let mut list = draw(&effect, &FRONT);
+    let mut list = draw(&effect, &front());
     let shapes = list.batches().iter().map(|batch| match &batch.geometry {
         Geometry::Meshes { indices, instances, is_wireframe, .. } => {
             (batch.blend, indices.len(), instances.len(), *is_wireframe)
@@ -304,7 +307,7 @@ fn solid_meshes_come_first_and_translucent_ones_before_the_sprites_of_their_orde
     }
 
     reload(&mut effect, "fx.emitter {}");
-    effect.draw(&FRONT, &mut list);
+    effect.draw(&front(), &mut list);
     assert!(list.meshes().is_empty() && list.mesh_instances().is_empty());
 }
 
@@ -322,7 +325,7 @@ const PIXELS: &str = "local steps = { 0.25, 0.5 }
 fn a_pixel_comes_with_each_vertex_row_and_data_that_lasts() {
     let (mut effect, mut list) = (load(PIXELS), DrawList::with_sprite_instances());
     effect.step().unwrap();
-    effect.draw(&FRONT, &mut list);
+    effect.draw(&front(), &mut list);
     let batch = list.batches().last().unwrap();
     assert_eq!(batch.geometry, Geometry::Triangles(0..18));
     let inputs: Vec<_> =
@@ -336,7 +339,7 @@ fn a_pixel_comes_with_each_vertex_row_and_data_that_lasts() {
         |list: &DrawList| list.pixels().iter().map(|pixel| (pixel.id(), pixel.data_id())).collect::<Vec<_>>();
     let first = ids(&list);
     effect.step().unwrap();
-    effect.draw(&FRONT, &mut list);
+    effect.draw(&front(), &mut list);
     assert_eq!(ids(&list), first);
 }
 
@@ -415,12 +418,12 @@ fn a_list_that_would_pass_the_data_limit_is_empty_and_says_so_until_it_fits() {
         (0..20).try_for_each(|_| effect.step()).unwrap();
         for _ in 0..3 {
             effect.step().unwrap();
-            effect.draw(&FRONT, &mut list);
+            effect.draw(&front(), &mut list);
             assert!(list.batches().is_empty() && list.vertices().is_empty(), "{look}");
         }
         assert_eq!(effect.emitter("e").unwrap().counts().alive, count + 10);
         (0..50).try_for_each(|_| effect.step()).unwrap();
-        effect.draw(&FRONT, &mut list);
+        effect.draw(&front(), &mut list);
         assert!(list.vertices().len() / 4 + list.mesh_instances().len() >= 10, "{look}");
         assert_eq!(
             *warnings.lock().unwrap(),
@@ -436,10 +439,10 @@ fn a_list_that_would_pass_the_data_limit_is_empty_and_says_so_until_it_fits() {
 fn a_list_holds_its_share_of_the_limit_until_it_is_dropped() {
     let (effect, _) = limited_to(16, "fx.emitter { blend = 'add' }:emit(100000)");
     let mut first = DrawList::with_sprite_instances();
-    (0..3).for_each(|_| effect.draw(&FRONT, &mut first));
-    assert_eq!([first.sprites().len(), draw(&effect, &FRONT).sprites().len()], [100_000, 0]);
+    (0..3).for_each(|_| effect.draw(&front(), &mut first));
+    assert_eq!([first.sprites().len(), draw(&effect, &front()).sprites().len()], [100_000, 0]);
     drop(first);
-    assert_eq!(draw(&effect, &FRONT).sprites().len(), 100_000);
+    assert_eq!(draw(&effect, &front()).sprites().len(), 100_000);
 }
 
 #[test]
@@ -447,7 +450,7 @@ fn slips_in_the_script_leave_room_to_say_what_is_not_drawn() {
     let slips = "force.drag(1)\nlocal _ = rgb(255, 128, 0), math.random(-0.5, 0.5), noise.perlin(1, 2, 3)\n";
     let script = slips.repeat(10) + "fx.emitter { light = { radius = 1 } }:emit(257)";
     let (effect, warnings) = limited_to(64, &script);
-    draw(&effect, &FRONT);
+    draw(&effect, &front());
     let warnings = warnings.lock().unwrap();
     assert!(warnings.len() == 11 && warnings[10].starts_with("main.lua:21: more than 256"), "{warnings:?}");
 }
@@ -457,7 +460,7 @@ fn a_flipbook_with_more_cells_than_a_record_can_name_is_warned_of() {
     for (rows, wanted) in [(255, 0), (256, 1)] {
         let look = format!("sprite = fx.text('a'), flipbook = {{ columns = 256, rows = {rows} }}");
         let (effect, warnings) = limited_to(64, &format!("fx.emitter {{ {look} }}:emit(1)"));
-        assert_eq!(draw(&effect, &FRONT).sprites().len(), 1);
+        assert_eq!(draw(&effect, &front()).sprites().len(), 1);
         assert_eq!(
             warnings.lock().unwrap().iter().filter(|warning| warning.contains("65,534 cells")).count(),
             wanted
