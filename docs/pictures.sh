@@ -32,11 +32,12 @@ looks() {
     /^```lua$/ { block = ""; inside = 1; next }
     /^```$/ { inside = 0 }
     inside { block = block $0 "\n" }
-    /^!\[.*\(images\/look\// { gsub(/.*\/|\.png\)/, ""); printf "%s", block > (folder "/" $0 ".lua") }
-  ' docs/*.md
+    /^!\[.*images\/look\// { gsub(/.*\/|\.png\)/, ""); printf "%s", block > (folder "/" $0 ".lua") }
+  ' README.md docs/*.md
   for script in "$folder"/*.lua; do
     "${ennead[@]}" render "$script" --time 2 --size 480x270 --out "docs/images/look/$(basename "$script" .lua).png"
   done
+  "${ennead[@]}" render "$folder/rings.lua" --time 2 --size 720x405 --out docs/images/look/rings.png
   for shutter in 0 1; do
     "${ennead[@]}" render "$folder/meshes.lua" --time 2 --size 320x180 --fps 3 --shutter "$shutter" \
       --out "docs/images/look/shutter$shutter.png"
