@@ -132,6 +132,41 @@ fn a_glyph_that_is_made_of_others_without_end_is_refused() {
     fails(&folder, "fx.text('A', { font = 'a.ttf' })", "a.ttf: its glyph 36 is damaged");
 }
 
+/// The built-in font as `a.otf`, in which every glyph is this charstring.
+fn with_charstring(charstring: &[u8], subroutines: &[Vec<u8>]) -> Folder {
+    let index = |items: &[Vec<u8>]| {
+        let ends = items.iter().scan(1, |end, item| {
+            *end += item.len() as u16;
+            Some(*end)
+        });
+        let offsets = Vec::from_iter([1].into_iter().chain(ends).flat_map(u16::to_be_bytes));
+        [&[0, items.len() as u8, 2], &offsets[..], &items.concat()].concat()
+    };
+    let head = |glyphs_at: usize| {
+        let top = [&[139, 139, 18, 28], &(glyphs_at as u16).to_be_bytes()[..], &[17]].concat();
+        [vec![1, 0, 4, 2], index(&[b"a".to_vec()]), index(&[top]), vec![0, 0], index(subroutines)].concat()
+    };
+    let table = [head(head(0).len()), index(&vec![charstring.to_vec(); 40])].concat();
+    let mut bytes = dejavu::sans::bold().to_vec();
+    let place = [0, bytes.len() as u32, table.len() as u32].map(u32::to_be_bytes).concat();
+    // It takes the place of the first table, which has only dates.
+    bytes.splice(12..28, [b"CFF ", &place[..]].concat());
+    let outlines = bytes.windows(4).position(|tag| tag == b"glyf").unwrap();
+    bytes[outlines + 3] = b'g';
+    folder_with("a.otf", [bytes, table].concat())
+}
+
+#[test]
+fn a_glyph_whose_subroutines_call_each_other_for_days_is_refused() {
+    let call = |subroutine: u8| [32 + subroutine, 29];
+    let subroutines = (1..=9).map(|next| [call(next).repeat(30), vec![11]].concat()).chain([vec![11]]);
+    let subroutines = Vec::from_iter(subroutines);
+    let triangle = [139, 139, 21, 239, 139, 139, 239, 5];
+    let font = |first| with_charstring(&[&triangle[..], &call(first), &[14]].concat(), &subroutines);
+    passes(&font(8), "assert(fx.text('A', { font = 'a.otf' }).coverage > 0)");
+    fails(&font(0), "fx.text('A', { font = 'a.otf' })", "a.otf: its glyph 36 is damaged");
+}
+
 #[test]
 fn a_glyph_of_no_contours_is_blank_and_never_a_panic() {
     let folder = with_glyphs([(36, vec![0; 7]), (37, vec![0xffff, 0, 0, 9, 9, 0x22, 36, 0, 0x02, 38, 0])]);

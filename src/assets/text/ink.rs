@@ -12,12 +12,13 @@ use crate::assets::image::Image;
 use crate::error::Result;
 use crate::limits::{Budget, Deadline};
 
-const MAX_COMPONENTS: usize = 4096;
+/// As many as `skrifa` takes.
+const MAX_COMPONENTS: usize = 2048;
 
 pub(super) struct Damaged;
 
 /// Whether a TrueType glyph has no points, or else is damaged in a way that `skrifa` does not survive. That
-/// follows components without counting them, and may panic on a glyph of no points that has padding.
+/// does not count empty components, and may panic on a glyph of no points that has padding.
 fn is_blank(font: &FontRef, id: GlyphId) -> Result<bool, Damaged> {
     let (Ok(places), Ok(glyphs)) = (font.loca(None), font.glyf()) else { return Ok(false) };
     let (mut pending, mut components, mut points) = (vec![id], 0, 0);
