@@ -15,6 +15,7 @@ const LOAD: &str = "sim main.lua --summary --time 0";
 const TEN_STEPS: &str = "sim main.lua --summary --hz 100 --time 0.1";
 const PICTURE: &str = "render main.lua --time 0.02 --size 320x180 --out picture.png";
 const LISTEN: &str = "sim main.lua --summary --watch --time 5 --osc";
+const RUNS: usize = 3;
 const LISTENING: Duration = Duration::from_secs(5);
 
 /// Its name, its usual size, its command, and what writes its files and gives its script.
@@ -45,7 +46,10 @@ const CASES: [Case; 18] = [
     ("OSC messages a second", 1000, LISTEN, |_, _| "fx.params { a = 0 }".into()),
     ("birds of a flock", 20_000, TEN_STEPS, |_, count| cloud(count, "process = force.flock { radius = 1 }")),
     ("nearest among", 20_000, TEN_STEPS, |_, count| {
-        cloud(count, "process = function(p) local _, offset = p:nearest() p.velocity = offset end")
+        cloud(
+            count,
+            "process = function(p) local _, offset = p:nearest() p.velocity = offset or vector.zero end",
+        )
     }),
     ("grids of 512 by 512", 25, TEN_STEPS, |_, grids| {
         format!(
@@ -101,10 +105,14 @@ fn shaded(lines: usize, variant: usize) -> String {
     format!("fx.emitter {{ pixel = function(p, f) local x = f.uv.x {body} return x end }}:emit(1)")
 }
 
-/// CPU seconds and peak megabytes.
+/// CPU seconds and peak megabytes, of the quickest run.
 fn measure(&(_, _, command, prepare): &Case, size: usize) -> (f64, f64) {
     let folder = Folder::empty();
     folder.write("main.lua", prepare(&folder, size) + "\nfx.emitter {}");
+    (0..RUNS).map(|_| run(&folder, command, size)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+fn run(folder: &Folder, command: &str, size: usize) -> (f64, f64) {
     let free = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut timed = Command::new("time");
     timed.args(["--output=cost", "--format=%U %S %M"]).arg(common::binary()).args(command.split(' '));
