@@ -133,6 +133,7 @@ impl Orbit {
             to_eye: camera.to_eye(),
             focal: size.y / camera.height.unwrap_or(2.0 * (camera.fov / 2.0).tan()),
             is_perspective: camera.height.is_none(),
+            target: camera.target,
             target_depth: camera.distance(),
             size,
         }
@@ -146,6 +147,7 @@ pub(super) struct Lens {
     /// Points for each unit of the world, one unit from the eye.
     focal: f32,
     is_perspective: bool,
+    target: Vec3,
     target_depth: f32,
     size: Vec2,
 }
@@ -176,13 +178,18 @@ impl Lens {
 
     /// `fx.input.pointer`: the world under a point, on the plane through the camera's target.
     pub fn pointer(&self, point: Vec2) -> Vec3 {
-        self.unproject(point, self.target_depth)
+        // Measured from the eye it would round off that plane, and a flat crowd that follows it would buckle.
+        self.target + self.to_eye.matrix3.transpose() * self.across(point, self.target_depth).extend(0.0)
+    }
+
+    /// How far right of the line of sight a point is, and how far above, at that depth.
+    fn across(&self, point: Vec2, depth: f32) -> Vec2 {
+        (point - self.size / 2.0) * FLIP_Y / self.points_per_unit(depth)
     }
 
     /// The world under a point, so far in front of the eye.
     pub fn unproject(&self, point: Vec2, depth: f32) -> Vec3 {
-        let across = (point - self.size / 2.0) * FLIP_Y / self.points_per_unit(depth);
-        self.to_eye.inverse().transform_point3(across.extend(-depth))
+        self.to_eye.inverse().transform_point3(self.across(point, depth).extend(-depth))
     }
 
     /// How far along a line of the world is the place that looks nearest to a point. `None` once the point has passed
@@ -265,6 +272,18 @@ mod tests {
                 assert!((lens.along(point, origin, axis).unwrap() - 1.5).abs() < 1e-3);
             }
         }
+    }
+
+    #[test]
+    fn the_pointer_lies_exactly_on_the_plane_that_the_camera_faces() {
+        for distance in (1..200).map(|tenths| tenths as f32 / 10.0) {
+            let lens = orbit_of(Vec3::Z * distance, None).lens_for(Vec2::splat(600.0));
+            let corner = lens.pointer(Vec2::ZERO);
+            assert_eq!(corner.z, 0.0, "from {distance}");
+            assert!(corner.abs_diff_eq(Vec3::new(-distance, distance, 0.0), 1e-4), "{corner}");
+        }
+        let askew = orbit_of(Vec3::new(3.0, 4.0, 5.0), None).lens_for(Vec2::splat(600.0));
+        assert_eq!(askew.pointer(Vec2::splat(300.0)), Vec3::ZERO);
     }
 
     #[test]

@@ -14,6 +14,7 @@ use crate::viewer::actions::Action;
 use crate::viewer::camera::Orbit;
 use crate::viewer::inspect::Selection;
 use crate::viewer::keyboard::{Buttons, Keyboard, is_edit_shortcut};
+use crate::viewer::open_script::OpenScript;
 use crate::viewer::overlay::Overlay;
 use crate::viewer::scrolling::Scrolling;
 use crate::viewer::window::poll_events;
@@ -38,20 +39,26 @@ pub(super) struct Listener {
 }
 
 impl Listener {
+    /// Another script has been opened, which has yet to hear where the mouse is.
+    pub fn greet(&mut self) {
+        self.told = None;
+    }
+
     pub fn listen(
         &mut self,
         window: &mut Window,
         overlay: &mut Overlay,
         orbit: &Orbit,
-        is_paused: bool,
+        script: &OpenScript,
     ) -> Vec<Action> {
         poll_events(window);
         let (mut actions, egui, lens) = (Vec::new(), &overlay.context().clone(), orbit.lens(window));
         let is_typing = egui.egui_wants_keyboard_input();
         let tell_aim = |listener: &mut Self, actions: &mut Vec<Action>| {
-            let input = listener
-                .aim
-                .map(|aim| Input::Mouse { mouse: lens.mouse(aim), pointer: Some(lens.pointer(aim)) });
+            // Until a script is shown, only it knows its camera.
+            let pointer = |aim| script.has_loaded.then(|| lens.pointer(aim));
+            let input =
+                listener.aim.map(|aim| Input::Mouse { mouse: lens.mouse(aim), pointer: pointer(aim) });
             if input != listener.told {
                 listener.told.clone_from(&input);
                 actions.extend(input.map(|input| Action::Send(Command::Input(input))));
@@ -99,7 +106,7 @@ impl Listener {
                         actions.push(Action::Select(Selection::Under(at, lens)));
                     }
                     // Looking around a paused scene must not pile up clicks for the next step.
-                    if let Some(name) = button_name(button).filter(|_| !(is_down && is_paused)) {
+                    if let Some(name) = button_name(button).filter(|_| !(is_down && script.status.paused)) {
                         tell_aim(self, &mut actions);
                         self.mouse_buttons.tell(name.into(), is_down, &mut actions);
                     }

@@ -152,7 +152,7 @@ impl Viewer {
         }
 
         let mut actions =
-            self.listener.listen(&mut self.window, &mut self.overlay, &self.orbit, self.script.status.paused);
+            self.listener.listen(&mut self.window, &mut self.overlay, &self.orbit, &self.script);
         let lens = self.orbit.lens(&self.window);
         let marker = followed.and_then(|position| lens.project(position)).map(|(point, _)| point);
         let is_show = self.script.setup.is_show;
@@ -210,6 +210,7 @@ impl Viewer {
         self.window.set_title(&format!("{} - Ennead", self.script.title()));
         (self.orbit, self.governor) = Default::default();
         self.renderer.wipe();
+        self.listener.greet();
         self.panels.greet(&self.script);
     }
 }

@@ -69,6 +69,25 @@ fn the_script_hears_the_scene_but_not_the_panels_or_the_shortcuts() {
 
 #[test]
 #[ignore = "needs a display"]
+fn the_pointer_is_on_the_scripts_own_plane_from_the_first_step() {
+    let viewer = Viewer::open("not yet Lua", &[]);
+    viewer.point_at((CENTRE.0 + 320, CENTRE.1));
+    viewer.sees_a_card(FAULT_CARD);
+    let script =
+        "fx.scene { camera = { position = vec3(100, 0, 19.3), target = vec3(100, 0, 7), height = 9 } }
+        fx.emitter {}
+        fx.on('step', function()
+          if fx.input.mouse.x > 0.6 then print('at', math.round(fx.input.pointer.x), fx.input.pointer.z) end
+        end)";
+    viewer.folder.write("main.lua", script);
+    // The picture is 16 wide.
+    for _ in 0..30 {
+        assert_eq!(viewer.running.message("at\t"), "at\t104\t7");
+    }
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn a_slider_sets_its_parameter() {
     let params = "local params = fx.params { red = { 0, min = 0, max = 1, step = 1 } }";
     let viewer = Viewer::open(&format!("{params} {}", disc("vec3(params.red, 0, 1)")), &[]);
