@@ -9,7 +9,7 @@ use std::net::UdpSocket;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use common::Folder;
+use common::{Folder, Outcome};
 
 const LOAD: &str = "sim main.lua --summary --time 0";
 const TEN_STEPS: &str = "sim main.lua --summary --hz 100 --time 0.1";
@@ -88,7 +88,7 @@ fn sound(folder: &Folder, name: &str, minutes: usize) -> String {
     let source = format!("sine=440:duration={}", 60 * minutes);
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", &source, "-ac", "2", "-compression_level", "9"]);
-    assert!(ffmpeg.arg(folder.path(name)).status().expect("ffmpeg runs").success());
+    Outcome::of(ffmpeg.arg(folder.path(name))).success();
     format!("fx.audio('{name}')")
 }
 
